@@ -1,0 +1,84 @@
+"""What a user may say about how input is read and played."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from tictac.errors import InvalidOption
+from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Player, Rules, Strategy
+
+MAX_NODES = 10**12
+MAX_SEED = 2**63 - 1
+
+Word = TypeVar("Word", bound=StrEnum)
+
+_PLAYER_TILES = {"3": Player.X, "5": Player.O}
+
+
+@dataclass(frozen=True)
+class Options:
+    """Options of one submission. None means "not given": a record's own value or the default applies."""
+
+    k: int | None = None
+    player: str | int | None = None
+    rules: str | None = None
+    strategy: str | None = None
+    nodes: int | None = None
+    seed: int | None = None
+    review: bool = False
+    layout: str | None = None
+    size: int | None = None
+    base: int | None = None
+    tiles: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_range("k", self.k, MIN_K, MAX_SIZE)
+        check_range("size", self.size, MIN_SIZE, MAX_SIZE)
+        check_range("base", self.base, 0, 1)
+        check_range("nodes", self.nodes, 1, MAX_NODES)
+        check_range("seed", self.seed, 0, MAX_SEED)
+        tidied = {
+            "player": parse_player(self.player),
+            "rules": parse_word("rules", self.rules, Rules),
+            "strategy": parse_word("strategy", self.strategy, Strategy),
+            "include": _patterns(self.include),
+            "exclude": _patterns(self.exclude),
+        }
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+
+    def given(self) -> dict[str, Any]:
+        """Only what was set, so that an option added later leaves stored sources recognisable."""
+        return {
+            name: value
+            for name, value in asdict(self).items()
+            if value is not None and value is not False and value != ()
+        }
+
+
+def check_range(option: str, value: object, low: int, high: int) -> None:
+    if value is None:
+        return
+    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
+        raise InvalidOption(option, f"must be a whole number from {low} to {high}, not {value!r:.40}")
+
+
+def parse_word(option: str, value: object, words: type[Word]) -> Word | None:
+    """The member of `words` that `value` spells, in any letter case."""
+    if value is None:
+        return None
+    for word in words:
+        if str(value).strip().lower() == word.lower():
+            return word
+    raise InvalidOption(option, f"must be one of {', '.join(words)}, not {value!r:.40}")
+
+
+def parse_player(value: object) -> Player | None:
+    """X or O, by letter or by tile number."""
+    return _PLAYER_TILES.get(str(value).strip()) or parse_word("player", value, Player)
+
+
+def _patterns(patterns: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (patterns,) if isinstance(patterns, str) else tuple(patterns or ())
