@@ -1,0 +1,180 @@
+"""The walk through one source: containers are opened, and each file inside is read."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from tictac.formats import HEAD_BYTES, BrokenInput, Reading, read_text, refusal
+from tictac.options import Options
+from tictac.segments import Segment
+from tictac_producer.reading import compression, limits, names, streams
+from tictac_producer.reading.decoding import decode, decode_whole
+from tictac_producer.reading.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of
+from tictac_producer.reading.streams import SeekableFile, Stream
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
+
+_FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
+
+
+class InputFile(NamedTuple):
+    """One file of a source. Exhaust or abandon its `segments` before taking the next file."""
+
+    name: str
+    layout: str
+    notes: tuple[str, ...]  # what was inferred or passed over
+    segments: Iterator[Segment]
+
+
+def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
+    """Every file in `stream`, in order, however it is packed.
+
+    Bad content becomes rejects. Only a failure of `stream` itself, or of the disk while a zip is
+    spooled, is raised. The result does not depend on how the stream cuts its reads.
+    """
+    return streams.restoring_errors(_Walk(options).source(names.storable(name), stream))
+
+
+class _Walk:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.allowance = limits.Allowance()
+
+    def source(self, name: str, file: BinaryIO) -> Iterator[InputFile]:
+        start = streams.read_fully(file, _FIRST_READ_BYTES)
+        if len(start) < _FIRST_READ_BYTES:
+            self.allowance.packed = len(start)
+            yield from self.open(name, start, 0)
+        elif kind_of(start) == "zip" and hasattr(file, "seekable") and streams.outside(file.seekable):
+            seekable = SeekableFile(file)
+            self.allowance.packed = seekable.size
+            try:
+                yield from self.zip(name, seekable, 1)
+            except BrokenInput as error:
+                yield from self.report(name, error)
+        else:
+            yield from self.open(name, Stream(streams.file_pieces(file, start, self.allowance)), 0)
+
+    def open(self, name: str, content: bytes | Stream, depth: int) -> Iterator[InputFile]:
+        try:
+            kind = kind_of(content if isinstance(content, bytes) else content.peek(SIGNATURE_BYTES))
+            if kind in CONTAINERS:
+                stream = Stream(iter((content,))) if isinstance(content, bytes) else content
+                yield from self.container(name, kind, stream, depth + 1)
+            elif names.is_wanted(name, self.options):
+                if kind:
+                    raise BrokenInput("unsupported", f"the file is {kind}")
+                yield InputFile(name, *self.text(name, content))
+        except BrokenInput as error:
+            yield from self.report(name, error)
+
+    def report(self, name: str, error: BrokenInput) -> Iterator[InputFile]:
+        """A break shows in every layer around it, but is one reject."""
+        if not error.reported:
+            yield InputFile(name, *refusal(error))
+
+    def container(self, name: str, kind: str, stream: Stream, depth: int) -> Iterator[InputFile]:
+        if depth > limits.MAX_NESTING:
+            raise BrokenInput("too_deep", f"archives are nested more than {limits.MAX_NESTING} deep")
+        if kind in COMPRESSIONS:
+            yield from self.open(name, Stream(compression.unpack(kind, stream, self.allowance)), depth)
+        elif kind == "tar":
+            yield from self.tar(name, stream, depth)
+        else:
+            with streams.spooled(stream) as file:
+                yield from self.zip(name, file, depth)
+
+    def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[InputFile]:
+        from tictac_producer.reading import workbooks, zips
+
+        members = zips.list_members(file)
+        if not members:
+            raise BrokenInput("empty", "the zip holds no files")
+        if workbooks.is_office_file(members):
+            if names.is_wanted(name, self.options):
+                yield from self.workbook(name, file, members)
+            return
+        for member in members:
+            if inner := self.admit(name, zips.path_of(member)):
+                try:
+                    content = zips.open_member(file, member, self.allowance)
+                except BrokenInput as error:
+                    yield from self.unopened(inner, error)
+                else:
+                    yield from self.open(inner, content, depth)
+
+    def tar(self, name: str, stream: Stream, depth: int) -> Iterator[InputFile]:
+        from tictac_producer.reading import tars
+
+        for path, content in tars.members(stream):
+            if not (inner := self.admit(name, path)):
+                continue
+            if isinstance(content, BrokenInput):
+                yield from self.unopened(inner, content)
+                continue
+            for file in self.open(inner, content, depth):
+                yield file
+                # Which file reports a break must not depend on how much of this one the caller took.
+                deque(file.segments, maxlen=0)
+
+    def admit(self, archive: str, path: str | None) -> str | None:
+        """A member's full name, unless it is passed over."""
+        if self.allowance.spent:
+            raise self.allowance.spent
+        self.allowance.count_member()
+        if path is None or names.is_clutter(path):
+            return None
+        name = names.member_name(archive, path)
+        return None if self.options.exclude and names.is_excluded(name, self.options) else name
+
+    def unopened(self, name: str, error: BrokenInput) -> Iterator[InputFile]:
+        if names.is_wanted(name, self.options) or names.is_named_as_archive(name):
+            yield from self.report(name, error)
+
+    def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[InputFile]:
+        from tictac_producer.reading import workbooks
+
+        sheets = workbooks.sheets(file, members, self.allowance)
+        passed_over, any_read = [], False
+        for title, text in sheets:
+            inner = name if len(sheets) == 1 else names.member_name(name, title)
+            if names.is_excluded(inner, self.options):
+                continue
+            reading = self.text(inner, text)
+            if reading.layout in ("empty", "prose"):
+                passed_over.append(inner)
+            else:
+                any_read = True
+                yield InputFile(inner, *reading)
+        if not any_read:
+            raise BrokenInput("no_records", "no sheet of the workbook holds games or boards")
+        for inner in passed_over:
+            yield InputFile(inner, "prose", ("passed over: the sheet holds no games or boards",), iter(()))
+
+    def text(self, name: str, content: bytes | Stream) -> Reading:
+        if isinstance(content, bytes):
+            return read_text(decode_whole(content), None, self.options, name)
+        blocks = decode(content.blocks())
+        head = bytearray()
+        rest: Iterator[bytes] | None = None
+        try:
+            for block in blocks:
+                head += block
+                if len(head) >= HEAD_BYTES:
+                    rest = (
+                        chain((following,), blocks)
+                        if (following := next(filter(None, blocks), b""))
+                        else None
+                    )
+                    break
+        except BrokenInput as error:
+            rest = _raising(error)
+        layout, notes, segments = read_text(bytes(head), rest, self.options, name)
+        return Reading(layout, notes, streams.restoring_errors(segments))
+
+
+def _raising(error: BrokenInput) -> Iterator[bytes]:
+    yield b""
+    raise error

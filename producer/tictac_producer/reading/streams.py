@@ -1,0 +1,135 @@
+"""Byte streams whose reads do not depend on how the bytes arrive."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any, TypeVar
+
+from tictac.formats import BrokenInput
+from tictac_producer.reading.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
+
+BLOCK_BYTES = 256 << 10
+
+Result = TypeVar("Result")
+
+
+class OutsideError(BaseException):
+    """Carries a failure of the disk or the connection past the handlers, ours and libraries', of bad content."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def outside(action: Callable[..., Result], *arguments: Any) -> Result:
+    try:
+        return action(*arguments)
+    except Exception as error:
+        raise OutsideError(error) from None
+
+
+def restoring_errors(items: Iterator[Result]) -> Iterator[Result]:
+    """`items`, with an outside failure raised as it first was."""
+    try:
+        yield from items
+        return
+    except OutsideError as carrier:
+        error = carrier.error
+    raise error
+
+
+def read_fully(file: IO[bytes], size: int) -> bytes:
+    """`size` bytes, or fewer only at the end."""
+    data = outside(file.read, size)
+    if not data or len(data) == size:
+        return data or b""
+    gathered = bytearray(data)
+    while len(gathered) < size and (more := outside(file.read, size - len(gathered))):
+        gathered += more
+    return bytes(gathered)
+
+
+def file_pieces(file: IO[bytes], first: bytes, allowance: Allowance) -> Iterator[bytes]:
+    piece = first
+    while piece:
+        allowance.packed += len(piece)
+        yield piece
+        piece = read_fully(file, BLOCK_BYTES)
+
+
+class Stream:
+    """Exact reads over pieces of any size. The bytes before a break are given out before it is raised."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces = pieces
+        self._buffer = b""
+        self._position = 0
+        self._break: BrokenInput | None = None
+
+    def peek(self, size: int) -> bytes:
+        held = len(self._buffer) - self._position
+        if held < size and not self._break:
+            parts = [self._buffer[self._position :]] if held else []
+            try:
+                while held < size and (piece := next(self._pieces, None)) is not None:
+                    parts.append(piece)
+                    held += len(piece)
+            except BrokenInput as error:
+                self._break = error
+            self._buffer, self._position = b"".join(parts), 0
+        if not held and self._break:
+            raise self._break
+        return self._buffer[self._position : self._position + size]
+
+    def read(self, size: int) -> bytes:
+        data = self.peek(size)
+        self._position += len(data)
+        return data
+
+    def blocks(self) -> Iterator[bytes]:
+        while block := self.read(BLOCK_BYTES):
+            yield block
+
+
+class SeekableFile:
+    """The file under a zip: reads are whole, and only a position that the content made up is its fault."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        outside(file.seek, 0, 2)
+        self.size = self._position = outside(file.tell)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        position = offset + (0, self._position, self.size)[whence]
+        if not 0 <= position <= self.size:
+            raise OSError("it points outside the file")
+        outside(self._file.seek, position)
+        self._position = position
+        return position
+
+    def read(self, size: int = -1) -> bytes:
+        left = self.size - self._position
+        size = left if size < 0 else min(size, left)
+        if size > MAX_ZIP_DIRECTORY_BYTES:
+            raise BrokenInput("too_large", f"the zip's directory is over {MAX_ZIP_DIRECTORY_BYTES >> 20} MB")
+        data = read_fully(self._file, size)
+        self._position += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self._position
+
+    def seekable(self) -> bool:
+        return True
+
+
+@contextmanager
+def spooled(stream: Stream) -> Iterator[SeekableFile]:
+    """A zip is read from its end, so one that cannot seek is first copied aside."""
+    from tempfile import SpooledTemporaryFile
+
+    spool = SpooledTemporaryFile(max_size=4 << 20)  # noqa: SIM115
+    try:
+        for block in stream.blocks():
+            outside(spool.write, block)
+        yield SeekableFile(spool)
+    finally:
+        outside(spool.close)

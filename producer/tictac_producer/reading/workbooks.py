@@ -1,0 +1,83 @@
+"""The sheets of an .xlsx workbook, each as CSV text with one line a row."""
+
+import datetime
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipInfo
+
+from tictac.formats import BrokenInput
+from tictac_producer.reading.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
+from tictac_producer.reading.streams import SeekableFile, Stream
+
+_EXCEL_ROWS = 1 << 20
+_WIDEST_PADDING = 1000
+_FREE_PART_BYTES = 8 << 20
+
+
+def is_office_file(members: list[ZipInfo]) -> bool:
+    paths = {member.filename for member in members}
+    return {"[Content_Types].xml", "_rels/.rels"} <= paths or {"mimetype", "content.xml"} <= paths
+
+
+def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> list[tuple[str, Stream]]:
+    """Each sheet's title and text."""
+    if not any(member.filename.startswith("xl/") and member.filename.endswith(".xml") for member in members):
+        raise BrokenInput("unsupported", "the file is an office document; save a table as .xlsx or CSV")
+    for member in members:
+        _check_part(member)
+        allowance.count_unpacked(member.file_size)
+
+    import openpyxl
+
+    with _library_errors():
+        source: Any = file
+        workbook = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
+        return [(str(sheet.title), Stream(_csv_text(sheet))) for sheet in workbook.worksheets]
+
+
+def _check_part(part: ZipInfo) -> None:
+    if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise BrokenInput("corrupt", "the workbook is packed in a way that no spreadsheet writes")
+    limit = _FREE_PART_BYTES + MAX_UNPACK_RATIO * part.compress_size
+    if not part.filename.startswith("xl/worksheets/"):  # only sheets are streamed
+        limit = min(limit, MAX_WORKBOOK_PART_BYTES)
+    if part.file_size > limit:
+        reason = f"a part of the workbook unpacks to {part.file_size >> 20:,} MB; save the sheet as CSV"
+        raise BrokenInput("too_large", reason)
+
+
+def _csv_text(sheet: Any) -> Iterator[bytes]:
+    with _library_errors():
+        width = min(sheet.max_column or 0, _WIDEST_PADDING)
+        sheet.reset_dimensions()  # some programs state too few rows, and the rest would be lost
+        rows = islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS)
+    while True:
+        with _library_errors():
+            lines = [",".join(map(_cell, row)) + "," * (width - len(row or " ")) for row in islice(rows, 100)]
+        if not lines:
+            return
+        yield "\n".join([*lines, ""]).encode(errors="replace")
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime):
+        value = value.isoformat(" ").removesuffix(" 00:00:00")
+    return '"' + " ".join(str(value).splitlines()).replace('"', '""') + '"'
+
+
+@contextmanager
+def _library_errors() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter
+            yield
+    except BrokenInput:
+        raise
+    except Exception as error:  # openpyxl has no error class for damaged content
+        raise BrokenInput("corrupt", f"the workbook is damaged ({error!r:.100})") from None
