@@ -1,8 +1,24 @@
 """The rules of n×n noughts and crosses: the judge, the engine and the record formats."""
 
+from tictac.engine.answer import Answer, best_move
 from tictac.errors import InvalidOption, InvalidRecord, TictacError
 from tictac.judging.single import Judgement, judge
-from tictac.rules import Verdict
+from tictac.rules import Outcome, Player, Rules, Status, Strategy, Verdict
 from tictac.version import __version__
 
-__all__ = ["InvalidOption", "InvalidRecord", "Judgement", "TictacError", "Verdict", "__version__", "judge"]
+__all__ = [
+    "Answer",
+    "InvalidOption",
+    "InvalidRecord",
+    "Judgement",
+    "Outcome",
+    "Player",
+    "Rules",
+    "Status",
+    "Strategy",
+    "TictacError",
+    "Verdict",
+    "__version__",
+    "best_move",
+    "judge",
+]

@@ -1,9 +1,12 @@
 """How tictac's Numba code is compiled and cached. Importing this module imports Numba."""
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,15 +15,57 @@ from numba.core import config, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE)
+
 
 def compiled(function: Function) -> Function:
     """Compile on first call and keep the result on disk. It runs without the GIL, so leases stay renewed."""
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+        kernel = numba.njit(cache=True, nogil=True)(function)
     except RuntimeError:
         # Numba can write neither beside the package nor in the user's cache folder.
         config.CACHE_DIR = _private_temporary_folder()
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+        kernel = numba.njit(cache=True, nogil=True)(function)
+    # Numba would watch this function's file alone, though callees and constants are compiled in too.
+    kernel._cache._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+    return cast(Function, kernel)
+
+
+def internal(function: Function) -> Function:
+    """A function for compiled callers only, which is cached as part of them. It cannot allocate.
+
+    Doing without a Python entry point and reference counts makes it quicker both to compile and to call.
+    A recursive call must pass the very types that it was given, and no constant: any other crashes once cached.
+    """
+    routine = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, error_model="numpy")(
+        function
+    )
+    specialise = routine.get_call_template
+    # Numba would compile a copy for each constant and each width of integer that a caller passes.
+    routine.get_call_template = lambda types, keywords: specialise(tuple(map(_widened, types)), keywords)
+    return cast(Function, routine)
+
+
+def _widened(kind: Any) -> Any:
+    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
+
+
+@cache
+def _fingerprint(source: Path) -> bytes:
+    """A hash of a source file and of all that it imports from this project, however indirectly."""
+    texts: dict[Path, bytes] = {}
+    waiting = [source]
+    while waiting:
+        path = waiting.pop()
+        if path not in texts and path.is_file():
+            texts[path] = path.read_bytes()
+            for module, names in _IMPORT.findall(texts[path]):
+                stem = _ROOT.joinpath(*module.decode().split("."))
+                waiting.append(stem.with_suffix(".py"))
+                if stem.is_dir():
+                    waiting += [stem / f"{name.decode()}.py" for name in re.findall(rb"\w+", names)]
+    return sha256(b"".join(texts.values())).digest()
 
 
 def _private_temporary_folder() -> str:

@@ -1,0 +1,169 @@
+"""A board under its rules: whose turn it is, which lines are made, and whether the game is over."""
+
+from math import isqrt
+from typing import NamedTuple, Self
+
+from tictac.engine.geometry import WINDOW, along, lanes, lines
+from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT, SPENT_O, SPENT_X, O, X, read_tiles
+from tictac.errors import InvalidOption, InvalidRecord
+from tictac.options import check_range, parse_player, parse_word
+from tictac.rules import MAX_SIZE, MIN_K, Player, Rules, Status
+
+__all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "Board", "Line", "O", "Played", "X", "play", "settle"]
+
+
+class Line(NamedTuple):
+    player: Player
+    sectors: tuple[int, ...]
+
+
+class Played(NamedTuple):
+    """A board after a move, and what the move brought about."""
+
+    board: list[list[int]]  # under `score`, with the scored lines turned spent
+    lines: tuple[Line, ...]  # the live lines that were already on the board, then those of the move
+    points: tuple[int, int]  # X's and O's, earlier spent tiles included; (0, 0) under `line`
+    status: Status  # `move` while play goes on
+    winner: Player | None
+
+    def line_count(self, player: Player) -> int:
+        """How many of `lines` are the player's. Tiles that were spent before add nothing."""
+        return sum(line.player is player for line in self.lines)
+
+    @property
+    def ended_by_line(self) -> bool:
+        """Whether this is a 3×3 game that has a line, live or spent."""
+        return len(self.board) == WINDOW and (bool(self.lines) or any(self.points))
+
+
+class Board(NamedTuple):
+    """A checked board. Under `score` it holds no live line: each is scored as soon as it is seen."""
+
+    tiles: bytes
+    size: int
+    k: int
+    rules: Rules
+    made: tuple[Line, ...] = ()
+
+    @classmethod
+    def read(cls, rows: object, k: int | None = None, rules: str | None = None) -> Self:
+        """Raises InvalidRecord for a bad board, and InvalidOption for a value that no board could take."""
+        check_range("k", k, MIN_K, MAX_SIZE)
+        asked = parse_word("rules", rules, Rules)
+        tiles = read_tiles(rows)
+        size = isqrt(len(tiles))
+        spent_at = max(tiles.find(SPENT_X), tiles.find(SPENT_O))
+        if spent_at >= 0 and asked is Rules.LINE:
+            row, col = divmod(spent_at, size)
+            reason = f"the tile at row {row}, col {col} is spent, but the line rules have no spent tiles"
+            raise InvalidRecord("spent_tile", reason)
+        if spent_at >= 0 or asked is Rules.SCORE:
+            return cls(tiles, size, WINDOW, Rules.SCORE)._with_lines()
+        if k is not None and k > size:
+            reason = f"k is {k}, but must be from {MIN_K} to {size} on a {size}×{size} board"
+            raise InvalidRecord("bad_k", reason)
+        return cls(tiles, size, k or size, Rules.LINE)._with_lines()
+
+    def after(self, cell: int, player: Player) -> Self:
+        tiles = self.tiles[:cell] + bytes([MARK[player]]) + self.tiles[cell + 1 :]
+        return self._replace(tiles=tiles)._with_lines()
+
+    def marks(self, player: Player) -> int:
+        return self.tiles.count(MARK[player]) + self.tiles.count(SPENT[player])
+
+    def points(self, player: Player) -> int:
+        return self.tiles.count(SPENT[player]) // WINDOW
+
+    def turn(self) -> Player | None:
+        """The side with fewer marks, X on a tie. None if they differ by more than one."""
+        lead = self.marks(Player.X) - self.marks(Player.O)
+        if abs(lead) > 1:
+            return None
+        return Player.O if lead == 1 else Player.X
+
+    def result(self) -> tuple[Status, Player | None]:
+        """The status, and the winner if there is one."""
+        playable = BLANK in self.tiles
+        if self.rules is Rules.LINE:
+            if self.made:
+                return Status.GAME_OVER, self.made[0].player
+            return (Status.MOVE if playable else Status.DRAW), None
+        x_points, o_points = self.points(Player.X), self.points(Player.O)
+        if playable and not (self.size == WINDOW and x_points + o_points):
+            return Status.MOVE, None
+        if x_points == o_points:
+            return Status.DRAW, None
+        return Status.GAME_OVER, Player.X if x_points > o_points else Player.O
+
+    def _with_lines(self) -> Self:
+        runs = self._runs()
+        if not runs:
+            return self
+        if self.rules is Rules.SCORE:
+            return self._scored()
+        if runs[0].player is not runs[-1].player:
+            x_at, o_at = (", ".join(map(str, run.sectors)) for run in (runs[0], runs[-1]))
+            reason = f"the board is impossible: both sides have a line, X on sectors {x_at} and O on {o_at}"
+            raise InvalidRecord("impossible", reason)
+        return self._replace(made=tuple(runs))
+
+    def _runs(self) -> list[Line]:
+        """Each unbroken run of `k` live marks or more, X's first."""
+        runs = []
+        for player, mark in MARK.items():
+            if self.tiles.count(mark) < self.k:
+                continue
+            shortest = bytes([mark]) * self.k
+            for lane in lanes(self.size):
+                tiles, end = along(self.tiles, lane), 0
+                while (start := tiles.find(shortest, end)) >= 0:
+                    end = len(tiles) - len(tiles[start:].lstrip(shortest))
+                    runs.append(Line(player, tuple(cell + 1 for cell in lane[start:end])))
+        return runs
+
+    def _scored(self) -> Self:
+        owners = {(mark,) * WINDOW: player for player, mark in MARK.items()}
+        tiles, made = bytearray(self.tiles), list(self.made)
+        for line in lines(self.size, WINDOW):
+            if player := owners.get(tuple(tiles[cell] for cell in line)):
+                made.append(Line(player, tuple(cell + 1 for cell in line)))
+                for cell in line:
+                    tiles[cell] = SPENT[player]
+        return self._replace(tiles=bytes(tiles), made=tuple(made))
+
+
+def read_player(player: object) -> Player | None:
+    try:
+        return parse_player(player)
+    except InvalidOption as error:
+        raise InvalidRecord("unknown_player", f"unknown player: the {error}") from None
+
+
+def settle(board: object, *, k: int | None = None, rules: str | None = None) -> Played:
+    """What `play` reports, for a board as it stands: for use when there is no tile to play."""
+    return _played(Board.read(board, k, rules))
+
+
+def play(
+    board: object, row: int, col: int, player: str | int, *, k: int | None = None, rules: str | None = None
+) -> Played:
+    """Put the player's mark on a blank. Under `score`, live lines already on the board are scored first.
+
+    Raises InvalidRecord if the board is bad, the game is over or the tile is not a blank of the board.
+    """
+    before = Board.read(board, k, rules)
+    if (mover := read_player(player)) is None:
+        raise InvalidRecord("player_needed", "a move needs its player, X or O")
+    if before.result()[0] is not Status.MOVE:
+        raise InvalidRecord("game_over", "the game is over, so no tile can be played")
+    if not all(type(index) is int and 0 <= index < before.size for index in (row, col)):
+        raise InvalidRecord("off_board", f"row and col must be whole numbers from 0 to {before.size - 1}")
+    cell = row * before.size + col
+    if before.tiles[cell] != BLANK:
+        raise InvalidRecord("not_blank", f"the tile at row {row}, col {col} is not blank")
+    return _played(before.after(cell, mover))
+
+
+def _played(board: Board) -> Played:
+    rows = [list(board.tiles[start : start + board.size]) for start in range(0, len(board.tiles), board.size)]
+    return Played(rows, board.made, (board.points(Player.X), board.points(Player.O)), *board.result())
