@@ -36,7 +36,7 @@ def internal(function: Function) -> Function:
     """A function for compiled callers only, which is cached as part of them. It cannot allocate.
 
     Doing without a Python entry point and reference counts makes it quicker both to compile and to call.
-    A recursive call must pass the very types that it was given, and no constant: any other crashes once cached.
+    A recursive call must pass the types that it was given, and no constant, or it crashes once cached.
     """
     routine = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, error_model="numpy")(
         function

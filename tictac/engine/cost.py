@@ -4,7 +4,7 @@ from tictac.options import MAX_NODES
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.segments import BoardState
 
-DEFAULT_NODES = 400_000
+DEFAULT_NODES = 500_000
 
 _CALL_SECONDS = 100e-6
 _TILE_SECONDS = 20e-6  # what the plain-Python strategies spend on each tile

@@ -35,7 +35,7 @@ def _prove_game(
     begin(search, empty[0])
     for turn in range(len(cells)):
         place(search.position, turn % 2, cells[turn])
-    # Half of the budget is held back in equal shares, so that one hard position cannot hide every earlier slip.
+    # Half of the budget is held back in equal shares, so that a hard position cannot hide earlier slips.
     share = budget // (2 * len(cells) + 2)
     after = UNPROVEN
     for turn in range(len(cells), -1, -1):

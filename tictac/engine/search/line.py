@@ -10,7 +10,7 @@ from tictac.engine.search.candidates import ROOT, pick
 from tictac.engine.search.lookahead import likeliest_best
 from tictac.engine.search.memory import Search, Table, allocate, allow, begin
 from tictac.engine.search.position import NO_CELL, empty_position, lift, owners_of, place, set_up
-from tictac.engine.search.proof import NEVER
+from tictac.engine.search.proof import NEVER, UNKNOWN
 from tictac.engine.search.solving import (
     DRAW,
     LOSS,
@@ -54,28 +54,43 @@ def _search(
     safe, lost = find_defence(search, table, _MOVER, count, allow(search, budget, 80 if solvable else 20))
     if attack == NEVER and safe != NO_CELL:
         return safe, DRAW
-    if not lost:
-        cell = _checked_estimate(search, table, count, safe, budget)
-        if cell != NO_CELL:
-            return cell, UNPROVEN
-    return _longest_resistance(search, table, count, allow(search, budget, 100 if solvable else 50)), LOSS
+    cell, holds = (NO_CELL, False) if lost else _checked_estimate(search, table, count, safe, budget)
+    if cell == NO_CELL:
+        return _longest_resistance(search, table, count, allow(search, budget, 100 if solvable else 50)), LOSS
+    if attack == NEVER:
+        return cell, DRAW if holds else UNPROVEN
+    return cell, WIN if _wins_quietly(search, table, cell, budget) else UNPROVEN
 
 
 @internal
-def _checked_estimate(search: Search, table: Table, count: int, safe: int, budget: int) -> int:
-    """The lookahead's favourite among the cells that no proof refutes. NO_CELL if proofs refute them all."""
+def _checked_estimate(search: Search, table: Table, count: int, safe: int, budget: int) -> tuple[int, bool]:
+    """The lookahead's favourite among the cells that no proof refutes, and whether it is proven not to lose.
+
+    The cell is NO_CELL if proofs refute them all.
+    """
     while True:
         allow(search, budget, 75)
         cell = likeliest_best(search, table, _MOVER, count)
         if cell in (NO_CELL, safe):
-            return cell
-        result = refute(search, table, _MOVER, cell, allow(search, budget, 60))
+            return cell, cell != NO_CELL
+        result = refute(search, table, _MOVER, cell, allow(search, budget, 40))
         if result == NEVER:
-            return cell
+            return cell, True
         if safe != NO_CELL:
-            return safe
-        if result < 0:
-            return cell
+            return safe, True
+        if result == UNKNOWN:
+            return cell, False
+
+
+@internal
+def _wins_quietly(search: Search, table: Table, cell: int, budget: int) -> bool:
+    """Whether every reply to the cell loses, which shows up wins that do not start with a threat."""
+    place(search.position, _MOVER, cell)
+    count = list_root(search, 1 - _MOVER)
+    _, lost = find_defence(search, table, 1 - _MOVER, count, budget)
+    won = lost and count > 0 and search.position.open_lines[1 - _MOVER, 1] == 0
+    lift(search.position, _MOVER, cell)
+    return won
 
 
 @internal

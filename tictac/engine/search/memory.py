@@ -14,7 +14,7 @@ FOREVER = MAX_AREA  # a depth that no game outlasts
 
 EXACT, AT_LEAST, AT_MOST = range(3)
 
-_KEY_OF_QUESTION = 0x1E3779B97F4A7C15
+_KEY_OF_QUESTION = 0x013779B97F4A7C15
 
 
 class Search:
@@ -70,7 +70,7 @@ def exhausted(search: Search) -> bool:
 
 @internal
 def identify(position: Position, question: int) -> tuple[int, int]:
-    """The key under which all mirror images keep their answer to a question, and the symmetry that gave it."""
+    """The key that all mirror images share for a kind of question, and the symmetry that gave it."""
     least = 0
     for symmetry in range(1, SYMMETRIES):
         if position.keys[symmetry] < position.keys[least]:

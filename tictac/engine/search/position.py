@@ -48,6 +48,7 @@ class Position:
     mark_keys: Annotated[Ints, np.int64, 2, MAX_AREA]
 
     blanks: int
+    marks: Annotated[Ints, np.int64, 2]
     owners: Annotated[Ints, np.int8, MAX_AREA]  # a bit for each side
     keys: Annotated[Ints, np.int64, SYMMETRIES]  # the Zobrist hash of each mirror image
     need: Annotated[Ints, np.int16, 2, MAX_LINES]
@@ -126,6 +127,7 @@ def lift(position: Position, side: int, cell: int) -> None:
 def _toggle(position: Position, side: int, cell: int, sign: int) -> None:
     other, k = 1 - side, position.k
     position.owners[cell] ^= 1 << side
+    position.marks[side] += sign
     for symmetry in range(SYMMETRIES):
         position.keys[symmetry] ^= position.mark_keys[side, position.image[symmetry, cell]]
     for index in range(position.degree[cell]):

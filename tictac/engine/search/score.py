@@ -34,7 +34,7 @@ from tictac.engine.search.position import (
     set_up,
     winning_cell,
 )
-from tictac.engine.tiles import BLANK, MARK, OPPONENT
+from tictac.engine.tiles import BLANK, OPPONENT
 from tictac.rules import Outcome, Player
 
 _POINT = 100
@@ -42,51 +42,43 @@ _INFINITY = 32_000
 _NO_LINE = -1
 _WIDTH = 12
 _SOLVABLE_BLANKS = 20
-_DEPTH_BEFORE_SOLVING = 4
+_DEPTH_BEFORE_SOLVING = 6
 
 
 def search_score(board: Board, player: Player, nodes: int) -> tuple[int, Outcome | None]:
-    blanks, opponent = board.tiles.count(BLANK), OPPONENT[player]
-    searches, table = allocate(blanks + 2, nodes)
+    searches, table = allocate(board.tiles.count(BLANK) + 2, nodes)
     empty = empty_position(board.size, board.k, board.rules)
-    cell, value, exact = _search(searches, table, empty, owners_of(board.tiles, player), nodes)
-    lead = board.points(player) - board.points(opponent)
-    if exact:
-        least = most = lead + value // _POINT
-    else:
-        least = lead - _most_points(board, opponent, blanks // 2)
-        most = lead + _most_points(board, player, (blanks + 1) // 2)
-    if least > 0:
+    cell, least, most = _search(searches, table, empty, owners_of(board.tiles, player), nodes)
+    lead = (board.points(player) - board.points(OPPONENT[player])) * _POINT
+    if lead + least > 0:
         return cell, Outcome.WIN
-    if most < 0:
+    if lead + most < 0:
         return cell, Outcome.LOSS
     return cell, Outcome.DRAW if least == most else None
-
-
-def _most_points(board: Board, player: Player, turns: int) -> int:
-    return min(turns, (board.tiles.count(MARK[player]) + turns) // WINDOW)
 
 
 @compiled
 def _search(
     searches: NDArray[Any], table: NDArray[Any], empty: NDArray[Any], owners: NDArray[Any], budget: int
-) -> tuple[int, int, bool]:
-    """The best cell, what it gains from here on, and whether that is exact."""
+) -> tuple[int, int, int]:
+    """The best cell, and proven bounds on what the mover gains from here on."""
     search = searches[0]
     begin(search, empty[0])
     set_up(search.position, owners)
     search.limit = budget
     blanks = search.position.blanks
+    least, most = _bounds(search.position, 0)
     cell, depth = pick(search, blanks, 0, _list_moves(search, 0)), 1
-    while True:
+    while least < most:
         search.guesses = 0
         value = _negamax(search, table, 0, depth, -_INFINITY, _INFINITY)
         if exhausted(search):
-            return cell, 0, False
+            break
         cell = search.chosen
         if search.guesses == 0:
-            return cell, value, True
+            least = most = value
         depth = blanks if depth >= _DEPTH_BEFORE_SOLVING and blanks <= _SOLVABLE_BLANKS else depth + 1
+    return cell, least, most
 
 
 @internal
@@ -94,12 +86,14 @@ def _negamax(search: Search, table: Table, mover: int, depth: int, alpha: int, b
     """What the mover gains on the opponent from here on. Sets `chosen`, and counts its `guesses`."""
     position = search.position
     row = position.blanks
-    mine, theirs = _can_score(position, mover, (row + 1) // 2), _can_score(position, 1 - mover, row // 2)
-    if row == 0:
-        return 0
+    least, most = _bounds(position, mover)
+    if least == most or least >= beta:
+        return least
+    if most <= alpha:
+        return most
     if depth <= 0:
         search.guesses += 1
-        return _estimate(position, mover)
+        return max(least, min(_estimate(position, mover), most))
     key, _ = identify(position, mover)
     entry = slot(table, key)
     best = recalled_cell(position, entry, key, 0)
@@ -111,9 +105,6 @@ def _negamax(search: Search, table: Table, mover: int, depth: int, alpha: int, b
     guesses = search.guesses
     count = _list_moves(search, mover)
     promote(search, row, count, best)
-    if not mine and not theirs:
-        search.chosen = pick(search, row, 0, count)
-        return 0
     highest = -_INFINITY
     for index in range(count):
         if index == _WIDTH and depth < row:
@@ -123,32 +114,37 @@ def _negamax(search: Search, table: Table, mover: int, depth: int, alpha: int, b
         search.nodes += 1
         line = _play(position, mover, cell)
         gain = 0 if line == _NO_LINE else _POINT
-        value = gain - _negamax(search, table, 1 - mover, depth - 1, gain - beta, gain - floor)
+        ceiling = beta if index == 0 else floor + 1  # at first, ask only whether a later move is better
+        value = gain - _negamax(search, table, 1 - mover, depth - 1, gain - ceiling, gain - floor)
+        if ceiling <= value < beta:
+            value = gain - _negamax(search, table, 1 - mover, depth - 1, gain - beta, gain - floor)
         _take_back(position, mover, cell, line)
         if exhausted(search):
             return 0
         if value > highest:
             highest, best = value, cell
-            if value >= beta:
+            if value >= min(beta, most):
                 break
-    store(
-        entry,
-        key,
-        highest,
-        FOREVER if search.guesses == guesses else depth,
-        bound_of(highest, alpha, beta),
-        best,
-    )
+    good_for = FOREVER if search.guesses == guesses else depth
+    store(entry, key, highest, good_for, bound_of(highest, alpha, beta), best)
     search.chosen = best
     return highest
 
 
 @internal
-def _can_score(position: Position, side: int, turns: int) -> bool:
-    for need in range(1, min(turns, WINDOW) + 1):  # noqa: SIM110 (Numba has no generator expressions)
+def _bounds(position: Position, mover: int) -> tuple[int, int]:
+    """The least and the most that the mover could yet gain, whatever is played."""
+    theirs = _most_points(position, 1 - mover, position.blanks // 2)
+    return -theirs * _POINT, _most_points(position, mover, (position.blanks + 1) // 2) * _POINT
+
+
+@internal
+def _most_points(position: Position, side: int, turns: int) -> int:
+    live_marks = position.area - position.blanks - position.marks[1 - side]
+    for need in range(1, min(turns, WINDOW) + 1):
         if position.open_lines[side, need] > 0:
-            return True
-    return False
+            return min(turns - need + 1, (live_marks + turns) // WINDOW)
+    return 0
 
 
 @internal

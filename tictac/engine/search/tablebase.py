@@ -41,7 +41,9 @@ def _tablebase(size: int, k: int) -> _Tablebase:
         lacking = sum(1 << cell for cell in line) & ~held
         winning |= np.where(np.bitwise_count(lacking) == 1, lacking, 0)
         has_line |= lacking == 0
-    ternary = np.sum([(held >> cell & 1) * 3**cell for cell in range(area)], axis=0, dtype=np.int32)
+    ternary = np.zeros(len(held), np.int32)
+    for cell in range(area):
+        ternary[1 << cell : 2 << cell] = ternary[: 1 << cell] + 3**cell
     cells = np.argsort([-len(through) for through in lines_through(size, k)], kind="stable")
     return _Tablebase(cells, winning, has_line, ternary, np.zeros(3**area, np.uint8))
 

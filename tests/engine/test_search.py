@@ -1,0 +1,122 @@
+"""The `search` strategy against naive minimax, on generated positions."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+
+import pytest
+
+from tests.engine import naive
+from tests.engine.naive import O, X
+from tictac import best_move
+from tictac.engine.board import play
+
+SMALL_BUDGETS = (1, 3, 10, 30, 100, 300, 1000)
+
+
+def check_against(values, tiles, mark, **options):
+    """The default budget finds the very best value, and a smaller one never claims too much."""
+    best = max(values.values())
+    answer = best_move(naive.rows(tiles), mark, **options)
+    assert (answer.outcome, values[answer.sector - 1]) == (naive.outcome(best), best), (tiles, mark)
+    for nodes in SMALL_BUDGETS:
+        answer = best_move(naive.rows(tiles), mark, nodes=nodes, **options)
+        kept = naive.outcome(values[answer.sector - 1])
+        assert answer.outcome is None or answer.outcome == kept == naive.outcome(best), (tiles, mark, nodes)
+
+
+@pytest.mark.parametrize("rules", ["line", "score"])
+def test_3x3_wins_soonest_and_loses_latest_from_every_position(rules):
+    for tiles, mark in product(product((0, X, O), repeat=9), (X, O)):
+        if 0 in tiles and not naive.has_line(tiles, 3, X) and not naive.has_line(tiles, 3, O):
+            values = naive.line_values(tiles, 3, mark)
+            answer = best_move(naive.rows(tiles), mark, rules=rules)
+            assert values[answer.sector - 1] == max(values.values()), (tiles, mark)
+            assert answer.outcome == naive.outcome(max(values.values())), (tiles, mark)
+
+
+@pytest.mark.parametrize(
+    ("size", "k"), [(3, 3), (4, 3), (4, 4), (5, 3), (5, 4), (5, 5), (6, 4), (7, 5), (9, 4)]
+)
+def test_line_wins_soonest_and_loses_latest_among_blocked_tiles_and_uneven_counts(size, k):
+    rng = random.Random(f"{size} {k}")
+    for _ in range(40):
+        make = rng.choice((naive.random_tiles, naive.quiet_tiles))
+        tiles = make(rng, size, k, free=rng.randint(1, 8), blocked=rng.randint(0, 2))
+        for mark in (X, O):
+            check_against(naive.line_values(tiles, k, mark), tiles, mark, k=k)
+
+
+@pytest.mark.parametrize(("size", "k"), [(4, 3), (5, 3), (5, 4), (6, 4), (7, 5)])
+def test_line_sees_through_fights_among_neighbouring_blanks(size, k):
+    """Scattered blanks seldom share a line. These are packed together, which makes for forks and long wins."""
+    rng = random.Random(f"{size} {k}")
+    for _ in range(8):
+        tiles = naive.contested_tiles(rng, size, k, free=9)
+        for mark in (X, O):
+            check_against(naive.line_values(tiles, k, mark), tiles, mark, k=k)
+
+
+@pytest.mark.parametrize("size", [4, 5, 6])
+def test_score_finds_the_best_difference_in_points(size):
+    rng = random.Random(size)
+    for _ in range(50):
+        tiles = [rng.choice((X, X, X, O, O, O, 30, 50, 100)) for _ in range(size * size)]
+        for cell in rng.sample(range(size * size), rng.randint(1, 8)):
+            tiles[cell] = 0
+        for mark in (X, O):
+            check_against(naive.score_values(naive.spend(tiles), mark), tuple(tiles), mark, rules="score")
+
+
+def test_a_line_longer_than_k_wins():
+    board = [[X, X, 0, X, X, 0], [O, O, 0, 0, O, O], *[[0] * 6] * 4]
+    answer = best_move(board, "X", k=4, nodes=1)
+    assert (answer.sector, answer.score, answer.outcome) == (3, 128, "win")
+
+
+@pytest.mark.parametrize("size", [3, 4, 8])
+def test_a_lost_game_still_gets_its_block(size):
+    board = [[0] * size for _ in range(size)]
+    board[0][0] = board[0][2] = board[2][0] = X
+    answer = best_move(board, "O", k=3)
+    assert (answer.score, answer.outcome) == (100, "loss")
+
+
+def test_an_open_three_is_stopped_in_gomoku():
+    board = [[0] * 15 for _ in range(15)]
+    board[7][6] = board[7][7] = board[7][8] = X
+    board[0][0] = board[14][14] = O
+    answer = best_move(board, k=5, nodes=20_000)
+    assert (answer.row, answer.col) in {(7, 5), (7, 9)}
+
+
+@pytest.mark.parametrize("size", [5, 8, 20])
+def test_a_board_that_nobody_can_win_needs_no_budget(size):
+    assert best_move([[0] * size] * size, nodes=1).outcome == "draw"
+
+
+@pytest.mark.parametrize("size", [3, 4, 5, 6, 7, 8, 20])
+@pytest.mark.parametrize("side", ["X", "O"])
+def test_search_never_loses_with_k_equal_to_the_size(size, side):
+    for seed in range(1 if size == 20 else 6):
+        board, status = [[0] * size] * size, "move"
+        player = "X"
+        while status == "move":
+            answer = best_move(board, player, strategy="search" if player == side else "classic", seed=seed)
+            assert player != side or answer.outcome in ("draw", "win")
+            board, _, _, status, winner = play(board, answer.row, answer.col, player)
+            player = "O" if player == "X" else "X"
+        assert winner in (None, side)
+
+
+def test_an_answer_depends_neither_on_earlier_searches_nor_on_other_threads():
+    rng = random.Random(0)
+    boards = [naive.rows(naive.quiet_tiles(rng, 9, 5, free=70)) for _ in range(8)]
+    jobs = list(product(boards, ("line", "score")))
+
+    def answer(job):
+        return best_move(job[0], "X", k=5, rules=job[1], nodes=10_000)
+
+    alone = [answer(job) for job in jobs]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answer, jobs[::-1])) == alone[::-1]
