@@ -3,10 +3,16 @@
 import re
 
 from tictac.errors import InvalidRecord
-from tictac.judging.single import check_game
+from tictac.judging.single import check_game, judge
+from tictac.rules import Verdict
+from tictac.segments import Fault
+
+# Less text than this is judged in plain Python sooner than the compiled judge can be loaded.
+WORTH_COMPILING = 128 * 1024
 
 _TOKEN = re.compile(r"[^ \t\r\n,;]+")
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,30})(?:\.0*)?")
+_VERDICT_CODES = {verdict: code for code, verdict in enumerate(Verdict)}
 
 
 def parse_game(line: bytes, k: int | None = None, base: int = 1) -> tuple[int, list[int]]:
@@ -23,3 +29,20 @@ def parse_game(line: bytes, k: int | None = None, base: int = 1) -> tuple[int, l
     size, *moves = numbers
     check_game(size, moves, size if k is None else k, base)
     return size, [move + 1 - base for move in moves]
+
+
+def judge_line(line: bytes, k: int | None, base: int) -> tuple[tuple[int, ...] | Fault, list[int]]:
+    """A row in the columns of `tictac.judging.columns`, and the moves. Or the fault, and no moves."""
+    try:
+        size, moves = parse_game(line, k, base)
+    except InvalidRecord as invalid:
+        return Fault(invalid.code, invalid.reason), []
+    game = judge(size, moves, k)
+    return (
+        size,
+        game.k,
+        _VERDICT_CODES[game.verdict],
+        game.decided_at or 0,
+        game.length,
+        game.opening,
+    ), moves

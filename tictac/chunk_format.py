@@ -1,0 +1,62 @@
+"""The stored form of a chunk: the segments of one or more files, packed into bytes.
+
+Version 1 is the byte 1, then one zstd frame. The frame holds a line of JSON that describes each
+segment, followed by the texts of the `Games` segments. Stored chunks are read for as long as their
+job exists, so a change to this form takes a new version and keeps the old reader.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import zstandard
+
+from tictac.errors import TictacError
+from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Segment
+
+VERSION = 1
+
+Part = tuple[int, Segment]  # the file's number within its job, and a run of its records
+
+
+class UnknownChunkVersion(TictacError):
+    pass
+
+
+def pack(parts: Sequence[Part]) -> bytes:
+    header = json.dumps([_describe(file, segment) for file, segment in parts], separators=(",", ":"))
+    texts = [segment.text for _, segment in parts if isinstance(segment, Games)]
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return bytes([VERSION]) + compressor.compress(b"".join([header.encode(), b"\n", *texts]))
+
+
+def unpack(payload: bytes) -> list[Part]:
+    if payload[0] != VERSION:
+        raise UnknownChunkVersion(f"the input was stored in format {payload[0]}: upgrade tictac to read it")
+    content = zstandard.ZstdDecompressor().decompress(memoryview(payload)[1:])
+    position = content.index(b"\n") + 1
+    parts: list[Part] = []
+    for kind, file, first, stepped, numbers, *details in json.loads(content[:position]):
+        lines = range(*numbers) if stepped else numbers
+        segment: Segment
+        if kind == "games":
+            length, k, base, tags = details
+            segment = Games(first, lines, content[position : position + length], k, base, tags)
+            position += length
+        elif kind == "boards":
+            segment = Boards(first, lines, [BoardState(*state) for state in details[0]], details[1])
+        else:
+            segment = Rejects(first, lines, [Fault(*fault) for fault in details[0]])
+        parts.append((file, segment))
+    return parts
+
+
+def _describe(file: int, segment: Segment) -> tuple[Any, ...]:
+    lines = segment.lines
+    numbering = (1, (lines.start, lines.stop, lines.step)) if isinstance(lines, range) else (0, list(lines))
+    place = (file, segment.first, *numbering)
+    if isinstance(segment, Games):
+        return ("games", *place, len(segment.text), segment.k, segment.base, segment.tags)
+    if isinstance(segment, Boards):
+        return ("boards", *place, segment.states, segment.tags)
+    return ("rejects", *place, segment.faults)
