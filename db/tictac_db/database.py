@@ -1,0 +1,136 @@
+"""A handle on the database: connections, transactions, and errors in words that a user can act on."""
+
+import sqlite3
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import cast
+
+from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import DBAPIError
+
+from tictac.errors import TictacError
+from tictac_db import migrating
+from tictac_db.engines import SQLITE_BUSY_MS, make_engine, parse_url
+from tictac_db.errors import DatabaseFull, DatabaseRefused, DatabaseUnavailable
+from tictac_db.texts import masked
+
+_EXCLUSIVE_LOCK = 0x7469_6374_6163  # "tictac"
+_SQLITE_AWAY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_PROTOCOL")
+_SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
+_SQLITE_UNUSABLE = ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_READONLY", "SQLITE_PERM")
+_POSTGRESQL_FULL, _POSTGRESQL_FORBIDDEN, _POSTGRESQL_READ_ONLY = "53100", "42501", "25006"
+
+
+class Database:
+    """Safe to share between threads, but not across a fork. It connects, and migrates, on first use."""
+
+    def __init__(self, address: str, *, lease_seconds: float = 30, kept_connections: int = 4) -> None:
+        url = parse_url(address)
+        self.address = masked(address)
+        self.lease_seconds = lease_seconds
+        self.sqlite_file = Path(url.database or "") if url.drivername == "sqlite" else None
+        self.engine = make_engine(url, kept_connections)
+        self._revisions: tuple[str | None, str] | None = None
+        self._preparing = threading.Lock()
+        # Threads queue here rather than in SQLite, whose waiters sleep and poll.
+        self._writing = threading.Lock() if self.sqlite_file else nullcontext()
+
+    def prepare(self) -> tuple[str | None, str]:
+        """Bring the schema up to date. Returns the revision that was found, and the one now in place."""
+        with self._preparing:
+            if self._revisions is None:
+                with self._connect() as connection:
+                    found = migrating.check(connection, self.address)
+                    if self.sqlite_file:
+                        migrating.switch_to_wal(connection)
+                if found != migrating.REVISION:
+                    with self._transaction(exclusive=True) as connection:
+                        migrating.upgrade(connection, self.address)
+                self._revisions = found, migrating.REVISION
+            return self._revisions
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection without a transaction: each statement sees what is committed when it starts."""
+        self.prepare()
+        with self._connect() as connection:
+            if not self.sqlite_file:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+            yield connection
+
+    @contextmanager
+    def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
+        """A transaction. No two `exclusive` ones run at once; in SQLite that is true of all."""
+        self.prepare()
+        with self._transaction(exclusive) as connection:
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, exclusive: bool) -> Iterator[Connection]:
+        with self._writing, self._connect() as connection, connection.begin():
+            if self.sqlite_file:
+                _begin_immediate(cast(sqlite3.Connection, connection.connection.driver_connection))
+            else:
+                # The server takes back the locks of a process that freezes in mid-transaction.
+                limit = str(int(max(self.lease_seconds, 2) * 1000))
+                connection.execute(
+                    select(func.set_config("idle_in_transaction_session_timeout", limit, True))
+                )
+                if exclusive:
+                    connection.execute(select(func.pg_advisory_xact_lock(_EXCLUSIVE_LOCK)))
+            yield connection
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except Exception as error:
+            if explained := self._explain(error):
+                raise explained from error
+            raise
+
+    def _explain(self, error: BaseException) -> TictacError | None:
+        """The error in tictac's terms, unless it is a fault in tictac itself."""
+        lost = isinstance(error, DBAPIError) and error.connection_invalidated
+        if isinstance(error, DBAPIError) and error.orig:
+            error = error.orig
+        psycopg = sys.modules.get("psycopg")
+        if isinstance(error, sqlite3.Error):
+            name = getattr(error, "sqlite_errorname", "")
+            full, away, unusable = map(name.startswith, (_SQLITE_FULL, _SQLITE_AWAY, _SQLITE_UNUSABLE))
+        elif psycopg and isinstance(error, psycopg.Error):
+            full, unusable = error.sqlstate == _POSTGRESQL_FULL, error.sqlstate == _POSTGRESQL_FORBIDDEN
+            away = (
+                lost or isinstance(error, psycopg.OperationalError) or error.sqlstate == _POSTGRESQL_READ_ONLY
+            )
+            away = away or isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout)
+            unusable = unusable or (error.sqlstate is None and isinstance(error, psycopg.ProgrammingError))
+        else:
+            return None
+        cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
+        if full:
+            return DatabaseFull(f"cannot write to the database {self.address}: {cause}; is its disk full?")
+        if away:
+            return DatabaseUnavailable(f"cannot reach the database {self.address}: {cause}")
+        return DatabaseRefused(f"cannot use the database {self.address}: {cause}") if unusable else None
+
+
+def _begin_immediate(connection: sqlite3.Connection) -> None:
+    """Wait for the write lock for as long as it takes, in short tries that Ctrl-C can come between."""
+    connection.execute("PRAGMA busy_timeout = 20")
+    try:
+        while not connection.in_transaction:
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    raise
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {SQLITE_BUSY_MS}")

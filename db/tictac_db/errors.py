@@ -1,0 +1,23 @@
+"""What can go wrong with the database or with what was asked of it."""
+
+from tictac.errors import TictacError
+
+
+class DatabaseUnavailable(TictacError):
+    """The database cannot be reached or cannot work just now. Trying again later may succeed."""
+
+
+class DatabaseFull(DatabaseUnavailable):
+    """The database's disk takes no more."""
+
+
+class DatabaseRefused(TictacError):
+    """The database is not one that this version of tictac can use. It was left as it was."""
+
+
+class NotFound(TictacError, LookupError):
+    """No such job or record is stored."""
+
+
+class JobTakenAway(TictacError):
+    """The job was cancelled, deleted or adopted by another producer while its input was being stored."""

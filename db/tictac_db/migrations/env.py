@@ -1,0 +1,11 @@
+"""Alembic's entry point. `tictac_db.migrating` hands it a connection that already holds the lock."""
+
+from alembic import context
+
+from tictac_db.schema import VERSION_TABLE, metadata
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=metadata, version_table=VERSION_TABLE
+)
+with context.begin_transaction():
+    context.run_migrations()
