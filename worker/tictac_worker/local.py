@@ -1,0 +1,77 @@
+"""The local runner: the same claim, compute and commit without a broker, on every core.
+
+It uses threads. Judging, searching, zstd and SQLite all run without the GIL, and a process for
+each core would pay again for the imports, which take as long as storing a million games.
+"""
+
+import math
+import threading
+from collections.abc import Sequence
+from typing import Self
+
+from tictac_db.database import Database
+from tictac_db.records import QUEUES
+from tictac_worker.processing import Ending, Shift, process_chunk
+from tictac_worker.settings import Settings, usable_cores
+from tictac_worker.sweeping import Sweeper, new_presence
+
+POLL_SECONDS = 0.5
+
+
+class LocalRunner:
+    """Works in the background for as long as its `with` block lasts."""
+
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        *,
+        concurrency: int | None = None,
+        queues: Sequence[str] = QUEUES,
+        job: int | None = None,
+        patience: float = math.inf,
+        burst: bool = False,
+    ) -> None:
+        presence = new_presence(queues, concurrency or usable_cores(), job)
+        self.stopped = threading.Event()
+        self.chunk_ended = threading.Event()
+        self.error: Exception | None = None  # what stopped the runner, if it was not asked to
+        self._queues = queues
+        self._shift = Shift(
+            database, presence.name, settings.time_limit_seconds, self.stopped.is_set, job, patience
+        )
+        self._sweeper = Sweeper(database, presence, on_idle=self.stopped.set if burst else None)
+        self._wake_ups = [threading.Event() for _ in range(presence.concurrency)]
+        self._threads = [
+            threading.Thread(target=self._work, args=[each], daemon=True) for each in self._wake_ups
+        ]
+
+    def __enter__(self) -> Self:
+        for thread in (self._sweeper, *self._threads):
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stopped.set()
+        self.nudge()
+        for thread in self._threads:
+            thread.join()
+        self._sweeper.finish()
+
+    def nudge(self) -> None:
+        """Look for work now rather than at the next poll."""
+        for wake_up in self._wake_ups:
+            wake_up.set()
+
+    def _work(self, wake_up: threading.Event) -> None:
+        try:
+            while not self.stopped.is_set():
+                if process_chunk(self._shift, self._queues) is Ending.NO_WORK:
+                    wake_up.wait(POLL_SECONDS)
+                    wake_up.clear()
+                else:
+                    self.chunk_ended.set()
+        except Exception as error:
+            if not self.stopped.is_set():
+                self.error = error
+            self.stopped.set()
