@@ -1,0 +1,14 @@
+"""The producer: `Client` for the queue and the queries, the command line and the HTTP service."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tictac_producer.api import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    """The names of `api` load on first use, so that `tictac --help` does not wait for SQLAlchemy."""
+    if name[0].isupper() or name == "__all__":
+        return getattr(import_module("tictac_producer.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from tictac_producer.cli import main
+
+main()

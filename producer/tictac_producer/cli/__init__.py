@@ -1,0 +1,28 @@
+"""The `tictac` command. Its modules import heavy libraries only inside the commands that need them."""
+
+import os
+import sys
+
+from tictac.errors import InvalidOption, TictacError
+from tictac_producer.cli.app import app
+from tictac_producer.cli.terminal import say, send_notices_to_stderr
+
+
+def main() -> None:
+    # Nothing here multiplies matrices, and starting those threads is a good part of importing NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    send_notices_to_stderr()
+    try:
+        app(prog_name="tictac")
+    except InvalidOption as invalid:
+        flag = invalid.option if invalid.option.isupper() else f"--{invalid.option.replace('_', '-')}"
+        say(f"{flag} {invalid.problem}")
+        sys.exit(2)
+    except TictacError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

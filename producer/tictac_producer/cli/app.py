@@ -1,0 +1,65 @@
+"""The list of commands, and the options that come before any of them."""
+
+import os
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from tictac import __version__
+from tictac_producer.cli import jobs, operating, playing, results, submit
+from tictac_producer.cli.common import BrokerOption, DatabaseOption
+
+COMMANDS: list[Callable[..., None]] = [
+    submit.submit,
+    jobs.jobs,
+    jobs.status,
+    jobs.wait,
+    jobs.cancel,
+    jobs.retry,
+    jobs.delete,
+    results.verdicts,
+    results.moves,
+    results.mistakes,
+    results.rejects,
+    results.stats,
+    results.show,
+    playing.judge,
+    playing.move,
+    playing.generate,
+    operating.worker,
+    operating.workers,
+    operating.doctor,
+    operating.migrate,
+]
+
+# Plain help starts in half the time, and plain tracebacks show no local variables, such as passwords.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tictac {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def tictac(
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Judge archives of n×n noughts and crosses, find best tiles, and query the stored results."""
+    for variable, value in (("TICTAC_DATABASE_URL", database), ("TICTAC_BROKER_URL", broker)):
+        if value is not None:
+            os.environ[variable] = value

@@ -1,0 +1,75 @@
+"""Games and boards drawn in text. Colour only repeats what the characters say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from tictac.rules import Status
+from tictac_producer.cli.tables import STATUS_WORDS
+from tictac_producer.cli.terminal import safe, styled
+
+if TYPE_CHECKING:
+    from tictac import Answer
+    from tictac_producer.api import StoredBoard, StoredGame
+
+_TILES = {0: ".", 3: "X", 5: "O", 30: "x", 50: "o", 100: "#"}
+_COLOURS = {"X": "cyan", "O": "magenta"}
+
+
+def draw_stored(stored: StoredGame | StoredBoard) -> Iterator[str]:
+    from tictac_producer.api import StoredGame
+
+    record = f"game {stored.game}" if isinstance(stored, StoredGame) else f"board {stored.board}"
+    yield styled(safe(f"job {stored.job}, {stored.file}, {record} (line {stored.line})"), bold=True)
+    if stored.tags:
+        yield safe(" ".join(f"{name}={value}" for name, value in stored.tags.items()))
+    yield from _draw_game(stored) if isinstance(stored, StoredGame) else draw_board(stored.tiles, stored)
+
+
+def draw_board(tiles: Sequence[Sequence[int]], answer: Answer | StoredBoard) -> Iterator[str]:
+    cells = [f" {_TILES[tile]} " for row in tiles for tile in row]
+    if answer.sector:
+        cells[answer.sector - 1] = f"[{answer.player}]"
+    yield from _grid(cells, answer.size)
+    if answer.status == Status.MOVE:
+        proof = f"a proven {answer.outcome}" if answer.outcome else "outcome not proven"
+        yield f"{answer.player} plays row {answer.row}, col {answer.col} (sector {answer.sector}): {proof}"
+    else:
+        yield STATUS_WORDS[answer.status] + (f": {answer.winner} has won" if answer.winner else "")
+
+
+def _draw_game(game: StoredGame) -> Iterator[str]:
+    mistaken = {mistake.move for mistake in game.mistakes}
+    cells = [" . "] * game.size**2
+    for move, sector in enumerate(game.moves, 1):
+        mark = f"{'X' if move % 2 else 'O'}{move}{'?' if move in mistaken else ''}"
+        too_late = game.decided_at is not None and move > game.decided_at
+        cells[sector - 1] = (
+            f"[{mark}]" if sector in game.winning_line else f" {mark.lower() if too_late else mark} "
+        )
+    yield from _grid(cells, game.size)
+    key = "X is Altair, O is Ezio"
+    if game.decided_at:
+        yield f"{game.verdict} wins at move {game.decided_at} with sectors {' '.join(map(str, game.winning_line))}"
+        key += ", [ ] the winning line" + (
+            ", lower case after the win" if game.decided_at < game.length else ""
+        )
+    else:
+        yield f"{game.verdict}: no {game.k} in a line after {game.length} moves"
+    for mistake in game.mistakes:
+        change = f"turns a {mistake.outcome_before} into a {mistake.outcome_after}"
+        yield f"? move {mistake.move}: {mistake.side}'s {mistake.played} {change}; {mistake.better} was better"
+    yield styled(key, dim=True)
+
+
+def _grid(cells: Sequence[str], size: int) -> Iterator[str]:
+    width = max(map(len, cells))
+    shown = [
+        styled(cell.ljust(width), fg=_COLOURS.get(cell[1]), bold=cell[0] == "[", dim=cell[1] not in _COLOURS)
+        for cell in cells
+    ]
+    yield ""
+    for start in range(0, len(cells), size):
+        yield (" " + "".join(shown[start : start + size])).rstrip()
+    yield ""

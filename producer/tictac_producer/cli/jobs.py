@@ -1,0 +1,127 @@
+"""The commands that watch and steer jobs."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from tictac_producer.cli.common import (
+    BrokerOption,
+    DatabaseOption,
+    FormatOption,
+    JobArgument,
+    OutputOption,
+    Strict,
+    connect,
+    flag,
+)
+from tictac_producer.cli.output import PAGE, Output
+from tictac_producer.cli.reporting import conclude, job_table, print_job, progress_bar
+from tictac_producer.cli.terminal import plural, safe, say
+from tictac_producer.exporting import Export
+
+
+def jobs(
+    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the newest N.")] = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """List the jobs, oldest first."""
+    from tictac_producer import Job
+
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        if limit is None and not out.for_people:
+            out.records(Export.of(client.jobs(), Job))
+            return
+        everything = client.jobs(newest_first=True)
+        newest = list(islice(everything, PAGE if limit is None else limit))[::-1]
+        if not out.for_people:
+            out.records(Export.of(newest, Job))
+            return
+        older = sum(1 for _ in everything)
+        out.lines(
+            [*job_table(newest), *([f"… and {older:,} more, older; --limit N shows them"] if older else [])]
+        )
+
+
+def status(
+    job: JobArgument,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Show a job's state, counts, progress and time left."""
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        print_job(client, client.status(job), out)
+
+
+def wait(
+    job: JobArgument,
+    timeout: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Then exit with 1.")] = None,
+    strict: Strict = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Wait for a job. Without a broker, work on it too."""
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        with progress_bar(f"`tictac wait {job}` goes on from here") as update:
+            ended = client.wait(job, timeout=timeout, on_progress=update)
+        conclude(client, ended, out, strict)
+
+
+def cancel(
+    job: JobArgument,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Stop a job, keeping what it has stored."""
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        print_job(client, client.cancel(job), out)
+
+
+def retry(
+    job: JobArgument,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Queue a job's failed and cancelled chunks again.
+
+    Without a broker, work on them too.
+    """
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        revived = client.retry(job)
+        if client.embedded:
+            with progress_bar(f"`tictac wait {job}` goes on from here") as update:
+                revived = client.wait(job, on_progress=update)
+        conclude(client, revived, out)
+
+
+def delete(
+    job: JobArgument,
+    yes: Annotated[bool, flag("--yes", "Do not ask first. Only a terminal is ever asked.")] = False,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Remove a job with its input and its results."""
+    with connect(database, broker) as client:
+        found = client.status(job)
+        what = f"job {job} ({safe(found.name)}, {plural(found.verdicts + found.moves, 'result')})"
+        if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+            typer.confirm(f"Delete {what}?", abort=True, err=True)
+        client.delete(job)
+    say(f"deleted {what}")

@@ -1,0 +1,96 @@
+"""The commands for whoever runs the cluster."""
+
+from typing import Annotated
+
+import typer
+
+from tictac_producer.cli.common import (
+    BrokerOption,
+    DatabaseOption,
+    FormatOption,
+    OutputOption,
+    connect,
+    flag,
+    option,
+)
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.tables import table
+from tictac_producer.cli.terminal import keep_a_log, safe, styled
+from tictac_producer.exporting import Export
+
+
+def worker(
+    concurrency: Annotated[
+        int | None, option("N", "Chunks at a time. Default: one a core.", "--concurrency", "-c")
+    ] = None,
+    queues: Annotated[
+        str, typer.Option("--queues", "-Q", metavar="NAMES", help="The queues to serve.")
+    ] = "interactive,bulk",
+    burst: Annotated[bool, flag("--burst", "Stop once no work is left.")] = False,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Process chunks until stopped. Start more to go faster."""
+    keep_a_log()
+    with connect(database, broker) as client:
+        client.work(concurrency=concurrency, queues=queues.replace(",", " ").split(), burst=burst)
+
+
+def workers(
+    backlog: Annotated[bool, flag("--backlog", "Only the queues. With --format, their records.")] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Show who is working on what, and how much is waiting."""
+    from tictac_producer import QueueRecord, WorkerRecord
+
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        alive, queues = client.workers(), client.queues()
+    if backlog:
+        out.records(Export.of(queues, QueueRecord))
+    elif out.for_people:
+        who = (
+            table(WorkerRecord.field_names(), [each.as_dict() for each in alive])
+            if alive
+            else ["no worker is alive"]
+        )
+        out.lines([*who, "", *table(QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
+    else:
+        out.records(Export.of(alive, WorkerRecord))
+
+
+def doctor(
+    format: FormatOption = None,
+    output: OutputOption = None,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Check the database, schema, broker and workers."""
+    from tictac_producer import Check
+
+    out = Output(format, output)
+    with connect(database, broker) as client:
+        checks = client.doctor()
+    if out.for_people:
+        lines = []
+        for check in checks:
+            verdict = styled("ok   ", fg="green") if check.ok else styled("FAULT", fg="red")
+            lines.append(f"{verdict} {check.check:9}{safe(check.finding)}")
+            lines += [f"{'':15}{check.fix}"] if check.fix else []
+        out.lines(lines)
+    else:
+        out.records(Export.of(checks, Check))
+    if not all(check.ok for check in checks):
+        raise typer.Exit(1)
+
+
+def migrate(database: DatabaseOption = None, broker: BrokerOption = None) -> None:
+    """Create or update the schema, as any first use would."""
+    with connect(database, broker) as client:
+        found, current = client.migrate()
+    print(
+        f"the schema is at revision {current}" + ("" if found == current else f", up from {found or 'none'}")
+    )

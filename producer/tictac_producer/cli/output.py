@@ -1,0 +1,81 @@
+"""`--format` and `--output`: where records go, and in what form."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tictac.errors import InvalidOption
+from tictac_producer.cli.common import Format
+from tictac_producer.cli.tables import table
+from tictac_producer.cli.terminal import write_stdout
+from tictac_producer.exporting import Export, require_pyarrow
+
+PAGE = 20
+
+_BY_ENDING = {".csv": Format.CSV, ".json": Format.JSON, ".parquet": Format.PARQUET, ".txt": Format.TABLE}
+
+
+class Output:
+    """Made before a command does its work, so that a wrong choice costs nothing."""
+
+    def __init__(self, format: Format | None, file: Path | None) -> None:
+        self.file = None if file == Path("-") else file
+        by_ending = _BY_ENDING.get(self.file.suffix.lower(), Format.JSONL) if self.file else Format.TABLE
+        self.format = format or by_ending
+        if by_ending is Format.PARQUET and self.format is not Format.PARQUET:
+            raise InvalidOption("format", f"{self.format} does not fit a .parquet file")
+        if self.format is Format.PARQUET:
+            if not self.file:
+                raise InvalidOption("format", "parquet needs --output FILE")
+            require_pyarrow()
+        if self.file and not self.file.parent.is_dir():
+            raise InvalidOption("output", f"names a folder that does not exist: {self.file.parent}")
+        if self.file and self.file.is_file():
+            with self.file.open("rb") as existing:
+                if existing.read(16) == b"SQLite format 3\0":
+                    raise InvalidOption("output", f"would overwrite the database {self.file}")
+
+    @property
+    def for_people(self) -> bool:
+        return self.format is Format.TABLE
+
+    def records(
+        self, export: Export, page: int | None = None, count: Callable[[], int] | None = None
+    ) -> None:
+        """A table ends after `page` records. `count` tells how many there are, if it is quicker than reading on."""
+        if self.for_people:
+            self.lines(self._first_page(export, PAGE if page is None else page, count))
+        elif self.format is Format.PARQUET and self.file:
+            with self.file.open("wb") as file:
+                export.write_parquet(file)
+        else:
+            forms = {Format.JSONL: export.json_lines, Format.JSON: export.json_array, Format.CSV: export.csv}
+            self.write(forms[self.format]())
+
+    def record(self, record: Any, for_people: Callable[[], Iterable[str]]) -> None:
+        """A single record, which as JSON is an object and not a list."""
+        export = Export.of([record], type(record))
+        if self.for_people:
+            self.lines(for_people())
+        elif self.format is Format.JSON:
+            self.write(export.json_lines())
+        else:
+            self.records(export)
+
+    def lines(self, lines: Iterable[str]) -> None:
+        self.write(["".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")])
+
+    def write(self, blocks: Iterable[bytes]) -> None:
+        if not self.file:
+            write_stdout(blocks)
+            return
+        with self.file.open("wb") as file:
+            file.writelines(blocks)
+
+    def _first_page(self, export: Export, page: int, count: Callable[[], int] | None) -> list[str]:
+        records = iter(export.records)
+        shown = list(islice(records, page))
+        more = 0 if len(shown) < page else count() - page if count else sum(1 for _ in records)
+        lines = table(list(export.fields), export.as_dicts(shown))
+        return [*lines, f"… and {more:,} more; --format csv or jsonl gives them all"] if more > 0 else lines

@@ -1,0 +1,130 @@
+"""The commands that need no database: judge, move and generate."""
+
+import signal
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tictac.options import MAX_SEED
+from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac_producer.cli import common
+from tictac_producer.cli.drawing import draw_board
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.previewing import print_previews
+from tictac_producer.cli.terminal import place, plural, say, write_stdout
+from tictac_producer.exporting import Export
+
+if TYPE_CHECKING:
+    from tictac_producer.offline import Judged
+
+REASONS_SHOWN = 20
+
+
+def judge(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: stdin.")] = None,
+    k: common.K = None,
+    strict: common.Strict = False,
+    layout: common.Layout = None,
+    size: common.Size = None,
+    base: common.Base = None,
+    tiles: common.Tiles = None,
+    include: common.Include = None,
+    exclude: common.Exclude = None,
+    dry_run: common.DryRun = False,
+    format: common.FormatOption = None,
+    output: common.OutputOption = None,
+) -> None:
+    """Print one verdict word for each game, storing nothing.
+
+    A reject is "Invalid". With --format, whole records are printed.
+    """
+    from tictac_producer.offline import Judged, input_files, judge_files
+
+    out = Output(format, output)
+    options = {
+        "k": k,
+        "layout": layout,
+        "size": size,
+        "base": base,
+        "tiles": tiles,
+        "include": include,
+        "exclude": exclude,
+    }
+    if dry_run:
+        print_previews(paths or ["-"], options, out)
+        return
+    tally = _Tally()
+    batches = tally.watch(judge_files(input_files(paths or ["-"], options)))
+    if out.for_people and not format:
+        out.write("".join([f"{game.verdict}\n" for game in batch]).encode() for batch in batches)
+    else:
+        out.records(Export.of(chain.from_iterable(batches), Judged))
+    if tally.rejects > REASONS_SHOWN:
+        say(f"{plural(tally.rejects, 'reject')} in all; --format csv gives every reason")
+    if not tally.games:
+        say("nothing usable in the input: no game was judged")
+    if not tally.games or (strict and tally.rejects):
+        raise typer.Exit(1)
+
+
+class _Tally:
+    games = rejects = 0
+
+    def watch(self, batches: "Iterable[list[Judged]]") -> "Iterator[list[Judged]]":
+        """Count what passes, and give the reasons of the first rejects."""
+        for batch in batches:
+            invalid = [game for game in batch if game.reason]
+            for game in invalid[: max(REASONS_SHOWN - self.rejects, 0)]:
+                say(f"{place(game.file, game.line)}: {game.reason}")
+            self.rejects += len(invalid)
+            self.games += len(batch) - len(invalid)
+            yield batch
+
+
+def move(
+    board: Annotated[
+        str, typer.Argument(help="JSON, a drawing such as X.O/.X./..O, a file, or - for stdin.")
+    ],
+    player: common.PlayerOption = None,
+    k: common.K = None,
+    rules: common.RulesOption = None,
+    strategy: common.StrategyOption = None,
+    nodes: common.Nodes = None,
+    seed: common.Seed = None,
+    tiles: common.Tiles = None,
+    format: common.FormatOption = None,
+    output: common.OutputOption = None,
+) -> None:
+    """Find the best tile on one board, storing nothing."""
+    from tictac import best_move
+    from tictac_producer.offline import one_board
+
+    out = Output(format, output)
+    options = {
+        "k": k,
+        "player": player,
+        "rules": rules,
+        "strategy": strategy,
+        "nodes": nodes,
+        "seed": seed,
+        "tiles": tiles,
+    }
+    state = one_board(board, options)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the search to end
+    answer = best_move(**state._asdict())
+    out.record(answer, lambda: draw_board(state.board, answer))
+
+
+def generate(
+    games: Annotated[int, typer.Option(min=0, metavar="N", help="How many games.")] = 1000,
+    size: Annotated[int, typer.Option(min=MIN_SIZE, max=MAX_SIZE, metavar="N", help="The field's size.")] = 3,
+    seed: Annotated[
+        int, typer.Option(min=0, max=MAX_SEED, metavar="N", help="The same seed, the same games.")
+    ] = 0,
+) -> None:
+    """Write an archive of random games to stdout."""
+    from tictac.generating import random_archive
+
+    write_stdout(random_archive(games, size, seed))

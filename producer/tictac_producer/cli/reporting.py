@@ -1,0 +1,101 @@
+"""Telling the user how a job is getting on, and how it ended."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.tables import duration, table
+from tictac_producer.cli.terminal import place, plural, safe, say
+
+if TYPE_CHECKING:
+    from tictac_producer.api import Client, Job
+
+REJECTS_SHOWN = 5
+JOB_COLUMNS = (
+    "job",
+    "name",
+    "state",
+    "files",
+    "verdicts",
+    "moves",
+    "rejects",
+    "mistakes",
+    "progress",
+    "seconds_left",
+)
+
+
+@contextmanager
+def progress_bar(if_interrupted: str) -> Iterator[Callable[[Job], None] | None]:
+    """A bar on stderr, if that is a terminal. SIGTERM counts as Ctrl-C, so that work is handed back."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if sys.stderr.isatty():
+            with _bar() as update:
+                yield update
+        else:
+            yield None
+    except KeyboardInterrupt:
+        say(f"interrupted; {if_interrupted}")
+        raise typer.Exit(130) from None
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Job], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TextColumn("{task.fields[detail]}")
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("reading", total=None, detail="")
+
+        def update(job: Job) -> None:
+            detail = f"{job.verdicts + job.moves + job.rejects:,} stored"
+            if job.seconds_left is not None:
+                detail += f", {duration(job.seconds_left)} left"
+            known = {} if job.progress is None else {"total": 1, "completed": job.progress}
+            progress.update(task, description=f"job {job.job} {job.state}", detail=detail, **known)  # type: ignore[arg-type]
+
+        yield update
+
+
+def job_table(jobs: Sequence[Job]) -> list[str]:
+    rows = [job.as_dict() | ({"progress": None} if job.state == "done" else {}) for job in jobs]
+    return table(JOB_COLUMNS, rows)
+
+
+def print_job(client: Client, job: Job, output: Output) -> None:
+    def summary() -> Iterator[str]:
+        yield from job_table([job])
+        for row in client.stats(job.job) if job.verdicts else ():
+            yield ""
+            yield from table(row.names_for("job")[1:], [row.as_dict()])
+        if job.error:
+            yield from ("", safe(job.error))
+
+    output.record(job, summary)
+
+
+def conclude(client: Client, job: Job, output: Output, strict: bool = False) -> None:
+    """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
+    print_job(client, job, output)
+    if job.rejects:
+        for reject in client.rejects(job.job, limit=REJECTS_SHOWN):
+            say(f"{place(reject.file, reject.line)}: {reject.reason}")
+        say(f"{plural(job.rejects, 'reject')}; see `tictac rejects --job {job.job}`")
+    if job.state == "failed":
+        say(f"job {job.job} failed: {job.error}")
+    elif job.state == "cancelled":
+        say(f"job {job.job} is cancelled; `tictac retry {job.job}` takes it up again")
+    elif job.state == "done" and not job.verdicts + job.moves:
+        say("nothing usable in the input: no game or board was stored")
+    elif not (strict and job.rejects):
+        return
+    raise typer.Exit(1)

@@ -1,0 +1,67 @@
+"""`tictac submit`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from tictac.errors import InvalidOption
+from tictac_producer.cli import common
+from tictac_producer.cli.common import connect, flag, option
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.previewing import print_previews
+from tictac_producer.cli.reporting import conclude, progress_bar
+
+
+def submit(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
+    ],
+    name: Annotated[str | None, option("TEXT", "The job's name. Default: that of the first path.")] = None,
+    k: common.K = None,
+    player: common.PlayerOption = None,
+    rules: common.RulesOption = None,
+    strategy: common.StrategyOption = None,
+    nodes: common.Nodes = None,
+    seed: common.Seed = None,
+    review: Annotated[bool, flag("--review", "Also store every provable mistake of each game.")] = False,
+    detach: Annotated[bool, flag("--detach", "Return once the input is safely stored.")] = False,
+    again: Annotated[bool, flag("--again", "Store files even if they are stored already.")] = False,
+    strict: common.Strict = False,
+    layout: common.Layout = None,
+    size: common.Size = None,
+    base: common.Base = None,
+    tiles: common.Tiles = None,
+    include: common.Include = None,
+    exclude: common.Exclude = None,
+    dry_run: common.DryRun = False,
+    format: common.FormatOption = None,
+    output: common.OutputOption = None,
+    database: common.DatabaseOption = None,
+    broker: common.BrokerOption = None,
+) -> None:
+    """Store games and boards, and wait for their results.
+
+    Files that are already stored are skipped, and an interrupted run is resumed.
+    """
+    if strict and detach:
+        raise InvalidOption("strict", "needs the results, so it cannot go with --detach")
+    out = Output(format, output)
+    playing = {"k": k, "player": player, "rules": rules, "strategy": strategy, "nodes": nodes, "seed": seed}
+    reading = {
+        "layout": layout,
+        "size": size,
+        "base": base,
+        "tiles": tiles,
+        "include": include,
+        "exclude": exclude,
+    }
+    options: dict[str, Any] = {**playing, **reading, "review": review}
+    if dry_run:
+        print_previews(paths, options, out)
+        return
+    with connect(database, broker) as client:
+        with progress_bar("the same command goes on from here") as update:
+            job = client.submit(
+                *paths, name=name, wait=not detach, again=again, on_progress=update, **options
+            )
+        conclude(client, job, out, strict)

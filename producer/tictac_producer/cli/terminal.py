@@ -1,0 +1,61 @@
+"""Writing for people: users' text stays text, results go to stdout, and everything else to stderr."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import typer
+
+
+def safe(text: str) -> str:
+    """Control characters spelled out, so that no file name can move the cursor or forge a line."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def say(message: str) -> None:
+    print(f"tictac: {safe(message)}", file=sys.stderr, flush=True)
+
+
+def styled(text: str, **style: Any) -> str:
+    return typer.style(text, **style) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def place(file: str, line: int | None) -> str:
+    return f"{file}, line {line}" if line else file
+
+
+def write_stdout(blocks: Iterable[bytes]) -> None:
+    try:
+        for block in blocks:
+            unwritten = memoryview(block)
+            while unwritten:  # an unbuffered stdout may take only a part
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+            sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader has all it wants, as with `| head`. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def send_notices_to_stderr() -> None:
+    logging.getLogger("tictac").addHandler(_Notices())
+
+
+def keep_a_log() -> None:
+    """For commands that run for long: timed lines, one for each chunk among them."""
+    logging.getLogger("tictac").handlers.clear()
+    logging.getLogger("tictac").setLevel(logging.INFO)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")

@@ -1,0 +1,116 @@
+"""Cutting a job's records into chunks that are sized by the work they hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, takewhile
+
+from tictac.chunk_format import Part
+from tictac.engine.cost import board_seconds, review_seconds
+from tictac.options import Options
+from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.segments import Boards, Games, Rejects, Segment, split
+from tictac_db.records import BULK, INTERACTIVE
+
+CHUNK_SECONDS = 3.0
+CHUNK_BYTES = 4 << 20
+FEW_BOARDS = 16  # a job of no more records than this, boards among them, is interactive
+
+SECONDS_PER_RECORD = 2e-6
+SECONDS_PER_BYTE = 1e-8
+
+_SIZE_AT_LINE_START = re.compile(rb"[^1-9\n]*([0-9]{0,2}).*\n")
+
+
+@dataclass
+class Cut:
+    parts: list[Part] = field(default_factory=list)
+    records: int = 0
+    size: int = 0
+    cost: float = 0.0
+    queue: str = BULK
+
+
+class Cutter:
+    def __init__(self, options: Options, max_records: int, *, fresh_job: bool) -> None:
+        self._options, self._max_records = options, max_records
+        self._cut = Cut()
+        self._held: list[Cut] = []  # until it is clear which queue the job belongs in
+        self._records = 0 if fresh_job else FEW_BOARDS + 1
+
+    def add(self, file: int, segment: Segment) -> Sequence[Cut]:
+        """The chunks that this segment completes."""
+        count = len(segment.lines)
+        self._records += count
+        cut = self._cut
+        if (
+            isinstance(segment, Games)
+            and not self._options.review
+            and cut.records + count < self._max_records
+        ):
+            self._take(file, segment, count * SECONDS_PER_RECORD + len(segment.text) * SECONDS_PER_BYTE)
+            if cut.size >= CHUNK_BYTES:
+                self._close()
+        else:
+            self._add_by_record(file, segment)
+        if not self._held or self._records <= FEW_BOARDS:
+            return ()
+        ready, self._held = self._held, []
+        return ready
+
+    def finish(self) -> list[Cut]:
+        self._close()
+        parts = (segment for cut in self._held for _, segment in cut.parts)
+        if self._records <= FEW_BOARDS and any(isinstance(segment, Boards) for segment in parts):
+            for cut in self._held:
+                cut.queue = INTERACTIVE
+        return self._held
+
+    def _add_by_record(self, file: int, segment: Segment) -> None:
+        costs = self._costs(segment)
+        while costs:
+            cut = self._cut
+            running = accumulate(costs[: self._max_records - cut.records])
+            fitting = len(list(takewhile((CHUNK_SECONDS - cut.cost).__ge__, running)))
+            if count := fitting or (0 if cut.records else 1):  # a record that is too much work goes alone
+                head, segment = split(segment, count)
+                self._take(file, head, sum(costs[:count]))
+                del costs[:count]
+            if costs or cut.records >= self._max_records or cut.size >= CHUNK_BYTES:
+                self._close()
+
+    def _costs(self, segment: Segment) -> list[float]:
+        count = len(segment.lines)
+        if isinstance(segment, Boards):
+            return [SECONDS_PER_RECORD + board_seconds(state) for state in segment.states]
+        if not isinstance(segment, Games):
+            return [SECONDS_PER_RECORD] * count
+        judging = SECONDS_PER_RECORD + len(segment.text) / count * SECONDS_PER_BYTE
+        if not self._options.review:
+            return [judging] * count
+        sizes = _SIZE_AT_LINE_START.findall(segment.text)
+        seconds = {size: judging + self._review_seconds(size, segment.k) for size in set(sizes)}
+        return [seconds[size] for size in sizes]
+
+    def _review_seconds(self, digits: bytes, k: int | None) -> float:
+        size = int(digits or 0)
+        return review_seconds(size, k, self._options.nodes) if MIN_SIZE <= size <= MAX_SIZE else 0.0
+
+    def _take(self, file: int, segment: Segment, cost: float) -> None:
+        cut = self._cut
+        cut.parts.append((file, segment))
+        cut.records += len(segment.lines)
+        cut.cost += cost
+        cut.size += _bytes_in(segment)
+
+    def _close(self) -> None:
+        if self._cut.records:
+            self._held.append(self._cut)
+            self._cut = Cut()
+
+
+def _bytes_in(segment: Segment) -> int:
+    if isinstance(segment, Rejects):
+        return sum(len(fault.reason) for fault in segment.faults)
+    tags = sum(len(text) for text in segment.tags if text) if segment.tags else 0
+    return tags + (len(segment.text) if isinstance(segment, Games) else len(str(segment.states)))

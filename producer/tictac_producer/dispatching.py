@@ -1,0 +1,129 @@
+"""Getting stored chunks worked on: by messages to the workers, or by a runner in this process."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tictac_db import cluster, jobs
+from tictac_db.database import Database
+from tictac_db.patience import COMMAND_PATIENCE, patiently
+from tictac_db.records import Job, JobState, QueueRecord
+from tictac_worker.errors import BrokerUnavailable
+from tictac_worker.local import LocalRunner
+from tictac_worker.settings import Settings
+
+if TYPE_CHECKING:
+    from tictac_worker.broker import Broker
+
+FIRST_POLL, LONGEST_POLL = 0.01, 0.25
+WORKER_CHECK_SECONDS = 1.0
+BROKER_REST_SECONDS = 5.0
+
+log = logging.getLogger("tictac")
+
+
+class Dispatcher:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+        self._runners: dict[LocalRunner, int | None] = {}  # each with the job it is confined to
+        self._broker_failed_at: float | None = None
+
+    @cached_property
+    def broker(self) -> "Broker | None":
+        if not self._settings.broker:
+            return None
+        from tictac_worker.broker import Broker
+
+        return Broker(self._settings.broker)
+
+    def check_broker(self) -> None:
+        """With workers alive, an unreachable broker is an outage to ride out. Without, a wrong address."""
+        if self.broker:
+            try:
+                self.broker.check()
+            except BrokerUnavailable as outage:
+                if not cluster.live_workers(self._database):
+                    raise
+                self._note_outage(outage)
+
+    def ring(self, queue: str, times: int = 1) -> None:
+        """Say that chunks are waiting. Failing to is harmless: the workers' sweep makes up for it."""
+        for runner in list(self._runners):
+            runner.nudge()
+        resting = self._broker_failed_at and time.monotonic() - self._broker_failed_at < BROKER_REST_SECONDS
+        if self.broker and not resting:
+            try:
+                self.broker.ring(queue, times)
+                self._broker_failed_at = None
+            except BrokerUnavailable as outage:
+                self._note_outage(outage)
+
+    @contextmanager
+    def working_on(self, job: int | None) -> Iterator[LocalRunner | None]:
+        """Without a broker, work on one job (or on all) in this process, unless that is done already."""
+        for_all_jobs = next((runner for runner, only in list(self._runners.items()) if only is None), None)
+        if self.broker or for_all_jobs:
+            yield for_all_jobs
+            return
+        patience = float("inf") if job is None else COMMAND_PATIENCE
+        with LocalRunner(self._database, self._settings, job=job, patience=patience) as runner:
+            self._runners[runner] = job
+            try:
+                yield runner
+            finally:
+                del self._runners[runner]
+
+    def wait(
+        self,
+        number: int,
+        runner: LocalRunner | None,
+        timeout: float | None,
+        on_progress: Callable[[Job], None] | None,
+    ) -> Job:
+        """Until nothing more will happen to the job by itself."""
+        started = time.monotonic()
+        next_worker_check = started + WORKER_CHECK_SECONDS if self.broker else float("inf")
+        pause = FIRST_POLL
+        while True:
+            job = patiently(lambda: jobs.status(self._database, number))
+            if on_progress:
+                on_progress(job)
+            # A job whose input broke off still finishes the chunks that it has.
+            if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
+                return job
+            if runner and runner.error:
+                raise runner.error
+            if timeout is not None and time.monotonic() - started > timeout:
+                raise TimeoutError(f"job {number} is still {job.state} after {timeout:g} seconds")
+            if time.monotonic() > next_worker_check:
+                unheard = self.warn_if_unheard(number)
+                next_worker_check = float("inf") if unheard else time.monotonic() + WORKER_CHECK_SECONDS
+            if runner:
+                runner.chunk_ended.wait(pause)
+                runner.chunk_ended.clear()
+            else:
+                time.sleep(pause)
+            pause = min(pause * 1.3, LONGEST_POLL)
+
+    def warn_if_unheard(self, job: int) -> bool:
+        unheard = [queue.queue for queue in self._busy_queues(job) if queue.waiting and not queue.workers]
+        if unheard:
+            remedy = "`tictac worker`" if self.broker else f"`tictac wait {job}` or `tictac worker`"
+            log.warning("no worker is listening on the %s queue: run %s", unheard[0], remedy)
+        return bool(unheard)
+
+    def close(self) -> None:
+        if broker := self.__dict__.get("broker"):
+            broker.close()
+
+    def _busy_queues(self, job: int) -> list[QueueRecord]:
+        queues = patiently(lambda: cluster.queue_states(self._database, job))
+        return [queue for queue in queues if queue.waiting or queue.running]
+
+    def _note_outage(self, outage: BrokerUnavailable) -> None:
+        if self._broker_failed_at is None:
+            log.warning("%s (the input is stored all the same, and workers take it up later)", outage)
+        self._broker_failed_at = time.monotonic()

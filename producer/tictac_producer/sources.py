@@ -1,0 +1,156 @@
+"""Sources: the files on disk, or the streams, that a submission is made of."""
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tictac.options import Options
+from tictac.segments import Fault, Rejects, Segment
+from tictac_producer.errors import InputError
+from tictac_producer.reading import InputFile, check_options, is_clutter, read_source
+
+PathLike = str | os.PathLike[str]
+
+STDIN = "-"
+HASH_BLOCK = 1 << 20
+SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
+
+
+@dataclass(slots=True)
+class Source:
+    """A path, an open stream, or records that are already in memory."""
+
+    name: str
+    path: str | None = None
+    stream: BinaryIO | None = None
+    segments: Iterator[Segment] | None = None
+    size: int | None = None
+    sha256: bytes | None = None
+    path_digest: bytes | None = None
+    position: Callable[[], int] = int  # how many bytes are read so far
+
+    def identify(self) -> None:
+        """Hash a file on disk. A stream cannot be read twice, and stays unknown."""
+        if self.path is None or self.size is None:
+            return
+        digest = hashlib.sha256()
+        try:
+            with open(self.path, "rb", buffering=0) as file:
+                while block := file.read(min(self.size + 1, HASH_BLOCK)):
+                    digest.update(block)
+        except OSError:
+            digest = hashlib.sha256(b"unreadable")  # it becomes a reject, and is new once it can be read
+        self.sha256 = digest.digest()
+        self.path_digest = hashlib.sha256(os.fsencode(self.path)).digest()[:16]
+
+    def files(self, options: Options) -> Iterator[InputFile]:
+        if self.segments is not None:
+            yield InputFile(self.name, "values", (), self.segments)
+        elif self.stream is not None:
+            yield from read_source(self.name, self.stream, options)
+        elif self.path is not None:
+            yield from self._files_on_disk(self.path, options)
+
+    def _files_on_disk(self, path: str, options: Options) -> Iterator[InputFile]:
+        try:
+            file = open(path, "rb")  # noqa: SIM115
+        except OSError as error:
+            fault = Fault("unreadable", f"the file cannot be opened: {error.strerror}")
+            yield InputFile(self.name, "unreadable", (), iter([Rejects(1, [0], [fault])]))
+            return
+        with file:
+            self.position = file.tell if self.size is not None else int
+            try:
+                yield from read_source(self.name, file, options)
+            finally:
+                self.position = int
+
+
+def checked_options(given: dict[str, Any]) -> Options:
+    options = Options(**given)
+    check_options(options)
+    return options
+
+
+def find_sources(paths: Sequence[PathLike], database_file: Path | None = None) -> list[Source]:
+    """Every file in the paths, once. A folder's files come in the order of their names."""
+    # Merely opening and closing SQLite's files would drop this process's locks on them.
+    seen = (
+        {os.path.realpath(database_file) + suffix for suffix in SQLITE_SUFFIXES} if database_file else set()
+    )
+    typed = [os.fspath(path) for path in paths]
+    sources = []
+    for path, name in zip(typed, _names(typed), strict=True):
+        if path == STDIN:
+            sources.append(Source("stdin", stream=sys.stdin.buffer))
+            continue
+        try:
+            sources += _sources_at(path, name, seen)
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
+        except ValueError as error:
+            raise InputError(f"cannot read {path}: {error}") from error
+    if not sources:
+        raise InputError(f"there is no file to read in {', '.join(typed) or 'an empty list of paths'}")
+    return sources
+
+
+def default_job_name(paths: Sequence[PathLike]) -> str:
+    first = os.fspath(paths[0])
+    name = "stdin" if first == STDIN else _printable(os.path.basename(os.path.abspath(first)))
+    return name if len(paths) == 1 else f"{name} and {len(paths) - 1} more"
+
+
+def _names(paths: list[str]) -> Iterable[str]:
+    """A path below the current folder keeps the name it was typed with. Others lose what they all share."""
+    plain = [os.path.normpath(path) for path in paths]
+    outside = {
+        path: os.path.abspath(path)
+        for path in plain
+        if os.path.isabs(path) or path.split(os.sep)[0] == os.pardir
+    }
+    try:
+        shared = os.path.commonpath([os.path.dirname(path) for path in outside.values()])
+    except ValueError:  # there are none, or they are on different drives
+        return plain
+    return [os.path.relpath(outside[path], shared) if path in outside else path for path in plain]
+
+
+def _sources_at(path: str, name: str, seen: set[str]) -> Iterator[Source]:
+    found = os.stat(path)
+    name = "" if name == os.curdir else name.replace(os.sep, "/")
+    if stat.S_ISDIR(found.st_mode):
+        yield from _walk(os.path.realpath(path), name, seen)
+    elif not stat.S_ISREG(found.st_mode):
+        yield Source(_printable(name), path)  # a pipe
+    elif (real := os.path.realpath(path)) not in seen:
+        seen.add(real)
+        open(real, "rb").close()  # a path that was named and cannot be read is an error, not a reject
+        yield Source(_printable(name), real, size=found.st_size)
+
+
+def _walk(folder: str, name: str, seen: set[str]) -> Iterator[Source]:
+    """Links are followed, and whatever two of them lead to counts once."""
+    if folder in seen:
+        return
+    seen.add(folder)
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        inner = f"{name}/{entry.name}" if name else entry.name
+        real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+        if real in seen or is_clutter(entry.name):
+            continue
+        if entry.is_dir() and os.access(real, os.R_OK | os.X_OK):
+            yield from _walk(real, inner, seen)
+        elif entry.is_file() or entry.is_dir() or not os.path.exists(real):  # the last two become rejects
+            seen.add(real)
+            yield Source(_printable(inner), real, size=entry.stat().st_size if entry.is_file() else 0)
+
+
+def _printable(name: str) -> str:
+    """Bytes of a name that are not UTF-8 are spelled out, so that two such names stay different."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
