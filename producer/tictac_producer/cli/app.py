@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tictac import __version__
-from tictac_producer.cli import jobs, operating, playing, results, submit
+from tictac_producer.cli import jobs, operating, playing, results, serving, submit
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 
 COMMANDS: list[Callable[..., None]] = [
@@ -27,6 +27,7 @@ COMMANDS: list[Callable[..., None]] = [
     playing.judge,
     playing.move,
     playing.generate,
+    serving.serve,
     operating.worker,
     operating.workers,
     operating.doctor,

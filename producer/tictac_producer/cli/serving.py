@@ -1,0 +1,54 @@
+"""`tictac serve`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
+from tictac_producer.cli.terminal import keep_a_log, say
+from tictac_producer.web.policy import DEFAULT_MAX_NODES, DEFAULT_MAX_UPLOAD, Policy, parse_bytes
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8080,
+    allow_origin: Annotated[
+        list[str] | None, option("URL", "A web site whose pages may call /api/move. May be repeated.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, option("NAME", "A name to answer to where no token is set. May be repeated.")
+    ] = None,
+    public_move: Annotated[bool, flag("--public-move", "Let /api/move be called without the token.")] = False,
+    no_auth: Annotated[bool, flag("--no-auth", "Serve beyond loopback although no token is set.")] = False,
+    max_upload: Annotated[
+        str, typer.Option(metavar="SIZE", help="The largest upload, such as 500MB.")
+    ] = DEFAULT_MAX_UPLOAD,
+    max_nodes: Annotated[
+        int, typer.Option(metavar="N", help="The largest search budget that a request may ask for.")
+    ] = DEFAULT_MAX_NODES,
+    access_log: Annotated[bool, flag("--access-log", "Log every request.")] = False,
+    database: DatabaseOption = None,
+    broker: BrokerOption = None,
+) -> None:
+    """Serve the web page and the HTTP API.
+
+    Set TICTAC_API_TOKEN to require a token. Without a broker, the server works off the jobs itself.
+    """
+    from tictac_producer.web import server
+    from tictac_producer.web.app import create_app
+
+    policy = Policy(
+        token=os.environ.get("TICTAC_API_TOKEN", "").strip() or None,
+        hosts=allow_host or (),
+        move_origins=allow_origin or (),
+        public_move=public_move,
+        max_upload_bytes=parse_bytes(max_upload),
+        max_nodes=max_nodes,
+    )
+    keep_a_log()
+    listener = server.listen(host, port, beyond_loopback=bool(policy.token) or no_auth)
+    with listener, connect(database, broker) as client:
+        client.migrate()
+        say(f"serving on {server.url_of(listener)} (Ctrl-C stops it)")
+        server.run(create_app(client, policy), listener, access_log=access_log)

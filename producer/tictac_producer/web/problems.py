@@ -1,0 +1,115 @@
+"""Every failure as one kind of answer: a code, the field at fault, and a sentence."""
+
+import json
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.routing import Match
+
+from tictac import InvalidOption, InvalidRecord, TictacError
+from tictac_producer import JobTakenAway, NotFound
+
+# The field that a reject's code is about, where it is not the board.
+_FIELD_OF_CODE = {
+    "bad_k": "k",
+    "unknown_player": "player",
+    "player_needed": "player",
+    "off_board": "row",
+    "not_blank": "row",
+    **dict.fromkeys(("no_moves", "too_many_moves", "sector_out_of_range", "repeated_sector"), "moves"),
+}
+_METHODS = ("GET", "POST", "PUT", "DELETE")
+
+log = logging.getLogger("tictac")
+
+
+class Problem(BaseModel):
+    code: str = Field(description="A stable word for programs.")
+    field: str | None = Field(description="The parameter, key or header at fault.")
+    message: str = Field(description="A sentence for people.")
+
+
+class Refusal(TictacError):
+    """A request that the service turns down."""
+
+    def __init__(self, status: int, code: str, field: str | None, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code, self.field = status, code, field
+
+    def response(self, headers: Mapping[str, str] | None = None) -> Response:
+        body = json.dumps({"code": self.code, "field": self.field, "message": str(self)})
+        return Response(body, self.status, headers, "application/json")
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request is at fault."},
+    503: {"model": Problem, "description": "The database or the broker cannot be used just now."},
+}
+
+
+def answer_errors(app: FastAPI) -> None:
+    app.exception_handler(TictacError)(_on_tictac_error)
+    app.exception_handler(RequestValidationError)(_on_invalid_request)
+    app.exception_handler(HTTPException)(_on_http_error)
+
+
+def first_fault(error: ValidationError | RequestValidationError) -> Refusal:
+    fault = error.errors()[0]
+    place = fault["loc"][isinstance(error, RequestValidationError) :]  # FastAPI's starts with "query"
+    field = str(place[0])[:60] if place else "body"
+    name = field + "".join(f"[{step}]" for step in place[1:] if isinstance(step, int))
+    if fault["type"] == "missing":
+        return Refusal(422, "missing_field", field, f"{name} is required")
+    if fault["type"] == "extra_forbidden":
+        return Refusal(422, "unknown_field", field, f"{name} is not known to this route; /docs lists what is")
+    demand = fault["msg"].partition(", unable to")[0].partition(" should ")[2]
+    message = f"{name} must {demand}, not {fault['input']!r:.40}" if demand else f"{name}: {fault['msg']}"
+    return Refusal(422, "invalid_field", field, message)
+
+
+def _refusal_for(error: TictacError) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case InvalidOption():
+            return Refusal(422, "invalid_field", error.option, str(error))
+        case InvalidRecord():
+            return Refusal(422, error.code, _FIELD_OF_CODE.get(error.code, "board"), error.reason)
+        case NotFound():
+            return Refusal(404, "not_found", None, str(error))
+        case JobTakenAway():
+            return Refusal(409, "job_taken_away", None, str(error))
+    # What is left is the fault of the database, the broker or the disk.
+    log.warning("%s", error)
+    return Refusal(503, "unavailable", None, str(error))
+
+
+async def _on_tictac_error(_: Request, error: TictacError) -> Response:
+    refusal = _refusal_for(error)
+    return refusal.response({"Retry-After": "5"} if refusal.status == 503 else None)
+
+
+async def _on_invalid_request(_: Request, error: RequestValidationError) -> Response:
+    return first_fault(error).response()
+
+
+async def _on_http_error(request: Request, error: HTTPException) -> Response:
+    code, message, headers = HTTPStatus(error.status_code).name.lower(), error.detail, error.headers
+    if error.status_code == HTTPStatus.NOT_FOUND:
+        message = "there is no such route; /docs lists them all"
+    elif error.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+        headers = {"Allow": ", ".join(method for method in _METHODS if _is_routed(request, method))}
+        message = f"this route takes {headers['Allow']}, not {request.method}"
+    return Refusal(error.status_code, code, None, message).response(headers)
+
+
+def _is_routed(request: Request, method: str) -> bool:
+    """Starlette's own `Allow` names the methods of only the first route with this path."""
+    scope = {**request.scope, "method": method}
+    return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)

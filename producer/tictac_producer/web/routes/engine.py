@@ -1,0 +1,102 @@
+"""The rules and the engine, for one game or board at a time. Nothing is stored."""
+
+from typing import Annotated, Any, get_type_hints
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+import tictac
+from tictac.engine.board import play as play_tile
+from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac_producer.web import fields
+from tictac_producer.web.bodies import documented_json, read_model
+from tictac_producer.web.service import Shared
+
+router = APIRouter(prefix="/api", tags=["Play"])
+
+Index = Annotated[int, Field(ge=0, lt=MAX_SIZE, description="From 0.")]
+
+
+def _strict(**example: Any) -> ConfigDict:
+    return ConfigDict(strict=True, json_schema_extra={"examples": [example]})
+
+
+def _model_of(record: type) -> type[BaseModel]:
+    """A named tuple's fields as an object; by itself it would be written as an array."""
+    types: dict[str, Any] = {name: (kind, ...) for name, kind in get_type_hints(record).items()}
+    return create_model(record.__name__, **types)
+
+
+class Game(fields.Closed):
+    model_config = _strict(size=3, moves=[3, 1, 5, 7, 9, 4])
+
+    size: Annotated[int, Field(ge=MIN_SIZE, le=MAX_SIZE, description="The n of an n×n field.")]
+    moves: Annotated[list[int], Field(description="Sectors from 1, in the order taken. Altair moves first.")]
+    k: fields.K = None
+
+
+class Position(fields.Closed):
+    board: fields.Board
+    k: fields.K = None
+    rules: fields.RulesWord = None
+
+
+class Question(Position):
+    model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O")
+
+    player: fields.Mover = None
+    strategy: fields.StrategyWord = None
+    nodes: fields.Nodes = None
+    seed: fields.Seed = None
+
+
+class Turn(Position):
+    model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O", row=2, col=0)
+
+    player: Annotated[fields.Mover, Field(description="Whose mark it is.")]
+    row: Index
+    col: Index
+
+
+class Line(BaseModel):
+    player: tictac.Player
+    sectors: list[int]
+
+
+class Played(BaseModel):
+    board: list[list[int]] = Field(description="Under `score`, with the scored lines turned spent.")
+    lines: list[Line] = Field(description="Those that were on the board already, then those of the move.")
+    x_points: int
+    o_points: int
+    status: tictac.Status = Field(description="`move` while play goes on.")
+    winner: tictac.Player | None
+
+
+@router.post("/best-move", response_model=_model_of(tictac.Answer), openapi_extra=documented_json(Question))
+async def best_move(request: Request, service: Shared) -> dict[str, Any]:
+    """The best tile on a board, with every option. `outcome` is filled in only where it is proven."""
+    question = await read_model(request, Question)
+    arguments = {**dict(question), "nodes": service.budget(question.nodes)}
+    answer = await service.search(question.board, lambda: tictac.best_move(**arguments))
+    return answer._asdict()
+
+
+@router.post("/play", openapi_extra=documented_json(Turn))
+async def play(request: Request) -> Played:
+    """Put a mark on a board, and learn what comes of it: lines, points, and the end of the game."""
+    played = play_tile(**dict(await read_model(request, Turn)))
+    return Played(
+        board=played.board,
+        lines=[Line(player=line.player, sectors=list(line.sectors)) for line in played.lines],
+        x_points=played.points[0],
+        o_points=played.points[1],
+        status=played.status,
+        winner=played.winner,
+    )
+
+
+@router.post("/judge", response_model=_model_of(tictac.Judgement), openapi_extra=documented_json(Game))
+async def judge(request: Request) -> dict[str, Any]:
+    """The verdict of one game, with its winning line."""
+    game = await read_model(request, Game)
+    return tictac.judge(game.size, game.moves, game.k)._asdict()

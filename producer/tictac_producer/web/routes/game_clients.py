@@ -1,0 +1,92 @@
+"""`POST /api/move`, in the shape that TicTac game clients expect."""
+
+from typing import Any, NotRequired
+
+from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
+from typing_extensions import TypedDict
+
+from tictac import Player, Rules, Status, best_move
+from tictac.engine.board import play, settle
+from tictac_producer.web import fields
+from tictac_producer.web.bodies import documented_body, parse_json, parse_object, read_body
+from tictac_producer.web.forms import form_fields
+from tictac_producer.web.problems import Refusal
+from tictac_producer.web.service import service_of
+
+router = APIRouter(tags=["Play"])
+
+
+class Pivot(TypedDict):
+    """The tile to play: `x` is its column and `y` its row, from 0."""
+
+    x: int
+    y: int
+
+
+class State(TypedDict):
+    """The live lines after the reply. `end` is there only once a 3×3 game has a line."""
+
+    size: int
+    xWinCount: int
+    oWinCount: int
+    end: NotRequired[bool]
+
+
+class Reply(TypedDict):
+    pivot: Pivot | None
+    state: State
+    status: Status
+    winner: Player | None
+
+
+def _body_schema(board: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "required": ["board"],
+        "properties": {
+            "board": {**board, "description": f"{fields.BOARD_DESCRIPTION} Or a string holding that JSON."},
+            "player": {**fields.PLAYER_SCHEMA, "description": fields.PLAYER_DESCRIPTION},
+        },
+        "examples": [{"board": "[[0,0,3],[0,3,0],[0,0,5]]", "player": 5}],
+    }
+
+
+_BODIES = {
+    "application/json": _body_schema({"anyOf": [fields.BOARD_SCHEMA, {"type": "string"}]}),
+    "application/x-www-form-urlencoded": _body_schema({"type": "string"}),
+}
+
+
+# This is the hot route, so it does without FastAPI's dependencies and its check of the answer.
+@router.post("/api/move", response_model=Reply, openapi_extra=documented_body(_BODIES))
+async def move(request: Request) -> Response:
+    """The reply to a board under the `score` rules, for TicTac game clients. Takes JSON or a form."""
+    service = await service_of(request)
+    body = await read_body(request)
+    is_json = body.lstrip().startswith((b"{", b"["))
+    given = parse_object(body) if is_json else form_fields(body, request.headers.get("content-type", ""))
+    if (board := given.get("board")) is None:
+        raise Refusal(422, "missing_field", "board", "board is required")
+    if isinstance(board, str):
+        board = parse_json(board, "board")
+    reply = await service.search(board, lambda: _reply(board, given.get("player"), service.budget()))
+    return Response(to_json(reply), media_type="application/json")
+
+
+def _reply(board: object, player: Any, nodes: int | None) -> Reply:
+    answer = best_move(board, player, rules=Rules.SCORE, nodes=nodes)
+    pivot: Pivot | None = None
+    if answer.row is None or answer.col is None or answer.player is None:
+        played = settle(board, rules=Rules.SCORE)
+    else:
+        pivot = {"x": answer.col, "y": answer.row}
+        played = play(board, answer.row, answer.col, answer.player, rules=Rules.SCORE)
+    state: State = {
+        "size": answer.size,
+        "xWinCount": played.line_count(Player.X),
+        "oWinCount": played.line_count(Player.O),
+    }
+    if played.ended_by_line:
+        state["end"] = True
+    return {"pivot": pivot, "state": state, "status": answer.status, "winner": answer.winner}

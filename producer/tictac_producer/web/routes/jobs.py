@@ -1,0 +1,74 @@
+"""Following and steering jobs."""
+
+from itertools import islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import BaseModel, Field
+
+from tictac import InvalidRecord
+from tictac_producer import Job, StoredBoard, StoredGame
+from tictac_producer.web.fields import MAX_JOB, Closed
+from tictac_producer.web.problems import Refusal
+from tictac_producer.web.service import Shared
+
+router = APIRouter(prefix="/api/jobs", tags=["Jobs"])
+
+JobNumber = Annotated[int, Path(ge=0, le=MAX_JOB, description="The job's number.")]
+
+
+class JobQuery(Closed):
+    order: Literal["oldest", "newest"] = Field("oldest", description="Which come first.")
+    limit: int = Field(100, ge=1, le=1000, description="The size of a page.")
+    after: int | None = Field(None, ge=0, le=MAX_JOB, description="The `next` of the page before.")
+
+
+class JobPage(BaseModel):
+    records: list[Job]
+    next: str | None = Field(description="Pass it as `after` for the following page. Null on the last.")
+
+
+@router.get("")
+def jobs(query: Annotated[JobQuery, Query()], service: Shared) -> JobPage:
+    """A page of jobs."""
+    every = service.client.jobs(after=query.after, newest_first=query.order == "newest")
+    page = list(islice(every, query.limit))
+    return JobPage(records=page, next=str(page[-1].job) if next(every, None) else None)
+
+
+@router.get("/{job}")
+def status(job: JobNumber, service: Shared) -> Job:
+    """A job's state, progress and counts so far."""
+    return service.client.status(job)
+
+
+@router.post("/{job}/cancel")
+def cancel(job: JobNumber, service: Shared) -> Job:
+    """Stop a job. What it has stored stays."""
+    return service.client.cancel(job)
+
+
+@router.post("/{job}/retry")
+def retry(job: JobNumber, service: Shared) -> Job:
+    """Queue a job's parked and cancelled chunks again."""
+    return service.client.retry(job)
+
+
+@router.delete("/{job}", status_code=204, response_class=Response)
+def delete(job: JobNumber, service: Shared) -> None:
+    """Remove a job, its input and its results, even while it runs."""
+    service.client.delete(job)
+
+
+@router.get("/{job}/games/{game}")
+def show(
+    job: JobNumber,
+    game: Annotated[int, Path(ge=1, description="The number of the game or board within its file.")],
+    service: Shared,
+    file: Annotated[str | None, Query(description="Default: the job's first.")] = None,
+) -> StoredGame | StoredBoard:
+    """One stored game with its moves, winning line and mistakes, or one stored board with its tiles."""
+    try:
+        return service.client.show(job, file=file, game=game)
+    except InvalidRecord as reject:
+        raise Refusal(422, reject.code, "game", reject.reason) from None

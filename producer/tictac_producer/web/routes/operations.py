@@ -1,0 +1,116 @@
+"""For whoever runs the service: workers, queues, limits, health and metrics."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from pydantic import BaseModel, Field
+
+from tictac import TictacError, __version__
+from tictac_producer import Client, QueueRecord, WorkerRecord
+from tictac_producer.web.guard import HEALTH
+from tictac_producer.web.problems import Refusal
+from tictac_producer.web.service import Shared
+
+router = APIRouter(tags=["Operations"])
+
+log = logging.getLogger("tictac")
+
+
+class Workers(BaseModel):
+    records: list[WorkerRecord]
+
+
+class Queues(BaseModel):
+    records: list[QueueRecord]
+
+
+class About(BaseModel):
+    version: str
+    embedded: bool = Field(description="Whether the server works off the jobs itself, with no broker.")
+    max_upload_bytes: int
+    max_nodes: int
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Exposition(PlainTextResponse):
+    media_type = "text/plain; version=0.0.4"
+
+
+@dataclass
+class StoredState(Collector):
+    """All gauges: they are read from the database, where deleting a job lowers them."""
+
+    client: Client
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        chunks = GaugeMetricFamily("tictac_chunks", "Unfinished chunks.", labels=["queue", "state"])
+        oldest = GaugeMetricFamily(
+            "tictac_oldest_waiting_seconds", "Age of the oldest waiting chunk.", labels=["queue"]
+        )
+        workers = GaugeMetricFamily("tictac_workers", "Live workers that serve the queue.", labels=["queue"])
+        for queue in self.client.queues():
+            for state in ("waiting", "running", "parked"):
+                chunks.add_metric([queue.queue, state], getattr(queue, state))
+            oldest.add_metric([queue.queue], queue.oldest_waiting_seconds or 0)
+            workers.add_metric([queue.queue], queue.workers)
+        totals = self.client.totals()
+        results = GaugeMetricFamily("tictac_results", "Stored records.", labels=["kind"])
+        for kind in ("verdicts", "moves", "mistakes", "rejects"):
+            results.add_metric([kind], getattr(totals, kind))
+        failures = GaugeMetricFamily(
+            "tictac_failed_attempts", "Failed tries at chunks.", totals.failed_attempts
+        )
+        yield from (chunks, oldest, workers, results, failures)
+
+
+@router.get("/api/workers")
+def workers(service: Shared) -> Workers:
+    """The live workers, and what each is doing."""
+    return Workers(records=service.client.workers())
+
+
+@router.get("/api/queues")
+def queues(service: Shared) -> Queues:
+    """How many chunks wait in each queue, and for how long."""
+    return Queues(records=service.client.queues())
+
+
+@router.get("/api/about")
+async def about(service: Shared) -> About:
+    """The server's version and limits."""
+    return About(
+        version=__version__,
+        embedded=service.client.embedded,
+        max_upload_bytes=service.policy.max_upload_bytes,
+        max_nodes=service.policy.max_nodes,
+    )
+
+
+@router.get(HEALTH, openapi_extra={"security": []})
+def health(service: Shared) -> Health:
+    """200 while the database answers. It never needs the token."""
+    try:
+        service.client.queues()
+    except TictacError as outage:
+        log.warning("%s", outage)  # it names the database, which strangers need not learn
+        raise Refusal(503, "unavailable", None, "the database does not answer") from None
+    return Health(status="ok")
+
+
+router.add_api_route(HEALTH, health, methods=["HEAD"], include_in_schema=False)
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(service: Shared) -> Exposition:
+    """Backlog, workers, results and failures, for Prometheus."""
+    return Exposition(generate_latest(StoredState(service.client)))

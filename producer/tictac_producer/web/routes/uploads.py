@@ -1,0 +1,96 @@
+"""Uploads. Each becomes a job, which is cut into chunks and worked on while the rest still arrives."""
+
+from collections import deque
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import Field
+
+from tictac import Player
+from tictac.formats import LAYOUTS
+from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac_producer import Job
+from tictac_producer.web import fields
+from tictac_producer.web.bodies import documented_body, validated
+from tictac_producer.web.problems import Refusal
+from tictac_producer.web.receiving import receive_upload
+from tictac_producer.web.service import Service, Shared
+
+router = APIRouter(prefix="/api", tags=["Jobs"])
+
+MAX_NAME_LENGTH = 255
+
+Name = Annotated[str | None, Field(max_length=MAX_NAME_LENGTH)]
+
+
+class UploadOptions(fields.Closed):
+    name: Name = Field(None, description="The job's name. Default: the file's.")
+    review: bool = Field(False, description="Also store every provable mistake of each game.")
+    k: fields.K = None
+    player: Annotated[str | None, fields.one_of(Player)] = Field(None, description=fields.PLAYER_DESCRIPTION)
+    rules: fields.RulesWord = None
+    strategy: fields.StrategyWord = None
+    nodes: fields.Nodes = None
+    seed: fields.Seed = None
+    layout: Annotated[str | None, fields.one_of(LAYOUTS)] = Field(None, description="In place of the guess.")
+    size: int | None = Field(None, ge=MIN_SIZE, le=MAX_SIZE, description="For files that hold moves only.")
+    base: int | None = Field(None, ge=0, le=1, description="The number that the file gives the first sector.")
+    tiles: str | None = Field(None, description="How the file spells the tiles of a board: X,O,BLANK.")
+    include: list[str] = Field([], description="Read only the files that match a glob. May be repeated.")
+    exclude: list[str] = Field([], description="Pass over the files that match a glob. May be repeated.")
+
+
+class NamedUploadOptions(UploadOptions):
+    file: Name = Field(None, description="The file's name. Default: that in the form, else `upload`.")
+
+
+_BYTES = {"type": "string", "format": "binary"}
+_RAW = {"application/octet-stream": _BYTES}
+_FORM = {"multipart/form-data": {"type": "object", "properties": {"file": _BYTES}, "required": ["file"]}}
+_LOCATION = {"description": "Where to follow the job.", "schema": {"type": "string"}, "required": True}
+_ACCEPTED: dict[int | str, dict[str, Any]] = {
+    202: {"description": "The input is safely stored.", "headers": {"Location": _LOCATION}}
+}
+
+
+@router.post("/jobs", status_code=202, responses=_ACCEPTED, openapi_extra=documented_body(_RAW | _FORM))
+async def upload(
+    options: Annotated[NamedUploadOptions, Query()], request: Request, response: Response, service: Shared
+) -> Job:
+    """Upload a file or an archive as a new job: as the body itself, or as the last part of a form."""
+    return await _accept(dict(options), request, response, service)
+
+
+@router.put("/uploads/{file}", status_code=202, responses=_ACCEPTED, openapi_extra=documented_body(_RAW))
+async def upload_named(
+    file: Annotated[str, Path(description="The file's name.")],
+    options: Annotated[UploadOptions, Query()],
+    request: Request,
+    response: Response,
+    service: Shared,
+) -> Job:
+    """The same for `curl -T games.zip SERVER/api/uploads/`, which adds the file's name by itself."""
+    return await _accept({**dict(options), "file": file}, request, response, service)
+
+
+async def _accept(given: dict[str, Any], request: Request, response: Response, service: Service) -> Job:
+    job = await to_thread.run_sync(_store, given, request, service, limiter=service.uploads)
+    response.headers["Location"] = f"/api/jobs/{job.job}"
+    return job
+
+
+def _store(given: dict[str, Any], request: Request, service: Service) -> Job:
+    upload = receive_upload(request, service.policy.max_upload_bytes)
+    for name, value in upload.fields:
+        given[name] = [*given[name], value] if name in ("include", "exclude") else value
+    options = dict(validated(NamedUploadOptions, {**given, "file": given["file"] or upload.filename}))
+    file = options.pop("file") or "upload"
+    options["nodes"] = service.budget(options["nodes"])
+    job = service.client.submit_stream(upload.stream(), file, wait=False, **options)
+    try:
+        deque(upload.pieces, maxlen=0)  # the reader may stop early, as at the end mark of a tar
+    except Refusal:
+        service.client.delete(job.job)
+        raise
+    return job

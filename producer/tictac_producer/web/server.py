@@ -1,0 +1,54 @@
+"""The listening socket, and Uvicorn on it."""
+
+import logging
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from tictac.errors import InvalidOption, TictacError
+
+GRACE_SECONDS = 5  # for requests that are under way when the server is told to stop
+
+
+def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise InvalidOption("host", f"must be an address of this machine, not {host!r:.60}") from None
+    family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+    if not (beyond_loopback or ip_address(address[0]).is_loopback):
+        raise InvalidOption(
+            "host",
+            f"{host} lets other machines in: set TICTAC_API_TOKEN, or pass --no-auth to trust them all",
+        )
+    try:
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0].lower()
+        raise TictacError(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    logging.getLogger("uvicorn.access").setLevel(logging.INFO)
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=access_log,
+        server_header=False,
+        ws="none",
+        lifespan="on",
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

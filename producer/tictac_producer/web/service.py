@@ -1,0 +1,51 @@
+"""What the routes share: the client, the policy, and threads for slow work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request
+
+from tictac.engine.cost import DEFAULT_NODES
+from tictac.errors import InvalidOption
+from tictac.rules import MIN_SIZE
+from tictac_producer import Client
+from tictac_producer.web.policy import Policy
+
+Result = TypeVar("Result")
+
+# More than there are cores, so that a short search shares a core with a long one instead of queueing.
+SEARCHES_AT_ONCE = 16
+UPLOADS_AT_ONCE = 8
+
+
+@dataclass
+class Service:
+    """Searches and uploads have threads of their own, so that neither can starve the queries."""
+
+    client: Client
+    policy: Policy
+    searches: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(SEARCHES_AT_ONCE))
+    uploads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(UPLOADS_AT_ONCE))
+
+    def budget(self, asked: int | None = None) -> int | None:
+        """The nodes that a search may visit, or None for the engine's default."""
+        most = self.policy.max_nodes
+        if asked is not None and asked > most:
+            raise InvalidOption("nodes", f"must be at most {most} on this server, not {asked}")
+        return asked or (most if most < DEFAULT_NODES else None)
+
+    async def search(self, board: object, think: Callable[[], Result]) -> Result:
+        # A 3×3 board is answered sooner than a thread can be woken.
+        if isinstance(board, list) and len(board) <= MIN_SIZE:
+            return think()
+        return await to_thread.run_sync(think, limiter=self.searches)
+
+
+async def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Shared = Annotated[Service, Depends(service_of)]
