@@ -1,10 +1,17 @@
-"""Record formats: a file's layout is told from its content, and its records are framed and numbered."""
+"""Record formats: a file's layout is told from its content, and its records are framed and numbered.
 
+Only the reader of small, clean files loads with this module; the rest loads when first needed.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from tictac.errors import InvalidOption
 from tictac.formats.batching import refusal
-from tictac.formats.detection import LAYOUTS, check_options, read_text
 from tictac.formats.limits import HEAD_BYTES
+from tictac.formats.plain.clean import read_small
 from tictac.formats.records import BrokenInput, Reading
-from tictac.formats.values import board_state, parse_board, read_values
+from tictac.options import Options
+from tictac.segments import BoardState, Segment
 
 __all__ = [
     "HEAD_BYTES",
@@ -18,3 +25,56 @@ __all__ = [
     "read_values",
     "refusal",
 ]
+
+LAYOUTS = (
+    *("one-line", "two-line", "wrapped", "stream", "moves"),
+    *("table", "cells", "grid", "json", "jsonl", "psq", "rec"),
+)
+
+
+def check_options(options: Options) -> None:
+    """Raise InvalidOption for a `layout` or `tiles` that cannot be used."""
+    if options.layout is not None and options.layout not in LAYOUTS:
+        raise InvalidOption("layout", f"must be one of {', '.join(LAYOUTS)}, not {options.layout!r:.40}")
+    if options.tiles is not None:
+        from tictac.formats.boards.tiles import parse_tiles
+
+        parse_tiles(options.tiles)
+
+
+def read_text(head: bytes, rest: Iterator[bytes] | None, options: Options, name: str = "") -> Reading:
+    """Read one file of UTF-8 with LF line ends.
+
+    `head` is its first HEAD_BYTES or more, and `rest` the blocks after that, or None if there are none.
+    A BrokenInput that `rest` raises becomes the file's last reject.
+    """
+    as_usual = not (options.layout or options.size or options.base == 0)
+    if rest is None and as_usual and (reading := read_small(head, options)):
+        return reading
+
+    from tictac.formats.detection import detect
+    from tictac.formats.lines import Text
+
+    try:
+        return detect(Text(head, rest), options, name)
+    except BrokenInput as error:
+        return refusal(error)
+
+
+def parse_board(text: str, options: Options) -> BoardState:
+    """A board in JSON, an object with `board` and options, or a drawn board. Raises InvalidRecord."""
+    return board_state(text, options)
+
+
+def board_state(value: object, options: Options) -> BoardState:
+    """As `parse_board`, for nested lists, a string or a dict. Raises InvalidRecord."""
+    from tictac.formats.values import state_of
+
+    return state_of(value, options)
+
+
+def read_values(values: Iterable[object], options: Options) -> Iterator[Segment]:
+    """One record for each value, read as a line of JSON Lines would be."""
+    from tictac.formats.values import segments_of_values
+
+    return segments_of_values(values, options)

@@ -1,29 +1,95 @@
-"""Decides a file's layout."""
+"""Decides a file's layout, from the kinds that announce themselves down to bare numbers."""
 
-from collections.abc import Iterator
+import re
+from itertools import chain
 
-from tictac.errors import InvalidOption
-from tictac.formats.batching import segments_of
+from tictac.formats import gomocup
+from tictac.formats.batching import refusal
+from tictac.formats.boards.grids import read_grids
+from tictac.formats.json.files import json_start, read_json
 from tictac.formats.lines import Text
-from tictac.formats.records import GameText, Reading
-from tictac.formats.values import board_record
+from tictac.formats.plain.layouts import best_trial, reading_of, refuse_moves_only
+from tictac.formats.plain.survey import Survey, survey
+from tictac.formats.plain.trials import Trial, Trials
+from tictac.formats.records import BrokenInput, Reading
+from tictac.formats.salvage import prose, salvage
+from tictac.formats.spelling import looks_like_game
+from tictac.formats.tables.headed import read_table
+from tictac.formats.tables.labelled import read_labelled
+from tictac.formats.tables.table import is_index
+from tictac.formats.tables.unheaded import has_unknown_header, read_cells
 from tictac.options import Options
 
-LAYOUTS = ("one-line", "two-line", "jsonl")
+_FEW_RECORDS = 100
+_DOCUMENT = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)[^/]*$|\.(?:md|rst|html?|py|cs|java|js|cpp|c)$")
 
 
-def check_options(options: Options) -> None:
-    if options.layout not in (None, *LAYOUTS):
-        raise InvalidOption("layout", f"must be one of {', '.join(LAYOUTS)}")
+def detect(text: Text, options: Options, name: str) -> Reading:
+    """Raises BrokenInput, or returns a refusal, if the whole file is one reject."""
+    if text.rest is None and not text.head.strip():
+        return refusal(BrokenInput("empty", "the file is empty"), "empty")
+    if options.layout:
+        return _as_told(text, options)
+    if first_line := json_start(text):
+        return read_json(text.from_line(first_line), options)
+    start = text.start(400)
+    if gomocup.is_psq(start):
+        return gomocup.read_gomocup(text, options, "psq")
+    if gomocup.is_rec(start, name):
+        return gomocup.read_gomocup(text, options, "rec")
+    return read_table(text, options) or _without_header(text, options, name)
 
 
-def read_text(head: bytes, rest: Iterator[bytes] | None, options: Options, name: str = "") -> Reading:
-    lines = (line for line in Text(head, rest).lines() if line[1].strip())
-    if head.lstrip().startswith((b"[", b"{")):
-        return Reading("jsonl", (), segments_of(board_record(*line, options) for line in lines))
-    if head.split(b"\n", 1)[0].strip().isdigit():
-        pairs = (GameText(line, f"{size} {next(lines, (0, ''))[1]}", options.k) for line, size in lines)
-        return Reading("two-line", (), segments_of(pairs, options.base != 0))
-    return Reading(
-        "one-line", (), segments_of((GameText(*line, options.k) for line in lines), int(options.base != 0))
-    )
+def _without_header(text: Text, options: Options, name: str) -> Reading:
+    seen = survey(text)
+    trials = Trials(seen, options)
+    best = best_trial(trials, options)
+    if not best.is_convincing and (boards := read_grids(text, options) or read_cells(text, options)):
+        return boards
+    # Ids from 3 to 20 pass for sizes.
+    has_ids = best.layout == "one-line" and is_index([game.size for game in best.games])
+    if (has_ids or not best.is_convincing) and (labelled := read_labelled(seen, options, sum(best.grades))):
+        return labelled
+    if _DOCUMENT.search(name) and len(seen.titles) + len(best.games) - best.legal > 2 * best.finished:
+        return prose()  # with, at most, an example in it
+    if has_ids and len(best.games) > 4 and not best.finished:
+        return salvage(seen, options)
+    refuse_moves_only(trials, best)
+    return reading_of(best, seen, options) if _holds_games(best, seen) else salvage(seen, options)
+
+
+def _holds_games(best: Trial, seen: Survey) -> bool:
+    """Any table of small numbers has a few rows that pass for short games."""
+    if best.finished:
+        return True
+    if has_unknown_header(seen):
+        return False
+    graded = zip(best.games, best.grades, strict=True)
+    if best.legal_share >= 0.5 or any(grade and len(game.moves) > 4 for game, grade in graded):
+        return True
+    # A few bad records are each worth their own reason.
+    records = sum(looks_like_game(line) for _, line in seen.lines)
+    few = seen.text.rest is None and 0 < len(best.games) <= _FEW_RECORDS
+    return few and 2 * records >= max(len(best.games), len(seen.titles))
+
+
+def _as_told(text: Text, options: Options) -> Reading:
+    layout = options.layout
+    reading: Reading | None
+    if layout in ("json", "jsonl"):
+        reading = read_json(text.from_line(json_start(text) or 1), options)
+    elif layout in ("psq", "rec"):
+        reading = gomocup.read_gomocup(text, options, layout)
+    elif layout == "grid":
+        reading = read_grids(text, options, forced=True)
+    elif layout == "cells":
+        reading = read_table(text, options) or read_cells(text, options)
+    elif layout == "table":
+        reading = read_table(text, options) or read_cells(text, options)
+        reading = reading or read_labelled(survey(text), options, 0)
+    else:
+        seen = survey(text)
+        reading = reading_of(best_trial(Trials(seen, options), options), seen, options)
+    if not reading or not (first := next(reading.segments, None)):
+        raise BrokenInput("no_records", f"the file holds no games or boards in the layout {layout}")
+    return reading._replace(segments=chain((first,), reading.segments))

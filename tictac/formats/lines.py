@@ -27,6 +27,13 @@ class Text(NamedTuple):
     def blocks(self) -> Iterator[bytes]:
         return chain((self.head,), self.rest or ())
 
+    def from_line(self, number: int) -> "Text":
+        """Without the lines before `number`, which must lie in the head."""
+        if number <= self.first_line:
+            return self
+        lines = self.head.split(b"\n", number - self.first_line)
+        return Text(lines[-1] if len(lines) > number - self.first_line else b"", self.rest, number)
+
     def line_blocks(self) -> Iterator[bytes]:
         """Blocks of whole lines, each line with its LF. A line that a break cuts off never comes."""
         partial, skipped = b"", 0

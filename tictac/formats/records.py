@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.segments import BoardState, Fault, Games, Segment
@@ -12,6 +12,11 @@ class BrokenInput(InvalidRecord):
     """A file cannot be read, or not any further. It ends with this as its one reject."""
 
     reported = False
+
+    def when_iterated(self) -> Iterator[Any]:
+        """Puts the break off until what came before it has been used."""
+        yield from ()
+        raise self
 
 
 class Reading(NamedTuple):

@@ -1,41 +1,66 @@
-"""Records that are already Python values."""
+"""Records that come as Python values or as one piece of text, not in a file."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.batching import segments_of
-from tictac.formats.records import Bad, Board
+from tictac.formats.drafts import Conventions, Draft, take_sample
+from tictac.formats.json import loose
+from tictac.formats.json.fields import board_draft, draft_of
+from tictac.formats.limits import MAX_JSON_DEPTH, MAX_RECORD_BYTES
+from tictac.formats.lines import too_long
+from tictac.formats.records import Bad
 from tictac.options import Options
 from tictac.segments import BoardState, Segment
 
 
-def board_state(value: object, options: Options) -> BoardState:
-    fields = value if isinstance(value, dict) else {"board": value}
-    board = fields.get("board")
-    if isinstance(board, str):
-        board = parse_board(board, options).board
-    if not isinstance(board, list) or not all(isinstance(row, list) for row in board):
-        raise InvalidRecord("bad_board", "the board is not a list of rows")
-    return BoardState(board, *(fields.get(name, getattr(options, name)) for name in BoardState._fields[1:]))
+def state_of(value: object, options: Options) -> BoardState:
+    value = _as_json(value)
+    draft = board_draft(0, value if isinstance(value, dict) else {"board": value})
+    return Conventions([draft], options).state(draft)
 
 
-def parse_board(text: str, options: Options) -> BoardState:
+def segments_of_values(values: Iterable[object], options: Options) -> Iterator[Segment]:
+    sample, rest = take_sample(_draft(line, value, options) for line, value in enumerate(values, 1))
+    conventions = Conventions(sample, options)
+    yield from segments_of(map(conventions.apply, chain(sample, rest)), conventions.text_base)
+
+
+def _draft(line: int, value: object, options: Options) -> Draft:
     try:
-        value = json.loads(text)
-    except ValueError as error:
-        raise InvalidRecord("bad_json", str(error)) from None
-    return board_state(value, options)
-
-
-def read_values(values: Iterable[object], options: Options) -> Iterator[Segment]:
-    return segments_of(board_record(line, value, options) for line, value in enumerate(values, 1))
-
-
-def board_record(line: int, value: object, options: Options) -> Board | Bad:
-    try:
-        return Board(
-            line, parse_board(value, options) if isinstance(value, str) else board_state(value, options)
-        )
+        return draft_of(line, _as_json(value), {})
     except InvalidRecord as error:
         return Bad(line, error.code, error.reason)
+
+
+def _as_json(value: object) -> Any:
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if not isinstance(value, str):
+        return _plain(value, 0)
+    if len(value) > MAX_RECORD_BYTES:
+        raise InvalidRecord(*too_long(0).fault)
+    text = value.removeprefix("\ufeff")
+    if len(bare := text.strip()) > 1 and bare[0] == bare[-1] == "'":  # cmd.exe leaves these in
+        text = bare[1:-1]
+    is_json = text.lstrip().startswith(("{", "/*")) or (
+        text.lstrip().startswith(("//", "# ")) and "[" in text
+    )
+    return loose.loads(text) if is_json else text
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """Tuples and NumPy arrays as lists, and any mapping as a dict."""
+    if depth > MAX_JSON_DEPTH:
+        raise loose.too_deep()
+    if isinstance(value, int) and value.bit_length() > 1000:
+        raise InvalidRecord("not_a_number", "a number has hundreds of digits")
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list | tuple | range):
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+    return _plain(value.tolist(), depth + 1) if hasattr(value, "tolist") else str(value)

@@ -1,6 +1,7 @@
 """Text in any usual encoding and with any line ends becomes UTF-8 with LF."""
 
 import codecs
+import re
 from collections.abc import Iterator
 
 _BYTE_ORDER_MARKS = (
@@ -9,6 +10,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _DOS_END_OF_FILE = b"\x1a"
 
 
@@ -66,8 +68,7 @@ def _encoding(start: bytes) -> str:
 def _with_line_feeds(text: bytes) -> bytes:
     if b"\r" not in text:
         return text
-    lines = text.split(b"\r\n")
-    joined = b"\n".join(lines)
-    if b"\r" in joined:  # Python's csv module writes CR CR LF on Windows
-        return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return joined
+    if not _LONE_RETURN.search(text):
+        return text.replace(b"\r", b"")
+    # Python's csv module writes CR CR LF on Windows.
+    return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -170,11 +170,6 @@ class _Walk:
                     )
                     break
         except BrokenInput as error:
-            rest = _raising(error)
+            rest = error.when_iterated()
         layout, notes, segments = read_text(bytes(head), rest, self.options, name)
         return Reading(layout, notes, streams.restoring_errors(segments))
-
-
-def _raising(error: BrokenInput) -> Iterator[bytes]:
-    yield b""
-    raise error

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 class OutsideError(BaseException):
-    """Carries a failure of the disk or the connection past the handlers, ours and libraries', of bad content."""
+    """Carries a failure of the disk or the connection past every handler of bad content."""
 
     def __init__(self, error: Exception) -> None:
         self.error = error

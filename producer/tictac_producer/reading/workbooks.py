@@ -56,9 +56,13 @@ def _csv_text(sheet: Any) -> Iterator[bytes]:
         rows = islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS)
     while True:
         with _library_errors():
-            lines = [",".join(map(_cell, row)) + "," * (width - len(row or " ")) for row in islice(rows, 100)]
-        if not lines:
+            batch = list(islice(rows, 100))
+        if not batch:
             return
+        lines = []
+        for row in batch:
+            width = min(max(width, len(row)), _WIDEST_PADDING)
+            lines.append(",".join([*map(_cell, row), *[""] * (width - len(row))]))
         yield "\n".join([*lines, ""]).encode(errors="replace")
 
 

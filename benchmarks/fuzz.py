@@ -1,0 +1,152 @@
+"""Feeds mutated files to the readers, looking for a crash, a hang or a broken promise.
+
+    ./run python benchmarks/fuzz.py text --seconds 600 --seed 1
+
+The targets are `text` (bare numbers, tables, grids, Gomocup), `json` (files, single boards) and
+`containers` (archives, workbooks, encodings). Inputs that fail are saved in the current folder.
+"""
+
+import argparse
+import bz2
+import gzip
+import io
+import lzma
+import random
+import re
+import signal
+import sys
+import tarfile
+import time
+import traceback
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import zstandard
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from tests.reading import test_kinds as kinds
+from tests.reading.support import read
+from tictac import InvalidRecord
+from tictac.formats import LAYOUTS, parse_board
+from tictac.options import Options
+
+HANG_SECONDS = 5
+PIECES = [
+    *(bytes([byte]) for byte in b"\n\r\t ,;|\"'[]{}()#/*-.:?x0135\0\xff"),
+    *(b"\n\n", b"20", b"-1", b"1e99", b"9" * 5000, b"null", b"NaN", b"/*", b"\\ud800", "²٣\xa0".encode()),
+    *(b"size", b"moves", b"board", b"game", b"turn", b"k", b"player", b'"k":', b'"size":', b"row,col"),
+]
+
+
+def text_samples():
+    gomocup = "Piskvorky 20x20, 7:7, 0\n3,5,5\n4,5,0\na.zip\nb.zip\n-1\n", "a\nb\n1,1,1\n2,2,2\n3,3,3\n"
+    texts = [*kinds.THREE_GAMES.values(), *kinds.TWO_BOARDS.values(), *kinds.DAMAGED, *gomocup]
+    return [text.encode() for text in texts + [case[0] for case in kinds.DOUBTFUL]]
+
+
+def container_samples():
+    text = kinds.lines("{n} {moves}").encode()
+    samples = [pack(text) for pack in (gzip.compress, bz2.compress, lzma.compress, zstandard.compress)]
+    samples += [text.decode().encode(encoding) for encoding in ("utf-16", "utf-32", "utf-16-be")]
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+        samples.append(zipped({"a.txt": text, "é/b.gz": samples[0], "c": samples[-1]}, method))
+    for form in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT):
+        with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w", format=form) as tar:
+            for name, content in (("é" * 90, text), ("b", samples[8])):
+                member = tarfile.TarInfo(name)
+                member.size = len(content)
+                tar.addfile(member, io.BytesIO(content))
+        samples += [buffer.getvalue()[:5000], gzip.compress(buffer.getvalue())]
+    workbook = openpyxl.Workbook()
+    for row in (("size", "moves"), (3, "1 4 2 5 3"), (3.0, None)):
+        workbook.active.append(row)
+    workbook.save(buffer := io.BytesIO())
+    return [*samples, buffer.getvalue()]
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def mutated(rng, data, samples):
+    for _ in range(rng.choice([1, 1, 2, 3, 8])):
+        start = rng.randint(0, len(data))
+        end = min(len(data), start + rng.choice([0, 1, 1, 2, 8, 40, len(data)]))
+        other = rng.choice(samples)
+        words = re.findall(rb"\w+", data[:2000]) or PIECES
+        choices = [b"", rng.choice(PIECES), rng.choice(words), rng.randbytes(end - start)]
+        choices += [
+            other[rng.randint(0, len(other)) :][:100],
+            data[start:end][:200] * rng.choice([2, 30, 500]),
+        ]
+        data = data[:start] + rng.choice(choices) + data[end:]
+    return data
+
+
+def with_mutated_member(rng, data, samples):
+    """Damage behind the checksums, so that it reaches the workbook's parser."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    name = rng.choice(sorted(members))
+    return zipped(members | {name: mutated(rng, members[name], samples)})
+
+
+def random_options(rng):
+    choices = {"layout": LAYOUTS, "size": (3, 20), "base": (0, 1), "k": (3, 5), "tiles": ("1,-1,0", "a,b,")}
+    return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.12}
+
+
+def try_one(target, data, options):
+    read(data, **options)
+    if target == "json":
+        try:
+            parse_board(data.decode(errors="replace"), Options(**options))
+        except InvalidRecord as error:
+            error.reason.encode()
+
+
+def hang(*_):
+    raise KeyboardInterrupt("hang")  # not an Exception, which a reader might take for bad content
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("target", choices=["text", "json", "containers"])
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    target, rng = arguments.target, random.Random(arguments.seed)
+    texts = [text for text in text_samples() if (text.lstrip()[:1] in b"[{/") == (target == "json")]
+    samples = container_samples() if target == "containers" else texts
+    signal.signal(signal.SIGVTALRM, hang)
+    failures, runs, deadline = set(), 0, time.monotonic() + arguments.seconds
+    while time.monotonic() < deadline:
+        sample, options = rng.choice(samples), random_options(rng)
+        inside = sample.startswith(b"PK") and rng.random() < 0.4
+        data = (with_mutated_member if inside else mutated)(rng, sample, samples)
+        runs += 1
+        signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
+        try:
+            try_one(target, data, options)
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, KeyboardInterrupt) and not error.args:
+                raise
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            if (kind := (place.filename, place.lineno)) not in failures:
+                failures.add(kind)
+                Path(saved := f"fuzz-{target}-{runs}.bin").write_bytes(data)
+                print(f"{saved} {options}: {error!r:.100} at {place.filename}:{place.lineno}", flush=True)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    print(
+        f"{target}: {runs:,} inputs in {time.process_time():.0f} s of CPU, {len(failures)} kinds of failure"
+    )
+    return bool(failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

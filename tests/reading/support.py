@@ -1,0 +1,115 @@
+"""Reads bytes as the product does, and judges games in a way that shares no code with it."""
+
+import io
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tictac import InvalidRecord, best_move
+from tictac.judging.text import parse_game
+from tictac.options import Options
+from tictac.segments import Boards, Games
+from tictac_producer.reading import read_source
+
+SHARED = Path(__file__).parents[3] / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is not beside the checkout")
+
+
+class Record(NamedTuple):
+    file: str
+    number: int
+    line: int
+    game: tuple | None = None  # the size, and the sectors counted from 1
+    k: int | None = None
+    state: object = None
+    code: str | None = None
+    reason: str | None = None
+    tags: dict | None = None
+
+    @property
+    def verdict(self):
+        return naive_judge(*self.game, self.k)[0] if self.game else None
+
+    def answer(self):
+        board, *values = self.state
+        return best_move(board, **dict(zip(self.state._fields[1:], values, strict=True)))
+
+
+class Trickle(io.RawIOBase):
+    """A pipe that gives short reads."""
+
+    def __init__(self, data, rng, most=5000):
+        self.data, self.rng, self.most = io.BytesIO(data), rng, most
+
+    def read(self, size=-1):
+        return self.data.read(min(size, self.rng.randint(1, self.most)))
+
+
+def read(data, name="input", **options):
+    """Every record of `data`, which is text, bytes, a path or a stream."""
+    if isinstance(data, Path):
+        name, data = data.name, data.read_bytes()
+    data = data.encode() if isinstance(data, str) else data
+    stream = io.BytesIO(data) if isinstance(data, bytes) else data
+    return [
+        record
+        for file in read_source(name, stream, Options(**options))
+        for record in records_of(file.name, file.segments)
+    ]
+
+
+def records_of(name, segments):
+    """Also checks what every run of segments promises."""
+    number = 1
+    for segment in segments:
+        assert segment.first == number
+        assert len(segment.lines) > 0
+        if isinstance(segment, Games):
+            *texts, end = segment.text.split(b"\n")
+            assert end == b""
+            contents = [_game(text, segment) for text in texts]
+        elif isinstance(segment, Boards):
+            json.dumps(segment.states, allow_nan=False)
+            contents = [{"state": state} for state in segment.states]
+        else:
+            contents = [fault._asdict() for fault in segment.faults]
+        tags = getattr(segment, "tags", None) or [None] * len(contents)
+        for line, content, tag in zip(segment.lines, contents, tags, strict=True):
+            record = Record(name, number, line, tags=tag and json.loads(tag), **content)
+            texts = [name, record.reason or "", *(record.tags or {}), *(record.tags or {}).values()]
+            assert b"\0" not in "".join(texts).encode()
+            yield record
+            number += 1
+
+
+def _game(text, segment):
+    try:
+        return {"game": parse_game(text, segment.k, segment.base), "k": segment.k}
+    except InvalidRecord as error:
+        return {"code": error.code, "reason": error.reason}
+
+
+def summary(records):
+    """For each record its game, its board, or the code of its reject."""
+    return [record.game or record.code or record.state.board for record in records]
+
+
+def naive_judge(size, moves, k=None):
+    """The verdict, and the move that decided it."""
+    k, held = k or size, (set(), set())
+    for turn, sector in enumerate(moves):
+        mine = held[turn % 2]
+        row, col = divmod(sector - 1, size)
+        mine.add((row, col))
+        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+            for back in range(k):
+                if all((row + (i - back) * down, col + (i - back) * right) in mine for i in range(k)):
+                    return ("Altair", "Ezio")[turn % 2], turn + 1
+    return "Stale" if len(moves) == size * size else "Unfinished", None
+
+
+def random_game(rng, size, *, stop_at_win=False):
+    moves = rng.sample(range(1, size * size + 1), size * size)
+    return size, moves[: naive_judge(size, moves)[1]] if stop_at_win else moves

@@ -1,0 +1,1 @@
+"""Boards: their tiles, and the ways they are drawn."""

@@ -1,0 +1,113 @@
+"""The symbols that stand for tiles."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, permutations
+from typing import Any
+
+from tictac.errors import InvalidOption, InvalidRecord
+from tictac.formats.records import shown
+from tictac.formats.spelling import plain_characters, whole
+
+_BLANK, _X, _O, _BLOCKED = 0, 3, 5, 100
+_EMPTY = dict.fromkeys(("", "null", "none", "nan", "na", "blank", "empty"), _BLANK)
+_OBSTACLES = {"#": _BLOCKED, "100": _BLOCKED}
+STANDARD = {
+    **_EMPTY,
+    **_OBSTACLES,
+    **dict.fromkeys(("0", ".", "-", "_", "?", "b", "e", "·", "□"), _BLANK),
+    **dict.fromkeys(("3", "x", "×", "✕", "✗", "❌"), _X),
+    **dict.fromkeys(("5", "o", "○", "◯", "⭕"), _O),
+    "30": 30,
+    "50": 50,
+}
+MARKS = frozenset(symbol for symbol, tile in STANDARD.items() if tile in (_X, _O, 30, 50))
+
+_USUAL = {str(cell): str(cell).lower() for cell in (*STANDARD, "X", "O", "1", "-1", "2", "None")}
+_NUMBERS = {int(text): text for text in _USUAL if text.lstrip("-").isdigit()}
+
+
+def symbol(cell: object) -> str:
+    """One spelling for each way to write the same tile: `X` is `x`, and `1.0` is `1`."""
+    if type(cell) is int and cell in _NUMBERS:
+        return _NUMBERS[cell]
+    if (text := str(cell)) in _USUAL:
+        return _USUAL[text]
+    text = plain_characters(text[:100]).strip().strip("\"'").strip().lower()
+    return text if (number := whole(text)) is None else str(number)
+
+
+def parse_tiles(option: str) -> dict[str, int]:
+    symbols = [symbol(part) for part in str(option).split(",")]
+    if len(symbols) != 3 or len(set(symbols)) != 3 or not all(symbols[:2]):
+        problem = f"must be three different symbols for X,O,BLANK, such as 1,-1,0, not {option!r:.40}"
+        raise InvalidOption("tiles", problem)
+    return dict(zip(symbols, (_X, _O, _BLANK), strict=True))
+
+
+def is_foreign(symbols: Iterable[str]) -> bool:
+    """Whether these are the tiles of another convention, rather than the usual ones with a mistake."""
+    used = set(symbols)
+    usual = not used.isdisjoint(("x", "o")) or ("0" in used and not used.isdisjoint(MARKS))
+    return len(used) <= 3 and not usual and not used.issubset(STANDARD)
+
+
+class Tiles:
+    """Translates boards. `own` holds the file's symbols for X, O and blank, where they are not the usual."""
+
+    def __init__(self, own: dict[str, int] | None = None) -> None:
+        self.own = own
+        self._table = {**_EMPTY, **_OBSTACLES, **own} if own else STANDARD
+
+    @classmethod
+    def of_file(cls, boards: Sequence[list[list[str]]], option: str | None, notes: list[str]) -> "Tiles":
+        if option is not None:
+            return cls(parse_tiles(option))
+        counts = [Counter(chain.from_iterable(rows)) for rows in boards]
+        if 2 * sum(map(is_foreign, counts)) > len(counts) and (symbols := _infer(counts)):
+            notes.append("tiles: X is {}, O is {}, blank is {}".format(*map(shown, symbols)))
+            return cls(dict(zip(symbols, (_X, _O, _BLANK), strict=True)))
+        return cls()
+
+    def translate(self, rows: list[list[str]]) -> list[list[Any]]:
+        used = set().union(*rows)
+        table = self._table
+        if self.own and not used.issubset(table):
+            marks = {symbol for symbol, tile in self.own.items() if tile != _BLANK}
+            if not used.issubset(STANDARD) or used & marks or is_foreign(used) or "0" in marks:
+                odd, known = min(used.difference(table)), ", ".join(map(shown, self.own))
+                raise InvalidRecord("unknown_tile", f"the tile {shown(odd)} is none of {known}")
+            table = STANDARD
+        elif not self.own and (is_foreign(used) or _zero_may_be_o(used)):
+            raise InvalidRecord(
+                "needs_tiles",
+                f"the tiles are {', '.join(map(shown, sorted(used)))}; "
+                "say which is which with --tiles X,O,BLANK, such as --tiles 1,-1,0",
+            )
+        # An unknown tile passes as it is, for the engine to name.
+        return [[table[cell] if cell in table else whole(cell) or cell for cell in row] for row in rows]
+
+    def side(self, player: object) -> str:
+        """X or O where `player` spells one, and else as it is."""
+        tile = (self.own or {}).get(symbol(player)) or STANDARD.get(symbol(player))
+        return "X" if tile == _X else "O" if tile == _O else str(player)[:100]
+
+
+def _zero_may_be_o(used: set[str]) -> bool:
+    return {"x", "0"} <= used and "o" not in used and any(STANDARD.get(s) == _BLANK for s in used - {"0"})
+
+
+def _infer(boards: list[Counter[str]]) -> tuple[str, ...] | None:
+    """X moves first, so it has as many marks as O or one more. Enough boards leave one choice of symbols."""
+    symbols = [symbol for symbol, _ in Counter(chain.from_iterable(boards)).most_common(3)]
+    if len(symbols) < 3:
+        return None
+    shares = {
+        (x, o, blank): sum(board[x] - board[o] in (0, 1) for board in boards) / len(boards)
+        for x, o, blank in permutations(symbols)
+    }
+    best, second, *_ = sorted(shares, key=shares.__getitem__, reverse=True)
+    # Where 1 is the side to move, whichever that is, -1 is always level or ahead too.
+    if best[:2] == ("-1", "1") or len(boards) < (5 if best[0] == "1" else 20):
+        return None
+    return best if shares[best] >= 0.95 and shares[second] <= 0.8 else None

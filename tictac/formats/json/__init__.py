@@ -1,0 +1,1 @@
+"""JSON and JSON Lines, as strict or as loose as people write them."""

@@ -1,0 +1,1 @@
+"""Tables of games or boards, with or without a header."""

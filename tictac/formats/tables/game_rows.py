@@ -1,0 +1,218 @@
+"""Tables with one game a row: its moves in one column, or a column for each move."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from tictac.errors import InvalidRecord
+from tictac.formats import names
+from tictac.formats.drafts import GameDraft
+from tictac.formats.plain.survey import padding_of
+from tictac.formats.spelling import PADDING, Moves, missing_move, move_number, parse_moves, plain_characters
+from tictac.formats.tables.table import Plan, Table, k_in, number, row_by_row, size_in
+from tictac.options import Options
+from tictac.rules import MAX_SIZE
+
+_PAIR_STEMS = (
+    ("row", "col"),
+    ("r", "c"),
+    ("y", "x"),
+    ("row", "column"),
+    ("moverow", "movecol"),
+    ("movey", "movex"),
+)
+
+
+class MovesReader:
+    """Reads the moves in a cell, with the habits that a sample of such cells shows."""
+
+    def __init__(self, cells: list[str]) -> None:
+        digits = [cell for cell in cells if cell.isascii() and cell.isdigit()]
+        # `51937` is five moves on a 3×3 field.
+        self.run_together = 2 * sum(3 < len(cell) == len(set(cell)) for cell in digits) > len(cells)
+        self.paired, self.padding = False, None
+        sample = [moves for cell in cells if (moves := self.attempt(cell))]
+        forms = [moves.form for moves in sample if len(moves.numbers) > 2]
+        self.paired = 2 * forms.count("pairs") > len(forms)
+        sectors = [list(map(str, moves.numbers)) for moves in sample if moves.form == "sectors"]
+        self.padding = int(padding) if (padding := padding_of(sectors)) else None
+
+    def __call__(self, cell: str) -> Moves:
+        if self.run_together and cell.isdigit():
+            cell = " ".join(cell)
+        moves = parse_moves(cell)
+        if self.paired and moves.form == "sectors" and moves.numbers:
+            if len(moves.numbers) != 2:
+                raise InvalidRecord("missing_move", "the moves are not all pairs of a row and a column")
+            return Moves(moves.numbers, "pairs")
+        while moves.numbers and moves.numbers[-1] == self.padding:
+            moves.numbers.pop()
+        return moves
+
+    def attempt(self, cell: str) -> Moves | None:
+        try:
+            return self(cell)
+        except InvalidRecord:
+            return None
+
+
+def moves_column(table: Table, options: Options, *, by_name: bool) -> Plan | None:
+    """The column is known by its name, or else by holding nothing but games."""
+    columns = table.named((*names.MOVES, "game", "move")) if by_name else range(min(table.width, 50))
+    for column in columns:
+        cell_of = _cell_reader(table, column)
+        cells = [cell_of(row)[column].strip() for row in table.sample]
+        read_moves = MovesReader(cells)
+        sample = [read_moves.attempt(cell) or Moves([]) for cell in cells]
+        if by_name:
+            fits = 5 * sum(len(moves.numbers) > 1 for moves in sample) >= sum(map(bool, cells)) > 0
+            fits = fits and (table.keys[column] in names.MOVES or any(map(_is_long_game, sample)))
+        else:
+            fits = 2 * sum(map(_is_long_game, sample)) > len(sample)
+        if fits:
+            break
+    else:
+        return None
+    size_column, k_column = table.size_column([len(moves.numbers) for moves in sample]), table.k_column()
+    tags_of = table.tagger((column, size_column, k_column, *_unnamed_after(table, column)))
+
+    def read(line: int, row: list[str]) -> GameDraft:
+        cells = table.fitted(cell_of(row))
+        size = size_in(cells, size_column, options.size)
+        return GameDraft(line, size, read_moves(cells[column].strip()), k_in(cells, k_column), tags_of(cells))
+
+    return Plan(f"one game a row, its moves in {table.tag_names[column]!r}", row_by_row(read))
+
+
+def _unnamed_after(table: Table, column: int) -> range:
+    end = column + 1
+    while (
+        end < table.width
+        and not table.keys[end]
+        and table.share(end, lambda cell: number(cell) is None) < 0.5
+    ):
+        end += 1
+    return range(column + 1, end)
+
+
+def _cell_reader(table: Table, column: int) -> Callable[[list[str]], list[str]]:
+    """Gathers moves that spill over into further cells, as unquoted `3,5,9,1` under `size,moves` does."""
+    unnamed = len(_unnamed_after(table, column))
+    is_last = column + unnamed == table.width - 1
+    spills = is_last or 2 * sum(len(row) > table.width for row in table.sample) > len(table.sample)
+
+    def gathered(cells: list[str]) -> list[str]:
+        extra = max(len(cells) - table.width, 0) if spills else 0
+        if len(cells) < table.width:
+            cells = cells + [""] * (table.width - len(cells))
+        if not extra + unnamed:
+            return cells
+        end = column + 1 + extra + unnamed
+        joined = ",".join(_respelled(cell) for cell in cells[column:end]).rstrip(",")
+        if (
+            extra
+            and " " in cells[column].strip()
+            and "," not in cells[column]
+            and joined != cells[column].strip()
+        ):
+            return cells  # whole in one cell, so the rest is something else
+        return [*cells[:column], joined, *[""] * unnamed, *cells[end:]]
+
+    return gathered
+
+
+def _respelled(cell: str) -> str:
+    return cell.strip() if (value := number(cell)) is None or "," in cell else str(value)
+
+
+def _is_long_game(moves: Moves) -> bool:
+    numbers = moves.numbers
+    played = set(numbers) if moves.form == "sectors" else set(zip(numbers[0::2], numbers[1::2], strict=True))
+    distinct = len(played) * (1 if moves.form == "sectors" else 2) >= len(numbers) - 1
+    return len(played) > 3 and distinct and 0 <= min(numbers) <= max(numbers) <= MAX_SIZE**2
+
+
+def column_per_move(table: Table, options: Options) -> Plan | None:
+    columns, form = _move_columns(table)
+    if not columns:
+        return None
+    size_column, k_column = table.size_column(), table.k_column()
+    tags_of = table.tagger((*columns, size_column, k_column))
+    sample = [
+        [_respelled(row[c]) for c in columns if c < len(row) and row[c].strip()] for row in table.sample
+    ]
+    unused = {*PADDING, padding_of(sample) or ""}
+    if form == "sectors" and not any(number(cell) is not None for cell in table.values(columns[0])):
+        form = "spelled"
+    is_last = columns[-1] == table.width - 1 and form == "sectors"
+
+    def read(line: int, row: list[str]) -> GameDraft:
+        if len(row) <= max(columns) and any(table.keys[max(columns) + 1 :]):
+            raise InvalidRecord("bad_row", f"the row has {len(row)} cells, but the header has {table.width}")
+        cells = table.fitted(row[: table.width] if is_last else row)
+        written = [cells[column].strip() for column in columns] + (row[table.width :] if is_last else [])
+        while written and _respelled(written[-1]).lower() in unused:
+            written.pop()
+        size = size_in(cells, size_column, options.size)
+        return GameDraft(line, size, moves_of_cells(written, form), k_in(cells, k_column), tags_of(cells))
+
+    first, last = table.tag_names[columns[0]], table.tag_names[columns[-1]]
+    return Plan(f"one game a row, its moves in {first!r} to {last!r}", row_by_row(read))
+
+
+def moves_of_cells(cells: list[str], form: str) -> Moves:
+    """One number a cell, or with the form "spelled" one move such as `(1,2)` or `b2`."""
+    if not PADDING.isdisjoint(map(str.lower, cells)) or (form == "pairs" and len(cells) % 2):
+        raise missing_move()
+    if form != "spelled":
+        step = 2 if form == "pairs" else 1
+        return Moves(
+            [move_number(plain_characters(cell), at // step + 1) for at, cell in enumerate(cells)], form
+        )
+    moves = [parse_moves(cell) for cell in cells]
+    counts = {len(move.numbers) for move in moves}
+    if counts not in ({1}, {2}, set()):
+        raise InvalidRecord("not_a_number", "the moves are not all sectors, or all pairs of row and column")
+    form = "sectors" if counts != {2} else "names" if moves[0].form == "names" else "pairs"
+    return Moves([value for move in moves for value in move.numbers], form)
+
+
+def _move_columns(table: Table) -> tuple[list[int], str]:
+    groups: dict[str, dict[int, int]] = defaultdict(dict)
+    for column, name in enumerate(table.header):
+        if stem_and_number := names.numbered(name):
+            groups[stem_and_number[0]][stem_and_number[1]] = column
+    for rows, cols in ((groups.get(row), groups.get(col)) for row, col in _PAIR_STEMS):
+        if rows and cols and rows.keys() == cols.keys() and len(rows) > 1:
+            return [column for move in sorted(rows) for column in (rows[move], cols[move])], "pairs"
+    for first, second in (("x", "o"), ("xmove", "omove"), ("movex", "moveo"), ("altair", "ezio")):
+        if first in groups and second in groups:
+            turns = [
+                (move, side, c)
+                for side, stem in enumerate((first, second))
+                for move, c in groups[stem].items()
+            ]
+            if _hold_games(table, columns := [column for *_, column in sorted(turns)]):
+                return columns, "sectors"
+    for stem, group in sorted(groups.items(), key=lambda item: item[0] not in names.MOVE_STEMS):
+        columns = [group[move] for move in sorted(group)]
+        if stem in names.MOVE_STEMS:
+            fits = len(columns) > 1 and _hold_games(table, columns, 0.2)
+        else:
+            # `cell1`… may hold the turn at which each cell was taken; `V1`… say no more than no header does.
+            vague = stem in names.AUTOMATIC_STEMS or (not stem and not any(map(str.isalpha, table.keys)))
+            telling = stem not in names.CELL_STEMS and (not vague or bool(table.named(names.SIZE)))
+            fits = telling and len(columns) >= 5 and _hold_games(table, columns)
+        if fits:
+            return columns, "sectors"
+    return [], ""
+
+
+def _hold_games(table: Table, columns: list[int], share: float = 0.6) -> bool:
+    """Moves do not repeat, where the tiles of a board do."""
+    games = 0
+    for row in table.sample:
+        cells = [_respelled(row[column]).lower() for column in columns if column < len(row)]
+        while cells and (cells[-1] in PADDING or cells[-1] in ("0", "-1")):
+            cells.pop()
+        games += 0 < len(cells) == len(set(cells)) and all(any(map(str.isdigit, cell)) for cell in cells)
+    return games >= share * len(table.sample) or (share < 0.5 and len(table.sample) < 5)

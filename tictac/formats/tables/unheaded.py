@@ -1,0 +1,56 @@
+"""Tables whose columns have no names, or none that say anything."""
+
+import re
+
+from tictac.formats.drafts import settle
+from tictac.formats.lines import Text
+from tictac.formats.plain.survey import Survey
+from tictac.formats.records import Reading
+from tictac.formats.tables import board_rows
+from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of, usual_width
+from tictac.formats.tables.headed import MOST_COLUMNS, SAMPLE_ROWS
+from tictac.formats.tables.table import Table
+from tictac.options import Options
+
+_MOST_TITLES = 20
+_DRAWN_BOARD = re.compile(r"[-xob._/|#0-9 ,;\[\]]{9,}")
+
+
+def read_cells(text: Text, options: Options) -> Reading | None:
+    """One board a line, with any further cells as tags."""
+    start = [line for line in text.start(SAMPLE_ROWS) if line[1].strip()]
+    delimiter = likely_delimiter([line for _, line in start])
+    sample = [row for row in rows_of(start, delimiter) if isinstance(row, Cells)]
+    if not sample or (width := usual_width(sample)) > MOST_COLUMNS:
+        return None
+    sample = sample[: max(20, 20_000 // width)]
+    titles = next((at for at, row in enumerate(sample[:_MOST_TITLES]) if not _is_title(row.cells, width)), 0)
+    table = Table([""] * width, [row.cells for row in sample[titles:]])
+    table.tag_names = [f"column{column + 1}" for column in range(width)]
+    plan = board_rows.column_per_cell(table, options) or board_rows.board_column(
+        table, options, by_name=False
+    )
+    if not plan:
+        return None
+    notes = [plan.note, *[f"{titles} title or header line{'s' * (titles > 1)} passed over"][:titles]]
+    rows = rows_of(text.from_line(sample[titles].line).lines(), delimiter)
+    return settle("cells", notes, plan.drafts(rows), options)
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    """A header's names all differ. A title has words, and no board."""
+    words = [cell.strip().lower() for cell in cells if cell.strip()]
+    if len(words) >= 9:
+        return len(set(words)) == len(words)
+    has_board = any(_DRAWN_BOARD.fullmatch(word) for word in words)
+    has_few_cells = width < 9 or len(cells) != width or len(words) < 4
+    return has_few_cells and not has_board and bool(re.search(r"[^\W\d]{3}", words[0]))
+
+
+def has_unknown_header(survey: Survey) -> bool:
+    """Whether the rows line up under a last title, which then names columns of who knows what."""
+    lines = [(0, line) for line in survey.titles[-1:]] + survey.lines[:20]
+    delimiter = likely_delimiter([line for _, line in lines])
+    rows = [row.cells for row in rows_of(lines, delimiter) if isinstance(row, Cells)]
+    lined_up = len(rows) > 2 and len(set(map(len, rows))) == 1
+    return bool(survey.titles) and lined_up and len(rows[0]) > 1 and all(map(str.strip, rows[0][1:]))
