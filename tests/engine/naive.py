@@ -117,7 +117,7 @@ def random_tiles(rng, size, k, free, blocked=0):
 
 
 def quiet_tiles(rng, size, k, free, blocked=0):
-    """The like, with the lines that one mark would complete broken up, so that the game has some way to go."""
+    """The like, with lines that lack one mark broken up, so that the game has some way to go."""
     tiles = random_tiles(rng, size, k, free, blocked)
     for line in lines(size, k):
         held = [tiles[cell] for cell in line]

@@ -133,6 +133,7 @@ def test_costs_follow_the_work():
     def seconds(size, **options):
         return board_seconds(BoardState([[0] * size] * size, **options))
 
-    assert seconds(3) < seconds(20, strategy="classic") < seconds(20) < seconds(20, nodes=10**8)
+    assert seconds(3) < seconds(20, strategy="classic") < seconds(20, k=5) < seconds(20, k=5, nodes=10**8)
+    assert seconds(4) < 0.001 < seconds(4, rules="score")
     assert seconds(3, nodes=10**12) == seconds(3) < 0.001
     assert review_seconds(3, None, None) < review_seconds(15, 5, 1000) < review_seconds(15, 5, None)

@@ -49,7 +49,7 @@ def test_line_wins_soonest_and_loses_latest_among_blocked_tiles_and_uneven_count
 
 @pytest.mark.parametrize(("size", "k"), [(4, 3), (5, 3), (5, 4), (6, 4), (7, 5)])
 def test_line_sees_through_fights_among_neighbouring_blanks(size, k):
-    """Scattered blanks seldom share a line. These are packed together, which makes for forks and long wins."""
+    """Scattered blanks seldom share a line. These do, which makes for forks and long wins."""
     rng = random.Random(f"{size} {k}")
     for _ in range(8):
         tiles = naive.contested_tiles(rng, size, k, free=9)

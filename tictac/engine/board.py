@@ -3,7 +3,7 @@
 from math import isqrt
 from typing import NamedTuple, Self
 
-from tictac.engine.geometry import WINDOW, along, lanes, lines
+from tictac.engine.geometry import WINDOW, lane_reader, lanes, lines
 from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT, SPENT_O, SPENT_X, O, X, read_tiles
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import check_range, parse_player, parse_word
@@ -110,12 +110,13 @@ class Board(NamedTuple):
     def _runs(self) -> list[Line]:
         """Each unbroken run of `k` live marks or more, X's first."""
         runs = []
+        contents = lane_reader(self.size)(self.tiles)
+        everything = bytes([BLANK]).join(contents)
         for player, mark in MARK.items():
-            if self.tiles.count(mark) < self.k:
+            if (shortest := bytes([mark]) * self.k) not in everything:
                 continue
-            shortest = bytes([mark]) * self.k
-            for lane in lanes(self.size):
-                tiles, end = along(self.tiles, lane), 0
+            for lane, tiles in zip(lanes(self.size), contents, strict=True):
+                end = 0
                 while (start := tiles.find(shortest, end)) >= 0:
                     end = len(tiles) - len(tiles[start:].lstrip(shortest))
                     runs.append(Line(player, tuple(cell + 1 for cell in lane[start:end])))

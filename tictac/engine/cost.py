@@ -1,14 +1,15 @@
 """How long the engine may take, for cutting chunks. The estimates err on the slow side and never raise."""
 
+from tictac.engine.tiles import BLANK, SPENT_O, SPENT_X
 from tictac.options import MAX_NODES
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.rules import MAX_SIZE, MIN_SIZE, Rules, Strategy
 from tictac.segments import BoardState
 
 DEFAULT_NODES = 500_000
 
 _CALL_SECONDS = 100e-6
-_TILE_SECONDS = 20e-6  # what the plain-Python strategies spend on each tile
-_TABLE_GAME_SECONDS = {3: 0.5e-6, 4: 10e-6}
+_TILE_SECONDS = 35e-6  # what the plain-Python strategies spend on each tile
+_TABLE_GAME_SECONDS = {3: 1e-6, 4: 20e-6}
 
 
 def board_seconds(state: BoardState) -> float:
@@ -17,23 +18,37 @@ def board_seconds(state: BoardState) -> float:
         size = len(state.board)
         if not MIN_SIZE < size <= MAX_SIZE:
             return _CALL_SECONDS
-        blanks = sum(list(row).count(0) for row in state.board)
+        tiles = [tile for row in state.board for tile in row]
+        blanks, spent = tiles.count(BLANK), SPENT_X in tiles or SPENT_O in tiles
     except (TypeError, ValueError, OverflowError):
         return _CALL_SECONDS
-    if isinstance(state.strategy, str) and state.strategy.strip().lower() != "search":
+    if _says(state.strategy, Strategy.CLASSIC) or _says(state.strategy, Strategy.WINDOWS):
         return _CALL_SECONDS + size * size * _TILE_SECONDS
-    return _CALL_SECONDS + _search_seconds(size, blanks, state.nodes)
+    if spent or _says(state.rules, Rules.SCORE):
+        return _search_seconds(size, 15 * 1.9 ** min(blanks, 60), state.nodes)
+    return _search_seconds(size, _nodes_to_solve(size, state.k, blanks), state.nodes)
 
 
 def review_seconds(size: int, k: int | None, nodes: int | None) -> float:
     """The time that `review` takes over one game."""
     if type(size) is not int or not MIN_SIZE <= size <= MAX_SIZE:
         return _TABLE_GAME_SECONDS[MIN_SIZE]
-    return _TABLE_GAME_SECONDS.get(size) or _CALL_SECONDS + _search_seconds(size, size * size, nodes)
+    return _TABLE_GAME_SECONDS.get(size) or _search_seconds(
+        size, 3 * _nodes_to_solve(size, k, size**2), nodes
+    )
 
 
-def _search_seconds(size: int, blanks: int, nodes: object) -> float:
+def _says(given: object, word: str) -> bool:
+    return isinstance(given, str) and given.strip().lower() == word
+
+
+def _nodes_to_solve(size: int, k: object, blanks: int) -> float:
+    if not isinstance(k, int) or k >= size:
+        return 1000  # lines from edge to edge are few and easily blocked
+    return 3 * 1.5 ** min(blanks, 100)
+
+
+def _search_seconds(size: int, nodes_to_solve: float, nodes: object) -> float:
     budget = nodes if isinstance(nodes, int) and 1 <= nodes <= MAX_NODES else DEFAULT_NODES
-    enough_to_solve = 20 * 1.7 ** min(blanks, 60)
-    node_seconds = (0.4 + 0.15 * size) * 1e-6
-    return min(budget, enough_to_solve) * node_seconds
+    node_seconds = (0.3 + 0.07 * size) * 1e-6
+    return _CALL_SECONDS + min(budget, nodes_to_solve) * node_seconds

@@ -1,6 +1,8 @@
 """Where the lines of a field lie. A cell is a sector counted from 0, and a line is a range of cells."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
+from operator import itemgetter
 
 from tictac.rules import DIRECTIONS
 
@@ -24,6 +26,12 @@ def lanes(size: int) -> tuple[range, ...]:
                 length = sum(row + i * row_step in field and col + i * col_step in field for i in field)
                 found.append(range(cell, cell + length * step, step))
     return tuple(lane for lane in found if len(lane) >= WINDOW)
+
+
+@cache
+def lane_reader(size: int) -> Callable[[bytes], tuple[bytes, ...]]:
+    """Gives the tiles along all `lanes` in one call."""
+    return itemgetter(*(slice(lane.start, lane.stop, lane.step) for lane in lanes(size)))
 
 
 @cache

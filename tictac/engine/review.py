@@ -9,6 +9,7 @@ from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.search.hindsight import prove_game
 from tictac.engine.search.tablebase import MAX_TABLE_SIZE, look_up_games
 from tictac.options import MAX_NODES, check_range
+from tictac.rules import MIN_K, MIN_SIZE
 
 Column = NDArray[np.integer[Any]]
 
@@ -33,15 +34,16 @@ def review(
     has a budget of `nodes`, and its result does not depend on the other games.
     """
     check_range("nodes", nodes, 1, MAX_NODES)
-    moves, starts = np.ascontiguousarray(moves, np.int16), np.ascontiguousarray(starts, np.int64)
+    # Copies, since another width or a read-only array would have the kernels compiled again.
+    moves, starts = np.array(moves, np.int16), np.array(starts, np.int64)
     # A winning move is no mistake, and the moves after it are no part of the game.
     won = decided_at > 0
     ends = np.where(won, starts[:-1] + decided_at - 1, starts[1:])
     # Beside each move: a better sector or else 0, the outcome before, and the outcome after.
     findings = np.zeros((len(moves), 3), np.int16)
 
-    for size in range(3, MAX_TABLE_SIZE + 1):
-        for k in range(3, size + 1):
+    for size in range(MIN_SIZE, MAX_TABLE_SIZE + 1):
+        for k in range(MIN_K, size + 1):
             if (games := np.flatnonzero((sizes == size) & (ks == k))).size:
                 look_up_games(size, k, moves, starts[games], ends[games], findings)
     proven: dict[tuple[int, int, bytes], NDArray[np.int16]] = {}

@@ -105,12 +105,11 @@ def _negamax(search: Search, table: Table, mover: int, depth: int, alpha: int, b
         cell, floor = pick(search, row, index, count), max(alpha, highest)
         search.nodes += 1
         place(position, mover, cell)
-        value = _INFINITY
-        if index > 0:
-            # A glance, shallower for late moves, is usually enough to show that a move is no better.
-            glance = next_depth - (index >= _FULL_DEPTH_MOVES and depth > 2)
-            value = -_negamax(search, table, 1 - mover, glance, -floor - 1, -floor)
-        if value > floor and (index == 0 or beta > floor + 1 or glance < next_depth):
+        # A glance, shallower for late moves, is usually enough to show that a move is no better.
+        reduction = index >= _FULL_DEPTH_MOVES and depth > 2
+        ceiling = beta if index == 0 else floor + 1
+        value = -_negamax(search, table, 1 - mover, next_depth - reduction, -ceiling, -floor)
+        if value > floor and (reduction or ceiling < beta):
             value = -_negamax(search, table, 1 - mover, next_depth, -beta, -floor)
         lift(position, mover, cell)
         if exhausted(search):

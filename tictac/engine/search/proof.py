@@ -38,7 +38,10 @@ PROOF_QUESTIONS = 12  # how many kinds of table entry are taken
 
 @internal
 def prove(search: Search, table: Table, mover: int, attacker: int, reach: int, moves: int) -> int:
-    """Whether the attacker wins within `moves` of his own, at least one. A mover who wins sets `chosen`."""
+    """Whether the attacker wins within `moves` of his own, at least one.
+
+    Where he is the mover and wins in two or more, `chosen` is set to his first cell.
+    """
     position, attacking = search.position, mover == attacker
     if position.open_lines[mover, 1] > 0:
         return 1 if attacking else NEVER
@@ -63,7 +66,7 @@ def prove(search: Search, table: Table, mover: int, attacker: int, reach: int, m
     if threat != NO_CELL:
         count = add(search, row, 0, threat, 0)
     elif attacking and moves == 2 < turns_left and reach != FOURS:
-        count, result = list_attacks(search, row, attacker, FOURS), UNKNOWN
+        count, result = list_attacks(search, row, attacker, FOURS), UNKNOWN  # nothing else wins in two
     elif attacking:
         count = list_attacks(search, row, attacker, reach)
     else:

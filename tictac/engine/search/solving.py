@@ -19,6 +19,7 @@ LOSS, DRAW, WIN = range(3)  # positions in `Outcome`
 UNPROVEN = -1
 
 _SOLVABLE_CELLS = 36
+_QUICK_WIN = 4
 
 
 @internal
@@ -38,18 +39,16 @@ def find_win(search: Search, table: Table, mover: int, budget: int) -> int:
         search.chosen = pick(search, position.blanks, 0, _list_winning(search, position.blanks, mover))
         return 1
     solvable = looks_solvable(position)
-    result = UNKNOWN
+    percents = (20, 20, 100) if solvable else (60, 90, 20)  # by reach
     for reach in range(FOURS, ANY_MOVE + 1):
-        if solvable:
-            allow(search, budget, 100 if reach == ANY_MOVE else 20)
-        else:
-            allow(search, budget, 20 if reach == ANY_MOVE else 90 if reach == THREES else 60)
+        allow(search, budget, percents[reach])
         moves = 2
-        while True:
+        result = prove(search, table, mover, mover, reach, moves)
+        while result == UNKNOWN and not exhausted(search) and moves < FOREVER:
+            # With no threat and no quick win it is likely a draw, which only the full depth can show.
+            to_the_end = solvable and reach == ANY_MOVE and moves >= _QUICK_WIN
+            moves = FOREVER if to_the_end else moves + 1 + moves // 6
             result = prove(search, table, mover, mover, reach, moves)
-            if result != UNKNOWN or exhausted(search) or moves >= FOREVER:
-                break
-            moves += 1 + moves // 6
         if result > 0:
             break
     return result
