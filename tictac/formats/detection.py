@@ -44,7 +44,7 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
     seen = survey(text)
     trials = Trials(seen, options)
     best = best_trial(trials, options)
-    if not best.is_convincing and (boards := read_grids(text, options) or read_cells(text, options)):
+    if not best.finished and (boards := read_grids(text, options) or read_cells(text, options)):
         return boards
     # Ids from 3 to 20 pass for sizes.
     has_ids = best.layout == "one-line" and is_index([game.size for game in best.games])

@@ -1,7 +1,7 @@
 """What the readers of all layouts hand on: one record at a time, with the line where it starts."""
 
-import json
 from collections.abc import Iterator, Mapping
+from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
@@ -72,4 +72,10 @@ def shown(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "…")
 
 
-_encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+def _encode_json(tags: Mapping[str, str]) -> str:
+    """`json.dumps` builds an encoder for each call, which would cost more than the rest of a row."""
+    return (
+        "{"
+        + ",".join([f"{encode_basestring(name)}:{encode_basestring(text)}" for name, text in tags.items()])
+        + "}"
+    )

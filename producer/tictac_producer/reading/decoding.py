@@ -24,8 +24,8 @@ codecs.register_error("tictac-windows-1252", _as_windows_1252)
 
 
 def decode_whole(data: bytes) -> bytes:
-    if data.isascii() and b"\0" not in data:
-        return _with_line_feeds(data).removesuffix(_DOS_END_OF_FILE)
+    if (bare := data.removeprefix(codecs.BOM_UTF8)).isascii() and b"\0" not in bare:
+        return _with_line_feeds(bare).removesuffix(_DOS_END_OF_FILE)
     return b"".join(decode(iter((data,))))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from tictac.formats.boards.drawn import cells_of, is_grid_line
-from tictac.formats.boards.tiles import STANDARD, parse_tiles
+from tictac.formats.boards.tiles import is_one_alphabet, possible_symbols
 from tictac.formats.drafts import BoardDraft, Draft, settle
 from tictac.formats.lines import OVERLONG, Line, Text, too_long
 from tictac.formats.records import BrokenInput, Reading, tags_json
@@ -16,7 +16,7 @@ _SAMPLE_LINES = 300
 
 
 def read_grids(text: Text, options: Options, *, forced: bool = False) -> Reading | None:
-    symbols = {*STANDARD, "1", "-1", "2", *(parse_tiles(options.tiles) if options.tiles else ())}
+    symbols = possible_symbols(options.tiles)
     sample = text.start(_SAMPLE_LINES)
     blocks = [
         draft.rows for draft in _boards(sample, symbols, back_to_back=False) if isinstance(draft, BoardDraft)
@@ -69,9 +69,7 @@ def _boards(lines: Iterable[Line], symbols: set[str], *, back_to_back: bool) -> 
 def _is_board(rows: list[list[str]], symbols: set[str]) -> bool:
     used = set().union(*rows)
     fitting = sum(len(row) == len(rows[0]) for row in rows) > 0.9 * len(rows)
-    return (
-        fitting and len(rows[0]) <= MAX_SIZE and used <= symbols and (len(used) <= 3 or used <= set(STANDARD))
-    )
+    return fitting and len(rows[0]) <= MAX_SIZE and used <= symbols and is_one_alphabet(used)
 
 
 def _rows_may_be_boards(rows: list[list[str]]) -> bool:

@@ -21,6 +21,7 @@ STANDARD = {
     "30": 30,
     "50": 50,
 }
+OTHER_SYMBOLS = frozenset({"1", "-1", "2", "w"})
 MARKS = frozenset(symbol for symbol, tile in STANDARD.items() if tile in (_X, _O, 30, 50))
 
 _USUAL = {str(cell): str(cell).lower() for cell in (*STANDARD, "X", "O", "1", "-1", "2", "None")}
@@ -43,6 +44,16 @@ def parse_tiles(option: str) -> dict[str, int]:
         problem = f"must be three different symbols for X,O,BLANK, such as 1,-1,0, not {option!r:.40}"
         raise InvalidOption("tiles", problem)
     return dict(zip(symbols, (_X, _O, _BLANK), strict=True))
+
+
+def possible_symbols(option: str | None) -> set[str]:
+    """What is worth taking for a tile while a file's layout is still unknown."""
+    return {*STANDARD, *OTHER_SYMBOLS, *(parse_tiles(option) if option else ())}
+
+
+def is_one_alphabet(used: set[str]) -> bool:
+    """The usual tiles, or three others. A mixture is more likely a damaged game."""
+    return used.issubset(STANDARD) or (len(used) <= 3 and (len(used) == 3 or used.isdisjoint(("3", "5"))))
 
 
 def is_foreign(symbols: Iterable[str]) -> bool:

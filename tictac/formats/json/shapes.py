@@ -52,13 +52,13 @@ def board_rows(value: object) -> list[list[str]]:
     """The rows of symbols of a board in any spelling."""
     for _ in range(2):  # a board in a string, perhaps encoded twice
         if isinstance(value, str) and value.lstrip().startswith(("[", '"')):
-            if "," not in value and value.count("[") > MIN_SIZE:  # as NumPy prints it
+            if "," not in value and value.count("[") == value.count("]") > MIN_SIZE:  # as NumPy prints it
                 return drawn_rows(value.replace("] [", "]\n["))
             value = loose.loads(value)
     if isinstance(value, str):
         return drawn_rows(value)
     if isinstance(value, list) and value:
-        if all(isinstance(row, list) for row in value):
+        if all(isinstance(row, list) and _is_flat(row) for row in value):
             return [list(map(symbol, row)) for row in value]
         if all(isinstance(row, str) and len(row) >= MIN_SIZE for row in value) and not _are_tiles(value):
             return drawn_rows("\n".join(value))

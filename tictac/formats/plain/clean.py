@@ -2,7 +2,9 @@
 
 import re
 from functools import cache
+from math import isqrt
 
+from tictac.formats.limits import SEGMENT_BYTES
 from tictac.formats.records import Reading
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -11,40 +13,54 @@ from tictac.segments import Games
 _CLEAN_BYTES = b"0123456789 \t,;\n"
 _SIZES = {b"%d" % size: size for size in range(MIN_SIZE, MAX_SIZE + 1)}
 _SPACES = bytes.maketrans(b"\t,;", b"   ")
-_SMALL_FILE_BYTES = 4 << 10
+_GAMES_CHECKED = 8
 # The first branch is only a short cut through the second.
 _NO_GAME_FOLLOWS = re.compile(rb"\n(?![0-9][ \t,;][0-9]|[0-9]++[ \t,;]++[0-9])")
+_NO_THIRD_NUMBER = re.compile(rb"\n(?![0-9]++ ++[0-9]++ ++[0-9])")
 
 
 def read_small(head: bytes, options: Options) -> Reading | None:
-    """The reading of a small, whole file of legal games that no other layout could explain.
+    """The reading of a small, whole, clean file whose first games no other layout could explain.
 
     Archives hold such files by the hundred thousand, so this takes microseconds.
     """
-    if len(head) > _SMALL_FILE_BYTES or not is_clean(head):
+    if len(head) > SEGMENT_BYTES or not is_clean(head):
         return None
-    lines = head.rstrip().translate(_SPACES).split(b"\n")
-    step = 2 if lines[0] in _SIZES and not len(lines) % 2 else 1
-    if step == 2:
-        if not all(size in _SIZES for size in lines[0::2]):
-            return None
-        lines = list(map(b" ".join, zip(lines[0::2], lines[1::2], strict=True)))
-    lone_game = len(lines) == 1
-    proven = False
+    text = head.rstrip().translate(_SPACES)
+    lines = text.split(b"\n")
+    layout, step = "one-line", 1
+    if size := _SIZES.get(lines[0]):
+        if len(lines) == size + 1 and all(len(line.split()) == size for line in lines[1:]):
+            layout, lines = "wrapped", [b" ".join(lines)]
+        elif len(lines) % 2 == 0 and all(line in _SIZES for line in lines[0::2]):
+            layout, step = "two-line", 2
+            lines = list(map(b" ".join, zip(lines[0::2], lines[1::2], strict=True)))
+        text = b"\n".join(lines)
+    text += b"\n"
+    if not _are_plainly_games(lines[:_GAMES_CHECKED], size_apart=layout != "one-line"):
+        return None
+    if len(lines) > _GAMES_CHECKED and (b" 0" in text or _NO_THIRD_NUMBER.search(text, 0, len(text) - 1)):
+        return None
+    return Reading(layout, (), iter((Games(1, range(1, step * len(lines) + 1, step), text, options.k),)))
+
+
+def _are_plainly_games(lines: list[bytes], *, size_apart: bool) -> bool:
+    """All are legal, the first number is neither a move nor an id, and the sectors count from 1."""
+    is_size, from_one, sizes = size_apart, len(lines) == 1, []
     for line in lines:
         written, *moves = line.split() or (b"",)
-        taken = set(moves)
-        size = _SIZES.get(written)
-        if not size or not 1 < len(taken) == len(moves) or not taken <= _sectors(size) or line[0] == 32:
-            return None
-        # A full field shows the numbering, and that the first number is neither a move nor an id.
-        proven = proven or len(moves) == size * size
-        if lone_game and (step == 2 or size == MIN_SIZE or written in taken):
-            proven = True
-    if not proven:
-        return None
-    games = Games(1, range(1, step * len(lines) + 1, step), b"\n".join(lines) + b"\n", options.k)
-    return Reading("two-line" if step == 2 else "one-line", (), iter((games,)))
+        size, taken = _SIZES.get(written, 0), set(moves)
+        if not 1 < len(taken) == len(moves) or not taken <= _sectors(size) or line.startswith(b" "):
+            return False
+        if len(moves) == size * size:
+            is_size = from_one = True
+        else:
+            is_size, from_one = is_size or written in taken, from_one or b"%d" % size**2 in taken
+            sizes.append(size)
+    if len(lines) == 1:  # alone, only a full field of moves could pass for a game
+        return is_size or size == MIN_SIZE or isqrt(len(moves) + 1) ** 2 != len(moves) + 1
+    may_be_ids = len(sizes) == len(lines) and sizes == sorted(set(sizes))
+    return is_size and from_one and (size_apart or not may_be_ids)
 
 
 def is_clean(block: bytes) -> bool:

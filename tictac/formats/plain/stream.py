@@ -1,7 +1,7 @@
 """Games in one long stream of numbers, where line ends mean nothing."""
 
-import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from tictac.formats import evidence
@@ -18,25 +18,30 @@ from tictac.rules import MAX_SIZE
 _AHEAD = 2 * (MAX_SIZE**2 + 1) + 1  # two whole games
 _LONGEST_DAMAGE = 100_000
 _LONGEST_COMMENT = 32 << 10
-_LAST_NUMBER = re.compile(rb"[0-9][ \t,;]")
 
 Token = tuple[int, str]  # with its line
 
 
 def tokens_of(text: Text, tokenizer: Tokenizer) -> Iterator[Token]:
     number, partial = text.first_line, b""
-    for block in text.blocks():
-        block = partial + block
-        end = block.rfind(b"\n") + 1
-        if len(block) - end > _LONGEST_COMMENT:
-            cut = _LAST_NUMBER.search(block, len(block) - 200)
-            end = cut.end() if cut else end
-        block, partial = block[:end], block[end:]
-        yield from _tokens(block, number, tokenizer)
-        number += block.count(b"\n")
-        if len(partial) > MAX_RECORD_BYTES:
-            raise BrokenInput("too_long", f"line {number} goes on for a megabyte without a number")
+    try:
+        for block in text.blocks():
+            block, partial = partial + block, b""
+            end = block.rfind(b"\n") + 1
+            if len(block) - end > _LONGEST_COMMENT:
+                end = max(end, _after_last_separator(block))
+            yield from _tokens(block[:end], number, tokenizer)
+            number, partial = number + block.count(b"\n"), block[end:]
+            if len(partial) > MAX_RECORD_BYTES:
+                raise BrokenInput("too_long", f"line {number} goes on for a megabyte without a separator")
+    except BrokenInput:
+        yield from _tokens(partial[: _after_last_separator(partial)], number, tokenizer)
+        raise
     yield from _tokens(partial, number, tokenizer)
+
+
+def _after_last_separator(block: bytes) -> int:
+    return max(map(block.rfind, b" \t,;")) + 1
 
 
 def _tokens(block: bytes, number: int, tokenizer: Tokenizer) -> Iterator[Token]:
@@ -80,9 +85,12 @@ class _Window:
 
     def has_full_game(self, offset: int = 0) -> bool:
         tokens = self.longest_game(offset)
-        if not tokens or len(set(tokens[1:])) != int(tokens[0]) ** 2:
-            return False
-        return evidence.grade(as_game(tokens)) == evidence.FINISHED
+        return bool(tokens) and set(tokens[1:]) in _full_fields(SIZES[tokens[0]])
+
+
+@cache
+def _full_fields(size: int) -> tuple[set[str], ...]:
+    return tuple(set(map(str, range(base, size * size + base))) for base in (1, 0))
 
 
 def full_games(tokens: Iterator[Token], k: int | None) -> Iterator[Record]:
@@ -92,8 +100,8 @@ def full_games(tokens: Iterator[Token], k: int | None) -> Iterator[Record]:
     while more:
         line, game = window.line, window.longest_game()
         # A game that lacks a move can borrow the next one's size, and so look full.
-        borrowed = window.tokens(len(game), 1) and not window.has_full_game(len(game))
-        if window.has_full_game() and not (borrowed and window.has_full_game(len(game) - 1)):
+        borrowed = game and game[-1] in SIZES and window.has_full_game(len(game) - 1)
+        if window.has_full_game() and not (borrowed and not window.has_full_game(len(game))):
             yield GameText(line, " ".join(game), k)
             more = window.advance(len(game))
             continue
@@ -114,7 +122,7 @@ def full_games(tokens: Iterator[Token], k: int | None) -> Iterator[Record]:
 
 def _starts_anew(window: _Window) -> bool:
     """A damaged game's last move and the start of the next can look like a game; what follows tells."""
-    if not window.has_full_game():
+    if window.tokens(0, 1)[0] not in SIZES or not window.has_full_game():
         return False
     end = len(window.longest_game())
     followed = not window.tokens(end, 1) or window.has_full_game(end)

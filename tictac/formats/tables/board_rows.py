@@ -10,7 +10,14 @@ from typing import Any
 from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.boards.drawn import square
-from tictac.formats.boards.tiles import MARKS, STANDARD, parse_tiles, symbol
+from tictac.formats.boards.tiles import (
+    MARKS,
+    OTHER_SYMBOLS,
+    STANDARD,
+    is_one_alphabet,
+    possible_symbols,
+    symbol,
+)
 from tictac.formats.drafts import BoardDraft, Draft
 from tictac.formats.json.fields import option_value
 from tictac.formats.json.shapes import board_rows
@@ -19,7 +26,6 @@ from tictac.formats.tables.table import Plan, Rows, Table, number, row_by_row
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE, Rules, Strategy
 
-_OTHER_SYMBOLS = frozenset({"1", "-1", "2", "w"})
 _LEAD: dict[int | None, int] = {3: 1, 30: 1, 5: -1, 50: -1}
 _SIDES = frozenset({"x", "o", "3", "5"})
 _OPTION_TESTS: dict[str, Callable[[str], bool]] = {
@@ -31,7 +37,7 @@ _OPTION_TESTS: dict[str, Callable[[str], bool]] = {
 
 
 def board_column(table: Table, options: Options, *, by_name: bool) -> Plan | None:
-    symbols = _symbols(options)
+    symbols = possible_symbols(options.tiles)
 
     def is_board(cell: str) -> bool:
         try:
@@ -93,7 +99,7 @@ def _reader(
 def _option_columns(table: Table, taken: list[int]) -> dict[str, int]:
     """A column is an option only if it holds that option's values: `player` may as well hold names."""
     tiles = {symbol(cell) for column in taken for cell in table.values(column)} | _SIDES
-    tiles |= _OTHER_SYMBOLS if len(taken) == 1 else set()
+    tiles |= OTHER_SYMBOLS if len(taken) == 1 else set()
     tests = {
         "player": (names.TO_MOVE, lambda cell: symbol(cell) in tiles),
         "k": (names.K, lambda cell: number(cell) is not None),
@@ -107,13 +113,9 @@ def _option_columns(table: Table, taken: list[int]) -> dict[str, int]:
     return found
 
 
-def _symbols(options: Options) -> set[str]:
-    return {*STANDARD, *_OTHER_SYMBOLS, *(parse_tiles(options.tiles) if options.tiles else ())}
-
-
 def find_cells(table: Table, options: Options) -> list[int] | None:
     """The n² columns in a row that hold tiles. Labels can look like tiles, but spoil the balance of marks."""
-    symbols = _symbols(options)
+    symbols = possible_symbols(options.tiles)
     rows = [list(map(symbol, row[: table.width])) + [""] * (table.width - len(row)) for row in table.sample]
     spare = max(len(rows) // 10, len(rows) > 2)
     tiled = [sum(row[column] not in symbols for row in rows) <= spare for column in range(table.width)]
@@ -158,7 +160,7 @@ def _is_board(rows: list[list[str]], columns: list[int], *, whole_row: bool) -> 
     common = {symbol for symbol, count in counts.items() if 50 * count > counts.total()}
     marks = MARKS if common.issubset(STANDARD) else set(counts) - {"", "0"}
     marked = sum(any(row[column] in marks for column in columns) for row in rows)
-    return (common.issubset(STANDARD) or len(common) <= 3) and (whole_row or 2 * marked >= len(rows))
+    return is_one_alphabet(common) and (whole_row or 2 * marked >= len(rows))
 
 
 def _balance(rows: list[list[str]], columns: list[int]) -> tuple[float, float]:
