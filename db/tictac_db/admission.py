@@ -1,4 +1,4 @@
-"""Deciding what a submission still has to store: skip known sources, adopt interrupted jobs, open a new one."""
+"""What a submission still has to store: it skips known sources, adopts interrupted jobs, or opens one."""
 
 import json
 from collections import defaultdict

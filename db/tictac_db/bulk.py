@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, cast
 
-from sqlalchemy import BigInteger, Column, Connection, SmallInteger, Table
+from sqlalchemy import BigInteger, Column, Connection, Integer, SmallInteger, Table
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _COPY_START = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_END = b"\xff\xff"
+_WIDTHS: dict[type, int] = {SmallInteger: 2, Integer: 4, BigInteger: 8}
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (1024, 32, 1)
 
@@ -60,7 +61,7 @@ def _binary_rows(columns: list[Column[Any]], numbers: NDArray[np.int64]) -> byte
     """A row is its number of fields, then each field's length and value, all big-endian."""
     import numpy as np
 
-    widths = [{SmallInteger: 2, BigInteger: 8}.get(type(column.type), 4) for column in columns]
+    widths = [_WIDTHS[type(column.type)] for column in columns]
     rows = np.empty(len(numbers), ",".join([">i2", *(f">i4,>i{width}" for width in widths)]))
     rows["f0"] = len(columns)
     for place, width in enumerate(widths):

@@ -17,7 +17,7 @@ from sqlalchemy import ColumnElement, Connection, Update, and_, case, select, tu
 from tictac.errors import TictacError
 from tictac.options import Options
 from tictac_db.database import Database
-from tictac_db.expressions import Now
+from tictac_db.expressions import Now, is_if_given
 from tictac_db.processes import has_died, this_process
 from tictac_db.schema import ChunkState, chunks, inputs, jobs
 from tictac_db.texts import storable
@@ -49,7 +49,7 @@ def claim_next(
 ) -> Claim | None:
     """Take the next chunk of the job served longest ago, from the first queue that has one due."""
     for queue in queues:
-        waiting = and_(_WAITING, chunks.c.queue == queue, *([] if job is None else [chunks.c.job == job]))
+        waiting = and_(_WAITING, chunks.c.queue == queue, is_if_given(chunks.c.job, job))
         in_turn = (
             select(jobs.c.id)
             .where(jobs.c.id.in_(select(chunks.c.job).where(waiting)))
@@ -142,7 +142,7 @@ def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> 
         chunks.c.job, chunks.c.number, chunks.c.token, chunks.c.worker, chunks.c.process, is_lapsed
     )
     with database.read() as connection:
-        found = connection.execute(running.where(_RUNNING, job is None or chunks.c.job == job)).all()
+        found = connection.execute(running.where(_RUNNING, is_if_given(chunks.c.job, job))).all()
     recovered = []
     for its_job, number, token, worker, process, lapsed in found:
         if has_died(process):

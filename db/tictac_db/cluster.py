@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import delete, func, insert, select, update
 
 from tictac_db.database import Database
-from tictac_db.expressions import Now
+from tictac_db.expressions import Now, is_if_given
 from tictac_db.jobs import RATE_WINDOW, sum_of
 from tictac_db.processes import has_died, this_process
 from tictac_db.records import QUEUES, QueueRecord, Totals, WorkerRecord
@@ -57,9 +57,7 @@ def live_workers(database: Database) -> list[WorkerRecord]:
         doing = defaultdict(list)
         for worker, job, number in connection.execute(running.order_by(chunks.c.job, chunks.c.number)):
             doing[worker].append(f"job {job} chunk {number}")
-        finished = {
-            worker: records for worker, records in connection.execute(recent.group_by(chunks.c.worker))
-        }
+        finished = dict(connection.execute(recent.group_by(chunks.c.worker)).all())
     return [
         WorkerRecord(
             row.name,
@@ -80,7 +78,7 @@ def queue_states(database: Database, job: int | None = None) -> list[QueueRecord
     query = (
         select(chunks.c.queue, chunks.c.state, func.count(), Now() - func.min(chunks.c.due_at))
         .where(chunks.c.state.in_([ChunkState.WAITING, ChunkState.RUNNING, ChunkState.PARKED]))
-        .where(job is None or chunks.c.job == job)
+        .where(is_if_given(chunks.c.job, job))
         .group_by(chunks.c.queue, chunks.c.state)
     )
     with database.read() as connection:

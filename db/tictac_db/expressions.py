@@ -1,11 +1,15 @@
-"""SQL that SQLite and PostgreSQL spell differently."""
+"""Small pieces of SQL, mostly those that SQLite and PostgreSQL spell differently."""
 
 from typing import Any
 
-from sqlalchemy import Double, Text
+from sqlalchemy import ColumnElement, Double, Text, true
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
+
+
+def is_if_given(column: ColumnElement[Any], value: object) -> ColumnElement[bool]:
+    return true() if value is None else column == value
 
 
 class Now(FunctionElement[float]):

@@ -196,4 +196,5 @@ def _describe_parked(connection: Connection, job: int, parked: int) -> str:
         else f"{chunk.last} record {chunk.last_record}"
     )
     others = f" (and {parked - 1} more chunks failed)" if parked > 1 else ""
-    return f"{chunk.first} record {chunk.first_record} to {end} failed {chunk.attempts} times: {chunk.error}{others}"
+    where = f"{chunk.first} record {chunk.first_record} to {end}"
+    return f"{where} failed {chunk.attempts} times: {chunk.error}{others}"

@@ -15,7 +15,8 @@ SCRIPTS = Path(__file__).with_name("migrations")
 
 _LIST_TABLES = {
     "sqlite": "SELECT lower(name) FROM sqlite_master",
-    "postgresql": "SELECT relname FROM pg_class WHERE relnamespace = to_regnamespace(quote_ident(current_schema))",
+    "postgresql": "SELECT relname FROM pg_class WHERE relnamespace = (SELECT oid FROM pg_namespace "
+    "WHERE nspname = current_schema)",
 }
 
 

@@ -79,7 +79,7 @@ class VerdictRecord(Record):
 
 
 class PlainLines(NamedTuple):
-    """Verdicts of one file, without tags: `game,line,size,k,verdict,decided_at,length,opening`, a line each."""
+    """Verdicts of one file that have no tags, a line each: the fields from `game` on, between commas."""
 
     job: int
     file: str
@@ -163,6 +163,10 @@ class WorkerRecord(Record):
     records_per_second: float  # over the last minute
     started_at: datetime
     job: int | None  # set where a command works on its own job only
+
+    @property
+    def host(self) -> str:
+        return self.worker.rpartition("-")[0]
 
 
 @dataclass(slots=True)

@@ -57,14 +57,15 @@ def _work(database: Database, clustered: bool) -> Iterator[Check]:
     alive = len(cluster.live_workers(database))
     if unheard := [queue for queue in queues if not queue.workers and (clustered or queue.waiting)]:
         names = ",".join(queue.queue for queue in unheard)
-        finding = f"no worker is listening on {names}; {sum(queue.waiting for queue in unheard):,} chunks wait there"
+        waiting = sum(queue.waiting for queue in unheard)
+        finding = f"no worker is listening on {names}; chunks waiting there: {waiting:,}"
         yield Check(
             "workers", False, finding, f"Run `tictac worker --queues {names}` with the same settings."
         )
     else:
         yield Check("workers", True, f"{alive} alive" if alive else "none is needed")
     if parked := sum(queue.parked for queue in queues):
-        fix = "`tictac jobs` lists the failed jobs, `tictac status JOB` says why, and `tictac retry JOB` revives one."
+        fix = "Find the job in `tictac jobs`, read `tictac status JOB`, then run `tictac retry JOB`."
         yield Check("chunks", False, f"{parked:,} parked after failing again and again", fix)
     else:
         yield Check("chunks", True, f"{sum(queue.waiting for queue in queues):,} waiting, none parked")

@@ -62,7 +62,7 @@ class Export:
 
     def write_parquet(self, file: BinaryIO) -> None:
         pyarrow = require_pyarrow()
-        simple = {int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
+        simple: dict[Any, Any] = {int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
         types = {**simple, **{kind | None: arrow for kind, arrow in simple.items()}}
         types[datetime] = pyarrow.timestamp("ms", "UTC")
         schema = pyarrow.schema(

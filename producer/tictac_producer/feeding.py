@@ -19,7 +19,7 @@ CHUNKS_IN_FLIGHT = 4
 
 
 class Feeder:
-    """`on_stored` gets each chunk's queue once it is committed, in another thread. `on_cut` runs in the caller's."""
+    """`on_stored` gets each committed chunk's queue, in another thread. `on_cut` runs in the caller's."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class Feeder:
         chunk = NewChunk(
             self._chunks, cut.queue, first_file, first.first, last_file, last_record, cut.records, cut.cost
         )
-        # No file past the chunk's last goes with it: a resumed run takes all but the last stored file as whole.
+        # No later file goes with the chunk: a resumed run takes all but the last stored file as whole.
         new_files = []
         while self._new_files and self._new_files[0][0] <= last_file:
             new_files.append(self._new_files.popleft())

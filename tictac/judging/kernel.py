@@ -61,7 +61,7 @@ def _read_line(text: NDArray[np.uint8], position: int, numbers: NDArray[np.int32
         byte = text[position]
         position += 1
         if ZERO <= byte <= NINE:
-            number = np.int64(byte) - ZERO
+            number = byte - ZERO
             while position < len(text) and ZERO <= text[position] <= NINE:
                 number = min(number * 10 + text[position] - ZERO, MAX_AREA + 1)
                 position += 1
@@ -97,7 +97,7 @@ def _play(
         field[cell] = stamp + side
         if decided_at:
             continue
-        row = np.int64(np.uint32(cell) // np.uint32(size))
+        row = int(np.uint32(cell) // np.uint32(size))
         col = cell - row * size
         for direction, line in enumerate((row, col, row - col + size, row + col)):
             marks[line, side, direction] += 1

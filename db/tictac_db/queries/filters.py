@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, Text, func, literal
+from sqlalchemy import ColumnElement, Table, Text, func, literal, true
 
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -50,7 +50,9 @@ class Filters:
         )
 
     def on_file(self) -> ColumnElement[bool]:
-        folder = literal(f"{(self.file or '').rstrip('/')}/", Text)
+        if self.file is None:
+            return true()
+        folder = literal(f"{self.file.rstrip('/')}/", Text)
         return (files.c.name == self.file) | (func.substr(files.c.name, 1, func.length(folder)) == folder)
 
     def on_rows(self, table: Table) -> list[ColumnElement[bool]]:

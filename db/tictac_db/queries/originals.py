@@ -9,6 +9,7 @@ from tictac.options import check_range
 from tictac.segments import Segment, split
 from tictac_db.database import Database
 from tictac_db.errors import NotFound
+from tictac_db.expressions import is_if_given
 from tictac_db.jobs import require
 from tictac_db.queries.filters import MAX_RECORD, Filters
 from tictac_db.queries.kinds import AnyRecord, Kind
@@ -37,7 +38,7 @@ def find_original(database: Database, filters: Filters, record: int) -> Original
         )
         .where(or_(files.c.number > chunks.c.first_file, chunks.c.first_record <= record))
         .where(or_(files.c.number < chunks.c.last_file, chunks.c.last_record >= record))
-        .where(filters.file is None or filters.on_file(), filters.job is None or files.c.job == filters.job)
+        .where(filters.on_file(), is_if_given(files.c.job, filters.job))
         .order_by(files.c.job.desc(), files.c.number, chunks.c.number)
     )
     with database.read() as connection:

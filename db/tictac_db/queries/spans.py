@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Join, Row, Select, Table, and_, bindparam, select, tuple_
+from sqlalchemy import ColumnElement, Integer, Join, Row, Select, Table, and_, bindparam, select, tuple_
 
 from tictac_db import schema
 from tictac_db.database import Database
@@ -38,7 +38,7 @@ def within(query: Select[Any], table: Table, span: Span) -> Select[Any]:
     query = query.where(table.c.job == bindparam("job"))
     if span.first_file != span.last_file:
         # Both tables get the range, so that neither is read whole whichever the planner starts from.
-        first, last = bindparam("first_file"), bindparam("last_file")
+        first, last = bindparam("first_file", type_=Integer), bindparam("last_file", type_=Integer)
         return query.where(table.c.file.between(first, last), files.c.number.between(first, last))
     records = table.c.record.between(bindparam("first_record"), bindparam("last_record"))
     return query.where(table.c.file == bindparam("first_file"), records)
@@ -94,7 +94,7 @@ def find_spans(
         page = query.where(tuple_(*key) > (found[-1].job, found[-1].number))
 
 
-def _spans_of(chunk: Row[Any], start: Place | None) -> Iterator[Span]:
+def _spans_of(chunk: Row[*tuple[Any, ...]], start: Place | None) -> Iterator[Span]:
     job, file, record = max((chunk.job, chunk.first_file, chunk.first_record), start or (0, 0, 0))
     if file < chunk.last_file:
         yield Span(job, file, file, record)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, and_, func, select
 from tictac.errors import InvalidOption
 from tictac.rules import Verdict
 from tictac_db.database import Database
-from tictac_db.expressions import TagValue
+from tictac_db.expressions import TagValue, is_if_given
 from tictac_db.jobs import require, sum_of
 from tictac_db.queries import spans
 from tictac_db.queries import tallies as tallied
@@ -61,11 +61,10 @@ def _from_tallies(
     query = select(group, *map(sum_of, tallied.counts(filters))).select_from(tallies).group_by(group)
     if conditions:
         query = query.join(chunks, and_(*conditions))
-    if filters.job is not None:
-        query = query.where(tallies.c.job == filters.job)
+    query = query.where(is_if_given(tallies.c.job, filters.job))
     if dimension == "file":
         query = query.join(files, and_(files.c.job == tallies.c.job, files.c.number == tallies.c.value))
-        query = query.where(filters.file is None or filters.on_file())
+        query = query.where(filters.on_file())
     if by == "file":
         query = query.group_by(tallies.c.job, tallies.c.value).order_by(tallies.c.job, tallies.c.value)
     with database.read() as connection:

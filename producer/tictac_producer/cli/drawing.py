@@ -51,15 +51,16 @@ def _draw_game(game: StoredGame) -> Iterator[str]:
     yield from _grid(cells, game.size)
     key = "X is Altair, O is Ezio"
     if game.decided_at:
-        yield f"{game.verdict} wins at move {game.decided_at} with sectors {' '.join(map(str, game.winning_line))}"
+        line = " ".join(map(str, game.winning_line))
+        yield f"{game.verdict} wins at move {game.decided_at} with sectors {line}"
         key += ", [ ] the winning line" + (
             ", lower case after the win" if game.decided_at < game.length else ""
         )
     else:
         yield f"{game.verdict}: no {game.k} in a line after {game.length} moves"
     for mistake in game.mistakes:
-        change = f"turns a {mistake.outcome_before} into a {mistake.outcome_after}"
-        yield f"? move {mistake.move}: {mistake.side}'s {mistake.played} {change}; {mistake.better} was better"
+        change = f"{mistake.played} turns a {mistake.outcome_before} into a {mistake.outcome_after}"
+        yield f"? move {mistake.move}: {mistake.side}'s {change}; {mistake.better} was better"
     yield styled(key, dim=True)
 
 

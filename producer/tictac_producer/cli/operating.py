@@ -1,5 +1,6 @@
 """The commands for whoever runs the cluster."""
 
+import socket
 from typing import Annotated
 
 import typer
@@ -38,6 +39,7 @@ def worker(
 
 def workers(
     backlog: Annotated[bool, flag("--backlog", "Only the queues. With --format, their records.")] = False,
+    check: Annotated[bool, flag("--check", "Exit with 1 unless a worker on this host is alive.")] = False,
     format: FormatOption = None,
     output: OutputOption = None,
     database: DatabaseOption = None,
@@ -60,6 +62,8 @@ def workers(
         out.lines([*who, "", *table(QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
     else:
         out.records(Export.of(alive, WorkerRecord))
+    if check and socket.gethostname() not in {each.host for each in alive}:
+        raise typer.Exit(1)
 
 
 def doctor(

@@ -43,7 +43,7 @@ class Output:
     def records(
         self, export: Export, page: int | None = None, count: Callable[[], int] | None = None
     ) -> None:
-        """A table ends after `page` records. `count` tells how many there are, if it is quicker than reading on."""
+        """A table ends after `page` records. `count`, if given, spares reading on to count the rest."""
         if self.for_people:
             self.lines(self._first_page(export, PAGE if page is None else page, count))
         elif self.format is Format.PARQUET and self.file:

@@ -1,13 +1,16 @@
 """The first schema."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.types import TypeEngine
 
 revision = "0001"
 down_revision = None
 
-TYPES = {
+TYPES: dict[str, TypeEngine[Any]] = {
     "small": sa.SmallInteger(),
     "int": sa.Integer(),
     "big": sa.BigInteger(),

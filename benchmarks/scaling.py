@@ -1,0 +1,147 @@
+"""What more workers bring, how soon work resumes, and what a worker costs: python -m benchmarks.scaling"""
+
+import json
+import random
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+
+from benchmarks.bench import TICTAC, Bench, timed
+from benchmarks.figures import Figure, report
+from tests.support.deployment import signal_group
+from tests.support.servers import eventually
+from tests.support.workload import results
+
+GAME = {"size": 3, "moves": [5]}
+SLEEP = 1.0
+
+
+def write_boards(bench, count, sizes, marks):
+    chance = random.Random(count)
+    path = bench.scratch() / "boards.jsonl"
+    with path.open("w") as file:
+        for _ in range(count):
+            size = chance.choice(sizes)
+            tiles = chance.sample([3, 5] * (marks // 2) + [0] * (size * size - marks), size * size)
+            board = [tiles[start : start + size] for start in range(0, len(tiles), size)]
+            print(json.dumps({"board": board, "k": min(size, 5)}), file=file)
+    return path
+
+
+def two_workers(bench):
+    boards = write_boards(bench, 160, [9], marks=6)
+    seconds, answers = {}, {}
+    for workers in (1, 2):
+        site = bench.cluster()
+        site.start_workers(workers)
+        seconds[workers] = timed(TICTAC, "submit", boards, site=site)
+        answers[workers] = results(site, 1)
+        site.close()
+    assert answers[1] == answers[2]
+    assert len(answers[1]["moves"]) == 160
+    yield Figure("160 9×9 searches, two workers", "one worker", seconds[2], seconds[1], faster=1.8)
+
+
+def many_workers(bench, workers=32, chunks=1280):
+    site = bench.cluster(CHUNK_RECORDS=1)
+    site.rig(sleep=SLEEP)
+    for _ in range(workers // 4):
+        site.start_workers(4)
+    started = time.perf_counter()
+    job = site.client.submit_records([GAME] * chunks)
+    seconds = time.perf_counter() - started
+    assert site.sql("SELECT count(*) FROM verdicts") == [(job.verdicts,)] == [(chunks,)]
+    site.close()
+    yield Figure(
+        f"{chunks:,} chunks of sleep, {workers} workers",
+        "ideal",
+        seconds,
+        chunks * SLEEP / workers,
+        faster=0.85,
+    )
+
+
+def overtaking(bench):
+    site = bench.cluster(CHUNK_RECORDS=1)
+    site.rig(sleep=SLEEP)
+    site.start_workers()
+    site.client.submit_records([GAME] * 1100, wait=False)
+    waits = []
+    for _ in range(7):
+        time.sleep(random.uniform(0, SLEEP))
+        started = time.perf_counter()
+        assert site.client.best_move([[0, 0, 3], [0, 3, 0], [0, 0, 5]]).sector == 7
+        waits.append(time.perf_counter() - started)
+    assert site.client.queues()[1].waiting >= 1000
+    site.close()
+    yield Figure("one board behind 1,000 chunks, slowest of 7", "one chunk", max(waits), SLEEP, at_most=2)
+
+
+def resuming(bench, lease=10):
+    site = bench.cluster(LEASE_SECONDS=lease)
+    site.rig(sleep=3600)
+    [victim] = site.start_workers()
+    site.client.submit_records([GAME], wait=False)
+    eventually(lambda: site.client.queues()[1].running)
+    signal_group(victim, signal.SIGKILL)
+    started = time.perf_counter()
+    site.sql("UPDATE tictac_chunks SET process = '1 elsewhere'")  # as if on another machine
+    site.rig()
+    site.start("worker", "--concurrency", 1)
+    assert site.client.wait(1).verdicts == 1
+    seconds = time.perf_counter() - started
+    site.close()
+    yield Figure("from killing every worker to the chunk being done", "one lease", seconds, lease, at_most=2)
+
+
+def same_rows(bench):
+    boards = write_boards(bench, 10_000, [3, 4, 5, 7], marks=6)
+    laptop, cluster = bench.laptop(), bench.cluster()
+    cluster.start_workers(2)
+    for site in (laptop, cluster):
+        site.run("submit", boards, "--nodes", 5000)
+    found = results(cluster, 1)
+    assert found == results(laptop, 1)
+    cluster.close()
+    print(
+        f"\n10,000 boards, both ways: the same {len(found['moves']):,} moves, {len(found['rejects'])} rejects"
+    )
+
+
+def costs(bench):
+    """Processor time on each side. Their ratio is how many workers one core of the database keeps busy."""
+    print("\n| work | a worker's time | PostgreSQL's time | workers a database core |\n|---|--:|--:|--:|")
+    postmaster = psutil.Process(int((bench.postgres.folder / "data/postmaster.pid").read_text().split()[0]))
+    for work, count, path in [
+        ("a 3×3 game", 3_000_000, bench.archive(3_000_000)),
+        ("a 20×20 game", 200_000, bench.archive(200_000, size=20)),
+        ("a 9×9 search", 60, write_boards(bench, 60, [9], marks=6)),
+    ]:
+        site = bench.cluster()
+        worker = psutil.Process(site.start_workers()[0].pid)
+        time.sleep(1)
+        before = [_seconds(worker), _seconds(postmaster)]
+        site.run("submit", path)
+        working, storing = (
+            (_seconds(each) - start) / count * 1e6
+            for each, start in zip((worker, postmaster), before, strict=True)
+        )
+        site.close()
+        print(f"| {work} | {working:,.2f} µs | {storing:,.2f} µs | {working / storing:,.1f} |", flush=True)
+
+
+def _seconds(process):
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(each.cpu_times()[:4])  # its ended children too
+    return total
+
+
+if __name__ == "__main__":
+    with Bench() as bench:
+        report(figure for part in (two_workers, many_workers, overtaking, resuming) for figure in part(bench))
+        same_rows(bench)
+        costs(bench)

@@ -1,0 +1,115 @@
+"""What goes wrong is said in one line, with the right exit status and no password."""
+
+import socket
+
+import pytest
+
+from tests.support.servers import free_port
+from tictac_db.texts import masked
+
+GAME = "3 3 1 5 7 9 4 6 8 2\n"
+
+
+def one_line(done):
+    [line] = done.stderr.splitlines()
+    assert done.stdout == ""
+    return line
+
+
+def test_a_missing_path(laptop):
+    line = one_line(laptop.run("submit", "nowhere.txt", status=1))
+    assert line == "tictac: cannot read nowhere.txt: No such file or directory"
+
+
+@pytest.mark.parametrize(
+    ("flag", "address", "words"),
+    [
+        ("--database", "postgres://ann:s3cret@127.0.0.1:{port}/games", "cannot reach the database"),
+        ("--database", "postgresql://ann:x@s3cret@127.0.0.1:{port}/games", "%40"),
+        ("--database", "mysql://ann:s3cret@127.0.0.1:{port}/games", "write sqlite:///FILE or postgresql://"),
+        ("--database", "sqlite:///no/such/folder.db", "unable to open"),
+        ("--broker", "redis://:s3cret@127.0.0.1:{port}/0", "cannot reach the broker"),
+        ("--broker", "redis://:s3cret/x@127.0.0.1:{port}/0", "percent-encoded"),
+    ],
+)
+def test_an_unusable_server(laptop, flag, address, words):
+    line = one_line(laptop.run("submit", "-", flag, address.format(port=free_port()), stdin=GAME, status=1))
+    assert words in line
+    assert "s3cret" not in line
+    assert list(laptop.client.jobs()) == []
+
+
+@pytest.mark.parametrize(("flag", "scheme"), [("--database", "postgresql"), ("--broker", "redis")])
+def test_a_server_that_never_answers(laptop, flag, scheme):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}/0"
+        assert "cannot reach" in one_line(
+            laptop.run("submit", "-", flag, address, stdin=GAME, status=1, timeout=60)
+        )
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("redis://:pw@host/0", "redis://:***@host/0"),
+        ("postgresql://ann:p@:/w@host:5432/db", "postgresql://ann:***@host:5432/db"),
+        (
+            "postgresql://ann@host/db?password=pw&sslmode=require",
+            "postgresql://ann@host/db?password=***&sslmode=require",
+        ),
+        ("ann:pw@host", "ann:***@host"),
+        ("postgresql://ann@host:5432/db", "postgresql://ann@host:5432/db"),
+        ("sqlite:///a@b.db", "sqlite:///a@b.db"),
+    ],
+)
+def test_passwords_are_masked(address, shown):
+    assert masked(address) == shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["submit", "-", "--k", 2], "--k must be a whole number from 3 to 20"),
+        (["submit", "-", "--layout", "sideways"], "--layout must"),
+        (["submit", "-", "--output", "no/where.csv"], "--output names a folder"),
+        (["verdicts", "--verdict", "Desmond"], "--verdict must be one of Altair"),
+        (["verdicts", "--tag", "player"], "--tag must be NAME=VALUE"),
+        (["stats", "--by", "mood"], "--by must be one of"),
+        (["worker", "--queues", "express"], "--queues must be among"),
+    ],
+)
+def test_wrong_usage_exits_with_2(laptop, arguments, words):
+    assert words in one_line(laptop.run(*arguments, stdin=GAME, status=2))
+
+
+def test_exit_statuses_of_submit_and_judge(laptop):
+    for command in ("submit", "judge"):
+        laptop.run(command, "-", stdin=GAME + "3 5 5\n")
+        laptop.run(command, "-", "--strict", stdin=GAME + "3 5 5\n", status=1)
+        assert "nothing usable" in laptop.run(command, "-", stdin="", status=1).stderr
+    assert one_line(laptop.run("status", 99, status=1)) == "tictac: there is no job 99"
+
+
+def test_many_bad_lines_do_not_flood_the_terminal(laptop):
+    for command in ("submit", "judge"):
+        warnings = laptop.run(command, "-", stdin=(GAME + "3 5 5\n") * 3000).stderr
+        assert "3,000 rejects" in warnings
+        assert len(warnings.splitlines()) < 25
+
+
+def test_the_database_is_never_the_output(laptop):
+    laptop.run("submit", "-", stdin=GAME)
+    assert "would overwrite the database" in laptop.run("verdicts", "-o", "tictac.db", status=2).stderr
+    assert laptop.client.verdicts().count() == 1
+
+
+def test_doctor_names_each_fault_and_its_fix(laptop):
+    nobody = f"127.0.0.1:{free_port()}"
+    checks = laptop.records(
+        "doctor", "--database", f"postgresql://{nobody}/x", "--broker", f"redis://{nobody}", status=1
+    )
+    assert [(check["check"], check["ok"], bool(check["fix"])) for check in checks] == [
+        ("database", False, True),
+        ("broker", False, True),
+    ]
+    assert all(check["ok"] for check in laptop.records("doctor"))

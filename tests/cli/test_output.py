@@ -1,0 +1,161 @@
+import csv
+import io
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import closing, suppress
+
+import pyarrow.parquet
+import pytest
+
+from tests.support.deployment import Deployment
+from tests.support.naive import archive_text, naive_judge, random_games
+from tictac import __version__
+
+HOSTILE = '=SUM(A1)\x1b[2J\x9b[red],"x".txt'
+GAMES = random_games(5000, seed=3, sizes=(3,))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with closing(Deployment(tmp_path_factory.mktemp("output"))) as site:
+        site.client.submit(site.write("many.txt", archive_text(GAMES)))
+        site.client.submit(site.write(HOSTILE, "3 3 1 5 7 9 4 6 8 2\n3 5 5\n"), review=True)
+        site.client.submit_records(
+            [{"board": [[0, 0, 3], [0, 3, 0], [0, 0, 5]], "note": "@risky"}], name="boards"
+        )
+        yield site
+
+
+def test_every_format_holds_the_same_records(site):
+    expected = site.records("verdicts", "--job", 1)
+    assert [(row["verdict"], row["decided_at"]) for row in expected] == [naive_judge(*game) for game in GAMES]
+    for ending in ("json", "csv", "parquet"):
+        assert site.run("verdicts", "--job", 1, "--output", f"out.{ending}").stdout == ""
+    assert json.loads((site.folder / "out.json").read_text()) == expected
+    assert pyarrow.parquet.read_table(site.folder / "out.parquet").to_pylist() == expected
+    as_text = [{name: str(value or "") for name, value in row.items()} for row in expected]
+    assert list(csv.DictReader(io.StringIO((site.folder / "out.csv").read_text()))) == as_text
+
+
+@pytest.mark.parametrize("command", ["jobs", "moves", "mistakes", "rejects", "stats", "show", "doctor"])
+def test_every_kind_of_record_goes_to_parquet_and_csv(site, command):
+    expected = site.records(command)
+    site.run(command, "--output", "out.parquet")
+    written = pyarrow.parquet.read_table(site.folder / "out.parquet")
+    header, *rows = csv.reader(io.StringIO(site.run(command, "--format", "csv").stdout))
+    assert written.column_names == header == list(expected[0])
+    assert written.num_rows == len(rows) == len(expected)
+
+
+def test_no_records_still_make_a_valid_file(site):
+    assert json.loads(site.run("verdicts", "--size", 9, "--format", "json").stdout) == []
+    assert site.run("rejects", "--job", 1, "--format", "csv").stdout == "job,file,line,code,reason\n"
+
+
+def test_a_table_shows_a_page_and_counts_the_rest(site):
+    assert site.run("verdicts", "--job", 1).stdout.splitlines()[21].startswith("… and 4,980 more")
+    assert (
+        site.run("verdicts", "--job", 1, "--limit", 30).stdout.splitlines()[31].startswith("… and 4,970 more")
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["verdicts"], ["rejects"], ["show"], ["stats", "--by", "file"], ["verdicts", "--format", "csv"]],
+    ids=" ".join,
+)
+def test_a_file_name_stays_text_in_a_terminal(site, arguments):
+    shown = site.run(*arguments, "--job", 2).stdout
+    assert r"=SUM(A1)\x1b[2J\x9b[red]" in shown
+    assert not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_a_file_name_is_exact_in_json_and_no_formula_in_csv(site):
+    printed = site.run("verdicts", "--job", 2, "--format", "jsonl").stdout
+    assert (json.loads(printed)["file"], printed.isascii()) == (HOSTILE, True)
+    for command in ("verdicts", "rejects"):
+        [row] = csv.DictReader(io.StringIO(site.run(command, "--job", 2, "--format", "csv").stdout))
+        assert row["file"].startswith("'=SUM(A1)")
+
+
+@pytest.mark.parametrize("command", ["verdicts --format jsonl", "generate --games 900000"])
+def test_a_closed_pipe_ends_quietly(site, command):
+    pipeline = f"set -o pipefail; '{sys.executable}' -m tictac_producer {command} | head -1"
+    done = subprocess.run(["bash", "-c", pipeline], env=site.environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr, len(done.stdout.splitlines())) == (0, "", 1)
+
+
+def test_show_draws_move_numbers_the_winning_line_and_mistakes(site):
+    drawn = site.run("show", "--job", 2).stdout.splitlines()
+    assert [row.split() for row in drawn[2:5]] == [
+        ["[O2?]", "x9", "X1"],
+        ["[O6]", "X3?", "x7"],
+        ["[O4]", "o8", "X5?"],
+    ]
+    assert drawn[6] == "Ezio wins at move 6 with sectors 1 4 7"
+    assert (
+        "is a reject: move 2 repeats sector 5" in site.run("show", "--job", 2, "--game", 2, status=1).stderr
+    )
+
+
+def test_a_stored_board_and_a_direct_move_are_drawn_alike(site):
+    direct = site.run("move", "..X/.X./..O").stdout
+    assert direct.endswith("[O] .  O\n\nO plays row 2, col 0 (sector 7): a proven draw\n")
+    assert site.run("show", "--job", 3).stdout.endswith(direct)
+    assert site.run("move", "-", stdin="[[3,3,3],[5,5,0],[0,0,0]]").stdout.endswith("Game Over: X has won\n")
+
+
+def test_judge_prints_a_word_for_each_game_and_opens_no_database(laptop):
+    many = random_games(9000, seed=4)
+    laptop.write("many.txt", archive_text(many))
+    judged = laptop.run("judge", "-", "many.txt", stdin="3 5 5\n3 3 1 5 7 9 4\n")
+    assert judged.stdout.split() == ["Invalid", "Ezio", *(naive_judge(*game)[0] for game in many)]
+    assert judged.stderr == "tictac: stdin, line 1: move 2 repeats sector 5, taken at move 1\n"
+    previewed = laptop.run("submit", "-", "--dry-run", stdin="3\n3 1 5 7 9 4\n").stdout
+    assert "stdin: layout two-line, size 3, k 3" in previewed
+    assert "line 1: size 3, moves 3 1 5 7 9 4: Ezio" in previewed
+    assert not (laptop.folder / "tictac.db").exists()
+
+
+def test_generate_is_seeded_and_legal(laptop):
+    first, again, other = (
+        laptop.run("generate", "--games", 30, "--size", 11, "--seed", s).stdout for s in (1, 1, 2)
+    )
+    assert first == again != other
+    games = [list(map(int, line.split())) for line in first.splitlines()]
+    assert [(size, sorted(moves)) for size, *moves in games] == [(11, list(range(1, 122)))] * 30
+    assert laptop.run("--version").stdout == f"tictac {__version__}\n"
+
+
+def test_a_terminal_gets_a_progress_bar(laptop):
+    ours, theirs = pty.openpty()
+    command = [
+        sys.executable,
+        "-m",
+        "tictac_producer",
+        "submit",
+        laptop.write("many.txt", archive_text(GAMES)),
+    ]
+    with subprocess.Popen(
+        command, env=laptop.environment | {"TERM": "xterm"}, stdout=subprocess.PIPE, stderr=theirs
+    ):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):  # the other end has closed
+            while block := os.read(ours, 4096):
+                screen += block
+    os.close(ours)
+    assert "5,000 stored" in screen.decode()
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["judge", "-"]])
+def test_quick_commands_import_nothing_heavy(laptop, arguments):
+    laptop.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = {
+        line.rpartition("|")[2].strip() for line in laptop.run(*arguments, stdin="3 5\n").stderr.splitlines()
+    }
+    assert "typer" in imported
+    assert not imported & {"numpy", "numba", "sqlalchemy", "celery", "fastapi"}

@@ -1,0 +1,123 @@
+"""A tictac installation as a user has it: real commands and worker processes on one database."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import psycopg
+
+from tests.support.servers import eventually
+from tictac_producer import Client
+
+RIGGED = Path(__file__).with_name("rigged.py")
+
+
+class Deployment:
+    """`settings` are environment variables without their TICTAC_ prefix."""
+
+    def __init__(self, folder, database=None, broker=None, **settings):
+        self.folder = Path(folder)
+        self.database = database or f"sqlite:///{self.folder / 'tictac.db'}"
+        self.broker = broker
+        settings = {"DATABASE_URL": self.database, "BROKER_URL": broker or "", **settings}
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("TICTAC_")
+        }
+        self.environment |= {f"TICTAC_{name}": str(value) for name, value in settings.items()}
+        self.client = Client(self.database, broker or "")
+        self.processes = []
+
+    def run(self, *arguments, status=0, stdin="", **options):
+        """Run a command to its end. It must exit with `status`, and never with a traceback."""
+        command = [sys.executable, "-m", "tictac_producer", *map(str, arguments)]
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            **options,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    def records(self, *arguments, **options):
+        lines = self.run(*arguments, "--format", "jsonl", **options).stdout.split("\n")
+        return [json.loads(line) for line in lines if line]
+
+    def start(self, *arguments, program=(sys.executable, RIGGED), stdin=subprocess.DEVNULL):
+        """Start a command that obeys `rig`, in a process group of its own."""
+        log = self.folder / f"process-{len(self.processes)}.log"
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [*program, *map(str, arguments)],
+                cwd=self.folder,
+                env=self.environment,
+                stdin=stdin,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        process.log = log.read_text
+        self.processes.append(process)
+        return process
+
+    def start_workers(self, count=1, *arguments, concurrency=1):
+        """Returns once they have all announced themselves."""
+        known = {worker.worker for worker in self.client.workers()}
+        workers = [self.start("worker", "--concurrency", concurrency, *arguments) for _ in range(count)]
+
+        def announced():
+            assert all(worker.poll() is None for worker in workers), workers[0].log()
+            return len({worker.worker for worker in self.client.workers()} - known) >= count
+
+        eventually(announced, "the workers to start", seconds=200)
+        return workers
+
+    def rig(self, **behaviour):
+        """See `rigged.py`. It takes effect in running processes too."""
+        draft = self.folder / "rig.draft"
+        draft.write_text(json.dumps(behaviour))
+        draft.replace(self.folder / "rig.json")
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def sql(self, statement):
+        """Straight from the driver, as a user's own program would."""
+        if self.database.startswith("sqlite"):
+            connection = sqlite3.connect(self.database.removeprefix("sqlite:///"), 60, isolation_level=None)
+        else:
+            connection = psycopg.connect(self.database, autocommit=True)
+        with closing(connection):
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def close(self):
+        for process in self.processes:
+            if process.poll() is None:
+                signal_group(process, signal.SIGKILL)
+            process.wait()
+        self.client.close()
+
+
+def signal_group(process, number):
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, number)
+
+
+def pool_of(worker):
+    return [
+        child for child in psutil.Process(worker.pid).children() if child.status() != psutil.STATUS_ZOMBIE
+    ]
