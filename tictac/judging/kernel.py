@@ -97,7 +97,7 @@ def _play(
         field[cell] = stamp + side
         if decided_at:
             continue
-        row = int(np.uint32(cell) // np.uint32(size))
+        row = cell // size
         col = cell - row * size
         for direction, line in enumerate((row, col, row - col + size, row + col)):
             marks[line, side, direction] += 1
