@@ -141,13 +141,13 @@ def test_a_tar_with_a_damaged_header_says_so():
 
 
 def test_files_are_the_same_whether_or_not_their_records_are_taken(many):
-    data = zipped(("cut", gzip.compress(tarred(("a", TEXT), ("b", many[1] * 3)))[:-50_000]), ("c", TEXT))
+    data = zipped(("cut", gzip.compress(tarred(("a", TEXT), ("b", many[1] * 3)), 1)[:-50_000]), ("c", TEXT))
     abandoned = [file.name for file in read_source("z", io.BytesIO(data), Options())]
     assert abandoned == list(dict.fromkeys(record.file for record in read(data, "z")))
 
 
 @pytest.mark.parametrize("error", [OSError(errno.EIO, "disk"), EOFError(), KeyboardInterrupt()])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: zipped(("a", text))])
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress, lambda text: zipped(("a", text))])
 def test_a_failure_of_the_stream_is_raised_unchanged(pack, error, many):
     data = pack(many[1] * 3)
 

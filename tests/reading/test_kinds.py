@@ -201,6 +201,11 @@ DAMAGED = {
     "": ["empty"],
     "# Runs\n\nMade in 2026.\nAsk the lab.": ["no_records"],
     "id,wins,losses\n" + "".join(f"{i},{i % 7 + 1},{i % 5 + 8}\n" for i in range(1, 15)): ["unknown_layout"],
+    "3 1 2 x\n" * 6: ["not_a_number"] * 6,
+    "3 1 4 2 5 3 3\n" * 6: ["repeated_sector"] * 6,
+    "10,10\n9,9\n10,9\n11,8\n12,7\n": ["unknown_layout"],
+    "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["unknown_layout"],
+    "size\n3\n4\n3\n5\n": ["unknown_layout"],
     '{"name": "tool", "version": 2}': ["no_records"],
 }
 
@@ -261,3 +266,17 @@ def test_a_records_own_options_come_before_those_given():
     own, bare = read(f'{{"board": {BOARD}, "Player": "x", "nodes": "50"}}\n{BOARD}', player="O", seed=2)
     assert (own.state.player, own.state.nodes, own.state.seed, bare.state.player) == ("X", 50, 2, "O")
     assert [game.k for game in read("size,k,moves\n5,4,1 2\n5,,1 2\n", k=3)] == [4, 3]
+
+
+def test_rising_sizes_are_not_taken_for_ids():
+    games = [(size, [1, 4, 2, 5, 3]) for size in range(3, 21)]
+    assert summary(read(lines("{n} {moves}", games=games))) == games
+
+
+def test_a_numeric_winner_is_not_taken_for_a_move():
+    games = [
+        (9, [row * 9 + col for col in range(1, 10) for row in (top, top + 1)][:-1]) for top in range(1, 7)
+    ]
+    text = "".join(lines(f"{{n}} {{moves}} {at % 3}", games=[game]) for at, game in enumerate(games))
+    records = read(text)
+    assert (summary(records), records[2].tags) == (games, {"label": "2"})

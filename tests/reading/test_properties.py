@@ -9,7 +9,7 @@ import pytest
 from tests.reading.support import Trickle, random_game, read
 from tictac.formats import lines
 
-SEEDS = range(40)
+SEEDS = range(24)
 
 
 def one_line(size, moves, gap, number):

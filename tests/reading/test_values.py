@@ -57,7 +57,7 @@ def test_what_is_no_board_is_refused(text, code):
 
 
 def test_bad_tiles_and_shapes_pass_for_the_engine_to_name():
-    assert board_state([[0, 7, "z"], [3, float("nan")], [True, 5, 0]], Options()).board == [
+    assert board_state([[0, 7, "z"], [3, None], [True, 5, 0]], Options()).board == [
         [0, 7, "z"],
         [3, 0],
         ["true", 5, 0],

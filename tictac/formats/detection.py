@@ -15,7 +15,7 @@ from tictac.formats.records import BrokenInput, Reading
 from tictac.formats.salvage import prose, salvage
 from tictac.formats.spelling import looks_like_game
 from tictac.formats.tables.headed import read_table
-from tictac.formats.tables.labelled import read_labelled
+from tictac.formats.tables.labelled import are_results, read_labelled
 from tictac.formats.tables.table import is_index
 from tictac.formats.tables.unheaded import has_unknown_header, read_cells
 from tictac.options import Options
@@ -46,24 +46,36 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
     best = best_trial(trials, options)
     if not best.finished and (boards := read_grids(text, options) or read_cells(text, options)):
         return boards
-    # Ids from 3 to 20 pass for sizes.
+    # Ids from 3 to 20 pass for sizes, and a result of 1 or 2 for a last move.
     has_ids = best.layout == "one-line" and is_index([game.size for game in best.games])
-    if (has_ids or not best.is_convincing) and (labelled := read_labelled(seen, options, sum(best.grades))):
+    doubtful = has_ids or not best.is_convincing or are_results([row.tokens[-1] for row in trials.rows])
+    if doubtful and (labelled := read_labelled(seen, options, best)):
         return labelled
     if _DOCUMENT.search(name) and len(seen.titles) + len(best.games) - best.legal > 2 * best.finished:
         return prose()  # with, at most, an example in it
-    if has_ids and len(best.games) > 4 and not best.finished:
+    if _is_other_table(trials, best, has_ids):
         return salvage(seen, options)
     refuse_moves_only(trials, best)
     return reading_of(best, seen, options) if _holds_games(best, seen) else salvage(seen, options)
 
 
+def _is_other_table(trials: Trials, best: Trial, has_ids: bool) -> bool:
+    """Any narrow table of small numbers has rows that pass for short games on fields of all sizes."""
+    widths = {len(row.tokens) for row in trials.rows}
+    if best.finished or best.layout == "moves" or len(widths) != 1:
+        return False
+    if widths == {1}:
+        return bool(trials.survey.titles) and len(trials.rows) > 2
+    varied = max(widths) <= 4 and len({row.tokens[0] for row in trials.rows}) > 2
+    in_cells = any(mark in trials.survey.lines[0][1] for mark in ",;\t")
+    return len(trials.rows) > 4 and (has_ids or varied) and (in_cells or best.legal_share < 1)
+
+
 def _holds_games(best: Trial, seen: Survey) -> bool:
-    """Any table of small numbers has a few rows that pass for short games."""
+    if has_unknown_header(seen) and (2 * best.finished < len(best.games) or best.layout == "stream"):
+        return False
     if best.finished:
         return True
-    if has_unknown_header(seen):
-        return False
     graded = zip(best.games, best.grades, strict=True)
     if best.legal_share >= 0.5 or any(grade and len(game.moves) > 4 for game, grade in graded):
         return True
@@ -86,7 +98,7 @@ def _as_told(text: Text, options: Options) -> Reading:
         reading = read_table(text, options) or read_cells(text, options)
     elif layout == "table":
         reading = read_table(text, options) or read_cells(text, options)
-        reading = reading or read_labelled(survey(text), options, 0)
+        reading = reading or read_labelled(survey(text), options)
     else:
         seen = survey(text)
         reading = reading_of(best_trial(Trials(seen, options), options), seen, options)

@@ -12,6 +12,7 @@ OVERLONG = "\r"
 
 Line = tuple[int, str]
 
+_SHORT_HEAD_LINES = 500
 _SAMPLE_RUNS = 6
 _RUN_LINES = 60
 _RUN_BYTES = 24 << 10
@@ -74,8 +75,8 @@ class Text(NamedTuple):
     def sample(self) -> list[Line]:
         """A short head whole, or else runs of lines from all over it, so that no one stretch decides."""
         head = self.head
-        if len(head) <= _SAMPLE_RUNS * _RUN_BYTES and head.count(b"\n") < _SAMPLE_RUNS * _RUN_LINES:
-            return self.start(_SAMPLE_RUNS * _RUN_LINES)
+        if len(head) <= _SAMPLE_RUNS * _RUN_BYTES and head.count(b"\n") < _SHORT_HEAD_LINES:
+            return self.start(_SHORT_HEAD_LINES)
         sample: list[Line] = []
         position, number = 0, self.first_line
         for run in range(_SAMPLE_RUNS):

@@ -95,6 +95,8 @@ class Tiles:
                 f"the tiles are {', '.join(map(shown, sorted(used)))}; "
                 "say which is which with --tiles X,O,BLANK, such as --tiles 1,-1,0",
             )
+        if "0" in used and not used.isdisjoint(("nan", "na")):
+            raise InvalidRecord("unknown_tile", "a tile is NaN, which among numbers stands for a lost value")
         # An unknown tile passes as it is, for the engine to name.
         return [[table[cell] if cell in table else whole(cell) or cell for cell in row] for row in rows]
 

@@ -136,8 +136,10 @@ def _under(header: list[str], rows: Rows) -> Iterator[Cells | Bad]:
     """Tables that were joined repeat their header, perhaps with the columns in another order."""
     titles = _titles(header)
     firsts, order = set(titles), None
-    for row in rows:
+    for position, row in enumerate(rows):
         if isinstance(row, Cells):
+            if not position and "".join(row.cells).strip() in ("-", "--", "---"):  # a row of units
+                continue
             if row.cells[0].strip().lower() in firsts and sorted(cells := _titles(row.cells)) == sorted(
                 titles
             ):

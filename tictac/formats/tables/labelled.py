@@ -10,18 +10,21 @@ from tictac.formats import evidence
 from tictac.formats.drafts import Conventions, Draft, GameDraft, settle
 from tictac.formats.evidence import Game
 from tictac.formats.lines import Line
+from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
+from tictac.formats.plain.trials import Trial
 from tictac.formats.records import Bad, GameText, Reading, tags_json
 from tictac.formats.spelling import PADDING, SIZES, Moves, looks_like_game, parse_size, without_comment
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of
 from tictac.formats.tables.game_rows import MovesReader
-from tictac.formats.tables.headed import SAMPLE_ROWS
 from tictac.formats.tables.table import Rows, is_index, number, row_by_row
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 
 _MOST_EXTRA_COLUMNS = 6
 _VERDICTS = frozenset({"altair", "ezio", "stale", "unfinished", "draw", "tie", "win", "loss"})
+_RESULTS = frozenset({"-1", "0", "1", "2", "3"})
+_ON_TIME = evidence.FINISHED + 1
 _TWO_PAIRS = re.compile(r"\d,\s?\d++[\s;)\]]++.?\s?[(\[]*+\d++,\s?\d")
 _MOVES_CELL = re.compile(r"(?:[\W_]*+\d{1,3}+(?!\d)(?:\.0*+)?+(?![.:]\d))++[\W_]*+|[-+.\d]++e[-+]\d++")
 _SIZE_AND_REST = re.compile(r"""[\s"'\[]*+(\d++(?:\.0*+)?+)(?:\s|$|[,;:|"'])[\s,;:|"']?(.*)""", re.DOTALL)
@@ -34,28 +37,35 @@ class _Shape(NamedTuple):
     trail: int
     sized: bool
     word_at: int | None  # counted from the end, the cell that holds a word
+    sure: bool  # that the cells after the game are labels, and not its damaged last moves
 
 
-def read_labelled(survey: Survey, options: Options, plain_score: int) -> Reading | None:
-    """One game a line, in pairs or among other cells, if that gives more games than a plain reading."""
-    lines = [(at, without_comment(line)) for at, line in survey.lines if looks_like_game(line)][:SAMPLE_ROWS]
+def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) -> Reading | None:
+    """One game a line, in pairs or among other cells, if that gives better games than `plain` does."""
+    lines = [(at, without_comment(line)) for at, line in survey.lines if looks_like_game(line)]
     delimiter = likely_delimiter([line for _, line in lines])
     if 3 * sum(bool(_TWO_PAIRS.search(line[:200])) for _, line in lines) > len(lines):
         delimiter = "\t" if delimiter == "\t" else " "  # commas and semicolons belong to the pairs
     sample = [row for row in rows_of(lines, delimiter) if isinstance(row, Cells)]
-    best, best_score = None, plain_score
-    for shape in _shapes([row.cells for row in sample if len(row.cells) > 1] or [[""]]):
+    rows = [row.cells for row in sample if len(row.cells) > 1] or [[""]]
+    best, best_score = None, None
+    for shape in _shapes(rows, all_legal=plain is not None and plain.legal_share == 1):
         reader = _Reader(shape, delimiter, sample)
-        plain = not shape.lead and not shape.trail and not reader.moves.paired
-        if not plain and (score := _score(list(reader.drafts(sample)), options)) > best_score:
-            best, best_score = reader, score
+        if shape.lead or shape.trail or reader.moves.paired:
+            best_score = sum(map(_worth, plain.games if plain else ())) if best_score is None else best_score
+            if (score := _score(list(reader.drafts(sample)), shape, options)) > best_score:
+                best, best_score = reader, score
     if not best:
         return None
-    shape = best.shape
     notes = list(survey.notes)
-    if shape.lead or shape.trail:
-        notes.append(f"cells kept as tags: {shape.lead} before the game, {shape.trail} after it")
+    if best.shape.lead or best.shape.trail:
+        notes.append(f"cells kept as tags: {best.shape.lead} before the game, {best.shape.trail} after it")
     return settle("table", notes, best.drafts(rows_of(_without_titles(survey), delimiter)), options)
+
+
+def are_results(values: list[str]) -> bool:
+    """Whether the last numbers of many games are too alike to be moves, as a winner of 0, 1 or 2 is."""
+    return len(values) >= 5 and len(set(values)) > 1 and _RESULTS.issuperset(values)
 
 
 def _without_titles(survey: Survey) -> Iterator[Line]:
@@ -63,51 +73,46 @@ def _without_titles(survey: Survey) -> Iterator[Line]:
     return ((at, without_comment(line)) for at, line in survey.text.lines() if line not in titles)
 
 
-def _shapes(rows: list[list[str]]) -> Iterator[_Shape]:
-    """Words are never moves. Numbers are set aside only if they rise like ids, or are few like labels."""
+def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
+    """Words are never moves. Numbers are set aside only if they look like ids or results."""
 
     def column(index: int) -> list[str]:
-        return [row[index].strip() for row in rows if -len(row) <= index < len(row)]
+        return [row[index].strip().lower() for row in rows if -len(row) <= index < len(row)]
 
     def holds_words(index: int) -> bool:
-        words = [cell for cell in column(index) if _is_word(cell)]
-        return len(words) >= 0.6 * len(rows) and (
-            len(rows) > 1 or words[0].lower() in _VERDICTS or index >= 0
-        )
+        return sum(map(_is_word, column(index))) >= 0.6 * len(rows)
 
-    reach = min(_MOST_EXTRA_COLUMNS, min(sorted(map(len, rows))[len(rows) // 5 :]) - 1)
-    before = [index + 1 for index in range(reach) if holds_words(index)]
+    def is_label(words: list[str]) -> bool:
+        return _VERDICTS.issuperset(words) or (len(words) >= 5 and len(set(words)) > 1)
+
+    reach = min(_MOST_EXTRA_COLUMNS, sorted(map(len, rows))[len(rows) // 5] - 1)
+    before = [index + 1 for index in range(reach) if holds_words(index) and (index or len(rows) > 1)]
     after = [index for index in range(1, reach + 1) if holds_words(-index)]
-    # In a short row, the same cell is within reach of both ends.
-    for lead, trail in product({0, *before}, {0, *after}):
-        if lead == 1 and len(rows) == 1:
-            continue
-        leads = (
-            [lead, lead + 1]
-            if is_index(list(map(number, column(lead)))) or _is_long_id(column(lead))
-            else [lead]
-        )
-        labels = column(-trail - 1)
-        trails = [trail, trail + 1] if len(rows) >= 5 and len(set(labels)) <= 3 else [trail]
-        for shape in product(leads, trails, (True, False)):
-            yield _Shape(*shape, trail or None)
+    after = [index for index in after if len(rows) > 1 or is_label(column(-index))]
+    for lead, trail, sized in product((0, *before), (0, *after), (True, False)):
+        # Legal games of rising sizes are no ids, unless another size follows.
+        leads = (lead, lead + 1) if _are_ids(column(lead)) and (sized or not all_legal) else (lead,)
+        sure = not trail or is_label(column(-trail)) or any(len(word) > 5 for word in column(-trail))
+        for cells_before in leads:
+            yield _Shape(cells_before, trail, sized, trail or None, sure)
+            if are_results(column(-trail - 1)):
+                yield _Shape(cells_before, trail + 1, sized, trail or None, False)
 
 
 def _is_word(cell: str) -> bool:
-    return cell.endswith(":") or (cell.lower() not in PADDING and not _MOVES_CELL.fullmatch(cell))
+    return cell.endswith(":") or (cell not in PADDING and not _MOVES_CELL.fullmatch(cell))
 
 
-def _is_long_id(cells: list[str]) -> bool:
-    return (
-        len(cells) > 2 and len(set(cells)) == len(cells) and all((number(cell) or 0) > 20 for cell in cells)
-    )
+def _are_ids(cells: list[str]) -> bool:
+    numbers = list(map(number, cells))
+    unique = len(set(cells)) == len(cells) > 2
+    return is_index(numbers) or (unique and all((value or 0) > MAX_SIZE for value in numbers))
 
 
 class _Reader:
     def __init__(self, shape: _Shape, delimiter: str, sample: list[Cells]) -> None:
         self.shape = shape
         self.joint = " " if delimiter == " " else ","
-        self.stated_size: int | None = None  # on a line of its own, for the next
         middles = []
         for row in islice(sample, 100):
             try:
@@ -146,7 +151,7 @@ class _Reader:
         return GameDraft(line, size, self.moves(middle.strip()), None, tags_json(tags))
 
     def _parts(self, cells: list[str]) -> tuple[dict[str, str], str]:
-        lead, trail, _, word_at = self.shape
+        lead, trail, word_at = self.shape.lead, self.shape.trail, self.shape.word_at
         if word_at and len(cells) >= word_at and _MOVES_CELL.fullmatch(cells[-word_at].strip()):
             if trail > 1:
                 raise InvalidRecord(
@@ -159,22 +164,28 @@ class _Reader:
         return {name: cell for name, cell in tags.items() if cell}, self.joint.join(cells[lead:end])
 
 
-def _score(drafts: list[Draft], options: Options) -> int:
-    """The sum of the games' grades, or nothing unless most are legal."""
+def _score(drafts: list[Draft], shape: _Shape, options: Options) -> int:
+    """What the games are worth. Nothing unless most are legal, and in doubt unless they end on time."""
     conventions = Conventions(drafts, options)
-    grades = []
+    worths = []
     for draft in drafts:
-        if isinstance(draft, GameDraft) and draft.moves.form != "sectors":
-            grades.append(evidence.FINISHED * _are_distinct_pairs(draft.moves))
-        elif isinstance(record := conventions.apply(draft), GameText):
-            size, *moves = map(int, record.text.split())
-            grades.append(evidence.grade(Game(size, moves, record.k)))
-        elif isinstance(draft, GameDraft) and isinstance(record, Bad) and record.code.startswith("needs_"):
-            moves = draft.moves.numbers  # the reading will ask for the option
-            grades.append(evidence.LEGAL * (len(moves) > 3 and evidence.grade(Game(MAX_SIZE, moves)) > 0))
-        else:
-            grades.append(evidence.ILLEGAL)
-    return sum(grades) if sum(map(bool, grades)) >= 0.7 * len(grades) else 0
+        record = conventions.apply(draft)
+        if not isinstance(draft, GameDraft):
+            worths.append(0)
+        elif draft.moves.form != "sectors":
+            worths.append(_ON_TIME * _are_distinct_pairs(draft.moves))
+        elif isinstance(record, GameText):
+            worths.append(_worth(as_game(record.text.split(), record.k)))
+        else:  # the reading will ask for the option that is lacking
+            lacking = isinstance(record, Bad) and record.code.startswith("needs_")
+            moves = draft.moves.numbers
+            worths.append(int(lacking and len(moves) > 3 and evidence.grade(Game(MAX_SIZE, moves)) > 0))
+    mostly_legal = sum(map(bool, worths)) >= 0.7 * len(worths)
+    return sum(worths) if mostly_legal and (shape.sure or 2 * worths.count(_ON_TIME) >= len(worths)) else 0
+
+
+def _worth(game: Game) -> int:
+    return _ON_TIME if evidence.on_time(game) else evidence.grade(game)
 
 
 def _are_distinct_pairs(moves: Moves) -> bool:

@@ -10,7 +10,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.drafts import Draft, GameDraft
 from tictac.formats.limits import MAX_OPEN_ROWS
 from tictac.formats.records import Bad, BrokenInput, shown, tags_json
-from tictac.formats.spelling import PADDING, check_turns
+from tictac.formats.spelling import PADDING, check_turns, plain_characters
 from tictac.formats.tables.cells import Cells
 from tictac.formats.tables.game_rows import moves_of_cells
 from tictac.formats.tables.move_columns import MoveColumns, find_columns
@@ -81,7 +81,7 @@ class _Log:
             self.weight += 1
             return
         cells = row.cells + [""] * (self.table.width - len(row.cells))
-        name = "" if self.columns.game is None else cells[self.columns.game].strip()
+        name = "" if self.columns.game is None else plain_characters(cells[self.columns.game]).strip()
         game = self.by_name.get(name) if name else self.latest  # spreadsheets name only a game's first row
         if game is None or self._starts_again(game, cells):
             game = self.by_name[name] = _Game(row.line, name, self.rows)
