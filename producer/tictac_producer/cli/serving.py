@@ -36,7 +36,6 @@ def serve(
     Set TICTAC_API_TOKEN to require a token. Without a broker, the server works off the jobs itself.
     """
     from tictac_producer.web import server
-    from tictac_producer.web.app import create_app
 
     policy = Policy(
         token=os.environ.get("TICTAC_API_TOKEN", "").strip() or None,
@@ -49,6 +48,8 @@ def serve(
     keep_a_log()
     listener = server.listen(host, port, beyond_loopback=bool(policy.token) or no_auth)
     with listener, connect(database, broker) as client:
+        from tictac_producer.web.app import create_app
+
         client.migrate()
         say(f"serving on {server.url_of(listener)} (Ctrl-C stops it)")
         server.run(create_app(client, policy), listener, access_log=access_log)

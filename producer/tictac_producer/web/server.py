@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from asyncio import CancelledError
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -10,7 +11,7 @@ from starlette.types import ASGIApp
 
 from tictac.errors import InvalidOption, TictacError
 
-GRACE_SECONDS = 5  # for requests that are under way when the server is told to stop
+GRACE_SECONDS = 3  # for requests that are under way when the server is told to stop
 
 
 def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
@@ -41,6 +42,7 @@ def url_of(listener: socket.socket) -> str:
 def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> None:
     """Serve until SIGINT or SIGTERM."""
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
+    logging.getLogger("uvicorn.error").addFilter(_is_news)
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -52,3 +54,8 @@ def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> N
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Uvicorn says that it cuts requests short when it stops, and then logs each as if it had crashed."""
+    return not (record.exc_info and isinstance(record.exc_info[1], CancelledError))

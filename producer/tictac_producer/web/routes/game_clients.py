@@ -1,9 +1,10 @@
 """`POST /api/move`, in the shape that TicTac game clients expect."""
 
+from functools import lru_cache
 from typing import Any, NotRequired
 
 from fastapi import APIRouter, Request, Response
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 
 from tictac import Player, Rules, Status, best_move
@@ -15,6 +16,10 @@ from tictac_producer.web.problems import Refusal
 from tictac_producer.web.service import service_of
 
 router = APIRouter(tags=["Play"])
+
+# Games on 3×3 keep passing through the same few thousand positions.
+REMEMBERED_REPLIES = 16_384
+LONGEST_REMEMBERED_QUESTION = len("[[[100,100,100],[100,100,100],[100,100,100]],null]")
 
 
 class Pivot(TypedDict):
@@ -70,11 +75,14 @@ async def move(request: Request) -> Response:
         raise Refusal(422, "missing_field", "board", "board is required")
     if isinstance(board, str):
         board = parse_json(board, "board")
-    reply = await service.search(board, lambda: _reply(board, given.get("player"), service.budget()))
-    return Response(to_json(reply), media_type="application/json")
+    question = to_json((board, given.get("player")))
+    reply_to = _remembered_reply if len(question) <= LONGEST_REMEMBERED_QUESTION else _reply
+    reply = await service.search(board, lambda: reply_to(question, service.budget()))
+    return Response(reply, media_type="application/json")
 
 
-def _reply(board: object, player: Any, nodes: int | None) -> Reply:
+def _reply(question: bytes, nodes: int | None) -> bytes:
+    board, player = from_json(question)
     answer = best_move(board, player, rules=Rules.SCORE, nodes=nodes)
     pivot: Pivot | None = None
     if answer.row is None or answer.col is None or answer.player is None:
@@ -89,4 +97,7 @@ def _reply(board: object, player: Any, nodes: int | None) -> Reply:
     }
     if played.ended_by_line:
         state["end"] = True
-    return {"pivot": pivot, "state": state, "status": answer.status, "winner": answer.winner}
+    return to_json(Reply(pivot=pivot, state=state, status=answer.status, winner=answer.winner))
+
+
+_remembered_reply = lru_cache(REMEMBERED_REPLIES)(_reply)

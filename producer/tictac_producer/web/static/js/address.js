@@ -14,7 +14,11 @@ export function current() {
 
 /** Record a change within the view, without drawing it afresh. */
 export function remember(query) {
-  history.replaceState(null, "", link(current().path, query));
+  try {
+    history.replaceState(null, "", link(current().path, query));
+  } catch {
+    // Safari refuses rapid changes, such as those of a dragged slider.
+  }
 }
 
 export function wholeNumber(text, least, most, otherwise) {

@@ -19,7 +19,12 @@ export function withQuery(path, parameters = {}) {
 export const get = (path, parameters, signal) => call(withQuery(path, parameters), { signal });
 export const remove = (path) => call(path, { method: "DELETE" });
 export const post = (path, body, signal) =>
-  call(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" }, signal });
+  call(path, {
+    method: "POST",
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+    signal,
+  });
 
 async function call(url, options) {
   const response = await fetch(url, options).catch(() => null);

@@ -26,8 +26,26 @@ function furnish(element, rest) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 
+// A control that is replaced between press and release loses its click, so its redrawing waits.
+const CLICK_DELAY_MS = 50;
+const postponed = new Map();
+let pressed = null;
+
+function release() {
+  pressed = null;
+  setTimeout(() => [...postponed].forEach(([element, children]) => fill(element, children)), CLICK_DELAY_MS);
+}
+
+addEventListener("pointerdown", (event) => (pressed = event.target.closest("a, button, tr")));
+for (const type of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(type, release);
+
 /** Replace an element's children. The keyboard's focus moves to the new child with the same `data-key`. */
 export function fill(element, ...children) {
+  if (element.contains(pressed)) {
+    postponed.set(element, children);
+    return;
+  }
+  postponed.delete(element);
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
   element.replaceChildren(...present(children));
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });

@@ -39,7 +39,9 @@ async function show() {
   try {
     session ??= await get("session");
     signOut.hidden = !(session.guarded && session.admitted);
-    content = session.admitted ? await view({ ids: pattern.exec(path).slice(1), query, signal }) : signInView(restart);
+    content = session.admitted
+      ? await view({ ids: pattern.exec(path).slice(1), query, signal })
+      : signInView(restart);
   } catch (error) {
     content = trouble(error);
   }
@@ -56,7 +58,10 @@ function trouble(error) {
   const next = passing
     ? h("button.primary", { onclick: show }, "Try again")
     : h("a.button.primary", { href: "#/" }, "See all jobs");
-  return h("div.card", empty(h("h1", passing ? "Out of reach" : "Nothing to show here"), sentence(error), next));
+  return h(
+    "div.card",
+    empty(h("h1", passing ? "Out of reach" : "Nothing to show here"), sentence(error), next),
+  );
 }
 
 function restart() {

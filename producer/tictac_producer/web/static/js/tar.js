@@ -9,7 +9,8 @@ export function tar(members) {
   const parts = members.flatMap(({ path, file }) => {
     const name = encoder.encode(path);
     // GNU tar's way: a long name is the content of an entry before the file's own.
-    const longName = name.length > NAME_BYTES ? entry(encoder.encode("././@LongLink"), "L", new Blob([name, "\0"])) : [];
+    const longName =
+      name.length > NAME_BYTES ? entry(encoder.encode("././@LongLink"), "L", new Blob([name, "\0"])) : [];
     return [...longName, ...entry(name.subarray(0, NAME_BYTES), "0", file)];
   });
   return new Blob([...parts, new Uint8Array(2 * BLOCK)]);

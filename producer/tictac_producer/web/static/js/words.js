@@ -29,6 +29,9 @@ export function duration(seconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time)
+    .toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
+    .replace(/\s/g, "\u00a0");
 
 export const isActive = (job) => ["receiving", "queued", "running"].includes(job.state);

@@ -10,8 +10,11 @@ const MOST_LABELS = 7;
 /** `won` holds stats rows by `decided_at`, and `recorded` by `length`. */
 export function lengthsChart(won, recorded) {
   const counts = VERDICTS.flatMap((verdict) => {
-    const [rows, by] = verdict === "Altair" || verdict === "Ezio" ? [won, "decided_at"] : [recorded, "length"];
-    return rows.map((row) => ({ verdict, moves: row[by], games: countOf(row, verdict) })).filter(({ games }) => games);
+    const [rows, by] =
+      verdict === "Altair" || verdict === "Ezio" ? [won, "decided_at"] : [recorded, "length"];
+    return rows
+      .map((row) => ({ verdict, moves: row[by], games: countOf(row, verdict) }))
+      .filter(({ games }) => games);
   });
   const bins = binned(counts);
   const tallest = Math.max(...bins.map((bin) => bin.games));
@@ -33,7 +36,10 @@ function binned(counts) {
     const first = shortest + index * width;
     const last = Math.min(first + width - 1, longest);
     const inside = counts.filter(({ moves }) => moves >= first && moves <= last);
-    const parts = VERDICTS.map((verdict) => [verdict, gamesIn(inside.filter((each) => each.verdict === verdict))]);
+    const parts = VERDICTS.map((verdict) => [
+      verdict,
+      gamesIn(inside.filter((each) => each.verdict === verdict)),
+    ]);
     return { first, last, games: gamesIn(inside), parts: parts.filter(([, games]) => games) };
   });
 }
@@ -44,6 +50,8 @@ function column({ first, last, parts }, tallest, labelled) {
   return h(
     "div",
     { role: "listitem", title, "aria-label": title, "data-label": labelled && first },
-    parts.map(([verdict, games]) => h("i", { "data-tone": verdict.toLowerCase(), "--share": games / tallest })),
+    parts.map(([verdict, games]) =>
+      h("i", { "data-tone": verdict.toLowerCase(), "--share": games / tallest }),
+    ),
   );
 }

@@ -20,13 +20,22 @@ export function openingsChart(size, rows, onPick) {
     const heat = (share - low) / (high - low);
     const wins = `Altair wins ${percent(share)}, Ezio ${percent(row.ezio / row.games)}`;
     const title = `Sector ${sector}: ${wins} of ${plural(row.games, "game")}`;
-    const attributes = { title, "aria-label": title, "data-key": sector, "data-hot": heat > 0.7, "--heat": heat };
+    const attributes = {
+      title,
+      "aria-label": title,
+      "data-key": sector,
+      "data-hot": heat > 0.7,
+      "--heat": heat,
+    };
     return h("div.warm", attributes, size <= LARGEST_LABELLED && percent(share));
   }
 
   const cells = range(1, size * size).map(cell);
   return [
-    h("div.heat", grid("Altair’s wins by opening sector", size, cells, (opening) => onPick({ size, opening }))),
+    h(
+      "div.heat",
+      grid("Altair’s wins by opening sector", size, cells, (opening) => onPick({ size, opening })),
+    ),
     h("div.legend.scale", percent(low), h("i"), percent(high)),
   ];
 }

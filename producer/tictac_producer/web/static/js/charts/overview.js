@@ -15,10 +15,19 @@ export function overview(job, chosenSize, { onPick, onSize }, signal) {
 
   const draw = redrawing(element, (sizes, size, openings, won, recorded) => {
     const choices = sizes.map((row) => [row.size, field(row.size)]);
-    const picker = select({ "aria-label": "Field size", "data-key": "size", onchange: choose }, choices, size);
+    const picker = select(
+      { "aria-label": "Field size", "data-key": "size", onchange: choose },
+      choices,
+      size,
+    );
     return [
       chart("Verdicts", "By size of field", sharesChart(sizes, onPick)),
-      chart("Openings", "Altair’s wins by first sector", openingsChart(size, openings, onPick), sizes.length > 1 && picker),
+      chart(
+        "Openings",
+        "Altair’s wins by first sector",
+        openingsChart(size, openings, onPick),
+        sizes.length > 1 && picker,
+      ),
       chart("Game lengths", `Until the win or the last move, on ${field(size)}`, lengthsChart(won, recorded)),
     ];
   });
@@ -33,7 +42,11 @@ export function overview(job, chosenSize, { onPick, onSize }, signal) {
     if (!sizes.length) return;
     const commonest = sizes.reduce((most, row) => (row.games > most.games ? row : most));
     const { size } = sizes.find((row) => row.size === chosenSize) ?? commonest;
-    draw(sizes, size, ...(await Promise.all(["opening", "decided_at", "length"].map((by) => stats(by, size)))));
+    draw(
+      sizes,
+      size,
+      ...(await Promise.all(["opening", "decided_at", "length"].map((by) => stats(by, size)))),
+    );
     element.hidden = false;
   }
 
@@ -41,5 +54,9 @@ export function overview(job, chosenSize, { onPick, onSize }, signal) {
 }
 
 function chart(title, subtitle, content, control) {
-  return h("figure.card", h("figcaption.row.spread", h("div", h("h2", title), h("p.muted", subtitle)), control), content);
+  return h(
+    "figure.card",
+    h("figcaption.row.spread", h("div", h("h2", title), h("p.muted", subtitle)), control),
+    content,
+  );
 }

@@ -11,7 +11,13 @@ export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 /** `onPick` gets the filters for the part that was clicked. */
 export function sharesChart(rows, onPick) {
   const seen = VERDICTS.filter((verdict) => rows.some((row) => countOf(row, verdict)));
-  return [h("div.shares", rows.map((row) => bar(row, onPick))), h("div.legend", seen.map(side))];
+  return [
+    h(
+      "div.shares",
+      rows.map((row) => bar(row, onPick)),
+    ),
+    h("div.legend", seen.map(side)),
+  ];
 }
 
 function bar(row, onPick) {
@@ -31,5 +37,9 @@ function bar(row, onPick) {
       share >= LABELLED_SHARE && percent(share),
     );
   });
-  return h("div", h("div.row.spread", h("strong", field(row.size)), h("span.muted", number(row.games))), h("div.bar", parts));
+  return h(
+    "div",
+    h("div.row.spread", h("strong", field(row.size)), h("span.muted", number(row.games))),
+    h("div.bar", parts),
+  );
 }

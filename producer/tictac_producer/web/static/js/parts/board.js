@@ -20,7 +20,11 @@ export function mark(player) {
     player === "X"
       ? ["M27 27 73 73", "M73 27 27 73"].map((d) => svg("path", { d, pathLength: 1 }))
       : svg("circle", { cx: 50, cy: 50, r: 25, pathLength: 1 });
-  return svg("svg", { class: "mark", viewBox: "0 0 100 100", "data-tone": TONES[player], "aria-hidden": "true" }, shape);
+  return svg(
+    "svg",
+    { class: "mark", viewBox: "0 0 100 100", "data-tone": TONES[player], "aria-hidden": "true" },
+    shape,
+  );
 }
 
 /** Returns {element, draw}. `onPick(sector)` makes it playable. */
@@ -41,7 +45,12 @@ export function createBoard(size, onPick) {
     drawLines(lines);
   }
 
-  const element = h("div.board", { "--size": size, "data-dense": size > 10 }, grid("Board", size, cells, onPick), strokes);
+  const element = h(
+    "div.board",
+    { "--size": size, "data-dense": size > 10 },
+    grid("Board", size, cells, onPick),
+    strokes,
+  );
   return { element, draw };
 }
 

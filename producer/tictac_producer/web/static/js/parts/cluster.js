@@ -7,7 +7,11 @@ import { empty } from "./notices.js";
 const MOST_SLOTS_DRAWN = 32;
 
 export function cluster(workers, queues) {
-  const advice = ["Jobs wait until one starts. Run ", h("code", "tictac worker"), " with this server’s settings."];
+  const advice = [
+    "Jobs wait until one starts. Run ",
+    h("code", "tictac worker"),
+    " with this server’s settings.",
+  ];
   return [
     h("h2", "Workers"),
     workers.length ? h("ul.plain", workers.map(worker)) : empty("No worker is alive", advice),
@@ -17,7 +21,9 @@ export function cluster(workers, queues) {
 }
 
 function worker({ worker: name, concurrency, doing, records_per_second: pace }) {
-  const slots = range(1, Math.min(concurrency, MOST_SLOTS_DRAWN)).map((slot) => h("i", { "data-busy": slot <= doing.length }));
+  const slots = range(1, Math.min(concurrency, MOST_SLOTS_DRAWN)).map((slot) =>
+    h("i", { "data-busy": slot <= doing.length }),
+  );
   const work = doing.length ? `${doing.length} of ${concurrency} busy` : "Idle";
   return h(
     "li",
@@ -33,5 +39,9 @@ function queue({ queue: name, waiting, running, parked, oldest_waiting_seconds: 
     running && `${number(running)} running`,
     parked && `${number(parked)} parked`,
   ];
-  return h("li.row.spread", h("strong", capital(name)), h("span.muted", parts.filter(Boolean).join(" · ") || "Empty"));
+  return h(
+    "li.row.spread",
+    h("strong", capital(name)),
+    h("span.muted", parts.filter(Boolean).join(" · ") || "Empty"),
+  );
 }

@@ -25,13 +25,20 @@ export function progressBar(share, label) {
 }
 
 export function trail(...steps) {
-  return h("nav.trail", { "aria-label": "Breadcrumb" }, steps.map(([href, text]) => h("a", { href }, text)));
+  return h(
+    "nav.trail",
+    { "aria-label": "Breadcrumb" },
+    steps.map(([href, text]) => h("a", { href }, text)),
+  );
 }
 
 /** A list of [term, description] pairs. Those without a description are left out. */
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value != null);
-  return h("dl.facts", known.map(([term, value]) => h("div", h("dt", term), h("dd", value))));
+  return h(
+    "dl.facts",
+    known.map(([term, value]) => h("div", h("dt", term), h("dd", value))),
+  );
 }
 
 /** Resolves to whether the user agreed. */

@@ -14,14 +14,28 @@ const PAGE = 25;
 export function explorer(job, asked, onChange, signal) {
   const tabs = h("div.tabs", { role: "group", "aria-label": "Kind of record" });
   const form = h("form.fields.filters", { onchange: onFilter, onsubmit: onFilter });
-  const [body, total, exports, pager] = [h("div"), h("span.muted", { role: "status" }), h("div.row"), h("div.row")];
-  const element = h("section.card.flush", tabs, form, body, h("footer.row.spread", h("div.row", total, exports), pager));
+  const [body, total, exports, pager] = [
+    h("div"),
+    h("span.muted", { role: "status" }),
+    h("div.row"),
+    h("div.row"),
+  ];
+  const element = h(
+    "section.card.flush",
+    tabs,
+    form,
+    body,
+    h("footer.row.spread", h("div.row", total, exports), pager),
+  );
   let earlier = []; // where the pages before this one began
   let loading = new AbortController();
   let pageIsFull = false;
   let formKind;
 
-  const kind = () => (Object.hasOwn(KINDS, asked.tab) ? asked.tab : (Object.keys(KINDS).find((name) => job[name]) ?? "verdicts"));
+  const kind = () =>
+    Object.hasOwn(KINDS, asked.tab)
+      ? asked.tab
+      : (Object.keys(KINDS).find((name) => job[name]) ?? "verdicts");
   const filters = () => Object.fromEntries(KINDS[kind()].filters.map(({ name }) => [name, asked[name]]));
 
   function onFilter(event) {
@@ -41,7 +55,8 @@ export function explorer(job, asked, onChange, signal) {
     if (formKind !== kind()) fill(form, KINDS[(formKind = kind())].filters.map(filterControl));
     for (const control of form.elements) control.value = asked[control.name] ?? "";
     const url = (format) => withQuery(`api/${kind()}`, { job: job.job, ...filters(), format });
-    const download = (format, text) => h("a.button.small", { href: url(format), download: true }, `↓ ${text}`);
+    const download = (format, text) =>
+      h("a.button.small", { href: url(format), download: true }, `↓ ${text}`);
     fill(exports, download("csv", "CSV"), download("jsonl", "JSON Lines"));
   }
 
@@ -67,7 +82,10 @@ export function explorer(job, asked, onChange, signal) {
         drawPage(await read({ limit: PAGE, after: asked.after }));
       }
       // Counting may take longer than a page, so nothing waits for it.
-      read({ limit: 1, count: true }).then(({ total: count }) => fill(total, plural(count, KINDS[kind()].noun)), () => fill(total));
+      read({ limit: 1, count: true }).then(
+        ({ total: count }) => fill(total, plural(count, KINDS[kind()].noun)),
+        () => fill(total),
+      );
     } catch (error) {
       if (either.aborted) return;
       fill(body, failure(error));
@@ -86,14 +104,24 @@ export function explorer(job, asked, onChange, signal) {
     };
     fill(
       pager,
-      turn("back", asked.after && !earlier.length ? "← First" : "← Previous", asked.after, earlier.at(-1), earlier.slice(0, -1)),
+      turn(
+        "back",
+        asked.after && !earlier.length ? "← First" : "← Previous",
+        asked.after,
+        earlier.at(-1),
+        earlier.slice(0, -1),
+      ),
       turn("on", "Next →", next, next, [...earlier, asked.after]),
     );
   }
 
   function nothing() {
     if (job[kind()]) {
-      return empty("Nothing matches", "Loosen a filter, or start afresh.", h("button", { onclick: () => ask({ tab: kind() }) }, "Clear the filters"));
+      return empty(
+        "Nothing matches",
+        "Loosen a filter, or start afresh.",
+        h("button", { onclick: () => ask({ tab: kind() }) }, "Clear the filters"),
+      );
     }
     if (isActive(job)) return empty("Nothing yet", "Results appear here as the work is done.");
     return empty(`No ${KINDS[kind()].title.toLowerCase()}`, KINDS[kind()].none);
@@ -112,5 +140,8 @@ export function explorer(job, asked, onChange, signal) {
 }
 
 function filterControl({ name, title, choices, input }) {
-  return labelled(title, choices ? select({ name }, [["", "Any"], ...choices]) : h("input", { name, ...input }));
+  return labelled(
+    title,
+    choices ? select({ name }, [["", "Any"], ...choices]) : h("input", { name, ...input }),
+  );
 }

@@ -9,14 +9,21 @@ const OUTCOMES = ["win", "draw", "loss"];
 
 const column = (title, cell, kind) => ({ title, cell, kind });
 const opener = (title, name) =>
-  column(title, (record) => h("a", { href: gameLink(record), "aria-label": `${title} ${record[name]}` }, number(record[name])));
-const tags = (record) => record.tags && Object.entries(record.tags).map((pair) => h("span.tag", pair.join(": ")));
+  column(title, (record) =>
+    h("a", { href: gameLink(record), "aria-label": `${title} ${record[name]}` }, number(record[name])),
+  );
+const tags = (record) =>
+  record.tags && Object.entries(record.tags).map((pair) => h("span.tag", pair.join(": ")));
 
 const FILE_COLUMN = column("File", (record) => record.file, "name");
 const TAGS_COLUMN = { ...column("Tags", tags, "tags"), needs: "tags" };
 
 const choice = (name, title, choices) => ({ name, title, choices });
-const whole = (name, title, min, max) => ({ name, title, input: { type: "number", min, max, placeholder: "Any" } });
+const whole = (name, title, min, max) => ({
+  name,
+  title,
+  input: { type: "number", min, max, placeholder: "Any" },
+});
 const text = (name, title, placeholder) => ({ name, title, input: { type: "search", placeholder } });
 
 const FILE = text("file", "File or folder", "Any");
@@ -76,8 +83,8 @@ export const KINDS = {
     none: "No mistake is stored. To look for them, tick “Review each game for mistakes” when you upload.",
     filters: [
       choice("side", "Side", ["Altair", "Ezio"]),
-      choice("outcome_before", "Had a", ["win", "draw"]),
-      choice("outcome_after", "Was left a", ["draw", "loss"]),
+      choice("outcome_before", "Outcome before", ["win", "draw"]),
+      choice("outcome_after", "Outcome after", ["draw", "loss"]),
       whole("game", "Game", 1),
       FILE,
     ],

@@ -13,10 +13,26 @@ const ICONS = {
 /** `onStep` gets each move from 0 to `end` that is gone to. Returns {element, go}. */
 export function stepper(end, onStep, signal) {
   let [move, timer] = [0, null];
-  const slider = h("input", { type: "range", min: 0, max: end, "aria-label": "Move", oninput: () => go(slider.valueAsNumber) });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: end,
+    "aria-label": "Move",
+    oninput: () => go(slider.valueAsNumber),
+  });
   const player = h("button.primary", { onclick: () => (timer ? pause() : play()) }, "Replay");
-  const actions = { Start: () => go(0), Back: () => go(move - 1), Forward: () => go(move + 1), End: () => go(end) };
-  const keys = { Home: actions.Start, ArrowLeft: actions.Back, ArrowRight: actions.Forward, End: actions.End };
+  const actions = {
+    Start: () => go(0),
+    Back: () => go(move - 1),
+    Forward: () => go(move + 1),
+    End: () => go(end),
+  };
+  const keys = {
+    Home: actions.Start,
+    ArrowLeft: actions.Back,
+    ArrowRight: actions.Forward,
+    End: actions.End,
+  };
 
   function step(to) {
     slider.value = move = Math.min(Math.max(to, 0), end);
@@ -48,9 +64,20 @@ export function stepper(end, onStep, signal) {
   }
 
   const button = (name) =>
-    h("button.icon", { "aria-label": name, title: name, onclick: actions[name] }, svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: ICONS[name] })));
+    h(
+      "button.icon",
+      { "aria-label": name, title: name, onclick: actions[name] },
+      svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: ICONS[name] })),
+    );
   addEventListener("keydown", onKey, { signal });
   signal.addEventListener("abort", pause);
-  const buttons = h("div.row.tight", button("Start"), button("Back"), player, button("Forward"), button("End"));
+  const buttons = h(
+    "div.row.tight",
+    button("Start"),
+    button("Back"),
+    player,
+    button("Forward"),
+    button("End"),
+  );
   return { element: h("div.stepper", slider, buttons), go };
 }

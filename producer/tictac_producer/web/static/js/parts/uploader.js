@@ -22,7 +22,10 @@ export function uploader(about, signal) {
     "div.dropzone",
     h("div.emblem", mark("X"), mark("O")),
     h("h2", "Drop games or boards here"),
-    h("p.muted", `Text, CSV or JSON; single files, folders, zip or tar. Up to ${bytes(about.max_upload_bytes)}.`),
+    h(
+      "p.muted",
+      `Text, CSV or JSON; single files, folders, zip or tar. Up to ${bytes(about.max_upload_bytes)}.`,
+    ),
     h(
       "div.row",
       h("button.primary", { onclick: () => picker.click() }, "Choose files"),
@@ -58,10 +61,16 @@ function bundle(members, about) {
   const [{ path, file }] = members;
   const folder = path.split("/")[0];
   const inOneFolder = members.every((member) => member.path.startsWith(`${folder}/`));
-  const inside = members.map((member) => ({ ...member, path: member.path.slice(inOneFolder ? folder.length + 1 : 0) }));
-  const [name, blob] = members.length === 1 ? [path, file] : [inOneFolder ? folder : `${members.length} files`, tar(inside)];
+  const inside = members.map((member) => ({
+    ...member,
+    path: member.path.slice(inOneFolder ? folder.length + 1 : 0),
+  }));
+  const [name, blob] =
+    members.length === 1 ? [path, file] : [inOneFolder ? folder : `${members.length} files`, tar(inside)];
   if (blob.size > about.max_upload_bytes) {
-    throw new Error(`this server takes ${bytes(about.max_upload_bytes)} at most. Compress the files, or split them`);
+    throw new Error(
+      `this server takes ${bytes(about.max_upload_bytes)} at most. Compress the files, or split them`,
+    );
   }
   return { name, blob };
 }
@@ -74,7 +83,11 @@ async function transfer({ name, blob }, options, line) {
     bar.value = count / blob.size;
     sent.textContent = `${bytes(count)} of ${bytes(blob.size)}`;
   };
-  fill(line, h("div.row", h("strong", name), sent, h("button.quiet", { onclick: () => stop.abort() }, "Stop")), bar);
+  fill(
+    line,
+    h("div.row", h("strong", name), sent, h("button.quiet", { onclick: () => stop.abort() }, "Stop")),
+    bar,
+  );
   const warn = (event) => event.preventDefault();
   addEventListener("beforeunload", warn);
   try {

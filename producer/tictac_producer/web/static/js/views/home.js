@@ -13,10 +13,18 @@ import { isActive, moment, number } from "../words.js";
 
 const PAGE = 20;
 
-const count = (title, name, kind = "number") => ({ title, kind, cell: (job) => (job[name] ? number(job[name]) : null) });
+const count = (title, name, kind = "number") => ({
+  title,
+  kind,
+  cell: (job) => (job[name] ? number(job[name]) : null),
+});
 const COLUMNS = [
   { title: "Job", kind: "name lead", cell: (job) => [h("span.muted", `${job.job} `), jobName(job)] },
-  { title: "State", cell: (job) => h("div.row.tight", stateBadge(job.state), isActive(job) && progressBar(job.progress, "Progress")) },
+  {
+    title: "State",
+    cell: (job) =>
+      h("div.row.tight", stateBadge(job.state), isActive(job) && progressBar(job.progress, "Progress")),
+  },
   count("Games", "verdicts"),
   count("Boards", "moves", "number minor"),
   count("Rejects", "rejects", "number minor"),
@@ -44,7 +52,11 @@ export async function homeView({ query, signal }) {
   const [about] = await Promise.all([get("api/about", {}, signal), update()]);
   poll(update, notices, signal);
   return [
-    h("header", h("h1", "Jobs"), h("p.muted", "Judge archives of noughts and crosses, and find the best tile on any board.")),
+    h(
+      "header",
+      h("h1", "Jobs"),
+      h("p.muted", "Judge archives of noughts and crosses, and find the best tile on any board."),
+    ),
     notices,
     h("div.home", uploader(about, signal), jobs, workers),
   ];
@@ -52,7 +64,11 @@ export async function homeView({ query, signal }) {
 
 function jobList({ records, next }, after) {
   const example = h("code", "3 5 9 3 7 8 2 4 6 1");
-  const advice = ["Upload a file with one game a line: the size, then the sectors in the order taken, as in ", example, "."];
+  const advice = [
+    "Upload a file with one game a line: the size, then the sectors in the order taken, as in ",
+    example,
+    ".",
+  ];
   return [
     records.length ? table("Jobs", COLUMNS, records) : empty(after ? "No older jobs" : "No jobs yet", advice),
     (after || next) &&

@@ -37,7 +37,13 @@ export async function jobView({ ids: [number], query, signal }) {
   }
 
   async function discard() {
-    if (await confirmed(`Delete job ${number}?`, "Its input and all its results are removed for good.", "Delete")) {
+    if (
+      await confirmed(
+        `Delete job ${number}?`,
+        "Its input and all its results are removed for good.",
+        "Delete",
+      )
+    ) {
       remove(path).then(() => (location.hash = "#/"), report);
     }
   }
@@ -55,8 +61,14 @@ export async function jobView({ ids: [number], query, signal }) {
 }
 
 function heading(job, { steer, discard }) {
-  const button = (text, onclick) => h("button", { onclick, "data-key": text === "Delete" ? "delete" : "steer" }, text);
-  const counts = [[job.verdicts, "game"], [job.moves, "board"], [job.rejects, "reject"], [job.files, "file"]];
+  const button = (text, onclick) =>
+    h("button", { onclick, "data-key": text === "Delete" ? "delete" : "steer" }, text);
+  const counts = [
+    [job.verdicts, "game"],
+    [job.moves, "board"],
+    [job.rejects, "reject"],
+    [job.files, "file"],
+  ];
   const summary = counts.filter(([count]) => count).map(([count, noun]) => plural(count, noun));
   return [
     trail(["#/", "Jobs"]),
@@ -71,7 +83,8 @@ function heading(job, { steer, discard }) {
       ),
     ),
     h("p.muted", [`Job ${job.job}`, ...summary, moment(job.created_at)].join(" · ")),
-    isActive(job) && h("div.row.tight.progress", progressBar(job.progress, "Progress"), h("span.muted", outlook(job))),
+    isActive(job) &&
+      h("div.row.tight.progress", progressBar(job.progress, "Progress"), h("span.muted", outlook(job))),
     job.error && failure({ message: job.error }),
   ];
 }

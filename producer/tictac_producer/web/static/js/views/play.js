@@ -30,7 +30,14 @@ export async function playView({ query, signal }) {
   }
 
   start(query);
-  return [h("header", h("h1", "Play the engine"), h("p.muted", "The address follows the game, so you can share any position.")), stage];
+  return [
+    h(
+      "header",
+      h("h1", "Play the engine"),
+      h("p.muted", "The address follows the game, so you can share any position."),
+    ),
+    stage,
+  ];
 }
 
 function settingsFrom(asked) {
@@ -87,9 +94,18 @@ function playing(settings, onRestart, signal) {
     board.draw({ tiles: match.state.board.flat(), lines: match.lines, notes });
     board.element.toggleAttribute("data-open", mayMove());
     const detail = hint ? `Try sector ${hint}.` : !match.over && FORECASTS[forecast];
-    fill(status, h("h2.headline", headline(match, settings.you)), h("p.muted", score(match, settings), " ", detail), problem && failure(problem));
+    fill(
+      status,
+      h("h2.headline", headline(match, settings.you)),
+      h("p.muted", score(match, settings), " ", detail),
+      problem && failure(problem),
+    );
     const button = (text, enabled, action) =>
-      h("button", { "data-key": text, "aria-disabled": String(!enabled), onclick: () => enabled && act(action) }, text);
+      h(
+        "button",
+        { "data-key": text, "aria-disabled": String(!enabled), onclick: () => enabled && act(action) },
+        text,
+      );
     fill(
       actions,
       h("button.primary", { "data-key": "new", onclick: onRestart }, "New game"),
@@ -128,10 +144,23 @@ function settingsForm(settings, onChange) {
   const scoring = settings.rules === "score";
   return h(
     "div.fields.settings",
-    choice("Field", "size", range(MIN_SIZE, MAX_SIZE).map((size) => [size, field(size)])),
+    choice(
+      "Field",
+      "size",
+      range(MIN_SIZE, MAX_SIZE).map((size) => [size, field(size)]),
+    ),
     choice("In a line", "k", range(MIN_K, scoring ? MIN_K : settings.size).map(String), scoring),
-    choice("You play", "you", [["X", "X, first"], ["O", "O, second"]]),
-    choice("Engine", "strategy", [["search", "Search (strong)"], ["classic", "Classic (easy)"]]),
-    choice("Rules", "rules", [["line", "First line wins"], ["score", "Most lines win"]]),
+    choice("You play", "you", [
+      ["X", "X, first"],
+      ["O", "O, second"],
+    ]),
+    choice("Engine", "strategy", [
+      ["search", "Search (strong)"],
+      ["classic", "Classic (easy)"],
+    ]),
+    choice("Rules", "rules", [
+      ["line", "First line wins"],
+      ["score", "Most lines win"],
+    ]),
   );
 }

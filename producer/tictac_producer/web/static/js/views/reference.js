@@ -10,17 +10,31 @@ const prose = (text = "") => text.split("`").map((piece, index) => (index % 2 ? 
 export async function referenceView({ signal }) {
   const spec = await get("openapi.json", {}, signal);
   const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
+    Object.entries(methods).map(([method, operation]) => ({
+      ...operation,
+      path,
+      method: method.toUpperCase(),
+    })),
   );
   const group = (tag) => {
     const members = operations.filter((operation) => operation.tags[0] === tag);
-    return h("section.card.flush.routes", h("h2", tag), members.map((operation) => route(operation, spec)));
+    return h(
+      "section.card.flush.routes",
+      h("h2", tag),
+      members.map((operation) => route(operation, spec)),
+    );
   };
   return [
     h(
       "header",
       h("h1", "HTTP API"),
-      h("p.muted", prose(spec.info.description), " Tools can read ", h("a", { href: "openapi.json" }, "openapi.json"), "."),
+      h(
+        "p.muted",
+        prose(spec.info.description),
+        " Tools can read ",
+        h("a", { href: "openapi.json" }, "openapi.json"),
+        ".",
+      ),
     ),
     [...new Set(operations.map((operation) => operation.tags[0]))].map(group),
   ];
@@ -35,11 +49,18 @@ function route(operation, spec) {
   const answers = answered ? (answered.anyOf ?? [answered]).map(resolve) : [];
   return h(
     "details",
-    h("summary", h("span.method", operation.method), h("code", operation.path), h("span.muted", prose(operation.description))),
+    h(
+      "summary",
+      h("span.method", operation.method),
+      h("code", operation.path),
+      h("span.muted", prose(operation.description)),
+    ),
     body && h("pre", curl(operation.path, body.examples[0], spec.security.length > 0)),
     fieldTable("Parameter", parameters, resolve),
     body && fieldTable("Key of the body", fieldsOf(body, resolve), resolve),
-    answers.map((schema) => fieldTable(`Key of the answer (${status})`, fieldsOf(schema, resolve, false), resolve)),
+    answers.map((schema) =>
+      fieldTable(`Key of the answer (${status})`, fieldsOf(schema, resolve, false), resolve),
+    ),
     !answered && h("p.muted", `Answers with status ${status}.`),
   );
 }

@@ -23,7 +23,11 @@ export async function replayView({ ids: [job, game], query, signal }) {
       h("h1", `${isGame ? "Game" : "Board"} ${number(Number(game))}`),
       h("p.muted", `${stored.file}, line ${number(stored.line)} · ${fieldAndRun(stored)}`),
     ),
-    h("div.stage", board.element, h("div.card.panel", panel, stored.tags && facts(Object.entries(stored.tags)))),
+    h(
+      "div.stage",
+      board.element,
+      h("div.card.panel", panel, stored.tags && facts(Object.entries(stored.tags))),
+    ),
   ];
 }
 
@@ -53,12 +57,20 @@ function replay(game, board, query, signal) {
     const tiles = Array(game.size ** 2).fill(BLANK);
     played.forEach((sector, index) => (tiles[sector - 1] = index % 2 ? O : X));
     const mistake = mistakes.get(move);
-    const notes = mistake ? { [mistake.played]: "mistake", [mistake.better]: "best" } : { [played.at(-1)]: "last" };
-    const lines = move === game.decided_at ? [{ player: move % 2 ? "X" : "O", sectors: game.winning_line }] : [];
+    const notes = mistake
+      ? { [mistake.played]: "mistake", [mistake.better]: "best" }
+      : { [played.at(-1)]: "last" };
+    const lines =
+      move === game.decided_at ? [{ player: move % 2 ? "X" : "O", sectors: game.winning_line }] : [];
     board.draw({ tiles, notes, lines });
     fill(commentary, comment(game, move, mistake));
     chips.forEach((each, index) => (each.ariaCurrent = index + 1 === move ? "step" : null));
-    takeOver.href = link("/play", { size: game.size, k: game.k, you: move % 2 ? "O" : "X", moves: played.join("-") });
+    takeOver.href = link("/play", {
+      size: game.size,
+      k: game.k,
+      you: move % 2 ? "O" : "X",
+      moves: played.join("-"),
+    });
     takeOver.hidden = move === end && game.verdict !== "Unfinished";
     remember({ file: game.file, move });
   }
@@ -69,8 +81,10 @@ function replay(game, board, query, signal) {
     commentary,
     steps.element,
     h("div.chips", { role: "group", "aria-label": "Moves" }, chips),
-    mistakes.size > 0 && h("p.muted", `${plural(mistakes.size, "proven mistake")}, marked with a question mark.`),
-    end < game.length && h("p.muted", `The record goes on for ${plural(game.length - end, "move")} after the win.`),
+    mistakes.size > 0 &&
+      h("p.muted", `${plural(mistakes.size, "proven mistake")}, marked with a question mark.`),
+    end < game.length &&
+      h("p.muted", `The record goes on for ${plural(game.length - end, "move")} after the win.`),
     takeOver,
   ];
 }
@@ -78,7 +92,12 @@ function replay(game, board, query, signal) {
 function chip(move, sector, mistakes, go) {
   const flawed = mistakes.has(move);
   const label = `Move ${move}: ${sideOf(move)} takes sector ${sector}${flawed ? ", a mistake" : ""}`;
-  const attributes = { "aria-label": label, title: label, "data-tone": sideOf(move).toLowerCase(), "data-flawed": flawed };
+  const attributes = {
+    "aria-label": label,
+    title: label,
+    "data-tone": sideOf(move).toLowerCase(),
+    "data-flawed": flawed,
+  };
   return h("button", { ...attributes, tabindex: flawed ? 0 : -1, onclick: () => go(move) }, sector);
 }
 

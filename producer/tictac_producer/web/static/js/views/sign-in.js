@@ -6,7 +6,12 @@ import { labelled } from "../parts/controls.js";
 import { failure } from "../parts/notices.js";
 
 export function signInView(onAdmitted) {
-  const token = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
+  const token = h("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   const notices = h("div");
 
   async function onsubmit(event) {
