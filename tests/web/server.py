@@ -1,0 +1,84 @@
+"""A real `tictac serve` on a free port."""
+
+import re
+import socket
+import sys
+
+import httpx
+
+from tests.support.servers import eventually
+
+TOKEN = "open-sesame"
+GAME_SITE = "https://games.example"
+
+STALE, EZIO, ALTAIR = "3 5 9 3 7 8 2 4 6 1\n", "3 3 1 5 7 9 4 6 8 2\n", "3 3 1 6 9 5 7 4 8 2\n"
+UNFINISHED, REPEATED = "4 6 7\n", "3 1 1\n"
+ARCHIVE = STALE + EZIO + ALTAIR + UNFINISHED + REPEATED
+MUST_BLOCK = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]
+
+
+class Server(httpx.Client):
+    """Its methods call the server, with the token if there is one."""
+
+    def __init__(self, deployment, *flags):
+        self.deployment = deployment
+        self.process = deployment.start(
+            "serve", "--port", 0, *flags, program=(sys.executable, "-m", "tictac_producer")
+        )
+        self.port = int(eventually(self._announcement, "the server to start")[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        token = deployment.environment.get("TICTAC_API_TOKEN")
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=self.url, headers=headers, timeout=200, trust_env=False)
+
+    def _announcement(self):
+        assert self.process.poll() is None, self.process.log()
+        return re.search(r"serving on http://\S+:(\d+)", self.process.log())
+
+    def read(self, path, **parameters):
+        return self.get(path, params=parameters).raise_for_status().json()
+
+    def records(self, kind, **parameters):
+        return self.read(f"/api/{kind}", **parameters)["records"]
+
+    def ended(self, job):
+        def find():
+            found = self.read(f"/api/jobs/{job}")
+            return found["state"] in ("done", "failed", "cancelled") and found
+
+        return eventually(find, f"job {job} to end", seconds=200)
+
+    def store(self, content, **options):
+        """Upload, wait for the results, and return the job's number."""
+        job = self.post("/api/jobs", content=content, params=options).raise_for_status().json()["job"]
+        assert self.ended(job)["state"] == "done"
+        return job
+
+    def job_named(self, name):
+        def find():
+            return [job for job in self.records("jobs", order="newest") if job["name"] == name]
+
+        return eventually(find, f"a job named {name}")[0]
+
+    def begin_upload(self, name, sent, *, content_type="text/plain", more=1):
+        """A socket on which an upload is under way, with `more` bytes promised than were sent."""
+        connection = socket.create_connection(("127.0.0.1", self.port))
+        head = (
+            f"POST /api/jobs?name={name} HTTP/1.1\r\nHost: localhost\r\n"
+            f"Content-Type: {content_type}\r\nContent-Length: {len(sent) + more}\r\n\r\n"
+        )
+        connection.sendall((head + sent).encode())
+        return connection
+
+    def stop(self):
+        self.close()
+        self.process.terminate()
+        self.process.wait(200)
+        assert "Traceback" not in self.process.log(), self.process.log()
+
+
+def problem(response):
+    """The status, the code and the field of an error, whose message must say something."""
+    body = response.json()
+    assert body["message"]
+    return response.status_code, body["code"], body["field"]

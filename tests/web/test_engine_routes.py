@@ -1,0 +1,70 @@
+"""Judging, best tiles and single turns."""
+
+import pytest
+
+from tests.web.server import MUST_BLOCK, problem
+from tictac import best_move
+
+EMPTY = [[0] * 7] * 7
+
+
+def test_judge_gives_the_verdict_and_the_winning_line(server):
+    assert server.post("/api/judge", json={"size": 3, "moves": [3, 1, 5, 7, 9, 4, 6, 8, 2]}).json() == {
+        "size": 3,
+        "k": 3,
+        "verdict": "Ezio",
+        "decided_at": 6,
+        "length": 9,
+        "opening": 3,
+        "winning_line": [1, 4, 7],
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"k": 4, "nodes": 300},
+        {"strategy": "Classic", "seed": 9, "player": 5},
+        {"rules": "score", "nodes": 50},
+    ],
+)
+def test_best_move_takes_the_options_of_the_library(server, options):
+    answer = server.post("/api/best-move", json={"board": EMPTY, **options}).json()
+    assert answer == best_move(EMPTY, **options)._asdict()
+
+
+def test_play_spends_a_line_under_the_score_rules(server):
+    turn = {"board": [[3, 3, 0, 0], [5, 5, 0, 0], [0] * 4, [0] * 4], "row": 0, "col": 2, "player": "X"}
+    assert server.post("/api/play", json={**turn, "rules": "score"}).json() == {
+        "board": [[30, 30, 30, 0], [5, 5, 0, 0], [0] * 4, [0] * 4],
+        "lines": [{"player": "X", "sectors": [1, 2, 3]}],
+        "x_points": 1,
+        "o_points": 0,
+        "status": "move",
+        "winner": None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "code", "field"),
+    [
+        ("judge", {"size": 3, "moves": [1, 1]}, "repeated_sector", "moves"),
+        ("judge", {"size": 3, "moves": [1, "2"]}, "invalid_field", "moves"),
+        ("judge", {"size": 3, "moves": [1], "k": 4}, "bad_k", "k"),
+        ("judge", {"size": 21, "moves": [1]}, "invalid_field", "size"),
+        ("judge", {"moves": [1]}, "missing_field", "size"),
+        ("best-move", {"board": MUST_BLOCK, "strategy": "luck"}, "invalid_field", "strategy"),
+        ("best-move", {"board": MUST_BLOCK, "node": 5}, "unknown_field", "node"),
+        ("best-move", {"board": [[3, 3, 0], [0] * 3, [0] * 3]}, "player_needed", "player"),
+        ("best-move", {"board": EMPTY, "nodes": 2001}, "invalid_field", "nodes"),
+        ("play", {"board": MUST_BLOCK, "row": 1, "col": 1, "player": "O"}, "not_blank", "row"),
+        ("play", {"board": MUST_BLOCK, "row": 1, "col": 0}, "missing_field", "player"),
+    ],
+)
+def test_a_bad_request_names_its_field(guarded, route, body, code, field):
+    assert problem(guarded.post(f"/api/{route}", json=body)) == (422, code, field)
+
+
+def test_the_servers_limit_is_also_the_default_budget(guarded):
+    answer = guarded.post("/api/best-move", json={"board": [[0] * 5] * 5, "k": 4}).json()
+    assert answer == best_move([[0] * 5] * 5, k=4, nodes=2000)._asdict()

@@ -1,0 +1,119 @@
+"""Jobs and their results: filters, pages and exports."""
+
+import csv
+import json
+
+import pytest
+
+from tests.web.server import ARCHIVE, MUST_BLOCK, problem
+
+
+@pytest.fixture(scope="module")
+def job(server):
+    return server.store(ARCHIVE * 3, file="=games.txt", review=True)
+
+
+@pytest.fixture(scope="module")
+def boards(server):
+    states = [{"board": MUST_BLOCK, "event": "final"}, {"board": [[3, 3, 3], [5, 5, 0], [0, 0, 0]]}]
+    return server.store("\n".join(map(json.dumps, states)))
+
+
+@pytest.mark.parametrize(
+    ("filters", "games"),
+    [
+        ({"verdict": "ezio"}, [2, 7, 12]),
+        ({"size": 4}, [4, 9, 14]),
+        ({"opening": 5}, [1, 6, 11]),
+        ({"decided_by": 6}, [2, 7, 12]),
+        ({"opening": 3, "verdict": "Altair", "limit": 2}, [3, 8]),
+        ({"file": "other.txt"}, []),
+        ({"tag": "event=final"}, []),
+    ],
+)
+def test_verdicts_are_filtered(server, job, filters, games):
+    assert [game["game"] for game in server.records("verdicts", job=job, **filters)] == games
+
+
+@pytest.mark.parametrize("kind", ["verdicts", "mistakes", "rejects"])
+def test_pages_and_exports_hold_what_the_client_gives(server, job, kind):
+    expected = [record.as_dict() for record in getattr(server.deployment.client, kind)(job)]
+    pages = [server.read(f"/api/{kind}", job=job, limit=2, count=True)]
+    while after := pages[-1]["next"]:
+        pages.append(server.read(f"/api/{kind}", job=job, limit=2, after=after))
+    assert [record for page in pages for record in page["records"]] == expected
+    assert pages[0]["total"] == len(expected) > 2
+    lines = server.get(f"/api/{kind}", params={"job": job, "format": "jsonl"}).text.splitlines()
+    assert list(map(json.loads, lines)) == expected
+
+
+def test_csv_is_a_download_that_no_spreadsheet_runs(server, job):
+    export = server.get("/api/verdicts", params={"job": job, "format": "csv", "verdict": "Stale"})
+    assert export.headers["Content-Disposition"] == f'attachment; filename="job-{job}-verdicts.csv"'
+    assert export.headers["Transfer-Encoding"] == "chunked"
+    rows = [(row["file"], row["game"]) for row in csv.DictReader(export.text.splitlines())]
+    assert rows == [("'=games.txt", game) for game in ("1", "6", "11")]
+
+
+def test_stats_name_their_group(server, job):
+    assert server.records("stats", job=job, by="size") == [
+        {"size": 3, "games": 9, "altair": 3, "ezio": 3, "stale": 3, "unfinished": 0},
+        {"size": 4, "games": 3, "altair": 0, "ezio": 0, "stale": 0, "unfinished": 3},
+    ]
+    export = server.get("/api/stats", params={"job": job, "by": "opening", "size": 4, "format": "csv"})
+    assert export.text == "opening,games,altair,ezio,stale,unfinished\n6,3,0,0,0,3\n"
+
+
+def test_moves_are_filtered_by_status_and_by_tag(server, boards):
+    assert [move["winner"] for move in server.records("moves", job=boards, status="game_over")] == ["X"]
+    assert [move["sector"] for move in server.records("moves", job=boards, tag="event=final")] == [7]
+
+
+def test_one_stored_record_comes_whole(server, job, boards):
+    game = server.read(f"/api/jobs/{job}/games/2")
+    assert (game["moves"], game["winning_line"]) == ([3, 1, 5, 7, 9, 4, 6, 8, 2], [1, 4, 7])
+    assert game["mistakes"] == server.records("mistakes", job=job, game=2) != []
+    assert server.read(f"/api/jobs/{boards}/games/1")["tiles"] == MUST_BLOCK
+    assert problem(server.get(f"/api/jobs/{job}/games/5")) == (422, "repeated_sector", "game")
+    assert problem(server.get(f"/api/jobs/{job}/games/16")) == (404, "not_found", None)
+
+
+@pytest.mark.parametrize(
+    ("query", "field"),
+    [
+        ("verdicts?verdict=Desmond", "verdict"),
+        ("verdicts?size=two", "size"),
+        ("verdicts?verdcit=Ezio", "verdcit"),
+        ("verdicts?limit=10001", "limit"),
+        ("verdicts?after=somewhere", "after"),
+        ("verdicts?after=1-1-1&format=csv", "after"),
+        ("verdicts?tag=event", "tag"),
+        ("moves?format=xml", "format"),
+        ("stats?by=colour", "by"),
+        ("jobs/latest", "job"),
+    ],
+)
+def test_a_bad_query_names_its_field(server, query, field):
+    refused = server.get(f"/api/{query}")
+    assert (refused.status_code, refused.json()["field"]) == (422, field)
+    assert refused.json()["message"].startswith(field)
+
+
+def test_jobs_are_paged_in_both_orders(server, job, boards):
+    older, newer = sorted([job, boards])
+    assert server.records("jobs", after=newer - 1, limit=1)[0]["job"] == newer
+    page = server.read("/api/jobs", order="newest", after=newer + 1, limit=1)
+    following = server.records("jobs", order="newest", after=page["next"])
+    assert page["records"][0]["job"] == newer > following[0]["job"] >= older
+
+
+def test_a_deleted_job_is_gone_with_its_results(server):
+    job = server.store(ARCHIVE)
+    assert server.delete(f"/api/jobs/{job}").status_code == 204
+    for path in (f"/api/jobs/{job}", f"/api/verdicts?job={job}&format=csv"):
+        assert problem(server.get(path)) == (404, "not_found", None)
+
+
+def test_a_wrong_method_is_told_the_right_ones(server):
+    refused = server.put("/api/jobs/1")
+    assert (refused.status_code, refused.headers["Allow"]) == (405, "GET, DELETE")

@@ -1,0 +1,136 @@
+"""The token, and what other web sites can do through a visitor's browser."""
+
+import time
+
+import httpx
+import pytest
+from starlette.datastructures import Headers
+
+from tests.web.server import ARCHIVE, GAME_SITE, MUST_BLOCK, TOKEN, problem
+from tictac_producer.web.credentials import SESSION_SECONDS, Credentials
+
+OTHER_SITE = "https://other.example"
+BOARD = {"board": MUST_BLOCK}
+
+
+@pytest.fixture
+def stranger(guarded):
+    with httpx.Client(base_url=guarded.url, trust_env=False) as client:
+        yield client
+
+
+def test_every_route_but_health_needs_the_token(guarded, stranger):
+    paths = {**guarded.read("/openapi.json")["paths"], "/openapi.json": ["get"]}
+    answers = {
+        (method, path): stranger.request(method, path.format(job=1, game=1, file="a")).status_code
+        for path, methods in paths.items()
+        for method in methods
+    }
+    assert answers.pop(("get", "/healthz")) == 200
+    assert set(answers.values()) == {401}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Authorization": f"Bearer {TOKEN}x"},
+        {"Authorization": "Bearer"},
+        {"Authorization": b"Bearer \xff"},
+        {"Authorization": TOKEN},
+        {"Host": "localhost", "Cookie": "tictac_session=9999999999.00"},
+    ],
+)
+def test_a_wrong_token_is_refused(stranger, headers):
+    refused = stranger.get("/api/jobs", headers=headers)
+    assert problem(refused) == (401, "unauthorized", "Authorization")
+    assert refused.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_a_session_stands_for_the_token_on_this_site_alone(stranger):
+    assert stranger.post("/session", json={"token": "guess"}).json() == {"admitted": False}
+    assert not stranger.cookies
+    cookie = stranger.post("/session", json={"token": TOKEN}).headers["Set-Cookie"]
+    assert "HttpOnly" in cookie and "SameSite=strict" in cookie and TOKEN not in cookie
+    assert stranger.get("/api/jobs").status_code == 200
+    assert (
+        stranger.post("/api/jobs", content=ARCHIVE, headers={"Sec-Fetch-Site": "same-site"}).status_code
+        == 403
+    )
+    stranger.delete("/session")
+    assert stranger.get("/api/jobs").status_code == 401
+
+
+def test_a_session_ends_with_time_and_with_the_token(monkeypatch):
+    headers = Headers({"cookie": f"tictac_session={Credentials(TOKEN).new_session()}"})
+    assert Credentials(TOKEN).admit(headers)
+    assert not Credentials("another").admit(headers)
+    later = time.time() + SESSION_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert not Credentials(TOKEN).admit(headers)
+
+
+@pytest.mark.parametrize("method", ["GET", "POST", "OPTIONS"])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": OTHER_SITE},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_other_sites_can_neither_read_nor_change_jobs(server, method, headers):
+    refused = server.request(method, "/api/jobs", content=ARCHIVE, headers=headers)
+    assert problem(refused) == (403, "cross_site", "Origin")
+    assert "Access-Control-Allow-Origin" not in refused.headers
+
+
+def test_a_link_from_another_site_may_be_followed_but_its_form_may_not_be_sent(server):
+    navigation = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    assert server.get("/api/jobs", headers=navigation).status_code == 200
+    assert server.post("/api/jobs", content=ARCHIVE, headers=navigation).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:80", 200),
+        ("[::1]:80", 200),
+        ("127.0.0.1", 200),
+        ("rebound.example", 403),
+        ("localhost.example", 403),
+    ],
+)
+def test_without_a_token_only_names_that_cannot_be_rebound_are_served(server, host, status):
+    assert server.get("/api/jobs", headers={"Host": host, "Origin": f"http://{host}"}).status_code == status
+
+
+def test_with_the_token_any_name_is_served(guarded):
+    assert guarded.get("/api/jobs", headers={"Host": "api:8080"}).status_code == 200
+
+
+def test_game_clients_are_answered_under_any_name_but_pages_cannot_read_it(server):
+    answer = server.post("/api/move", json=BOARD, headers={"Host": "tictac.example", "Origin": OTHER_SITE})
+    assert answer.status_code == 200
+    assert "Access-Control-Allow-Origin" not in answer.headers
+
+
+def test_a_named_origin_gets_the_move_route_and_no_other(guarded, stranger):
+    def allowed(response):
+        return response.headers.get("Access-Control-Allow-Origin")
+
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    assert allowed(stranger.options("/api/move", headers={"Origin": GAME_SITE, **asking})) == GAME_SITE
+    assert allowed(guarded.post("/api/move", json=BOARD, headers={"Origin": GAME_SITE})) == GAME_SITE
+    assert allowed(guarded.post("/api/move", json=BOARD, headers={"Origin": OTHER_SITE})) is None
+    assert guarded.get("/api/jobs", headers={"Origin": GAME_SITE}).status_code == 403
+
+
+def test_the_page_may_not_be_framed_nor_load_from_elsewhere(stranger):
+    policy = stranger.get("/").raise_for_status().headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy
+
+
+def test_the_pages_folder_leads_nowhere_else(stranger):
+    for path in ("/static/%2e%2e/policy.py", "/static/%2e%2e/api/jobs", "/static/%00"):
+        assert stranger.get(path).status_code == 404
