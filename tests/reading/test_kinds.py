@@ -80,6 +80,7 @@ THREE_GAMES = {
     "id first": lines("{id},{n},{moves}", ","),
     "name first": lines("Game {id}: {n} {moves}"),
     "verdict last": lines("{n} {moves} Altair"),
+    "verdict after an arrow": lines("{n} {moves} -> Ezio"),
     "players and moves": lines('ann,bob,"{moves}",2026-01-05'),
     "pairs": pairs("{n} {moves}", "({r},{c})", " "),
     "pairs on two lines": pairs("{n}\n{moves}", "{r},{c}", " ", 1),
@@ -206,6 +207,12 @@ DAMAGED = {
     "10,10\n9,9\n10,9\n11,8\n12,7\n": ["unknown_layout"],
     "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["unknown_layout"],
     "size\n3\n4\n3\n5\n": ["unknown_layout"],
+    "3 3\n5 9 3 7 8 2 4 6 1\n": ["unknown_layout"],
+    "15 5\n113 114 98 99 83 84 68 69 53\n": ["unknown_layout"],
+    "3 9 5 9 3 7 8 2 4 6 1\n3 5 1 4 2 5 3\n3 6 3 1 5 7 9 4\n": ["unknown_layout"],
+    "15\n8 8\n9 9\n8 9\n7 7\n8 10\n": ["unknown_layout"],
+    "2026-01-05 started\n2026-01-06 done 3 5 9\n": ["not_a_number"],
+    f"[\n{BOARD},\n[[0,0,3],[0,3,0,[0,0,5]],\n{OTHER}\n]": [BOARD, "bad_json", OTHER],
     '{"name": "tool", "version": 2}': ["no_records"],
 }
 
@@ -259,6 +266,8 @@ def test_own_columns_and_keys_become_tags():
     (row,) = read('Game ID,size,moves,player,note\n007,3,1 4 2 5 3,7,"é, \0so"\n')
     assert row.tags == {"Game ID": "007", "player": "7", "note": "é, so"}
     (value,) = read('{"size": 3, "moves": [1], "seed": 4, "by": {"a": [1]}, "odd": "\\ud800", "none": null}')
+    (inner,) = read('{"id": 9, "game": {"size": 3, "moves": [1]}}')
+    assert inner.tags == {"id": "9", "key": "game"}
     assert value.tags == {"seed": "4", "by": '{"a": [1]}', "odd": "?"}
 
 

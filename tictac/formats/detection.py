@@ -8,7 +8,7 @@ from tictac.formats.batching import refusal
 from tictac.formats.boards.grids import read_grids
 from tictac.formats.json.files import json_start, read_json
 from tictac.formats.lines import Text
-from tictac.formats.plain.layouts import best_trial, reading_of, refuse_moves_only
+from tictac.formats.plain.layouts import best_trial, reading_of, refuse_extra_number, refuse_moves_only
 from tictac.formats.plain.survey import Survey, survey
 from tictac.formats.plain.trials import Trial, Trials
 from tictac.formats.records import BrokenInput, Reading
@@ -55,20 +55,23 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
         return prose()  # with, at most, an example in it
     if _is_other_table(trials, best, has_ids):
         return salvage(seen, options)
+    refuse_extra_number(trials, best)
     refuse_moves_only(trials, best)
     return reading_of(best, seen, options) if _holds_games(best, seen) else salvage(seen, options)
 
 
 def _is_other_table(trials: Trials, best: Trial, has_ids: bool) -> bool:
     """Any narrow table of small numbers has rows that pass for short games on fields of all sizes."""
-    widths = {len(row.tokens) for row in trials.rows}
-    if best.finished or best.layout == "moves" or len(widths) != 1:
+    rows = [row.tokens for row in trials.rows if len(row.tokens) > 1]
+    if best.finished or best.layout == "moves":
         return False
-    if widths == {1}:
+    if not rows:
         return bool(trials.survey.titles) and len(trials.rows) > 2
-    varied = max(widths) <= 4 and len({row.tokens[0] for row in trials.rows}) > 2
-    in_cells = any(mark in trials.survey.lines[0][1] for mark in ",;\t")
-    return len(trials.rows) > 4 and (has_ids or varied) and (in_cells or best.legal_share < 1)
+    if best.layout != "one-line" or len(rows) < 5 or len(set(map(len, rows))) > 1:
+        return False
+    varied = len(rows[0]) <= 4 and len({tokens[0] for tokens in rows}) > 2
+    in_cells = any(mark in trials.survey.lines[-1][1] for mark in ",;\t")
+    return (has_ids or varied) and (in_cells or best.legal_share < 1 or bool(trials.lone_numbers))
 
 
 def _holds_games(best: Trial, seen: Survey) -> bool:

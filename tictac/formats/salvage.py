@@ -56,7 +56,7 @@ def _explain(seen: Survey, options: Options) -> Reading:
     filled = [(row, line) for row, (_, line) in zip(seen.rows, seen.lines, strict=True) if row.tokens]
     numeric = [row for row, line in filled if looks_like_game(line)]
     if has_unknown_header(seen):
-        problem = "no column is named for moves or a board; name them size and moves, or give --layout"
+        problem = "no column is known to hold games or boards; name them size and moves, or give --layout"
         raise BrokenInput("unknown_layout", f"the table is not understood: {problem}")
     if 2 * len(numeric) <= len(seen.titles) + len(filled):
         return prose()

@@ -67,12 +67,14 @@ class Cursor:
             depth += bool(found[1]) - bool(found[2])
             yield found, depth
 
-    def next_sibling(self) -> int | None:
+    def next_sibling(self, end: int | None) -> int | None:
         """The end of the line before the next one that is indented and opens just as this one does."""
         line_start = self.buffer.rfind("\n", max(0, self.at - _DEEPEST_INDENT), self.at) + 1
         if self.at - line_start > _DEEPEST_INDENT or (indent := self.buffer[line_start : self.at]).strip():
             return None
-        found = self.buffer.find(f"\n{indent}{self.buffer[self.at]}", self.at, self.at + MAX_RECORD_BYTES)
+        found = self.buffer.find(
+            f"\n{indent}{self.buffer[self.at]}", self.at, end or self.at + MAX_RECORD_BYTES
+        )
         return None if found < 0 else found
 
     def _extent(self) -> int | None:

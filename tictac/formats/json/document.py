@@ -5,6 +5,7 @@ They may stand alone, in an array, in an array under a key (`{"games": […]}`),
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
@@ -20,7 +21,8 @@ _KEY = re.compile(rf"({STRING}|\w++){GAP}:")
 _LIST_OF_RECORDS = re.compile(rf"\[{GAP}(?:\{{|\[{GAP}\[)")
 _LIST_OF_LISTS = re.compile(rf"\[{GAP}[\[\"']")
 _ROW_OF_TILES = re.compile(r"\s*+\[ *+[^\[\n]")
-_SHARED_KEYS = frozenset((*names.SIZE, *names.K, *BOARD_OPTIONS))
+_OPTION_KEYS = frozenset((*names.SIZE, *names.K, *BOARD_OPTIONS))
+_MOST_SHARED_KEYS = 100
 _DEEPEST_WRAPPER = 4
 _WRAPPER_START = 20_000
 
@@ -48,6 +50,8 @@ def _walk(cursor: Cursor, shared: Shared, depth: int, *, listed: bool = False) -
         yield from _items(cursor, shared, depth)
         return
     line, (value, end) = cursor.line, cursor.decode()
+    if listed and isinstance(value, list) and not is_record(value) and _next_item(cursor, end) != end:
+        value = InvalidRecord("bad_json", "the JSON is malformed: a bracket is never closed")
     if isinstance(value, InvalidRecord):
         too_long = end is None and cursor.has_record_in_view()
         if value.code == "too_deep":
@@ -77,7 +81,7 @@ def _items(cursor: Cursor, shared: Shared, depth: int) -> Iterator[Value | Bad]:
 
 def _members(cursor: Cursor, shared: Shared, depth: int, whole: Shared | None) -> Iterator[Value | Bad]:
     """`whole` is the object itself, unless it is too long or too damaged to hold."""
-    shared = shared | {key: value for key, value in (whole or {}).items() if _is_shared(key, value)}
+    shared = shared | _said_of_all(whole or {})
     any_record = False
     cursor.advance(cursor.at + 1)
     while _inside(cursor) != "}":
@@ -92,11 +96,12 @@ def _members(cursor: Cursor, shared: Shared, depth: int, whole: Shared | None) -
             yield from _walk(cursor, shared | ({"key": key} if is_record(value) else {}), depth + 1)
             continue
         cursor.advance(end or cursor.at)
-        if not whole and _is_shared(key, value):
-            if any_record:
+        if not whole and _said_of_all({key: value}):
+            if any_record and names.key(key) in _OPTION_KEYS:
                 reason = f"{shown(key)} comes after the records, too late to apply to them; put it first"
                 raise BrokenInput("bad_json", reason)
-            shared = shared | {key: value}
+            if len(shared) < _MOST_SHARED_KEYS or names.key(key) in _OPTION_KEYS:
+                shared = shared | {key: value}
     cursor.advance(cursor.at + 1)
 
 
@@ -119,13 +124,16 @@ def _wraps_records(cursor: Cursor, end: int) -> bool:
     return False
 
 
-def _skip_damage(cursor: Cursor, end: int | None) -> None:
+def _next_item(cursor: Cursor, end: int | None) -> int | None:
     """Lost brackets make a value reach into the next, so the indentation says where that starts."""
-    sibling = cursor.next_sibling()
-    if sibling is not None and (
-        end is None or (sibling < end and not _ROW_OF_TILES.match(cursor.buffer, sibling))
-    ):
-        end = sibling
+    sibling = cursor.next_sibling(end)
+    if sibling is None or (end is not None and _ROW_OF_TILES.match(cursor.buffer, sibling)):
+        return end
+    return sibling
+
+
+def _skip_damage(cursor: Cursor, end: int | None) -> None:
+    end = _next_item(cursor, end)
     if end is None and cursor.broken:
         raise cursor.broken
     if end is None and cursor.has_record_in_view():
@@ -133,5 +141,12 @@ def _skip_damage(cursor: Cursor, end: int | None) -> None:
     cursor.advance(len(cursor.buffer) if end is None else end)
 
 
-def _is_shared(key: str, value: object) -> bool:
-    return names.key(key) in _SHARED_KEYS and isinstance(value, int | float | str)
+def _said_of_all(wrapper: Shared) -> Shared:
+    """Its short values, which are options or tags. `n` may just count the records."""
+    counts = [len(value) for value in wrapper.values() if isinstance(value, list)]
+    return {
+        key: value
+        for key, value in islice(wrapper.items(), _MOST_SHARED_KEYS)
+        if isinstance(value, int | float | str) and len(str(value)) <= 100
+        if names.key(key) not in RECORD_KEYS and not (key == "n" and value in counts)
+    }

@@ -1,10 +1,12 @@
 """Chooses among the layouts of bare numbers. Where two do equally well, the plainer wins."""
 
+from itertools import pairwise
 from operator import attrgetter
 
 from tictac.formats import evidence
 from tictac.formats.batching import segments_of
 from tictac.formats.drafts import needs_base
+from tictac.formats.evidence import Game
 from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
 from tictac.formats.plain.trials import Trial, Trials
@@ -61,6 +63,22 @@ def refuse_moves_only(trials: Trials, best: Trial) -> None:
         raise _needs_size(size)
 
 
+def refuse_extra_number(trials: Trials, best: Trial) -> None:
+    """k or the number of moves, written after the size, would pass for a first move."""
+    if best.is_convincing or best.layout == "stream":
+        return
+    games = [as_game(row.tokens, trials.k) for row in trials.rows]
+    counted = {game.moves[0] for game in games if game.moves and game.moves[0] == len(game.moves) - 1}
+    counts = sum(game.moves[:1] == [len(game.moves) - 1] for game in games)
+    headed = sum(
+        len(top.moves) == 1 and evidence.on_time(Game(top.size, [below.size, *below.moves], top.moves[0]))
+        for top, below in pairwise(games)
+    )
+    if (len(counted) > 1 and counts >= max(3, 0.9 * len(games))) or (headed and 3 * headed >= len(games)):
+        problem = "a second number follows each size, perhaps k or a count of moves"
+        raise BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as a move")
+
+
 def _as_told(trials: Trials, options: Options) -> Trial:
     if options.layout == "moves":
         if not (size := options.size or _stated_size(trials)):
@@ -109,7 +127,7 @@ def _is_stream(trials: Trials, streamed: Trial, other: Trial) -> bool:
         return streamed.finished > 1 or bool(streamed.note and streamed.finished)
     sure = streamed.finished > 2 or any(map(evidence.is_full, streamed.games))
     better = streamed.score > 1.5 * other.score and (other.legal_share < 0.6 or streamed.legal_share == 1)
-    return sure and better
+    return sure and better and streamed.legal_share >= 0.7
 
 
 def _as_moves(trials: Trials) -> list[list[int]]:

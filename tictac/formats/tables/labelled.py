@@ -37,12 +37,14 @@ class _Shape(NamedTuple):
     trail: int
     sized: bool
     word_at: int | None  # counted from the end, the cell that holds a word
-    sure: bool  # that the cells after the game are labels, and not its damaged last moves
+    sure: bool  # that the other cells are labels, rather than damage or prose
 
 
 def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) -> Reading | None:
     """One game a line, in pairs or among other cells, if that gives better games than `plain` does."""
     lines = [(at, without_comment(line)) for at, line in survey.lines if looks_like_game(line)]
+    if 2 * len(lines) < sum(bool(row.tokens) for row in survey.rows):
+        return None
     delimiter = likely_delimiter([line for _, line in lines])
     if 3 * sum(bool(_TWO_PAIRS.search(line[:200])) for _, line in lines) > len(lines):
         delimiter = "\t" if delimiter == "\t" else " "  # commas and semicolons belong to the pairs
@@ -93,6 +95,7 @@ def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
         # Legal games of rising sizes are no ids, unless another size follows.
         leads = (lead, lead + 1) if _are_ids(column(lead)) and (sized or not all_legal) else (lead,)
         sure = not trail or is_label(column(-trail)) or any(len(word) > 5 for word in column(-trail))
+        sure = sure and (not lead or len(rows) > 2)
         for cells_before in leads:
             yield _Shape(cells_before, trail, sized, trail or None, sure)
             if are_results(column(-trail - 1)):
@@ -106,7 +109,11 @@ def _is_word(cell: str) -> bool:
 def _are_ids(cells: list[str]) -> bool:
     numbers = list(map(number, cells))
     unique = len(set(cells)) == len(cells) > 2
-    return is_index(numbers) or (unique and all((value or 0) > MAX_SIZE for value in numbers))
+    return (
+        numbers in ([0, 1], [1, 2])
+        or is_index(numbers)
+        or (unique and all((value or 0) > MAX_SIZE for value in numbers))
+    )
 
 
 class _Reader:
