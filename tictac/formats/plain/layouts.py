@@ -21,11 +21,13 @@ def best_trial(trials: Trials, options: Options) -> Trial:
         return _as_told(trials, options)
     best = trials.one_line()
     if trials.lone_numbers:
-        two_line, wrapped = trials.size_then_moves(wrapped=False), trials.size_then_moves(wrapped=True)
+        two_line = trials.size_then_moves(wrapped=False)
         mostly_sized = 3 * len(trials.lone_numbers) > len(trials.rows) and not best.skipped_line
-        best = max(
-            *((two_line, best) if mostly_sized else (best, two_line)), wrapped, key=attrgetter("score")
-        )
+        candidates = [two_line, best] if mostly_sized else [best, two_line]
+        row_under_row = any(len(top.tokens) > 1 < len(below.tokens) for top, below in pairwise(trials.rows))
+        if row_under_row or len(trials.rows) == 3:
+            candidates.append(trials.size_then_moves(wrapped=True))
+        best = max(candidates, key=attrgetter("score"))
     if (size := options.size or _stated_size(trials)) and not _has_size_lines(trials, best, size):
         moves = trials.moves(size)
         if _fits_given_size(moves, best) if options.size else moves.score > best.score:
