@@ -111,13 +111,16 @@ def test_several_files_become_one_job_which_can_be_deleted(server, page):
     assert server.get(f"/api/jobs/{job}").status_code == 404
 
 
-def test_a_dropped_board_shows_its_best_tile(server, page):
+def test_a_board_in_a_dropped_folder_shows_its_best_tile(server, page, tmp_path):
+    (tmp_path / "club/may").mkdir(parents=True)
+    (tmp_path / "club/may/board.json").write_text(json.dumps(MUST_BLOCK))
     page.goto(server.url)
-    make = (
-        "text => { const drop = new DataTransfer(); drop.items.add(new File([text], 'b.json')); return drop }"
-    )
-    drop = page.evaluate_handle(make, json.dumps(MUST_BLOCK))
-    page.locator(".dropzone").dispatch_event("drop", {"dataTransfer": drop})
+    expect(page.locator(".dropzone")).to_be_visible()
+    dragged = {"items": [], "files": [str(tmp_path / "club")], "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": dragged})
+    expect(page.get_by_role("cell", name="club/may/board.json")).to_be_visible()
     page.get_by_role("link", name="Board 1").click()
     expect(page.locator('[data-note="best"]')).to_have_attribute("data-sector", "7")
 

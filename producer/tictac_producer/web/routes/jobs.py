@@ -62,8 +62,8 @@ def delete(job: JobNumber, service: Shared) -> None:
 
 @router.get("/{job}/games/{game}")
 def show(
-    job: JobNumber,
-    game: Annotated[int, Path(ge=1, description="The number of the game or board within its file.")],
+    job: Annotated[int, Path(ge=0, le=MAX_JOB, description="The job's number.", examples=[1])],
+    game: Annotated[int, Path(ge=1, description="Its number within the file.", examples=[2])],
     service: Shared,
     file: Annotated[str | None, Query(description="Default: the job's first.")] = None,
 ) -> StoredGame | StoredBoard:

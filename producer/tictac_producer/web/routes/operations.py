@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from fastapi import APIRouter
-from fastapi.responses import PlainTextResponse
+from fastapi import APIRouter, Response
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -40,10 +39,6 @@ class About(BaseModel):
 
 class Health(BaseModel):
     status: Literal["ok"]
-
-
-class Exposition(PlainTextResponse):
-    media_type = "text/plain; version=0.0.4"
 
 
 @dataclass
@@ -110,7 +105,7 @@ def health(service: Shared) -> Health:
 router.add_api_route(HEALTH, health, methods=["HEAD"], include_in_schema=False)
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
-def metrics(service: Shared) -> Exposition:
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(service: Shared) -> Response:
     """Backlog, workers, results and failures, for Prometheus."""
-    return Exposition(generate_latest(StoredState(service.client)))
+    return Response(generate_latest(StoredState(service.client)), media_type="text/plain; version=0.0.4")
