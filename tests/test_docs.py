@@ -45,9 +45,14 @@ def test_the_sql_example_runs_on_both_databases(deploy, database_url):
 
 def test_every_command_option_method_and_field_is_documented():
     manual = "".join(page.read_text() for page in PAGES)
-    names = [f"client.{name}(" for name in dir(Client) if name[0] != "_" and name not in ("close", "embedded")]
+    names = [
+        f"client.{name}(" for name in dir(Client) if name[0] != "_" and name not in ("close", "embedded")
+    ]
     for name, command in typer.main.get_command(app).commands.items():
-        names += [f"`tictac {name}", *(each.opts[0] for each in command.params if each.opts[0].startswith("--"))]
+        names += [
+            f"`tictac {name}",
+            *(each.opts[0] for each in command.params if each.opts[0].startswith("--")),
+        ]
     for record in (Job, VerdictRecord, MoveRecord, MistakeRecord, RejectRecord):
         names += [f"`{field}`" for field in record.field_names()]
     assert [name for name in names if name not in manual] == []

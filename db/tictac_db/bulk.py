@@ -39,7 +39,8 @@ def insert_numbers(connection: Connection, table: Table, numbers: NDArray[np.int
         return
     columns = list(table.columns)[: numbers.shape[1]]
     if connection.dialect.name == "sqlite":
-        _insert_values(connection, table, columns, numbers.ravel().tolist())
+        if not _insert_packed(connection, table, columns, numbers):
+            _insert_values(connection, table, columns, numbers.ravel().tolist())
         return
     with _driver(connection).cursor() as cursor, cursor.copy(_copy(table, columns) + " BINARY") as copy:
         copy.write(_COPY_START + _binary_rows(columns, numbers) + _COPY_END)
@@ -68,6 +69,40 @@ def _binary_rows(columns: list[Column[Any]], numbers: NDArray[np.int64]) -> byte
         rows[f"f{2 * place + 1}"] = width
         rows[f"f{2 * place + 2}"] = numbers[:, place]
     return rows.tobytes()
+
+
+def _insert_packed(
+    connection: Connection, table: Table, columns: list[Column[Any]], numbers: NDArray[np.int64]
+) -> bool:
+    """Send each row as the bits of one integer in a JSON array, for SQLite to unpack. False if they do not fit.
+
+    That is a single statement, so no value is bound and the GIL stays free throughout.
+    """
+    import numpy as np
+
+    positions = np.arange(len(numbers))
+    packed = np.zeros(len(numbers), np.int64)
+    fields, used = [], 0
+    for values in np.ascontiguousarray(numbers.T):
+        lowest = int(values.min())
+        bits = (int(values.max()) - lowest).bit_length()
+        if not bits:
+            fields.append(f"{lowest}")
+        elif np.array_equal(values - lowest, positions):
+            fields.append(f"{lowest} + position")
+        elif used + bits > 63:
+            return False
+        else:
+            packed |= (values - lowest) << used
+            fields.append(f"{lowest} + (bits >> {used} & {(1 << bits) - 1})")
+            used += bits
+    # The OFFSET keeps SQLite from merging the subquery, and then parsing each number once for every field.
+    rows = "SELECT key AS position, value AS bits FROM json_each(?) LIMIT -1 OFFSET 0"
+    statement = (
+        f"INSERT OR FAIL INTO {table.name} ({_names(columns)}) SELECT {', '.join(fields)} FROM ({rows})"
+    )
+    _driver(connection).execute(statement, [str(packed.tolist())])
+    return True
 
 
 def _insert_values(

@@ -82,14 +82,13 @@ def cancel(database: Database, job: int) -> None:
     """Stop a job and keep what it has stored. One that has nothing left to do stays as it is."""
     with database.write() as connection:
         input_complete = require(connection, job, lock=True)
+        no_producer = {"token": None, "lease_until": 0, "error": "it was cancelled"}
         stopped = update(chunks).where(chunks.c.job == job, _UNFINISHED)
         if (
             connection.execute(stopped.values(state=ChunkState.CANCELLED, token=None)).rowcount
             or not input_complete
         ):
-            connection.execute(
-                update(jobs).where(jobs.c.id == job).values(cancelled=True, token=None, lease_until=0)
-            )
+            connection.execute(update(jobs).where(jobs.c.id == job).values(cancelled=True, **no_producer))
 
 
 def retry(database: Database, job: int) -> None:

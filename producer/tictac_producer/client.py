@@ -1,5 +1,6 @@
 """`Client`: the one way in to the queue and the stored results."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,8 @@ OnProgress = Callable[[Job], None] | None
 
 PROGRESS_SECONDS = 0.2
 MAX_CONCURRENCY = 1024
+
+log = logging.getLogger("tictac")
 
 
 class Client(Queries):
@@ -217,5 +220,6 @@ class Client(Queries):
                 return patiently(lambda: self.status(job))
             ended = dispatcher.wait(job, runner, None, on_progress)
         for other in earlier:
-            self.wait(other, on_progress=on_progress)
+            if error := self.wait(other, on_progress=on_progress).error:
+                log.warning("job %d holds part of this input, and has failed: %s", other, error)
         return ended

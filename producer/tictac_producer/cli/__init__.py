@@ -1,5 +1,7 @@
 """The `tictac` command. Its modules import heavy libraries only inside the commands that need them."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -11,6 +13,9 @@ from tictac_producer.cli.terminal import say, send_notices_to_stderr
 def main() -> None:
     # Nothing here multiplies matrices, and starting those threads is a good part of importing NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and chunks make many objects and little garbage, and at exit none is worth collecting.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     send_notices_to_stderr()
