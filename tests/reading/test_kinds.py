@@ -54,6 +54,10 @@ OBJECTS = [{"size": size, "moves": moves} for size, moves in (A, B, C)]
 
 THREE_GAMES = {
     "title and count": "Run 12\n2026-01-05 12:00:00\n3\n" + lines("{n} {moves}"),
+    "title with a comma": "Results of the cup, day one\n" + lines("{n},{moves}", ","),
+    "title that starts like a header": "Moves, as played\n" + lines("{n},{moves}", ","),
+    "merged heading": padded("{n},{padded},X", "", header="size,moves,,,,,,,,,winner"),
+    "labels but no header": padded("{padded},win", "?", shift=-1),
     "count that is no size": "1000\n" + lines("{n} {moves}"),
     "code fence": "```text\n" + lines("{n} {moves}") + "```\n",
     "comments after games": lines("{n} {moves}  # game {id}"),
@@ -81,6 +85,9 @@ THREE_GAMES = {
     "name first": lines("Game {id}: {n} {moves}"),
     "verdict last": lines("{n} {moves} Altair"),
     "verdict after an arrow": lines("{n} {moves} -> Ezio"),
+    "name before commas": lines("Game {id}: {n},{moves}", ","),
+    "verdict after commas": lines("{n},{moves} Ezio", ","),
+    "name before moves only": lines("ann {moves}", ","),
     "players and moves": lines('ann,bob,"{moves}",2026-01-05'),
     "pairs": pairs("{n} {moves}", "({r},{c})", " "),
     "pairs on two lines": pairs("{n}\n{moves}", "{r},{c}", " ", 1),
@@ -289,3 +296,17 @@ def test_a_numeric_winner_is_not_taken_for_a_move():
     text = "".join(lines(f"{{n}} {{moves}} {at % 3}", games=[game]) for at, game in enumerate(games))
     records = read(text)
     assert (summary(records), records[2].tags) == (games, {"label": "2"})
+
+
+def test_a_sentence_as_wide_as_the_rows_is_no_header():
+    text = "Results of the first game played on the big field\n" + lines("{n} {moves}", games=[B] * 4)
+    assert summary(read(text)) == [B] * 4
+
+
+def test_a_short_first_game_among_labels_is_no_title():
+    text = "ann,bob,3,5,draw\n" + lines("ann,bob,{n},{moves},win", ",")
+    assert summary(read(text)) == [(3, [5]), A, B, C]
+
+
+def test_flags_after_a_single_board_are_not_its_cells():
+    assert summary(read("0 0 1 0 1 0 0 0 -1 0 0 0 0 0 0 1 0 0", tiles="1,-1,0")) == [BOARD]

@@ -82,6 +82,18 @@ def test_games_after_a_long_damaged_stretch_are_kept(bad, bad_lines):
 
 
 @pytest.mark.parametrize(
+    ("header", "bad", "good"),
+    [
+        ("size,moves\n", "3,lost\n", "3,1 4 2 5 3\n"),
+        ("", "lost\n", '{"size": 3, "moves": [1, 4, 2, 5, 3]}\n'),
+        ("", '{"size": 3, "mo\n', '{"size": 3, "moves": [1, 4, 2, 5, 3]}\n'),
+    ],
+)
+def test_tables_and_json_outlast_a_damaged_start(header, bad, good):
+    assert [record.game for record in read(header + bad * 400 + good * 400)] == [None] * 400 + [GAME] * 400
+
+
+@pytest.mark.parametrize(
     ("start", "record", "end"),
     [
         (b"", b"3 5 9 3 7 8 2 4 6 1" + b" " * 400, b""),

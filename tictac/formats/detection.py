@@ -1,12 +1,13 @@
 """Decides a file's layout, from the kinds that announce themselves down to bare numbers."""
 
 import re
+from dataclasses import replace
 from itertools import chain
 
 from tictac.formats import gomocup
 from tictac.formats.batching import refusal
 from tictac.formats.boards.grids import read_grids
-from tictac.formats.json.files import json_start, read_json
+from tictac.formats.json.files import has_json_lines, json_start, read_json
 from tictac.formats.lines import Text
 from tictac.formats.plain.layouts import best_trial, reading_of, refuse_extra_number, refuse_moves_only
 from tictac.formats.plain.survey import Survey, survey
@@ -46,6 +47,8 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
     best = best_trial(trials, options)
     if not best.finished and (boards := read_grids(text, options) or read_cells(text, options)):
         return boards
+    if not best.finished and not _DOCUMENT.search(name) and has_json_lines(text.head):
+        return read_json(text, replace(options, layout="jsonl"))
     # Ids from 3 to 20 pass for sizes, and a result of 1 or 2 for a last move.
     has_ids = best.layout == "one-line" and is_index([game.size for game in best.games])
     doubtful = has_ids or not best.is_convincing or are_results([row.tokens[-1] for row in trials.rows])

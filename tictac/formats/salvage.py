@@ -8,6 +8,7 @@ from itertools import chain
 from tictac.errors import InvalidRecord
 from tictac.formats import evidence
 from tictac.formats.batching import refusal
+from tictac.formats.json.files import has_json_lines, read_json
 from tictac.formats.lines import OVERLONG, Text, too_long
 from tictac.formats.plain.clean import count_lines
 from tictac.formats.plain.framing import as_game
@@ -36,6 +37,9 @@ def salvage(seen: Survey, options: Options) -> Reading:
             told = replace(options, layout=layout)
             resumed = survey(Text(block, blocks, number))
             reading = reading_of(best_trial(Trials(resumed, told), told), resumed, told)
+            return _after_lost_lines(reading, range(text.first_line, number))
+        if has_json_lines(block):
+            reading = read_json(Text(block, blocks, number), replace(options, layout="jsonl"))
             return _after_lost_lines(reading, range(text.first_line, number))
         number, passed = number + count_lines(block), passed + len(block)
         overlong = overlong or block.startswith(OVERLONG.encode())

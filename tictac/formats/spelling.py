@@ -70,6 +70,7 @@ def has_empty_cell(text: str) -> bool:
 def looks_like_game(line: str) -> bool:
     """Whether a line is a record, good or bad, rather than a title."""
     tokens = tokens_of(_DATE_OR_TIME.sub("date", without_comment(plain_characters(line[:2000]))))
+    tokens = [token for token in tokens if token.lower() not in PADDING]
     numbers = sum(whole(token) is not None for token in tokens)
     if numbers >= 6 or 2 * numbers > len(tokens):
         return True

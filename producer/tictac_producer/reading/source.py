@@ -163,11 +163,8 @@ class _Walk:
             for block in blocks:
                 head += block
                 if len(head) >= HEAD_BYTES:
-                    rest = (
-                        chain((following,), blocks)
-                        if (following := next(filter(None, blocks), b""))
-                        else None
-                    )
+                    if following := next(filter(None, blocks), b""):
+                        rest = chain((following,), blocks)
                     break
         except BrokenInput as error:
             rest = error.when_iterated()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, combinations
 
 from tictac.formats.boards.drawn import cells_of, is_grid_line
 from tictac.formats.boards.tiles import is_one_alphabet, possible_symbols
@@ -35,7 +35,9 @@ def read_grids(text: Text, options: Options, *, forced: bool = False) -> Reading
             return None
         if not back_to_back and (not squares or 2 * len(squares) < len(blocks)):
             return None
-        if len(blocks) == 1 and squares and _rows_may_be_boards(squares[0]):
+        if len(blocks) == 1 and squares and (lead := _lead_if_rows_are_boards(squares[0])) is not None:
+            if lead > 1:  # too uneven for one board
+                return None
             reason = "the file is one board, or one board a line; give --layout grid or --layout cells"
             raise BrokenInput("needs_layout", reason)
     back_to_back = back_to_back or (forced and len(blocks) == 1)
@@ -50,9 +52,8 @@ def _boards(lines: Iterable[Line], symbols: set[str], *, back_to_back: bool) -> 
         if line.strip() and (is_grid_line(line) or (barred and len(line) > 3 and not line.strip("- "))):
             continue
         cells = cells_of(line) if line.strip() else []
-        is_row = len(cells) >= (2 if rows else MIN_SIZE) and 2 * sum(cell in symbols for cell in cells) > len(
-            cells
-        )
+        mostly_tiles = 2 * sum(cell in symbols for cell in cells) > len(cells)
+        is_row = mostly_tiles and len(cells) >= (2 if rows else MIN_SIZE)
         if is_row:
             start, barred = start if rows else number, "|" in line
             if len(rows) <= _SAMPLE_LINES:  # far too many, and so a reject either way
@@ -72,11 +73,13 @@ def _is_board(rows: list[list[str]], symbols: set[str]) -> bool:
     return fitting and len(rows[0]) <= MAX_SIZE and used <= symbols and is_one_alphabet(used)
 
 
-def _rows_may_be_boards(rows: list[list[str]]) -> bool:
-    """Nine rows of nine: in a real 9×9 position, some row is empty or has marks of one side in plenty."""
-    if len(rows) not in (9, 16):
-        return False
+def _lead_if_rows_are_boards(rows: list[list[str]]) -> int | None:
+    """Nine rows of nine may be nine boards, if the sides are level in each. Then one side's lead in all."""
     counts = [Counter(row) for row in rows]
-    symbols = set().union(*counts)
-    level = any(all(abs(row[x] - row[o]) <= 1 for row in counts) for x in symbols for o in symbols - {x})
-    return level and sum(len(row) > 1 for row in counts) >= len(rows) - 1
+    if len(rows) not in (9, 16) or sum(len(row) == 1 for row in counts) > 1:
+        return None
+    for x, o in combinations(sorted(set().union(*counts)), 2):
+        leads = [row[x] - row[o] for row in counts]
+        if max(map(abs, leads)) <= 1:
+            return abs(sum(leads))
+    return None

@@ -23,6 +23,7 @@ _NOTHING = re.compile(rf"(?:\s++|```\w*+|{loose.COMMENT})*+")
 _OPENING = re.compile(r"\s*+(?:\{\s*+(?:[\"']|$)|\[\s*+(?:[\[{]|$))")
 # A heading such as `[run 1]`, a time stamp, or a list that is only a row's first cell.
 _ONLY_BRACKETED = re.compile(r"\[(?:[\w :.-]++\]|[^\[\]\n]*+\]\"? *+[,;\t] *+[\w\"])")
+_RECORD_LINE = re.compile(rb'\n(?:\[\[[0-9", ]++\].*\]|\{.*"(?i:board|moves)" *+:.*\})(?=\n)')
 _MOST_TITLE_LINES = 5
 _LINES_TRIED = 100
 
@@ -43,6 +44,11 @@ def json_start(text: Text) -> int | None:
         if looks_like_game(line) and "]" not in line:
             break
     return None
+
+
+def has_json_lines(block: bytes) -> bool:
+    """Whether records follow a damaged start. One or two are more likely examples in a manual."""
+    return len(list(islice(_RECORD_LINE.finditer(block), 3))) == 3
 
 
 def read_json(text: Text, options: Options) -> Reading:
@@ -75,7 +81,8 @@ def _draft(item: Item) -> Draft:
 
 def _has_record_on_each_line(sample: list[Line]) -> bool:
     """Rather than rows of one board, or items of one array, which can also be valid line by line."""
-    lines = [line.rstrip() for _, line in sample if not _NOTHING.fullmatch(line)][:_LINES_TRIED]
+    lines = [line.rstrip() for _, line in sample if not _NOTHING.fullmatch(line)]
+    lines = lines[:: len(lines) // _LINES_TRIED + 1]
     values = list(map(_attempt, lines))
     if not values or any(map(holds_records, values)):
         return False

@@ -13,6 +13,7 @@ _MOST_LEADING_LINES = 5000  # comments and blank lines too
 
 
 class Survey(NamedTuple):
+    whole: Text
     text: Text  # from the first record on
     lines: list[Line]  # a sample of it
     rows: list[Row]  # the same, split
@@ -21,9 +22,9 @@ class Survey(NamedTuple):
     notes: list[str]
 
 
-def survey(text: Text) -> Survey:
-    titles, first_line = _titles(text)
-    text = text.from_line(first_line)
+def survey(whole: Text) -> Survey:
+    titles, first_line = _titles(whole)
+    text = whole.from_line(first_line)
     lines = text.sample()
     filled = [line for _, line in lines if line.strip(" \t,;")]
     tokenizer = Tokenizer(
@@ -36,7 +37,7 @@ def survey(text: Text) -> Survey:
         tokenizer.padding = padding
         rows = list(tokenizer.rows(lines))
         notes.append(f"{padding} pads unused moves")
-    return Survey(text, lines, rows, tokenizer, titles, notes)
+    return Survey(whole, text, lines, rows, tokenizer, titles, notes)
 
 
 def padding_of(games: list[list[str]]) -> str | None:

@@ -129,6 +129,11 @@ def find_cells(table: Table, options: Options) -> list[int] | None:
         exact = isqrt(len(columns)) ** 2 == len(columns)
         if exact and _is_board(rows, columns, whole_row=len(columns) == table.width):
             return columns
+        half = columns[: len(columns) // 2]
+        flags = all(row[column] in ("0", "1") for row in rows for column in columns[len(half) :])
+        halves = 2 * isqrt(len(half)) ** 2 == len(columns) and _is_board(rows, half, whole_row=False)
+        if flags and halves and _balance(rows, half)[0] >= 0.85:
+            return half  # then a flag for each cell, such as whether it is a best move
         for size in range(min(isqrt(len(columns)), MAX_SIZE), MIN_SIZE - 1, -1):
             windows = [
                 columns[start : start + size**2] for start in range(min(len(columns) - size**2, 3) + 1)

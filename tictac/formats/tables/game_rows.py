@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import takewhile
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
@@ -59,13 +60,15 @@ def moves_column(table: Table, options: Options, *, by_name: bool) -> Plan | Non
     """The column is known by its name, or else by holding nothing but games."""
     columns = table.named((*names.MOVES, "game", "move")) if by_name else range(min(table.width, 50))
     for column in columns:
-        cell_of = _cell_reader(table, column)
+        cell_of = _cell_reader(table, column) if by_name else table.padded
         cells = [cell_of(row)[column].strip() for row in table.sample]
         read_moves = MovesReader(cells)
         sample = [read_moves.attempt(cell) or Moves([]) for cell in cells]
         if by_name:
             fits = 5 * sum(len(moves.numbers) > 1 for moves in sample) >= sum(map(bool, cells)) > 0
             fits = fits and (table.keys[column] in names.MOVES or any(map(_is_long_game, sample)))
+            # Unless it counts them, a column called moves holds them, however damaged the first rows are.
+            fits = fits or (table.keys[column] == "moves" and _is_all_damage(table, sample))
         else:
             fits = 2 * sum(map(_is_long_game, sample)) > len(sample)
         if fits:
@@ -73,7 +76,7 @@ def moves_column(table: Table, options: Options, *, by_name: bool) -> Plan | Non
     else:
         return None
     size_column, k_column = table.size_column([len(moves.numbers) for moves in sample]), table.k_column()
-    tags_of = table.tagger((column, size_column, k_column, *_unnamed_after(table, column)))
+    tags_of = table.tagger((column, size_column, k_column))
 
     def read(line: int, row: list[str]) -> GameDraft:
         cells = table.fitted(cell_of(row))
@@ -83,38 +86,36 @@ def moves_column(table: Table, options: Options, *, by_name: bool) -> Plan | Non
     return Plan(f"one game a row, its moves in {table.tag_names[column]!r}", row_by_row(read))
 
 
-def _unnamed_after(table: Table, column: int) -> range:
-    end = column + 1
-    while (
-        end < table.width
-        and not table.keys[end]
-        and table.share(end, lambda cell: number(cell) is None) < 0.5
-    ):
-        end += 1
-    return range(column + 1, end)
+def _is_all_damage(table: Table, sample: list[Moves]) -> bool:
+    others = any(names.numbered(name) for name in table.header) or table.named(names.BOARD)
+    return bool(table.named(names.SIZE)) and not others and not any(moves.numbers for moves in sample)
+
+
+def _unnamed_after(table: Table, column: int) -> int:
+    """How many columns of numbers without a name follow, as a merged heading leaves them."""
+
+    def continues(other: int) -> bool:
+        return not table.keys[other] and table.share(other, lambda cell: number(cell) is None) < 0.5
+
+    return len(list(takewhile(continues, range(column + 1, table.width))))
 
 
 def _cell_reader(table: Table, column: int) -> Callable[[list[str]], list[str]]:
     """Gathers moves that spill over into further cells, as unquoted `3,5,9,1` under `size,moves` does."""
-    unnamed = len(_unnamed_after(table, column))
+    unnamed = _unnamed_after(table, column)
     is_last = column + unnamed == table.width - 1
-    spills = is_last or 2 * sum(len(row) > table.width for row in table.sample) > len(table.sample)
+    wide = [row for row in table.sample if len(row) > table.width]
+    # If the last cells could be moves as well, the header is more likely a title with a comma in it.
+    labelled = 5 * sum((number(row[-1]) or 0) > 2 for row in wide) < len(wide)
+    spills = is_last or (labelled and 2 * len(wide) > len(table.sample))
 
-    def gathered(cells: list[str]) -> list[str]:
-        extra = max(len(cells) - table.width, 0) if spills else 0
-        if len(cells) < table.width:
-            cells = cells + [""] * (table.width - len(cells))
-        if not extra + unnamed:
+    def gathered(row: list[str]) -> list[str]:
+        cells = table.padded(row)
+        whole_in_one = " " in cells[column].strip() and "," not in cells[column]
+        end = column + 1 + unnamed + (len(cells) - table.width if spills and not whole_in_one else 0)
+        if end == column + 1 or whole_in_one:
             return cells
-        end = column + 1 + extra + unnamed
-        joined = ",".join(_respelled(cell) for cell in cells[column:end]).rstrip(",")
-        if (
-            extra
-            and " " in cells[column].strip()
-            and "," not in cells[column]
-            and joined != cells[column].strip()
-        ):
-            return cells  # whole in one cell, so the rest is something else
+        joined = ",".join(map(_respelled, cells[column:end])).rstrip(",")
         return [*cells[:column], joined, *[""] * unnamed, *cells[end:]]
 
     return gathered

@@ -39,9 +39,8 @@ def plan_for(table: Table, options: Options) -> Plan | None:
 
 def _log_or_boards(table: Table, options: Options) -> Plan | None:
     """Boards labelled with a best move look much like a log of moves, but belong to no game."""
-    boards = board_rows.board_column(table, options, by_name=True) or board_rows.column_per_cell(
-        table, options
-    )
+    drawn = board_rows.board_column(table, options, by_name=True)
+    boards = drawn or board_rows.column_per_cell(table, options)
     in_games = table.named(names.PLAIN_GAME_ID) and options.layout != "cells"
     return (move_rows.row_per_move(table, options) if in_games or not boards else None) or boards
 
@@ -87,9 +86,8 @@ def _may_be_names(cells: list[str]) -> bool:
     """Numbers name columns only as a run, such as 1, 2, 3."""
     numbers = [value for cell in cells if (value := number(cell)) is not None]
     is_run = len(numbers) > 2 and max(numbers) - min(numbers) + 1 == len(numbers) == len(set(numbers))
-    return (is_run or not numbers) and not any(
-        len(tokens_of(cell)) > 2 and looks_like_game(cell) for cell in cells
-    )
+    has_game = any(len(tokens_of(cell)) > 2 and looks_like_game(cell) for cell in cells)
+    return (is_run or not numbers) and not has_game
 
 
 def _known_names(cells: list[str]) -> int:
@@ -123,6 +121,8 @@ def _heads(header: list[str], line: str, sample: list[Cells], delimiter: str) ->
     if delimiter == " " and matching < 0.8 * len(sample):  # `size moves`, if not above two-line games
         spills = keys[-1] in names.MOVES and keys[-2] in (*names.SIZE, *names.K)
         return spills and usual_width(sample) > 1 and len(sample[0].cells) > 1
+    if delimiter == " " and 2 * _known_names(header) < len(header):
+        return False  # a sentence that happens to have as many words
     return 2 * sum(len(row.cells) > 1 for row in sample) > len(sample)
 
 
@@ -135,14 +135,13 @@ def _has_row_names(sample: list[Cells], header: list[str]) -> bool:
 def _under(header: list[str], rows: Rows) -> Iterator[Cells | Bad]:
     """Tables that were joined repeat their header, perhaps with the columns in another order."""
     titles = _titles(header)
-    firsts, order = set(titles), None
+    firsts, sorted_titles, order = set(titles), sorted(titles), None
     for position, row in enumerate(rows):
         if isinstance(row, Cells):
-            if not position and "".join(row.cells).strip() in ("-", "--", "---"):  # a row of units
+            if not position and re.fullmatch("-{1,8}", "".join(row.cells).strip()):  # a row of units
                 continue
-            if row.cells[0].strip().lower() in firsts and sorted(cells := _titles(row.cells)) == sorted(
-                titles
-            ):
+            cells = _titles(row.cells) if row.cells[0].strip().lower() in firsts else []
+            if sorted(cells) == sorted_titles:
                 order = None if cells == titles else list(map(cells.index, titles))
                 continue
             if order and len(row.cells) == len(order):

@@ -14,7 +14,15 @@ from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
 from tictac.formats.plain.trials import Trial
 from tictac.formats.records import Bad, GameText, Reading, tags_json
-from tictac.formats.spelling import PADDING, SIZES, Moves, looks_like_game, parse_size, without_comment
+from tictac.formats.spelling import (
+    PADDING,
+    SIZES,
+    Moves,
+    looks_like_game,
+    parse_size,
+    tokens_of,
+    without_comment,
+)
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of
 from tictac.formats.tables.game_rows import MovesReader
 from tictac.formats.tables.table import Rows, is_index, number, row_by_row
@@ -25,7 +33,6 @@ _MOST_EXTRA_COLUMNS = 6
 _VERDICTS = frozenset({"altair", "ezio", "stale", "unfinished", "draw", "tie", "win", "loss"})
 _RESULTS = frozenset({"-1", "0", "1", "2", "3"})
 _ON_TIME = evidence.FINISHED + 1
-_TWO_PAIRS = re.compile(r"\d,\s?\d++[\s;)\]]++.?\s?[(\[]*+\d++,\s?\d")
 _MOVES_CELL = re.compile(r"(?:[\W_]*+\d{1,3}+(?!\d)(?:\.0*+)?+(?![.:]\d))++[\W_]*+|[-+.\d]++e[-+]\d++")
 _SIZE_AND_REST = re.compile(r"""[\s"'\[]*+(\d++(?:\.0*+)?+)(?:\s|$|[,;:|"'])[\s,;:|"']?(.*)""", re.DOTALL)
 
@@ -45,24 +52,26 @@ def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) 
     lines = [(at, without_comment(line)) for at, line in survey.lines if looks_like_game(line)]
     if 2 * len(lines) < sum(bool(row.tokens) for row in survey.rows):
         return None
-    delimiter = likely_delimiter([line for _, line in lines])
-    if 3 * sum(bool(_TWO_PAIRS.search(line[:200])) for _, line in lines) > len(lines):
-        delimiter = "\t" if delimiter == "\t" else " "  # commas and semicolons belong to the pairs
-    sample = [row for row in rows_of(lines, delimiter) if isinstance(row, Cells)]
-    rows = [row.cells for row in sample if len(row.cells) > 1] or [[""]]
-    best, best_score = None, None
-    for shape in _shapes(rows, all_legal=plain is not None and plain.legal_share == 1):
-        reader = _Reader(shape, delimiter, sample)
-        if shape.lead or shape.trail or reader.moves.paired:
-            best_score = sum(map(_worth, plain.games if plain else ())) if best_score is None else best_score
-            if (score := _score(list(reader.drafts(sample)), shape, options)) > best_score:
-                best, best_score = reader, score
-    if not best:
+    scored = []
+    # Commas may part only the moves, as in `Game 1: 3,5,9` or `3 1,1 2,2`.
+    for delimiter in dict.fromkeys((likely_delimiter([line for _, line in lines]), " ")):
+        sample = [row for row in rows_of(lines, delimiter) if isinstance(row, Cells)]
+        rows = [row.cells for row in sample if len(row.cells) > 1] or [[""]]
+        for shape in _shapes(rows, all_legal=plain is not None and plain.legal_share == 1):
+            reader = _Reader(shape, delimiter, sample)
+            if shape.lead or shape.trail or reader.moves.paired:
+                drafts = list(reader.drafts(sample))
+                scored.append((_score(drafts, shape, options), sum(map(_numbers_used, drafts)), reader))
+    if not scored:
+        return None
+    score, _, best = max(scored, key=lambda entry: entry[:2])
+    if score <= sum(map(_worth, plain.games if plain else ())):
         return None
     notes = list(survey.notes)
     if best.shape.lead or best.shape.trail:
         notes.append(f"cells kept as tags: {best.shape.lead} before the game, {best.shape.trail} after it")
-    return settle("table", notes, best.drafts(rows_of(_without_titles(survey), delimiter)), options)
+    body = rows_of(_without_titles(survey, best), best.delimiter)
+    return settle("table", notes, best.drafts(body), options)
 
 
 def are_results(values: list[str]) -> bool:
@@ -70,9 +79,16 @@ def are_results(values: list[str]) -> bool:
     return len(values) >= 5 and len(set(values)) > 1 and _RESULTS.issuperset(values)
 
 
-def _without_titles(survey: Survey) -> Iterator[Line]:
-    titles = set(survey.titles)
-    return ((at, without_comment(line)) for at, line in survey.text.lines() if line not in titles)
+def _without_titles(survey: Survey, reader: "_Reader") -> Iterator[Line]:
+    """A short first game with many labels looks like a title, until the rows' shape is known."""
+
+    def is_game(title: str) -> bool:
+        drafts = reader.drafts(rows_of([(0, title)], reader.delimiter))
+        least = 3 if reader.delimiter == " " else 1
+        return any(isinstance(draft, GameDraft) and len(draft.moves.numbers) >= least for draft in drafts)
+
+    titles = {title for title in survey.titles if not (re.search(r"[^\W\d]", title) and is_game(title))}
+    return ((at, without_comment(line)) for at, line in survey.whole.lines() if line not in titles)
 
 
 def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
@@ -92,8 +108,9 @@ def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
     after = [index for index in range(1, reach + 1) if holds_words(-index)]
     after = [index for index in after if len(rows) > 1 or is_label(column(-index))]
     for lead, trail, sized in product((0, *before), (0, *after), (True, False)):
-        # Legal games of rising sizes are no ids, unless another size follows.
-        leads = (lead, lead + 1) if _are_ids(column(lead)) and (sized or not all_legal) else (lead,)
+        # Without a size after it, an id could be a size or a first move, unless a move repeats it.
+        proven = sized or (not all_legal and any(map(_is_no_move, (row[lead:] for row in rows))))
+        leads = (lead, lead + 1) if proven and _are_ids(column(lead)) else (lead,)
         sure = not trail or is_label(column(-trail)) or any(len(word) > 5 for word in column(-trail))
         sure = sure and (not lead or len(rows) > 2)
         for cells_before in leads:
@@ -106,19 +123,23 @@ def _is_word(cell: str) -> bool:
     return cell.endswith(":") or (cell not in PADDING and not _MOVES_CELL.fullmatch(cell))
 
 
+def _is_no_move(cells: list[str]) -> bool:
+    """Whether the first cell recurs among the others, or lies far beyond them."""
+    first, *others = tokens_of(" ".join(cells)) or [""]
+    return first in others or (number(first) or 0) > 2 * max(
+        (number(cell) or 0 for cell in others), default=0
+    )
+
+
 def _are_ids(cells: list[str]) -> bool:
     numbers = list(map(number, cells))
-    unique = len(set(cells)) == len(cells) > 2
-    return (
-        numbers in ([0, 1], [1, 2])
-        or is_index(numbers)
-        or (unique and all((value or 0) > MAX_SIZE for value in numbers))
-    )
+    large = len(set(cells)) == len(cells) > 2 and all((value or 0) > MAX_SIZE for value in numbers)
+    return large or numbers in ([0, 1], [1, 2]) or is_index(numbers)
 
 
 class _Reader:
     def __init__(self, shape: _Shape, delimiter: str, sample: list[Cells]) -> None:
-        self.shape = shape
+        self.shape, self.delimiter = shape, delimiter
         self.joint = " " if delimiter == " " else ","
         middles = []
         for row in islice(sample, 100):
@@ -191,13 +212,14 @@ def _score(drafts: list[Draft], shape: _Shape, options: Options) -> int:
     return sum(worths) if mostly_legal and (shape.sure or 2 * worths.count(_ON_TIME) >= len(worths)) else 0
 
 
+def _numbers_used(draft: Draft) -> int:
+    return len(draft.moves.numbers) + (draft.size is not None) if isinstance(draft, GameDraft) else 0
+
+
 def _worth(game: Game) -> int:
     return _ON_TIME if evidence.on_time(game) else evidence.grade(game)
 
 
 def _are_distinct_pairs(moves: Moves) -> bool:
-    numbers = moves.numbers
-    return (
-        2 * len(set(zip(numbers[0::2], numbers[1::2], strict=True))) == len(numbers) > 0
-        and max(numbers) <= MAX_SIZE
-    )
+    pairs = set(zip(moves.numbers[0::2], moves.numbers[1::2], strict=True))
+    return 2 * len(pairs) == len(moves.numbers) > 0 and max(moves.numbers) <= MAX_SIZE

@@ -80,7 +80,7 @@ class _Log:
             self.held.append(_Game(row.line, "", 0, fault=InvalidRecord(*row.fault), weight=1))
             self.weight += 1
             return
-        cells = row.cells + [""] * (self.table.width - len(row.cells))
+        cells = self.table.padded(row.cells)
         name = "" if self.columns.game is None else plain_characters(cells[self.columns.game]).strip()
         game = self.by_name.get(name) if name else self.latest  # spreadsheets name only a game's first row
         if game is None or self._starts_again(game, cells):

@@ -70,6 +70,9 @@ class Table:
         """The row at the header's width. More cells than that mean that its columns have slipped."""
         if len(cells) > self.width and any(map(str.strip, cells[self.width :])):
             raise InvalidRecord("bad_row", f"the row has {len(cells)} cells, but the header has {self.width}")
+        return self.padded(cells)
+
+    def padded(self, cells: list[str]) -> list[str]:
         return cells + [""] * (self.width - len(cells))
 
 
