@@ -213,3 +213,15 @@ def test_each_sheet_is_a_file_and_notes_are_passed_over():
 
 def test_a_workbook_without_games_is_one_reject():
     assert summary(read(workbook(One=[["Nothing"]], Two=[]))) == ["no_records"]
+
+
+def test_a_failed_checksum_voids_a_small_file_and_ends_a_long_one(many):
+    def with_wrong_checksum(text):
+        data = bytearray(gzip.compress(text, 1))
+        data[-8] ^= 1
+        return bytes(data)
+
+    assert summary(read(with_wrong_checksum(TEXT))) == ["corrupt"]
+    *kept, last = summary(read(with_wrong_checksum(many[1])))
+    assert (kept, last) == (many[0][: len(kept)], "corrupt")
+    assert len(kept) > 100
