@@ -58,8 +58,8 @@ def random_player():
     return Contestant("random", choose)
 
 
-def mcts(seconds):
-    """OpenSpiel's C++ bot with random rollouts and its solver on, thinking for `seconds` a move."""
+def mcts(simulations):
+    """OpenSpiel's C++ bot, with random rollouts and its solver on."""
     seeds = random.Random(0)
 
     def choose(game):
@@ -75,12 +75,11 @@ def mcts(seconds):
             theirs,
             pyspiel.RandomRolloutEvaluator(1, seed),
             uct_c=2**0.5,
-            max_simulations=10**9,
+            max_simulations=simulations,
             max_memory_mb=1000,
             solve=True,
             seed=seed,
             verbose=False,
-            max_wall_clock_time=seconds,
         )
         return bot.step(state)
 

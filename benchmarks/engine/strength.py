@@ -7,11 +7,9 @@ Games come in pairs, with the sides swapped. A win scores 1 and a draw a half.
 
 import argparse
 import random
-import time
 from collections import Counter
 
-from benchmarks.engine.players import engine, mcts, random_player, winner_of
-from tictac import best_move
+from benchmarks.engine.players import Game, engine, mcts, random_player, winner_of
 from tictac.engine import warm_up
 
 
@@ -32,17 +30,18 @@ def match(rival, size, k, rules, games, nodes, opening_marks):
     )
 
 
-def full_budget_seconds(size, nodes):
-    """How long a move takes that spends all its nodes. MCTS gets as long for every move."""
-    start = time.perf_counter()
-    for _ in range(5):
-        best_move([[0] * size] * size, k=5, nodes=nodes)
-    return (time.perf_counter() - start) / 5
+def simulations_in_equal_time(size, nodes):
+    """How many simulations MCTS runs in the processor time of a search that spends all its nodes."""
+    trial = 2000
+    search, bot = engine("search", nodes), mcts(trial)
+    for contestant in (search, bot) * 5:
+        contestant.choose(Game(size, 5, "line", [[0] * size] * size))
+    return round(trial * search.seconds / bot.seconds)
 
 
 def gomoku(games, nodes):
     for size in (9, 15):
-        for rival in (mcts(full_budget_seconds(size, nodes)), engine("classic")):
+        for rival in (mcts(simulations_in_equal_time(size, nodes)), engine("classic")):
             match(rival, size, 5, "line", games, nodes, opening_marks=2)
 
 
@@ -52,10 +51,11 @@ def score(games, nodes):
 
 
 def unbeaten(games, nodes):
-    """With k = n. MCTS gets 20 ms a move, and a tenth of the games on the largest field."""
+    """With k = n. Rollouts on 20×20 are so slow that it gets fewer of them, and one pair of games."""
     for size in (3, 4, 5, 6, 7, 8, 20):
-        for rival in (engine("classic"), random_player(), mcts(0.02)):
-            match(rival, size, size, "line", max(games // 10, 2) if size == 20 else games, nodes, 0)
+        simulations, played = (20, 2) if size == 20 else (200, games)
+        for rival in (engine("classic"), random_player(), mcts(simulations)):
+            match(rival, size, size, "line", played, nodes, opening_marks=0)
 
 
 def main():

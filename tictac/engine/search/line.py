@@ -41,6 +41,7 @@ def search_line(board: Board, player: Player, nodes: int) -> tuple[int, Outcome 
 def _search(
     searches: NDArray[Any], table: NDArray[Any], empty: NDArray[Any], owners: NDArray[Any], budget: int
 ) -> tuple[int, int]:
+    """The cell and the outcome. Each step may spend its share of what the steps before it have left."""
     search = searches[0]
     begin(search, empty[0])
     set_up(search.position, owners)
@@ -50,10 +51,12 @@ def _search(
     if attack > 0:
         hasten(search, table, _MOVER, attack, 0, allow(search, budget, 100 if solvable else 25))
         return search.chosen, WIN
+
     count = list_root(search, _MOVER)
     safe, lost = find_defence(search, table, _MOVER, count, allow(search, budget, 80 if solvable else 20))
     if attack == NEVER and safe != NO_CELL:
         return safe, DRAW
+
     cell, holds = (NO_CELL, False) if lost else _checked_estimate(search, table, count, safe, budget)
     if cell == NO_CELL:
         return _longest_resistance(search, table, count, allow(search, budget, 100 if solvable else 50)), LOSS

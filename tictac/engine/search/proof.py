@@ -33,7 +33,7 @@ from tictac.engine.search.position import NO_CELL, SEVERAL, Position, lift, plac
 NEVER = 0  # no win within this reach, however long; with ANY_MOVE, no win at all
 UNKNOWN = -1  # the moves or the budget ran out
 
-PROOF_QUESTIONS = 12  # how many kinds of table entry are taken
+PROOF_QUESTIONS = 4 * (ANY_MOVE + 1)  # one for each reach, attacker and mover; see `identify`
 
 
 @internal

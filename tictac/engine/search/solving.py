@@ -1,7 +1,7 @@
 """Puts proofs together into the outcome of a position under the `line` rules."""
 
 from tictac.compiling import internal
-from tictac.engine.search.candidates import ANY_MOVE, FOURS, ROOT, THREES, add, list_live, pick
+from tictac.engine.search.candidates import ANY_MOVE, FOURS, ROOT, add, list_live, pick
 from tictac.engine.search.memory import FOREVER, Search, Table, allow, exhausted
 from tictac.engine.search.position import (
     NO_CELL,
