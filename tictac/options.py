@@ -24,6 +24,7 @@ class Options:
     rules: str | None = None
     strategy: str | None = None
     nodes: int | None = None
+    max_nodes: int | None = None  # a board that asks for more is a reject
     seed: int | None = None
     review: bool = False
     layout: str | None = None
@@ -38,6 +39,7 @@ class Options:
         check_range("size", self.size, MIN_SIZE, MAX_SIZE)
         check_range("base", self.base, 0, 1)
         check_range("nodes", self.nodes, 1, MAX_NODES)
+        check_range("max_nodes", self.max_nodes, 1, MAX_NODES)
         check_range("seed", self.seed, 0, MAX_SEED)
         tidied = {
             "player": parse_player(self.player),

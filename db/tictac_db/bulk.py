@@ -74,7 +74,7 @@ def _binary_rows(columns: list[Column[Any]], numbers: NDArray[np.int64]) -> byte
 def _insert_packed(
     connection: Connection, table: Table, columns: list[Column[Any]], numbers: NDArray[np.int64]
 ) -> bool:
-    """Send each row as the bits of one integer in a JSON array, for SQLite to unpack. False if they do not fit.
+    """Send each row as the bits of one integer in a JSON array, for SQLite to unpack. False if too wide.
 
     That is a single statement, so no value is bound and the GIL stays free throughout.
     """

@@ -38,20 +38,20 @@ class Export:
         return cls({**dict.fromkeys(StatsRow.names_for(by), int), by: group}, rows)
 
     def json_lines(self) -> Iterator[bytes]:
-        for batch in self._batches():
-            yield ("\n".join(map(to_json, self.as_dicts(batch))) + "\n").encode()
+        for batch in self._quick_batches():
+            yield (self._as_json(batch, "\n") + "\n").encode()
 
     def json_array(self) -> Iterator[bytes]:
         opening = "[\n"
-        for batch in self._batches():
-            yield (opening + ",\n".join(map(to_json, self.as_dicts(batch)))).encode()
+        for batch in self._quick_batches():
+            yield (opening + self._as_json(batch, ",\n")).encode()
             opening = ",\n"
         yield b"[]\n" if opening == "[\n" else b"\n]\n"
 
     def csv(self) -> Iterator[bytes]:
         """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
         yield _csv_text([map(_csv_cell, self.fields)]).encode()
-        for batch in getattr(self.records, "export_batches", self._batches)():
+        for batch in self._quick_batches():
             if isinstance(batch, PlainLines):
                 start = _csv_text([(batch.job, _csv_cell(batch.file), "")]).rstrip("\n")
                 yield (start + batch.text.replace("\n", f",\n{start}") + ",\n").encode()
@@ -81,6 +81,18 @@ class Export:
         records = iter(self.records)
         while batch := list(islice(records, RECORDS_PER_BATCH)):
             yield batch
+
+    def _quick_batches(self) -> Iterable[list[Record] | PlainLines]:
+        return getattr(self.records, "export_batches", self._batches)()
+
+    def _as_json(self, batch: list[Record] | PlainLines, between: str) -> str:
+        if not isinstance(batch, PlainLines):
+            return between.join(map(to_json, self.as_dicts(batch)))
+        known = {"job": str(batch.job), "file": to_json(batch.file).replace("%", "%%"), "tags": "null"}
+        slots = dict.fromkeys(self.fields, "%s") | {"verdict": '"%s"'} | known
+        template = "{" + ", ".join(f'"{name}": {slot}' for name, slot in slots.items()) + "}"
+        values = batch.text.replace(",,", ",null,").replace("\n", ",").split(",")
+        return between.join([template] * (batch.text.count("\n") + 1)) % tuple(values)
 
     def _columns(self, batch: Sequence[Record]) -> list[list[Any]]:
         # A tag's name may hold a dot, which `attrgetter` would follow.

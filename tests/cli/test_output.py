@@ -14,7 +14,7 @@ from tests.support.deployment import Deployment
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac import __version__
 
-HOSTILE = '=SUM(A1)\x1b[2J\x9b[red],"x".txt'
+HOSTILE = '=SUM(A1)\x1b[2J\x9b[red],"%s".txt'
 GAMES = random_games(5000, seed=3, sizes=(3,))
 
 

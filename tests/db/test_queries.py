@@ -107,8 +107,10 @@ def test_stats(site, by):
         assert list(found) == (list(groups) if by == "file" else sorted(groups, key=lambda v: (v is None, v)))
 
 
-def test_csv_holds_the_same_records(site):
+def test_exports_hold_the_same_records(site):
     for filters, expected in random_queries(site, 25, seed=2):
+        as_json = b"".join(Export.of(site.client.verdicts(**filters)).json_array())
+        assert json.loads(as_json) == [row.as_dict() for row in expected], filters
         text = b"".join(Export.of(site.client.verdicts(**filters)).csv()).decode()
         found = [
             row | {"tags": json.loads(row["tags"] or "null")} for row in csv.DictReader(io.StringIO(text))

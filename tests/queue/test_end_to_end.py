@@ -115,3 +115,12 @@ def test_detach_then_wait_then_delete(anywhere):
     for table in ("chunks", "inputs", "sources", "files", "tallies", "verdicts", "mistakes"):
         assert anywhere.sql(f"SELECT count(*) FROM tictac_{table} WHERE job = {job}") == [(0,)]
     assert anywhere.client.submit(path, review=True).job == job + 1
+
+
+def test_a_board_that_asks_for_more_than_max_nodes_is_a_reject(anywhere):
+    boards = [{"board": MUST_BLOCK, "nodes": nodes} for nodes in (100, 101)]
+    job = anywhere.client.submit_records(boards, max_nodes=100)
+    assert (job.moves, [(row.line, row.code) for row in anywhere.client.rejects(job.job)]) == (
+        1,
+        [(2, "bad_option")],
+    )

@@ -10,7 +10,7 @@ from tictac.chunk_format import Part
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.judging import columns
 from tictac.judging.batch import judge_games
-from tictac.options import Options
+from tictac.options import Options, check_range
 from tictac.segments import Boards, Fault, Games, Rejects
 from tictac_db.results import Results
 from tictac_db.texts import storable
@@ -27,7 +27,7 @@ def compute(job: int, parts: Sequence[Part], options: Options, checkpoint: Calla
         _judge(results, job, games, options)
     for file, segment in parts:
         if isinstance(segment, Boards):
-            _answer(results, job, file, segment, checkpoint)
+            _answer(results, job, file, segment, options.max_nodes, checkpoint)
         elif isinstance(segment, Rejects):
             for record, (line, fault) in enumerate(
                 zip(segment.lines, segment.faults, strict=True), segment.first
@@ -84,13 +84,22 @@ def _review(
     return np.column_stack([verdicts[found.game, :3], *details])
 
 
-def _answer(results: Results, job: int, file: int, boards: Boards, checkpoint: Callable[[], None]) -> None:
+def _answer(
+    results: Results,
+    job: int,
+    file: int,
+    boards: Boards,
+    max_nodes: int | None,
+    checkpoint: Callable[[], None],
+) -> None:
     from tictac.engine.answer import best_move
 
     for index, (line, state) in enumerate(zip(boards.lines, boards.states, strict=True)):
         checkpoint()
         place = job, file, boards.first + index, line
         try:
+            if max_nodes and isinstance(state.nodes, int):
+                check_range("nodes", state.nodes, 1, max_nodes)
             answer = best_move(**state._asdict())
         except InvalidRecord as invalid:
             results.rejects.append(_reject(place, Fault(invalid.code, invalid.reason)))

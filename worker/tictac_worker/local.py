@@ -4,11 +4,13 @@ It uses threads. Judging, searching, zstd and SQLite all run without the GIL, an
 each core would pay again for the imports, which take as long as storing a million games.
 """
 
+import logging
 import math
 import threading
 from collections.abc import Sequence
 from typing import Self
 
+from tictac.errors import TictacError
 from tictac_db.database import Database
 from tictac_db.records import QUEUES
 from tictac_worker.processing import Ending, Shift, process_chunk
@@ -16,6 +18,9 @@ from tictac_worker.settings import Settings, usable_cores
 from tictac_worker.sweeping import Sweeper, new_presence
 
 POLL_SECONDS = 0.5
+REST_SECONDS = 5.0
+
+log = logging.getLogger("tictac.worker")
 
 
 class LocalRunner:
@@ -64,14 +69,22 @@ class LocalRunner:
             wake_up.set()
 
     def _work(self, wake_up: threading.Event) -> None:
-        try:
-            while not self.stopped.is_set():
+        while not self.stopped.is_set():
+            try:
                 if process_chunk(self._shift, self._queues) is Ending.NO_WORK:
                     wake_up.wait(POLL_SECONDS)
                     wake_up.clear()
                 else:
                     self.chunk_ended.set()
-        except Exception as error:
-            if not self.stopped.is_set():
-                self.error = error
+            except Exception as error:
+                if not self.stopped.is_set():
+                    self._meet(error)
+
+    def _meet(self, error: Exception) -> None:
+        """A runner with endless patience has nobody waiting on it, so it must not stop unnoticed."""
+        if self._shift.patience == math.inf:
+            log.error("%s; trying again", error, exc_info=not isinstance(error, TictacError))
+            self.stopped.wait(REST_SECONDS)
+        else:
+            self.error = error
             self.stopped.set()

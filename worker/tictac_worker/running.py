@@ -41,5 +41,3 @@ def _run_locally(runner: LocalRunner) -> None:
             runner.stopped.wait()
     finally:
         signal.signal(signal.SIGTERM, previous)
-    if runner.error:
-        raise runner.error

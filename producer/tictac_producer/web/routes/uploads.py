@@ -86,7 +86,7 @@ def _store(given: dict[str, Any], request: Request, service: Service) -> Job:
         given[name] = [*given[name], value] if name in ("include", "exclude") else value
     options = dict(validated(NamedUploadOptions, {**given, "file": given["file"] or upload.filename}))
     file = options.pop("file") or "upload"
-    options["nodes"] = service.budget(options["nodes"])
+    options |= {"nodes": service.budget(options["nodes"]), "max_nodes": service.policy.max_nodes}
     job = service.client.submit_stream(upload.stream(), file, wait=False, **options)
     try:
         deque(upload.pieces, maxlen=0)  # the reader may stop early, as at the end mark of a tar
