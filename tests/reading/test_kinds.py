@@ -310,3 +310,8 @@ def test_a_short_first_game_among_labels_is_no_title():
 
 def test_flags_after_a_single_board_are_not_its_cells():
     assert summary(read("0 0 1 0 1 0 0 0 -1 0 0 0 0 0 0 1 0 0", tiles="1,-1,0")) == [BOARD]
+
+
+def test_padding_is_not_cut_from_pairs():
+    text = 'size,moves\n3,1 4 2 5 3 0 0\n3,3 1 5 7 9 4 0\n3,"(1,1) (2,0)"\n'
+    assert summary(read(text)) == [A, C, (3, [5, 7])]

@@ -14,7 +14,7 @@ from tictac.formats.limits import HEAD_BYTES
 from tictac.formats.records import Bad, Board, BrokenInput, GameText, Reading, Record
 from tictac.formats.spelling import Moves
 from tictac.options import Options
-from tictac.rules import MAX_SIZE
+from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.segments import BoardState
 
 BOARD_OPTIONS = BoardState._fields[1:]
@@ -149,7 +149,8 @@ class Conventions:
             raise InvalidRecord("unsupported", "the column letters may skip i; write the moves as numbers")
         sectors = []
         for move, (row, col) in enumerate(zip(game.moves[0::2], game.moves[1::2], strict=True), 1):
-            if game.size <= MAX_SIZE and not (0 <= row - base < game.size and 0 <= col - base < game.size):
+            on_field = 0 <= row - base < game.size and 0 <= col - base < game.size
+            if not on_field and MIN_SIZE <= game.size <= MAX_SIZE:  # a bad size is the judge's to name
                 limits = f"a {game.size}×{game.size} field has {base} to {game.size + base - 1}"
                 reason = f"move {move} is row {row}, col {col}, out of range: {limits}"
                 raise InvalidRecord("sector_out_of_range", reason)

@@ -45,7 +45,7 @@ class MovesReader:
             if len(moves.numbers) != 2:
                 raise InvalidRecord("missing_move", "the moves are not all pairs of a row and a column")
             return Moves(moves.numbers, "pairs")
-        while moves.numbers and moves.numbers[-1] == self.padding:
+        while moves.form == "sectors" and moves.numbers[-1:] == [self.padding]:
             moves.numbers.pop()
         return moves
 
