@@ -5,13 +5,14 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +30,7 @@ def compiled(function: Function) -> Function:
         kernel = numba.njit(cache=True, nogil=True)(function)
     # Numba would watch this function's file alone, though callees and constants are compiled in too.
     kernel._cache._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+    kernel._cache.load_overload = partial(_load_cached, kernel._cache)
     return cast(Function, kernel)
 
 
@@ -45,6 +47,13 @@ def internal(function: Function) -> Function:
     # Numba would compile a copy for each constant and each width of integer that a caller passes.
     routine.get_call_template = lambda types, keywords: specialise(tuple(map(_widened, types)), keywords)
     return cast(Function, routine)
+
+
+def _load_cached(store: Any, signature: Any, context: Any) -> Any:
+    """Cached code needs only Numba's runtime. Numba would first set up its whole compiler, for 0.3 s."""
+    rtsys.initialize(context)
+    with store._guard_against_spurious_io_errors():
+        return store._load_overload(signature, context)
 
 
 def _widened(kind: Any) -> Any:

@@ -31,9 +31,12 @@ def judging(bench):
     def executemany():
         return timed(sys.executable, BASELINES / "executemany.py", bench.scratch() / "bare.db", games)
 
-    ours, theirs = medians(submit, executemany, rounds=5)
+    def plain_judge():
+        return timed(sys.executable, BASELINES / "plain_judge.py", small)
+
+    ours, theirs, plain = medians(submit, executemany, plain_judge, rounds=5)
     yield Figure("`submit`, 2M 3×3 games", "bare `executemany`", ours, theirs, at_most=1.5)
-    yield Figure("`submit`, 2M 3×3 games", "plain judge", ours, bench.plain_judge(small)[0], faster=2.5)
+    yield Figure("`submit`, 2M 3×3 games", "plain judge", ours, plain, faster=2.5)
     stored = sum(file.stat().st_size for file in submit.site.folder.glob("tictac.db*"))
     sizes = stored / games, small.stat().st_size / games
     yield Figure("SQLite size of a 3×3 game", "its line of text", *sizes, at_most=2.5, unit="B")

@@ -1,18 +1,23 @@
-"""Writing many rows fast: binary COPY on PostgreSQL, many rows to a statement on SQLite."""
+"""Writing many rows fast: binary COPY on PostgreSQL, many rows to a statement on SQLite.
+
+Rows are encoded first and written later, so that a transaction holds its locks only for the writing.
+"""
 
 from __future__ import annotations
 
 import functools
-import sqlite3
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import BigInteger, Column, Connection, Integer, SmallInteger, Table
+from sqlalchemy import BigInteger, Connection, Integer, SmallInteger, Table
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+Write = Callable[[Connection], object]
 
 _COPY_START = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_END = b"\xff\xff"
@@ -22,59 +27,55 @@ _STATEMENT_ROWS = (1024, 32, 1)
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds a value for every column of the table, in order."""
+    """Each row holds values for the table's first columns. Any further column is left null."""
     if not rows:
         return
-    if connection.dialect.name == "sqlite":
-        _insert_values(connection, table, list(table.columns), list(chain.from_iterable(rows)))
+    driver, width = _driver(connection), len(rows[0])
+    if connection.dialect.name != "sqlite":
+        with driver.cursor() as cursor, cursor.copy(f"COPY {_target(table, width)} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
         return
-    with _driver(connection).cursor() as cursor, cursor.copy(_copy(table, table.columns)) as copy:
-        for row in rows:
-            copy.write_row(row)
+    done = 0
+    for count in _STATEMENT_ROWS:
+        while done + count <= len(rows):
+            values = list(chain.from_iterable(rows[done : done + count]))
+            driver.execute(_values_statement(table, width, count), values)
+            done += count
 
 
-def insert_numbers(connection: Connection, table: Table, numbers: NDArray[np.int64]) -> None:
-    """Each row holds values for the table's first columns. Any further column is left null."""
-    if not len(numbers):
-        return
-    columns = list(table.columns)[: numbers.shape[1]]
-    if connection.dialect.name == "sqlite":
-        if not _insert_packed(connection, table, columns, numbers):
-            _insert_values(connection, table, columns, numbers.ravel().tolist())
-        return
-    with _driver(connection).cursor() as cursor, cursor.copy(_copy(table, columns) + " BINARY") as copy:
-        copy.write(_COPY_START + _binary_rows(columns, numbers) + _COPY_END)
+def encode_numbers(dialect: str, table: Table, numbers: NDArray[np.int64]) -> Write:
+    """Like `insert_rows`, for rows of integers. Returns what writes them."""
+    if len(numbers) and dialect != "sqlite":
+        return _as_binary_copy(table, numbers)
+    if len(numbers) and (packed := _as_packed_integers(table, numbers)):
+        return packed
+    rows = numbers.tolist()
+    return lambda connection: insert_rows(connection, table, rows)
 
 
-def _driver(connection: Connection) -> Any:
-    return connection.connection.driver_connection
-
-
-def _names(columns: Iterable[Column[Any]]) -> str:
-    return ", ".join(f'"{column.name}"' for column in columns)
-
-
-def _copy(table: Table, columns: Iterable[Column[Any]]) -> str:
-    return f"COPY {table.name} ({_names(columns)}) FROM STDIN"
-
-
-def _binary_rows(columns: list[Column[Any]], numbers: NDArray[np.int64]) -> bytes:
+def _as_binary_copy(table: Table, numbers: NDArray[np.int64]) -> Write:
     """A row is its number of fields, then each field's length and value, all big-endian."""
     import numpy as np
 
-    widths = [_WIDTHS[type(column.type)] for column in columns]
+    widths = [_WIDTHS[type(column.type)] for column in table.columns[: numbers.shape[1]]]
     rows = np.empty(len(numbers), ",".join([">i2", *(f">i4,>i{width}" for width in widths)]))
-    rows["f0"] = len(columns)
+    rows["f0"] = len(widths)
     for place, width in enumerate(widths):
         rows[f"f{2 * place + 1}"] = width
         rows[f"f{2 * place + 2}"] = numbers[:, place]
-    return rows.tobytes()
+    statement = f"COPY {_target(table, len(widths))} FROM STDIN BINARY"
+    content = b"".join([_COPY_START, rows.tobytes(), _COPY_END])
+
+    def write(connection: Connection) -> None:
+        with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+            copy.write(content)
+
+    return write
 
 
-def _insert_packed(
-    connection: Connection, table: Table, columns: list[Column[Any]], numbers: NDArray[np.int64]
-) -> bool:
-    """Send each row as the bits of one integer in a JSON array, for SQLite to unpack. False if too wide.
+def _as_packed_integers(table: Table, numbers: NDArray[np.int64]) -> Write | None:
+    """Each row as the bits of one integer in a JSON array, for SQLite to unpack. None if they do not fit.
 
     That is a single statement, so no value is bound and the GIL stays free throughout.
     """
@@ -91,34 +92,32 @@ def _insert_packed(
         elif np.array_equal(values - lowest, positions):
             fields.append(f"{lowest} + position")
         elif used + bits > 63:
-            return False
+            return None
         else:
             packed |= (values - lowest) << used
             fields.append(f"{lowest} + (bits >> {used} & {(1 << bits) - 1})")
             used += bits
     # The OFFSET keeps SQLite from merging the subquery, and then parsing each number once for every field.
     rows = "SELECT key AS position, value AS bits FROM json_each(?) LIMIT -1 OFFSET 0"
-    statement = (
-        f"INSERT OR FAIL INTO {table.name} ({_names(columns)}) SELECT {', '.join(fields)} FROM ({rows})"
-    )
-    _driver(connection).execute(statement, [str(packed.tolist())])
-    return True
-
-
-def _insert_values(
-    connection: Connection, table: Table, columns: list[Column[Any]], values: list[Any]
-) -> None:
-    driver = cast(sqlite3.Connection, _driver(connection))
-    position = 0
-    for rows in _STATEMENT_ROWS:
-        step = rows * len(columns)
-        while position + step <= len(values):
-            statement = _values_statement(table.name, _names(columns), len(columns), rows)
-            driver.execute(statement, values[position : position + step])
-            position += step
+    statement = f"{_insert(table, len(fields))} SELECT {', '.join(fields)} FROM ({rows})"
+    content = json.dumps(packed.tolist(), separators=(",", ":"))
+    return lambda connection: _driver(connection).execute(statement, [content])
 
 
 @functools.cache
-def _values_statement(table: str, names: str, width: int, rows: int) -> str:
+def _values_statement(table: Table, width: int, rows: int) -> str:
+    return f"{_insert(table, width)} VALUES " + ",".join([f"({','.join('?' * width)})"] * rows)
+
+
+def _insert(table: Table, width: int) -> str:
     # OR FAIL spares a journal per statement: an error rolls the whole transaction back anyway.
-    return f"INSERT OR FAIL INTO {table} ({names}) VALUES " + ",".join([f"({','.join('?' * width)})"] * rows)
+    return f"INSERT OR FAIL INTO {_target(table, width)}"
+
+
+def _target(table: Table, width: int) -> str:
+    names = ", ".join(f'"{name}"' for name in table.columns.keys()[:width])
+    return f"{table.name} ({names})"
+
+
+def _driver(connection: Connection) -> Any:
+    return connection.connection.driver_connection

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select, text
 
 from tictac.rules import MAX_SIZE, Verdict
 from tictac_db import claims, schema
-from tictac_db.bulk import insert_numbers, insert_rows
+from tictac_db.bulk import encode_numbers, insert_rows
 from tictac_db.database import Database
 
 _VERDICT_COLUMN = {column.name: place for place, column in enumerate(schema.verdicts.columns)}
@@ -35,21 +35,23 @@ class Results:
 
 def store(database: Database, claim: claims.Claim, results: Results) -> None:
     """Commit everything, or raise ClaimLost and commit nothing."""
-    tallies = _tally(claim, results.verdicts)
+    numbers = {schema.mistakes: results.mistakes, schema.tallies: _tally(claim, results.verdicts)}
+    rows = {schema.moves: results.moves, schema.rejects: results.rejects}
+    if results.verdict_tags:
+        pairs = zip(results.verdicts.tolist(), results.verdict_tags, strict=True)
+        rows[schema.verdicts] = [(*fields, tags) for fields, tags in pairs]
+    else:
+        numbers[schema.verdicts] = results.verdicts
+    writes = [encode_numbers(database.engine.name, *each) for each in numbers.items()]
     tagged = bool(results.verdict_tags) or any(move[-1] for move in results.moves)
     with database.write() as connection:
         claims.confirm(connection, claim)
         if not database.sqlite_file:
             _evict_earlier_writer(connection, claim)
-        if results.verdict_tags:
-            rows = zip(results.verdicts.tolist(), results.verdict_tags, strict=True)
-            insert_rows(connection, schema.verdicts, [(*numbers, tags) for numbers, tags in rows])
-        else:
-            insert_numbers(connection, schema.verdicts, results.verdicts)
-        insert_numbers(connection, schema.mistakes, results.mistakes)
-        insert_numbers(connection, schema.tallies, tallies)
-        insert_rows(connection, schema.moves, results.moves)
-        insert_rows(connection, schema.rejects, results.rejects)
+        for write in writes:
+            write(connection)
+        for each in rows.items():
+            insert_rows(connection, *each)
         # Last, so that the chunk's row stays free for lease renewals while the rows are written.
         claims.finish(connection, claim, results.counts(), tagged)
 

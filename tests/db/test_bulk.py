@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, select
 
-from tictac_db.bulk import insert_numbers
+from tictac_db.bulk import encode_numbers
 from tictac_db.database import Database
 from tictac_db.schema import verdicts
 
@@ -18,7 +18,7 @@ def test_numbers_of_any_spread_are_stored_exactly(database_url, spread):
             numbers = chance.integers(0, spread, (count, 10))
             numbers[:, 2] = 2**40 + np.arange(count)
             numbers[:, 3] *= 2**20
-            insert_numbers(connection, verdicts, numbers)
+            encode_numbers(connection.dialect.name, verdicts, numbers)(connection)
             stored = connection.execute(select(verdicts).order_by(verdicts.c.record)).all()
             assert [list(row) for row in stored] == [[*row, None] for row in numbers.tolist()]
             connection.execute(delete(verdicts))

@@ -1,7 +1,7 @@
 """The `tictac` command, with its computing made slow or faulty as `rig.json` in the current folder says.
 
 sleep: seconds added to each chunk.      raise_on, die_on, hang_on: a record whose chunk does so.
-freeze_in_copy: the first process to reach a COPY of verdicts stops its whole worker in the middle of it.
+freeze_in_copy: the first process to write a chunk's rows stops its whole worker in a further COPY.
 """
 
 import json
@@ -10,11 +10,11 @@ import signal
 import time
 from pathlib import Path
 
-from tictac_db import results
+from tictac_db import claims
 from tictac_producer.cli import main
 from tictac_worker import computing
 
-real_compute, real_insert = computing.compute, results.insert_numbers
+real_compute, real_finish = computing.compute, claims.finish
 
 
 def rig():
@@ -40,15 +40,15 @@ def compute(job, parts, *rest):
     return real_compute(job, parts, *rest)
 
 
-def insert_numbers(connection, table, numbers):
-    real_insert(connection, table, numbers)
+def finish(connection, *rest):
     if rig().get("freeze_in_copy") and not Path("frozen").exists():
-        with connection.connection.driver_connection.cursor().copy(f"COPY {table.name} FROM STDIN"):
+        with connection.connection.driver_connection.cursor().copy("COPY tictac_verdicts FROM STDIN"):
             Path("frozen").write_text(str(os.getpgrp()))
             os.killpg(0, signal.SIGSTOP)
+    real_finish(connection, *rest)
 
 
 if __name__ == "__main__":
-    computing.compute, results.insert_numbers = compute, insert_numbers
+    computing.compute, claims.finish = compute, finish
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has its background jobs ignore it
     main()

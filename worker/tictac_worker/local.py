@@ -37,7 +37,8 @@ class LocalRunner:
         patience: float = math.inf,
         burst: bool = False,
     ) -> None:
-        presence = new_presence(queues, concurrency or usable_cores(), job)
+        # One more than the cores, so that a chunk is ready whenever the database is.
+        presence = new_presence(queues, concurrency or usable_cores() + 1, job)
         self.stopped = threading.Event()
         self.chunk_ended = threading.Event()
         self.error: Exception | None = None  # what stopped the runner, if it was not asked to
