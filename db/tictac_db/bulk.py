@@ -6,7 +6,6 @@ Rows are encoded first and written later, so that a transaction holds its locks 
 from __future__ import annotations
 
 import functools
-import json
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -83,25 +82,39 @@ def _as_packed_integers(table: Table, numbers: NDArray[np.int64]) -> Write | Non
 
     positions = np.arange(len(numbers))
     packed = np.zeros(len(numbers), np.int64)
-    fields, used = [], 0
-    for values in np.ascontiguousarray(numbers.T):
+    fields, lows, used = [], [], 0
+    for values in numbers.T:
         lowest = int(values.min())
+        lows.append(lowest)  # bound, as a cached statement for every chunk would each keep its rows
         bits = (int(values.max()) - lowest).bit_length()
         if not bits:
-            fields.append(f"{lowest}")
+            fields.append("?")
         elif np.array_equal(values - lowest, positions):
-            fields.append(f"{lowest} + position")
+            fields.append("? + position")
         elif used + bits > 63:
             return None
         else:
             packed |= (values - lowest) << used
-            fields.append(f"{lowest} + (bits >> {used} & {(1 << bits) - 1})")
+            fields.append(f"? + (bits >> {used} & {(1 << bits) - 1})")
             used += bits
     # The OFFSET keeps SQLite from merging the subquery, and then parsing each number once for every field.
     rows = "SELECT key AS position, value AS bits FROM json_each(?) LIMIT -1 OFFSET 0"
     statement = f"{_insert(table, len(fields))} SELECT {', '.join(fields)} FROM ({rows})"
-    content = json.dumps(packed.tolist(), separators=(",", ":"))
-    return lambda connection: _driver(connection).execute(statement, [content])
+    content = _json_array(packed)
+    return lambda connection: _driver(connection).execute(statement, [*lows, content])
+
+
+def _json_array(numbers: NDArray[np.int64]) -> str:
+    """Spelled a digit at a time for all numbers at once, several times as fast as by `json`."""
+    import numpy as np
+
+    width = len(str(numbers.max()))
+    text = np.full((len(numbers), width + 1), ord(","), np.uint8)
+    text[:, width - 1] = numbers % 10 + ord("0")
+    for place in reversed(range(width - 1)):
+        numbers = numbers // 10
+        text[:, place] = np.where(numbers, numbers % 10 + ord("0"), ord(" "))
+    return f"[{text.tobytes()[:-1].decode()}]"
 
 
 @functools.cache

@@ -72,7 +72,7 @@ def _claim_from(database: Database, token: str, worker: str, queue: str, job: in
         .limit(1)
         .with_for_update(skip_locked=True)
     )
-    with database.write() as connection:
+    with database.write(redoable=True) as connection:
         if not (chunk := connection.execute(due).first()):
             return None
         connection.execute(

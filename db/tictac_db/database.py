@@ -62,20 +62,24 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
-        """A transaction. No two `exclusive` ones run at once; in SQLite that is true of all."""
+    def write(self, *, exclusive: bool = False, redoable: bool = False) -> Iterator[Connection]:
+        """A transaction. No two `exclusive` ones run at once; in SQLite that is true of all.
+
+        SQLite does not wait for the disk after a `redoable` one. A power cut may undo it, and the
+        like after it, but never once an ordinary transaction has followed.
+        """
         self.prepare()
-        with self._transaction(exclusive) as connection:
+        with self._transaction(exclusive, redoable) as connection:
             yield connection
 
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
-    def _transaction(self, exclusive: bool) -> Iterator[Connection]:
+    def _transaction(self, exclusive: bool, redoable: bool = False) -> Iterator[Connection]:
         with self._writing, self._connect() as connection, connection.begin():
             if self.sqlite_file:
-                _begin_immediate(cast(sqlite3.Connection, connection.connection.driver_connection))
+                _begin_immediate(cast(sqlite3.Connection, connection.connection.driver_connection), redoable)
             else:
                 # The server takes back the locks of a process that freezes in mid-transaction.
                 limit = str(int(max(self.lease_seconds, 2) * 1000))
@@ -122,8 +126,9 @@ class Database:
         return DatabaseRefused(f"cannot use the database {self.address}: {cause}") if unusable else None
 
 
-def _begin_immediate(connection: sqlite3.Connection) -> None:
+def _begin_immediate(connection: sqlite3.Connection, redoable: bool) -> None:
     """Wait for the write lock for as long as it takes, in short tries that Ctrl-C can come between."""
+    connection.execute(f"PRAGMA synchronous = {'NORMAL' if redoable else 'FULL'}")
     connection.execute("PRAGMA busy_timeout = 20")
     try:
         while not connection.in_transaction:

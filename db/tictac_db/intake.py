@@ -37,7 +37,7 @@ class Intake:
         self, chunk: NewChunk, payload: bytes, new_files: list[NewFile], share_read: float | None
     ) -> None:
         """Store the next chunk, together with the files first met since the one before."""
-        with self.database.write() as connection:
+        with self.database.write(redoable=True) as connection:
             stored = self._lock(connection).chunks
             if stored >= chunk.number:
                 return

@@ -39,7 +39,7 @@ def compute(job: int, parts: Sequence[Part], options: Options, checkpoint: Calla
 def _judge(results: Results, job: int, games: list[tuple[int, Games]], options: Options) -> None:
     segments = [segment for _, segment in games]
     judged = judge_games(segments, keep_moves=options.review)
-    rows = np.empty((len(judged.table), PLACE + columns.WIDTH), np.int64)
+    rows = np.empty((len(judged.table), PLACE + columns.WIDTH), np.int64, order="F")  # it is used by column
     rows[:, PLACE:] = judged.table
     _fill_places(rows, job, games)
     results.rejects += [_reject(rows[row, :PLACE].tolist(), fault) for row, fault in judged.faults.items()]

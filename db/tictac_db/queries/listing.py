@@ -58,8 +58,9 @@ class Listing(Generic[AnyRecord]):
         if self._kind.table is not VERDICTS.table or self._limit is not None:
             yield from self.batches()
             return
-        for span in spans.find_spans(self._database, self._candidates):
-            if (lines := read_plain_lines(self._database, span, self._filters)) is not None:
+        found = spans.find_spans(self._database, self._candidates)
+        for span, lines in read_plain_lines(self._database, found, self._filters):
+            if lines is not None:
                 yield lines
             else:
                 yield from map(self._kind.to_records, self._rows_of(span, None, None))

@@ -1,5 +1,8 @@
 """Verdicts joined into text by the database, which spares an export a Python object for every field."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -12,8 +15,24 @@ from tictac_db.queries.filters import Filters
 from tictac_db.records import PlainLines
 from tictac_db.schema import files, verdicts
 
+SPANS_AHEAD = 2
 
-def read_plain_lines(database: Database, span: spans.Span, filters: Filters) -> PlainLines | None:
+
+def read_plain_lines(
+    database: Database, found: Iterable[spans.Span], filters: Filters
+) -> Iterator[tuple[spans.Span, PlainLines | None]]:
+    """Each span with its lines. The database works on the next ones while the caller writes these."""
+    ahead: deque[tuple[spans.Span, Future[PlainLines | None]]] = deque()
+    with ThreadPoolExecutor(SPANS_AHEAD) as readers:
+        for span in found:
+            ahead.append((span, readers.submit(_read, database, span, filters)))
+            if len(ahead) > SPANS_AHEAD:
+                oldest, lines = ahead.popleft()
+                yield oldest, lines.result()
+        yield from ((span, lines.result()) for span, lines in ahead)
+
+
+def _read(database: Database, span: spans.Span, filters: Filters) -> PlainLines | None:
     """None where the span does not suit: it has several files, or tags, or no match."""
     if span.first_file != span.last_file:
         return None
