@@ -13,6 +13,7 @@ from tictac_db.intake import Intake, NewChunk, NewFile
 from tictac_db.patience import patiently
 from tictac_producer.cutting import Cut, Cutter
 from tictac_producer.errors import InputError
+from tictac_producer.numbering import NumberingWatch
 from tictac_producer.sources import Source
 
 CHUNKS_IN_FLIGHT = 4
@@ -35,6 +36,7 @@ class Feeder:
         self._in_flight: deque[Future[None]] = deque()
         self._packers = ThreadPoolExecutor(CHUNKS_IN_FLIGHT)
         self._storer = ThreadPoolExecutor(1)  # one, so that chunks are committed in order
+        self._numbering = NumberingWatch()
         self._ended = False
 
     def feed(self, offered: Sequence[Source], options: Options, chunk_records: int) -> None:
@@ -52,6 +54,7 @@ class Feeder:
                 done += source.size or 0
             for cut in cutter.finish():
                 self._send(cut, 1.0)
+            self._numbering.warn()
             self._drain(0)
             patiently(lambda: self._intake.complete(list(self._new_files)))
         finally:
@@ -65,6 +68,7 @@ class Feeder:
         begun = self._assignment.files_begun if resumed else 0
         try:
             for ordinal, file in enumerate(source.files(options), 1):
+                self._numbering.see(file)
                 if ordinal < begun:
                     continue
                 segments = file.segments

@@ -11,6 +11,7 @@ from tictac.formats import parse_board
 from tictac.judging.text import WORTH_COMPILING, judge_line, parse_game
 from tictac.rules import Verdict
 from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Segment, split
+from tictac_producer.numbering import NumberingWatch
 from tictac_producer.reading import InputFile
 from tictac_producer.sources import STDIN, PathLike, checked_options, find_sources
 
@@ -65,9 +66,12 @@ def one_board(text: str, given: dict[str, Any]) -> BoardState:
 
 def judge_files(files: Iterable[InputFile]) -> Iterator[list[Judged]]:
     """Every record's verdict, a segment at a time."""
+    numbering = NumberingWatch()
     for file in files:
+        numbering.see(file)
         for segment in file.segments:
             yield _judge_segment(file.name, segment)
+    numbering.warn()
 
 
 def preview(file: InputFile) -> Preview:

@@ -3,6 +3,8 @@
 from functools import cache
 from math import isqrt
 
+from tests.support.naive import winning_lines
+
 X, O, BLOCKED = 3, 5, 100  # noqa: E741
 OUTCOMES = ("loss", "draw", "win")
 
@@ -34,14 +36,7 @@ def outcome(value):
 
 @cache
 def lines(size, k):
-    found = []
-    for row in range(size):
-        for col in range(size):
-            for down, across in ((0, 1), (1, 0), (1, 1), (1, -1)):
-                line = [(row + i * down, col + i * across) for i in range(k)]
-                if all(0 <= r < size and 0 <= c < size for r, c in line):
-                    found.append([r * size + c for r, c in line])
-    return found
+    return [[sector - 1 for sector in sorted(line)] for line in winning_lines(size, k)]
 
 
 @cache

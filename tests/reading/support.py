@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from tests.support.naive import naive_judge
 from tictac import InvalidRecord, best_move
 from tictac.judging.text import parse_game
 from tictac.options import Options
@@ -94,20 +95,6 @@ def _game(text, segment):
 def summary(records):
     """For each record its game, its board, or the code of its reject."""
     return [record.game or record.code or record.state.board for record in records]
-
-
-def naive_judge(size, moves, k=None):
-    """The verdict, and the move that decided it."""
-    k, held = k or size, (set(), set())
-    for turn, sector in enumerate(moves):
-        mine = held[turn % 2]
-        row, col = divmod(sector - 1, size)
-        mine.add((row, col))
-        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-            for back in range(k):
-                if all((row + (i - back) * down, col + (i - back) * right) in mine for i in range(k)):
-                    return ("Altair", "Ezio")[turn % 2], turn + 1
-    return "Stale" if len(moves) == size * size else "Unfinished", None
 
 
 def random_game(rng, size, *, stop_at_win=False):

@@ -315,3 +315,16 @@ def test_flags_after_a_single_board_are_not_its_cells():
 def test_padding_is_not_cut_from_pairs():
     text = 'size,moves\n3,1 4 2 5 3 0 0\n3,3 1 5 7 9 4 0\n3,"(1,1) (2,0)"\n'
     assert summary(read(text)) == [A, C, (3, [5, 7])]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("3\n9 4 3 6 7 5 8 1 2\n21\n1 2 3\n", [(1, "Ezio"), (3, "bad_size")]),
+        ("3\n8 6 1 9 3 2\n3\n5 5\n", [(1, "Unfinished"), (3, "repeated_sector")]),
+        ("3\n3 1 5 7 9 4\n4\n1 1\n", [(1, "Ezio"), (3, "repeated_sector")]),
+        ("4 2 9 13 7 16 8 15 10 6 11\n3 1 2 x\n", [(1, "Unfinished"), (2, "not_a_number")]),
+    ],
+)
+def test_one_bad_game_of_two_does_not_change_the_layout(text, expected):
+    assert [(record.line, record.verdict or record.code) for record in read(text)] == expected

@@ -11,7 +11,7 @@ from tictac.formats.batching import segments_of
 from tictac.formats.boards.tiles import Tiles
 from tictac.formats.evidence import Game
 from tictac.formats.limits import HEAD_BYTES
-from tictac.formats.records import Bad, Board, BrokenInput, GameText, Reading, Record
+from tictac.formats.records import FROM_ZERO, Bad, Board, BrokenInput, GameText, Reading, Record
 from tictac.formats.spelling import Moves
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -88,7 +88,7 @@ class Conventions:
             self.base = evidence.infer_base(self._sized(sectors))
             self.pair_base = evidence.infer_pair_base(self._sized(pairs))
             if self.base == 0:
-                self.notes.append("sectors count from 0")
+                self.notes.append(FROM_ZERO)
             if self.pair_base is not None and pairs[0].moves.form == "pairs":
                 self.notes.append(f"rows and columns count from {self.pair_base}")
         self.text_base = 1 if self.base is None else self.base

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from tictac.errors import InvalidRecord
 from tictac.segments import BoardState, Fault, Games, Segment
 
+FROM_ZERO = "sectors count from 0"  # the note on a file whose content shows that
+
 
 class BrokenInput(InvalidRecord):
     """A file cannot be read, or not any further. It ends with this as its one reject."""

@@ -10,7 +10,7 @@ from tictac.formats.evidence import Game
 from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
 from tictac.formats.plain.trials import Trial, Trials
-from tictac.formats.records import BrokenInput, Reading
+from tictac.formats.records import FROM_ZERO, BrokenInput, Reading
 from tictac.formats.spelling import SIZES
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -19,6 +19,8 @@ from tictac.rules import MAX_SIZE, MIN_SIZE
 def best_trial(trials: Trials, options: Options) -> Trial:
     if options.layout:
         return _as_told(trials, options)
+    if _alternates(trials):
+        return trials.size_then_moves(wrapped=False)
     best = trials.one_line()
     if trials.lone_numbers:
         two_line = trials.size_then_moves(wrapped=False)
@@ -42,7 +44,7 @@ def reading_of(trial: Trial, survey: Survey, options: Options) -> Reading:
     base = evidence.infer_base(trial.games) if options.base is None else options.base
     if base is None:
         raise needs_base()
-    notes = [*survey.notes, trial.note, "sectors count from 0" if base == 0 and options.base is None else ""]
+    notes = [*survey.notes, trial.note, FROM_ZERO if base == 0 and options.base is None else ""]
     records = trial.read(survey.text.from_line(trial.skipped_line + 1))
     return Reading(trial.layout, tuple(filter(None, notes)), segments_of(records, base))
 
@@ -93,10 +95,18 @@ def _as_told(trials: Trials, options: Options) -> Trial:
     return trials.size_then_moves(wrapped=options.layout == "wrapped")
 
 
+def _alternates(trials: Trials) -> bool:
+    """A number, then a line of several, again and again: two-line games, however few of them are legal."""
+    lone = [len(row.tokens) == 1 for row in trials.rows]
+    sized = 2 * sum(number in SIZES for number in trials.lone_numbers) >= len(trials.lone_numbers)
+    return len(lone) >= 4 and all(lone[::2]) and not any(lone[1::2]) and sized
+
+
 def _stated_size(trials: Trials) -> int | None:
     """A size on the first line that serves all lines below, if their moves bear it out."""
     size = SIZES.get(trials.first_number or "")
-    if not size or trials.lone_numbers.count(str(size)) > 1:
+    more_size_lines = 3 * len(trials.lone_numbers) > max(len(trials.rows), 3)
+    if not size or more_size_lines or trials.lone_numbers.count(str(size)) > 1:
         return None
     return size if size == evidence.infer_size(_as_moves(trials), trials.k) else None
 

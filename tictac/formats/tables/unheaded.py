@@ -9,7 +9,7 @@ from tictac.formats.records import Reading
 from tictac.formats.tables import board_rows
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of, usual_width
 from tictac.formats.tables.headed import MOST_COLUMNS, SAMPLE_ROWS
-from tictac.formats.tables.table import Table
+from tictac.formats.tables.table import Table, is_index, number
 from tictac.options import Options
 
 _MOST_TITLES = 20
@@ -38,10 +38,11 @@ def read_cells(text: Text, options: Options) -> Reading | None:
 
 
 def _is_title(cells: list[str], width: int) -> bool:
-    """A header's names all differ. A title has words, and no board."""
+    """A header's names all differ, and rise if they are numbers. A title has words, and no board."""
     words = [cell.strip().lower() for cell in cells if cell.strip()]
     if len(words) >= 9:
-        return len(set(words)) == len(words)
+        numbers = list(map(number, words))
+        return len(set(words)) == len(words) and (None in numbers or is_index(numbers))
     has_board = any(_DRAWN_BOARD.fullmatch(word) for word in words)
     has_few_cells = width < 9 or len(cells) != width or len(words) < 4
     return has_few_cells and not has_board and bool(re.search(r"[^\W\d]{3}", words[0]))
