@@ -30,8 +30,8 @@ def write_boards(bench, count, sizes, marks):
     return path
 
 
-def two_workers(bench):
-    boards = write_boards(bench, 160, [9], marks=6)
+def two_workers(bench, count=400):
+    boards = write_boards(bench, count, [9], marks=6)
     seconds, answers = {}, {}
     for workers in (1, 2):
         site = bench.cluster()
@@ -40,19 +40,18 @@ def two_workers(bench):
         answers[workers] = results(site, 1)
         site.close()
     assert answers[1] == answers[2]
-    assert len(answers[1]["moves"]) == 160
-    yield Figure("160 9×9 searches, two workers", "one worker", seconds[2], seconds[1], faster=1.8)
+    assert len(answers[1]["moves"]) == count
+    yield Figure(f"{count} 9×9 searches, two workers", "one worker", seconds[2], seconds[1], faster=1.8)
 
 
-def many_workers(bench, workers=32, chunks=1280):
+def many_workers(bench, workers=32, chunks=1920):
     site = bench.cluster(CHUNK_RECORDS=1)
     site.rig(sleep=SLEEP)
     for _ in range(workers // 4):
         site.start_workers(4)
-    started = time.perf_counter()
-    job = site.client.submit_records([GAME] * chunks)
-    seconds = time.perf_counter() - started
-    assert site.sql("SELECT count(*) FROM verdicts") == [(job.verdicts,)] == [(chunks,)]
+    seconds = timed(TICTAC, "submit", bench.archive(chunks), site=site)
+    bench.check(site, bench.archive(chunks))
+    assert site.sql("SELECT count(*) FROM tictac_chunks") == [(chunks,)]
     site.close()
     yield Figure(
         f"{chunks:,} chunks of sleep, {workers} workers",
@@ -67,7 +66,7 @@ def overtaking(bench):
     site = bench.cluster(CHUNK_RECORDS=1)
     site.rig(sleep=SLEEP)
     site.start_workers()
-    site.client.submit_records([GAME] * 1100, wait=False)
+    site.run("submit", bench.archive(1100), "--detach")
     waits = []
     for _ in range(7):
         time.sleep(random.uniform(0, SLEEP))

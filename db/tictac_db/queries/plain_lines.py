@@ -23,7 +23,8 @@ def read_plain_lines(
 ) -> Iterator[tuple[spans.Span, PlainLines | None]]:
     """Each span with its lines. The database works on the next ones while the caller writes these."""
     ahead: deque[tuple[spans.Span, Future[PlainLines | None]]] = deque()
-    with ThreadPoolExecutor(SPANS_AHEAD) as readers:
+    # SQLite's threads share one allocator lock, and two of them take three times as long as one.
+    with ThreadPoolExecutor(1 if database.sqlite_file else SPANS_AHEAD) as readers:
         for span in found:
             ahead.append((span, readers.submit(_read, database, span, filters)))
             if len(ahead) > SPANS_AHEAD:
