@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, NullPool, QueuePool, create_engine, event, make_url
+from sqlalchemy import URL, Engine, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from tictac_db.errors import DatabaseRefused
@@ -47,9 +47,7 @@ def parse_url(address: str) -> URL:
 
 def make_engine(url: URL, kept_connections: int) -> Engine:
     """Threads open further connections as they need them, and close them afterwards."""
-    pool: dict[str, Any] = {"poolclass": NullPool}
-    if kept_connections:
-        pool = {"poolclass": QueuePool, "pool_size": kept_connections, "max_overflow": -1}
+    pool: dict[str, Any] = {"poolclass": QueuePool, "pool_size": kept_connections, "max_overflow": -1}
     if url.drivername != "sqlite":
         # Prepared statements would tie a plan made for an empty table to a full one.
         return create_engine(url, pool_pre_ping=True, connect_args={"prepare_threshold": None}, **pool)

@@ -56,7 +56,7 @@ def test_clashing_tables_are_refused_and_untouched(deploy, database_url):
     site.sql("CREATE TABLE moves (dance text)")
     with pytest.raises(DatabaseRefused, match=r"not tictac's \(moves\)"):
         site.client.migrate()
-    with Database(database_url, kept_connections=0).engine.connect() as connection:
+    with closing(Database(database_url)) as database, database.engine.connect() as connection:
         assert inspect(connection).get_table_names() == ["moves"]
 
 

@@ -1,6 +1,7 @@
 """The `tictac` command, with its computing made slow or faulty as `rig.json` in the current folder says.
 
-sleep: seconds added to each chunk.      raise_on, die_on, hang_on: a record whose chunk does so.
+sleep: seconds added to a chunk of games.
+raise_on, die_on, hang_on: a record whose chunk does so.
 freeze_in_copy: the first process to write a chunk's rows stops its whole worker in a further COPY.
 """
 
@@ -10,6 +11,7 @@ import signal
 import time
 from pathlib import Path
 
+from tictac.segments import Games
 from tictac_db import claims
 from tictac_producer.cli import main
 from tictac_worker import computing
@@ -29,7 +31,8 @@ def compute(job, parts, *rest):
         return any(0 <= rig().get(fault, -1) - segment.first < len(segment.lines) for _, segment in parts)
 
     started = time.monotonic()
-    while (left := started + rig().get("sleep", 0) - time.monotonic()) > 0:
+    has_games = any(isinstance(segment, Games) for _, segment in parts)
+    while has_games and (left := started + rig().get("sleep", 0) - time.monotonic()) > 0:
         time.sleep(min(left, 0.25))
     if holds("raise_on"):
         raise RuntimeError("rigged to fail")

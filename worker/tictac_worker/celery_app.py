@@ -8,7 +8,7 @@ import mmap
 import os
 import signal
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from celery import Celery, bootsteps, signals
@@ -45,11 +45,8 @@ class _Worker:
             if not app.conf.broker_read_url:
                 raise TictacError("a Celery worker needs a broker: set TICTAC_BROKER_URL")
             broker = Broker(app.conf.broker_read_url)
-            # It keeps no connection, so that none is open when the pool forks a replacement.
-            database = Database(
-                self.settings.database, lease_seconds=self.settings.lease_seconds, kept_connections=0
-            )
-            with suppress(DatabaseUnavailable):
+            database = Database(self.settings.database, lease_seconds=self.settings.lease_seconds)
+            with suppress(DatabaseUnavailable), closing(database):
                 database.prepare()
         except TictacError as error:
             raise SystemExit(f"tictac: {error}") from None

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
@@ -49,7 +49,8 @@ class Sweeper(threading.Thread):
     def run(self) -> None:
         while not self.stopped.is_set():
             try:
-                with self.sweeping:
+                # Under Celery no connection may outlive the lock, as the pool can then fork a replacement.
+                with self.sweeping, closing(self.database) if self.broker else nullcontext():
                     self._sweep()
                 self._trouble = None
             except Exception as error:
