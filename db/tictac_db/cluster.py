@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, insert, select, update
 
 from tictac_db.database import Database
 from tictac_db.expressions import Now, is_if_given
-from tictac_db.jobs import RATE_WINDOW, sum_of
+from tictac_db.jobs import RATE_WINDOW, UNFINISHED, sum_of
 from tictac_db.processes import has_died, this_process
 from tictac_db.records import QUEUES, QueueRecord, Totals, WorkerRecord
 from tictac_db.schema import ChunkState, chunks, jobs, workers
@@ -110,9 +110,7 @@ def due_chunks(database: Database) -> dict[str, int]:
 
 def work_is_left(database: Database, queues: Sequence[str]) -> bool:
     """Whether a chunk of these queues is unfinished, or a producer may yet add one."""
-    unfinished = select(chunks.c.job).where(
-        chunks.c.state.in_([ChunkState.WAITING, ChunkState.RUNNING]), chunks.c.queue.in_(queues)
-    )
+    unfinished = select(chunks.c.job).where(UNFINISHED, chunks.c.queue.in_(queues))
     receiving = select(jobs.c.id).where(~jobs.c.input_complete, jobs.c.lease_until >= Now())
     with database.read() as connection:
         return bool(connection.scalar(select(unfinished.exists() | receiving.exists())))

@@ -17,7 +17,7 @@ MAX_JOB = 2**31 - 1
 RATE_WINDOW = 60.0
 JOBS_PER_QUERY = 500
 
-_UNFINISHED = chunks.c.state.in_([ChunkState.WAITING, ChunkState.RUNNING])
+UNFINISHED = chunks.c.state.in_([ChunkState.WAITING, ChunkState.RUNNING])
 _RECENT = chunks.c.finished_at > Now() - RATE_WINDOW
 
 
@@ -73,17 +73,12 @@ def list_jobs(database: Database, *, after: int | None = None, newest_first: boo
         after = found[-1].job
 
 
-def count_jobs(database: Database) -> int:
-    with database.read() as connection:
-        return connection.scalar(select(func.count()).select_from(jobs)) or 0
-
-
 def cancel(database: Database, job: int) -> None:
     """Stop a job and keep what it has stored. One that has nothing left to do stays as it is."""
     with database.write() as connection:
         input_complete = require(connection, job, lock=True)
         no_producer = {"token": None, "lease_until": 0, "error": "it was cancelled"}
-        stopped = update(chunks).where(chunks.c.job == job, _UNFINISHED)
+        stopped = update(chunks).where(chunks.c.job == job, UNFINISHED)
         if (
             connection.execute(stopped.values(state=ChunkState.CANCELLED, token=None)).rowcount
             or not input_complete
