@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
+from tictac.importing import one_import_at_a_time
 from tictac_db.errors import DatabaseRefused
 from tictac_db.schema import REVISION, VERSION_TABLE, VIEWS, metadata
 
@@ -44,8 +45,9 @@ def upgrade(connection: Connection, address: str) -> None:
     """Apply the missing migrations. The caller holds the lock that keeps other processes waiting."""
     if check(connection, address) == REVISION:
         return
-    from alembic import command
-    from alembic.config import Config
+    with one_import_at_a_time:
+        from alembic import command
+        from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))

@@ -5,6 +5,8 @@ import os
 import socket
 from pathlib import Path
 
+from tictac.importing import one_import_at_a_time
+
 
 def this_process() -> str:
     return f"{os.getpid()} {_process_space()}"
@@ -15,7 +17,8 @@ def has_died(process: str | None) -> bool:
     pid, _, space = (process or "").partition(" ")
     if space != _process_space() or int(pid) == os.getpid():
         return False
-    import psutil
+    with one_import_at_a_time:
+        import psutil
 
     try:
         return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, func, select, text
 
 from tictac.rules import MAX_SIZE, Verdict
 from tictac_db import claims, schema
-from tictac_db.bulk import encode_numbers, insert_rows
+from tictac_db.bulk import insert_rows
+from tictac_db.bulk_numbers import encode_numbers
 from tictac_db.database import Database
 
 _VERDICT_COLUMN = {column.name: place for place, column in enumerate(schema.verdicts.columns)}

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tictac.importing import one_import_at_a_time
+
 if TYPE_CHECKING:
     from tictac_producer.api import *  # noqa: F403
 
@@ -10,5 +12,6 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     """The names of `api` load on first use, so that `tictac --help` does not wait for SQLAlchemy."""
     if name[0].isupper() or name == "__all__":
-        return getattr(import_module("tictac_producer.api"), name)
+        with one_import_at_a_time:
+            return getattr(import_module("tictac_producer.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tictac.importing import one_import_at_a_time
 from tictac_db import cluster, jobs
 from tictac_db.database import Database
 from tictac_db.patience import COMMAND_PATIENCE, patiently
@@ -35,7 +36,8 @@ class Dispatcher:
     def broker(self) -> "Broker | None":
         if not self._settings.broker:
             return None
-        from tictac_worker.broker import Broker
+        with one_import_at_a_time:
+            from tictac_worker.broker import Broker
 
         return Broker(self._settings.broker)
 

@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import Any, BinaryIO, get_type_hints
 
 from tictac.errors import TictacError
+from tictac.importing import one_import_at_a_time
 from tictac_db.records import PlainLines, Record, StatsRow
 
 RECORDS_PER_BATCH = 5000
@@ -106,7 +107,8 @@ class Export:
 
 def require_pyarrow() -> Any:
     try:
-        import pyarrow.parquet
+        with one_import_at_a_time:
+            import pyarrow.parquet
     except ImportError:
         raise TictacError("Parquet needs PyArrow: run `pip install pyarrow`") from None
     return pyarrow

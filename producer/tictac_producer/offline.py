@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats import parse_board
+from tictac.importing import one_import_at_a_time
 from tictac.judging.text import WORTH_COMPILING, judge_line, parse_game
 from tictac.rules import Verdict
 from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Segment, split
@@ -101,7 +102,8 @@ def _judge_segment(name: str, segment: Segment) -> list[Judged]:
 
 
 def _judge_at_once(games: Games) -> Iterable[Sequence[int] | Fault]:
-    from tictac.judging.batch import judge_games
+    with one_import_at_a_time:
+        from tictac.judging.batch import judge_games
 
     judged = judge_games([games])
     return [judged.faults.get(index) or row for index, row in enumerate(judged.table.tolist())]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sqlalchemy import delete, select
 
-from tictac_db.bulk import encode_numbers
+from tictac_db.bulk_numbers import encode_numbers
 from tictac_db.database import Database
 from tictac_db.schema import verdicts
 

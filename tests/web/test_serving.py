@@ -67,7 +67,7 @@ def test_a_long_search_holds_up_nothing(deploy):
             with httpx.Client(base_url=server.url, trust_env=False) as stranger:
                 assert stranger.post("/api/move", json={"board": MUST_BLOCK}).status_code == 200
                 assert stranger.post("/api/best-move", json={"board": MUST_BLOCK}).status_code == 401
-            assert select.select([searching], [], [], 0)[0] == []
+            assert not select.select([searching], [], [], 0)[0], server.process.log()
 
 
 def test_on_a_cluster_it_only_queues_and_rides_out_the_database(deploy, redis):

@@ -7,6 +7,7 @@ from tictac.engine.board import Board, read_player
 from tictac.engine.classic import classic_cell, tile_score, windows_cell
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption, InvalidRecord
+from tictac.importing import one_import_at_a_time
 from tictac.options import MAX_NODES, MAX_SEED, check_range, parse_word
 from tictac.rules import Outcome, Player, Rules, Status, Strategy
 
@@ -71,10 +72,12 @@ def _choose(
     if board.size == tiny.SIZE:
         return tiny.solve(board, player)
     if board.rules is Rules.LINE:
-        from tictac.engine.search.line import search_line
+        with one_import_at_a_time:
+            from tictac.engine.search.line import search_line
 
         return search_line(board, player, nodes)
-    from tictac.engine.search.score import search_score
+    with one_import_at_a_time:
+        from tictac.engine.search.score import search_score
 
     return search_score(board, player, nodes)
 

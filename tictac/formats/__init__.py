@@ -10,6 +10,7 @@ from tictac.formats.batching import refusal
 from tictac.formats.limits import HEAD_BYTES
 from tictac.formats.plain.clean import read_small
 from tictac.formats.records import BrokenInput, Reading
+from tictac.importing import one_import_at_a_time
 from tictac.options import Options
 from tictac.segments import BoardState, Segment
 
@@ -37,7 +38,8 @@ def check_options(options: Options) -> None:
     if options.layout is not None and options.layout not in LAYOUTS:
         raise InvalidOption("layout", f"must be one of {', '.join(LAYOUTS)}, not {options.layout!r:.40}")
     if options.tiles is not None:
-        from tictac.formats.boards.tiles import parse_tiles
+        with one_import_at_a_time:
+            from tictac.formats.boards.tiles import parse_tiles
 
         parse_tiles(options.tiles)
 
@@ -52,8 +54,9 @@ def read_text(head: bytes, rest: Iterator[bytes] | None, options: Options, name:
     if rest is None and as_usual and (reading := read_small(head, options)):
         return reading
 
-    from tictac.formats.detection import detect
-    from tictac.formats.lines import Text
+    with one_import_at_a_time:
+        from tictac.formats.detection import detect
+        from tictac.formats.lines import Text
 
     try:
         return detect(Text(head, rest), options, name)
@@ -68,13 +71,15 @@ def parse_board(text: str, options: Options) -> BoardState:
 
 def board_state(value: object, options: Options) -> BoardState:
     """As `parse_board`, for nested lists, a string or a dict. Raises InvalidRecord."""
-    from tictac.formats.values import state_of
+    with one_import_at_a_time:
+        from tictac.formats.values import state_of
 
     return state_of(value, options)
 
 
 def read_values(values: Iterable[object], options: Options) -> Iterator[Segment]:
     """One record for each value, read as a line of JSON Lines would be."""
-    from tictac.formats.values import segments_of_values
+    with one_import_at_a_time:
+        from tictac.formats.values import segments_of_values
 
     return segments_of_values(values, options)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tictac.importing import one_import_at_a_time
 from tictac.judging.columns import LENGTH, UNJUDGED, VERDICT, WIDTH
 from tictac.judging.text import WORTH_COMPILING, judge_line
 from tictac.segments import Fault, Games
@@ -29,7 +30,8 @@ def judge_games(segments: Sequence[Games], *, keep_moves: bool = False) -> Judge
     table[:, VERDICT] = UNJUDGED
     moves = np.empty(len(text) // 2 if keep_moves else 0, np.int16)
     if len(text) >= WORTH_COMPILING or "tictac.judging.kernel" in sys.modules:
-        from tictac.judging.kernel import judge_lines
+        with one_import_at_a_time:
+            from tictac.judging.kernel import judge_lines
 
         judge_lines(np.frombuffer(text, np.uint8), ks, bases, table, moves)
     ends = np.cumsum(table[:, LENGTH], dtype=np.int64)

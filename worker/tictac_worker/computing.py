@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.chunk_format import Part
+from tictac.engine.answer import best_move
 from tictac.errors import InvalidOption, InvalidRecord
+from tictac.importing import one_import_at_a_time
 from tictac.judging import columns
 from tictac.judging.batch import judge_games
 from tictac.options import Options, check_range
@@ -73,7 +75,8 @@ def _fill_places(rows: Numbers, job: int, games: list[tuple[int, Games]]) -> Non
 def _review(
     verdicts: Numbers, table: NDArray[np.int16], moves: NDArray[np.int16], nodes: int | None
 ) -> Numbers:
-    from tictac.engine.review import review
+    with one_import_at_a_time:
+        from tictac.engine.review import review
 
     sizes, ks, decided_at = (
         np.ascontiguousarray(table[:, at]) for at in (columns.SIZE, columns.K, columns.DECIDED_AT)
@@ -92,8 +95,6 @@ def _answer(
     max_nodes: int | None,
     checkpoint: Callable[[], None],
 ) -> None:
-    from tictac.engine.answer import best_move
-
     for index, (line, state) in enumerate(zip(boards.lines, boards.states, strict=True)):
         checkpoint()
         place = job, file, boards.first + index, line

@@ -11,6 +11,7 @@ from enum import Enum, auto
 from typing import TypeVar
 
 from tictac.chunk_format import unpack
+from tictac.importing import one_import_at_a_time
 from tictac_db import claims
 from tictac_db.claims import Claim, ClaimLost
 from tictac_db.database import Database
@@ -95,8 +96,9 @@ class _Attempt(threading.Thread):
 
     def run(self) -> None:
         try:
-            from tictac_db.results import store
-            from tictac_worker import computing
+            with one_import_at_a_time:
+                from tictac_db.results import store
+                from tictac_worker import computing
 
             database, claim = self.shift.database, self.claim
             payload, options = self._persist(lambda: claims.load(database, claim))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from tictac.errors import TictacError
+from tictac.importing import one_import_at_a_time
 from tictac_db.database import Database
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
@@ -22,8 +23,9 @@ def run_worker(settings: Settings, concurrency: int, queues: Sequence[str], burs
             database.prepare()
             _run_locally(LocalRunner(database, settings, concurrency=concurrency, queues=queues, burst=burst))
             return
-        from tictac_worker.broker import Broker
-        from tictac_worker.celery_app import run_celery_worker
+        with one_import_at_a_time:
+            from tictac_worker.broker import Broker
+            from tictac_worker.celery_app import run_celery_worker
 
         if burst:
             database.prepare()

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tictac.formats import BrokenInput
+from tictac.importing import one_import_at_a_time
 from tictac_producer.reading.limits import MAX_WINDOW_BYTES, Allowance
 from tictac_producer.reading.streams import BLOCK_BYTES, Stream
 
@@ -57,15 +58,18 @@ def _drain(method: str, decompressor: Any, feed: bytes) -> Iterator[bytes]:
 
 def _decompressor(method: str) -> tuple[Any, type[Exception]]:
     if method == "bzip2":
-        import bz2
+        with one_import_at_a_time:
+            import bz2
 
         return bz2.BZ2Decompressor(), OSError
     if method == "xz":
-        import lzma
+        with one_import_at_a_time:
+            import lzma
 
         return lzma.LZMADecompressor(memlimit=MAX_WINDOW_BYTES), lzma.LZMAError
     if method == "zstd":
-        import zstandard
+        with one_import_at_a_time:
+            import zstandard
 
         unpacker = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW_BYTES)
         return unpacker.decompressobj(), zstandard.ZstdError

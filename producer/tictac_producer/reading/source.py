@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from tictac.formats import HEAD_BYTES, BrokenInput, Reading, read_text, refusal
+from tictac.importing import one_import_at_a_time
 from tictac.options import Options
 from tictac.segments import Segment
 from tictac_producer.reading import compression, limits, names, streams
@@ -87,7 +88,8 @@ class _Walk:
                 yield from self.zip(name, file, depth)
 
     def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[InputFile]:
-        from tictac_producer.reading import workbooks, zips
+        with one_import_at_a_time:
+            from tictac_producer.reading import workbooks, zips
 
         members = zips.list_members(file)
         if not members:
@@ -106,7 +108,8 @@ class _Walk:
                     yield from self.open(inner, content, depth)
 
     def tar(self, name: str, stream: Stream, depth: int) -> Iterator[InputFile]:
-        from tictac_producer.reading import tars
+        with one_import_at_a_time:
+            from tictac_producer.reading import tars
 
         for path, content in tars.members(stream):
             if not (inner := self.admit(name, path)):
@@ -134,7 +137,8 @@ class _Walk:
             yield from self.report(name, error)
 
     def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[InputFile]:
-        from tictac_producer.reading import workbooks
+        with one_import_at_a_time:
+            from tictac_producer.reading import workbooks
 
         sheets = workbooks.sheets(file, members, self.allowance)
         passed_over, any_read = [], False

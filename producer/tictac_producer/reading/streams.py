@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import IO, Any, TypeVar
 
 from tictac.formats import BrokenInput
+from tictac.importing import one_import_at_a_time
 from tictac_producer.reading.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
 
 BLOCK_BYTES = 256 << 10
@@ -124,7 +125,8 @@ class SeekableFile:
 @contextmanager
 def spooled(stream: Stream) -> Iterator[SeekableFile]:
     """A zip is read from its end, so one that cannot seek is first copied aside."""
-    from tempfile import SpooledTemporaryFile
+    with one_import_at_a_time:
+        from tempfile import SpooledTemporaryFile
 
     spool = SpooledTemporaryFile(max_size=4 << 20)  # noqa: SIM115
     try:

@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipInfo
 
 from tictac.formats import BrokenInput
+from tictac.importing import one_import_at_a_time
 from tictac_producer.reading.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
 from tictac_producer.reading.streams import SeekableFile, Stream
 
@@ -30,7 +31,8 @@ def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> 
         _check_part(member)
         allowance.count_unpacked(member.file_size)
 
-    import openpyxl
+    with one_import_at_a_time:
+        import openpyxl
 
     with _library_errors():
         source: Any = file

@@ -1,0 +1,60 @@
+"""Heavy imports wait until they are needed, and so may first be needed by several threads at once."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+# The first call is held in the middle of loading NumPy, until the second has had time to run into it.
+MEETING = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+import tictac
+from tictac.engine import warm_up
+
+def line(): return tictac.best_move([[0] * 4] * 4, nodes=10)
+def score(): return tictac.best_move([[0] * 4] * 4, rules="score", nodes=10)
+
+first, second = (globals()[name] for name in sys.argv[1:])
+threads, late = ThreadPoolExecutor(1), []
+
+class Holder:
+    def find_spec(self, name, *_):
+        if name == "numpy.version" and not late:
+            late.append(threads.submit(second))
+            threading.Event().wait(0.5)
+
+sys.meta_path.insert(0, Holder())
+first()
+late[0].result()
+"""
+
+
+@pytest.mark.parametrize("calls", [("warm_up", "line"), ("warm_up", "score"), ("line", "warm_up")])
+def test_two_threads_may_need_the_engine_at_once(calls):
+    done = subprocess.run([sys.executable, "-c", MEETING, *calls], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def unguarded_imports(node, in_function=False):
+    if in_function and isinstance(node, ast.Import | ast.ImportFrom):
+        yield node.lineno
+    elif not (isinstance(node, ast.With) and ast.unparse(node.items[0]) == "one_import_at_a_time"):
+        for child in ast.iter_child_nodes(node):
+            yield from unguarded_imports(child, in_function or isinstance(node, ast.FunctionDef))
+
+
+def test_every_import_in_a_function_takes_the_lock():
+    """Commands are exempt: they load what they need from the main thread."""
+    sources = [path for top in ("tictac", "db", "worker", "producer") for path in (ROOT / top).rglob("*.py")]
+    assert sources
+    assert [
+        f"{path.relative_to(ROOT)}:{line}"
+        for path in sources
+        if path.parent.name != "cli"
+        for line in unguarded_imports(ast.parse(path.read_text()))
+    ] == []
