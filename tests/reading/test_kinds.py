@@ -214,6 +214,10 @@ DAMAGED = {
     "10,10\n9,9\n10,9\n11,8\n12,7\n": ["unknown_layout"],
     "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["unknown_layout"],
     "size\n3\n4\n3\n5\n": ["unknown_layout"],
+    "3\n5 6 4\n3 2 9\n2\n4 3 1\n7 9 6\n2 8 5": [(3, [5, 6, 4, 3, 2, 9]), "bad_size"],
+    "1;3;1;4;2;5;3;won\n2;3;x;lost\n3;3;3;1;5;7;9;4;lost\n4;2;1;won\n5;3;1;4;2;5;3;won": [
+        *(A, "not_a_number", C, "bad_size", A)
+    ],
     "3 3\n5 9 3 7 8 2 4 6 1\n": ["unknown_layout"],
     "15 5\n113 114 98 99 83 84 68 69 53\n": ["unknown_layout"],
     "3 9 5 9 3 7 8 2 4 6 1\n3 5 1 4 2 5 3\n3 6 3 1 5 7 9 4\n": ["unknown_layout"],

@@ -133,6 +133,36 @@ def test_a_file_of_very_few_games(layout, seed):
     assert [record.game for record in read("\n".join(text))] == games
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("layout", ["psq", "rec"])
+def test_gomocup_games_come_back_in_their_places(layout, seed, monkeypatch):
+    rng = random.Random(f"{layout} {seed}")
+    monkeypatch.setattr(lines, "SEGMENT_BYTES", rng.choice([17, 1000]))
+    spelling = rng.choice(
+        ["{},{},31", "{}, {}, 0", *(["{},{}", "{},{},1.5", "{},{},9,0"] * (layout == "psq"))]
+    )
+    text, expected = [], []
+    for number in range(1, rng.randint(2, 12)):
+        size = 20 if layout == "rec" else rng.choice([9, 15, 20])
+        game = size, rng.sample(range(1, size * size + 1), rng.randint(6, 60))
+        moves = [spelling.format((move - 1) % size + 1, (move - 1) // size + 1) for move in game[1]]
+        if rng.random() < 0.25:
+            damage = [
+                moves[0],
+                spelling.format(size + 1, 1),
+                moves[-1].replace(",", ",x", 1),
+                moves[-1] + ",7",
+            ]
+            moves[rng.randrange(1, len(moves) - 1)], game = rng.choice(damage), None
+        expected.append((number, len(text) + 1, game))
+        names = ["Première", "second.zip"]
+        trailer = [*names, "-1", *rng.choice([[], ["2,Freestyle1"]])]
+        text += [f"Piskvorky {size}x{size}, 11:11, 0", *moves, *trailer] if layout == "psq" else names + moves
+    records = read(as_read(rng, "\n".join(text)), f"games.{layout}")
+    assert [(record.number, record.line, record.game) for record in records] == expected
+    assert all((record.k, record.tags["program1"]) == (5, "Première") for record in records if record.game)
+
+
 def random_board(rng, size):
     cells = [0] * size**2
     for turn, cell in enumerate(rng.sample(range(size**2), rng.randint(1, size**2))):

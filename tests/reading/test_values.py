@@ -5,7 +5,7 @@ import pytest
 
 from tests.reading.support import records_of, summary
 from tictac import InvalidOption, InvalidRecord
-from tictac.formats import board_state, check_options, parse_board, read_values
+from tictac.formats import check_options, parse_board, read_values
 from tictac.options import Options
 
 BOARD = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]
@@ -57,7 +57,7 @@ def test_what_is_no_board_is_refused(text, code):
 
 
 def test_bad_tiles_and_shapes_pass_for_the_engine_to_name():
-    assert board_state([[0, 7, "z"], [3, None], [True, 5, 0]], Options()).board == [
+    assert parse_board([[0, 7, "z"], [3, None], [True, 5, 0]], Options()).board == [
         [0, 7, "z"],
         [3, 0],
         ["true", 5, 0],
@@ -66,10 +66,10 @@ def test_bad_tiles_and_shapes_pass_for_the_engine_to_name():
 
 def test_given_tiles_also_name_the_player_and_admit_no_others():
     options = Options(tiles="1,-1,0")
-    state = board_state({"board": [[0, 0, 1], [0, 1, 0], [0, 0, -1]], "player": -1}, options)
+    state = parse_board({"board": [[0, 0, 1], [0, 1, 0], [0, 0, -1]], "player": -1}, options)
     assert (state.board, state.player) == (BOARD, "O")
     with pytest.raises(InvalidRecord, match="'3' is none of"):
-        board_state([[0, 0, 3], [0, 1, 0], [0, 0, -1]], options)
+        parse_board([[0, 0, 3], [0, 1, 0], [0, 0, -1]], options)
 
 
 def test_each_value_is_one_record():

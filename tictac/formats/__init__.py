@@ -19,7 +19,6 @@ __all__ = [
     "LAYOUTS",
     "BrokenInput",
     "Reading",
-    "board_state",
     "check_options",
     "parse_board",
     "read_text",
@@ -64,13 +63,8 @@ def read_text(head: bytes, rest: Iterator[bytes] | None, options: Options, name:
         return refusal(error)
 
 
-def parse_board(text: str, options: Options) -> BoardState:
-    """A board in JSON, an object with `board` and options, or a drawn board. Raises InvalidRecord."""
-    return board_state(text, options)
-
-
-def board_state(value: object, options: Options) -> BoardState:
-    """As `parse_board`, for nested lists, a string or a dict. Raises InvalidRecord."""
+def parse_board(value: object, options: Options) -> BoardState:
+    """A board, or an object with `board` and options: as values, in JSON or drawn. Raises InvalidRecord."""
     with one_import_at_a_time:
         from tictac.formats.values import state_of
 

@@ -18,10 +18,11 @@ from tictac.formats.spelling import looks_like_game
 from tictac.formats.tables.headed import read_table
 from tictac.formats.tables.labelled import are_results, read_labelled
 from tictac.formats.tables.table import is_index
-from tictac.formats.tables.unheaded import has_unknown_header, read_cells
+from tictac.formats.tables.unheaded import has_unknown_header, read_cells, read_digits
 from tictac.options import Options
 
 _FEW_RECORDS = 100
+_MARKUP = re.compile(rb"(?is)\s*+<(?:\?xml|!doctype|[a-z][^<>]*+>.*</[a-z])")
 _DOCUMENT = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)[^/]*$|\.(?:md|rst|html?|py|cs|java|js|cpp|c)$")
 
 
@@ -31,6 +32,8 @@ def detect(text: Text, options: Options, name: str) -> Reading:
         return refusal(BrokenInput("empty", "the file is empty"), "empty")
     if options.layout:
         return _as_told(text, options)
+    if _MARKUP.match(text.head[:2000]):
+        raise BrokenInput("unsupported", "the file is XML or HTML; save its records as CSV or JSON")
     if first_line := json_start(text):
         return read_json(text.from_line(first_line), options)
     start = text.start(400)
@@ -45,8 +48,10 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
     seen = survey(text)
     trials = Trials(seen, options)
     best = best_trial(trials, options)
-    if not best.finished and (boards := read_grids(text, options) or read_cells(text, options)):
-        return boards
+    if not best.finished and (
+        reading := read_grids(text, options) or read_cells(text, options) or read_digits(text, options)
+    ):
+        return reading
     if not best.finished and not _DOCUMENT.search(name) and has_json_lines(text.head):
         return read_json(text, replace(options, layout="jsonl"))
     # Ids from 3 to 20 pass for sizes, and a result of 1 or 2 for a last move.

@@ -14,6 +14,7 @@ _K = 5
 _REC_SIZE = 20
 _HEADER = re.compile(r"\W*piskvor\w*\s+(\d{1,9})\s*x\s*(\d{1,9})", re.IGNORECASE)
 _MOVE = re.compile(r"(-?\d{1,9})\s*[,;\t]\s*(-?\d{1,9})\s*[,;\t]\s*-?\d+[,;\s]*")
+_ANY_MOVE = re.compile(r"(-?\d{1,9})\s*[,;\t]\s*(-?\d{1,9})((?:\s*[,;\t]\s*-?[\d.]++)*+)[,;\s]*")
 _DAMAGED_MOVE = re.compile(r"[\d\s]*,[-\d\s,]*|[^,]*\d,[^,]*,[^,]*")
 _END_OF_NAMES = "-1"
 _LONGEST_TRAILER = 10
@@ -49,14 +50,23 @@ class _Game:
     sectors: list[int] = field(default_factory=list)
     words: list[str] = field(default_factory=list)  # the lines that are no moves
     fault: tuple[str, str] | None = None
+    extras: int | None = None  # how many numbers follow x and y: the time, as a rule
+
+    def move_on(self, line: str) -> re.Match[str] | None:
+        """One with other numbers than the first has lost or gained a comma."""
+        if _END_OF_NAMES in self.words or not (move := _ANY_MOVE.fullmatch(line)):
+            return None
+        extras = len(re.findall(r"[\d.]+", move[3]))
+        self.extras = extras if self.extras is None else self.extras
+        return move if extras == self.extras else None
 
     def add(self, number: int, line: str, names_lead: bool) -> None:
-        move = None if _END_OF_NAMES in self.words else _MOVE.fullmatch(line)
         if self.fault:
             return
+        move = self.move_on(line)
         if not move:
             if _END_OF_NAMES not in self.words and _DAMAGED_MOVE.fullmatch(line[:100]):
-                self.fault = "not_a_number", f"line {number} is {shown(line)}, which is not x,y,milliseconds"
+                self.fault = "not_a_number", f"line {number} is {shown(line)}, which is no move like 8,9,120"
             elif len(self.words) < _LONGEST_TRAILER:
                 self.words.append(line)
         elif len(self.words) > 2 * names_lead:

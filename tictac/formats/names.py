@@ -33,6 +33,7 @@ PLAIN_ORDER = _words(
     "turnid turnindex ply step stepno turn seq sequence order timestep t"
 )
 ORDER = (*PLAIN_ORDER, "move", "round", "timestamp")
+CLOCK = _words("id rowid timestamp ts createdat playedat")
 SECTOR = _words(
     "sector cell square position pos action movepos moveposition cellindex location spot move field"
 )
@@ -45,6 +46,7 @@ TO_MOVE = (
     *_words("player tomove sidetomove playertomove toplay nextplayer currentplayer whoseturn"),
     *VAGUE_TO_MOVE,
 )
+LABEL = _words("winner result outcome class label target bestmove score value reward")
 
 # What stands beside the number in the names of numbered columns.
 MOVE_STEMS = _words("move moves m mv turn ply step t play action sector zug coup jugada ход")
@@ -75,9 +77,9 @@ def key(name: str) -> str:
 
 
 def numbered(name: str) -> tuple[str, int] | None:
-    """The stem and number of `move3`, `3rd move` or `third_move`."""
+    """The stem and number of `move3`, `3rd move`, `third_move` or `p1_move3`."""
     name = key(name)
     for number, word in enumerate(_ORDINALS, 1):
         name = name.replace(word, str(number))
-    found = re.fullmatch(r"(\D*)(\d+)(?:st|nd|rd|th)?(\D*)", name)
+    found = re.fullmatch(r"((?:p|player)[12]\D+|\D*)(\d+)(?:st|nd|rd|th)?(\D*)", name)
     return (found[1] + found[3], int(found[2])) if found else None

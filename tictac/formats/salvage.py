@@ -29,6 +29,8 @@ _BINARY_LOOKED_THROUGH = 16 << 20
 def salvage(seen: Survey, options: Options) -> Reading:
     """Raises BrokenInput, or returns a refusal, if no game follows either."""
     text = seen.text
+    if has_unknown_header(seen) and all(looks_like_game(line) for _, line in seen.lines[:3]):
+        return _explain(seen, options)  # among rows of numbers, some will pass for games
     is_binary = b"\0" in text.head[:8192] or any("\0" in title for title in seen.titles)
     number, passed, overlong = text.first_line, 0, False
     blocks = text.line_blocks()

@@ -9,7 +9,9 @@ from tictac.formats.records import shown
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 SIZES = {str(size): size for size in range(MIN_SIZE, MAX_SIZE + 1)}
-PADDING = frozenset({"", "?", "-", "--", "_", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
+PADDING = frozenset(
+    {"", "?", "-", "--", "---", "_", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
+)
 
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,30}(?:[.,]0*|(?:\.[0-9]{1,30})?[eE][+-]?[0-9]{1,2})?")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
@@ -22,6 +24,9 @@ _EMPTY_CELL = re.compile(r"""[0-9]["' ]*([,;\t])(?:["' ]*\1)++["' ]*[0-9]""")
 _TURN_NUMBER = re.compile(r"(?<!\S)\d{1,3}\.\s+(?=[^\s.]++(?:\s|$))")
 _SIDE_BEFORE_MOVE = re.compile(r"(?<![a-z])([xo])\s*[:=@]?\s*(?=[(\[]?\d)", re.IGNORECASE)
 _SQUARE_NAME = re.compile(r"([a-u])([0-9]{1,2})", re.IGNORECASE)
+_BEFORE_SQUARE_NAME = re.compile(r"(?<=\d)-?(?=[a-u]\d)", re.IGNORECASE)
+_SQUARE_NAMES = re.compile(r"(?:[a-u][0-9]{1,2}+[-\s]*+)++", re.IGNORECASE)
+_SIDES = frozenset({"x", "o", "altair", "ezio", "black", "white"})
 
 
 class Moves(NamedTuple):
@@ -89,12 +94,26 @@ def parse_moves(text: str) -> Moves:
     if text[:1] in "xX" or (text[:1] in "oO" and "x" in text.lower()):
         check_turns([side.lower() for side in _SIDE_BEFORE_MOVE.findall(text)])
         text = _SIDE_BEFORE_MOVE.sub(" ", text)
-    tokens = tokens_of(re.sub(r"(?<=\d)-(?=[a-zA-Z]\d)", " ", text))
+    tokens = tokens_of(_BEFORE_SQUARE_NAME.sub(" ", text) if _SQUARE_NAMES.fullmatch(text) else text)
+    if moves := _beside_their_sides(tokens):
+        return moves
     squares = [square for token in tokens if (square := _SQUARE_NAME.fullmatch(token))]
     if tokens and len(squares) == len(tokens):
         return Moves([n for name in squares for n in (int(name[2]), ord(name[1].lower()) - 96)], "names")
     numbers = [move_number(token, position) for position, token in enumerate(tokens, 1)]
     return Moves(numbers, "pairs" if is_paired(text, len(numbers)) else "sectors")
+
+
+def _beside_their_sides(tokens: list[str]) -> Moves | None:
+    """`(X, 5), (O, 9)` or `(1, 1, X), (2, 2, O)`: each move with its side, before or after it."""
+    for step, form in ((2, "sectors"), (3, "pairs")):
+        for place in (0, step - 1):
+            sides = [token.lower() for token in tokens[place::step]]
+            if sides and len(tokens) % step == 0 and _SIDES.issuperset(sides):
+                check_turns(sides)
+                rest = [(token, at // step + 1) for at, token in enumerate(tokens) if at % step != place]
+                return Moves([move_number(*each) for each in rest], form)
+    return None
 
 
 def is_paired(text: str, count: int) -> bool:

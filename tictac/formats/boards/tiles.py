@@ -34,7 +34,9 @@ def symbol(cell: object) -> str:
         return _NUMBERS[cell]
     if (text := str(cell)) in _USUAL:
         return _USUAL[text]
-    text = plain_characters(text[:100]).strip().strip("\"'").strip().lower()
+    text = plain_characters(text[:100]).strip()
+    text = text.removeprefix("b") if text.startswith("b'") else text  # bytes, as read from an ARFF file
+    text = text.strip("\"'").strip().lower()
     return text if (number := whole(text)) is None else str(number)
 
 
@@ -82,6 +84,8 @@ class Tiles:
 
     def translate(self, rows: list[list[str]]) -> list[list[Any]]:
         used = set().union(*rows)
+        if not used.isdisjoint(("x", "o")) and _has_numbered_blanks(rows):
+            return [[STANDARD[cell] if cell in ("x", "o") else _BLANK for cell in row] for row in rows]
         table = self._table
         if self.own and not used.issubset(table):
             marks = {symbol for symbol, tile in self.own.items() if tile != _BLANK}
@@ -104,6 +108,12 @@ class Tiles:
         """X or O where `player` spells one, and else as it is."""
         tile = (self.own or {}).get(symbol(player)) or STANDARD.get(symbol(player))
         return "X" if tile == _X else "O" if tile == _O else str(player)[:100]
+
+
+def _has_numbered_blanks(rows: list[list[str]]) -> bool:
+    """As in `X 2 O / 4 5 6`, where 3 and 5 are no marks."""
+    others = [(at, cell) for at, cell in enumerate(chain.from_iterable(rows)) if cell not in ("x", "o")]
+    return bool(others) and any(all(cell == str(at + base) for at, cell in others) for base in (1, 0))
 
 
 def _zero_may_be_o(used: set[str]) -> bool:

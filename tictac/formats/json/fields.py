@@ -95,6 +95,8 @@ def _moves(value: Any) -> Moves:
         moves = _places(moves)
     if None in moves:
         raise spelling.missing_move()
+    if moves and all(isinstance(move, list) and any(map(_is_word, move)) for move in moves):
+        return parse_moves(str(moves))
     if all(isinstance(move, list) and len(move) == 2 for move in moves):
         return Moves(
             [move_number(str(part), at) for at, move in enumerate(moves, 1) for part in move], "pairs"
@@ -102,6 +104,10 @@ def _moves(value: Any) -> Moves:
     if all(isinstance(move, str) and move.strip() and whole(move.strip()) is None for move in moves):
         return parse_moves(" ; ".join(moves))
     return Moves([move_number(str(move).strip(), position) for position, move in enumerate(moves, 1)])
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and value.isalpha()
 
 
 def _places(moves: list[Fields]) -> list[Any]:

@@ -10,6 +10,7 @@ from tictac.formats.drafts import Draft, settle
 from tictac.formats.json import loose
 from tictac.formats.json.document import Value, document_values
 from tictac.formats.json.fields import as_text, draft_of
+from tictac.formats.json.frames import rows_of_frame
 from tictac.formats.json.shapes import RECORD_KEYS, holds_records, is_record
 from tictac.formats.lines import OVERLONG, Line, Text, too_long
 from tictac.formats.records import Bad, BrokenInput, Reading
@@ -53,7 +54,7 @@ def has_json_lines(block: bytes) -> bool:
 
 def read_json(text: Text, options: Options) -> Reading:
     layout = options.layout or ("jsonl" if _has_record_on_each_line(text.sample()) else "json")
-    items = _line_values(text.lines()) if layout == "jsonl" else document_values(text)
+    items = _frames_by_row(_line_values(text.lines()) if layout == "jsonl" else document_values(text))
     sample: list[Item] = []
     try:
         sample += islice(items, 1)
@@ -70,6 +71,14 @@ def read_json(text: Text, options: Options) -> Reading:
     if all(map(_may_be_row, sample)) and any(isinstance(item, Value) for item in sample):
         return _read_as_table(layout, sample, items, options)
     return settle(layout, [], map(_draft, chain(sample, items)), options)
+
+
+def _frames_by_row(items: Iterator[Item]) -> Iterator[Item]:
+    for item in items:
+        if isinstance(item, Value) and (rows := rows_of_frame(item.value)):
+            yield from (item._replace(value=row) for row in rows)
+        else:
+            yield item
 
 
 def _draft(item: Item) -> Draft:

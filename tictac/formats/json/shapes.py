@@ -1,5 +1,6 @@
 """What a JSON value looks like: a board, a game, or a collection of them."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from math import isqrt
@@ -38,7 +39,7 @@ def roles_of(keys: tuple[str, ...]) -> dict[str, list[str]]:
 def moves_key(fields: dict[str, Any]) -> str | None:
     def fits(key: str, value: object) -> bool:
         if isinstance(value, list):
-            return not value or not (is_record(value[0]) or is_record(value))
+            return not value or not (is_record(value[0]) or (is_record(value) and names.key(key) != "moves"))
         return isinstance(value, str) and (names.key(key) == "moves" or is_game(value))
 
     return _first(fields, "moves", fits)
@@ -52,8 +53,8 @@ def board_rows(value: object) -> list[list[str]]:
     """The rows of symbols of a board in any spelling."""
     for _ in range(2):  # a board in a string, perhaps encoded twice
         if isinstance(value, str) and value.lstrip().startswith(("[", '"')):
-            if "," not in value and value.count("[") == value.count("]") > MIN_SIZE:  # as NumPy prints it
-                return drawn_rows(value.replace("] [", "]\n["))
+            if "," not in value and value.count("[") == value.count("]") > 0 and (rows := _printed(value)):
+                return rows
             value = loose.loads(value)
     if isinstance(value, str):
         return drawn_rows(value)
@@ -108,6 +109,15 @@ def holds_records(value: object, depth: int = 0) -> bool:
     flat_boards = all(isqrt(len(item)) ** 2 == len(item) != len(value) for item in items)
     games = sum(len(item) >= 5 and is_game(item) for item in items)
     return (flat_boards and len(value) > MAX_SIZE) or 2 * games > len(items)
+
+
+def _printed(array: str) -> list[list[str]] | None:
+    """An array as NumPy prints it, without commas."""
+    if "'" in array:
+        return square([symbol(cell) for cell in re.findall("'([^']*)'", array)])
+    if array.count("[") > MIN_SIZE:
+        return drawn_rows(array.replace("] [", "]\n["))
+    return square([symbol(cell) for cell in array.strip().strip("[]").split()])
 
 
 def _first(fields: dict[str, Any], role: str, test: Callable[[str, object], bool]) -> str | None:

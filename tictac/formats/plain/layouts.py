@@ -13,7 +13,7 @@ from tictac.formats.plain.trials import Trial, Trials
 from tictac.formats.records import FROM_ZERO, BrokenInput, Reading
 from tictac.formats.spelling import SIZES
 from tictac.options import Options
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 
 
 def best_trial(trials: Trials, options: Options) -> Trial:
@@ -69,9 +69,16 @@ def refuse_moves_only(trials: Trials, best: Trial) -> None:
 
 def refuse_extra_number(trials: Trials, best: Trial) -> None:
     """k or the number of moves, written after the size, would pass for a first move."""
-    if best.is_convincing or best.layout == "stream":
+    if best.layout == "stream":
         return
     games = [as_game(row.tokens, trials.k) for row in trials.rows]
+    if best.layout == "one-line" and _open_with_k(games):
+        raise _extra_number()
+    if best.is_convincing:
+        return
+    if len(games) > 2 and not best.finished and all(game.size == len(game.moves) > 4 for game in games):
+        problem = "each line's first number seems to count its moves"
+        raise BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as the size")
     counted = {game.moves[0] for game in games if game.moves and game.moves[0] == len(game.moves) - 1}
     counts = sum(game.moves[:1] == [len(game.moves) - 1] for game in games)
     headed = sum(
@@ -79,8 +86,19 @@ def refuse_extra_number(trials: Trials, best: Trial) -> None:
         for top, below in pairwise(games)
     )
     if (len(counted) > 1 and counts >= max(3, 0.9 * len(games))) or (headed and 3 * headed >= len(games)):
-        problem = "a second number follows each size, perhaps k or a count of moves"
-        raise BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as a move")
+        raise _extra_number()
+
+
+def _open_with_k(games: list[Game]) -> bool:
+    """Whether all games start with one number, and either play it again or end on time with it as k."""
+    openings = {tuple(game.moves[:1]) for game in games}
+    if len(games) < 5 or len(openings) > 1 or not games[0].moves:
+        return False
+    k = games[0].moves[0]
+    rest = [Game(game.size, game.moves[1:], k) for game in games if MIN_K <= k <= game.size]
+    timely = [game for game in rest if evidence.on_time(game)]
+    repeating = {tuple(game.moves) for game in timely if k in game.moves}
+    return len(timely) >= 0.9 * len(games) and (len(repeating) > 1 or all(k < game.size for game in rest))
 
 
 def _as_told(trials: Trials, options: Options) -> Trial:
@@ -107,6 +125,8 @@ def _stated_size(trials: Trials) -> int | None:
     size = SIZES.get(trials.first_number or "")
     more_size_lines = 3 * len(trials.lone_numbers) > max(len(trials.rows), 3)
     if not size or more_size_lines or trials.lone_numbers.count(str(size)) > 1:
+        return None
+    if all(len(row.tokens) <= size for row in trials.rows):  # the rows of wrapped games
         return None
     return size if size == evidence.infer_size(_as_moves(trials), trials.k) else None
 
@@ -144,6 +164,11 @@ def _is_stream(trials: Trials, streamed: Trial, other: Trial) -> bool:
 
 def _as_moves(trials: Trials) -> list[list[int]]:
     return [as_game(["", *row.tokens]).moves for row in trials.rows if len(row.tokens) > 1]
+
+
+def _extra_number() -> BrokenInput:
+    problem = "a second number follows each size, perhaps k or a count of moves"
+    return BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as a move")
 
 
 def _needs_size(size: int | None) -> BrokenInput:

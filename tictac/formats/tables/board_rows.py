@@ -123,7 +123,7 @@ def find_cells(table: Table, options: Options) -> list[int] | None:
         return named
     for is_tiled, run in groupby(range(table.width), tiled.__getitem__):
         columns = list(run) if is_tiled else []
-        columns = [c for c in columns if table.keys[c] not in names.KNOWN] if len(columns) > 9 else columns
+        columns = [c for c in columns if not _names_no_cell(table.keys[c])] if len(columns) > 9 else columns
         if len(columns) < MIN_SIZE**2:
             continue
         exact = isqrt(len(columns)) ** 2 == len(columns)
@@ -145,6 +145,11 @@ def find_cells(table: Table, options: Options) -> list[int] | None:
             if best and _balance(rows, best)[0] >= 0.85:
                 return best
     return None
+
+
+def _names_no_cell(key: str) -> bool:
+    """A single letter may be one of `a`, `b`, `c`…"""
+    return len(key) > 1 and key not in names.PLACES and (key in names.KNOWN or key in names.LABEL)
 
 
 def _named_cells(table: Table, tiled: list[bool]) -> list[int] | None:

@@ -13,6 +13,7 @@ from tictac.formats.spelling import is_rule, plain_characters
 DELIMITERS = ("\t", ";", ",", "|", " ")
 
 _MOST_LINES_IN_A_ROW = 100
+_ROW_COUNT = re.compile(r"\(\d+ rows?(?: affected)?\)|\d+ rows? in set \(.*\)")
 _TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum", "average", "mean"})
 
 
@@ -66,8 +67,10 @@ def rows_of(lines: Iterable[Line], delimiter: str, width: int = 0) -> Iterator[C
 
 
 def _is_decoration(line: str, delimiter: str, width: int) -> bool:
-    """A comment or a rule. `#12` may be an id, and nine dashes an empty board."""
+    """A comment, a rule or a count of the rows. `#12` may be an id, and nine dashes an empty board."""
     bare = line.strip()
+    if " row" in bare and _ROW_COUNT.fullmatch(bare):
+        return True
     if bare.startswith(("#", "//")):
         return bare[1:2] in " /#" or line.count(delimiter) + 1 < max(width, 3)
     is_board = len(bare) in (9, 16, 25) and len(set(bare)) == 1

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import islice, permutations, takewhile
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.drafts import GameDraft
 from tictac.formats.plain.survey import padding_of
 from tictac.formats.spelling import PADDING, Moves, missing_move, move_number, parse_moves, plain_characters
-from tictac.formats.tables.table import Plan, Table, k_in, number, row_by_row, size_in
+from tictac.formats.tables.table import Plan, Table, are_alike, k_in, number, row_by_row, size_in
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 
+_SIDE_STEMS = (
+    *(("x", "o"), ("xmove", "omove"), ("movex", "moveo"), ("altair", "ezio"), ("black", "white")),
+    *(("p1move", "p2move"), ("player1move", "player2move")),
+)
 _PAIR_STEMS = (
     ("row", "col"),
     ("r", "c"),
@@ -185,15 +189,8 @@ def _move_columns(table: Table) -> tuple[list[int], str]:
     for rows, cols in ((groups.get(row), groups.get(col)) for row, col in _PAIR_STEMS):
         if rows and cols and rows.keys() == cols.keys() and len(rows) > 1:
             return [column for move in sorted(rows) for column in (rows[move], cols[move])], "pairs"
-    for first, second in (("x", "o"), ("xmove", "omove"), ("movex", "moveo"), ("altair", "ezio")):
-        if first in groups and second in groups:
-            turns = [
-                (move, side, c)
-                for side, stem in enumerate((first, second))
-                for move, c in groups[stem].items()
-            ]
-            if _hold_games(table, columns := [column for *_, column in sorted(turns)]):
-                return columns, "sectors"
+    if columns := _columns_of_two_sides(table, groups):
+        return columns, "sectors"
     for stem, group in sorted(groups.items(), key=lambda item: item[0] not in names.MOVE_STEMS):
         columns = [group[move] for move in sorted(group)]
         if stem in names.MOVE_STEMS:
@@ -206,6 +203,23 @@ def _move_columns(table: Table) -> tuple[list[int], str]:
         if fits:
             return columns, "sectors"
     return [], ""
+
+
+def _columns_of_two_sides(table: Table, groups: dict[str, dict[int, int]]) -> list[int]:
+    """Two families of names, such as `x1`… and `o1`…, taken in turn."""
+    used = {
+        stem: {cell for column in group.values() for cell in table.values(column)}
+        for stem, group in islice(groups.items(), 20)
+        if len(group) > 1
+    }
+    for stems in (*_SIDE_STEMS, *permutations(used, 2)):
+        if not used.keys() >= set(stems):
+            continue
+        if stems in _SIDE_STEMS or are_alike(used[stems[0]], used[stems[1]]):
+            turns = [(move, side, c) for side, stem in enumerate(stems) for move, c in groups[stem].items()]
+            if _hold_games(table, columns := [column for *_, column in sorted(turns)]):
+                return columns
+    return []
 
 
 def _hold_games(table: Table, columns: list[int], share: float = 0.6) -> bool:

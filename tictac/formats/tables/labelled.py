@@ -1,7 +1,7 @@
 """Games without a header that are more than bare numbers: in pairs, after an id, or before a label."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from tictac.formats.lines import Line
 from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
 from tictac.formats.plain.trials import Trial
-from tictac.formats.records import Bad, GameText, Reading, tags_json
+from tictac.formats.records import Bad, BrokenInput, GameText, Reading, tags_json
 from tictac.formats.spelling import (
     PADDING,
     SIZES,
@@ -23,6 +23,7 @@ from tictac.formats.spelling import (
     tokens_of,
     without_comment,
 )
+from tictac.formats.tables import glued
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of
 from tictac.formats.tables.game_rows import MovesReader
 from tictac.formats.tables.table import Rows, is_index, number, row_by_row
@@ -32,8 +33,10 @@ from tictac.rules import MAX_SIZE
 _MOST_EXTRA_COLUMNS = 6
 _VERDICTS = frozenset({"altair", "ezio", "stale", "unfinished", "draw", "tie", "win", "loss"})
 _RESULTS = frozenset({"-1", "0", "1", "2", "3"})
+_SIDES = (("x", "o"), ("altair", "ezio"), ("black", "white"))
 _ON_TIME = evidence.FINISHED + 1
 _MOVES_CELL = re.compile(r"(?:[\W_]*+\d{1,3}+(?!\d)(?:\.0*+)?+(?![.:]\d))++[\W_]*+|[-+.\d]++e[-+]\d++")
+_LABEL = re.compile(r".*:|\d+\)")
 _SIZE_AND_REST = re.compile(r"""[\s"'\[]*+(\d++(?:\.0*+)?+)(?:\s|$|[,;:|"'])[\s,;:|"']?(.*)""", re.DOTALL)
 
 
@@ -44,7 +47,7 @@ class _Shape(NamedTuple):
     trail: int
     sized: bool
     word_at: int | None  # counted from the end, the cell that holds a word
-    sure: bool  # that the other cells are labels, rather than damage or prose
+    doubt: float  # the share of games that must end on time, to show that the other cells are labels
 
 
 def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) -> Reading | None:
@@ -52,10 +55,14 @@ def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) 
     lines = [(at, without_comment(line)) for at, line in survey.lines if looks_like_game(line)]
     if 2 * len(lines) < sum(bool(row.tokens) for row in survey.rows):
         return None
+    if _has_line_per_side([tokens_of(line.lower()) for _, line in lines]):
+        raise BrokenInput("unknown_layout", "each side's moves have a line of their own; write them in turn")
     scored = []
     # Commas may part only the moves, as in `Game 1: 3,5,9` or `3 1,1 2,2`.
-    for delimiter in dict.fromkeys((likely_delimiter([line for _, line in lines]), " ")):
-        sample = [row for row in rows_of(lines, delimiter) if isinstance(row, Cells)]
+    delimiters = [likely_delimiter([line for _, line in lines]), " "]
+    delimiters += [glued.APART] * (5 * sum(glued.is_glued(line) for _, line in lines) > len(lines))
+    for delimiter in dict.fromkeys(delimiters):
+        sample = [row for row in _rows(lines, delimiter) if isinstance(row, Cells)]
         rows = [row.cells for row in sample if len(row.cells) > 1] or [[""]]
         for shape in _shapes(rows, all_legal=plain is not None and plain.legal_share == 1):
             reader = _Reader(shape, delimiter, sample)
@@ -70,20 +77,34 @@ def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) 
     notes = list(survey.notes)
     if best.shape.lead or best.shape.trail:
         notes.append(f"cells kept as tags: {best.shape.lead} before the game, {best.shape.trail} after it")
-    body = rows_of(_without_titles(survey, best), best.delimiter)
+    body = _rows(_without_titles(survey, best), best.delimiter)
     return settle("table", notes, best.drafts(body), options)
 
 
 def are_results(values: list[str]) -> bool:
-    """Whether the last numbers of many games are too alike to be moves, as a winner of 0, 1 or 2 is."""
+    """Whether the first or last numbers of many games are too alike to be moves: a winner of 0, 1 or 2."""
     return len(values) >= 5 and len(set(values)) > 1 and _RESULTS.issuperset(values)
+
+
+def _rows(lines: Iterable[Line], delimiter: str) -> Rows:
+    if delimiter == glued.APART:
+        lines = ((number, glued.apart(line)) for number, line in lines)
+    return rows_of(lines, delimiter)
+
+
+def _has_line_per_side(rows: list[list[str]]) -> bool:
+    """`X: 5 3 8` above `O: 9 7`, again and again. Games labelled with their winners would share sectors."""
+    pairs = list(zip(rows[0::2], rows[1::2], strict=False))
+    return bool(pairs) and all(
+        (first[0], second[0]) in _SIDES and set(first).isdisjoint(second) for first, second in pairs
+    )
 
 
 def _without_titles(survey: Survey, reader: "_Reader") -> Iterator[Line]:
     """A short first game with many labels looks like a title, until the rows' shape is known."""
 
     def is_game(title: str) -> bool:
-        drafts = reader.drafts(rows_of([(0, title)], reader.delimiter))
+        drafts = reader.drafts(_rows([(0, title)], reader.delimiter))
         least = 3 if reader.delimiter == " " else 1
         return any(isinstance(draft, GameDraft) and len(draft.moves.numbers) >= least for draft in drafts)
 
@@ -113,14 +134,19 @@ def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
         leads = (lead, lead + 1) if proven and _are_ids(column(lead)) else (lead,)
         sure = not trail or is_label(column(-trail)) or any(len(word) > 5 for word in column(-trail))
         sure = sure and (not lead or len(rows) > 2)
+        if are_results(column(lead)) and SIZES.keys().isdisjoint(column(lead)):
+            yield _Shape(lead + 1, trail, sized, trail or None, 0.9)
+        last = column(-trail - 1)
         for cells_before in leads:
-            yield _Shape(cells_before, trail, sized, trail or None, sure)
-            if are_results(column(-trail - 1)):
-                yield _Shape(cells_before, trail + 1, sized, trail or None, False)
+            yield _Shape(cells_before, trail, sized, trail or None, 0 if sure else 0.5)
+            if are_results(last):
+                yield _Shape(cells_before, trail + 1, sized, trail or None, 0.5)
+            elif not all_legal and len(last) >= 10 and len(set(last)) > 2:  # such as the number of moves
+                yield _Shape(cells_before, trail + 1, sized, trail or None, 0.95)
 
 
 def _is_word(cell: str) -> bool:
-    return cell.endswith(":") or (cell not in PADDING and not _MOVES_CELL.fullmatch(cell))
+    return bool(_LABEL.fullmatch(cell)) or (cell not in PADDING and not _MOVES_CELL.fullmatch(cell))
 
 
 def _is_no_move(cells: list[str]) -> bool:
@@ -208,8 +234,13 @@ def _score(drafts: list[Draft], shape: _Shape, options: Options) -> int:
             lacking = isinstance(record, Bad) and record.code.startswith("needs_")
             moves = draft.moves.numbers
             worths.append(int(lacking and len(moves) > 3 and evidence.grade(Game(MAX_SIZE, moves)) > 0))
+    timely = worths.count(_ON_TIME)
     mostly_legal = sum(map(bool, worths)) >= 0.7 * len(worths)
-    return sum(worths) if mostly_legal and (shape.sure or 2 * worths.count(_ON_TIME) >= len(worths)) else 0
+    if timely >= (shape.doubt or 0.5) * len(worths) and (mostly_legal or (timely > 1 and not shape.doubt)):
+        return sum(worths)
+    # One number between two labels is no game, whatever field it would fit.
+    has_games = 2 * sum(_numbers_used(draft) > 2 for draft in drafts) > len(drafts)
+    return sum(worths) if mostly_legal and has_games and not shape.doubt else 0
 
 
 def _numbers_used(draft: Draft) -> int:

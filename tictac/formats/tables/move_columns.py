@@ -1,13 +1,16 @@
 """Which column is which, in a log with one move a row."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
+from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
+from tictac.formats.records import BrokenInput
 from tictac.formats.spelling import parse_moves
-from tictac.formats.tables.table import Table, is_index, number
+from tictac.formats.tables.table import Table, are_alike, number
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 Games = list[list[list[str]]]  # the sample's rows, game by game
@@ -25,6 +28,7 @@ class MoveColumns(NamedTuple):
     drawn_size: int | None
     first_turn: int | None  # where `order` starts in each game; None if it only rises
     moves_a_turn: int
+    newest_first: bool
 
 
 def find_columns(table: Table) -> MoveColumns | None:
@@ -32,7 +36,13 @@ def find_columns(table: Table) -> MoveColumns | None:
     games = _grouped(table, game)
     if not (place := _place_columns(table, game)):
         return None
+    others = [column for column in range(table.width) if column not in (game, *place)]
+    for column in others:
+        if len(place) == 1 and _holds_replies(games, place[0], column):
+            both = f"{table.tag_names[place[0]]!r:.40} and {table.tag_names[column]!r:.40}"
+            raise BrokenInput("unknown_layout", f"{both} both seem to hold moves; give each move its own row")
     orders = table.named(names.ORDER, game, *place)
+    orders += [column for column in others if game is not None and _counts_rows(games, column)]
     order = next((column for column in orders if _numbers_moves(games, column, game is not None)), None)
     may_be_one_game = len(table.sample) <= MAX_SIZE**2 and not table.named(names.BOARD, *place)
     if game is None and order is None and not may_be_one_game:
@@ -47,7 +57,8 @@ def find_columns(table: Table) -> MoveColumns | None:
     spelled = table.share(place[0], lambda cell: number(cell) is None) > 0.5
     form = "pairs" if len(place) == 2 else "spelled" if spelled else "sectors"
     numbering = (None, 1) if order is None else _numbering(table, games, order)
-    return MoveColumns(game, order, place, form, side, size, k, tags, _drawn_size(table), *numbering)
+    falling = any(_runs_backwards(table, games, column) for column in range(table.width))
+    return MoveColumns(game, order, place, form, side, size, k, tags, _drawn_size(table), *numbering, falling)
 
 
 def _names_games(table: Table, column: int) -> bool:
@@ -82,6 +93,23 @@ def _is_move(cell: str) -> bool:
         return False
 
 
+def _holds_replies(games: Games, place: int, column: int) -> bool:
+    """Whether a column holds the same sectors as the moves do, but never in the same game."""
+    played = [[[number(row[c]) for row in rows if row[c].strip()] for c in (place, column)] for rows in games]
+    apart = sum(len(b) > 1 and len(a + b) == len({*a, *b} - {None}) for a, b in played)
+    ours, theirs = ([move for sides in played for move in sides[side]] for side in (0, 1))
+    return apart >= 0.9 * len(games) and are_alike(ours, theirs)
+
+
+def _counts_rows(games: Games, column: int) -> bool:
+    """Whether a column of any name numbers the rows of each game."""
+    counted = 0
+    for rows in games:
+        turns = {number(row[column]) for row in rows}
+        counted += len(rows) > 2 and any(turns == set(range(first, first + len(rows))) for first in (0, 1))
+    return counted > 0.8 * len(games)
+
+
 def _numbers_moves(games: Games, column: int, named: bool) -> bool:
     fitting = 0
     for rows in games:
@@ -95,11 +123,31 @@ def _numbering(table: Table, games: Games, order: int) -> tuple[int | None, int]
     """Some logs number all their moves through, and some count a move of each side as one turn."""
     turns = [number(value) for value in table.values(order)]
     first = min((turn for turn in turns if turn is not None), default=0)
-    through = first > 1 or (len(games) > 1 and is_index(turns) and len(set(turns)) == len(turns))
+    through = first > 1 or (len(games) > 1 and len(set(turns)) == len(turns))
     doubled = sum(
         len(rows) > 2 and len({row[order] for row in rows}) == (len(rows) + 1) // 2 for rows in games
     )
     return None if through else first, 2 if 2 * doubled > len(games) else 1
+
+
+def _runs_backwards(table: Table, games: Games, column: int) -> bool:
+    """Whether a time or a row's id falls from move to move. Other numbers may count down."""
+    numeric = table.keys[column] in names.CLOCK
+    falls = rises = 0
+    for rows in games:
+        moments = (_moment(row[column].strip(), numeric) for row in rows)
+        for earlier, later in pairwise(moment for moment in moments if moment is not None):
+            falls, rises = falls + (later < earlier), rises + (later > earlier)
+    return falls > 4 * rises
+
+
+def _moment(cell: str, numeric: bool) -> float | None:
+    try:
+        if ":" in cell:
+            return datetime.fromisoformat(cell).replace(tzinfo=UTC).timestamp()
+        return float(cell) if numeric else None
+    except ValueError:
+        return None
 
 
 def _varies(games: Games, column: int) -> bool:

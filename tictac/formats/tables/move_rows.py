@@ -7,9 +7,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.drafts import Draft, GameDraft
+from tictac.formats.drafts import Conventions, Draft, GameDraft
+from tictac.formats.evidence import on_time
 from tictac.formats.limits import MAX_OPEN_ROWS
-from tictac.formats.records import Bad, BrokenInput, shown, tags_json
+from tictac.formats.plain.framing import as_game
+from tictac.formats.records import Bad, BrokenInput, GameText, shown, tags_json
 from tictac.formats.spelling import PADDING, check_turns, plain_characters
 from tictac.formats.tables.cells import Cells
 from tictac.formats.tables.game_rows import moves_of_cells
@@ -45,10 +47,23 @@ class _Game:
 def row_per_move(table: Table, options: Options) -> Plan | None:
     if not (columns := find_columns(table)):
         return None
+    if columns.order is None and not columns.newest_first:
+        turned = columns._replace(newest_first=True)
+        as_written, backwards = (_timely_share(table, each, options) for each in (columns, turned))
+        columns = turned if backwards >= max(0.95, as_written + 0.1) else columns
     note = f"one move a row, in {' and '.join(repr(table.tag_names[column]) for column in columns.place)}"
     if columns.game is not None:
         note += f", its game in {table.tag_names[columns.game]!r}"
+    note += ", the newest first" * columns.newest_first
     return Plan(note, lambda rows: _Log(table, columns, options).drafts(rows))
+
+
+def _timely_share(table: Table, columns: MoveColumns, options: Options) -> float:
+    """How many of the sample's games stop just where they end. Too few games show nothing."""
+    drafts = list(_Log(table, columns, options).drafts(Cells(0, row) for row in table.sample))
+    records = map(Conventions(drafts, options).apply, drafts)
+    games = [as_game(record.text.split(), record.k) for record in records if isinstance(record, GameText)]
+    return sum(map(on_time, games)) / len(games) if len(games) >= 5 else 0
 
 
 class _Log:
@@ -130,8 +145,8 @@ class _Log:
         if columns.size is not None and (cells[columns.size].strip() or not game.moves):
             game.size = size_in(cells, columns.size, self.options.size)
         game.k = k_in(cells, columns.k) if game.k is None else game.k
-        turn = len(game.moves)
-        if turn > MAX_SIZE**2:
+        turn = 0
+        if len(game.moves) > MAX_SIZE**2:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
         if columns.order is not None:
             if (stated := number(cells[columns.order])) is None:
@@ -156,7 +171,7 @@ class _Log:
             return Bad(game.line, error.code, error.reason)
 
     def _in_order(self, moves: list[_Move]) -> list[_Move]:
-        moves = sorted(moves, key=attrgetter("turn"))
+        moves = sorted(moves[::-1] if self.columns.newest_first else moves, key=attrgetter("turn"))
         if (first_turn := self.columns.first_turn) is not None:
             for position, move in enumerate(moves):
                 if move.turn != (due := first_turn + position // self.columns.moves_a_turn):

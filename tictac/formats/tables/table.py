@@ -110,5 +110,11 @@ def is_index(numbers: list[int | None]) -> bool:
     return len(steps) >= 2 and sum(steps) >= 0.9 * len(steps)
 
 
+def are_alike(one: Iterable[object], other: Iterable[object]) -> bool:
+    """Whether two columns draw on the same values, as both sides' moves do, unlike moves and their times."""
+    ours, theirs = set(one), set(other)
+    return 2 * len(ours & theirs) > max(len(ours), len(theirs))
+
+
 def _is_square_size(cell: str) -> bool:
     return bool(re.fullmatch(r"(\d\d?) ?[x×] ?\1", cell, re.IGNORECASE))

@@ -6,27 +6,25 @@ from tictac.formats.drafts import settle
 from tictac.formats.lines import Text
 from tictac.formats.plain.survey import Survey
 from tictac.formats.records import Reading
-from tictac.formats.tables import board_rows
+from tictac.formats.tables import board_rows, game_rows
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of, usual_width
 from tictac.formats.tables.headed import MOST_COLUMNS, SAMPLE_ROWS
 from tictac.formats.tables.table import Table, is_index, number
 from tictac.options import Options
 
 _MOST_TITLES = 20
+_MOST_LABELS = 10
 _DRAWN_BOARD = re.compile(r"[-xob._/|#0-9 ,;\[\]]{9,}")
 
 
 def read_cells(text: Text, options: Options) -> Reading | None:
     """One board a line, with any further cells as tags."""
-    start = [line for line in text.start(SAMPLE_ROWS) if line[1].strip()]
-    delimiter = likely_delimiter([line for _, line in start])
-    sample = [row for row in rows_of(start, delimiter) if isinstance(row, Cells)]
+    sample, delimiter = _sample(text)
     if not sample or (width := usual_width(sample)) > MOST_COLUMNS:
         return None
     sample = sample[: max(20, 20_000 // width)]
     titles = next((at for at, row in enumerate(sample[:_MOST_TITLES]) if not _is_title(row.cells, width)), 0)
-    table = Table([""] * width, [row.cells for row in sample[titles:]])
-    table.tag_names = [f"column{column + 1}" for column in range(width)]
+    table = _unnamed(width, sample[titles:])
     plan = board_rows.column_per_cell(table, options) or board_rows.board_column(
         table, options, by_name=False
     )
@@ -35,6 +33,35 @@ def read_cells(text: Text, options: Options) -> Reading | None:
     notes = [plan.note, *[f"{titles} title or header line{'s' * (titles > 1)} passed over"][:titles]]
     rows = rows_of(text.from_line(sample[titles].line).lines(), delimiter)
     return settle("cells", notes, plan.drafts(rows), options)
+
+
+def read_digits(text: Text, options: Options) -> Reading | None:
+    """One 3×3 game a line, its moves run together as in `51937`, with any further cells as tags."""
+    sample, delimiter = _sample(text)
+    if not sample or (width := usual_width(sample)) > _MOST_LABELS:
+        return None
+    table = _unnamed(width, sample)
+    if any(table.share(column, _is_run_together) >= 0.9 for column in range(width)) and (
+        plan := game_rows.moves_column(table, options, by_name=False)
+    ):
+        return settle("table", [plan.note], plan.drafts(rows_of(text.lines(), delimiter)), options)
+    return None
+
+
+def _is_run_together(cell: str) -> bool:
+    return cell.isdigit() and 4 < len(cell) == len(set(cell)) and not {"0", "9"} <= set(cell)
+
+
+def _unnamed(width: int, sample: list[Cells]) -> Table:
+    table = Table([""] * width, [row.cells for row in sample])
+    table.tag_names = [f"column{column + 1}" for column in range(width)]
+    return table
+
+
+def _sample(text: Text) -> tuple[list[Cells], str]:
+    start = [line for line in text.start(SAMPLE_ROWS) if line[1].strip()]
+    delimiter = likely_delimiter([line for _, line in start])
+    return [row for row in rows_of(start, delimiter) if isinstance(row, Cells)], delimiter
 
 
 def _is_title(cells: list[str], width: int) -> bool:
