@@ -1,9 +1,9 @@
 """Feeds mutated files to the readers, looking for a crash, a hang or a broken promise.
 
-    ./run python benchmarks/fuzz.py text --seconds 600 --seed 1
+    ./run python benchmarks/fuzz.py table --seconds 600 --seed 1
 
-The targets are `text` (bare numbers, tables, grids, Gomocup), `json` (files, single boards) and
-`containers` (archives, workbooks, encodings). Inputs that fail are saved in the current folder.
+Each target starts from the samples that one parser reads. The seconds are processor time.
+Inputs that fail are saved in the current folder.
 """
 
 import argparse
@@ -27,12 +27,21 @@ import zstandard
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.reading import test_kinds as kinds
+from tests.reading import test_logs as logs
 from tests.reading.support import read
 from tictac import InvalidRecord
 from tictac.formats import LAYOUTS, parse_board
 from tictac.options import Options
+from tictac_producer.reading import read_source
 
 HANG_SECONDS = 5
+LAYOUTS_OF_TARGET = {
+    "numbers": ("one-line", "two-line", "wrapped", "stream", "moves", "unreadable", "prose"),
+    "table": ("table",),
+    "boards": ("cells", "grid"),
+    "json": ("json", "jsonl"),
+    "gomocup": ("psq", "rec"),
+}
 PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t ,;|\"'[]{}()#/*-.:?x0135\0\xff"),
     *(b"\n\n", b"20", b"-1", b"1e99", b"9" * 5000, b"null", b"NaN", b"/*", b"\\ud800", "²٣\xa0".encode()),
@@ -40,13 +49,25 @@ PIECES = [
 ]
 
 
+def samples_for(target):
+    if target in LAYOUTS_OF_TARGET:
+        return [text for text in text_samples() if layout_of(text) in LAYOUTS_OF_TARGET[target]]
+    return {"archives": archive_samples, "workbook": workbook_samples}[target]()
+
+
+def layout_of(text):
+    return next(read_source("sample.rec", io.BytesIO(text), Options())).layout
+
+
 def text_samples():
     gomocup = "Piskvorky 20x20, 7:7, 0\n3,5,5\n4,5,0\na.zip\nb.zip\n-1\n", "a\nb\n1,1,1\n2,2,2\n3,3,3\n"
     texts = [*kinds.THREE_GAMES.values(), *kinds.TWO_BOARDS.values(), *kinds.DAMAGED, *gomocup]
+    writers = *logs.READ.values(), *logs.REFUSED.values(), *logs.BOARDS.values()
+    texts += [write(logs.archive(0)[:6]) for write in writers]
     return [text.encode() for text in texts + [case[0] for case in kinds.DOUBTFUL]]
 
 
-def container_samples():
+def archive_samples():
     text = kinds.lines("{n} {moves}").encode()
     samples = [pack(text) for pack in (gzip.compress, bz2.compress, lzma.compress, zstandard.compress)]
     samples += [text.decode().encode(encoding) for encoding in ("utf-16", "utf-32", "utf-16-be")]
@@ -59,11 +80,15 @@ def container_samples():
                 member.size = len(content)
                 tar.addfile(member, io.BytesIO(content))
         samples += [buffer.getvalue()[:5000], gzip.compress(buffer.getvalue())]
+    return samples
+
+
+def workbook_samples():
     workbook = openpyxl.Workbook()
     for row in (("size", "moves"), (3, "1 4 2 5 3"), (3.0, None)):
         workbook.active.append(row)
     workbook.save(buffer := io.BytesIO())
-    return [*samples, buffer.getvalue()]
+    return [buffer.getvalue()]
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):
@@ -103,7 +128,7 @@ def random_options(rng):
 
 def try_one(target, data, options):
     read(data, **options)
-    if target == "json":
+    if target in ("json", "boards"):
         try:
             parse_board(data.decode(errors="replace"), Options(**options))
         except InvalidRecord as error:
@@ -116,18 +141,17 @@ def hang(*_):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("target", choices=["text", "json", "containers"])
+    parser.add_argument("target", choices=[*LAYOUTS_OF_TARGET, "archives", "workbook"])
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     target, rng = arguments.target, random.Random(arguments.seed)
-    texts = [text for text in text_samples() if (text.lstrip()[:1] in b"[{/") == (target == "json")]
-    samples = container_samples() if target == "containers" else texts
+    samples = samples_for(target)
     signal.signal(signal.SIGVTALRM, hang)
-    failures, runs, deadline = set(), 0, time.monotonic() + arguments.seconds
-    while time.monotonic() < deadline:
+    failures, runs, deadline = set(), 0, time.process_time() + arguments.seconds
+    while time.process_time() < deadline:
         sample, options = rng.choice(samples), random_options(rng)
-        inside = sample.startswith(b"PK") and rng.random() < 0.4
+        inside = sample.startswith(b"PK") and rng.random() < (0.8 if target == "workbook" else 0.4)
         data = (with_mutated_member if inside else mutated)(rng, sample, samples)
         runs += 1
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
