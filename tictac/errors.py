@@ -1,6 +1,14 @@
 """The errors that the rules raise. Each message is one line, fit to show to a user."""
 
 
+def quoted(value: object) -> str:
+    """The start of a bad value, for a message. Python refuses to print huge numbers and deep lists."""
+    try:
+        return f"{value!r:.40}"
+    except (ValueError, RecursionError):
+        return "(too long to show)"
+
+
 class TictacError(Exception):
     """The root of every error that tictac raises on purpose."""
 

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from numbers import Real
 from typing import Any, TypeVar
 
-from tictac.errors import InvalidOption
+from tictac.errors import InvalidOption, quoted
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Player, Rules, Strategy
 
 MAX_NODES = 10**12
@@ -12,7 +13,7 @@ MAX_SEED = 2**63 - 1
 
 Word = TypeVar("Word", bound=StrEnum)
 
-_PLAYER_TILES = {"3": Player.X, "5": Player.O}
+_PLAYER_TILES: dict[object, Player] = {3: Player.X, "3": Player.X, 5: Player.O, "5": Player.O}
 
 
 @dataclass(frozen=True)
@@ -64,22 +65,24 @@ def check_range(option: str, value: object, low: int, high: int) -> None:
     if value is None:
         return
     if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
-        raise InvalidOption(option, f"must be a whole number from {low} to {high}, not {value!r:.40}")
+        raise InvalidOption(option, f"must be a whole number from {low} to {high}, not {quoted(value)}")
 
 
 def parse_word(option: str, value: object, words: type[Word]) -> Word | None:
     """The member of `words` that `value` spells, in any letter case."""
     if value is None:
         return None
+    spelled = value.strip().lower() if isinstance(value, str) else None
     for word in words:
-        if str(value).strip().lower() == word.lower():
+        if spelled == word.lower():
             return word
-    raise InvalidOption(option, f"must be one of {', '.join(words)}, not {value!r:.40}")
+    raise InvalidOption(option, f"must be one of {', '.join(words)}, not {quoted(value)}")
 
 
 def parse_player(value: object) -> Player | None:
     """X or O, by letter or by tile number."""
-    return _PLAYER_TILES.get(str(value).strip()) or parse_word("player", value, Player)
+    tile = value.strip() if isinstance(value, str) else value if isinstance(value, Real) else None
+    return _PLAYER_TILES.get(tile) or parse_word("player", value, Player)
 
 
 def _patterns(patterns: str | tuple[str, ...] | None) -> tuple[str, ...]:

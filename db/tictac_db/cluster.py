@@ -118,5 +118,7 @@ def work_is_left(database: Database, queues: Sequence[str]) -> bool:
 
 def totals(database: Database) -> Totals:
     counted = ("verdicts", "moves", "mistakes", "rejects", "attempts")
+    job_count = select(func.count()).select_from(jobs).scalar_subquery()
+    query = select(job_count, *(sum_of(chunks.c[name]) for name in counted))
     with database.read() as connection:
-        return Totals(*connection.execute(select(*(sum_of(chunks.c[name]) for name in counted))).one())
+        return Totals(*connection.execute(query).one())

@@ -49,10 +49,9 @@ _SUMMARY = (
 
 def status(database: Database, job: int) -> Job:
     with database.read() as connection:
-        require(connection, job)
-        if not (row := connection.execute(_SUMMARY.where(jobs.c.id == job)).first()):
-            raise _missing(job)
-        return _job(connection, row)
+        if 0 < job <= MAX_JOB and (row := connection.execute(_SUMMARY.where(jobs.c.id == job)).first()):
+            return _job(connection, row)
+    raise _missing(job)
 
 
 def list_jobs(database: Database, *, after: int | None = None, newest_first: bool = False) -> Iterator[Job]:

@@ -183,6 +183,7 @@ class QueueRecord(Record):
 class Totals(Record):
     """What the whole database holds."""
 
+    jobs: int
     verdicts: int
     moves: int
     mistakes: int

@@ -159,3 +159,10 @@ def test_quick_commands_import_nothing_heavy(laptop, arguments):
     }
     assert "typer" in imported
     assert not imported & {"numpy", "numba", "sqlalchemy", "celery", "fastapi"}
+
+
+def test_jobs_says_how_many_older_ones_are_left_out(site):
+    *_, newest, more = site.run("jobs", "--limit", 1).stdout.splitlines()
+    everything = site.records("jobs")
+    assert newest.split()[0] == str(everything[-1]["job"])
+    assert more.startswith(f"… and {len(everything) - 1} more, older")

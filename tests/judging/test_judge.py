@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from functools import reduce
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 import tictac.judging.kernel  # noqa: F401 - once it is loaded, `judge_games` uses it for any amount of text
 from tests.support.naive import archive_text, every_3x3_game, naive_judge, winning_lines
-from tictac import InvalidRecord, Verdict, judge
+from tictac import InvalidRecord, TictacError, Verdict, best_move, judge
 from tictac.judging.batch import judge_games
 from tictac.judging.text import judge_line
 from tictac.segments import Fault, Games
@@ -113,3 +114,21 @@ def test_moves_beyond_the_largest_field_are_too_many(extra):
 def test_one_game_loads_no_compiler():
     script = "import sys, tictac; tictac.judge(3, [5]); print({'numba', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda value: judge(value, [1]),
+        lambda value: judge(3, [value]),
+        lambda value: judge(3, [1], value),
+        lambda value: best_move([[0] * 3] * 3, value),
+        lambda value: best_move([[0] * 3] * 3, nodes=value),
+        lambda value: best_move([[0] * 3] * 3, rules=value),
+    ],
+)
+def test_a_value_that_python_cannot_print_is_refused_like_any_other(call):
+    deep = reduce(lambda inner, _: [inner], range(100_000), [])
+    for value in (10**5000, deep):
+        with pytest.raises(TictacError, match="too long to show"):
+            call(value)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tictac.errors import InvalidRecord
+from tictac.errors import InvalidRecord, quoted
 from tictac.rules import MAX_SIZE, MIN_SIZE, Player
 
 BLANK = 0
@@ -23,12 +23,12 @@ def read_tiles(board: object) -> bytes:
     """The tiles of a square array, row by row. Raises InvalidRecord, which says where the fault is."""
     rows = _items(board)
     if rows is None:
-        raise InvalidRecord("not_a_board", f"the board is {_shown(board)}, but must be an array of rows")
+        raise InvalidRecord("not_a_board", f"the board is {quoted(board)}, but must be an array of rows")
     listed = []
     for number, row in enumerate(rows):
         if (items := _items(row)) is None:
             raise InvalidRecord(
-                "not_a_board", f"row {number} is {_shown(row)}, but must be an array of tiles"
+                "not_a_board", f"row {number} is {quoted(row)}, but must be an array of tiles"
             )
         listed.append(items)
     _check_shape([len(row) for row in listed])
@@ -69,12 +69,5 @@ def _tile(value: object, row: int, col: int) -> int:
     if isinstance(value, int | float) and not isinstance(value, bool) and value in TILES:
         return int(value)
     known = ", ".join(map(str, TILES))
-    reason = f"unknown tile {_shown(value)} at row {row}, col {col}: a tile is one of {known}"
+    reason = f"unknown tile {quoted(value)} at row {row}, col {col}: a tile is one of {known}"
     raise InvalidRecord("unknown_tile", reason)
-
-
-def _shown(value: object) -> str:
-    try:
-        return f"{value!r:.40}"
-    except (ValueError, RecursionError):
-        return "(too long to show)"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from operator import index
 from typing import NamedTuple
 
-from tictac.errors import InvalidRecord
+from tictac.errors import InvalidRecord, quoted
 from tictac.rules import DIRECTIONS, MAX_SIZE, MIN_K, MIN_SIZE, Verdict
 
 
@@ -41,10 +41,12 @@ def judge(size: int, moves: Iterable[int], k: int | None = None) -> Judgement:
 def check_game(size: int, moves: list[int], k: int, base: int = 1) -> None:
     """Raise InvalidRecord for the first fault, quoting sectors as written: counted from `base`."""
     if not MIN_SIZE <= size <= MAX_SIZE:
-        raise InvalidRecord("bad_size", f"the size is {size}, but must be from {MIN_SIZE} to {MAX_SIZE}")
+        raise InvalidRecord(
+            "bad_size", f"the size is {quoted(size)}, but must be from {MIN_SIZE} to {MAX_SIZE}"
+        )
     field = f"a {size}×{size} field"
     if not MIN_K <= k <= size:
-        raise InvalidRecord("bad_k", f"k is {k}, but must be from {MIN_K} to {size} on {field}")
+        raise InvalidRecord("bad_k", f"k is {quoted(k)}, but must be from {MIN_K} to {size} on {field}")
     if not moves:
         raise InvalidRecord("no_moves", f"the size {size} is followed by no moves")
     area = size * size
@@ -53,7 +55,8 @@ def check_game(size: int, moves: list[int], k: int, base: int = 1) -> None:
     taken_at: dict[int, int] = {}
     for move, sector in enumerate(moves, 1):
         if not base <= sector < area + base:
-            reason = f"move {move} is sector {sector}, out of range: {field} has {base} to {area + base - 1}"
+            limits = f"{field} has {base} to {area + base - 1}"
+            reason = f"move {move} is sector {quoted(sector)}, out of range: {limits}"
             raise InvalidRecord("sector_out_of_range", reason)
         if taken_at.setdefault(sector, move) != move:
             reason = f"move {move} repeats sector {sector}, taken at move {taken_at[sector]}"
@@ -62,7 +65,7 @@ def check_game(size: int, moves: list[int], k: int, base: int = 1) -> None:
 
 def _whole(value: int, code: str, what: str) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise InvalidRecord(code, f"{what} is {value!r:.40}, which is not a whole number")
+        raise InvalidRecord(code, f"{what} is {quoted(value)}, which is not a whole number")
     return index(value)
 
 

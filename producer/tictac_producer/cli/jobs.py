@@ -17,7 +17,7 @@ from tictac_producer.cli.common import (
     flag,
 )
 from tictac_producer.cli.output import PAGE, Output
-from tictac_producer.cli.reporting import conclude, job_table, print_job, progress_bar
+from tictac_producer.cli.reporting import conclude, job_table, print_job, watch
 from tictac_producer.cli.terminal import plural, safe, say
 from tictac_producer.exporting import Export
 
@@ -37,15 +37,14 @@ def jobs(
         if limit is None and not out.for_people:
             out.records(Export.of(client.jobs(), Job))
             return
-        everything = client.jobs(newest_first=True)
-        newest = list(islice(everything, PAGE if limit is None else limit))[::-1]
+        newest = list(islice(client.jobs(newest_first=True), PAGE if limit is None else limit))[::-1]
         if not out.for_people:
             out.records(Export.of(newest, Job))
             return
-        older = sum(1 for _ in everything)
-        out.lines(
-            [*job_table(newest), *([f"… and {older:,} more, older; --limit N shows them"] if older else [])]
-        )
+        lines = job_table(newest)
+        if (older := client.totals().jobs - len(newest)) > 0:
+            lines.append(f"… and {older:,} more, older; --limit N shows them")
+        out.lines(lines)
 
 
 def status(
@@ -73,9 +72,7 @@ def wait(
     """Wait for a job. Without a broker, work on it too."""
     out = Output(format, output)
     with connect(database, broker) as client:
-        with progress_bar(f"`tictac wait {job}` goes on from here") as update:
-            ended = client.wait(job, timeout=timeout, on_progress=update)
-        conclude(client, ended, out, strict)
+        conclude(client, watch(client, job, timeout), out, strict)
 
 
 def cancel(
@@ -105,10 +102,7 @@ def retry(
     out = Output(format, output)
     with connect(database, broker) as client:
         revived = client.retry(job)
-        if client.embedded:
-            with progress_bar(f"`tictac wait {job}` goes on from here") as update:
-                revived = client.wait(job, on_progress=update)
-        conclude(client, revived, out)
+        conclude(client, watch(client, job) if client.embedded else revived, out)
 
 
 def delete(

@@ -66,6 +66,11 @@ def _bar() -> Iterator[Callable[[Job], None]]:
         yield update
 
 
+def watch(client: Client, job: int, timeout: float | None = None) -> Job:
+    with progress_bar(f"`tictac wait {job}` goes on from here") as update:
+        return client.wait(job, timeout=timeout, on_progress=update)
+
+
 def job_table(jobs: Sequence[Job]) -> list[str]:
     rows = [job.as_dict() | ({"progress": None} if job.state == "done" else {}) for job in jobs]
     return table(JOB_COLUMNS, rows)
