@@ -16,6 +16,11 @@ from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Segment
 
 VERSION = 1
 
+# Games seldom repeat, so a tiny table of earlier text packs them nearly as well, in a third of the time.
+_COMPRESSION = zstandard.ZstdCompressionParameters.from_level(
+    1, hash_log=8, write_checksum=True, write_content_size=True
+)
+
 Part = tuple[int, Segment]  # the file's number within its job, and a run of its records
 
 
@@ -26,7 +31,7 @@ class UnknownChunkVersion(TictacError):
 def pack(parts: Sequence[Part]) -> bytes:
     header = json.dumps([_describe(file, segment) for file, segment in parts], separators=(",", ":"))
     texts = [segment.text for _, segment in parts if isinstance(segment, Games)]
-    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    compressor = zstandard.ZstdCompressor(compression_params=_COMPRESSION)
     return bytes([VERSION]) + compressor.compress(b"".join([header.encode(), b"\n", *texts]))
 
 

@@ -37,6 +37,8 @@ class Database:
         self._preparing = threading.Lock()
         # Threads queue here rather than in SQLite, whose waiters sleep and poll.
         self._writing = threading.Lock() if self.sqlite_file else nullcontext()
+        # Long writes queue here first. Otherwise claims wait behind them all, and then no chunk is ready.
+        self._long_writing = threading.Lock() if self.sqlite_file else nullcontext()
 
     def prepare(self) -> tuple[str | None, str]:
         """Bring the schema up to date. Returns the revision that was found, and the one now in place."""
@@ -62,14 +64,19 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, *, exclusive: bool = False, redoable: bool = False) -> Iterator[Connection]:
+    def write(
+        self, *, exclusive: bool = False, redoable: bool = False, long: bool = False
+    ) -> Iterator[Connection]:
         """A transaction. No two `exclusive` ones run at once; in SQLite that is true of all.
 
         SQLite does not wait for the disk after a `redoable` one. A power cut may undo it, and the
-        like after it, but never once an ordinary transaction has followed.
+        like after it, but never once an ordinary transaction has followed. A `long` one gives way to others.
         """
         self.prepare()
-        with self._transaction(exclusive, redoable) as connection:
+        with (
+            self._long_writing if long else nullcontext(),
+            self._transaction(exclusive, redoable) as connection,
+        ):
             yield connection
 
     def close(self) -> None:

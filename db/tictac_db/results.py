@@ -45,7 +45,7 @@ def store(database: Database, claim: claims.Claim, results: Results) -> None:
         numbers[schema.verdicts] = results.verdicts
     writes = [encode_numbers(database.engine.name, *each) for each in numbers.items()]
     tagged = bool(results.verdict_tags) or any(move[-1] for move in results.moves)
-    with database.write(redoable=True) as connection:
+    with database.write(redoable=True, long=True) as connection:
         claims.confirm(connection, claim)
         if not database.sqlite_file:
             _evict_earlier_writer(connection, claim)

@@ -7,7 +7,7 @@ either reads it after all or words the reason for the reject.
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import compiled
+from tictac.compiling import compiled, internal
 from tictac.judging.columns import DECIDED_AT, LENGTH, OPENING, SIZE, UNJUDGED, VERDICT, K
 from tictac.rules import DIRECTIONS, MAX_SIZE, MIN_K, MIN_SIZE
 
@@ -19,16 +19,30 @@ ZERO, NINE, NEWLINE = b"09\n"
 SPACE, TAB, RETURN, COMMA, SEMICOLON = b" \t\r,;"
 
 
-@compiled
 def judge_lines(text: NDArray[np.uint8], ks: Numbers, bases: Numbers, table: Numbers, moves: Numbers) -> None:
     """Fill row i of `table` for line i, and `moves` (unless empty) with the judged games' sectors in turn.
 
     `ks` holds 0 where k is the size.
     """
+    # Made here, as compiled code that allocates takes a tenth of a second longer to load.
     numbers = np.empty(MAX_AREA + 2, np.int32)
     # Cells are stamped with the game and the side, so that the field never needs clearing.
     field = np.full(MAX_AREA, -1, np.int64)
     marks = np.empty((2 * MAX_SIZE, 2, 4), np.int16)
+    _judge_lines(text, ks, bases, table, moves, numbers, field, marks)
+
+
+@compiled
+def _judge_lines(
+    text: NDArray[np.uint8],
+    ks: Numbers,
+    bases: Numbers,
+    table: Numbers,
+    moves: Numbers,
+    numbers: NDArray[np.int32],
+    field: NDArray[np.int64],
+    marks: Numbers,
+) -> None:
     position = kept = 0
     for game in range(len(table)):
         position, count = _read_line(text, position, numbers)
@@ -53,7 +67,7 @@ def judge_lines(text: NDArray[np.uint8], ks: Numbers, bases: Numbers, table: Num
             kept += length
 
 
-@compiled
+@internal
 def _read_line(text: NDArray[np.uint8], position: int, numbers: NDArray[np.int32]) -> tuple[int, int]:
     """Where the next line starts, and how many numbers this one holds: 0 if it holds anything else."""
     count, plain = 0, True
@@ -75,7 +89,7 @@ def _read_line(text: NDArray[np.uint8], position: int, numbers: NDArray[np.int32
     return position, count if plain else 0
 
 
-@compiled
+@internal
 def _play(
     numbers: NDArray[np.int32],
     length: int,
@@ -107,7 +121,7 @@ def _play(
     return decided_at
 
 
-@compiled
+@internal
 def _run(field: NDArray[np.int64], size: int, row: int, col: int, direction: int) -> int:
     """The length of the unbroken run through a cell."""
     row_step, col_step = DIRECTIONS[direction]

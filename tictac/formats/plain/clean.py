@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from io import BytesIO
 from math import isqrt
 
 from tictac.formats.limits import SEGMENT_BYTES
@@ -14,6 +15,7 @@ _CLEAN_BYTES = b"0123456789 \t,;\n"
 _SIZES = {b"%d" % size: size for size in range(MIN_SIZE, MAX_SIZE + 1)}
 _SPACES = bytes.maketrans(b"\t,;", b"   ")
 _GAMES_CHECKED = 8
+_GAME_START = re.compile(rb"[0-9]++[ \t,;]++[0-9]")
 # The first branch is only a short cut through the second.
 _NO_GAME_FOLLOWS = re.compile(rb"\n(?![0-9][ \t,;][0-9]|[0-9]++[ \t,;]++[0-9])")
 _NO_THIRD_NUMBER = re.compile(rb"\n(?![0-9]++ ++[0-9]++ ++[0-9])")
@@ -77,15 +79,18 @@ def is_clean(block: bytes) -> bool:
 
 def has_game_on_each_line(block: bytes) -> bool:
     """For a clean block: each line starts with a number and has another."""
-    first_line = b"\n" + block[: block.find(b"\n")]
-    return not (_NO_GAME_FOLLOWS.match(first_line) or _NO_GAME_FOLLOWS.search(block, 0, len(block) - 1))
+    if _has_long_lines(block):
+        return all(map(_GAME_START.match, BytesIO(block)))
+    return bool(_GAME_START.match(block)) and not _NO_GAME_FOLLOWS.search(block, 0, len(block) - 1)
 
 
 def count_lines(block: bytes) -> int:
-    """`replace` leaps from one line end to the next, where `count` looks at every byte."""
-    if block.find(b"\n") > 100:
-        return len(block) - len(block.replace(b"\n", b""))
-    return block.count(b"\n")
+    return len(block) - len(block.replace(b"\n", b"")) if _has_long_lines(block) else block.count(b"\n")
+
+
+def _has_long_lines(block: bytes) -> bool:
+    """Then it pays to leap between line ends, as files and `replace` do. `count` and `re` see every byte."""
+    return block.find(b"\n") > 300
 
 
 @cache
