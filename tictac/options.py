@@ -72,10 +72,12 @@ def parse_word(option: str, value: object, words: type[Word]) -> Word | None:
     """The member of `words` that `value` spells, in any letter case."""
     if value is None:
         return None
-    spelled = value.strip().lower() if isinstance(value, str) else None
-    for word in words:
-        if spelled == word.lower():
-            return word
+    if isinstance(value, words):
+        return value
+    if isinstance(value, str):
+        for word in words:
+            if value.strip().lower() == word.lower():
+                return word
     raise InvalidOption(option, f"must be one of {', '.join(words)}, not {quoted(value)}")
 
 

@@ -1,6 +1,6 @@
 """Requests a second of `/api/move` on 3×3, against a route that does nothing in the same server.
 
-The server remembers replies on 3×3, so the first pass through the positions is shown apart.
+The server remembers replies on 3×3, so the first pass through the positions has a ratio of its own.
 
 python -m benchmarks.web.throughput
 """
@@ -95,25 +95,24 @@ def load(server, exchanges, seconds=SECONDS_PER_ROUND):
     return answered / (time.perf_counter() - started), cpu / answered
 
 
+def compare(server, name, batches):
+    """Each batch of moves takes turns with the empty route."""
+    empty = cycle([(b"GET /empty HTTP/1.1\r\nHost: localhost\r\n\r\n", b"\r\n\r\n{}")])
+    rounds = [(load(server, empty), load(server, batch)) for batch in batches]
+    for route, results in zip(("empty route", name), zip(*rounds, strict=True), strict=True):
+        rate, cpu = map(median, zip(*results, strict=True))
+        print(f"{route:12} {rate:7,.0f} requests/s {cpu * 1e6:5.0f} µs of server CPU each")
+    ratios = [move[0] / bare[0] for bare, move in rounds]
+    print(f"ratio: median {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
+
+
 def main():
     moves = move_exchanges()
-    routes = {
-        "empty route": cycle([(b"GET /empty HTTP/1.1\r\nHost: localhost\r\n\r\n", b"\r\n\r\n{}")]),
-        "/api/move": cycle(moves),
-    }
     with TemporaryDirectory() as folder, serving(folder, (__spec__.name, "serve")) as server:
         print(f"first answer {server.start_seconds:.1f} s after the start; {len(moves):,} positions in turn")
         wait_until_idle(server)
-        rate, cpu = load(server, iter(moves), seconds=60)
-        print(f"{'first sight':12} {rate:7,.0f} requests/s {cpu * 1e6:5.0f} µs of server CPU each")
-        rounds = [[load(server, exchanges) for exchanges in routes.values()] for _ in range(ROUNDS)]
-    for name, results in zip(routes, zip(*rounds, strict=True), strict=True):
-        rate, cpu = map(median, zip(*results, strict=True))
-        print(f"{name:12} {rate:7,.0f} requests/s {cpu * 1e6:5.0f} µs of server CPU each")
-    ratios = [move[0] / empty[0] for empty, move in rounds]
-    print(
-        f"ratio: median {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f} in {ROUNDS} rounds"
-    )
+        compare(server, "first sight", [iter(moves[start::ROUNDS]) for start in range(ROUNDS)])
+        compare(server, "remembered", [cycle(moves)] * ROUNDS)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@
 from math import isqrt
 from typing import NamedTuple, Self
 
-from tictac.engine.geometry import WINDOW, lane_reader, lanes, lines
+from tictac.engine.geometry import WINDOW, along, lane_reader, lanes, lines
 from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT, SPENT_O, SPENT_X, O, X, read_tiles
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_K, Player, Rules, Status
 
 __all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "Board", "Line", "O", "Played", "X", "play", "settle"]
+
+_OWNER_OF_THREE = {bytes([mark]) * WINDOW: player for player, mark in MARK.items()}
 
 
 class Line(NamedTuple):
@@ -123,10 +125,9 @@ class Board(NamedTuple):
         return runs
 
     def _scored(self) -> Self:
-        owners = {(mark,) * WINDOW: player for player, mark in MARK.items()}
         tiles, made = bytearray(self.tiles), list(self.made)
         for line in lines(self.size, WINDOW):
-            if player := owners.get(tuple(tiles[cell] for cell in line)):
+            if player := _OWNER_OF_THREE.get(bytes(along(tiles, line))):
                 made.append(Line(player, tuple(cell + 1 for cell in line)))
                 for cell in line:
                     tiles[cell] = SPENT[player]

@@ -9,7 +9,7 @@ from tictac.rules import DIRECTIONS
 WINDOW = 3
 
 
-def along(tiles: bytes, line: range) -> bytes:
+def along(tiles: bytes | bytearray, line: range) -> bytes | bytearray:
     return tiles[line.start : line.stop : line.step]
 
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from tictac.engine.board import Board
 from tictac.engine.geometry import lines
-from tictac.engine.tiles import BLANK, MARK, OPPONENT
+from tictac.engine.tiles import BLANK, MARK, OPPONENT, TILES
 from tictac.rules import Outcome, Player
 
 SIZE = 3
@@ -18,11 +18,10 @@ _HAS_LINE = [any(held & line == line for line in _LINES) for held in range(1 << 
 
 
 def solve(board: Board, player: Player) -> tuple[int, Outcome]:
-    mine, theirs, blank = (
-        sum(1 << cell for cell, tile in enumerate(board.tiles) if tile == wanted)
-        for wanted in (MARK[player], MARK[OPPONENT[player]], BLANK)
-    )
-    value, cell = _best(mine, theirs, blank)
+    cells = dict.fromkeys(TILES, 0)
+    for cell, tile in enumerate(board.tiles):
+        cells[tile] |= 1 << cell
+    value, cell = _best(cells[MARK[player]], cells[MARK[OPPONENT[player]]], cells[BLANK])
     return cell, Outcome.WIN if value > 0 else Outcome.LOSS if value < 0 else Outcome.DRAW
 
 
