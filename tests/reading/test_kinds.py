@@ -156,6 +156,7 @@ TWO_BOARDS = {
     "cells under a title": "Endgames\nb,b,x,b,x,b,b,b,o,no\nx,x,b,o,o,b,b,b,b,no\n",
     "cells with an index": ",0,1,2,3,4,5,6,7,8\n0,b,b,x,b,x,b,b,b,o\n1,x,x,b,o,o,b,b,b,b\n",
     "cells in reverse": "class,BR,BM,BL,MR,MM,ML,TR,TM,TL\nx,o,b,b,b,x,b,x,b,b\no,b,b,b,b,o,o,b,x,x\n",
+    "lettered cells in reverse": "i,h,g,f,e,d,c,b,a\no,b,b,b,x,b,x,b,b\nb,b,b,b,o,o,b,x,x\n",
     "cells with a best move": "c1,c2,c3,c4,c5,c6,c7,c8,c9,move\n.,.,x,.,x,.,.,.,o,6\nx,x,.,o,o,.,.,.,.,2\n",
     "board column": f'id,board,best_move\n1,"{BOARD}",7\n2,"{OTHER}",3\n',
     "board column with spaces": "state,move\n  X X   O,6\nXX OO    ,2\n",
@@ -213,6 +214,7 @@ DAMAGED = {
     "3 1 4 2 5 3 3\n" * 6: ["repeated_sector"] * 6,
     "10,10\n9,9\n10,9\n11,8\n12,7\n": ["unknown_layout"],
     "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["unknown_layout"],
+    "winner,a,b,c,d,e,f,g,h\nx,x,x,x,o,o,b,b,b\no,x,x,b,o,o,o,x,b\n": ["no_records"],
     "size\n3\n4\n3\n5\n": ["unknown_layout"],
     "3\n5 6 4\n3 2 9\n2\n4 3 1\n7 9 6\n2 8 5": [(3, [5, 6, 4, 3, 2, 9]), "bad_size"],
     "1;3;1;4;2;5;3;won\n2;3;x;lost\n3;3;3;1;5;7;9;4;lost\n4;2;1;won\n5;3;1;4;2;5;3;won": [

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations, groupby
 from math import isqrt
+from string import ascii_lowercase
 from typing import Any
 
 from tictac.errors import InvalidRecord
@@ -123,7 +124,7 @@ def find_cells(table: Table, options: Options) -> list[int] | None:
         return named
     for is_tiled, run in groupby(range(table.width), tiled.__getitem__):
         columns = list(run) if is_tiled else []
-        columns = [c for c in columns if not _names_no_cell(table.keys[c])] if len(columns) > 9 else columns
+        columns = [column for column in columns if not _names_no_cell(table.keys[column])]
         if len(columns) < MIN_SIZE**2:
             continue
         exact = isqrt(len(columns)) ** 2 == len(columns)
@@ -193,6 +194,8 @@ def _in_row_order(table: Table, columns: list[int]) -> list[int]:
     places: list[Any]
     if all(key in names.PLACES for key in keys):
         places = [names.PLACES[key] for key in keys]
+    elif sorted(keys) == list(ascii_lowercase[: len(keys)]):
+        places = keys
     elif len({re.sub(r"\d+", "0", key) for key in keys}) == 1:
         places = [tuple(map(int, re.findall(r"\d+", table.header[column][:100]))) for column in columns]
     else:

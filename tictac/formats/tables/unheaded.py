@@ -2,6 +2,7 @@
 
 import re
 
+from tictac.formats import names
 from tictac.formats.drafts import settle
 from tictac.formats.lines import Text
 from tictac.formats.plain.survey import Survey
@@ -25,6 +26,8 @@ def read_cells(text: Text, options: Options) -> Reading | None:
     sample = sample[: max(20, 20_000 // width)]
     titles = next((at for at, row in enumerate(sample[:_MOST_TITLES]) if not _is_title(row.cells, width)), 0)
     table = _unnamed(width, sample[titles:])
+    if titles and len(header := sample[titles - 1].cells) == width:  # a label is still no tile
+        table.keys = [key if key in names.LABEL else "" for key in map(names.key, header)]
     plan = board_rows.column_per_cell(table, options) or board_rows.board_column(
         table, options, by_name=False
     )
