@@ -1,5 +1,6 @@
 """Checking whose database this is, and bringing its schema up to date."""
 
+import threading
 import time
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from tictac_db.schema import REVISION, VERSION_TABLE, VIEWS, metadata
 __all__ = ["REVISION", "check", "switch_to_wal", "upgrade"]
 
 SCRIPTS = Path(__file__).with_name("migrations")
+
+_alembic_in_use = threading.Lock()  # it keeps the connection that it migrates in global variables
 
 _LIST_TABLES = {
     "sqlite": "SELECT lower(name) FROM sqlite_master",
@@ -51,7 +54,8 @@ def upgrade(connection: Connection, address: str) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-    command.upgrade(config, REVISION)
+    with _alembic_in_use:
+        command.upgrade(config, REVISION)
 
 
 def switch_to_wal(connection: Connection) -> None:

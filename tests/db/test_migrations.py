@@ -1,4 +1,6 @@
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -33,6 +35,19 @@ def test_several_first_uses_at_once_migrate_once(deploy, database_url):
     processes = [site.start("migrate") for _ in range(4)]
     assert [process.wait() for process in processes] == [0] * 4, [process.log() for process in processes]
     assert site.sql("SELECT * FROM tictac_version") == [(schema.REVISION,)]
+
+
+def test_threads_may_create_different_databases_at_once(tmp_path):
+    together = threading.Barrier(8)
+
+    def create(number):
+        with Client(f"sqlite:///{tmp_path / str(number)}.db") as client:
+            together.wait()
+            return client.migrate(), client.totals().jobs
+
+    with ThreadPoolExecutor(together.parties) as threads:
+        created = list(threads.map(create, range(together.parties)))
+    assert created == [((None, schema.REVISION), 0)] * together.parties
 
 
 def test_sqlite_is_in_wal_mode(laptop):

@@ -97,7 +97,9 @@ class Deployment:
     def sql(self, statement):
         """Straight from the driver, as a user's own program would."""
         if self.database.startswith("sqlite"):
-            connection = sqlite3.connect(self.database.removeprefix("sqlite:///"), 60, isolation_level=None)
+            connection = sqlite3.connect(
+                self.database.removeprefix("sqlite:///"), timeout=60, isolation_level=None
+            )
         else:
             connection = psycopg.connect(self.database, autocommit=True)
         with closing(connection):
