@@ -51,11 +51,10 @@ def score(games, nodes):
 
 
 def unbeaten(games, nodes):
-    """With k = n. Rollouts on 20×20 are so slow that it gets fewer of them, and one pair of games."""
+    """With k = n. Rollouts on 20×20 are so slow that MCTS gets fewer of them there."""
     for size in (3, 4, 5, 6, 7, 8, 20):
-        simulations, played = (20, 2) if size == 20 else (200, games)
-        for rival in (engine("classic"), random_player(), mcts(simulations)):
-            match(rival, size, size, "line", played, nodes, opening_marks=0)
+        for rival in (engine("classic"), random_player(), mcts(20 if size == 20 else 200)):
+            match(rival, size, size, "line", games, nodes, opening_marks=0)
 
 
 def main():

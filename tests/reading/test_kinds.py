@@ -264,6 +264,10 @@ def test_size_option_spares_files_that_state_their_size():
         assert summary(read(lines(template), size=3)) == [A, B, C]
 
 
+def test_size_option_settles_labelled_games_that_stop_early():
+    assert summary(read("9 1 8 5 draw\n7 2 4 draw\n", size=3)) == [(3, [9, 1, 8, 5]), (3, [7, 2, 4])]
+
+
 def test_layout_option_overrides_the_guess():
     text = "3\n9 5 2\n6 3 4\n7 8 1\n"
     assert summary(read(text)) == [(3, [9, 5, 2, 6, 3, 4, 7, 8, 1])]

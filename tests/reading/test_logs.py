@@ -106,6 +106,10 @@ READ = {
         "moves,x,o",
     ),
     "a JSON list for each side": game_a_line(lambda n, m, w: json.dumps({"altair": m[::2], "ezio": m[1::2]})),
+    "a column for each move, and the first again": game_a_line(
+        lambda n, m, w: joined(",", [*padded([x - 1 for x in m], 9), m[0]]),
+        joined(",", [*numbered("move", 9), "first_move"]),
+    ),
     "columns for each player": game_a_line(
         side_by_side, joined(",", numbered("p1_move", 5) + numbered("p2_move", 4))
     ),

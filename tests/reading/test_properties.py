@@ -163,6 +163,28 @@ def test_gomocup_games_come_back_in_their_places(layout, seed, monkeypatch):
     assert all((record.k, record.tags["program1"]) == (5, "Première") for record in records if record.game)
 
 
+@pytest.mark.parametrize("seed", range(100))
+def test_the_users_own_columns_never_pass_for_moves(seed):
+    rng = random.Random(seed)
+    size, count = rng.choice([3, 3, 4, 5]), rng.choice([1, 2, 3, 15])
+    games = [random_game(rng, size, stop_at_win=seed % 2) for _ in range(count)]
+    own = rng.sample(["result", "player_x", "player_o", "elo1", "elo2", "duration", "first_move"], 4)
+    header, rows_of = rng.choice(
+        [
+            (["moves"], lambda moves: [[" ".join(map(str, moves))]]),
+            ([f"move{n + 1}" for n in range(size**2)], lambda moves: [(moves + [""] * size**2)[: size**2]]),
+            (["turn", "position"], lambda moves: enumerate(moves, 1)),
+        ]
+    )
+    rows = [[*own[:2], "game", "size", *header, *own[2:]]]
+    for number, (_, moves) in enumerate(games, 1):
+        values = [rng.randint(1, size**2) for _ in own]
+        rows += [[*values[:2], number, size, *cells, *values[2:]] for cells in rows_of(moves)]
+    records = read("\n".join(",".join(map(str, row)) for row in rows))
+    assert [record.game for record in records] == games
+    assert all(record.tags.keys() == {*own, "game"} for record in records)
+
+
 def random_board(rng, size):
     cells = [0] * size**2
     for turn, cell in enumerate(rng.sample(range(size**2), rng.randint(1, size**2))):

@@ -185,7 +185,11 @@ def _move_columns(table: Table) -> tuple[list[int], str]:
     groups: dict[str, dict[int, int]] = defaultdict(dict)
     for column, name in enumerate(table.header):
         if stem_and_number := names.numbered(name):
-            groups[stem_and_number[0]][stem_and_number[1]] = column
+            stem, move = stem_and_number
+            if move not in groups[stem] or any(
+                map(str.isdigit, name)
+            ):  # `first_move` beside `move1` is a tag
+                groups[stem][move] = column
     for rows, cols in ((groups.get(row), groups.get(col)) for row, col in _PAIR_STEMS):
         if rows and cols and rows.keys() == cols.keys() and len(rows) > 1:
             return [column for move in sorted(rows) for column in (rows[move], cols[move])], "pairs"

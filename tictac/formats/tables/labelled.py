@@ -68,7 +68,8 @@ def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) 
             reader = _Reader(shape, delimiter, sample)
             if shape.lead or shape.trail or reader.moves.paired:
                 drafts = list(reader.drafts(sample))
-                scored.append((_score(drafts, shape, options), sum(map(_numbers_used, drafts)), reader))
+                merits = sum(map(_numbers_used, drafts)), shape.sized != bool(options.size)
+                scored.append((_score(drafts, shape, options), merits, reader))
     if not scored:
         return None
     score, _, best = max(scored, key=lambda entry: entry[:2])
