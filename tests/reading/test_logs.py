@@ -193,6 +193,12 @@ def test_k_after_the_size_is_not_taken_for_a_first_move(given):
     assert "perhaps k" in refusal.reason
 
 
+def test_the_minutes_of_a_time_are_not_taken_for_a_first_move():
+    games = [(15, [100 + n, 120 + n, 140 + n, 160 + n]) for n in range(10)]
+    text = "\n".join(joined(",", [f"12:{30 + n}", *moves, "draw"]) for n, (_, moves) in enumerate(games))
+    assert summary(read(text, size=15)) == games
+
+
 def test_games_that_all_open_alike_are_read():
     games = [game for seed in SEEDS for game in archive(seed) if game[1][0] == 3]
     assert summary(read("\n".join(joined(" ", [3, *moves]) for _, moves in games))) == games

@@ -7,7 +7,7 @@ APART = "\x1f"  # parts the cells of a line that `apart` has cut
 _RUN = re.compile(r"(?<![\w.])\d{1,3}+(?P<gap>[,;] ?|[ \t-])\d{1,3}+(?:(?P=gap)\d{1,3}+(?![.:]?\d))++")
 _GLUE_BEFORE = re.compile(r"""[\w"] ?[=:(\[>][ (\[]*+$""")
 _GLUE_AFTER = re.compile(r"[)\]]*+(?:[=:<]|-?[^\W\d])")
-_TIME = re.compile(r"\d:\d\d ")
+_TIME = re.compile(r"\d:\d\d(?!\d)")
 _GLUE = " \t,;=:()[]-"
 
 

@@ -12,7 +12,7 @@ from tictac.formats.drafts import settle
 from tictac.formats.lines import Line, Text
 from tictac.formats.records import Bad, Reading
 from tictac.formats.spelling import looks_like_game, tokens_of, whole
-from tictac.formats.tables import board_rows, game_rows, move_rows, side_columns
+from tictac.formats.tables import board_rows, game_rows, move_rows, numbered_columns, side_columns
 from tictac.formats.tables.cells import DELIMITERS, Cells, rows_of, split, usual_width
 from tictac.formats.tables.table import Plan, Rows, Table, is_index, number
 from tictac.options import Options
@@ -31,7 +31,7 @@ def plan_for(table: Table, options: Options) -> Plan | None:
     return (
         side_columns.column_per_side(table, options, by_name=True)
         or game_rows.moves_column(table, options, by_name=True)
-        or game_rows.column_per_move(table, options)
+        or numbered_columns.column_per_move(table, options)
         or _log_or_boards(table, options)
         or side_columns.column_per_side(table, options, by_name=False)
         or game_rows.moves_column(table, options, by_name=False)

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, product
-from typing import NamedTuple
+from itertools import product
 
-from tictac.errors import InvalidRecord
 from tictac.formats import evidence
 from tictac.formats.drafts import Conventions, Draft, GameDraft, settle
 from tictac.formats.evidence import Game
@@ -13,20 +11,12 @@ from tictac.formats.lines import Line
 from tictac.formats.plain.framing import as_game
 from tictac.formats.plain.survey import Survey
 from tictac.formats.plain.trials import Trial
-from tictac.formats.records import Bad, BrokenInput, GameText, Reading, tags_json
-from tictac.formats.spelling import (
-    PADDING,
-    SIZES,
-    Moves,
-    looks_like_game,
-    parse_size,
-    tokens_of,
-    without_comment,
-)
+from tictac.formats.records import Bad, BrokenInput, GameText, Reading
+from tictac.formats.spelling import PADDING, SIZES, Moves, looks_like_game, tokens_of, without_comment
 from tictac.formats.tables import glued
 from tictac.formats.tables.cells import Cells, likely_delimiter, rows_of
-from tictac.formats.tables.game_rows import MovesReader
-from tictac.formats.tables.table import Rows, is_index, number, row_by_row
+from tictac.formats.tables.shapes import MOVES_CELL, Shape, ShapeReader
+from tictac.formats.tables.table import Rows, is_index, number
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 
@@ -35,19 +25,8 @@ _VERDICTS = frozenset({"altair", "ezio", "stale", "unfinished", "draw", "tie", "
 _RESULTS = frozenset({"-1", "0", "1", "2", "3"})
 _SIDES = (("x", "o"), ("altair", "ezio"), ("black", "white"))
 _ON_TIME = evidence.FINISHED + 1
-_MOVES_CELL = re.compile(r"(?:[\W_]*+\d{1,3}+(?!\d)(?:\.0*+)?+(?![.:]\d))++[\W_]*+|[-+.\d]++e[-+]\d++")
+_TIME = re.compile(r"[012]?\d:[0-5]\d(?::\d\d)?")
 _LABEL = re.compile(r".*:|\d+\)")
-_SIZE_AND_REST = re.compile(r"""[\s"'\[]*+(\d++(?:\.0*+)?+)(?:\s|$|[,;:|"'])[\s,;:|"']?(.*)""", re.DOTALL)
-
-
-class _Shape(NamedTuple):
-    """How many cells stand before and after the game, and whether it starts with its size."""
-
-    lead: int
-    trail: int
-    sized: bool
-    word_at: int | None  # counted from the end, the cell that holds a word
-    doubt: float  # the share of games that must end on time, to show that the other cells are labels
 
 
 def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) -> Reading | None:
@@ -65,7 +44,7 @@ def read_labelled(survey: Survey, options: Options, plain: Trial | None = None) 
         sample = [row for row in _rows(lines, delimiter) if isinstance(row, Cells)]
         rows = [row.cells for row in sample if len(row.cells) > 1] or [[""]]
         for shape in _shapes(rows, all_legal=plain is not None and plain.legal_share == 1):
-            reader = _Reader(shape, delimiter, sample)
+            reader = ShapeReader(shape, delimiter, sample)
             if shape.lead or shape.trail or reader.moves.paired:
                 drafts = list(reader.drafts(sample))
                 merits = sum(map(_numbers_used, drafts)), shape.sized != bool(options.size)
@@ -101,7 +80,7 @@ def _has_line_per_side(rows: list[list[str]]) -> bool:
     )
 
 
-def _without_titles(survey: Survey, reader: "_Reader") -> Iterator[Line]:
+def _without_titles(survey: Survey, reader: ShapeReader) -> Iterator[Line]:
     """A short first game with many labels looks like a title, until the rows' shape is known."""
 
     def is_game(title: str) -> bool:
@@ -113,7 +92,7 @@ def _without_titles(survey: Survey, reader: "_Reader") -> Iterator[Line]:
     return ((at, without_comment(line)) for at, line in survey.whole.lines() if line not in titles)
 
 
-def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
+def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[Shape]:
     """Words are never moves. Numbers are set aside only if they look like ids or results."""
 
     def column(index: int) -> list[str]:
@@ -129,25 +108,26 @@ def _shapes(rows: list[list[str]], *, all_legal: bool) -> Iterator[_Shape]:
     before = [index + 1 for index in range(reach) if holds_words(index) and (index or len(rows) > 1)]
     after = [index for index in range(1, reach + 1) if holds_words(-index)]
     after = [index for index in after if len(rows) > 1 or is_label(column(-index))]
-    for lead, trail, sized in product((0, *before), (0, *after), (True, False)):
+    timed = len(rows) > 2 and all(map(_TIME.fullmatch, column(0)))
+    for lead, trail, sized in product(before if timed else (0, *before), (0, *after), (True, False)):
         # Without a size after it, an id could be a size or a first move, unless a move repeats it.
         proven = sized or (not all_legal and any(map(_is_no_move, (row[lead:] for row in rows))))
         leads = (lead, lead + 1) if proven and _are_ids(column(lead)) else (lead,)
         sure = not trail or is_label(column(-trail)) or any(len(word) > 5 for word in column(-trail))
         sure = sure and (not lead or len(rows) > 2)
         if are_results(column(lead)) and SIZES.keys().isdisjoint(column(lead)):
-            yield _Shape(lead + 1, trail, sized, trail or None, 0.9)
+            yield Shape(lead + 1, trail, sized, trail or None, 0.9)
         last = column(-trail - 1)
         for cells_before in leads:
-            yield _Shape(cells_before, trail, sized, trail or None, 0 if sure else 0.5)
+            yield Shape(cells_before, trail, sized, trail or None, 0 if sure else 0.5)
             if are_results(last):
-                yield _Shape(cells_before, trail + 1, sized, trail or None, 0.5)
+                yield Shape(cells_before, trail + 1, sized, trail or None, 0.5)
             elif not all_legal and len(last) >= 10 and len(set(last)) > 2:  # such as the number of moves
-                yield _Shape(cells_before, trail + 1, sized, trail or None, 0.95)
+                yield Shape(cells_before, trail + 1, sized, trail or None, 0.95)
 
 
 def _is_word(cell: str) -> bool:
-    return bool(_LABEL.fullmatch(cell)) or (cell not in PADDING and not _MOVES_CELL.fullmatch(cell))
+    return bool(_LABEL.fullmatch(cell)) or (cell not in PADDING and not MOVES_CELL.fullmatch(cell))
 
 
 def _is_no_move(cells: list[str]) -> bool:
@@ -164,62 +144,7 @@ def _are_ids(cells: list[str]) -> bool:
     return large or numbers in ([0, 1], [1, 2]) or is_index(numbers)
 
 
-class _Reader:
-    def __init__(self, shape: _Shape, delimiter: str, sample: list[Cells]) -> None:
-        self.shape, self.delimiter = shape, delimiter
-        self.joint = " " if delimiter == " " else ","
-        middles = []
-        for row in islice(sample, 100):
-            try:
-                middles.append(self._parts(row.cells)[1])
-            except InvalidRecord:
-                continue
-        self.two_lines = shape.sized and 3 * sum(len(row.cells) == 1 for row in sample) > len(sample)
-        if shape.sized and not self.two_lines:
-            middles = [found[2] for middle in middles if (found := _SIZE_AND_REST.fullmatch(middle))]
-        self.moves = MovesReader([middle.strip() for middle in middles if middle not in SIZES])
-
-    def drafts(self, rows: Rows) -> Iterator[Draft]:
-        if not self.two_lines:
-            yield from row_by_row(self._read)(rows)
-            return
-        size: Cells | None = None
-        for row in rows:
-            if isinstance(row, Cells) and len(row.cells) == 1 and row.cells[0].isdigit():
-                yield from [Bad(size.line, "no_moves", "the size is followed by no moves")] if size else ()
-                size = row
-            elif isinstance(row, Cells) and size:
-                yield from row_by_row(self._read)([Cells(size.line, size.cells + row.cells)])
-                size = None
-            else:
-                yield Bad(row.line, "no_size", "these moves have no line with the size above them")
-        yield from [Bad(size.line, "no_moves", "the size is followed by no moves")] if size else ()
-
-    def _read(self, line: int, cells: list[str]) -> GameDraft:
-        tags, middle = self._parts(cells)
-        size = None
-        if self.shape.sized:
-            found = _SIZE_AND_REST.fullmatch(middle)
-            size, middle = (parse_size(found[1]), found[2]) if found else (parse_size(middle[:40]), "")
-            if middle.lstrip().startswith(","):
-                raise InvalidRecord("missing_move", "an empty cell stands where the first move should be")
-        return GameDraft(line, size, self.moves(middle.strip()), None, tags_json(tags))
-
-    def _parts(self, cells: list[str]) -> tuple[dict[str, str], str]:
-        lead, trail, word_at = self.shape.lead, self.shape.trail, self.shape.word_at
-        if word_at and len(cells) >= word_at and _MOVES_CELL.fullmatch(cells[-word_at].strip()):
-            if trail > 1:
-                raise InvalidRecord(
-                    "bad_row", "the row lacks the cells that the others have after their moves"
-                )
-            trail = 0
-        end = max(len(cells) - trail, lead)
-        tags = {f"column{at + 1}": cell.strip() for at, cell in enumerate(cells[:lead])}
-        tags |= {f"label{at + 1 if trail > 1 else ''}": cell.strip() for at, cell in enumerate(cells[end:])}
-        return {name: cell for name, cell in tags.items() if cell}, self.joint.join(cells[lead:end])
-
-
-def _score(drafts: list[Draft], shape: _Shape, options: Options) -> int:
+def _score(drafts: list[Draft], shape: Shape, options: Options) -> int:
     """What the games are worth. Nothing unless most are legal, and in doubt unless they end on time."""
     conventions = Conventions(drafts, options)
     worths = []

@@ -14,8 +14,8 @@ from tictac.formats.plain.framing import as_game
 from tictac.formats.records import Bad, BrokenInput, GameText, shown, tags_json
 from tictac.formats.spelling import PADDING, check_turns, plain_characters
 from tictac.formats.tables.cells import Cells
-from tictac.formats.tables.game_rows import moves_of_cells
 from tictac.formats.tables.move_columns import MoveColumns, find_columns
+from tictac.formats.tables.numbered_columns import moves_of_cells
 from tictac.formats.tables.table import Plan, Rows, Table, k_in, number, size_in
 from tictac.options import Options
 from tictac.rules import MAX_SIZE

@@ -104,6 +104,10 @@ def number(cell: str) -> int | None:
     return whole(plain_characters(cell).strip())
 
 
+def respelled(cell: str) -> str:
+    return cell.strip() if (value := number(cell)) is None or "," in cell else str(value)
+
+
 def is_index(numbers: list[int | None]) -> bool:
     """Whether the numbers rise from row to row, as ids do."""
     steps = [a is not None and b is not None and a < b for a, b in pairwise(numbers)]
