@@ -11,6 +11,7 @@ from tictac.formats.spelling import PADDING, Moves, missing_move, move_number, p
 from tictac.formats.tables.table import Plan, Table, are_alike, k_in, number, respelled, row_by_row, size_in
 from tictac.options import Options
 
+_FAMILIES_PAIRED = 4  # a board has up to 20, one for each row
 _SIDE_STEMS = (
     *(("x", "o"), ("xmove", "omove"), ("movex", "moveo"), ("altair", "ezio"), ("black", "white")),
     *(("p1move", "p2move"), ("player1move", "player2move")),
@@ -100,10 +101,10 @@ def _columns_of_two_sides(table: Table, groups: dict[str, dict[int, int]]) -> li
     """Two families of names, such as `x1`… and `o1`…, taken in turn."""
     used = {
         stem: {cell for column in group.values() for cell in table.values(column)}
-        for stem, group in islice(groups.items(), 20)
+        for stem, group in groups.items()
         if len(group) > 1
     }
-    for stems in (*_SIDE_STEMS, *permutations(used, 2)):
+    for stems in (*_SIDE_STEMS, *permutations(islice(used, _FAMILIES_PAIRED), 2)):
         if not used.keys() >= set(stems):
             continue
         if stems in _SIDE_STEMS or are_alike(used[stems[0]], used[stems[1]]):
