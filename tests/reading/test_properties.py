@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+from string import ascii_lowercase
 
 import pytest
 
@@ -190,6 +191,15 @@ def random_board(rng, size):
     for turn, cell in enumerate(rng.sample(range(size**2), rng.randint(1, size**2))):
         cells[cell] = 5 if turn % 2 else 3
     return [cells[at : at + size] for at in range(0, size**2, size)]
+
+
+@pytest.mark.parametrize("size", [3, 4, 8, 13, 20])
+def test_columns_named_like_squares_hold_a_board(size):
+    boards = [random_board(random.Random(seed), size) for seed in range(4)]
+    header = [f"{letter}{number + 1}" for letter in ascii_lowercase[:size] for number in range(size)]
+    rows = [header, *([tile for row in board for tile in row] for board in boards)]
+    records = read("\n".join(",".join(map(str, row)) for row in rows))
+    assert [record.state.board if record.state else record.reason for record in records] == boards
 
 
 BOARD_LAYOUTS = {

@@ -1,7 +1,7 @@
 """Tables with one game a row, and a column for each move."""
 
 from collections import defaultdict
-from itertools import islice, permutations
+from itertools import permutations
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
@@ -11,7 +11,7 @@ from tictac.formats.spelling import PADDING, Moves, missing_move, move_number, p
 from tictac.formats.tables.table import Plan, Table, are_alike, k_in, number, respelled, row_by_row, size_in
 from tictac.options import Options
 
-_FAMILIES_PAIRED = 4  # a board has up to 20, one for each row
+_MOST_FAMILIES = 8  # with more, names such as `c1`, `m1` and `r1` are the squares of a board
 _SIDE_STEMS = (
     *(("x", "o"), ("xmove", "omove"), ("movex", "moveo"), ("altair", "ezio"), ("black", "white")),
     *(("p1move", "p2move"), ("player1move", "player2move")),
@@ -78,6 +78,8 @@ def _move_columns(table: Table) -> tuple[list[int], str]:
                 map(str.isdigit, name)
             ):  # `first_move` beside `move1` is a tag
                 groups[stem][move] = column
+    if sum(len(group) > 1 for group in groups.values()) > _MOST_FAMILIES:
+        return [], ""
     for rows, cols in ((groups.get(row), groups.get(col)) for row, col in _PAIR_STEMS):
         if rows and cols and rows.keys() == cols.keys() and len(rows) > 1:
             return [column for move in sorted(rows) for column in (rows[move], cols[move])], "pairs"
@@ -104,7 +106,7 @@ def _columns_of_two_sides(table: Table, groups: dict[str, dict[int, int]]) -> li
         for stem, group in groups.items()
         if len(group) > 1
     }
-    for stems in (*_SIDE_STEMS, *permutations(islice(used, _FAMILIES_PAIRED), 2)):
+    for stems in (*_SIDE_STEMS, *permutations(used, 2)):
         if not used.keys() >= set(stems):
             continue
         if stems in _SIDE_STEMS or are_alike(used[stems[0]], used[stems[1]]):
