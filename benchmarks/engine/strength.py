@@ -51,10 +51,11 @@ def score(games, nodes):
 
 
 def unbeaten(games, nodes):
-    """With k = n. Rollouts on 20×20 are so slow that MCTS gets fewer of them there."""
+    """With k = n. Rollouts on 20×20 are so slow that MCTS gets fewer of them, and fewer games."""
     for size in (3, 4, 5, 6, 7, 8, 20):
-        for rival in (engine("classic"), random_player(), mcts(20 if size == 20 else 200)):
-            match(rival, size, size, "line", games, nodes, opening_marks=0)
+        bot = (mcts(20), max(games // 4, 2)) if size == 20 else (mcts(200), games)
+        for rival, played in ((engine("classic"), games), (random_player(), games), bot):
+            match(rival, size, size, "line", played, nodes, opening_marks=0)
 
 
 def main():
