@@ -30,17 +30,17 @@ def judging(bench):
         site.close()
         bench.check(site, archive)
         if not rows:
-            rows.append(_ready_made_rows(site))
+            rows.append(ready_made_rows(site))
         return seconds
 
-    ours, copying = medians(submit, lambda: _copy(bench, rows[0]), rounds=3)
+    ours, copying = medians(submit, lambda: copy_seconds(bench, rows[0]), rounds=3)
     work = "`submit`, 5M 3×3 games, two workers"
     yield Figure(work, "binary `COPY` of ready rows", ours, copying, faster=0.6)
     each = 1e6 * ours / GAMES, 1e6 * _textbook(bench, archive) / TEXTBOOK_GAMES
     yield Figure(work, "a task and a commit per game", *each, faster=2000, unit="µs")
 
 
-def _ready_made_rows(site):
+def ready_made_rows(site):
     in_order = "COPY (SELECT * FROM tictac_verdicts ORDER BY job, file, record) TO STDOUT BINARY"
     rows = bytearray()
     with psycopg.connect(site.database) as connection, connection.cursor().copy(in_order) as copy:
@@ -49,9 +49,11 @@ def _ready_made_rows(site):
     return rows
 
 
-def _copy(bench, rows):
+def copy_seconds(bench, rows, *, keyed=True):
     site = bench.cluster()
     site.client.migrate()
+    if not keyed:
+        site.sql("ALTER TABLE tictac_verdicts DROP CONSTRAINT tictac_verdicts_pkey")
     bench.postgres.execute("CHECKPOINT")
     started = time.perf_counter()
     with psycopg.connect(site.database) as connection:  # noqa: SIM117
