@@ -58,7 +58,6 @@ def make_engine(url: URL, kept_connections: int) -> Engine:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute(
-        "PRAGMA page_size = 32768"
-    )  # for a new file; chunks are stored twice as fast as with 4,096
+    # It takes effect in a new file, where large pages store chunks sooner.
+    connection.execute("PRAGMA page_size = 32768")
     connection.execute("PRAGMA journal_size_limit = 67108864")

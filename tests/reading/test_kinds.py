@@ -162,6 +162,7 @@ TWO_BOARDS = {
     "board column with spaces": "state,move\n  X X   O,6\nXX OO    ,2\n",
     "flat JSON": "[0,0,3,0,3,0,0,0,5]\n[3,3,0,5,5,0,0,0,0]\n",
     "JSON rows as strings": '{"board": ["..X", ".X.", "..O"]}\n{"BOARD": "XX./OO./..."}',
+    "JSON rows of dashes": '{"board": ["--X", "-X-", "--O"]}\n{"board": ["XX-", "OO-", "---"]}',
     "JSON under a key": json.dumps({"name": "set", "boards": [BOARD, OTHER]}),
     "JSON list of strings": '["..X/.X./..O", "XX./OO./..."]',
     "JSON, a row a line": "[[0,0,3],\n [0,3,0],\n [0,0,5]]\n\n[[3,3,0],\n [5,5,0],\n [0,0,0]]\n",

@@ -199,6 +199,11 @@ def test_the_minutes_of_a_time_are_not_taken_for_a_first_move():
     assert summary(read(text, size=15)) == games
 
 
+@pytest.mark.parametrize("moves", [[1, 2, 3, 4, 5], [3, 6, 16, 7, 22, 8]])
+def test_one_short_game_many_times_proves_no_extra_number(moves):
+    assert summary(read(f"5 {joined(' ', moves)}\n" * 8)) == [(5, moves)] * 8
+
+
 def test_games_that_all_open_alike_are_read():
     games = [game for seed in SEEDS for game in archive(seed) if game[1][0] == 3]
     assert summary(read("\n".join(joined(" ", [3, *moves]) for _, moves in games))) == games

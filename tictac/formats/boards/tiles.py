@@ -84,7 +84,7 @@ class Tiles:
 
     def translate(self, rows: list[list[str]]) -> list[list[Any]]:
         used = set().union(*rows)
-        if not used.isdisjoint(("x", "o")) and _has_numbered_blanks(rows):
+        if not self.own and not used.isdisjoint(("x", "o")) and _has_numbered_blanks(rows):
             return [[STANDARD[cell] if cell in ("x", "o") else _BLANK for cell in row] for row in rows]
         table = self._table
         if self.own and not used.issubset(table):

@@ -76,7 +76,8 @@ def refuse_extra_number(trials: Trials, best: Trial) -> None:
         raise _extra_number()
     if best.is_convincing:
         return
-    if len(games) > 2 and not best.finished and all(game.size == len(game.moves) > 4 for game in games):
+    count_first = len(games) > 2 and all(game.size == len(game.moves) > 4 for game in games)
+    if count_first and not best.finished and evidence.infer_size([game.moves for game in games], trials.k):
         problem = "each line's first number seems to count its moves"
         raise BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as the size")
     counted = {game.moves[0] for game in games if game.moves and game.moves[0] == len(game.moves) - 1}
@@ -92,7 +93,7 @@ def refuse_extra_number(trials: Trials, best: Trial) -> None:
 def _open_with_k(games: list[Game]) -> bool:
     """Whether all games start with one number, and either play it again or end on time with it as k."""
     openings = {tuple(game.moves[:1]) for game in games}
-    if len(games) < 5 or len(openings) > 1 or not games[0].moves:
+    if len({tuple(game.moves) for game in games}) < 5 or len(openings) > 1 or not games[0].moves:
         return False
     k = games[0].moves[0]
     rest = [Game(game.size, game.moves[1:], k) for game in games if MIN_K <= k <= game.size]
