@@ -18,7 +18,7 @@ from tictac.formats.spelling import looks_like_game
 from tictac.formats.tables.headed import read_table
 from tictac.formats.tables.labelled import are_results, read_labelled
 from tictac.formats.tables.table import is_index
-from tictac.formats.tables.unheaded import has_unknown_header, read_cells, read_digits
+from tictac.formats.tables.unheaded import has_unknown_header, read_cells, read_cells_or_digits
 from tictac.options import Options
 
 _FEW_RECORDS = 100
@@ -48,9 +48,7 @@ def _without_header(text: Text, options: Options, name: str) -> Reading:
     seen = survey(text)
     trials = Trials(seen, options)
     best = best_trial(trials, options)
-    if not best.finished and (
-        reading := read_grids(text, options) or read_cells(text, options) or read_digits(text, options)
-    ):
+    if not best.finished and (reading := read_grids(text, options) or read_cells_or_digits(text, options)):
         return reading
     if not best.finished and not _DOCUMENT.search(name) and has_json_lines(text.head):
         return read_json(text, replace(options, layout="jsonl"))

@@ -149,5 +149,9 @@ def check_turns(sides: list[str]) -> None:
             raise InvalidRecord("out_of_turn", f"move {move + 1} is by {shown(sides[move])}, out of turn")
 
 
+def mixed_forms() -> InvalidRecord:
+    return InvalidRecord("not_a_number", "the moves are not all sectors, or all pairs of row and column")
+
+
 def missing_move() -> InvalidRecord:
     return InvalidRecord("missing_move", "an empty cell stands where a move or the size should be")

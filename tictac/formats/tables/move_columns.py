@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
-from tictac.errors import InvalidRecord
+from tictac.errors import InvalidRecord, quoted
 from tictac.formats import names
 from tictac.formats.records import BrokenInput
 from tictac.formats.spelling import parse_moves
@@ -39,7 +39,7 @@ def find_columns(table: Table) -> MoveColumns | None:
     others = [column for column in range(table.width) if column not in (game, *place)]
     for column in others:
         if len(place) == 1 and _holds_replies(games, place[0], column):
-            both = f"{table.tag_names[place[0]]!r:.40} and {table.tag_names[column]!r:.40}"
+            both = f"{quoted(table.tag_names[place[0]])} and {quoted(table.tag_names[column])}"
             raise BrokenInput("unknown_layout", f"{both} both seem to hold moves; give each move its own row")
     orders = table.named(names.ORDER, game, *place)
     orders += [column for column in others if game is not None and _counts_rows(games, column)]

@@ -7,7 +7,15 @@ from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.drafts import GameDraft
 from tictac.formats.plain.survey import padding_of
-from tictac.formats.spelling import PADDING, Moves, missing_move, move_number, parse_moves, plain_characters
+from tictac.formats.spelling import (
+    PADDING,
+    Moves,
+    missing_move,
+    mixed_forms,
+    move_number,
+    parse_moves,
+    plain_characters,
+)
 from tictac.formats.tables.table import Plan, Table, are_alike, k_in, number, respelled, row_by_row, size_in
 from tictac.options import Options
 
@@ -64,7 +72,7 @@ def moves_of_cells(cells: list[str], form: str) -> Moves:
     moves = [parse_moves(cell) for cell in cells]
     counts = {len(move.numbers) for move in moves}
     if counts not in ({1}, {2}, set()):
-        raise InvalidRecord("not_a_number", "the moves are not all sectors, or all pairs of row and column")
+        raise mixed_forms()
     form = "sectors" if counts != {2} else "names" if moves[0].form == "names" else "pairs"
     return Moves([value for move in moves for value in move.numbers], form)
 
@@ -74,9 +82,8 @@ def _move_columns(table: Table) -> tuple[list[int], str]:
     for column, name in enumerate(table.header):
         if stem_and_number := names.numbered(name):
             stem, move = stem_and_number
-            if move not in groups[stem] or any(
-                map(str.isdigit, name)
-            ):  # `first_move` beside `move1` is a tag
+            # `first_move` beside `move1` is a tag.
+            if move not in groups[stem] or any(map(str.isdigit, name)):
                 groups[stem][move] = column
     if sum(len(group) > 1 for group in groups.values()) > _MOST_FAMILIES:
         return [], ""

@@ -8,10 +8,7 @@ from typing import NamedTuple
 from tictac.errors import InvalidRecord
 from tictac.formats.drafts import Draft, GameDraft
 from tictac.formats.records import Bad, tags_json
-from tictac.formats.spelling import (
-    SIZES,
-    parse_size,
-)
+from tictac.formats.spelling import SIZES, parse_size
 from tictac.formats.tables.cells import Cells
 from tictac.formats.tables.game_rows import MovesReader
 from tictac.formats.tables.table import Rows, row_by_row

@@ -6,7 +6,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.drafts import GameDraft
 from tictac.formats.records import BrokenInput
-from tictac.formats.spelling import Moves
+from tictac.formats.spelling import Moves, mixed_forms
 from tictac.formats.tables.game_rows import MovesReader
 from tictac.formats.tables.table import Plan, Table, are_alike, k_in, row_by_row, size_in
 from tictac.options import Options
@@ -71,5 +71,5 @@ def _in_turn(first: Moves, second: Moves) -> Moves:
     if len(ours) - len(theirs) not in (0, 1):
         raise InvalidRecord("out_of_turn", f"Altair has {len(ours)} moves and Ezio has {len(theirs)}")
     if theirs and first.form != second.form:
-        raise InvalidRecord("not_a_number", "the moves are not all sectors, or all pairs of row and column")
+        raise mixed_forms()
     return Moves([*chain(*chain(*zip_longest(ours, theirs, fillvalue=())))], first.form)

@@ -20,7 +20,15 @@ _DRAWN_BOARD = re.compile(r"[-xob._/|#0-9 ,;\[\]]{9,}")
 
 def read_cells(text: Text, options: Options) -> Reading | None:
     """One board a line, with any further cells as tags."""
-    sample, delimiter = _sample(text)
+    return _boards(text, options, *_sample(text))
+
+
+def read_cells_or_digits(text: Text, options: Options) -> Reading | None:
+    sample = _sample(text)
+    return _boards(text, options, *sample) or _digits(text, options, *sample)
+
+
+def _boards(text: Text, options: Options, sample: list[Cells], delimiter: str) -> Reading | None:
     if not sample or (width := usual_width(sample)) > MOST_COLUMNS:
         return None
     sample = sample[: max(20, 20_000 // width)]
@@ -38,9 +46,8 @@ def read_cells(text: Text, options: Options) -> Reading | None:
     return settle("cells", notes, plan.drafts(rows), options)
 
 
-def read_digits(text: Text, options: Options) -> Reading | None:
+def _digits(text: Text, options: Options, sample: list[Cells], delimiter: str) -> Reading | None:
     """One 3×3 game a line, its moves run together as in `51937`, with any further cells as tags."""
-    sample, delimiter = _sample(text)
     if not sample or (width := usual_width(sample)) > _MOST_LABELS:
         return None
     table = _unnamed(width, sample)
