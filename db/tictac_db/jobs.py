@@ -45,11 +45,14 @@ def status(database: Database, job: int) -> Job:
     raise _missing(job)
 
 
-def list_jobs(database: Database, *, after: int | None = None, newest_first: bool = False) -> Iterator[Job]:
-    """Every job that comes after job `after` in the order asked for."""
+def list_jobs(
+    database: Database, *, after: int | None = None, newest_first: bool = False, key: str | None = None
+) -> Iterator[Job]:
+    """Every job that comes after job `after` in the order asked for, or only that of an idempotency key."""
     order = jobs.c.id.desc() if newest_first else jobs.c.id
     while True:
-        page = select(jobs.c.id).order_by(order).limit(JOBS_PER_QUERY)
+        page = select(jobs.c.id).where(is_if_given(jobs.c.idempotency_key, key))
+        page = page.order_by(order).limit(JOBS_PER_QUERY)
         if after is not None:
             page = page.where(jobs.c.id < after if newest_first else jobs.c.id > after)
         with database.read() as connection:
@@ -186,6 +189,8 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         seconds_left,
         datetime.fromtimestamp(int(row.created_at), UTC),
         error,
+        reviewed=row.reviews,
+        input_complete=row.input_complete,
     )
 
 

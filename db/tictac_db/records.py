@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from tictac.records import Record
+from tictac.records import Record, about, added
 
 INTERACTIVE, BULK = QUEUES = ("interactive", "bulk")  # in order of priority
 
@@ -20,18 +20,20 @@ class JobState(StrEnum):
 
 @dataclass(slots=True)
 class Job(Record):
-    job: int
-    name: str
-    state: JobState
-    files: int
-    verdicts: int
-    moves: int
-    rejects: int
-    mistakes: int
-    progress: float | None  # from 0 to 1; None while a stream of unknown length is read
-    seconds_left: float | None
-    created_at: datetime
-    error: str | None  # why it failed
+    job: int = about("Its number.")
+    name: str = about("As it was given, or else that of its input.")
+    state: JobState = about("How far it has come.")
+    files: int = about("How many files it has read so far, those in archives included.")
+    verdicts: int = about("How many games are judged so far.")
+    moves: int = about("How many boards are answered so far.")
+    rejects: int = about("How many records are refused so far.")
+    mistakes: int = about("How many mistakes its reviews have found.")
+    progress: float | None = about("From 0 to 1. Null while a stream of unknown length is read.")
+    seconds_left: float | None = about("An estimate from the last minute's pace. Null while unknown.")
+    created_at: datetime = about("When it was submitted.")
+    error: str | None = about("Why it failed.")
+    reviewed: int = added("How many of its games have been reviewed.", 0)
+    input_complete: bool = added("Whether all its input is stored, so that `retry` can finish it.", True)
 
     def __index__(self) -> int:
         """A job stands for its number wherever one is asked for."""
@@ -44,13 +46,13 @@ class Job(Record):
 
 @dataclass(slots=True)
 class WorkerRecord(Record):
-    worker: str
-    queues: list[str]
-    concurrency: int
-    doing: list[str]  # such as "job 3 chunk 17"
-    records_per_second: float  # over the last minute
-    started_at: datetime
-    job: int | None  # set where a command works on its own job only
+    worker: str = about("Its host and process.")
+    queues: list[str] = about("The queues that it serves.")
+    concurrency: int = about("How many chunks it can work on at once.")
+    doing: list[str] = about("Its chunks at this moment, such as `job 3 chunk 17`.")
+    records_per_second: float = about("Over the last minute.")
+    started_at: datetime = about("When it started.")
+    job: int | None = about("Set where a command works on its own job only.")
 
     @property
     def host(self) -> str:
@@ -59,12 +61,12 @@ class WorkerRecord(Record):
 
 @dataclass(slots=True)
 class QueueRecord(Record):
-    queue: str
-    workers: int
-    waiting: int  # chunks, like the next two
-    running: int
-    parked: int
-    oldest_waiting_seconds: float | None
+    queue: str = about("`interactive` or `bulk`.")
+    workers: int = about("How many live workers serve it.")
+    waiting: int = about("How many chunks wait for a worker.")
+    running: int = about("How many chunks are being worked on.")
+    parked: int = about("How many chunks have failed too often, and wait for `retry`.")
+    oldest_waiting_seconds: float | None = about("The longest wait so far. Null if nothing waits.")
 
 
 @dataclass(slots=True)

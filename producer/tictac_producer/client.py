@@ -201,11 +201,18 @@ class Client(Queries):
         self._dispatcher.warn_if_unheard(index(job))
         return self.status(job)
 
-    def jobs(self, *, after: SupportsIndex | None = None, newest_first: bool = False) -> Iterator[Job]:
-        """Every job, or those that follow job `after` in the order asked for."""
+    def jobs(
+        self,
+        *,
+        after: SupportsIndex | None = None,
+        newest_first: bool = False,
+        idempotency_key: str | None = None,
+    ) -> Iterator[Job]:
+        """Every job, those that follow job `after` in the order asked for, or the one sent with a key."""
         after = None if after is None else index(after)
         check_range("after", after, 0, jobs.MAX_JOB)
-        return jobs.list_jobs(self._database, after=after, newest_first=newest_first)
+        key = idempotency_key and storable(idempotency_key)
+        return jobs.list_jobs(self._database, after=after, newest_first=newest_first, key=key)
 
     def status(self, job: SupportsIndex) -> Job:
         self._database.prepare()

@@ -1,8 +1,7 @@
-"""Reading and judging input without a database, for `tictac judge`, `tictac move` and `--dry-run`."""
+"""Reading and judging input without a database, for `tictac judge` and `tictac move`."""
 
 import json
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -24,7 +23,6 @@ else:
     batch = lazy("tictac.judging.batch")
 
 INVALID = "Invalid"
-PREVIEWED_RECORDS = 3
 
 _NOT_A_GAME = Fault("not_a_game", "this is a board state: use `tictac move` or `tictac submit`")
 _VERDICTS = [str(verdict) for verdict in Verdict]
@@ -50,16 +48,6 @@ class Judged(NamedTuple):
     claimed: str | None = None
 
 
-class Preview(NamedTuple):
-    file: str
-    layout: str
-    size: int | None  # of the first record that has one, like k
-    k: int | None
-    notes: list[str]
-    first_records: list[str]
-    lines: dict[str, int]  # how many went into records, and into each kind of skip
-
-
 def input_files(paths: Sequence[PathLike], given: dict[str, Any]) -> Iterator[InputFile]:
     options = checked_options(given)
     sources = find_sources(paths)
@@ -75,7 +63,7 @@ def one_board(text: str, given: dict[str, Any]) -> BoardState:
     if text != STDIN and not os.path.isfile(text):
         return parse_board(text, checked_options(given))
     segments = chain.from_iterable(file.segments for file in input_files([text], given))
-    found = list(islice(chain.from_iterable(map(_singles, segments)), 2))
+    found = list(islice(chain.from_iterable(map(singles, segments)), 2))
     if found and isinstance(found[0], Rejects):
         raise InvalidRecord(found[0].faults[0].code, f"{text}: {found[0].faults[0].reason}")
     if len(found) != 1 or not isinstance(found[0], Boards):
@@ -89,28 +77,11 @@ def judge_files(files: Iterable[InputFile]) -> Iterator[list[Judged]]:
     for file in files:
         cautions.see(file)
         for segment in parsed(file.segments):
-            yield _judge_segment(file.name, segment)
+            yield judge_segment(file.name, segment)
     cautions.warn()
 
 
-def preview(file: InputFile) -> Preview:
-    """The first records as they are understood, and what became of all the lines."""
-    singles = list(islice(chain.from_iterable(map(_singles, file.segments)), PREVIEWED_RECORDS))
-    deque(file.segments, maxlen=0)
-    described = [_describe(file.name, single) for single in singles]
-    size, k = next(((size, k) for _, size, k in described if size), (None, None))
-    return Preview(
-        file.name,
-        file.layout,
-        size,
-        k,
-        list(file.notes),
-        [text for text, _, _ in described],
-        dict(file.lines),
-    )
-
-
-def _judge_segment(name: str, segment: Games | Boards | Rejects) -> list[Judged]:
+def judge_segment(name: str, segment: Games | Boards | Rejects) -> list[Judged]:
     results: Iterable[Sequence[Any] | Fault]
     if isinstance(segment, Games):
         is_long = len(segment.text) >= WORTH_COMPILING
@@ -178,37 +149,8 @@ def _judge_at_once(games: Games) -> list[Any]:
     ]
 
 
-def _singles(segment: Segment) -> Iterator[Games | Boards | Rejects]:
+def singles(segment: Segment) -> Iterator[Games | Boards | Rejects]:
+    """Each record by itself, parsed only when it is asked for."""
     while segment.lines:
         single, segment = split(segment, 1)
         yield from parsed([single])
-
-
-def _describe(name: str, single: Games | Boards | Rejects) -> tuple[str, int | None, int | None]:
-    """A record in words, its size and its k."""
-    where = f"line {single.lines[0]}" if single.lines[0] else "whole file"
-    tags = f", tags {tag}" if (tag := (getattr(single, "tags", None) or [None])[0]) else ""
-    if isinstance(single, Boards):
-        state = single.states[0]
-        size = len(state.board) if isinstance(state.board, Sequence) else None
-        given = "".join(
-            f", {key} {value}"
-            for key, value in state._asdict().items()
-            if key != "board" and value is not None
-        )
-        return (
-            f"{where}: board {json.dumps(state.board, separators=(',', ':'))}{given}{tags}",
-            size,
-            state.k or size,
-        )
-    game = _judge_segment(name, single)[0]
-    if game.reason or not isinstance(single, Games):
-        return f"{where}: reject: {game.reason}", None, None
-    moves = " ".join(map(str, judge_line(single.text, single)[1]))
-    said = ("variant", "forbidden", "altair_name", "ezio_name", "claimed")
-    details = "".join(
-        f", {field} {value}"
-        for field in said
-        if (value := getattr(game, field)) not in (None, Variant.FREESTYLE)
-    )
-    return f"{where}: size {game.size}, moves {moves}: {game.verdict}{details}{tags}", game.size, game.k

@@ -133,14 +133,21 @@ class Queries:
         return report.render(self, {"job": selection.jobs or None, **filters}, selection.wording)
 
     def show(
-        self, job: Jobs = None, *, file: Names | None = None, game: int | None = None
+        self,
+        job: Jobs = None,
+        *,
+        file: Names | None = None,
+        game: int | None = None,
+        file_number: int | None = None,
     ) -> StoredGame | StoredBoard:
         """One game with its moves, or one board with its tiles. Raises InvalidRecord if it was rejected.
 
         Without `job` it is the newest job's, without `file` the first file's, and without `game` the first.
+        `file_number`, from a page's `file_numbers`, picks one of several files that share a name.
         """
         check_range("game", game, 1, MAX_NUMBER)
-        return show(self._database, Selection.of(GAMES, {"job": job, "file": file}), game)
+        check_range("file_number", file_number, 1, jobs.MAX_JOB)
+        return show(self._database, Selection.of(GAMES, {"job": job, "file": file}), game, file_number)
 
     def _list(
         self, kind: Kind, job: Jobs, /, limit: int | None = None, sort: Any = None, **filters: Any

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from tictac.analysis.swings import outcomes
 from tictac.errors import InvalidRecord
 from tictac.filters import Selection
 from tictac.judging.single import judge
@@ -17,7 +18,7 @@ from tictac.records import (
     about,
     added,
 )
-from tictac.rules import Outcome, Side
+from tictac.rules import Outcome, Side, Verdict
 from tictac_db.database import Database
 
 if TYPE_CHECKING:
@@ -45,6 +46,10 @@ class StoredGame(VerdictRecord):
     holds_out: int | None = added("A sector for move `lost_at` that is not proven to lose.")
     continuation: list[int] | None = added("A forced win after move `lost_at`, on fields above 4×4.")
     missed_wins: list[MissedWin] = about("What a review found.", default_factory=list, kw_only=True)
+    review_nodes: int | None = added("The budget that it was reviewed with. Null without a review.")
+    outcomes: list[Verdict | None] | None = added(
+        "After a review: the verdict under perfect play before the first move and after each, where proven."
+    )
 
     def to_svg(self) -> str:
         return svg.draw_game(self)
@@ -58,12 +63,15 @@ class StoredBoard(MoveRecord):
         return svg.draw_board(self)
 
 
-def show(database: Database, selection: Selection, number: int | None) -> StoredGame | StoredBoard:
+def show(
+    database: Database, selection: Selection, number: int | None, file: int | None
+) -> StoredGame | StoredBoard:
     """Raises InvalidRecord if the record is a reject, and NotFound if there is none."""
-    found, mistakes, review = lookup.find_record(database, selection, number)
+    found, mistakes, review = lookup.find_record(database, selection, number, file)
     if isinstance(found, GameRecord):
         game = judge(found.size, found.moves, found.k, found.variant)
         better = [each.better for each in mistakes if each.move == found.lost_at]
+        missed = _missed_wins(found, mistakes, review)
         return StoredGame(
             **found.as_dict(),
             winning_line=list(game.winning_line),
@@ -71,7 +79,9 @@ def show(database: Database, selection: Selection, number: int | None) -> Stored
             forbidden=game.forbidden,
             holds_out=next(iter(better), review.holds_out if review else None),
             continuation=review.continuation if review else None,
-            missed_wins=_missed_wins(found, mistakes, review),
+            missed_wins=missed,
+            review_nodes=review.nodes if review else None,
+            outcomes=outcomes(found, mistakes, [each.move for each in missed]) if review else None,
         )
     if isinstance(found, MoveRecord):
         return StoredBoard(**found.as_dict())

@@ -98,6 +98,9 @@ class Board(NamedTuple):
         fouled = self.variant is Variant.RENJU and self.effects(player, [cell])[0] > variants.WIN
         return self._replace(tiles=tiles, fouled=fouled)._with_lines()
 
+    def rows(self) -> list[list[int]]:
+        return [list(self.tiles[start : start + self.size]) for start in range(0, len(self.tiles), self.size)]
+
     def blanks(self) -> list[int]:
         return [cell for cell, tile in enumerate(self.tiles) if tile == BLANK]
 
@@ -221,5 +224,4 @@ def play(
 
 
 def _played(board: Board) -> Played:
-    rows = [list(board.tiles[start : start + board.size]) for start in range(0, len(board.tiles), board.size)]
-    return Played(rows, board.made, (board.points(Player.X), board.points(Player.O)), *board.result())
+    return Played(board.rows(), board.made, (board.points(Player.X), board.points(Player.O)), *board.result())

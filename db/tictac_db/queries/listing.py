@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sqlalchemy import select
@@ -48,6 +48,7 @@ _CURSOR = re.compile(r"([0-9]{1,10})-([0-9]{1,10})-([0-9]{1,18})(?:-([0-9]{1,3})
 class Page(Generic[AnyRecord]):
     records: list[AnyRecord]
     next: str | None  # pass it as `after` for the following page; None on the last
+    file_numbers: list[int] = field(default_factory=list)  # they tell apart files that share a name
 
 
 class Stream(ABC, Generic[AnyRecord]):
@@ -77,7 +78,7 @@ class Stream(ABC, Generic[AnyRecord]):
     def to_arrow(self) -> "pyarrow.Table":
         """All the records as a table, in which each tag is a column named `tag:NAME`."""
         return arrow.to_table(
-            {name: field.annotation for name, field in fields_of(self.record_type).items()}, self.frames()
+            {name: each.annotation for name, each in fields_of(self.record_type).items()}, self.frames()
         )
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -172,10 +173,11 @@ class Listing(Stream[AnyRecord]):
                 keys += zip(*(batch[name].tolist() for name in self._key), strict=True)
                 for some in frames.to_records(self.record_type, frames.of_batch(self._selection.kind, batch)):
                     records += some
+        file_numbers = [key[1] for key in keys[:size]]
         if len(records) <= size:
-            return Page(records, None)
+            return Page(records, None, file_numbers)
         last = [size + (cursor[0] if cursor else 0)] if self._sort else keys[size - 1]
-        return Page(records[:size], "-".join(map(str, last)))
+        return Page(records[:size], "-".join(map(str, last)), file_numbers)
 
     def count(self) -> int:
         """How many records match, whatever the limit."""
@@ -185,7 +187,7 @@ class Listing(Stream[AnyRecord]):
     def _read(
         self, connect: "scan.Connect", limit: int | None, after: tuple[int, ...] | None = None
     ) -> Iterator["Batch"]:
-        columns = ["file_name", *self._key, *(field.column for field in self._selection.kind.fields.values())]
+        columns = ["file_name", *self._key, *(each.column for each in self._selection.kind.fields.values())]
         if self._sort:
             yield from sorting.scan_sorted(
                 connect, self._selection, columns, self._sort, after[0] if after else 0, limit

@@ -22,14 +22,15 @@ from tictac_db.schema import ChunkState, chunks, sources
 Found = tuple[Any, list[MistakeRecord], ReviewRecord | None]
 
 
-def find_record(database: Database, where: Selection, number: int | None) -> Found:
+def find_record(database: Database, where: Selection, number: int | None, file: int | None = None) -> Found:
     """Return the game, board or reject of this number, and a game's mistakes and review. Raises NotFound.
 
     Where the jobs and files leave a choice, it is from the newest job, and its first file that has one.
+    `file` is a file's number in its job.
     """
     with database.snapshot() as connection:
         require(connection, where.jobs)
-        return _find(connection, where, number or _first_record(connection, where))
+        return _find(connection, where, number or _first_record(connection, where), file)
 
 
 def _first_record(connection: Connection, where: Selection) -> int:
@@ -40,8 +41,10 @@ def _first_record(connection: Connection, where: Selection) -> int:
     return (len(where.jobs) == 1 and connection.scalar(query.order_by(sources.c.number).limit(1))) or 1
 
 
-def _find(connection: Connection, where: Selection, number: int) -> Found:
-    selection = replace(where, conditions=(Condition("record", operator.eq, number, ""),))
+def _find(connection: Connection, where: Selection, number: int, file: int | None) -> Found:
+    place = {"record": number, "file": file}
+    conditions = (Condition(name, operator.eq, value, "") for name, value in place.items() if value)
+    selection = replace(where, conditions=tuple(conditions))
 
     def batches(kind: Kind, chunk: Row[Any]) -> Iterator[Batch]:
         columns = ["file_name", *(field.column for field in kind.fields.values())]
@@ -65,6 +68,8 @@ def _find(connection: Connection, where: Selection, number: int) -> Found:
     query = select(chunks).where(in_jobs(chunks.c.job, where), may_hold_record(number), chunks.c.records > 0)
     if where.files:
         query = query.where(holds_file(in_files(where.files)))
+    if file:
+        query = query.where(chunks.c.first_file <= file, chunks.c.last_file >= file)
     for chunk in connection.execute(query.order_by(chunks.c.job.desc(), chunks.c.number)):
         if chunk.state != ChunkState.DONE:
             raise NotFound(f"record {number}{_within(where.files, [chunk.job])} has no result yet")

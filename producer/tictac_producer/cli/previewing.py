@@ -10,9 +10,10 @@ from tictac_producer.cli.terminal import plural, safe, styled
 from tictac_producer.export import Export
 
 if TYPE_CHECKING:
-    from tictac_producer import offline
+    from tictac_producer import offline, previews
 else:
     offline = lazy("tictac_producer.offline")
+    previews = lazy("tictac_producer.previews")
 
 
 LONGEST_LINE = 200
@@ -21,15 +22,15 @@ LONGEST_LINE = 200
 def print_previews(paths: Sequence[str], options: dict[str, Any], output: Output) -> None:
     files = offline.input_files(paths, options)
     if not output.for_people:
-        output.records(Export.of(map(offline.preview, files), offline.Preview))
+        output.records(Export.of(map(previews.preview, files), previews.Preview))
         return
-    lines = [line for file in islice(files, output.page()) for line in _describe(offline.preview(file))]
+    lines = [line for file in islice(files, output.page()) for line in _describe(previews.preview(file))]
     if more := sum(1 for _ in files):
         lines.append(f"… and {plural(more, 'more file')}; --format csv or jsonl gives them all")
     output.lines(lines)
 
 
-def _describe(preview: "offline.Preview") -> Iterator[str]:
+def _describe(preview: "previews.Preview") -> Iterator[str]:
     found = [f"layout {preview.layout}", *([f"size {preview.size}, k {preview.k}"] if preview.size else [])]
     yield f"{styled(safe(preview.file), bold=True)}: {safe('; '.join([', '.join(found), *preview.notes]))}"
     if preview.lines:

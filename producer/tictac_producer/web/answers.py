@@ -47,7 +47,7 @@ Notices = Annotated[
 
 
 class Rows(BaseModel, Generic[AnyRecord]):
-    records: list[AnyRecord]
+    records: list[AnyRecord] = Field(description="The rows of the answer.")
     notices: Notices
 
 

@@ -55,7 +55,7 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
         lifespan=lifespan,
         responses=problems.DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
-        docs_url=None,  # FastAPI's viewers load from other sites, so the page has its own
+        docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,
     )
     app.state.service = Service(client, policy)

@@ -1,15 +1,24 @@
 """The rules and the engine, for one game or board at a time. Nothing is stored."""
 
+import dataclasses
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, get_type_hints
 
+from anyio import to_thread
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import tictac
+from tictac.analysis import swings
 from tictac.engine.board import play as play_tile
+from tictac.engine.cost import DEFAULT_NODES
+from tictac.engine.replay import forbidden_sectors
+from tictac.engine.replay import replay as replayed
+from tictac.engine.stopping import Stop
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.positions import state_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac_producer import StoredBoard, StoredGame
 from tictac_producer.web import fields
 from tictac_producer.web.bodies import documented_json, read_model
 from tictac_producer.web.service import Shared
@@ -23,9 +32,12 @@ def _strict(**example: Any) -> ConfigDict:
     return ConfigDict(strict=True, json_schema_extra={"examples": [example]})
 
 
-def _model_of(record: type) -> type[BaseModel]:
-    """A named tuple's fields as an object; by itself it would be written as an array."""
-    types: dict[str, Any] = {name: (kind, ...) for name, kind in get_type_hints(record).items()}
+def _model_of(record: type, like: type) -> type[BaseModel]:
+    """A named tuple's fields as an object, each with the meaning that it has in a stored record."""
+    meanings = {each.name: each.metadata["description"] for each in dataclasses.fields(like)}
+    types: dict[str, Any] = {
+        name: (kind, Field(description=meanings[name])) for name, kind in get_type_hints(record).items()
+    }
     return create_model(record.__name__, **types)
 
 
@@ -70,21 +82,52 @@ class Turn(Position):
     col: Index
 
 
+class Replay(Game):
+    rules: fields.RulesWord = None
+
+
+class Estimation(Game):
+    nodes: fields.Nodes = Field(None, description=f"The budget of the whole game. Default: {DEFAULT_NODES}.")
+
+
 class Line(BaseModel):
-    player: tictac.Player
-    sectors: list[int]
+    player: tictac.Player = Field(description="Whose it is.")
+    sectors: list[int] = Field(description="Its sectors, from 1.")
 
 
 class Played(BaseModel):
     board: list[list[int]] = Field(description="Under `score`, with the scored lines turned spent.")
     lines: list[Line] = Field(description="Those that were on the board already, then those of the move.")
-    x_points: int
-    o_points: int
+    x_points: int = Field(description="X's points under `score`.")
+    o_points: int = Field(description="O's points under `score`.")
     status: tictac.Status = Field(description="`move` while play goes on.")
-    winner: tictac.Player | None
+    winner: tictac.Player | None = Field(description="Who has won, if the game is over.")
 
 
-@router.post("/best-move", response_model=_model_of(tictac.Answer), openapi_extra=documented_json(Question))
+class Replayed(Played):
+    lines: list[Line] = Field(description="All that were made, in that order.")
+    forbidden: str | None = Field(description="Why the last move lost, if renju forbids it.")
+    forbidden_sectors: list[int] = Field(description="Where renju forbids X to play next.")
+
+
+class Estimates(BaseModel):
+    estimates: list[int | None] = Field(
+        description="Altair's expected share of the game in percent, before the first move and after each."
+    )
+
+
+def _played(
+    board: list[list[int]], lines: Iterable[Any], points: Sequence[int], *result: Any
+) -> dict[str, Any]:
+    made = [Line(player=line.player, sectors=list(line.sectors)) for line in lines]
+    return dict(zip(Played.model_fields, (board, made, *points, *result), strict=True))
+
+
+@router.post(
+    "/best-move",
+    response_model=_model_of(tictac.Answer, StoredBoard),
+    openapi_extra=documented_json(Question),
+)
 async def best_move(request: Request, service: Shared) -> dict[str, Any]:
     """The best tile on a board, with every option. `outcome` is filled in only where it is proven."""
     question = dict(await read_model(request, Question))
@@ -105,17 +148,38 @@ async def play(request: Request) -> Played:
     played = play_tile(
         state.board, turn.row, turn.col, turn.player, k=state.k, rules=state.rules, variant=state.variant
     )
-    return Played(
-        board=played.board,
-        lines=[Line(player=line.player, sectors=list(line.sectors)) for line in played.lines],
-        x_points=played.points[0],
-        o_points=played.points[1],
-        status=played.status,
-        winner=played.winner,
+    return Played(**_played(*played))
+
+
+@router.post("/replay", openapi_extra=documented_json(Replay))
+async def replay(request: Request) -> Replayed:
+    """Play a game's moves from the empty board, and learn where it stands. X begins."""
+    game = await read_model(request, Replay)
+    board = (await to_thread.run_sync(replayed, game.size, game.moves, game.k, game.rules, game.variant))[-1]
+    return Replayed(
+        **_played(board.rows(), board.made, [*map(board.points, tictac.Player)], *board.result()),
+        forbidden=tictac.judge(game.size, game.moves, game.k, game.variant).forbidden
+        if board.fouled
+        else None,
+        forbidden_sectors=forbidden_sectors(board),
     )
 
 
-@router.post("/judge", response_model=_model_of(tictac.Judgement), openapi_extra=documented_json(Game))
+@router.post("/estimates", openapi_extra=documented_json(Estimation))
+async def estimates(request: Request, service: Shared) -> Estimates:
+    """How a game swung, by a short search of each of its positions. An estimate is no proof."""
+    game = await read_model(request, Estimation)
+    nodes = (service.budget(game.nodes) or DEFAULT_NODES) // (len(game.moves) + 1) or 1
+
+    def think(stop: Stop) -> list[int | None]:
+        return swings.estimates(replayed(game.size, game.moves, game.k, variant=game.variant), nodes, stop)
+
+    return Estimates(estimates=await service.search(request, None, think))
+
+
+@router.post(
+    "/judge", response_model=_model_of(tictac.Judgement, StoredGame), openapi_extra=documented_json(Game)
+)
 async def judge(request: Request) -> dict[str, Any]:
     """The verdict of one game, with its winning line."""
     game = await read_model(request, Game)

@@ -1,9 +1,10 @@
 """`POST /api/move`, in the shape that TicTac game clients expect."""
 
 from functools import lru_cache
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, Request, Response
+from pydantic import Field
 from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 
@@ -24,26 +25,22 @@ LONGEST_REMEMBERED_QUESTION = len("[[[100,100,100],[100,100,100],[100,100,100]],
 
 
 class Pivot(TypedDict):
-    """The tile to play: `x` is its column and `y` its row, from 0."""
-
-    x: int
-    y: int
+    x: Annotated[int, Field(description="The column, from 0.")]
+    y: Annotated[int, Field(description="The row, from 0.")]
 
 
 class State(TypedDict):
-    """The live lines after the reply. `end` is there only once a 3×3 game has a line."""
-
-    size: int
-    xWinCount: int
-    oWinCount: int
-    end: NotRequired[bool]
+    size: Annotated[int, Field(description="The n of the n×n board.")]
+    xWinCount: Annotated[int, Field(description="X's live lines after the reply.")]
+    oWinCount: Annotated[int, Field(description="O's live lines after the reply.")]
+    end: NotRequired[Annotated[bool, Field(description="There only once a 3×3 game has a line.")]]
 
 
 class Reply(TypedDict):
-    pivot: Pivot | None
-    state: State
-    status: Status
-    winner: Player | None
+    pivot: Annotated[Pivot | None, Field(description="The tile to play. Null if there is none.")]
+    state: Annotated[State, Field(description="The board once the reply is on it.")]
+    status: Annotated[Status, Field(description="Of the board as it was sent.")]
+    winner: Annotated[Player | None, Field(description="Who has won, if that board's game is over.")]
 
 
 def _body_schema(board: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class JobQuery(Closed):
     order: Literal["oldest", "newest"] = Field("oldest", description="Which come first.")
     limit: int = Field(100, ge=1, le=1000, description="The size of a page.")
     after: int | None = Field(None, ge=0, le=MAX_JOB, description="The `next` of the page before.")
+    key: str | None = Field(None, description="Only the job that was uploaded with this `Idempotency-Key`.")
 
 
 class StatusQuery(Closed):
@@ -34,17 +35,22 @@ class StatusQuery(Closed):
 class GameQuery(Closed):
     format: Literal["json", "svg"] = Field("json", description="`svg` draws it.")
     file: str | None = Field(None, description="Default: the job's first.")
+    file_number: int | None = Field(
+        None, ge=1, le=MAX_JOB, description="From a page's `file_numbers`, where files share a name."
+    )
 
 
 class JobPage(BaseModel):
-    records: list[Job]
+    records: list[Job] = Field(description="The jobs of this page.")
     next: str | None = Field(description="Pass it as `after` for the following page. Null on the last.")
 
 
 @router.get("")
 def jobs(query: Annotated[JobQuery, Query()], service: Shared) -> JobPage:
     """A page of jobs."""
-    every = service.client.jobs(after=query.after, newest_first=query.order == "newest")
+    every = service.client.jobs(
+        after=query.after, newest_first=query.order == "newest", idempotency_key=query.key
+    )
     page = list(islice(every, query.limit))
     return JobPage(records=page, next=str(page[-1].job) if next(every, None) else None)
 
@@ -99,7 +105,7 @@ def show(
 ) -> object:
     """One stored game with its moves, winning line and mistakes, or one stored board with its tiles."""
     try:
-        found = service.client.show(job, file=query.file, game=game)
+        found = service.client.show(job, file=query.file, game=game, file_number=query.file_number)
     except InvalidRecord as reject:
         raise Refusal(422, reject.code, "game", reject.reason) from None
     return Response(found.to_svg(), media_type=SVG) if query.format == "svg" else found

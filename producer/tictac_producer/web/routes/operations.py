@@ -12,6 +12,8 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
 from tictac import TictacError, __version__
+from tictac.formats import LAYOUTS
+from tictac.formats.names import FIELDS
 from tictac_producer import Client, QueueRecord, WorkerRecord
 from tictac_producer.web.fields import NO_QUERY
 from tictac_producer.web.guard import HEALTH
@@ -24,22 +26,24 @@ log = logging.getLogger("tictac")
 
 
 class Workers(BaseModel):
-    records: list[WorkerRecord]
+    records: list[WorkerRecord] = Field(description="The live workers.")
 
 
 class Queues(BaseModel):
-    records: list[QueueRecord]
+    records: list[QueueRecord] = Field(description="The queues, in order of priority.")
 
 
 class About(BaseModel):
-    version: str
+    version: str = Field(description="tictac's version.")
     embedded: bool = Field(description="Whether the server works off the jobs itself, with no broker.")
-    max_upload_bytes: int
-    max_nodes: int
+    max_upload_bytes: int = Field(description="The largest upload that it takes.")
+    max_nodes: int = Field(description="The largest search budget that it takes.")
+    layouts: list[str] = Field(description="What an upload's `layout` may be.")
+    fields: list[str] = Field(description="What an upload's `column` may name.")
 
 
 class Health(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok"] = Field(description="Always `ok`.")
 
 
 @dataclass
@@ -89,6 +93,8 @@ async def about(service: Shared) -> About:
         embedded=service.client.embedded,
         max_upload_bytes=service.policy.max_upload_bytes,
         max_nodes=service.policy.max_nodes,
+        layouts=list(LAYOUTS),
+        fields=list(FIELDS),
     )
 
 

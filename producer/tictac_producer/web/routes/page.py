@@ -4,7 +4,7 @@ import mimetypes
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from tictac_producer.web.bodies import read_model
@@ -18,7 +18,7 @@ STATIC = Path(__file__).parents[1] / "static"
 mimetypes.add_type("text/javascript", ".js")  # some systems say text/plain, which browsers will not run
 
 router = APIRouter(include_in_schema=False)
-files = StaticFiles(directory=STATIC)
+files = StaticFiles(directory=STATIC, packages=[("fastapi_swagger", "resources")])
 
 
 class SignIn(Closed):
@@ -32,7 +32,7 @@ async def index() -> Response:
 
 @router.get("/docs")
 async def docs() -> Response:
-    return RedirectResponse("./#/api")
+    return FileResponse(STATIC / "reference.html")
 
 
 @router.get(SESSION)

@@ -1,5 +1,6 @@
 """Stored results, listed or counted by group."""
 
+import dataclasses
 from typing import Annotated, Any, Generic
 
 from fastapi import APIRouter, Query
@@ -7,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tictac import InvalidOption
 from tictac.options import check_range
-from tictac.records import KINDS, MISTAKES, Kind, fields_of
+from tictac.records import KINDS, MISTAKES, Kind
 from tictac.summaries import MistakeStatsRow, StatsRow
 from tictac_producer.web import answers, filters
 from tictac_producer.web.answers import AnyRecord, Notices, Rows, download, summarised
@@ -19,14 +20,20 @@ router = APIRouter(
 
 
 class Page(BaseModel, Generic[AnyRecord]):
-    records: list[AnyRecord]
+    records: list[AnyRecord] = Field(description="The records of this page.")
     next: str | None = Field(description="Pass it as `after` for the following page. Null on the last.")
     total: int | None = Field(description="How many match in all. Null unless `count` is asked for.")
     notices: Notices
+    file_numbers: list[int] = Field(
+        description="For each record, its file's number in the job. It tells apart files that share a name."
+    )
 
 
 def _groups(row: Any) -> Any:
-    counts: dict[str, Any] = {name: (field.type, ...) for name, field in list(fields_of(row).items())[2:]}
+    counts: dict[str, Any] = {
+        each.name: (each.type, Field(description=each.metadata["description"]))
+        for each in dataclasses.fields(row)[2:]
+    }
     about = "The group's values are under the names given as `by`."
     return Rows.__class_getitem__(
         create_model(row.__name__, __doc__=about, __config__=ConfigDict(extra="allow"), **counts)
@@ -71,4 +78,5 @@ def _list(kind: Kind, query: filters.ListQuery, service: Shared) -> object:
         "next": page.next,
         "total": listing.count() if query.count else None,
         "notices": listing.warnings() if page.records or query.after else listing.explain_empty(),
+        "file_numbers": page.file_numbers,
     }

@@ -1,17 +1,19 @@
 """Uploads. Each becomes a job, which is cut into chunks and worked on while the rest still arrives."""
 
 from collections import deque
+from itertools import islice
 from typing import Annotated, Any, cast
 
 from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from tictac import Player
 from tictac.formats import LAYOUTS
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import Job, offline
 from tictac_producer.export import to_json
+from tictac_producer.previews import SampledPreview, sampled_preview
 from tictac_producer.web import fields
 from tictac_producer.web.bodies import documented_body, validated
 from tictac_producer.web.problems import Refusal
@@ -35,6 +37,9 @@ class UploadOptions(fields.Closed):
     name: Name = Field(None, description="The job's name. Default: the file's.")
     review: bool = Field(False, description="Also store every provable mistake of each game.")
     dry_run: bool = Field(False, description="Only answer how each file is understood, and store nothing.")
+    limit: int | None = Field(
+        None, ge=0, le=fields.MAX_JOB, description="A dry run describes only so many files."
+    )
     k: fields.K = None
     player: Annotated[str | None, fields.one_of(Player)] = Field(None, description=fields.PLAYER_DESCRIPTION)
     rules: fields.RulesWord = None
@@ -62,13 +67,18 @@ class NamedUploadOptions(UploadOptions):
     file: Name = Field(None, description="The file's name. Default: that in the form, else `upload`.")
 
 
-_BYTES = {"type": "string", "format": "binary"}
+class DryRun(BaseModel):
+    records: list[SampledPreview] = Field(description="How each file is understood.")
+    more: int = Field(description="How many files are beyond the `limit`.")
+
+
+_BYTES = {"type": "string", "format": "binary", "description": "A file or an archive."}
 _RAW = {"application/octet-stream": _BYTES}
 _FORM = {"multipart/form-data": {"type": "object", "properties": {"file": _BYTES}, "required": ["file"]}}
 _LOCATION = {"description": "Where to follow the job.", "schema": {"type": "string"}, "required": True}
 _ACCEPTED: dict[int | str, dict[str, Any]] = {
     202: {"description": "The input is safely stored.", "headers": {"Location": _LOCATION}},
-    200: {"description": "A dry run: how each file is understood.", "content": {"application/json": {}}},
+    200: {"description": "A dry run: how each file is understood.", "model": DryRun},
 }
 
 
@@ -111,14 +121,13 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     for name, value in upload.fields:
         given[name] = [*given[name], value] if isinstance(given.get(name), list) else value
     options = dict(validated(NamedUploadOptions, {**given, "file": given["file"] or upload.filename}))
-    file, name = options.pop("file") or "upload", options.pop("name")
+    file, name, limit = options.pop("file") or "upload", options.pop("name"), options.pop("limit")
     options |= {"nodes": service.budget(options["nodes"]), "max_nodes": service.policy.max_nodes}
     if options.pop("dry_run"):
-        previews = [
-            offline.preview(each)._asdict() for each in offline.stream_files(upload.stream(), file, options)
-        ]
+        files = offline.stream_files(upload.stream(), file, options)
+        found = DryRun(records=list(map(sampled_preview, islice(files, limit))), more=sum(1 for _ in files))
         deque(upload.pieces, maxlen=0)
-        return Response(to_json({"records": previews}), media_type="application/json")
+        return Response(to_json(found.model_dump()), media_type="application/json")
     job = service.client.submit_stream(
         upload.stream(), file, name=name, wait=False, idempotency_key=key, **options
     )

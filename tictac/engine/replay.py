@@ -1,0 +1,37 @@
+"""A game played out from the empty board, under either rules."""
+
+from collections.abc import Sequence
+
+from tictac import variants
+from tictac.engine.board import Board
+from tictac.engine.tiles import BLANK
+from tictac.errors import InvalidRecord
+from tictac.rules import Player, Status, Variant
+
+
+def replay(
+    size: int,
+    moves: Sequence[int],
+    k: int | None = None,
+    rules: str | None = None,
+    variant: str | None = None,
+) -> list[Board]:
+    """The empty board, and that after each move. X begins. Raises InvalidRecord at an illegal move."""
+    boards = [Board.read([[BLANK] * size] * size, k, rules, variant)]
+    for move, sector in enumerate(moves, 1):
+        board = boards[-1]
+        if board.result()[0] is not Status.MOVE:
+            raise InvalidRecord("too_many_moves", f"move {move} comes after the end of the game")
+        if not 1 <= sector <= size**2:
+            raise InvalidRecord("sector_out_of_range", f"move {move} is off the {size}×{size} field")
+        if board.tiles[sector - 1] != BLANK:
+            raise InvalidRecord("repeated_sector", f"move {move} repeats sector {sector}")
+        boards.append(board.after(sector - 1, Player.X if move % 2 else Player.O))
+    return boards
+
+
+def forbidden_sectors(board: Board) -> list[int]:
+    """The blanks on which renju forbids X to play."""
+    blanks = board.blanks() if board.variant is Variant.RENJU else []
+    effects = zip(blanks, board.effects(Player.X, blanks), strict=True)
+    return [cell + 1 for cell, effect in effects if effect > variants.WIN]
