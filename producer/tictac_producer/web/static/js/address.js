@@ -1,27 +1,49 @@
-// All that a view shows is in the address after the #, so that any of it can be shared as a link.
+// All that a view shows is in the address after the #, so any of it can be shared, reloaded or gone back to.
 
 import { withQuery } from "./api.js";
+import { createStore } from "./store.js";
 
 export const link = (path, query) => `#${withQuery(path, query)}`;
-export const jobLink = (job, query) => link(`/jobs/${job}`, query);
-export const gameLink = ({ job, file, game, board, move }) =>
-  link(`/jobs/${job}/games/${game ?? board}`, { file, move });
 
-export function current() {
-  const [, path, search] = /^#?([^?]*)\??(.*)$/.exec(location.hash);
-  return { path: path || "/", query: Object.fromEntries(new URLSearchParams(search)) };
+/** Without a job, the results of all jobs. */
+export const resultsLink = (job, query) => link(job ? `/jobs/${job}` : "/explore", query);
+
+export const recordLink = ({ job, file, file_number, game, board, move }) =>
+  link(`/jobs/${job}/games/${game ?? board}`, { file, file_number, move });
+
+/** The present view, with some of its parameters changed. */
+export function linkWith(changes) {
+  const { path, query } = address.get();
+  return link(path, { ...query, ...changes });
 }
 
-/** Record a change within the view, without drawing it afresh. */
-export function remember(query) {
+function parse(href) {
+  const [, path, search] = /^#?([^?]*)\??(.*)$/.exec(href);
+  const parameters = new URLSearchParams(search);
+  return { path: path || "/", query: { ...Object.fromEntries(parameters), tag: parameters.getAll("tag") } };
+}
+
+export const address = createStore(parse(location.hash));
+addEventListener("hashchange", () => address.set(parse(location.hash)));
+
+function visit(method, href, news) {
+  address.set({ ...parse(href), news });
   try {
-    history.replaceState(null, "", link(current().path, query));
+    history[method](null, "", href);
   } catch {
     // Safari refuses rapid changes, such as those of a dragged slider.
   }
 }
 
+/** A step that the browser's Back undoes. `news` is shown there until the next. */
+export const go = (href, news) => visit("pushState", href, news);
+
+/** A change too small for a step of its own, such as a typed letter. */
+export const amend = (changes) => visit("replaceState", linkWith(changes));
+
+/** Moves or cursors, which an address joins with a sign. */
+export const listed = (text, sign = "-") => (text ? text.split(sign) : []);
+
 export function wholeNumber(text, least, most, otherwise) {
-  const number = Number.parseInt(text, 10);
-  return number >= least && number <= most ? number : otherwise;
+  return /^\d+$/.test(text) && text >= least && text <= most ? Number(text) : otherwise;
 }

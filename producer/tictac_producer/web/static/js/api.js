@@ -1,50 +1,57 @@
 // Calls to the service. Paths are relative, so the page also works below a proxy's prefix.
 
 export class Problem extends Error {
+  /** A status of 0 means that no answer came. */
   constructor(status, body) {
-    super(body?.message ?? `the server answered with status ${status}`);
-    this.status = status;
+    const silence = "the server does not answer. Check that tictac serve is still running";
+    super(body?.message ?? (status ? `the server could not do that (status ${status})` : silence));
+    Object.assign(this, { status, code: body?.code, field: body?.field });
+  }
+
+  /** Whether asking again may help. */
+  get passing() {
+    return [0, 502, 503, 504].includes(this.status);
   }
 }
 
-const unreachable = () =>
-  new Problem(0, { message: "the server does not answer. Check that tictac serve is still running" });
-
-/** Parameters without a value are left out. */
+/** A list repeats its parameter. Those without a value are left out. */
 export function withQuery(path, parameters = {}) {
-  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
+  const given = Object.entries(parameters)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => value != null && value !== "" && value !== false);
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-export const get = (path, parameters, signal) => call(withQuery(path, parameters), { signal });
-export const remove = (path) => call(path, { method: "DELETE" });
-export const post = (path, body, signal) =>
-  call(path, {
-    method: "POST",
-    body: JSON.stringify(body),
-    headers: { "Content-Type": "application/json" },
-    signal,
-  });
+export const get = (url, signal) => call(url, { signal });
+export const remove = (url) => call(url, { method: "DELETE" });
+
+/** A Blob is sent as it is, and anything else as JSON. */
+export function post(url, body, signal) {
+  const raw = body instanceof Blob;
+  const headers = { "Content-Type": raw ? "application/octet-stream" : "application/json" };
+  return call(url, { method: "POST", body: raw ? body : JSON.stringify(body), headers, signal });
+}
 
 async function call(url, options) {
   const response = await fetch(url, options).catch(() => null);
   const body = await response?.json().catch(() => null);
   options.signal?.throwIfAborted();
-  if (!response) throw unreachable();
-  return checked(response.status, body);
+  const brokeOff = response?.ok && response.status !== 204 && body === null;
+  return checked(brokeOff ? 0 : (response?.status ?? 0), body);
 }
 
 function checked(status, body) {
-  if (status === 401) dispatchEvent(new Event("signedout"));
-  if (status >= 400) throw new Problem(status, body);
+  if (status === 401) dispatchEvent(new Event("unauthorized"));
+  if (!status || status >= 400) throw new Problem(status, body);
   return body;
 }
 
 /** Resolves to the new job. Only XMLHttpRequest tells how much has been sent. */
-export async function upload(blob, options, onProgress, signal) {
+export async function upload(blob, options, key, onProgress, signal) {
   const request = new XMLHttpRequest();
   request.open("POST", withQuery("api/jobs", options));
   request.setRequestHeader("Content-Type", "application/octet-stream");
+  request.setRequestHeader("Idempotency-Key", key);
   request.responseType = "json";
   request.upload.onprogress = (event) => onProgress(event.loaded);
   signal.addEventListener("abort", () => request.abort());
@@ -53,6 +60,5 @@ export async function upload(blob, options, onProgress, signal) {
     request.send(blob);
   });
   signal.throwIfAborted();
-  if (!request.status) throw unreachable();
   return checked(request.status, request.response);
 }

@@ -1,75 +1,71 @@
-// Chooses the view that the address names, and shows it.
+// The frame of the page, and the view that the address names.
 
-import { current } from "./address.js";
-import { get, remove } from "./api.js";
-import { fill, h } from "./dom.js";
-import { empty, sentence } from "./parts/notices.js";
-import { homeView } from "./views/home.js";
-import { jobView } from "./views/job.js";
-import { playView } from "./views/play.js";
-import { referenceView } from "./views/reference.js";
-import { replayView } from "./views/replay.js";
-import { signInView } from "./views/sign-in.js";
+import { address } from "./address.js";
+import { DeadEnd, Failure, Loading, Notice, sentence } from "./parts/notices.js";
+import { outages, useAction } from "./requests.js";
+import { signOut, useSession } from "./session.js";
+import { useDrops } from "./uploads/dropped.js";
+import { Tray } from "./uploads/tray.js";
+import { forgetUploads } from "./uploads/uploads.js";
+import { html, render, useLayoutEffect, useRef } from "./view.js";
+import { Home } from "./views/home.js";
+import { Explore, Job } from "./views/job.js";
+import { Play } from "./views/play.js";
+import { Replay } from "./views/replay.js";
+import { SignIn } from "./views/sign-in.js";
 
-// A view takes {ids, query, signal} and resolves to its content. `signal` aborts once the view is left.
+const SECTIONS = { Jobs: "#/", Explore: "#/explore", Play: "#/play", API: "docs" };
+
+// A view takes {ids, query}.
 const ROUTES = [
-  [/^\/(?:jobs)?$/, "jobs", homeView],
-  [/^\/jobs\/(\d+)$/, "jobs", jobView],
-  [/^\/jobs\/(\d+)\/games\/(\d+)$/, "jobs", replayView],
-  [/^\/play$/, "play", playView],
-  [/^\/api$/, "api", referenceView],
-  [/^/, null, () => Promise.reject(new Error("there is no page at this address"))],
+  [/^\/(?:jobs\/?)?$/, "Jobs", Home],
+  [/^\/jobs\/(\d{1,9})\/?$/, "Jobs", Job],
+  [/^\/jobs\/(\d{1,9})\/games\/([1-9]\d{0,14})$/, "Jobs", Replay],
+  [/^\/explore$/, "Explore", Explore],
+  [/^\/play$/, "Play", Play],
+  [/^\/api$/, "API", () => location.replace(SECTIONS.API)],
+  [/^/, null, () => html`<${DeadEnd}>There is no page at this address. The link may be cut short or mistyped.<//>`],
 ];
 
-const main = document.querySelector("main");
-const signOut = document.querySelector("#sign-out");
-let leaving = new AbortController();
-let session;
+function Page() {
+  const { path, query, news } = address.use();
+  const [pattern, section, View] = ROUTES.find(([each]) => each.test(path));
+  const { data: session, error } = useSession();
+  const [outage] = outages.use();
+  const leaving = useAction();
+  const main = useRef(null);
+  const dragging = useDrops(session?.admitted);
 
-async function show() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  const { path, query } = current();
-  const [pattern, section, view] = ROUTES.find(([each]) => each.test(path));
-  for (const tab of document.querySelectorAll("[data-section]")) {
-    tab.ariaCurrent = tab.dataset.section === section ? "page" : null;
-  }
-  main.ariaBusy = "true";
-  let content;
-  try {
-    session ??= await get("session");
-    signOut.hidden = !(session.guarded && session.admitted);
-    content = session.admitted
-      ? await view({ ids: pattern.exec(path).slice(1), query, signal })
-      : signInView(restart);
-  } catch (error) {
-    content = trouble(error);
-  }
-  if (signal.aborted) return;
-  main.ariaBusy = null;
-  fill(main, content);
-  document.title = `${main.querySelector("h1").textContent} · tictac`;
-  scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  useLayoutEffect(() => {
+    if (!session?.admitted) return forgetUploads();
+    scrollTo(0, 0);
+    main.current.focus({ preventScroll: true });
+  }, [path, session?.admitted]);
+
+  let content = error ? html`<${Failure} error=${error} />` : html`<${Loading} />`;
+  if (session?.admitted) content = html`<${View} key=${path} ids=${pattern.exec(path).slice(1)} query=${query} />`;
+  else if (session) content = html`<${SignIn} />`;
+
+  return html`
+    <header class="masthead">
+      <a class="brand" href="#/"><img src="static/icon.svg" alt="" width="28" height="28" />tictac</a>
+      <nav aria-label="Main">
+        ${Object.entries(SECTIONS).map(
+          ([name, href]) => html`<a href=${href} aria-current=${name === section ? "page" : null}>${name}</a>`,
+        )}
+      </nav>
+      ${session?.guarded &&
+      session.admitted &&
+      html`<button class="quiet" onClick=${() => leaving.run(signOut)}>Sign out</button>`}
+    </header>
+    <main tabindex="-1" ref=${main} class=${dragging ? "dragging" : null}>
+      ${outage && html`<${Notice} kind="outage">${sentence(outage)} This page keeps trying.<//>`}
+      <${Failure} ...${leaving} />
+      ${news && html`<${Notice} kind="news">${news}<//>`}
+      ${session?.admitted && View !== Home && html`<${Tray} />`}
+      ${content}
+    </main>
+  `;
 }
 
-function trouble(error) {
-  const passing = error.status === 0 || error.status >= 500;
-  const next = passing
-    ? h("button.primary", { onclick: show }, "Try again")
-    : h("a.button.primary", { href: "#/" }, "See all jobs");
-  return h(
-    "div.card",
-    empty(h("h1", passing ? "Out of reach" : "Nothing to show here"), sentence(error), next),
-  );
-}
-
-function restart() {
-  session = undefined;
-  show();
-}
-
-signOut.addEventListener("click", () => remove("session").finally(restart));
-addEventListener("signedout", restart);
-addEventListener("hashchange", show);
-show();
+render(html`<${Page} />`, document.body);

@@ -4,17 +4,40 @@ const LOCALE = "en";
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB"];
 
 export const VERDICTS = ["Altair", "Ezio", "Stale", "Unfinished"];
+export const VARIANTS = ["freestyle", "exact", "renju", "caro"];
 
 export const number = (value) => value.toLocaleString(LOCALE);
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const field = (size) => `${size}×${size}`;
-export const fieldAndRun = ({ size, k }) => (k === size ? field(size) : `${field(size)}, ${k} in a line`);
+export const square = (size) => `${size}×${size}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const spaced = (code) => capital(code.replaceAll("_", " "));
+export const sideOf = (move) => (move % 2 ? "Altair" : "Ezio");
+
+/** A field with its rules. */
+export const fieldName = ({ size, k, variant }) =>
+  [square(size), k !== size && `${k} in a line`, variant !== "freestyle" && variant].filter(Boolean).join(", ");
+
+/** Large fields go by coordinates, from a1 at the top left, and small ones by sector. */
+export const hasCoordinates = (size) => size > 6;
+export const letter = (col) => String.fromCharCode(97 + col);
+export const shortPlace = (sector, size) =>
+  hasCoordinates(size) ? `${letter((sector - 1) % size)}${Math.ceil(sector / size)}` : String(sector);
+export const place = (sector, size) =>
+  hasCoordinates(size) ? `${shortPlace(sector, size)} (sector ${sector})` : `sector ${sector}`;
+
+/** Rounded as the command line rounds: the exact value, and a half to the even digit. */
+export const fixed = (value, digits = 0) =>
+  new Intl.NumberFormat(LOCALE, {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    roundingMode: "halfEven",
+    signDisplay: "negative",
+    useGrouping: false,
+  }).format(value.toFixed(60));
 
 /** Never 0% for a few, nor 100% for nearly all. */
 export function percent(share) {
-  const whole = Math.round(share * 100);
+  const whole = Number(fixed(share * 100));
   if (whole === 0 && share > 0) return "<1%";
   return whole === 100 && share < 1 ? ">99%" : `${whole}%`;
 }

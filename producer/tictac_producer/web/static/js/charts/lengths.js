@@ -1,6 +1,6 @@
 // How long games last: until the winning move or, without a winner, until the last.
 
-import { h, range } from "../dom.js";
+import { html, range } from "../view.js";
 import { VERDICTS, number, plural } from "../words.js";
 import { countOf } from "./shares.js";
 
@@ -8,7 +8,7 @@ const MOST_COLUMNS = 24;
 const MOST_LABELS = 7;
 
 /** `won` holds stats rows by `decided_at`, and `recorded` by `length`. */
-export function lengthsChart(won, recorded) {
+export function LengthsChart({ won, recorded }) {
   const counts = VERDICTS.flatMap((verdict) => {
     const [rows, by] =
       verdict === "Altair" || verdict === "Ezio" ? [won, "decided_at"] : [recorded, "length"];
@@ -16,14 +16,15 @@ export function lengthsChart(won, recorded) {
       .map((row) => ({ verdict, moves: row[by], games: countOf(row, verdict) }))
       .filter(({ games }) => games);
   });
+  if (!counts.length) return null;
   const bins = binned(counts);
   const tallest = Math.max(...bins.map((bin) => bin.games));
   const labelEvery = Math.ceil(bins.length / MOST_LABELS);
   const columns = bins.map((bin, index) => column(bin, tallest, index % labelEvery === 0));
-  return [
-    h("div.lengths", h("span.peak", plural(tallest, "game")), h("div.columns", { role: "list" }, columns)),
-    h("div.legend", "Moves played"),
-  ];
+  return html`
+    <div class="lengths"><span>${plural(tallest, "game")}</span><div class="columns" role="list">${columns}</div></div>
+    <div class="legend">Moves until the win, or else until the end</div>
+  `;
 }
 
 const gamesIn = (counts) => counts.reduce((sum, { games }) => sum + games, 0);
@@ -47,11 +48,8 @@ function binned(counts) {
 function column({ first, last, parts }, tallest, labelled) {
   const listed = parts.map(([verdict, games]) => `${verdict} ${number(games)}`).join(", ");
   const title = `${first === last ? first : `${first} to ${last}`} moves: ${listed || "no games"}`;
-  return h(
-    "div",
-    { role: "listitem", title, "aria-label": title, "data-label": labelled && first },
-    parts.map(([verdict, games]) =>
-      h("i", { "data-tone": verdict.toLowerCase(), "--share": games / tallest }),
-    ),
-  );
+  const part = ([verdict, games]) => html`<i data-tone=${verdict.toLowerCase()} style=${{ "--share": games / tallest }} />`;
+  return html`
+    <div role="listitem" title=${title} aria-label=${title} data-label=${labelled ? first : null}>${parts.map(part)}</div>
+  `;
 }

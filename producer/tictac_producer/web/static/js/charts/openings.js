@@ -1,41 +1,44 @@
-// A heat map of the field: how often Altair wins after opening on each sector.
+// A heat map of the field: how often Altair wins after opening on each sector, and in how many games.
 
-import { h, range } from "../dom.js";
-import { grid } from "../parts/grid.js";
-import { percent, plural } from "../words.js";
+import { Grid } from "../parts/grid.js";
+import { html, useState } from "../view.js";
+import { capital, number, percent, place, plural } from "../words.js";
 
-const LARGEST_LABELLED = 6;
+const LARGEST_LABELLED = 5;
 const LEAST_SPREAD = 0.1; // so that differences of chance are not drawn as stark ones
 
-export function openingsChart(size, rows, onPick) {
+export function OpeningsChart({ size, rows, onPick }) {
+  const [pointedAt, setPointedAt] = useState(null);
   const bySector = new Map(rows.map((row) => [row.opening, row]));
   const shares = rows.map((row) => row.altair / row.games);
   const low = Math.min(...shares, 1 - LEAST_SPREAD);
   const high = Math.max(...shares, low + LEAST_SPREAD);
+  const most = Math.max(...rows.map((row) => row.games));
+  const labelled = size <= LARGEST_LABELLED;
+
+  function describe(sector) {
+    const row = bySector.get(sector);
+    const wins = row && `Altair wins ${percent(row.altair / row.games)}, Ezio ${percent(row.ezio / row.games)} of ${plural(row.games, "game")}`;
+    return `${capital(place(sector, size))}: ${wins ?? "no game opens here"}`;
+  }
 
   function cell(sector) {
     const row = bySector.get(sector);
-    if (!row) return h("div", { title: `Sector ${sector}: no game opens here`, "data-key": sector });
-    const share = row.altair / row.games;
-    const heat = (share - low) / (high - low);
-    const wins = `Altair wins ${percent(share)}, Ezio ${percent(row.ezio / row.games)}`;
-    const title = `Sector ${sector}: ${wins} of ${plural(row.games, "game")}`;
-    const attributes = {
-      title,
-      "aria-label": title,
-      "data-key": sector,
-      "data-hot": heat > 0.7,
-      "--heat": heat,
+    const point = () => setPointedAt(sector);
+    const style = row && { "--heat": (row.altair / row.games - low) / (high - low), "--weight": labelled ? 1 : 0.4 + 0.6 * Math.sqrt(row.games / most) };
+    return {
+      "aria-label": describe(sector),
+      onPointerEnter: point,
+      onFocus: point,
+      children: row && html`<div class="warm" style=${style}>${labelled && html`${percent(row.altair / row.games)}<small>of ${number(row.games)}</small>`}</div>`,
     };
-    return h("div.warm", attributes, size <= LARGEST_LABELLED && percent(share));
   }
 
-  const cells = range(1, size * size).map(cell);
-  return [
-    h(
-      "div.heat",
-      grid("Altair’s wins by opening sector", size, cells, (opening) => onPick({ size, opening })),
-    ),
-    h("div.legend.scale", percent(low), h("i"), percent(high)),
-  ];
+  const key = html`${percent(low)}<i />${percent(high)}${!labelled && html`<span>Larger: more games</span>`}`;
+  return html`
+    <div class="heat" onPointerLeave=${() => setPointedAt(null)} onFocusOut=${() => setPointedAt(null)}>
+      <${Grid} label="Altair’s wins by opening sector" size=${size} cell=${cell} onPick=${(sector) => bySector.has(sector) && onPick(sector)} />
+    </div>
+    <div class="legend scale">${pointedAt ? describe(pointedAt) : key}</div>
+  `;
 }

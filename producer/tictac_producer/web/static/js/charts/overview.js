@@ -1,62 +1,47 @@
-// A job's three charts. Two of them are about one size of field, which the user picks.
+// Three charts of the filtered games. Two of them are about one field, which the user picks.
 
-import { get } from "../api.js";
-import { h, redrawing } from "../dom.js";
-import { select } from "../parts/controls.js";
-import { field } from "../words.js";
-import { lengthsChart } from "./lengths.js";
-import { openingsChart } from "./openings.js";
-import { sharesChart } from "./shares.js";
+import { go, linkWith } from "../address.js";
+import { withQuery } from "../api.js";
+import { Loaded } from "../parts/notices.js";
+import { useResource } from "../requests.js";
+import { FieldPicker, fieldKey, filtersFor, useFields } from "../results/fields.js";
+import { html } from "../view.js";
+import { fieldName, plural } from "../words.js";
+import { LengthsChart } from "./lengths.js";
+import { OpeningsChart } from "./openings.js";
+import { SharesChart } from "./shares.js";
 
-/** Returns {element, update}. `onPick` gets verdict filters, and `onSize` the size that was chosen. */
-export function overview(job, chosenSize, { onPick, onSize }, signal) {
-  const element = h("section.charts", { "aria-label": "Charts", hidden: true });
-  const stats = async (by, size) => (await get("api/stats", { job, by, size }, signal)).records;
+export function Overview({ query, filters, version }) {
+  const counted = useFields(filters, version);
+  const fields = counted.data?.records ?? [];
+  const commonest = fields.reduce((most, row) => (row.games > most.games ? row : most), fields[0]);
+  const field = fields.find((row) => fieldKey(row) === query.field) ?? commonest;
+  const useStats = (by) => useResource(field && withQuery("api/stats", { ...filters, ...filtersFor(field, fields), by }), { version });
+  const [openings, won, recorded] = [useStats("opening"), useStats("decided_at"), useStats("length")];
+  if (counted.error || (counted.data ?? counted.previous)?.records.length === 0) return null; // the table says why
 
-  const draw = redrawing(element, (sizes, size, openings, won, recorded) => {
-    const choices = sizes.map((row) => [row.size, field(row.size)]);
-    const picker = select(
-      { "aria-label": "Field size", "data-key": "size", onchange: choose },
-      choices,
-      size,
-    );
-    return [
-      chart("Verdicts", "By size of field", sharesChart(sizes, onPick)),
-      chart(
-        "Openings",
-        "Altair’s wins by first sector",
-        openingsChart(size, openings, onPick),
-        sizes.length > 1 && picker,
-      ),
-      chart("Game lengths", `Until the win or the last move, on ${field(size)}`, lengthsChart(won, recorded)),
-    ];
-  });
-
-  function choose(event) {
-    chosenSize = Number(event.target.value);
-    onSize(chosenSize, update());
-  }
-
-  async function update() {
-    const sizes = await stats("size");
-    if (!sizes.length) return;
-    const commonest = sizes.reduce((most, row) => (row.games > most.games ? row : most));
-    const { size } = sizes.find((row) => row.size === chosenSize) ?? commonest;
-    draw(
-      sizes,
-      size,
-      ...(await Promise.all(["opening", "decided_at", "length"].map((by) => stats(by, size)))),
-    );
-    element.hidden = false;
-  }
-
-  return { element, update };
+  const narrow = (row, more) => go(linkWith({ ...filtersFor(row, fields), ...more, after: null }));
+  const basis = field ? `${plural(field.games, "game")} on ${fieldName(field)}` : "…";
+  return html`
+    <section class="charts" aria-label="Charts">
+      <${Chart} title="Verdicts" about="By field">
+        <${Loaded} of=${counted}>${() => html`<${SharesChart} rows=${fields} onPick=${narrow} />`}<//>
+      <//>
+      <${Chart} title="Altair’s wins by opening" about=${basis} control=${field && html`<${FieldPicker} field=${field} fields=${fields} />`}>
+        <${Loaded} of=${openings}>
+          ${({ records }) => html`<${OpeningsChart} size=${field.size} rows=${records} onPick=${(opening) => narrow(field, { opening })} />`}
+        <//>
+      <//>
+      <${Chart} title="Game lengths" about=${basis}>
+        <${Loaded} of=${[won, recorded]}>${(one, other) => html`<${LengthsChart} won=${one.records} recorded=${other.records} />`}<//>
+      <//>
+    </section>
+  `;
 }
 
-function chart(title, subtitle, content, control) {
-  return h(
-    "figure.card",
-    h("figcaption.row.spread", h("div", h("h2", title), h("p.muted", subtitle)), control),
-    content,
-  );
-}
+const Chart = ({ title, about, control, children }) => html`
+  <figure class="card">
+    <figcaption class="row spread"><div><h2>${title}</h2><p class="muted">${about}</p></div>${control}</figcaption>
+    ${children}
+  </figure>
+`;

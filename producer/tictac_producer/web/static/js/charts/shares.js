@@ -1,45 +1,39 @@
-// How the verdicts divide on each size of field.
+// How the verdicts of some games divide.
 
-import { h } from "../dom.js";
-import { side } from "../parts/controls.js";
-import { VERDICTS, field, number, percent, plural } from "../words.js";
+import { Side } from "../parts/controls.js";
+import { html } from "../view.js";
+import { VERDICTS, fieldName, percent, plural } from "../words.js";
 
-const LABELLED_SHARE = 0.11; // a narrower part has no room for its number
+const LABELLED_SHARE = 0.12; // a narrower part has no room for its number
 
 export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 
-/** `onPick` gets the filters for the part that was clicked. */
-export function sharesChart(rows, onPick) {
+/** One bar for each field. `onPick` gets the row and the filter of the part that was clicked. */
+export function SharesChart({ rows, onPick }) {
   const seen = VERDICTS.filter((verdict) => rows.some((row) => countOf(row, verdict)));
-  return [
-    h(
-      "div.shares",
-      rows.map((row) => bar(row, onPick)),
-    ),
-    h("div.legend", seen.map(side)),
-  ];
+  const bar = (row) => html`
+    <div>
+      <div class="row spread"><strong>${fieldName(row)}</strong><span class="muted">${plural(row.games, "game")}</span></div>
+      <${ResultBar} row=${row} where=" on ${fieldName(row)}" onPick=${(verdict) => onPick(row, { verdict })} />
+    </div>
+  `;
+  return html`
+    <div class="shares">${rows.map(bar)}</div>
+    <div class="legend">${seen.map((verdict) => html`<${Side} word=${verdict} />`)}</div>
+  `;
 }
 
-function bar(row, onPick) {
-  const parts = VERDICTS.filter((verdict) => countOf(row, verdict)).map((verdict) => {
+/** With `onPick(verdict)`, its parts are buttons. */
+export function ResultBar({ row, where = "", onPick }) {
+  function part(verdict) {
     const share = countOf(row, verdict) / row.games;
-    const title = `${verdict} on ${field(row.size)}: ${plural(countOf(row, verdict), "game")}, ${percent(share)}`;
-    return h(
-      "button",
-      {
-        title,
-        "aria-label": title,
-        "data-tone": verdict.toLowerCase(),
-        "data-key": `${verdict} ${row.size}`,
-        "--share": share,
-        onclick: () => onPick({ size: row.size, verdict }),
-      },
-      share >= LABELLED_SHARE && percent(share),
-    );
-  });
-  return h(
-    "div",
-    h("div.row.spread", h("strong", field(row.size)), h("span.muted", number(row.games))),
-    h("div.bar", parts),
-  );
+    const title = `${verdict}${where}: ${plural(countOf(row, verdict), "game")}, ${percent(share)}`;
+    return html`
+      <${onPick ? "button" : "span"} key=${verdict} role=${onPick ? null : "img"} title=${title} aria-label=${title}
+        data-tone=${verdict.toLowerCase()} style=${{ "--share": share }} onClick=${onPick && (() => onPick(verdict))}>
+        ${share >= LABELLED_SHARE && percent(share)}
+      <//>
+    `;
+  }
+  return html`<div class="bar">${VERDICTS.filter((verdict) => countOf(row, verdict)).map(part)}</div>`;
 }

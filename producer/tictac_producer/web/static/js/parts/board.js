@@ -1,11 +1,13 @@
-// A board of any size, with its marks and lines.
+// A board of any size, with its marks, lines and notes.
 
-import { fill, h, range, redrawing, svg } from "../dom.js";
-import { grid } from "./grid.js";
+import { html, range } from "../view.js";
+import { capital, hasCoordinates, letter, place } from "../words.js";
+import { Grid } from "./grid.js";
 
 export const [BLANK, X, O] = [0, 3, 5];
-export const TONES = { X: "altair", O: "ezio" };
+export const playerOf = (move) => (move % 2 ? "X" : "O");
 
+const TONES = { X: "altair", O: "ezio" };
 const TILES = {
   0: { name: "blank" },
   3: { name: "X", player: "X" },
@@ -15,47 +17,73 @@ const TILES = {
   100: { name: "blocked" },
 };
 
-export function mark(player) {
-  const shape =
-    player === "X"
-      ? ["M27 27 73 73", "M73 27 27 73"].map((d) => svg("path", { d, pathLength: 1 }))
-      : svg("circle", { cx: 50, cy: 50, r: 25, pathLength: 1 });
-  return svg(
-    "svg",
-    { class: "mark", viewBox: "0 0 100 100", "data-tone": TONES[player], "aria-hidden": "true" },
-    shape,
-  );
+/** The tiles after these moves, as one list. */
+export function tilesAfter(size, moves) {
+  const tiles = Array(size ** 2).fill(BLANK);
+  moves.forEach((sector, index) => (tiles[sector - 1] = index % 2 ? O : X));
+  return tiles;
 }
 
-/** Returns {element, draw}. `onPick(sector)` makes it playable. */
-export function createBoard(size, onPick) {
-  const cells = range(1, size * size).map((sector) => h("div.tile", { "data-sector": sector }));
-  const strokes = svg("svg", { class: "strokes", viewBox: `0 0 ${size} ${size}`, "aria-hidden": "true" });
-  const drawLines = redrawing(strokes, (lines) => lines.map((line) => stroke(line, size)));
+export const rowsOf = (size, tiles) => range(0, size - 1).map((row) => tiles.slice(row * size, (row + 1) * size));
 
-  /** `tiles` is flat. `notes` maps a sector to "last", "best" or "mistake". A line is {player, sectors}. */
-  function draw({ tiles, lines = [], notes = {} }) {
-    cells.forEach((cell, index) => {
-      const { name, player } = TILES[tiles[index]];
-      const note = notes[index + 1];
-      if (cell.dataset.tile !== name) fill(cell, player && mark(player));
-      Object.assign(cell.dataset, { tile: name, note: note ?? "" });
-      cell.setAttribute("aria-label", `Sector ${index + 1}: ${name}${note ? `, ${note}` : ""}`);
-    });
-    drawLines(lines);
+export function Mark({ player }) {
+  const shape =
+    player === "X"
+      ? ["M27 27 73 73", "M73 27 27 73"].map((d) => html`<path d=${d} pathLength="1" />`)
+      : html`<circle cx="50" cy="50" r="25" pathLength="1" />`;
+  return html`<svg class="mark" viewBox="0 0 100 100" data-tone=${TONES[player]} aria-hidden="true">${shape}</svg>`;
+}
+
+/**
+ * `tiles` is one list, and a line is {player, sectors}. `notes` maps a sector to {kind, text, says, heat}:
+ * its style, what is written on it, what a screen reader is told, and how strongly it is coloured.
+ * `onPick(sector)` gets the blanks that are chosen while the board is `open`.
+ */
+export function Board({ size, tiles, lines = [], notes = {}, onPick, open }) {
+  function cell(sector) {
+    const { name, player } = TILES[tiles[sector - 1]];
+    const { kind, text, says = kind, heat } = notes[sector] ?? {};
+    const label = `${capital(place(sector, size))}: ${name}${says ? `, ${says}` : ""}`;
+    return {
+      class: "tile",
+      title: says && label,
+      style: { "--heat": heat },
+      "aria-label": label,
+      "data-sector": sector,
+      "data-tile": name,
+      "data-note": kind,
+      children: [player && html`<${Mark} player=${player} />`, text && html`<b>${text}</b>`],
+    };
   }
-
-  const element = h(
-    "div.board",
-    { "--size": size, "data-dense": size > 10 },
-    grid("Board", size, cells, onPick),
-    strokes,
-  );
-  return { element, draw };
+  const pick = onPick && ((sector) => open && tiles[sector - 1] === BLANK && onPick(sector));
+  const ruler = (kind, name) =>
+    hasCoordinates(size) &&
+    html`<div class="ruler ${kind}" aria-hidden="true">${range(0, size - 1).map((at) => html`<i>${name(at)}</i>`)}</div>`;
+  return html`
+    <div class="board" style=${{ "--size": size }} data-dense=${hasCoordinates(size) || null} data-open=${open || null}>
+      ${ruler("across", letter)}${ruler("down", (row) => row + 1)}
+      <div class="surface">
+        <${Grid} label="Board" size=${size} cell=${cell} onPick=${pick} />
+        <svg class="strokes" viewBox="0 0 ${size} ${size}" aria-hidden="true">${lines.map((line) => stroke(line, size))}</svg>
+      </div>
+    </div>
+  `;
 }
 
 function stroke({ player, sectors }, size) {
   const centre = (sector) => `${((sector - 1) % size) + 0.5} ${Math.floor((sector - 1) / size) + 0.5}`;
   const d = `M${centre(Math.min(...sectors))} ${centre(Math.max(...sectors))}`;
-  return svg("path", { d, pathLength: 1, "data-tone": TONES[player] });
+  return html`<path key=${d} d=${d} pathLength="1" data-tone=${TONES[player]} />`;
 }
+
+/** Notes for the blanks that an answer with `all` has proven. */
+export function gradeNotes(answer) {
+  const grades = { winning: ["win", "W", "wins"], drawing: ["draw", "D", "draws"], losing: ["loss", "L", "loses"] };
+  return Object.fromEntries(
+    Object.entries(grades).flatMap(([name, [kind, text, says]]) =>
+      (answer[name] ?? []).map((sector) => [sector, { kind, text, says }]),
+    ),
+  );
+}
+
+export const GRADES_KEY = "W wins, D draws and L loses for the side to move. An unmarked blank is not proven.";

@@ -1,62 +1,91 @@
 // Small controls and labels that several views use.
 
-import { h } from "../dom.js";
-import { capital, percent } from "../words.js";
+import { html, useId } from "../view.js";
+import { capital, isActive, percent } from "../words.js";
 
-export const labelled = (text, control) => h("label.labelled", h("span", text), control);
+/** Unlike a disabled button, one that is not `enabled` keeps the keyboard's focus. */
+export function Button({ enabled = true, onClick, children, ...attributes }) {
+  return html`
+    <button type="button" aria-disabled=${!enabled} onClick=${() => enabled && onClick()} ...${attributes}>
+      ${children}
+    </button>
+  `;
+}
 
 /** `choices` are values, or [value, text] pairs. */
-export function select(attributes, choices, chosen) {
-  const options = choices.map((choice) => {
-    const [value, text] = Array.isArray(choice) ? choice : [choice, capital(choice)];
-    return h("option", { value, selected: String(value) === String(chosen) }, text);
-  });
-  return h("select", attributes, options);
+export function Select({ choices, value, onChange, ...attributes }) {
+  const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, capital(String(each))]));
+  return html`
+    <select value=${value} onChange=${(event) => onChange(event.target.value)} ...${attributes}>
+      ${pairs.map(([each, text]) => html`<option value=${each}>${text}</option>`)}
+    </select>
+  `;
 }
 
-/** A verdict or a side, with its colour. */
-export const side = (word) => h("span.side", { "data-tone": word.toLowerCase() }, word);
+/**
+ * A labelled control for a declared filter, option or setting: {label, hint} and one of `choices`, `bounds`
+ * (a number), `check` (a switch) and `many` (a list of texts). With none of those it is a text.
+ */
+export function Field({ declared, value, onChange, flagged, disabled }) {
+  const { label, hint, choices, bounds, check, many, placeholder, suggestions } = declared;
+  const id = useId();
+  const shared = { id, disabled, "aria-invalid": flagged || null, "aria-describedby": hint && `${id}-hint` };
+  const input = (text, changed, more) => html`
+    <input ...${shared} type=${bounds ? "number" : "text"} min=${bounds?.[0]} max=${bounds?.[1]}
+      list=${suggestions && `${id}-list`} placeholder=${placeholder} autocomplete="off" autocapitalize="none"
+      spellcheck=${false} value=${text ?? ""} onInput=${(event) => changed(event.target.value)} ...${more} />
+  `;
+  let control;
+  if (check) {
+    const toggled = (event) => onChange(event.target.checked ? "true" : "");
+    control = html`<input ...${shared} type="checkbox" checked=${value === "true"} onChange=${toggled} />`;
+  } else if (choices) {
+    const all = placeholder ? [["", placeholder], ...choices] : choices;
+    control = html`<${Select} ...${shared} choices=${all} value=${value ?? ""} onChange=${onChange} />`;
+  } else if (many) {
+    const texts = [...(value ?? []), ""];
+    control = texts.map((text, at) =>
+      input(text, (typed) => onChange(texts.with(at, typed).filter(Boolean)), at && { id: null, "aria-label": `${label} ${at + 1}` }),
+    );
+  } else control = input(value, onChange);
+  return html`
+    <div class=${check ? "check" : "labelled"}>
+      <label for=${id}>${label}</label>
+      ${control}
+      ${hint && html`<small id="${id}-hint">${hint}</small>`}
+      ${suggestions && html`<datalist id="${id}-list">${suggestions.map((each) => html`<option value=${each} />`)}</datalist>`}
+    </div>
+  `;
+}
 
-export const stateBadge = (state) => h("span.badge", { "data-state": state }, capital(state));
+/** A verdict or a side, in its colour. */
+export const Side = ({ word, children }) => html`<span class="side" data-tone=${word.toLowerCase()}>${children ?? word}</span>`;
+
+export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves;
+
+export function StateBadge({ job }) {
+  const [state, text] = isFruitless(job) ? ["fruitless", "Nothing usable"] : [job.state, capital(job.state)];
+  return html`<span class="badge" data-state=${state}>${text}</span>`;
+}
 
 /** `share` is from 0 to 1, or null where the end is unknown. */
-export function progressBar(share, label) {
-  return h("progress", { value: share, "aria-label": label, title: share != null && percent(share) });
-}
+export const Progress = ({ share, label }) =>
+  share === null
+    ? html`<progress key="endless" aria-label=${label} />`
+    : html`<progress value=${share} aria-label=${label} title=${percent(share)} />`;
 
-export function trail(...steps) {
-  return h(
-    "nav.trail",
-    { "aria-label": "Breadcrumb" },
-    steps.map(([href, text]) => h("a", { href }, text)),
-  );
-}
+export const JobProgress = ({ job }) => isActive(job) && html`<${Progress} share=${job.progress} label="Progress" />`;
 
-/** A list of [term, description] pairs. Those without a description are left out. */
-export function facts(pairs) {
-  const known = pairs.filter(([, value]) => value != null);
-  return h(
-    "dl.facts",
-    known.map(([term, value]) => h("div", h("dt", term), h("dd", value))),
-  );
-}
+/** `steps` are [href, text] pairs. */
+export const Trail = ({ steps }) => html`
+  <nav class="trail" aria-label="Breadcrumb">${steps.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>
+`;
 
-/** Resolves to whether the user agreed. */
-export function confirmed(question, consequence, verb) {
-  const button = (kind, text, answer) => h(kind, { onclick: () => dialog.close(answer) }, text);
-  const dialog = h(
-    "dialog.card",
-    { "aria-label": question },
-    h("h2", question),
-    h("p.muted", consequence),
-    h("div.row", button("button", "Keep it", ""), button("button.danger", verb, "yes")),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    });
-  });
-}
+/** `pairs` are [term, description]. Those without a description are left out. */
+export const Facts = ({ pairs }) => html`
+  <dl class="facts">
+    ${pairs.map(([term, value]) => value != null && html`<div><dt>${term}</dt><dd>${value}</dd></div>`)}
+  </dl>
+`;
+
+export const Tags = ({ tags }) => Object.entries(tags ?? {}).map((pair) => html`<span class="tag">${pair.join(": ")}</span>`);

@@ -1,15 +1,66 @@
-// What is shown in place of content: that there is none, or that something went wrong.
+// What stands beside content or in its place: that it is loading, that there is none, or what went wrong.
 
-import { h } from "../dom.js";
+import { html, useLayoutEffect, useRef } from "../view.js";
 import { capital } from "../words.js";
 
-export const sentence = (error) => `${capital(error.message)}.`;
+export const sentence = ({ message }) => `${capital(message)}.`;
 
-/** Nothing for a request that was called off on purpose. */
-export function failure(error) {
-  return error.name === "AbortError" ? null : h("p.notice", { role: "alert" }, sentence(error));
+export function Title({ children: text }) {
+  useLayoutEffect(() => void (document.title = `${text} · tictac`), [text]);
+  return html`<h1>${text}</h1>`;
 }
 
-export function empty(title, advice, action) {
-  return h("div.empty", title instanceof Node ? title : h("h3", title), h("p", advice), action);
+/** `kind` is "error", "outage", "warning", "news" or "note". */
+export function Notice({ kind = "note", action, children }) {
+  return html`
+    <div class="notice" data-kind=${kind} role=${kind === "note" ? null : "alert"}>
+      <p>${children}</p>
+      ${action}
+    </div>
+  `;
+}
+
+/** The `notices` of an answer. They may start with a name, whose letters must stay as they are. */
+export const Notes = ({ notices }) => notices.map((text) => html`<${Notice}>Note: ${text}.<//>`);
+
+export function Failure({ error, dismiss }) {
+  const action = dismiss && html`<button class="small" onClick=${dismiss}>Dismiss</button>`;
+  return error && html`<${Notice} kind="error" action=${action}>${sentence(error)}<//>`;
+}
+
+export function Empty({ title, action, children }) {
+  return html`<div class="empty"><h2>${title}</h2><p>${children}</p>${action}</div>`;
+}
+
+/** In place of a whole view. Its `ways` on are [href, text] pairs. */
+export function DeadEnd({ ways = [], children }) {
+  return html`
+    <div class="card empty">
+      <${Title}>Nothing to show here<//>
+      <p>${children}</p>
+      <div class="row">
+        ${[...ways, ["#/", "See all jobs"]].map(([href, text]) => html`<a class="button" href=${href}>${text}</a>`)}
+      </div>
+    </div>
+  `;
+}
+
+export const Loading = ({ children = "Loading…" }) => html`<p class="loading" role="status">${children}</p>`;
+
+/**
+ * Draws its child, a function, with the data of all the resources in `of`. While they load, what it drew
+ * last stays, faded, so that the page does not jump.
+ */
+export function Loaded({ of, failed = (error) => html`<${Failure} error=${error} />`, children: draw }) {
+  const resources = [of].flat();
+  const error = resources.find((each) => each.error)?.error;
+  const loading = !error && resources.some((each) => !each.data);
+  const drawn = useRef(null);
+  if (!loading) drawn.current = error ? failed(error) : draw(...resources.map((each) => each.data));
+  return html`
+    <div class="loaded" aria-busy=${loading}>
+      ${loading && html`<${Loading} />`}
+      <div class="content">${drawn.current}</div>
+    </div>
+  `;
 }

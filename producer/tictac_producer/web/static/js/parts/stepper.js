@@ -1,83 +1,54 @@
 // Buttons, a slider and keys for going through the moves of a game.
 
-import { h, svg } from "../dom.js";
+import { html, useLayoutEffect, useState } from "../view.js";
 
-const SECONDS_PER_MOVE = 0.7;
-const ICONS = {
-  Start: "M6 6v12M18 6l-7 6 7 6",
-  Back: "m15 6-7 6 7 6",
-  Forward: "m9 6 7 6-7 6",
-  End: "M18 6v12M6 6l7 6-7 6",
+const MS_PER_MOVE = 700;
+const BUTTONS = {
+  Start: { key: "Home", icon: "M6 6v12M18 6l-7 6 7 6", step: -Infinity },
+  Back: { key: "ArrowLeft", icon: "m15 6-7 6 7 6", step: -1 },
+  Forward: { key: "ArrowRight", icon: "m9 6 7 6-7 6", step: 1 },
+  End: { key: "End", icon: "M18 6v12M6 6l7 6-7 6", step: Infinity },
 };
 
-/** `onStep` gets each move from 0 to `end` that is gone to. Returns {element, go}. */
-export function stepper(end, onStep, signal) {
-  let [move, timer] = [0, null];
-  const slider = h("input", {
-    type: "range",
-    min: 0,
-    max: end,
-    "aria-label": "Move",
-    oninput: () => go(slider.valueAsNumber),
-  });
-  const player = h("button.primary", { onclick: () => (timer ? pause() : play()) }, "Replay");
-  const actions = {
-    Start: () => go(0),
-    Back: () => go(move - 1),
-    Forward: () => go(move + 1),
-    End: () => go(end),
-  };
-  const keys = {
-    Home: actions.Start,
-    ArrowLeft: actions.Back,
-    ArrowRight: actions.Forward,
-    End: actions.End,
-  };
+/** `onStep` gets each move from 0 to `end` that is gone to. */
+export function Stepper({ move, end, onStep }) {
+  const [reached, setReached] = useState(null); // by playing; a step by any other means ends that
+  const playing = reached === move && move < end;
+  const playTo = (next) => (setReached(next), onStep(next));
+  const go = (next) => (setReached(null), onStep(Math.min(Math.max(next, 0), end)));
 
-  function step(to) {
-    slider.value = move = Math.min(Math.max(to, 0), end);
-    onStep(move);
-    if (move === end) pause();
-  }
+  useLayoutEffect(() => {
+    const timer = playing ? setTimeout(() => playTo(move + 1), MS_PER_MOVE) : setReached(null);
+    return () => clearTimeout(timer);
+  }, [playing, move]);
 
-  function go(to) {
-    pause();
-    step(to);
-  }
+  useLayoutEffect(() => {
+    function onKey(event) {
+      const pressed = Object.values(BUTTONS).find(({ key }) => key === event.key);
+      if (!pressed || event.altKey || event.metaKey || event.ctrlKey) return;
+      event.preventDefault();
+      go(move + pressed.step);
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [move]);
 
-  function play() {
-    if (move === end) step(0);
-    timer = setInterval(() => step(move + 1), SECONDS_PER_MOVE * 1000);
-    player.textContent = "Pause";
-  }
-
-  function pause() {
-    clearInterval(timer);
-    timer = null;
-    player.textContent = "Replay";
-  }
-
-  function onKey(event) {
-    if (!keys[event.key] || event.altKey || event.metaKey || event.ctrlKey) return;
-    event.preventDefault();
-    keys[event.key]();
-  }
-
-  const button = (name) =>
-    h(
-      "button.icon",
-      { "aria-label": name, title: name, onclick: actions[name] },
-      svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: ICONS[name] })),
-    );
-  addEventListener("keydown", onKey, { signal });
-  signal.addEventListener("abort", pause);
-  const buttons = h(
-    "div.row.tight",
-    button("Start"),
-    button("Back"),
-    player,
-    button("Forward"),
-    button("End"),
-  );
-  return { element: h("div.stepper", slider, buttons), go };
+  const button = (name) => html`
+    <button class="icon" aria-label=${name} title=${name} onClick=${() => go(move + BUTTONS[name].step)}>
+      <svg viewBox="0 0 24 24"><path d=${BUTTONS[name].icon} /></svg>
+    </button>
+  `;
+  return html`
+    <div class="stepper">
+      <input type="range" min="0" max=${end} value=${move} aria-label="Move"
+        onInput=${(event) => go(event.target.valueAsNumber)} />
+      <div class="row tight">
+        ${button("Start")}${button("Back")}
+        <button class="primary" onClick=${() => (playing ? setReached(null) : playTo(move < end ? move : 0))}>
+          ${playing ? "Pause" : "Replay"}
+        </button>
+        ${button("Forward")}${button("End")}
+      </div>
+    </div>
+  `;
 }

@@ -1,27 +1,32 @@
-// A table of records.
+// A table of records. On a phone each row wraps, and its cells carry their titles.
 
-import { h } from "../dom.js";
+import { html } from "../view.js";
 
 /**
- * A column is {title, cell(record), kind}. Kinds: "number", "name" (may be long), "minor" (not on phones).
- * A click anywhere on a row follows the row's link.
+ * A column is {title, cell(record), kind, needs}. The kinds are "number", "name" (which may be long), "lead"
+ * (which needs no title on a phone) and "prose". One that `needs` a field is left out if no record has it.
+ * A click anywhere on a row follows the row's first link.
  */
-export function table(label, columns, records) {
-  const head = h(
-    "tr",
-    columns.map(({ title, kind }) => h("th", { scope: "col", class: kind }, title)),
-  );
-  const rows = records.map((record) =>
-    h(
-      "tr",
-      { onclick: followLink },
-      columns.map(({ cell, kind }) => h("td", { class: kind }, cell(record) ?? "–")),
-    ),
-  );
-  return h("div.scroller", h("table", { "aria-label": label }, h("thead", head), h("tbody", rows)));
+export function Table({ label, columns, records }) {
+  const used = columns.filter(({ needs }) => !needs || records.some((record) => record[needs] != null));
+  const drawCell = ({ title, cell, kind }, record) => {
+    const content = cell(record);
+    return html`<td class=${kind} data-title=${title} data-empty=${content == null || null}>${content ?? "–"}</td>`;
+  };
+  return html`
+    <div class="tabular">
+      <table class="records" aria-label=${label} data-columns=${used.length > 6 ? "many" : "few"}>
+        <thead><tr>${used.map(({ title, kind }) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr></thead>
+        <tbody>
+          ${records.map((record) => html`<tr onClick=${followLink}>${used.map((each) => drawCell(each, record))}</tr>`)}
+        </tbody>
+      </table>
+    </div>
+  `;
 }
 
+export const column = (title, cell, kind, needs) => ({ title, cell, kind, needs });
+
 function followLink(event) {
-  if (!event.target.closest("a") && getSelection().isCollapsed)
-    event.currentTarget.querySelector("a")?.click();
+  if (!event.target.closest("a") && getSelection().isCollapsed) event.currentTarget.querySelector("a")?.click();
 }

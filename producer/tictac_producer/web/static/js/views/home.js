@@ -1,81 +1,95 @@
 // The first view: upload, the list of jobs, and the workers.
 
-import { jobLink, link } from "../address.js";
-import { get } from "../api.js";
-import { h, redrawing } from "../dom.js";
-import { cluster } from "../parts/cluster.js";
-import { progressBar, stateBadge } from "../parts/controls.js";
-import { empty } from "../parts/notices.js";
-import { table } from "../parts/table.js";
-import { uploader } from "../parts/uploader.js";
-import { BRISK, CALM, poll } from "../polling.js";
-import { isActive, moment, number } from "../words.js";
+import { link, resultsLink } from "../address.js";
+import { withQuery } from "../api.js";
+import { Mark } from "../parts/board.js";
+import { Cluster } from "../parts/cluster.js";
+import { JobProgress, StateBadge } from "../parts/controls.js";
+import { Empty, Failure, Loaded, Title } from "../parts/notices.js";
+import { Table, column } from "../parts/table.js";
+import { BRISK, CALM, useResource } from "../requests.js";
+import { chooseFiles, members } from "../uploads/dropped.js";
+import { sampleLeague } from "../uploads/sample.js";
+import { Tray } from "../uploads/tray.js";
+import { addUpload, isUnderWay, send, uploads } from "../uploads/uploads.js";
+import { html } from "../view.js";
+import { bytes, isActive, moment, number } from "../words.js";
 
 const PAGE = 20;
 
-const count = (title, name, kind = "number") => ({
-  title,
-  kind,
-  cell: (job) => (job[name] ? number(job[name]) : null),
-});
+const count = (title, name) => column(title, (job) => (job[name] ? number(job[name]) : null), "number");
 const COLUMNS = [
-  { title: "Job", kind: "name lead", cell: (job) => [h("span.muted", `${job.job} `), jobName(job)] },
-  {
-    title: "State",
-    cell: (job) =>
-      h("div.row.tight", stateBadge(job.state), isActive(job) && progressBar(job.progress, "Progress")),
-  },
+  column("Job", (job) => html`<span class="muted">${job.job}</span> <a href=${resultsLink(job.job)}>${job.name}</a>`, "name lead"),
+  column("State", (job) => html`<span class="row tight"><${StateBadge} job=${job} /><${JobProgress} job=${job} /></span>`, "lead"),
   count("Games", "verdicts"),
-  count("Boards", "moves", "number minor"),
-  count("Rejects", "rejects", "number minor"),
-  { title: "Submitted", kind: "number minor", cell: (job) => moment(job.created_at) },
+  count("Boards", "moves"),
+  count("Rejects", "rejects"),
+  column("Submitted", (job) => moment(job.created_at), "number"),
 ];
 
-const jobName = (job) => h("a", { href: jobLink(job.job), "data-key": job.job }, job.name);
-
-export async function homeView({ query, signal }) {
-  const [notices, jobs, workers] = [h("div"), h("section.card.flush"), h("aside.card.cluster")];
-  const drawJobs = redrawing(jobs, (page) => jobList(page, query.after));
-  const drawCluster = redrawing(workers, cluster);
-
-  async function update() {
-    const [page, alive, queues] = await Promise.all([
-      get("api/jobs", { order: "newest", limit: PAGE, after: query.after }, signal),
-      get("api/workers", {}, signal),
-      get("api/queues", {}, signal),
-    ]);
-    drawJobs(page);
-    drawCluster(alive.records, queues.records);
-    return page.records.some(isActive) ? BRISK : CALM;
-  }
-
-  const [about] = await Promise.all([get("api/about", {}, signal), update()]);
-  poll(update, notices, signal);
-  return [
-    h(
-      "header",
-      h("h1", "Jobs"),
-      h("p.muted", "Judge archives of noughts and crosses, and find the best tile on any board."),
-    ),
-    notices,
-    h("div.home", uploader(about, signal), jobs, workers),
-  ];
+export function Home({ query: { after } }) {
+  const sending = uploads.use().some(isUnderWay);
+  const pause = (page) => (sending || page?.records.some(isActive) ? BRISK : CALM);
+  const jobs = useResource(withQuery("api/jobs", { order: "newest", limit: PAGE, after }), { every: pause, version: sending });
+  const about = useResource("api/about").data;
+  const newest = html`<a class="button" href="#/">See the newest jobs</a>`;
+  const failed = (error) =>
+    error.field === "after"
+      ? html`<${Empty} title="This link is damaged" action=${newest}>It names no page of jobs.<//>`
+      : html`<${Failure} error=${error} />`;
+  return html`
+    <header>
+      <${Title}>Jobs<//>
+      <p class="muted">Judge archives of noughts and crosses, rate the players, and find the best tile on any board.</p>
+    </header>
+    <${Tray} about=${about} />
+    <div class="home">
+      <${DropZone} about=${about} />
+      <section class="card flush">
+        <${Loaded} of=${jobs} failed=${failed}>${(page) => html`<${JobList} ...${page} after=${after} />`}<//>
+      </section>
+      <${Cluster} pause=${pause(jobs.data)} />
+    </div>
+  `;
 }
 
-function jobList({ records, next }, after) {
-  const example = h("code", "3 5 9 3 7 8 2 4 6 1");
-  const advice = [
-    "Upload a file with one game a line: the size, then the sectors in the order taken, as in ",
-    example,
-    ".",
-  ];
-  return [
-    records.length ? table("Jobs", COLUMNS, records) : empty(after ? "No older jobs" : "No jobs yet", advice),
-    (after || next) &&
-      h(
-        "footer.row",
-        after && h("a.button.small", { href: "#/" }, "← Newest"),
-        next && h("a.button.small", { href: link("/", { after: next }) }, "Older →"),
-      ),
-  ];
+function DropZone({ about }) {
+  function trySample() {
+    if (uploads.get().some((each) => each.isSample && isUnderWay(each))) return;
+    const id = addUpload(members([sampleLeague()]), { options: { review: "true" }, isSample: true });
+    send(id, `sample-${Math.random()}`);
+  }
+  return html`
+    <section class="card">
+      <div class="dropzone">
+        <div class="emblem"><${Mark} player="X" /><${Mark} player="O" /></div>
+        <h2>Drop games or boards here</h2>
+        <p class="muted">
+          Text, tables, JSON or gomoku records; files, folders, zip or tar.${about && ` Up to ${bytes(about.max_upload_bytes)}.`}
+        </p>
+        <div class="row">
+          <button class="primary" onClick=${() => chooseFiles()}>Choose files</button>
+          <button onClick=${(event) => event.detail < 2 && trySample()}>Try a sample</button>
+        </div>
+      </div>
+    </section>
+  `;
+}
+
+function JobList({ records, next, after }) {
+  const none = html`
+    <${Empty} title=${after ? "No older jobs" : "No jobs yet"}>
+      Upload a file with one game a line: the size, then the sectors in the order taken, as in <code>3 5 9 3 7 8 2 4 6 1</code>.
+    <//>
+  `;
+  return html`
+    ${records.length ? html`<${Table} label="Jobs" columns=${COLUMNS} records=${records} />` : none}
+    ${(after || next) &&
+    html`
+      <footer class="row">
+        ${after && html`<a class="button small" href="#/">← Newest</a>`}
+        ${next && html`<a class="button small" href=${link("/", { after: next })}>Older →</a>`}
+      </footer>
+    `}
+  `;
 }

@@ -1,166 +1,126 @@
-// A board of any size on which to play the engine.
+// A board on which to play the engine. The address holds the moves, and the server applies the rules to them.
 
-import { remember, wholeNumber } from "../address.js";
-import { fill, h, range } from "../dom.js";
-import { Match } from "../match.js";
-import { BLANK, createBoard } from "../parts/board.js";
-import { labelled, select } from "../parts/controls.js";
-import { failure } from "../parts/notices.js";
-import { field } from "../words.js";
+import { amend, go, link, linkWith, listed } from "../address.js";
+import { Settings, readSettings } from "../games/settings.js";
+import { Board, GRADES_KEY, gradeNotes, playerOf, tilesAfter } from "../parts/board.js";
+import { Button, Field } from "../parts/controls.js";
+import { DeadEnd, Failure, Loading, Title } from "../parts/notices.js";
+import { outages, useResource } from "../requests.js";
+import { html, useLayoutEffect, useState } from "../view.js";
+import { place } from "../words.js";
 
-const [MIN_SIZE, MAX_SIZE, MIN_K, GOMOKU] = [3, 20, 3, 5];
+const SPENT = 10; // what a tile is multiplied by once it has scored
+const OUTCOMES = { label: "Show each tile’s outcome", check: true };
 const FORECASTS = {
   win: "The engine has proved that it wins from here.",
   draw: "With best play from both sides, this is a draw.",
   loss: "You can force a win from here.",
 };
 
-export async function playView({ query, signal }) {
-  const stage = h("div.stage");
-  let ending = new AbortController();
+export function Play({ query }) {
+  const [settings, impossible] = readSettings(query);
+  const { size, k, rules, variant } = settings;
+  const moves = listed(query.moves).map(Number);
+  let damage = impossible.length > 0 && `it has an impossible value for “${impossible[0]}”`;
+  damage ||= !moves.every(Number.isSafeInteger) && "its moves are not all numbers";
+  const position = useResource(!damage && "api/replay", { body: { size, k, rules, variant, moves } });
+  damage ||= position.error?.field === "moves" && position.error.message;
 
-  function start(asked) {
-    ending.abort();
-    ending = new AbortController();
-    const settings = settingsFrom(asked);
-    const game = playing(settings, () => start(settings), AbortSignal.any([signal, ending.signal]));
-    const form = settingsForm(settings, (changes) => start({ ...settings, ...changes }));
-    fill(stage, game.board, h("div.card.panel", game.panel, form));
-    game.resume(asked.moves?.split("-").map(Number) ?? []);
-  }
-
-  start(query);
-  return [
-    h(
-      "header",
-      h("h1", "Play the engine"),
-      h("p.muted", "The address follows the game, so you can share any position."),
-    ),
-    stage,
-  ];
+  if (damage) return html`<${DeadEnd} ways=${[[link("/play", settings), "Start a new game"]]}>This link is damaged: ${damage}.<//>`;
+  return html`
+    <header>
+      <${Title}>Play the engine<//>
+      <p class="muted">The address follows the game, so you can share any position.</p>
+    </header>
+    <${Match} settings=${settings} moves=${moves} position=${position} outcomes=${query.outcomes} />
+  `;
 }
 
-function settingsFrom(asked) {
-  const size = wholeNumber(asked.size, MIN_SIZE, MAX_SIZE, MIN_SIZE);
-  return {
-    size,
-    k: wholeNumber(asked.k, MIN_K, size, Math.min(size, GOMOKU)),
-    rules: asked.rules === "score" ? "score" : "line",
-    you: asked.you === "O" ? "O" : "X",
-    strategy: asked.strategy === "classic" ? "classic" : "search",
+function Match({ settings, moves, position, outcomes }) {
+  const { size, k, rules, variant, you, strategy } = settings;
+  const state = position.data;
+  const turn = playerOf(moves.length + 1);
+  const open = state?.status === "move";
+  const [yours, engines] = [open && (you === "both" || you === turn), open && you !== "both" && you !== turn];
+  const key = JSON.stringify([settings, moves]);
+  const setMoves = (sectors) => amend({ moves: sectors.join("-") });
+
+  const question = open && { board: state.board, player: turn, k, rules, variant };
+  const [hintAt, setHintAt] = useState(null);
+  const reply = useResource(engines && "api/best-move", { body: { ...question, strategy } });
+  const hint = useResource(yours && hintAt === key && "api/best-move", { body: question });
+  const grades = useResource(yours && outcomes && "api/best-move", { body: { ...question, all: true } });
+
+  const [forecast, setForecast] = useState({});
+  useLayoutEffect(() => {
+    if (!reply.data) return;
+    const next = [...moves, reply.data.sector];
+    setForecast({ key: JSON.stringify([settings, next]), text: FORECASTS[reply.data.outcome] });
+    setMoves(next);
+  }, [reply.data]);
+
+  // Moves are drawn before the server has answered, with those of its last lines that still stand.
+  const lines = ((state ?? position.previous)?.lines ?? []).filter(({ sectors }) => sectors.every((each) => moves.includes(each)));
+  const tiles = tilesAfter(size, moves.filter((sector) => sector >= 1 && sector <= size ** 2));
+  if (rules === "score") new Set(lines.flatMap((line) => line.sectors)).forEach((sector) => (tiles[sector - 1] *= SPENT));
+  const forbidden = open && turn === "X" ? state.forbidden_sectors : [];
+  const notes = {
+    ...(grades.data && gradeNotes(grades.data)),
+    ...Object.fromEntries(forbidden.map((sector) => [sector, { kind: "forbidden", text: "!" }])),
+    [moves.at(-1)]: { kind: "last" },
+    [hint.data?.sector]: { kind: "best", text: "★" },
   };
+
+  const lastOwn = moves.findLastIndex((_, at) => you === "both" || playerOf(at + 1) === you);
+  const error = position.error ?? reply.error ?? hint.error ?? grades.error;
+  const waiting = outages.use().length > 0;
+  const detail = hint.data ? `Try ${place(hint.data.sector, size)}.` : open && forecast.key === key && forecast.text;
+  const searching = yours && !error && ((hintAt === key && !hint.data) || (outcomes && !grades.data));
+  return html`
+    <div class="stage">
+      <${Board} size=${size} tiles=${tiles} lines=${lines} notes=${notes} open=${yours} onPick=${(sector) => setMoves([...moves, sector])} />
+      <div class="card panel">
+        <div class="standing" role="status">
+          <h2 class="headline" data-passing=${!state || null}>
+            ${headline(state, you, turn, waiting ? "Waiting for the server…" : error ? "The game is held up" : null)}
+          </h2>
+          <p class="muted">${standing(state ?? position.previous, settings)} ${detail}</p>
+          ${searching && html`<${Loading}>Searching…<//>`}
+        </div>
+        <${Failure} error=${error} />
+        <div class="row">
+          <${Button} class="primary" onClick=${() => go(linkWith({ moves: null }))}>New game<//>
+          <${Button} enabled=${lastOwn >= 0} onClick=${() => setMoves(moves.slice(0, lastOwn))}>Take back<//>
+          <${Button} enabled=${yours} onClick=${() => setHintAt(key)}>Hint<//>
+        </div>
+        <${Field} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes} onChange=${(value) => amend({ outcomes: value })} />
+        <${Settings} settings=${settings} outcomes=${outcomes} inProgress=${lastOwn >= 0 && (open || !state)} />
+      </div>
+    </div>
+  `;
 }
 
-function playing(settings, onRestart, signal) {
-  const match = new Match(settings, signal);
-  const board = createBoard(settings.size, pick);
-  const [status, actions] = [h("div.standing", { role: "status" }), h("div.row")];
-  let busy = false;
-  let forecast, hint, problem;
-
-  const mayMove = () => !busy && !match.over && match.turn === settings.you;
-  const mayTakeBack = () => !busy && match.sectors.length > (settings.you === "X" ? 0 : 1);
-
-  /** Do something to the match, and then let the engine reply if it is its turn. */
-  async function act(action) {
-    [busy, hint, problem] = [true, null, null];
-    draw();
-    try {
-      await action();
-      if (!match.over && match.turn !== settings.you) {
-        draw();
-        const answer = await match.best(settings.strategy);
-        await match.play(answer.sector);
-        forecast = answer.outcome;
-      }
-    } catch (error) {
-      problem = error;
-    }
-    busy = false;
-    if (!signal.aborted) draw();
+/** `holdUp` is why the server's answer does not come, if there is a reason. */
+function headline(state, you, turn, holdUp) {
+  if (!state) return holdUp ?? "Loading…";
+  if (state.status === "draw") return "Draw";
+  if (state.status === "game_over") {
+    const winner = you === "both" ? `${state.winner} wins` : state.winner === you ? "you win" : "the engine wins";
+    return `Game Over: ${winner}`;
   }
-
-  function pick(sector) {
-    if (mayMove() && match.state.board.flat()[sector - 1] === BLANK) act(() => match.play(sector));
-  }
-
-  function takeBack() {
-    forecast = null;
-    match.takeBack(settings.you);
-  }
-
-  function draw() {
-    const notes = { [match.sectors.at(-1)]: "last", [hint]: "best" };
-    board.draw({ tiles: match.state.board.flat(), lines: match.lines, notes });
-    board.element.toggleAttribute("data-open", mayMove());
-    const detail = hint ? `Try sector ${hint}.` : !match.over && FORECASTS[forecast];
-    fill(
-      status,
-      h("h2.headline", headline(match, settings.you)),
-      h("p.muted", score(match, settings), " ", detail),
-      problem && failure(problem),
-    );
-    const button = (text, enabled, action) =>
-      h(
-        "button",
-        { "data-key": text, "aria-disabled": String(!enabled), onclick: () => enabled && act(action) },
-        text,
-      );
-    fill(
-      actions,
-      h("button.primary", { "data-key": "new", onclick: onRestart }, "New game"),
-      button("Take back", mayTakeBack(), takeBack),
-      button("Hint", mayMove(), async () => (hint = (await match.best("search")).sector)),
-      problem && button("Go on", true, () => {}),
-    );
-    remember({ ...settings, moves: match.sectors.join("-") });
-  }
-
-  async function playAll(sectors) {
-    for (const sector of sectors) await match.play(sector);
-  }
-
-  return { board: board.element, panel: [status, actions], resume: (sectors) => act(() => playAll(sectors)) };
+  if (you === "both") return `${turn} to move`;
+  return turn === you ? "Your move" : (holdUp ?? "The engine is thinking…");
 }
 
-function headline({ over, turn, state: { winner } }, you) {
-  if (!over) return turn === you ? "Your move" : "The engine is thinking…";
-  if (!winner) return "Draw";
-  return winner === you ? "Game Over: you win" : "Game Over: the engine wins";
-}
-
-function score({ state }, { rules, k, you }) {
-  if (rules === "line") return `You are ${you}, and ${k} in a line win.`;
-  const [yours, its] = you === "X" ? [state.x_points, state.o_points] : [state.o_points, state.x_points];
-  return `You are ${you}, and any three in a line score. You ${yours}, the engine ${its}.`;
-}
-
-function settingsForm(settings, onChange) {
-  const choice = (title, name, choices, disabled) => {
-    // A new size gets its own usual k.
-    const onchange = (event) => onChange({ ...(name === "size" && { k: null }), [name]: event.target.value });
-    return labelled(title, select({ name, "data-key": name, disabled, onchange }, choices, settings[name]));
+function standing(state, { rules, k, variant, you }) {
+  const role = you === "both" ? "" : `You are ${you}. `;
+  if (state?.forbidden) return `${role}X’s last move is a forbidden ${state.forbidden}.`;
+  if (rules === "score") return `${role}Any three in a line score: X has ${state?.x_points ?? 0}, and O has ${state?.o_points ?? 0}.`;
+  const goals = {
+    freestyle: `${k} in a line win.`,
+    exact: `Exactly ${k} in a line win.`,
+    renju: "Five in a line win. X loses by a double three, a double four or an overline, marked with “!”.",
+    caro: `${k} in a line win, unless both ends are blocked.`,
   };
-  const scoring = settings.rules === "score";
-  return h(
-    "div.fields.settings",
-    choice(
-      "Field",
-      "size",
-      range(MIN_SIZE, MAX_SIZE).map((size) => [size, field(size)]),
-    ),
-    choice("In a line", "k", range(MIN_K, scoring ? MIN_K : settings.size).map(String), scoring),
-    choice("You play", "you", [
-      ["X", "X, first"],
-      ["O", "O, second"],
-    ]),
-    choice("Engine", "strategy", [
-      ["search", "Search (strong)"],
-      ["classic", "Classic (easy)"],
-    ]),
-    choice("Rules", "rules", [
-      ["line", "First line wins"],
-      ["score", "Most lines win"],
-    ]),
-  );
+  return role + goals[variant];
 }

@@ -1,114 +1,69 @@
-// One stored game, move by move, or one stored board with its best tile.
+// One stored game, or one stored board with its best tile.
 
-import { jobLink, link, remember, wholeNumber } from "../address.js";
-import { get } from "../api.js";
-import { fill, h } from "../dom.js";
-import { BLANK, O, X, createBoard } from "../parts/board.js";
-import { facts, side, trail } from "../parts/controls.js";
-import { answerOf } from "../parts/record-kinds.js";
-import { stepper } from "../parts/stepper.js";
-import { capital, fieldAndRun, number, plural } from "../words.js";
+import { link, resultsLink } from "../address.js";
+import { withQuery } from "../api.js";
+import { Game } from "../games/game.js";
+import { Board, GRADES_KEY, gradeNotes } from "../parts/board.js";
+import { Facts, Side, Trail } from "../parts/controls.js";
+import { DeadEnd, Loading, Title, sentence } from "../parts/notices.js";
+import { BRISK, useResource } from "../requests.js";
+import { answerOf } from "../results/columns.js";
+import { lastResults } from "../results/tabs.js";
+import { html, useState } from "../view.js";
+import { capital, fieldName, isActive, number, shortPlace } from "../words.js";
 
-const sideOf = (move) => (move % 2 ? "Altair" : "Ezio");
+export function Replay({ ids: [job, record], query }) {
+  const [reviews, setReviews] = useState(0);
+  const status = useResource(`api/jobs/${job}`, { version: reviews, every: (found) => (isActive(found) ? BRISK : null) }).data;
+  const url = withQuery(`api/jobs/${job}/games/${record}`, { file: query.file, file_number: query.file_number });
+  const { data: stored, error } = useResource(url, { version: `${status?.state} ${status?.reviewed}` });
 
-export async function replayView({ ids: [job, game], query, signal }) {
-  const stored = await get(`api/jobs/${job}/games/${game}`, { file: query.file }, signal);
-  const board = createBoard(stored.size);
+  const back = lastResults() ?? "";
+  const listed = back.split("?")[0];
+  const toJob = [listed === resultsLink(job) ? back : resultsLink(job), `Job ${job}`];
+  if (error) {
+    const cause = error.field === "file_number" ? "This link is damaged: it names no file of the job." : sentence(error);
+    return html`<${DeadEnd} ways=${status ? [toJob] : []}>${cause}<//>`;
+  }
+  if (!stored) return html`<${Loading} />`;
+
   const isGame = "moves" in stored;
-  const panel = isGame ? replay(stored, board, query, signal) : answer(stored, board);
-  return [
-    h(
-      "header.heading",
-      trail(["#/", "Jobs"], [jobLink(job), `Job ${job}`]),
-      h("h1", `${isGame ? "Game" : "Board"} ${number(Number(game))}`),
-      h("p.muted", `${stored.file}, line ${number(stored.line)} · ${fieldAndRun(stored)}`),
-    ),
-    h(
-      "div.stage",
-      board.element,
-      h("div.card.panel", panel, stored.tags && facts(Object.entries(stored.tags))),
-    ),
+  const player = (side, name) =>
+    html`<${Side} word=${side}>${name ? html`<a href=${resultsLink(job, { tab: "players", name })}>${name}</a>` : side}<//>`;
+  return html`
+    <header class="heading">
+      <${Trail} steps=${[listed === link("/explore") ? [back, "All jobs"] : ["#/", "Jobs"], toJob]} />
+      <${Title}>${`${isGame ? "Game" : "Board"} ${number(Number(record))}`}<//>
+      ${(stored.altair_name || stored.ezio_name) &&
+      html`<p class="players">${player("Altair", stored.altair_name)} against ${player("Ezio", stored.ezio_name)}</p>`}
+      <p class="muted">${stored.file}, line ${number(stored.line)} · ${fieldName(stored)}</p>
+    </header>
+    <div class="stage">
+      ${isGame
+        ? html`<${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))} onReview=${() => setReviews(reviews + 1)} />`
+        : html`<${Answer} ...${stored} />`}
+    </div>
+  `;
+}
+
+function Answer(stored) {
+  const { size, outcome, estimate, continuation } = stored;
+  const grades = gradeNotes(stored);
+  const facts = [
+    ["To move", stored.player],
+    ["Outcome", outcome ? `${capital(outcome)}, proven` : "Not proven"],
+    ["Estimate", outcome || estimate === null ? null : `${estimate}%`],
+    ["Expected", continuation?.length > 1 ? continuation.map((sector) => shortPlace(sector, size)).join(" ") : null],
+    ["Rules", capital(stored.rules)],
+    ["Strategy", capital(stored.strategy)],
+    ...Object.entries(stored.tags ?? {}),
   ];
-}
-
-function answer(stored, board) {
-  board.draw({ tiles: stored.tiles.flat(), notes: { [stored.sector]: "best" } });
-  return [
-    h("h2.headline", answerOf(stored)),
-    facts([
-      ["To move", stored.player],
-      ["Outcome", stored.outcome ? `${capital(stored.outcome)}, proven` : "Not proven"],
-      ["Rules", capital(stored.rules)],
-      ["Strategy", capital(stored.strategy)],
-    ]),
-  ];
-}
-
-function replay(game, board, query, signal) {
-  const end = game.decided_at ?? game.length;
-  const mistakes = new Map(game.mistakes.map((mistake) => [mistake.move, mistake]));
-  const commentary = h("p.commentary", { role: "status" });
-  const takeOver = h("a.button", "Play on from here");
-  const steps = stepper(end, show, signal);
-  const chips = game.moves.slice(0, end).map((sector, index) => chip(index + 1, sector, mistakes, steps.go));
-
-  function show(move) {
-    const played = game.moves.slice(0, move);
-    const tiles = Array(game.size ** 2).fill(BLANK);
-    played.forEach((sector, index) => (tiles[sector - 1] = index % 2 ? O : X));
-    const mistake = mistakes.get(move);
-    const notes = mistake
-      ? { [mistake.played]: "mistake", [mistake.better]: "best" }
-      : { [played.at(-1)]: "last" };
-    const lines =
-      move === game.decided_at ? [{ player: move % 2 ? "X" : "O", sectors: game.winning_line }] : [];
-    board.draw({ tiles, notes, lines });
-    fill(commentary, comment(game, move, mistake));
-    chips.forEach((each, index) => (each.ariaCurrent = index + 1 === move ? "step" : null));
-    takeOver.href = link("/play", {
-      size: game.size,
-      k: game.k,
-      you: move % 2 ? "O" : "X",
-      moves: played.join("-"),
-    });
-    takeOver.hidden = move === end && game.verdict !== "Unfinished";
-    remember({ file: game.file, move });
-  }
-
-  steps.go(wholeNumber(query.move, 0, end, end));
-  return [
-    h("h2.headline", side(game.verdict), game.decided_at && ` wins at move ${game.decided_at}`),
-    commentary,
-    steps.element,
-    h("div.chips", { role: "group", "aria-label": "Moves" }, chips),
-    mistakes.size > 0 &&
-      h("p.muted", `${plural(mistakes.size, "proven mistake")}, marked with a question mark.`),
-    end < game.length &&
-      h("p.muted", `The record goes on for ${plural(game.length - end, "move")} after the win.`),
-    takeOver,
-  ];
-}
-
-function chip(move, sector, mistakes, go) {
-  const flawed = mistakes.has(move);
-  const label = `Move ${move}: ${sideOf(move)} takes sector ${sector}${flawed ? ", a mistake" : ""}`;
-  const attributes = {
-    "aria-label": label,
-    title: label,
-    "data-tone": sideOf(move).toLowerCase(),
-    "data-flawed": flawed,
-  };
-  return h("button", { ...attributes, tabindex: flawed ? 0 : -1, onclick: () => go(move) }, sector);
-}
-
-function comment(game, move, mistake) {
-  if (move === 0) return "The field is empty. Altair plays X, and moves first.";
-  const taken = `Move ${move}: ${sideOf(move)} takes sector ${game.moves[move - 1]}`;
-  if (mistake) {
-    const cost = `It turns a ${mistake.outcome_before} into a ${mistake.outcome_after}`;
-    return [`${taken}. `, h("strong", "A mistake. "), `${cost}; sector ${mistake.better} was better.`];
-  }
-  if (move === game.decided_at) return `${taken} and completes a line.`;
-  if (move < game.length) return `${taken}.`;
-  return `${taken}. ${game.verdict === "Stale" ? "The field is full, with no line." : "The record stops here."}`;
+  return html`
+    <${Board} size=${size} tiles=${stored.tiles.flat()} notes=${{ ...grades, [stored.sector]: { kind: "best", text: "★" } }} />
+    <div class="card panel">
+      <h2 class="headline">${answerOf(stored)}</h2>
+      ${Object.keys(grades).length > 0 && html`<p class="muted">${GRADES_KEY}</p>`}
+      <${Facts} pairs=${facts} />
+    </div>
+  `;
 }

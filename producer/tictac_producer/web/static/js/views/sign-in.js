@@ -1,38 +1,30 @@
 // Asks for the server's token. The browser keeps a session cookie, never the token itself.
 
-import { post } from "../api.js";
-import { fill, h } from "../dom.js";
-import { labelled } from "../parts/controls.js";
-import { failure } from "../parts/notices.js";
+import { Failure, Title } from "../parts/notices.js";
+import { useAction } from "../requests.js";
+import { signIn } from "../session.js";
+import { html, useLayoutEffect, useRef } from "../view.js";
 
-export function signInView(onAdmitted) {
-  const token = h("input", {
-    type: "password",
-    required: true,
-    autofocus: true,
-    autocomplete: "current-password",
-  });
-  const notices = h("div");
+export function SignIn() {
+  const token = useRef(null);
+  const { run, error } = useAction();
+  useLayoutEffect(() => (token.current.focus(), token.current.select()), [error]);
 
-  async function onsubmit(event) {
+  function onSubmit(event) {
     event.preventDefault();
-    try {
-      const { admitted } = await post("session", { token: token.value });
-      if (!admitted) throw new Error("that is not this server’s token");
-      onAdmitted();
-    } catch (error) {
-      fill(notices, failure(error));
-      token.select();
-    }
+    run(() => signIn(token.current.value));
   }
 
-  return h(
-    "form.card.panel.sign-in",
-    { onsubmit },
-    h("h1", "Sign in"),
-    h("p.muted", "Enter the ", h("code", "TICTAC_API_TOKEN"), " that this server was started with."),
-    labelled("Token", token),
-    notices,
-    h("button.primary", "Sign in"),
-  );
+  return html`
+    <form class="card panel sign-in" onSubmit=${onSubmit}>
+      <${Title}>Sign in<//>
+      <p class="muted">Enter the <code>TICTAC_API_TOKEN</code> that this server was started with.</p>
+      <div class="labelled">
+        <label for="token">Token</label>
+        <input id="token" ref=${token} type="password" required autocomplete="current-password" />
+      </div>
+      <${Failure} error=${error} />
+      <button class="primary">Sign in</button>
+    </form>
+  `;
 }

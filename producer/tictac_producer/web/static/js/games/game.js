@@ -1,0 +1,97 @@
+// A stored game, move by move, with its review.
+
+import { amend, link, wholeNumber } from "../address.js";
+import { post, withQuery } from "../api.js";
+import { Swing } from "../charts/swing.js";
+import { Board, playerOf, rowsOf, tilesAfter } from "../parts/board.js";
+import { Button, Facts, Side } from "../parts/controls.js";
+import { Failure, Loading } from "../parts/notices.js";
+import { Stepper } from "../parts/stepper.js";
+import { useAction, useResource } from "../requests.js";
+import { html } from "../view.js";
+import { place, plural, shortPlace, sideOf } from "../words.js";
+import { comment, reviewSummary, slipsOf } from "./story.js";
+
+/** `reviewing` says that its job is at work, and `onReview` is called once a review of it is queued. */
+export function Game({ game, query, reviewing, onReview }) {
+  const { size, k, variant, lost_at: lostAt } = game;
+  const end = game.decided_at ?? game.length;
+  const move = wholeNumber(query.move, 0, end, end);
+  const played = game.moves.slice(0, move);
+  const slips = slipsOf(game);
+  const slip = slips.get(move);
+  const step = (to) => amend({ move: to, win: null });
+
+  // On small fields a review keeps no continuation, as the engine has it at once.
+  const lost = lostAt && lostAt < end && { board: rowsOf(size, tilesAfter(size, game.moves.slice(0, lostAt))), k, variant };
+  const searched = useResource(lost && !game.continuation && "api/best-move", { body: lost }).data;
+  const continuation = game.continuation ?? (searched?.outcome === "win" ? searched.continuation : null);
+  const winShown = Boolean(query.win && continuation) && move === lostAt;
+
+  const notes = { [played.at(-1)]: { kind: slip ? "mistake" : "last" } };
+  if (winShown) continuation.forEach((sector, at) => (notes[sector] = { kind: "expected", text: at + 1, says: `move ${at + 1} of the forced win` }));
+  else if (slip?.better) notes[slip.better] = { kind: "best", text: "★" };
+  const isWon = move === game.decided_at && !game.forbidden;
+
+  const chip = (sector, at) => html`
+    <button data-tone=${sideOf(at + 1).toLowerCase()} data-flawed=${slips.has(at + 1) || null} tabindex="-1"
+      aria-current=${at + 1 === move ? "step" : null} onClick=${() => step(at + 1)}
+      aria-label="Move ${at + 1}: ${sideOf(at + 1)} takes ${place(sector, size)}">
+      ${shortPlace(sector, size)}
+    </button>
+  `;
+  const slipButton = ([at, { title }]) => html`<button class="small" onClick=${() => step(at)}>Move ${at}: ${title.toLowerCase()}</button>`;
+  const review = html`
+    <${Swings} game=${game} end=${end} move=${move} onStep=${step} />
+    <p>${reviewSummary(game)}</p>
+    <div class="row">
+      ${[...slips].map(slipButton)}
+      ${continuation &&
+      html`<button class="small" aria-pressed=${winShown} onClick=${() => amend({ move: lostAt, win: !winShown })}>Show the forced win</button>`}
+    </div>
+  `;
+  return html`
+    <${Board} size=${size} tiles=${tilesAfter(size, winShown ? [...played, ...continuation] : played)} notes=${notes}
+      lines=${isWon ? [{ player: playerOf(move), sectors: game.winning_line }] : []} />
+    <div class="card panel">
+      <h2 class="headline"><${Side} word=${game.verdict} />${game.decided_at && ` wins at move ${game.decided_at}`}</h2>
+      <p class="commentary" role="status">
+        ${winShown
+          ? `After move ${lostAt}, ${game.verdict} wins by force: ${continuation.map((sector) => shortPlace(sector, size)).join(" ")}.`
+          : comment(game, move, slip)}
+      </p>
+      <${Stepper} move=${move} end=${end} onStep=${step} />
+      <div class="chips" role="group" aria-label="Moves">${game.moves.slice(0, end).map(chip)}</div>
+      ${end < game.length && html`<p class="muted">The record goes on for ${plural(game.length - end, "move")} after the win.</p>`}
+      <section class="panel review" aria-label="Review">
+        ${game.outcomes ? review : html`<${Unreviewed} game=${game} reviewing=${reviewing} onReview=${onReview} />`}
+      </section>
+      ${(move < end || game.verdict === "Unfinished") &&
+      html`<a class="button" href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>Play on from here</a>`}
+      <${Facts} pairs=${[["The record claims", game.claimed], ...Object.entries(game.tags ?? {})]} />
+    </div>
+  `;
+}
+
+/** Where the review left positions unproven, the engine estimates them. */
+function Swings({ game: { size, k, variant, moves, outcomes }, end, move, onStep }) {
+  const open = outcomes.includes(null);
+  const { data, error } = useResource(open && "api/estimates", { body: { size, k, variant, moves: moves.slice(0, end) } });
+  return html`
+    <${Swing} outcomes=${outcomes} estimates=${data?.estimates} move=${move} onStep=${onStep} />
+    ${open && !data && !error && html`<${Loading}>Estimating each position…<//>`}
+    <${Failure} error=${error} />
+  `;
+}
+
+function Unreviewed({ game: { job, file, game }, reviewing, onReview }) {
+  const action = useAction();
+  const start = () => action.run(() => post(withQuery(`api/jobs/${job}/review`, { file, game })).then(onReview));
+  return html`
+    <div class="row spread">
+      <p class="muted">This game is not reviewed${reviewing ? " yet. Its job is at work…" : "."}</p>
+      <${Button} class="small" enabled=${!reviewing && !action.busy} onClick=${start}>Review this game<//>
+    </div>
+    <${Failure} ...${action} />
+  `;
+}

@@ -1,0 +1,67 @@
+// The settings of a game against the engine.
+
+import { amend, go, link } from "../address.js";
+import { Field } from "../parts/controls.js";
+import { Dialog } from "../parts/dialog.js";
+import { html, range, useState } from "../view.js";
+import { VARIANTS, square } from "../words.js";
+
+const [MIN_SIZE, MAX_SIZE, MIN_K, FIVE] = [3, 20, 3, 5];
+const KEEP_THE_GAME = ["you", "strategy"];
+
+/** Each setting with the choices that those before it leave. The first choice, or `usual`, is the default. */
+const DECLARED = {
+  size: () => ({ label: "Field", choices: range(MIN_SIZE, MAX_SIZE).map((size) => [size, square(size)]) }),
+  rules: () => ({ label: "Rules", choices: [["line", "First line wins"], ["score", "Most lines win"]] }),
+  variant: ({ size, rules }) => ({
+    label: "Variant",
+    choices: VARIANTS.filter((name) => (rules === "score" ? name === "freestyle" : name !== "renju" || size >= FIVE)),
+  }),
+  k: ({ size, rules, variant }) => ({
+    label: "In a line",
+    choices: rules === "score" ? [MIN_K] : variant === "renju" ? [FIVE] : range(MIN_K, size),
+    usual: rules === "score" ? MIN_K : Math.min(size, FIVE),
+  }),
+  you: () => ({ label: "You play", choices: [["X", "X, first"], ["O", "O, second"], ["both", "Both sides"]] }),
+  strategy: () => ({ label: "Engine", choices: [["search", "Search (strong)"], ["classic", "Classic (easy)"]] }),
+};
+
+/** Returns the settings that were asked for, and the labels of those that are impossible. */
+export function readSettings(asked) {
+  const [settings, impossible] = [{}, []];
+  for (const [name, declare] of Object.entries(DECLARED)) {
+    const { label, choices, usual } = declare(settings);
+    const values = choices.map((choice) => [choice].flat()[0]);
+    const chosen = values.find((value) => String(value) === String(asked[name]));
+    settings[name] = chosen ?? usual ?? values[0];
+    const isUnused = name === "k" && settings.rules === "score";
+    if (asked[name] && chosen === undefined && !isUnused) impossible.push(label);
+  }
+  return [settings, impossible];
+}
+
+/** A change that ends a game `inProgress` is asked about first. */
+export function Settings({ settings, outcomes, inProgress }) {
+  const [wanted, setWanted] = useState(null);
+  const start = (next) => go(link("/play", { ...next, outcomes }));
+
+  function change(name, value) {
+    if (KEEP_THE_GAME.includes(name)) return amend({ [name]: value });
+    const [next] = readSettings({ ...settings, ...(["size", "rules"].includes(name) && { k: null }), [name]: value });
+    return inProgress ? setWanted(next) : start(next);
+  }
+
+  const field = ([name, declare]) => {
+    const declared = declare(settings);
+    return html`<${Field} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2} onChange=${(value) => change(name, value)} />`;
+  };
+  return html`
+    <div class="fields settings">${Object.entries(DECLARED).map(field)}</div>
+    ${wanted &&
+    html`
+      <${Dialog} question="Start a new game?" verb="New game" refusal="Keep this game" onAgree=${() => start(wanted)} onClose=${() => setWanted(null)}>
+        <p class="muted">This setting cannot change in the middle of a game.</p>
+      <//>
+    `}
+  `;
+}

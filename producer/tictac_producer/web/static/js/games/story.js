@@ -1,0 +1,42 @@
+// A stored game in words.
+
+import { PROVEN } from "../charts/swing.js";
+import { html } from "../view.js";
+import { place, plural, sideOf } from "../words.js";
+
+/** What the review found, by move: {title, says, better}. */
+export function slipsOf(game) {
+  const at = (sector) => place(sector, game.size);
+  const slips = new Map();
+  if (game.lost_at) {
+    const other = game.holds_out ? `; ${at(game.holds_out)} holds out longer` : "";
+    const says = `From here on, every position is a proven loss for ${sideOf(game.lost_at)}${other}.`;
+    slips.set(game.lost_at, { title: "Lost from here", says, better: game.holds_out });
+  }
+  for (const { move, winning } of game.missed_wins) {
+    slips.set(move, { title: "A missed win", says: `It passes over ${at(winning)}, which wins by force.`, better: winning });
+  }
+  for (const { move, better, outcome_before: before, outcome_after: after } of game.mistakes) {
+    const title = move === game.lost_at ? "The losing mistake" : "A mistake";
+    slips.set(move, { title, says: `It turns a ${before} into a ${after}; ${at(better)} was better.`, better });
+  }
+  return new Map([...slips].sort(([one], [other]) => one - other));
+}
+
+export function comment(game, move, slip) {
+  if (move === 0) return "The field is empty. Altair plays X, and moves first.";
+  const taken = `Move ${move}: ${sideOf(move)} takes ${place(game.moves[move - 1], game.size)}`;
+  if (move === game.decided_at && game.forbidden) return `${taken}, a forbidden ${game.forbidden}, and loses.`;
+  if (move === game.decided_at) return `${taken} and completes a line.`;
+  if (slip) return html`${taken}. <strong>${slip.title}.</strong> ${slip.says}`;
+  if (move === game.length) return `${taken}. ${game.verdict === "Stale" ? "The field is full, with no line." : "The record stops here."}`;
+  const proven = PROVEN[game.outcomes?.[move]];
+  return `${taken}.${proven ? ` With best play it is ${proven}.` : ""}`;
+}
+
+export function reviewSummary(game) {
+  const counts = { "proven mistake": game.mistakes.length, "missed win": game.missed_wins.length };
+  const found = Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : []));
+  const lost = game.lost_at ? ` ${sideOf(game.lost_at)} was lost from move ${game.lost_at} on.` : "";
+  return `The review found ${found.join(", with ") || "no mistake"}.${lost}`;
+}

@@ -1,0 +1,93 @@
+// The opening explorer: a position, what was played next in it, and the games that got there.
+
+import { go, link, linkWith, listed } from "../address.js";
+import { withQuery } from "../api.js";
+import { ResultBar } from "../charts/shares.js";
+import { Board, playerOf, tilesAfter } from "../parts/board.js";
+import { Button, Side } from "../parts/controls.js";
+import { Empty, Loaded } from "../parts/notices.js";
+import { Table, column } from "../parts/table.js";
+import { useResource } from "../requests.js";
+import { html } from "../view.js";
+import { capital, fieldName, number, percent, place, plural, shortPlace, sideOf } from "../words.js";
+import { SHORT_GAME_COLUMNS } from "./columns.js";
+import { FieldPicker, fieldKey, namedField, useFields } from "./fields.js";
+import { Command, refusedIn } from "./filter-bar.js";
+import { Records } from "./records.js";
+
+const LARGEST_WITH_SIGN = 9; // on a larger field a tile has no room for %
+
+export function Explorer({ query, filters, version, empty }) {
+  const named = namedField(query.field, filters);
+  // The first game's field is known at once, however many games there are.
+  const first = useResource(!named && withQuery("api/verdicts", { ...filters, limit: 1 }), { version });
+  const game = (first.data ?? (first.error ? null : first.previous))?.records[0];
+  const field = named ?? (game && { size: game.size, k: game.k, variant: game.variant });
+  const fields = useFields(field && filters, version).data?.records ?? [];
+  if (!field) return html`<div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>`;
+
+  const moves = listed(query.moves).map(Number);
+  const isLegal = moves.every((sector, at) => Number.isInteger(sector) && sector >= 1 && sector <= field.size ** 2 && moves.indexOf(sector) === at);
+  if (!isLegal) return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
+  return html`<${Position} ...${{ field, fields, moves, version }} filters=${{ ...filters, ...field }} />`;
+}
+
+function Position({ field, fields, moves, filters, version }) {
+  const { size } = field;
+  const position = moves.length ? moves.join(" ") : null;
+  const next = useResource(withQuery("api/openings", { ...filters, after: position }), { version });
+  const linkTo = (sectors) => linkWith({ field: fieldKey(field), moves: sectors.join("-"), after: null });
+
+  const rows = next.data?.records ?? [];
+  const games = rows.reduce((sum, row) => sum + row.games, 0);
+  const notes = Object.fromEntries(
+    rows.map((row) => {
+      const share = percent(row.games / games);
+      const text = size > LARGEST_WITH_SIGN ? share.replace("%", "") : share;
+      return [row.sector, { kind: "played", text, heat: row.games / rows[0].games, says: `played in ${plural(row.games, "game")}, ${share}` }];
+    }),
+  );
+  notes[moves.at(-1)] = { kind: "last" };
+
+  const columns = [
+    column("Move", ({ sector }) => html`<a href=${linkTo([...moves, sector])} aria-label="Play ${place(sector, size)}">${shortPlace(sector, size)}</a>`),
+    column("Games", (row) => number(row.games), "number"),
+    column("Proven", (row) => row.outcome && capital(row.outcome), null, "outcome"),
+    column("Results", (row) => html`<${ResultBar} row=${row} />`, "wide lead"),
+  ];
+  const draw = ({ records }) =>
+    records.length
+      ? html`<p class="muted">${plural(games, "game")} went on from here.</p><${Table} label="Next moves" columns=${columns} records=${records} />`
+      : html`<p class="muted">No game goes on from this position.</p>`;
+  const step = (sector, at) => html`
+    <a href=${linkTo(moves.slice(0, at + 1))} data-tone=${sideOf(at + 1).toLowerCase()} aria-label="Move ${at + 1}: ${place(sector, size)}">
+      ${shortPlace(sector, size)}
+    </a>
+  `;
+  return html`
+    <div class="stage">
+      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} open onPick=${(sector) => go(linkTo([...moves, sector]))} />
+      <div class="card panel explorer">
+        <div class="row spread">
+          <div>
+            <h2 class="headline"><${Side} word=${sideOf(moves.length + 1)} /> to move</h2>
+            <p class="muted">${fieldName(field)}. A tile shows the share of games that went there.</p>
+          </div>
+          <${FieldPicker} field=${field} fields=${fields} />
+        </div>
+        <div class="row">
+          <${Button} class="small" enabled=${moves.length > 0} onClick=${() => go(linkTo([]))}>Start<//>
+          <${Button} class="small" enabled=${moves.length > 0} onClick=${() => go(linkTo(moves.slice(0, -1)))}>Take back<//>
+          <a class="button small" href=${link("/play", { ...field, you: playerOf(moves.length + 1), moves: moves.join("-") })}>Play from here</a>
+        </div>
+        ${moves.length > 0 && html`<nav class="chips" aria-label="Moves so far">${moves.map(step)}</nav>`}
+        <${Loaded} of=${next} failed=${refusedIn("openings")}>${draw}<//>
+        <${Command} name="openings" parameters=${{ ...filters, after: position }} />
+      </div>
+    </div>
+    ${!next.error &&
+    html`<${Records} kind="verdicts" tab="openings" title="Games that reach this position" columns=${SHORT_GAME_COLUMNS}
+      filters=${{ ...filters, through: position }} version=${version}
+      empty=${html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`} />`}
+  `;
+}

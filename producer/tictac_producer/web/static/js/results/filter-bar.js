@@ -1,0 +1,64 @@
+// The filters' fields, and what is said when they find nothing or make no sense.
+
+import { address, amend, linkWith } from "../address.js";
+import { Field } from "../parts/controls.js";
+import { Empty, Failure } from "../parts/notices.js";
+import { html, useState } from "../view.js";
+import { FILTERS, commandLine, givenFilters } from "./filters.js";
+
+const IN_SIGHT = 5;
+
+const withoutFilters = (tab) => linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
+
+/** A field writes to the address at each key, so links and downloads are never behind what it shows. */
+export function FilterBar({ tab, query }) {
+  const [unfolded, setUnfolded] = useState(false);
+  const given = givenFilters(tab, query);
+  const all = Object.entries(FILTERS[tab]);
+  // A field that a link or a chart has set stays in sight, also while it is being retyped.
+  const [used] = useState(new Set());
+  Object.keys(given).forEach((name) => used.add(name));
+  const shown = all.filter(([name], at) => unfolded || at < IN_SIGHT || used.has(name));
+  return html`
+    <div class="card filters" role="search" aria-label="Filters">
+      <div class="fields">
+        ${shown.map(
+          ([name, declared]) => html`
+            <${Field} key=${name} declared=${declared} value=${query[name]} onChange=${(value) => amend({ [name]: value, after: null })} />
+          `,
+        )}
+      </div>
+      <div class="row">
+        ${all.length > IN_SIGHT &&
+        html`<button class="small quiet" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>`}
+        ${Object.keys(given).length > 0 && html`<a class="button small quiet" href=${withoutFilters(tab)}>Clear all</a>`}
+      </div>
+    </div>
+  `;
+}
+
+export const isFiltered = (tab) => Object.keys(givenFilters(tab, address.get().query)).length > 0;
+
+export function NoMatch({ tab }) {
+  const action = html`<a class="button" href=${withoutFilters(tab)}>Clear the filters</a>`;
+  return html`<${Empty} title="Nothing matches" action=${action}>Loosen a filter, or start afresh.<//>`;
+}
+
+/** For `Loaded`: a refused query in plain words, with a way on. */
+export const refusedIn = (tab) => (error) => {
+  const name = tab === "moves" && error.field === "player" ? "to_move" : error.field;
+  const way = (text, changes) => html`<a class="button" href=${linkWith(changes)}>${text}</a>`;
+  if (name === "after") {
+    const action = way("Go to the start", { after: null, moves: null });
+    return html`<${Empty} title="This link is damaged" action=${action}>It leads to no place in these results.<//>`;
+  }
+  if (!Object.hasOwn(FILTERS[tab], name)) return html`<${Failure} error=${error} />`;
+  const { label, expects } = FILTERS[tab][name];
+  return html`
+    <${Empty} title="A filter cannot be used" action=${way(`Clear “${label}”`, { [name]: null })}>“${label}” must be ${expects}.<//>
+  `;
+};
+
+export const Command = ({ name, parameters }) => html`
+  <p class="command">The same on the command line: <code>${commandLine(name, parameters)}</code></p>
+`;

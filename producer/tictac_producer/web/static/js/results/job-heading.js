@@ -1,0 +1,116 @@
+// A job's name, state and progress, and what can be done to it.
+
+import { go } from "../address.js";
+import { post, remove, withQuery } from "../api.js";
+import { Button, Field, JobProgress, StateBadge, Trail, isFruitless } from "../parts/controls.js";
+import { Dialog } from "../parts/dialog.js";
+import { Failure, Notice, Title } from "../parts/notices.js";
+import { useAction, useResource } from "../requests.js";
+import { chooseFiles } from "../uploads/dropped.js";
+import { resend } from "../uploads/uploads.js";
+import { html, useState } from "../view.js";
+import { duration, isActive, moment, number, percent, plural } from "../words.js";
+
+const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
+
+export const ReportLink = ({ filters }) => html`<a class="button" download href=${withQuery("api/report", filters)}>↓ Report</a>`;
+
+/** `filters` are those of its games. `onChange` is called after each action. */
+export function JobHeading({ job, filters, onChange }) {
+  const path = `api/jobs/${job.job}`;
+  const action = useAction();
+  const [asking, setAsking] = useState(null);
+  const act = (task) => action.run(() => task().finally(onChange));
+  const halted = job.state === "failed" || job.state === "cancelled";
+
+  async function retry() {
+    if (job.input_complete) await post(`${path}/retry`);
+    else if (!(await resend(job.job))) setAsking("input");
+  }
+
+  const button = (text, onClick) => html`<${Button} enabled=${!action.busy} onClick=${onClick}>${text}<//>`;
+  const steering = isActive(job)
+    ? button("Cancel", () => act(() => post(`${path}/cancel`)))
+    : halted
+      ? button("Retry", () => act(retry))
+      : job.verdicts > 0 && button("Review", () => setAsking("review"));
+  const onClose = () => setAsking(null);
+  return html`
+    <header class="heading">
+      <${Trail} steps=${[["#/", "Jobs"]]} />
+      <div class="row spread">
+        <div class="row"><${Title}>${job.name}<//><${StateBadge} job=${job} /></div>
+        <div class="row">
+          ${steering}
+          ${job.verdicts > 0 && html`<${ReportLink} filters=${{ job: job.job, ...filters }} />`}
+          ${button("Delete", () => setAsking("delete"))}
+        </div>
+      </div>
+      <p class="muted">${summary(job)}</p>
+      ${isActive(job) && html`<div class="row tight progress"><${JobProgress} job=${job} /><span class="muted">${outlook(job)}</span></div>`}
+      <${Failure} ...${action} />
+      <${Trouble} job=${job} halted=${halted} />
+      ${asking === "review" &&
+      html`<${ReviewDialog} filters=${filters} onClose=${onClose} onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />`}
+      ${asking === "input" &&
+      html`
+        <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose} onAgree=${() => chooseFiles(job.job)}>
+          <p class="muted">Only part of it arrived. The new upload takes this job’s place, so each game is stored once.</p>
+        <//>
+      `}
+      ${asking === "delete" &&
+      html`
+        <${Dialog} question="Delete job ${job.job}?" verb="Delete" refusal="Keep it" danger onClose=${onClose}
+          onAgree=${() => action.run(() => remove(path).then(() => go("#/", `Job ${job.job} is deleted.`)))}>
+          <p class="muted">Its input and all its results are removed for good.</p>
+        <//>
+      `}
+    </header>
+  `;
+}
+
+function summary(job) {
+  const counts = { game: job.verdicts, board: job.moves, reject: job.rejects, file: job.files };
+  const found = job.mistakes ? plural(job.mistakes, "mistake") : "no mistake found";
+  return [
+    `Job ${job.job}`,
+    ...Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : [])),
+    ...(job.reviewed ? [`${number(job.reviewed)} reviewed, ${found}`] : []),
+    moment(job.created_at),
+  ].join(" · ");
+}
+
+function outlook({ state, progress, seconds_left: left }) {
+  if (state === "queued") return "Waiting for a worker";
+  if (progress === null) return "Still receiving";
+  return left === null ? percent(progress) : `${percent(progress)}, about ${duration(left)} left`;
+}
+
+function Trouble({ job, halted }) {
+  if (halted && !job.input_complete) {
+    return html`<${Notice} kind="warning">Only part of the input arrived, so these results are incomplete. Retry sends it again.<//>`;
+  }
+  if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
+  const cause = job.rejects ? "Every record was refused: Rejects says why. Upload the file again to set how it is read." : "The input holds no games or boards.";
+  return isFruitless(job) && html`<${Notice} kind="warning">${cause}<//>`;
+}
+
+function ReviewDialog({ filters, onAgree, onClose }) {
+  const most = useResource("api/about").data?.max_nodes ?? Infinity;
+  const [depth, setDepth] = useState("Usual");
+  const isFiltered = Object.keys(filters).length > 0;
+  const declared = {
+    label: "Search",
+    choices: Object.entries(BUDGETS).map(([name, nodes]) => [name, `${name}: ${number(Math.min(nodes, most))} nodes a game`]),
+    hint: "Up to 4×4, any budget finds every mistake.",
+  };
+  // Without a number, the server keeps the usual budget within its limit.
+  const nodes = depth === "Usual" ? null : Math.min(BUDGETS[depth], most);
+  return html`
+    <${Dialog} question=${isFiltered ? "Review the filtered games?" : "Review all the games?"} verb="Start the review"
+      onClose=${onClose} onAgree=${() => onAgree({ ...filters, nodes })}>
+      <p class="muted">The engine looks for moves that provably worsened the outcome, and for the move at which each game was lost.</p>
+      <${Field} declared=${declared} value=${depth} onChange=${setDepth} />
+    <//>
+  `;
+}

@@ -1,0 +1,72 @@
+// A page of records, with their count, the downloads, and the way to the other pages.
+
+import { address, go, linkWith, listed } from "../address.js";
+import { withQuery } from "../api.js";
+import { Button } from "../parts/controls.js";
+import { Loaded, Notes } from "../parts/notices.js";
+import { Table } from "../parts/table.js";
+import { useResource } from "../requests.js";
+import { html, useLayoutEffect, useState } from "../view.js";
+import { capital, plural } from "../words.js";
+import { COLUMNS, JOB_COLUMN, forRow } from "./columns.js";
+import { Command, refusedIn } from "./filter-bar.js";
+
+const PAGE = 25;
+const NOUNS = { verdicts: "game", moves: "board", mistakes: "mistake", rejects: "reject" };
+const FORMATS = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
+const WITH_MOVES = { lines: "Moves", sgf: "SGF" };
+
+/**
+ * `filters` are the API's, and `empty` is drawn if nothing meets them. The address lists the cursor of each
+ * page so far as `after`, so that a link or the browser's Back keeps the way to the earlier ones.
+ */
+export function Records({ kind, tab = kind, title, filters, version, empty, columns = COLUMNS[kind] }) {
+  const cursors = listed(address.use().query.after, ".");
+  const url = withQuery(`api/${kind}`, { ...filters, limit: PAGE, after: cursors.at(-1) });
+  const page = useResource(url, { version });
+  // Counting may take longer than a page, so it waits for the first.
+  const count = useResource(page.previous && withQuery(`api/${kind}`, { ...filters, limit: 1, count: true }), { version });
+  const turnTo = (pages) => go(linkWith({ after: pages.join(".") }));
+
+  // Next may be pressed before the page that it follows has come.
+  const [leaving, setLeaving] = useState(null);
+  useLayoutEffect(() => {
+    if (leaving === url && !page.data) return;
+    if (leaving === url && page.data.next) turnTo([...cursors, page.data.next]);
+    setLeaving(null);
+  }, [leaving, url, page.data]);
+
+  const download = (route) => ([format, text]) => html`
+    <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
+  `;
+  const draw = ({ records, notices, file_numbers: files }) =>
+    records.length === 0
+      ? empty
+      : html`
+          <${Notes} notices=${notices} />
+          <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)} columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
+            records=${records.map((record, at) => forRow(record, files[at]))} />
+        `;
+  const footer = html`
+    <footer class="row spread">
+      <div class="row">
+        <span class="total" role="status">${count.data ? plural(count.data.total, NOUNS[kind]) : "Counting…"}</span>
+        ${Object.entries(FORMATS).map(download(kind))}
+        ${kind === "verdicts" && Object.entries(WITH_MOVES).map(download("games"))}
+      </div>
+      <div class="row">
+        <${Button} class="small" enabled=${cursors.length > 0} onClick=${() => turnTo(cursors.slice(0, -1))}>← Previous<//>
+        <span class="muted">Page ${cursors.length + 1}</span>
+        <${Button} class="small" enabled=${page.data?.next !== null} onClick=${() => setLeaving(url)}>Next →<//>
+      </div>
+      <${Command} name=${kind} parameters=${filters} />
+    </footer>
+  `;
+  return html`
+    <section class="card flush">
+      ${title && html`<h2>${title}</h2>`}
+      <${Loaded} of=${page} failed=${refusedIn(tab)}>${draw}<//>
+      ${!page.error && footer}
+    </section>
+  `;
+}

@@ -1,0 +1,64 @@
+// The results of a job, or of all jobs: a tab for each question, under one set of filters.
+
+import { link } from "../address.js";
+import { Overview } from "../charts/overview.js";
+import { Empty } from "../parts/notices.js";
+import { html, useLayoutEffect } from "../view.js";
+import { isActive, number, plural } from "../words.js";
+import { Explorer } from "./explorer.js";
+import { FilterBar, NoMatch, isFiltered } from "./filter-bar.js";
+import { apiFilters, givenFilters } from "./filters.js";
+import { Players } from "./players.js";
+import { Records } from "./records.js";
+
+const TABS = { verdicts: "Games", players: "Players", openings: "Openings", mistakes: "Mistakes", moves: "Best tiles", rejects: "Rejects" };
+const NONE = {
+  verdicts: "There are no judged games.",
+  mistakes: "Open a job and press Review to look for them.",
+  moves: "Upload board states to have their best tiles found.",
+  rejects: "No record was refused.",
+};
+
+export const tabOf = (query, job) =>
+  Object.hasOwn(TABS, query.tab) ? query.tab : (["verdicts", "moves", "rejects"].find((name) => job?.[name]) ?? "verdicts");
+
+/** Where the user last was among the results, for the way back from a game. */
+export const lastResults = () => sessionStorage.getItem("results");
+
+/** Without a `job` it is about all jobs. `version` changes whenever there may be new results. */
+export function Results({ path, query, job, version }) {
+  const tab = tabOf(query, job);
+  const filters = { job: job?.job, ...apiFilters(tab, query) };
+  const here = link(path, query);
+  useLayoutEffect(() => sessionStorage.setItem("results", here), [here]);
+
+  const tabLink = ([name, title]) => html`
+    <a href=${link(path, { tab: name, ...givenFilters(name, query), field: query.field })} aria-current=${name === tab ? "page" : null}>
+      ${title}${job?.[name] > 0 && html` <span class="count">${number(job[name])}</span>`}
+    </a>
+  `;
+  const shared = { key: tab, query, filters, version, empty: html`<${Nothing} tab=${tab} job=${job} />` };
+  let content = html`<${Records} ...${shared} kind=${tab} />`;
+  if (tab === "players") content = html`<${Players} ...${shared} />`;
+  if (tab === "openings") content = html`<${Explorer} ...${shared} />`;
+  return html`
+    <nav class="tabs" aria-label="Results">${Object.entries(TABS).map(tabLink)}</nav>
+    <${FilterBar} key="filters of ${tab}" tab=${tab} query=${query} />
+    ${tab === "verdicts" && html`<${Overview} query=${query} filters=${filters} version=${version} />`}
+    ${content}
+  `;
+}
+
+function Nothing({ tab, job }) {
+  const kind = Object.hasOwn(NONE, tab) ? tab : "verdicts";
+  if (isFiltered(tab) && job?.[kind] !== 0) return html`<${NoMatch} tab=${tab} />`;
+  if (job && isActive(job)) return html`<${Empty} title="Nothing yet">Results appear here as the work is done.<//>`;
+  if (kind !== "mistakes" || !job) return html`<${Empty} title="No ${TABS[kind].toLowerCase()}">${NONE[kind]}<//>`;
+  if (!job.reviewed) return html`<${Empty} title="Not reviewed yet">Press Review to have the engine look for mistakes.<//>`;
+  return html`
+    <${Empty} title="The review found no mistake">
+      It looked at ${plural(job.reviewed, "game")}. A mistake is a move that is proven to worsen the outcome, which${" "}
+      is rare above 4×4. There, “Lost at” under Games says from which move on a game was beyond saving.
+    <//>
+  `;
+}

@@ -1,0 +1,51 @@
+// The files that are dropped on the page or chosen in it, those inside folders included.
+
+import { useLayoutEffect, useState } from "../view.js";
+import { addUpload } from "./uploads.js";
+
+/** The whole window takes drops: a near miss would replace the page with the file. Returns whether one hovers. */
+export function useDrops(enabled) {
+  const [hovering, setHovering] = useState(false);
+  useLayoutEffect(() => {
+    const leaving = new AbortController();
+    function handle(event) {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      setHovering(enabled && event.type === "dragover");
+      if (enabled && event.type === "drop") droppedFiles(event.dataTransfer).catch(() => []).then(addUpload);
+    }
+    for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, handle, { signal: leaving.signal });
+    return () => leaving.abort();
+  }, [enabled]);
+  return hovering;
+}
+
+/** Open the browser's chooser. `replaces` is a job whose input broke off. */
+export function chooseFiles(replaces) {
+  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  chooser.onchange = () => addUpload(members(chooser.files), { replaces });
+  chooser.click();
+}
+
+export const members = (files) => [...files].map((file) => ({ path: file.name, file }));
+
+/** Call it during the event: the browser takes the items back afterwards. */
+async function droppedFiles(transfer) {
+  const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+  if (!entries.length) return members(transfer.files);
+  const found = (await Promise.all(entries.map(filesAt))).flat();
+  return found.sort((one, other) => (one.path < other.path ? -1 : 1));
+}
+
+async function filesAt(entry) {
+  if (entry.isFile) {
+    return [{ path: entry.fullPath.slice(1), file: await new Promise((...settle) => entry.file(...settle)) }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  for (;;) {
+    const batch = await new Promise((...settle) => reader.readEntries(...settle));
+    if (!batch.length) return found.flat();
+    found.push(...(await Promise.all(batch.map(filesAt))));
+  }
+}

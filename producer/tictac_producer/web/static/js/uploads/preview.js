@@ -1,0 +1,63 @@
+// How each file of an upload will be read.
+
+import { Board, tilesAfter } from "../parts/board.js";
+import { Side, Tags } from "../parts/controls.js";
+import { Notice } from "../parts/notices.js";
+import { html } from "../view.js";
+import { capital, fieldName, number, plural, shortPlace } from "../words.js";
+import { reworded } from "./options.js";
+
+const MOST_OPEN = 3;
+
+const isRefused = ({ samples }) => samples.length > 0 && samples.every((each) => each.reason);
+const hasReject = ({ samples }) => samples.some((each) => each.reason);
+
+/** All that the readers say of the files, in which they may advise an option. */
+export const remarks = ({ records }) => records.flatMap(({ notes, samples }) => [...notes, ...samples.map((each) => each.reason ?? "")]);
+
+/** `cut` says that only the start of a large file was read. */
+export function Preview({ records: files, more, cut }) {
+  const refused = files.filter(isRefused).length;
+  const usable = more > 0 || files.some(({ samples }) => samples.some((each) => !each.reason));
+  const opened = [...files.filter(hasReject), ...files].slice(0, files.length > MOST_OPEN ? 1 : undefined);
+  const warning = usable
+    ? refused > 0 && `${plural(refused, "file")} of these ${refused > 1 ? "start" : "starts"} with nothing but refused records.`
+    : "As it is read now, it starts with no usable game or board. The options below may help.";
+  return html`
+    ${warning && html`<${Notice} kind="warning">${warning}<//>`}
+    <div class="previews">${files.map((file) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} />`)}</div>
+    ${more > 0 && html`<p class="muted">And ${plural(more, "more file")}.</p>`}
+    ${cut && html`<p class="muted">Of a large file, only the start was read for this preview.</p>`}
+  `;
+}
+
+function File({ file, layout, notes, lines, samples, open, cut }) {
+  const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${reworded(what)}`);
+  const reading = isRefused({ samples }) ? html`<span class="badge" data-state="fruitless">Refused</span>` : `Layout: ${layout}`;
+  return html`
+    <details open=${open}>
+      <summary><strong>${file}</strong> <span class="muted">${reading}</span></summary>
+      ${!cut && counts.length > 0 && html`<p class="muted">Lines: ${counts.join(", ")}.</p>`}
+      ${notes.map((note) => html`<p>${capital(reworded(note))}.</p>`)}
+      ${samples.length ? html`<ul class="samples">${samples.map(sample)}</ul>` : html`<p>It holds no records.</p>`}
+    </details>
+  `;
+}
+
+function sample(record) {
+  const { line, reason, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
+  const where = line ? `Line ${number(line)}` : "The whole file";
+  if (reason) return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reworded(reason)}.</p></li>`;
+  return html`
+    <li>
+      <div class="thumbnail" aria-hidden="true"><${Board} size=${size} tiles=${moves ? tilesAfter(size, moves) : tiles.flat()} /></div>
+      <div>
+        <strong>${moves ? html`<${Side} word=${verdict} />` : `Board${record.player ? `, ${record.player} to move` : ""}`}</strong>
+        <p class="muted">${where} · ${fieldName(record)}</p>
+        ${(altair || ezio) && html`<p>${altair ?? "?"} against ${ezio ?? "?"}</p>`}
+        ${moves && html`<p class="clamped">${moves.map((sector) => shortPlace(sector, size)).join(" ")}</p>`}
+        <p class="clamped"><${Tags} tags=${record.tags} /></p>
+      </div>
+    </li>
+  `;
+}

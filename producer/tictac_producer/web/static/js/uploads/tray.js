@@ -1,0 +1,49 @@
+// Each upload's progress and end, above whichever view is shown.
+
+import { resultsLink } from "../address.js";
+import { Button, Progress } from "../parts/controls.js";
+import { sentence } from "../parts/notices.js";
+import { html } from "../view.js";
+import { bytes } from "../words.js";
+import { Draft } from "./draft.js";
+import { optionProblem } from "./options.js";
+import { change, discard, isUnderWay, send, uploads } from "./uploads.js";
+
+/** Drafts are drawn in full only where `about`, the server's limits, is given. */
+export function Tray({ about }) {
+  return uploads.use().map((upload) =>
+    upload.stage === "draft" && about
+      ? html`<${Draft} key=${upload.id} upload=${upload} about=${about} />`
+      : html`<${Transfer} key=${upload.id} ...${upload} />`,
+  );
+}
+
+function Transfer({ id, name, blob, stage, sent, job, error }) {
+  const underWay = isUnderWay({ stage });
+  const state = {
+    draft: () => html`Not stored yet. <a href="#/">See how it will be read</a>`,
+    sending: () => (sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…"),
+    stopping: () => "Stopping…",
+    stopped: () => "Stopped. Nothing of it is kept.",
+    stored: () => "Stored.",
+    failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error))}</span>`,
+  }[stage]();
+  const ended = stage === "failed" || stage === "stopped";
+  return html`
+    <section class="card transfer" aria-label="Upload of ${name}">
+      <div class="row">
+        <strong>${name}</strong>
+        <span class="muted" role=${underWay ? null : "status"}>${state}</span>
+        ${job && html`<a href=${resultsLink(job.job)}>Job ${job.job}</a>`}
+        <div class="row end">
+          ${ended && html`<button class="small" onClick=${() => send(id)}>Send again</button>`}
+          ${ended && html`<a class="button small" href="#/" onClick=${() => change(id, { stage: "draft", job: null })}>Options</a>`}
+          <${Button} class="small" enabled=${stage !== "stopping"} onClick=${() => (underWay ? change(id, { stage: "stopping" }) : discard(id))}>
+            ${underWay ? "Stop" : "Dismiss"}
+          <//>
+        </div>
+      </div>
+      ${underWay && html`<${Progress} share=${sent / blob.size} label="Uploading ${name}" />`}
+    </section>
+  `;
+}
