@@ -34,10 +34,12 @@ DESCRIPTION = (
 
 class Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """FastAPI cannot see the token, which the guard checks before any route."""
+        """FastAPI cannot see the token, which the guard checks, and would sum a route up by its name."""
         document = super().openapi()
         document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         document["security"] = [{"token": []}] if self.state.service.policy.token else []
+        for operation in (each for methods in document["paths"].values() for each in methods.values()):
+            operation["summary"] = operation["description"].partition(". ")[0].removesuffix(".")
         return document
 
 

@@ -1,15 +1,9 @@
-import os
-import shutil
 from contextlib import closing, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.producer.web.server import GAME_SITE, TOKEN, Server
 from tests.support.deployment import Deployment
-
-PATIENCE_MS = 120_000  # it only ends a hang: a first search may have to be compiled
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @contextmanager
@@ -33,28 +27,3 @@ def guarded(tmp_path_factory):
     flags = "--max-upload", "200KB", "--max-nodes", 2000, "--allow-origin", GAME_SITE
     with serving(tmp_path_factory.mktemp("guarded"), *flags, API_TOKEN=TOKEN) as server:
         yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("TICTAC_REQUIRE_SERVICES") else pytest.skip)("chromium is not on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """The test fails if the page logs an error, opens an alert, or asks another host for anything."""
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.faults = faults = []
-        local = ("http://127.0.0.1:", "http://localhost:")
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-        yield page
-        assert faults == []

@@ -20,10 +20,10 @@ MUST_BLOCK = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]
 class Server(httpx.Client):
     """Its methods call the server, with the token if there is one."""
 
-    def __init__(self, deployment, *flags):
+    def __init__(self, deployment, *flags, port=0):
         self.deployment = deployment
         self.process = deployment.start(
-            "serve", "--port", 0, *flags, program=(sys.executable, "-m", "tictac_producer")
+            "serve", "--port", port, *flags, program=(sys.executable, "-m", "tictac_producer")
         )
         self.port = int(eventually(self._announcement, "the server to start")[1])
         self.url = f"http://127.0.0.1:{self.port}"

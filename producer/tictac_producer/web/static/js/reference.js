@@ -2,9 +2,9 @@
 
 SwaggerUIBundle({
   url: "openapi.json",
-  domNode: document.querySelector("main"),
-  deepLinking: true,
+  domNode: document.querySelector("#reference"),
   defaultModelRendering: "model",
   defaultModelExpandDepth: 4,
+  syntaxHighlight: false, // its colours are too faint
   validatorUrl: null, // it would ask another host
 });

@@ -4,8 +4,6 @@ import { Side } from "../parts/controls.js";
 import { html } from "../view.js";
 import { VERDICTS, fieldName, percent, plural } from "../words.js";
 
-const LABELLED_SHARE = 0.12; // a narrower part has no room for its number
-
 export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 
 /** One bar for each field. `onPick` gets the row and the filter of the part that was clicked. */
@@ -31,7 +29,7 @@ export function ResultBar({ row, where = "", onPick }) {
     return html`
       <${onPick ? "button" : "span"} key=${verdict} role=${onPick ? null : "img"} title=${title} aria-label=${title}
         data-tone=${verdict.toLowerCase()} style=${{ "--share": share }} onClick=${onPick && (() => onPick(verdict))}>
-        ${share >= LABELLED_SHARE && percent(share)}
+        <span>${percent(share)}</span>
       <//>
     `;
   }

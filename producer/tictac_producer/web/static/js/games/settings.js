@@ -23,7 +23,7 @@ const DECLARED = {
     usual: rules === "score" ? MIN_K : Math.min(size, FIVE),
   }),
   you: () => ({ label: "You play", choices: [["X", "X, first"], ["O", "O, second"], ["both", "Both sides"]] }),
-  strategy: () => ({ label: "Engine", choices: [["search", "Search (strong)"], ["classic", "Classic (easy)"]] }),
+  strategy: () => ({ label: "Engine", choices: [["search", "Strong"], ["classic", "Classic"]] }),
 };
 
 /** Returns the settings that were asked for, and the labels of those that are impossible. */

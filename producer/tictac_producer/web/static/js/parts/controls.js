@@ -77,8 +77,8 @@ export const Progress = ({ share, label }) =>
 export const JobProgress = ({ job }) => isActive(job) && html`<${Progress} share=${job.progress} label="Progress" />`;
 
 /** `steps` are [href, text] pairs. */
-export const Trail = ({ steps }) => html`
-  <nav class="trail" aria-label="Breadcrumb">${steps.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>
+export const Trail = ({ steps, label = "Breadcrumb" }) => html`
+  <nav class="trail" aria-label=${label}>${steps.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>
 `;
 
 /** `pairs` are [term, description]. Those without a description are left out. */

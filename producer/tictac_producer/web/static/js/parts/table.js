@@ -14,8 +14,8 @@ export function Table({ label, columns, records }) {
     return html`<td class=${kind} data-title=${title} data-empty=${content == null || null}>${content ?? "–"}</td>`;
   };
   return html`
-    <div class="tabular">
-      <table class="records" aria-label=${label} data-columns=${used.length > 6 ? "many" : "few"}>
+    <div class="tabular" style=${{ "--columns": used.length }}>
+      <table class="records" aria-label=${label}>
         <thead><tr>${used.map(({ title, kind }) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr></thead>
         <tbody>
           ${records.map((record) => html`<tr onClick=${followLink}>${used.map((each) => drawCell(each, record))}</tr>`)}

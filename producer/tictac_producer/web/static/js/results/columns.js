@@ -12,14 +12,14 @@ const opener = (title, name) =>
 const figure = (title, name, needs) => column(title, (record) => record[name], "number", needs);
 const named = (title, name) => column(title, (record) => record[name], "name player", name);
 
-/** Tags less those that a column of their own repeats. */
-function otherTags({ tags, altair_name: altair, ezio_name: ezio }) {
-  const others = Object.entries(tags ?? {}).filter(([, text]) => text !== altair && text !== ezio);
-  return others.length ? Object.fromEntries(others) : null;
+/** A page's records for their rows: with their files' numbers, and without the tags that only repeat a name. */
+export function tableRows({ records, file_numbers: files }) {
+  const repeats = (tag, name) => records.every((record) => (record.tags?.[tag] ?? null) === record[name]);
+  return records.map((record, at) => {
+    const tags = Object.entries(record.tags ?? {}).filter(([tag]) => !repeats(tag, "altair_name") && !repeats(tag, "ezio_name"));
+    return { ...record, file_number: files[at], tags: tags.length ? Object.fromEntries(tags) : null };
+  });
 }
-
-/** A record with what its row needs. `fileNumber` tells apart files that share a name. */
-export const forRow = (record, fileNumber) => ({ ...record, file_number: fileNumber, tags: otherTags(record) });
 
 const FILE = column("File", (record) => record.file, "name file");
 const FIELD = column("Field", fieldName, "lead");

@@ -57,7 +57,7 @@ function Position({ field, fields, moves, filters, version }) {
   ];
   const draw = ({ records }) =>
     records.length
-      ? html`<p class="muted">${plural(games, "game")} went on from here.</p><${Table} label="Next moves" columns=${columns} records=${records} />`
+      ? html`<p class="muted">${plural(games, "game")} went on from here. The tiles show their shares, in percent.</p><${Table} label="Next moves" columns=${columns} records=${records} />`
       : html`<p class="muted">No game goes on from this position.</p>`;
   const step = (sector, at) => html`
     <a href=${linkTo(moves.slice(0, at + 1))} data-tone=${sideOf(at + 1).toLowerCase()} aria-label="Move ${at + 1}: ${place(sector, size)}">
@@ -71,7 +71,7 @@ function Position({ field, fields, moves, filters, version }) {
         <div class="row spread">
           <div>
             <h2 class="headline"><${Side} word=${sideOf(moves.length + 1)} /> to move</h2>
-            <p class="muted">${fieldName(field)}. A tile shows the share of games that went there.</p>
+            <p class="muted">On ${fieldName(field)}</p>
           </div>
           <${FieldPicker} field=${field} fields=${fields} />
         </div>

@@ -41,8 +41,8 @@ export function JobHeading({ job, filters, onChange }) {
       <div class="row spread">
         <div class="row"><${Title}>${job.name}<//><${StateBadge} job=${job} /></div>
         <div class="row">
-          ${steering}
           ${job.verdicts > 0 && html`<${ReportLink} filters=${{ job: job.job, ...filters }} />`}
+          ${steering}
           ${button("Delete", () => setAsking("delete"))}
         </div>
       </div>

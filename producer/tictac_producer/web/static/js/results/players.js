@@ -17,6 +17,8 @@ const [FIRST_ROWS, MOST_CROSSED] = [50, 32];
 
 const playerLink = (name) => linkWith({ name, player: null, after: null, rows: null });
 const nameColumn = (title, field) => column(title, (row) => html`<a href=${playerLink(row[field])}>${row[field]}</a>`, "name lead player");
+// Ratings, and so ranks, compare only within a group.
+const rivalsOf = (row, players) => players.filter(({ group }) => group === row.group);
 const share = (value) => (value === null ? null : percent(value));
 const RESULTS = ["Games", "Wins", "Draws", "Losses"].map((title) => column(title, (row) => number(row[title.toLowerCase()]), "number"));
 
@@ -48,7 +50,7 @@ export function Players({ query, filters, version, empty }) {
 
 function Standings({ players, notices, rows }) {
   const columns = [
-    column("Rank", (row) => players.indexOf(row) + 1, "rank lead"),
+    column("Rank", (row) => rivalsOf(row, players).indexOf(row) + 1, "rank lead"),
     nameColumn("Player", "player"),
     ...(players.at(-1).group > 1 ? [column("Group", (row) => row.group, "number")] : []),
     ...RESULTS,
@@ -94,8 +96,9 @@ function Player({ name, standings, filters, version, rows }) {
   const score = ({ records }) => {
     const row = records.find(({ player }) => player === name);
     if (!row) return html`<p class="muted">No game of this player counts here.</p>`;
+    const rivals = rivalsOf(row, records);
     const facts = [
-      ["Rank", `${number(records.indexOf(row) + 1)} of ${number(records.length)}`],
+      ["Rank", `${number(rivals.indexOf(row) + 1)} of ${number(rivals.length)}`],
       ["Elo", `${fixed(row.elo)} (${fixed(row.elo_low)} to ${fixed(row.elo_high)})`],
       ["Points", `${fixed(row.points, 1)} of ${number(row.games)}`],
       ["Wins, draws, losses", [row.wins, row.draws, row.losses].map(number).join(" – ")],
@@ -116,7 +119,7 @@ function Player({ name, standings, filters, version, rows }) {
   };
   return html`
     <section class="card panel profile">
-      <div><${Trail} steps=${[[playerLink(null), "Standings"]]} /><h2 class="headline">${name}</h2></div>
+      <div><${Trail} steps=${[[playerLink(null), "Standings"]]} label="Players" /><h2 class="headline">${name}</h2></div>
       <${Loaded} of=${standings} failed=${refusedIn("players")}>${score}<//>
     </section>
     <section class="card flush">

@@ -8,7 +8,7 @@ import { Table } from "../parts/table.js";
 import { useResource } from "../requests.js";
 import { html, useLayoutEffect, useState } from "../view.js";
 import { capital, plural } from "../words.js";
-import { COLUMNS, JOB_COLUMN, forRow } from "./columns.js";
+import { COLUMNS, JOB_COLUMN, tableRows } from "./columns.js";
 import { Command, refusedIn } from "./filter-bar.js";
 
 const PAGE = 25;
@@ -39,13 +39,13 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
   const download = (route) => ([format, text]) => html`
     <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
   `;
-  const draw = ({ records, notices, file_numbers: files }) =>
-    records.length === 0
+  const draw = (found) =>
+    found.records.length === 0
       ? empty
       : html`
-          <${Notes} notices=${notices} />
+          <${Notes} notices=${found.notices} />
           <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)} columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
-            records=${records.map((record, at) => forRow(record, files[at]))} />
+            records=${tableRows(found)} />
         `;
   const footer = html`
     <footer class="row spread">

@@ -21,7 +21,7 @@ export function Preview({ records: files, more, cut }) {
   const usable = more > 0 || files.some(({ samples }) => samples.some((each) => !each.reason));
   const opened = [...files.filter(hasReject), ...files].slice(0, files.length > MOST_OPEN ? 1 : undefined);
   const warning = usable
-    ? refused > 0 && `${plural(refused, "file")} of these ${refused > 1 ? "start" : "starts"} with nothing but refused records.`
+    ? refused > 0 && `${plural(refused, "file")} ${refused > 1 ? "start" : "starts"} with nothing but refused records.`
     : "As it is read now, it starts with no usable game or board. The options below may help.";
   return html`
     ${warning && html`<${Notice} kind="warning">${warning}<//>`}

@@ -52,6 +52,7 @@ export async function identify(draft) {
 export function send(id, key = find(id).key) {
   if (transfers.has(id)) return;
   const ending = new AbortController();
+  uploads.set(uploads.get().filter((each) => each.id === id || each.key !== key || isUnderWay(each)));
   change(id, { stage: "sending", key, sent: 0, job: null, error: null });
   const done = transfer(find(id), ending)
     .catch((error) => change(id, { stage: "failed", error }))
@@ -100,7 +101,7 @@ async function transfer({ id, name, blob, options, key, replaces }, ending) {
   } else {
     if (replaces) await remove(`api/jobs/${replaces}`).catch((error) => error.status === 404 || Promise.reject(error));
     change(id, { stage: "stored", job: result.job });
-    if (atHome() && uploads.get().length === 1) {
+    if (atHome() && uploads.get().every((each) => each.id === id || !(isUnderWay(each) || each.stage === "draft"))) {
       discard(id);
       go(resultsLink(result.job.job));
     }
