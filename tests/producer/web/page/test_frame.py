@@ -38,7 +38,7 @@ MOUSE_ONLY = """[...document.querySelectorAll("main *")].filter(each =>
 
 
 def serious(page):
-    found = Axe().run(page).response["violations"]
+    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"][:200], each["nodes"][0]["failureSummary"])
         for each in found
@@ -67,6 +67,7 @@ def test_every_view_fits_and_is_accessible(server, league_job, page, width, sche
             [],
         )
 
+    page.goto(server.url)
     views = [
         *(
             f"/jobs/{league_job}?{tab}"
@@ -77,8 +78,7 @@ def test_every_view_fits_and_is_accessible(server, league_job, page, width, sche
         *("/play?size=7&outcomes=true&you=both", "/nowhere", "/"),
     ]
     for view in views:
-        page.goto("about:blank")
-        page.goto(f"{server.url}/#{view}")
+        page.evaluate("view => new Promise(done => (onhashchange = done, location.hash = view))", view)
         check(view)
     choose(page, {LONG: ARCHIVE, "notes.txt": "5 9 3\n1 2 3 4\n"})
     page.get_by_text("Reading options").click()

@@ -23,7 +23,7 @@ from tests.producer.web.page.support import (
 from tests.producer.web.server import ARCHIVE, EZIO, MUST_BLOCK, REPEATED, Server
 
 UPLOAD = re.compile(r"api/jobs\?(?!.*dry_run).*file=")
-MANY = 300_000
+MANY = 16_000
 
 
 def named(server, name):
@@ -44,11 +44,11 @@ def throttle(page, bytes_a_second):
 
 def begin_slowly(server, page, path):
     """Start to send a large file, and go to its job once some games are stored."""
-    path.write_text(EZIO * MANY)
+    path.write_text(EZIO * (MANY - 1) + f"# {'padding' * 140}\n" * 30_000 + EZIO)
     page.goto(server.url)
     choose(page, path)
     expect(page.get_by_text("only the start was read")).to_be_visible()
-    throttle(page, 700_000)
+    throttle(page, 1_000_000)
     button(page, "Store").click()
     page.locator(".transfer").get_by_role("link").click()
     expect(page.locator("tbody tr")).to_have_count(25)

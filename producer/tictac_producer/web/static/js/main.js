@@ -24,7 +24,11 @@ const ROUTES = [
   [/^\/explore$/, "Explore", Explore],
   [/^\/play$/, "Play", Play],
   [/^\/api$/, "API", () => location.replace(SECTIONS.API)],
-  [/^/, null, () => html`<${DeadEnd}>There is no page at this address. The link may be cut short or mistyped.<//>`],
+  [
+    /^/,
+    null,
+    () => html`<${DeadEnd}>There is no page at this address. The link may be cut short or mistyped.<//>`,
+  ],
 ];
 
 function Page() {
@@ -43,7 +47,8 @@ function Page() {
   }, [path, session?.admitted]);
 
   let content = error ? html`<${Failure} error=${error} />` : html`<${Loading} />`;
-  if (session?.admitted) content = html`<${View} key=${path} ids=${pattern.exec(path).slice(1)} query=${query} />`;
+  if (session?.admitted)
+    content = html`<${View} key=${path} ids=${pattern.exec(path).slice(1)} query=${query} />`;
   else if (session) content = html`<${SignIn} />`;
 
   return html`
@@ -51,12 +56,15 @@ function Page() {
       <a class="brand" href="#/"><img src="static/icon.svg" alt="" width="28" height="28" />tictac</a>
       <nav aria-label="Main">
         ${Object.entries(SECTIONS).map(
-          ([name, href]) => html`<a href=${href} aria-current=${name === section ? "page" : null}>${name}</a>`,
+          ([name, href]) =>
+            html`<a href=${href} aria-current=${name === section ? "page" : null}>${name}</a>`,
         )}
       </nav>
-      ${session?.guarded &&
-      session.admitted &&
-      html`<button class="quiet" onClick=${() => leaving.run(signOut)}>Sign out</button>`}
+      ${
+        session?.guarded &&
+        session.admitted &&
+        html`<button class="quiet" onClick=${() => leaving.run(signOut)}>Sign out</button>`
+      }
     </header>
     <main tabindex="-1" ref=${main} class=${dragging ? "dragging" : null}>
       ${outage && html`<${Notice} kind="outage">${sentence(outage)} This page keeps trying.<//>`}

@@ -78,7 +78,12 @@ export function useAction() {
     if (running.current) return;
     running.current = true;
     setState({ busy: true });
-    setState(await task().then(() => ({}), (error) => ({ error })));
+    setState(
+      await task().then(
+        () => ({}),
+        (error) => ({ error }),
+      ),
+    );
     running.current = false;
   }
   return { ...state, run, dismiss: () => setState({}) };

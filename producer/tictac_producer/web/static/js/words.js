@@ -15,7 +15,9 @@ export const sideOf = (move) => (move % 2 ? "Altair" : "Ezio");
 
 /** A field with its rules. */
 export const fieldName = ({ size, k, variant }) =>
-  [square(size), k !== size && `${k} in a line`, variant !== "freestyle" && variant].filter(Boolean).join(", ");
+  [square(size), k !== size && `${k} in a line`, variant !== "freestyle" && variant]
+    .filter(Boolean)
+    .join(", ");
 
 /** Large fields go by coordinates, from a1 at the top left, and small ones by sector. */
 export const hasCoordinates = (size) => size > 6;

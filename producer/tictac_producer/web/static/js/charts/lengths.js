@@ -48,7 +48,8 @@ function binned(counts) {
 function column({ first, last, parts }, tallest, labelled) {
   const listed = parts.map(([verdict, games]) => `${verdict} ${number(games)}`).join(", ");
   const title = `${first === last ? first : `${first} to ${last}`} moves: ${listed || "no games"}`;
-  const part = ([verdict, games]) => html`<i data-tone=${verdict.toLowerCase()} style=${{ "--share": games / tallest }} />`;
+  const part = ([verdict, games]) =>
+    html`<i data-tone=${verdict.toLowerCase()} style=${{ "--share": games / tallest }} />`;
   return html`
     <div role="listitem" title=${title} aria-label=${title} data-label=${labelled ? first : null}>${parts.map(part)}</div>
   `;

@@ -18,19 +18,26 @@ export function OpeningsChart({ size, rows, onPick }) {
 
   function describe(sector) {
     const row = bySector.get(sector);
-    const wins = row && `Altair wins ${percent(row.altair / row.games)}, Ezio ${percent(row.ezio / row.games)} of ${plural(row.games, "game")}`;
+    const wins =
+      row &&
+      `Altair wins ${percent(row.altair / row.games)}, Ezio ${percent(row.ezio / row.games)} of ${plural(row.games, "game")}`;
     return `${capital(place(sector, size))}: ${wins ?? "no game opens here"}`;
   }
 
   function cell(sector) {
     const row = bySector.get(sector);
     const point = () => setPointedAt(sector);
-    const style = row && { "--heat": (row.altair / row.games - low) / (high - low), "--weight": labelled ? 1 : 0.4 + 0.6 * Math.sqrt(row.games / most) };
+    const style = row && {
+      "--heat": (row.altair / row.games - low) / (high - low),
+      "--weight": labelled ? 1 : 0.4 + 0.6 * Math.sqrt(row.games / most),
+    };
     return {
       "aria-label": describe(sector),
       onPointerEnter: point,
       onFocus: point,
-      children: row && html`<div class="warm" style=${style}>${labelled && html`${percent(row.altair / row.games)}<small>of ${number(row.games)}</small>`}</div>`,
+      children:
+        row &&
+        html`<div class="warm" style=${style}>${labelled && html`${percent(row.altair / row.games)}<small>of ${number(row.games)}</small>`}</div>`,
     };
   }
 

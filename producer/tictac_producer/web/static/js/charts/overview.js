@@ -16,7 +16,10 @@ export function Overview({ query, filters, version }) {
   const fields = counted.data?.records ?? [];
   const commonest = fields.reduce((most, row) => (row.games > most.games ? row : most), fields[0]);
   const field = fields.find((row) => fieldKey(row) === query.field) ?? commonest;
-  const useStats = (by) => useResource(field && withQuery("api/stats", { ...filters, ...filtersFor(field, fields), by }), { version });
+  const useStats = (by) =>
+    useResource(field && withQuery("api/stats", { ...filters, ...filtersFor(field, fields), by }), {
+      version,
+    });
   const [openings, won, recorded] = [useStats("opening"), useStats("decided_at"), useStats("length")];
   if (counted.error || (counted.data ?? counted.previous)?.records.length === 0) return null; // the table says why
 

@@ -10,9 +10,15 @@ export const PROVEN = { Altair: "a win for Altair", Stale: "a draw", Ezio: "a wi
 /** `outcomes` and `estimates` have an entry for the start and for each move. `onStep` gets the one clicked. */
 export function Swing({ outcomes, estimates, move, onStep }) {
   const starts = [...outcomes.keys()].filter((at) => !at || outcomes[at] !== outcomes[at - 1]);
-  const runs = starts.map((from, at) => ({ from, to: starts[at + 1] ?? outcomes.length, verdict: outcomes[from] })).filter((run) => run.verdict);
-  const label = runs.map(({ from, verdict }) => `${from ? `after move ${from}` : "at the start"} ${PROVEN[verdict]}`).join(", ");
-  const points = estimates?.flatMap((share, at) => (share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`));
+  const runs = starts
+    .map((from, at) => ({ from, to: starts[at + 1] ?? outcomes.length, verdict: outcomes[from] }))
+    .filter((run) => run.verdict);
+  const label = runs
+    .map(({ from, verdict }) => `${from ? `after move ${from}` : "at the start"} ${PROVEN[verdict]}`)
+    .join(", ");
+  const points = estimates?.flatMap((share, at) =>
+    share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`,
+  );
 
   function onClick({ currentTarget, clientX }) {
     const { left, width } = currentTarget.getBoundingClientRect();

@@ -23,13 +23,18 @@ export function Game({ game, query, reviewing, onReview }) {
   const step = (to) => amend({ move: to, win: null });
 
   // On small fields a review keeps no continuation, as the engine has it at once.
-  const lost = lostAt && lostAt < end && { board: rowsOf(size, tilesAfter(size, game.moves.slice(0, lostAt))), k, variant };
+  const lost = lostAt &&
+    lostAt < end && { board: rowsOf(size, tilesAfter(size, game.moves.slice(0, lostAt))), k, variant };
   const searched = useResource(lost && !game.continuation && "api/best-move", { body: lost }).data;
   const continuation = game.continuation ?? (searched?.outcome === "win" ? searched.continuation : null);
   const winShown = Boolean(query.win && continuation) && move === lostAt;
 
   const notes = { [played.at(-1)]: { kind: slip ? "mistake" : "last" } };
-  if (winShown) continuation.forEach((sector, at) => (notes[sector] = { kind: "expected", text: at + 1, says: `move ${at + 1} of the forced win` }));
+  if (winShown)
+    continuation.forEach(
+      (sector, at) =>
+        (notes[sector] = { kind: "expected", text: at + 1, says: `move ${at + 1} of the forced win` }),
+    );
   else if (slip?.better) notes[slip.better] = { kind: "best", text: "★" };
   const isWon = move === game.decided_at && !game.forbidden;
 
@@ -40,14 +45,17 @@ export function Game({ game, query, reviewing, onReview }) {
       ${shortPlace(sector, size)}
     </button>
   `;
-  const slipButton = ([at, { title }]) => html`<button class="small" onClick=${() => step(at)}>Move ${at}: ${title.toLowerCase()}</button>`;
+  const slipButton = ([at, { title }]) =>
+    html`<button class="small" onClick=${() => step(at)}>Move ${at}: ${title.toLowerCase()}</button>`;
   const review = html`
     <${Swings} game=${game} end=${end} move=${move} onStep=${step} />
     <p>${reviewSummary(game)}</p>
     <div class="row">
       ${[...slips].map(slipButton)}
-      ${continuation &&
-      html`<button class="small" aria-pressed=${winShown} onClick=${() => amend({ move: lostAt, win: !winShown })}>Show the forced win</button>`}
+      ${
+        continuation &&
+        html`<button class="small" aria-pressed=${winShown} onClick=${() => amend({ move: lostAt, win: !winShown })}>Show the forced win</button>`
+      }
     </div>
   `;
   return html`
@@ -56,9 +64,11 @@ export function Game({ game, query, reviewing, onReview }) {
     <div class="card panel">
       <h2 class="headline"><${Side} word=${game.verdict} />${game.decided_at && ` wins at move ${game.decided_at}`}</h2>
       <p class="commentary" role="status">
-        ${winShown
-          ? `After move ${lostAt}, ${game.verdict} wins by force: ${continuation.map((sector) => shortPlace(sector, size)).join(" ")}.`
-          : comment(game, move, slip)}
+        ${
+          winShown
+            ? `After move ${lostAt}, ${game.verdict} wins by force: ${continuation.map((sector) => shortPlace(sector, size)).join(" ")}.`
+            : comment(game, move, slip)
+        }
       </p>
       <${Stepper} move=${move} end=${end} onStep=${step} />
       <div class="chips" role="group" aria-label="Moves">${game.moves.slice(0, end).map(chip)}</div>
@@ -66,8 +76,10 @@ export function Game({ game, query, reviewing, onReview }) {
       <section class="panel review" aria-label="Review">
         ${game.outcomes ? review : html`<${Unreviewed} game=${game} reviewing=${reviewing} onReview=${onReview} />`}
       </section>
-      ${(move < end || game.verdict === "Unfinished") &&
-      html`<a class="button" href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>Play on from here</a>`}
+      ${
+        (move < end || game.verdict === "Unfinished") &&
+        html`<a class="button" href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>Play on from here</a>`
+      }
       <${Facts} pairs=${[["The record claims", game.claimed], ...Object.entries(game.tags ?? {})]} />
     </div>
   `;
@@ -76,7 +88,9 @@ export function Game({ game, query, reviewing, onReview }) {
 /** Where the review left positions unproven, the engine estimates them. */
 function Swings({ game: { size, k, variant, moves, outcomes }, end, move, onStep }) {
   const open = outcomes.includes(null);
-  const { data, error } = useResource(open && "api/estimates", { body: { size, k, variant, moves: moves.slice(0, end) } });
+  const { data, error } = useResource(open && "api/estimates", {
+    body: { size, k, variant, moves: moves.slice(0, end) },
+  });
   return html`
     <${Swing} outcomes=${outcomes} estimates=${data?.estimates} move=${move} onStep=${onStep} />
     ${open && !data && !error && html`<${Loading}>Estimating each position…<//>`}
@@ -86,7 +100,8 @@ function Swings({ game: { size, k, variant, moves, outcomes }, end, move, onStep
 
 function Unreviewed({ game: { job, file, game }, reviewing, onReview }) {
   const action = useAction();
-  const start = () => action.run(() => post(withQuery(`api/jobs/${job}/review`, { file, game })).then(onReview));
+  const start = () =>
+    action.run(() => post(withQuery(`api/jobs/${job}/review`, { file, game })).then(onReview));
   return html`
     <div class="row spread">
       <p class="muted">This game is not reviewed${reviewing ? " yet. Its job is at work…" : "."}</p>

@@ -12,18 +12,39 @@ const KEEP_THE_GAME = ["you", "strategy"];
 /** Each setting with the choices that those before it leave. The first choice, or `usual`, is the default. */
 const DECLARED = {
   size: () => ({ label: "Field", choices: range(MIN_SIZE, MAX_SIZE).map((size) => [size, square(size)]) }),
-  rules: () => ({ label: "Rules", choices: [["line", "First line wins"], ["score", "Most lines win"]] }),
+  rules: () => ({
+    label: "Rules",
+    choices: [
+      ["line", "First line wins"],
+      ["score", "Most lines win"],
+    ],
+  }),
   variant: ({ size, rules }) => ({
     label: "Variant",
-    choices: VARIANTS.filter((name) => (rules === "score" ? name === "freestyle" : name !== "renju" || size >= FIVE)),
+    choices: VARIANTS.filter((name) =>
+      rules === "score" ? name === "freestyle" : name !== "renju" || size >= FIVE,
+    ),
   }),
   k: ({ size, rules, variant }) => ({
     label: "In a line",
     choices: rules === "score" ? [MIN_K] : variant === "renju" ? [FIVE] : range(MIN_K, size),
     usual: rules === "score" ? MIN_K : Math.min(size, FIVE),
   }),
-  you: () => ({ label: "You play", choices: [["X", "X, first"], ["O", "O, second"], ["both", "Both sides"]] }),
-  strategy: () => ({ label: "Engine", choices: [["search", "Strong"], ["classic", "Classic"]] }),
+  you: () => ({
+    label: "You play",
+    choices: [
+      ["X", "X, first"],
+      ["O", "O, second"],
+      ["both", "Both sides"],
+    ],
+  }),
+  strategy: () => ({
+    label: "Engine",
+    choices: [
+      ["search", "Strong"],
+      ["classic", "Classic"],
+    ],
+  }),
 };
 
 /** Returns the settings that were asked for, and the labels of those that are impossible. */
@@ -47,7 +68,11 @@ export function Settings({ settings, outcomes, inProgress }) {
 
   function change(name, value) {
     if (KEEP_THE_GAME.includes(name)) return amend({ [name]: value });
-    const [next] = readSettings({ ...settings, ...(["size", "rules"].includes(name) && { k: null }), [name]: value });
+    const [next] = readSettings({
+      ...settings,
+      ...(["size", "rules"].includes(name) && { k: null }),
+      [name]: value,
+    });
     return inProgress ? setWanted(next) : start(next);
   }
 
@@ -57,11 +82,13 @@ export function Settings({ settings, outcomes, inProgress }) {
   };
   return html`
     <div class="fields settings">${Object.entries(DECLARED).map(field)}</div>
-    ${wanted &&
-    html`
+    ${
+      wanted &&
+      html`
       <${Dialog} question="Start a new game?" verb="New game" refusal="Keep this game" onAgree=${() => start(wanted)} onClose=${() => setWanted(null)}>
         <p class="muted">This setting cannot change in the middle of a game.</p>
       <//>
-    `}
+    `
+    }
   `;
 }

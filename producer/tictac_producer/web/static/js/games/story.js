@@ -14,11 +14,19 @@ export function slipsOf(game) {
     slips.set(game.lost_at, { title: "Lost from here", says, better: game.holds_out });
   }
   for (const { move, winning } of game.missed_wins) {
-    slips.set(move, { title: "A missed win", says: `It passes over ${at(winning)}, which wins by force.`, better: winning });
+    slips.set(move, {
+      title: "A missed win",
+      says: `It passes over ${at(winning)}, which wins by force.`,
+      better: winning,
+    });
   }
   for (const { move, better, outcome_before: before, outcome_after: after } of game.mistakes) {
     const title = move === game.lost_at ? "The losing mistake" : "A mistake";
-    slips.set(move, { title, says: `It turns a ${before} into a ${after}; ${at(better)} was better.`, better });
+    slips.set(move, {
+      title,
+      says: `It turns a ${before} into a ${after}; ${at(better)} was better.`,
+      better,
+    });
   }
   return new Map([...slips].sort(([one], [other]) => one - other));
 }
@@ -26,10 +34,12 @@ export function slipsOf(game) {
 export function comment(game, move, slip) {
   if (move === 0) return "The field is empty. Altair plays X, and moves first.";
   const taken = `Move ${move}: ${sideOf(move)} takes ${place(game.moves[move - 1], game.size)}`;
-  if (move === game.decided_at && game.forbidden) return `${taken}, a forbidden ${game.forbidden}, and loses.`;
+  if (move === game.decided_at && game.forbidden)
+    return `${taken}, a forbidden ${game.forbidden}, and loses.`;
   if (move === game.decided_at) return `${taken} and completes a line.`;
   if (slip) return html`${taken}. <strong>${slip.title}.</strong> ${slip.says}`;
-  if (move === game.length) return `${taken}. ${game.verdict === "Stale" ? "The field is full, with no line." : "The record stops here."}`;
+  if (move === game.length)
+    return `${taken}. ${game.verdict === "Stale" ? "The field is full, with no line." : "The record stops here."}`;
   const proven = PROVEN[game.outcomes?.[move]];
   return `${taken}.${proven ? ` With best play it is ${proven}.` : ""}`;
 }

@@ -24,7 +24,8 @@ export function tilesAfter(size, moves) {
   return tiles;
 }
 
-export const rowsOf = (size, tiles) => range(0, size - 1).map((row) => tiles.slice(row * size, (row + 1) * size));
+export const rowsOf = (size, tiles) =>
+  range(0, size - 1).map((row) => tiles.slice(row * size, (row + 1) * size));
 
 export function Mark({ player }) {
   const shape =
@@ -78,7 +79,11 @@ function stroke({ player, sectors }, size) {
 
 /** Notes for the blanks that an answer with `all` has proven. */
 export function gradeNotes(answer) {
-  const grades = { winning: ["win", "W", "wins"], drawing: ["draw", "D", "draws"], losing: ["loss", "L", "loses"] };
+  const grades = {
+    winning: ["win", "W", "wins"],
+    drawing: ["draw", "D", "draws"],
+    losing: ["loss", "L", "loses"],
+  };
   return Object.fromEntries(
     Object.entries(grades).flatMap(([name, [kind, text, says]]) =>
       (answer[name] ?? []).map((sector) => [sector, { kind, text, says }]),
@@ -86,4 +91,5 @@ export function gradeNotes(answer) {
   );
 }
 
-export const GRADES_KEY = "W wins, D draws and L loses for the side to move. An unmarked blank is not proven.";
+export const GRADES_KEY =
+  "W wins, D draws and L loses for the side to move. An unmarked blank is not proven.";

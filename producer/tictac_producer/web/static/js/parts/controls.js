@@ -45,7 +45,11 @@ export function Field({ declared, value, onChange, flagged, disabled }) {
   } else if (many) {
     const texts = [...(value ?? []), ""];
     control = texts.map((text, at) =>
-      input(text, (typed) => onChange(texts.with(at, typed).filter(Boolean)), at && { id: null, "aria-label": `${label} ${at + 1}` }),
+      input(
+        text,
+        (typed) => onChange(texts.with(at, typed).filter(Boolean)),
+        at && { id: null, "aria-label": `${label} ${at + 1}` },
+      ),
     );
   } else control = input(value, onChange);
   return html`
@@ -59,7 +63,8 @@ export function Field({ declared, value, onChange, flagged, disabled }) {
 }
 
 /** A verdict or a side, in its colour. */
-export const Side = ({ word, children }) => html`<span class="side" data-tone=${word.toLowerCase()}>${children ?? word}</span>`;
+export const Side = ({ word, children }) =>
+  html`<span class="side" data-tone=${word.toLowerCase()}>${children ?? word}</span>`;
 
 export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves;
 
@@ -74,7 +79,8 @@ export const Progress = ({ share, label }) =>
     ? html`<progress key="endless" aria-label=${label} />`
     : html`<progress value=${share} aria-label=${label} title=${percent(share)} />`;
 
-export const JobProgress = ({ job }) => isActive(job) && html`<${Progress} share=${job.progress} label="Progress" />`;
+export const JobProgress = ({ job }) =>
+  isActive(job) && html`<${Progress} share=${job.progress} label="Progress" />`;
 
 /** `steps` are [href, text] pairs. */
 export const Trail = ({ steps, label = "Breadcrumb" }) => html`
@@ -88,4 +94,5 @@ export const Facts = ({ pairs }) => html`
   </dl>
 `;
 
-export const Tags = ({ tags }) => Object.entries(tags ?? {}).map((pair) => html`<span class="tag">${pair.join(": ")}</span>`);
+export const Tags = ({ tags }) =>
+  Object.entries(tags ?? {}).map((pair) => html`<span class="tag">${pair.join(": ")}</span>`);

@@ -28,5 +28,6 @@ export function Table({ label, columns, records }) {
 export const column = (title, cell, kind, needs) => ({ title, cell, kind, needs });
 
 function followLink(event) {
-  if (!event.target.closest("a") && getSelection().isCollapsed) event.currentTarget.querySelector("a")?.click();
+  if (!event.target.closest("a") && getSelection().isCollapsed)
+    event.currentTarget.querySelector("a")?.click();
 }

@@ -8,7 +8,11 @@ import { html } from "../view.js";
 import { capital, fieldName, hasCoordinates, number, place, shortPlace, spaced } from "../words.js";
 
 const opener = (title, name) =>
-  column(title, (record) => html`<a href=${recordLink(record)} aria-label="${title} ${record[name]}">${number(record[name])}</a>`);
+  column(
+    title,
+    (record) =>
+      html`<a href=${recordLink(record)} aria-label="${title} ${record[name]}">${number(record[name])}</a>`,
+  );
 const figure = (title, name, needs) => column(title, (record) => record[name], "number", needs);
 const named = (title, name) => column(title, (record) => record[name], "name player", name);
 
@@ -16,7 +20,9 @@ const named = (title, name) => column(title, (record) => record[name], "name pla
 export function tableRows({ records, file_numbers: files }) {
   const repeats = (tag, name) => records.every((record) => (record.tags?.[tag] ?? null) === record[name]);
   return records.map((record, at) => {
-    const tags = Object.entries(record.tags ?? {}).filter(([tag]) => !repeats(tag, "altair_name") && !repeats(tag, "ezio_name"));
+    const tags = Object.entries(record.tags ?? {}).filter(
+      ([tag]) => !repeats(tag, "altair_name") && !repeats(tag, "ezio_name"),
+    );
     return { ...record, file_number: files[at], tags: tags.length ? Object.fromEntries(tags) : null };
   });
 }
@@ -41,7 +47,11 @@ export const COLUMNS = {
     figure("Won at", "decided_at"),
     figure("Lost at", "lost_at", "lost_at"),
     figure("Moves", "length"),
-    column("Opening", ({ opening, size }) => (hasCoordinates(size) ? `${shortPlace(opening, size)} (${opening})` : opening), "number"),
+    column(
+      "Opening",
+      ({ opening, size }) => (hasCoordinates(size) ? `${shortPlace(opening, size)} (${opening})` : opening),
+      "number",
+    ),
     FILE,
     TAGS,
   ],
@@ -75,6 +85,7 @@ export const COLUMNS = {
 export const SHORT_GAME_COLUMNS = [...COLUMNS.verdicts.slice(0, 4), figure("Moves", "length"), FILE];
 
 export function answerOf({ status, sector, size, row, col, winner }) {
-  if (status === "move") return hasCoordinates(size) ? place(sector, size) : `Sector ${sector} (row ${row}, col ${col})`;
+  if (status === "move")
+    return hasCoordinates(size) ? place(sector, size) : `Sector ${sector} (row ${row}, col ${col})`;
   return winner ? `Game Over: ${winner} has won` : spaced(status);
 }

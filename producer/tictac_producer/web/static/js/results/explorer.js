@@ -24,10 +24,14 @@ export function Explorer({ query, filters, version, empty }) {
   const game = (first.data ?? (first.error ? null : first.previous))?.records[0];
   const field = named ?? (game && { size: game.size, k: game.k, variant: game.variant });
   const fields = useFields(field && filters, version).data?.records ?? [];
-  if (!field) return html`<div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>`;
+  if (!field)
+    return html`<div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>`;
 
   const moves = listed(query.moves).map(Number);
-  const isLegal = moves.every((sector, at) => Number.isInteger(sector) && sector >= 1 && sector <= field.size ** 2 && moves.indexOf(sector) === at);
+  const isLegal = moves.every(
+    (sector, at) =>
+      Number.isInteger(sector) && sector >= 1 && sector <= field.size ** 2 && moves.indexOf(sector) === at,
+  );
   if (!isLegal) return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
   return html`<${Position} ...${{ field, fields, moves, version }} filters=${{ ...filters, ...field }} />`;
 }
@@ -44,13 +48,25 @@ function Position({ field, fields, moves, filters, version }) {
     rows.map((row) => {
       const share = percent(row.games / games);
       const text = size > LARGEST_WITH_SIGN ? share.replace("%", "") : share;
-      return [row.sector, { kind: "played", text, heat: row.games / rows[0].games, says: `played in ${plural(row.games, "game")}, ${share}` }];
+      return [
+        row.sector,
+        {
+          kind: "played",
+          text,
+          heat: row.games / rows[0].games,
+          says: `played in ${plural(row.games, "game")}, ${share}`,
+        },
+      ];
     }),
   );
   notes[moves.at(-1)] = { kind: "last" };
 
   const columns = [
-    column("Move", ({ sector }) => html`<a href=${linkTo([...moves, sector])} aria-label="Play ${place(sector, size)}">${shortPlace(sector, size)}</a>`),
+    column(
+      "Move",
+      ({ sector }) =>
+        html`<a href=${linkTo([...moves, sector])} aria-label="Play ${place(sector, size)}">${shortPlace(sector, size)}</a>`,
+    ),
     column("Games", (row) => number(row.games), "number"),
     column("Proven", (row) => row.outcome && capital(row.outcome), null, "outcome"),
     column("Results", (row) => html`<${ResultBar} row=${row} />`, "wide lead"),
@@ -85,9 +101,11 @@ function Position({ field, fields, moves, filters, version }) {
         <${Command} name="openings" parameters=${{ ...filters, after: position }} />
       </div>
     </div>
-    ${!next.error &&
-    html`<${Records} kind="verdicts" tab="openings" title="Games that reach this position" columns=${SHORT_GAME_COLUMNS}
+    ${
+      !next.error &&
+      html`<${Records} kind="verdicts" tab="openings" title="Games that reach this position" columns=${SHORT_GAME_COLUMNS}
       filters=${{ ...filters, through: position }} version=${version}
-      empty=${html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`} />`}
+      empty=${html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`} />`
+    }
   `;
 }

@@ -18,7 +18,9 @@ export function namedField(key, filters) {
   const [, size, k, variant] = /^(\d+)-(\d+)-(\w+)$/.exec(key) ?? [];
   const field = { size: Number(size), k: Number(k), variant };
   const possible = field.k >= 3 && field.k <= field.size && field.size <= 20 && VARIANTS.includes(variant);
-  const allowed = Object.entries(field).every(([name, value]) => !filters[name] || filters[name] === String(value));
+  const allowed = Object.entries(field).every(
+    ([name, value]) => !filters[name] || filters[name] === String(value),
+  );
   return possible && allowed ? field : null;
 }
 
@@ -30,5 +32,8 @@ export function filtersFor({ size, k, variant }, fields) {
 export function FieldPicker({ field, fields }) {
   const choices = new Map([...fields, field].map((each) => [fieldKey(each), fieldName(each)]));
   const pick = (key) => amend({ field: key, moves: null, after: null });
-  return choices.size > 1 && html`<${Select} aria-label="Field" choices=${[...choices]} value=${fieldKey(field)} onChange=${pick} />`;
+  return (
+    choices.size > 1 &&
+    html`<${Select} aria-label="Field" choices=${[...choices]} value=${fieldKey(field)} onChange=${pick} />`
+  );
 }

@@ -8,7 +8,8 @@ import { FILTERS, commandLine, givenFilters } from "./filters.js";
 
 const IN_SIGHT = 5;
 
-const withoutFilters = (tab) => linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
+const withoutFilters = (tab) =>
+  linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
 
 /** A field writes to the address at each key, so links and downloads are never behind what it shows. */
 export function FilterBar({ tab, query }) {
@@ -29,8 +30,10 @@ export function FilterBar({ tab, query }) {
         )}
       </div>
       <div class="row">
-        ${all.length > IN_SIGHT &&
-        html`<button class="small quiet" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>`}
+        ${
+          all.length > IN_SIGHT &&
+          html`<button class="small quiet" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>`
+        }
         ${Object.keys(given).length > 0 && html`<a class="button small quiet" href=${withoutFilters(tab)}>Clear all</a>`}
       </div>
     </div>

@@ -10,11 +10,20 @@ const whole = (label, least, most) => ({
   placeholder: "Any",
   expects: `a whole number from ${least}${most ? ` to ${most}` : ""}`,
 });
-const span = (label) => ({ label, placeholder: "7 or 5..9", expects: "a number, or a range such as 5..9, 5.. or ..9" });
+const span = (label) => ({
+  label,
+  placeholder: "7 or 5..9",
+  expects: "a number, or a range such as 5..9, 5.. or ..9",
+});
 const check = (label) => ({ label, check: true, expects: "on or off" });
 
 const file = { label: "File", placeholder: "Part of a name", expects: "part of a file’s name" };
-const tag = { label: "Tag", many: true, placeholder: "name=value", expects: "name=value with each name once, or a comparison such as elo>=1500" };
+const tag = {
+  label: "Tag",
+  many: true,
+  placeholder: "name=value",
+  expects: "name=value with each name once, or a comparison such as elo>=1500",
+};
 const size = whole("Size", 3, 20);
 const rules = { k: whole("In a line", 3, 20), variant: choice("Variant", VARIANTS) };
 const player = { label: "Player", placeholder: "Full name", expects: "a name" };
@@ -27,7 +36,11 @@ const FURTHER = {
   decided_at: span("Won at move"),
   decided_by: whole("Won by move", 1, 400),
   game: whole("Game number", 1),
-  through: { label: "Through position", placeholder: "5 1 or h8 i9", expects: "different moves, such as 5 1 or h8 i9" },
+  through: {
+    label: "Through position",
+    placeholder: "5 1 or h8 i9",
+    expects: "different moves, such as 5 1 or h8 i9",
+  },
   symmetric: check("Rotations and mirrors too"),
   distinct: check("No repeated games"),
   disputed: check("Disputed results only"),
@@ -65,7 +78,9 @@ export const FILTERS = {
 
 /** The part of an address's query that holds a tab's filters. */
 export const givenFilters = (tab, query) =>
-  Object.fromEntries(Object.entries(query).filter(([name, value]) => Object.hasOwn(FILTERS[tab], name) && value.length));
+  Object.fromEntries(
+    Object.entries(query).filter(([name, value]) => Object.hasOwn(FILTERS[tab], name) && value.length),
+  );
 
 /** As the API and the command line take them. A file is found by any part of its name, unless that is a glob. */
 export function apiFilters(tab, query) {

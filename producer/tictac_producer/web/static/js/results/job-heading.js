@@ -13,7 +13,8 @@ import { duration, isActive, moment, number, percent, plural } from "../words.js
 
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
 
-export const ReportLink = ({ filters }) => html`<a class="button" download href=${withQuery("api/report", filters)}>↓ Report</a>`;
+export const ReportLink = ({ filters }) =>
+  html`<a class="button" download href=${withQuery("api/report", filters)}>↓ Report</a>`;
 
 /** `filters` are those of its games. `onChange` is called after each action. */
 export function JobHeading({ job, filters, onChange }) {
@@ -50,21 +51,27 @@ export function JobHeading({ job, filters, onChange }) {
       ${isActive(job) && html`<div class="row tight progress"><${JobProgress} job=${job} /><span class="muted">${outlook(job)}</span></div>`}
       <${Failure} ...${action} />
       <${Trouble} job=${job} halted=${halted} />
-      ${asking === "review" &&
-      html`<${ReviewDialog} filters=${filters} onClose=${onClose} onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />`}
-      ${asking === "input" &&
-      html`
+      ${
+        asking === "review" &&
+        html`<${ReviewDialog} filters=${filters} onClose=${onClose} onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />`
+      }
+      ${
+        asking === "input" &&
+        html`
         <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose} onAgree=${() => chooseFiles(job.job)}>
           <p class="muted">Only part of it arrived. The new upload takes this job’s place, so each game is stored once.</p>
         <//>
-      `}
-      ${asking === "delete" &&
-      html`
+      `
+      }
+      ${
+        asking === "delete" &&
+        html`
         <${Dialog} question="Delete job ${job.job}?" verb="Delete" refusal="Keep it" danger onClose=${onClose}
           onAgree=${() => action.run(() => remove(path).then(() => go("#/", `Job ${job.job} is deleted.`)))}>
           <p class="muted">Its input and all its results are removed for good.</p>
         <//>
-      `}
+      `
+      }
     </header>
   `;
 }
@@ -91,7 +98,9 @@ function Trouble({ job, halted }) {
     return html`<${Notice} kind="warning">Only part of the input arrived, so these results are incomplete. Retry sends it again.<//>`;
   }
   if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
-  const cause = job.rejects ? "Every record was refused: Rejects says why. Upload the file again to set how it is read." : "The input holds no games or boards.";
+  const cause = job.rejects
+    ? "Every record was refused: Rejects says why. Upload the file again to set how it is read."
+    : "The input holds no games or boards.";
   return isFruitless(job) && html`<${Notice} kind="warning">${cause}<//>`;
 }
 
@@ -101,7 +110,10 @@ function ReviewDialog({ filters, onAgree, onClose }) {
   const isFiltered = Object.keys(filters).length > 0;
   const declared = {
     label: "Search",
-    choices: Object.entries(BUDGETS).map(([name, nodes]) => [name, `${name}: ${number(Math.min(nodes, most))} nodes a game`]),
+    choices: Object.entries(BUDGETS).map(([name, nodes]) => [
+      name,
+      `${name}: ${number(Math.min(nodes, most))} nodes a game`,
+    ]),
     hint: "Up to 4×4, any budget finds every mistake.",
   };
   // Without a number, the server keeps the usual budget within its limit.

@@ -16,16 +16,20 @@ import { Records } from "./records.js";
 const [FIRST_ROWS, MOST_CROSSED] = [50, 32];
 
 const playerLink = (name) => linkWith({ name, player: null, after: null, rows: null });
-const nameColumn = (title, field) => column(title, (row) => html`<a href=${playerLink(row[field])}>${row[field]}</a>`, "name lead player");
+const nameColumn = (title, field) =>
+  column(title, (row) => html`<a href=${playerLink(row[field])}>${row[field]}</a>`, "name lead player");
 // Ratings, and so ranks, compare only within a group.
 const rivalsOf = (row, players) => players.filter(({ group }) => group === row.group);
 const share = (value) => (value === null ? null : percent(value));
-const RESULTS = ["Games", "Wins", "Draws", "Losses"].map((title) => column(title, (row) => number(row[title.toLowerCase()]), "number"));
+const RESULTS = ["Games", "Wins", "Draws", "Losses"].map((title) =>
+  column(title, (row) => number(row[title.toLowerCase()]), "number"),
+);
 
 export function Players({ query, filters, version, empty }) {
   const standings = useResource(withQuery("api/players", filters), { version });
   const rows = wholeNumber(query.rows, 1, Infinity, FIRST_ROWS);
-  if (query.name) return html`<${Player} key=${query.name} name=${query.name} ...${{ standings, filters, version, rows }} />`;
+  if (query.name)
+    return html`<${Player} key=${query.name} name=${query.name} ...${{ standings, filters, version, rows }} />`;
 
   const draw = ({ records, notices }) => {
     if (records.length) return html`<${Standings} players=${records} notices=${notices} rows=${rows} />`;
@@ -57,7 +61,12 @@ function Standings({ players, notices, rows }) {
     column("Points", (row) => fixed(row.points, 1), "number"),
     column("As Altair", (row) => share(row.altair_score), "number"),
     column("As Ezio", (row) => share(row.ezio_score), "number"),
-    column("Mistakes a game", ({ mistakes_per_game: rate }) => (rate === null ? null : fixed(rate, 2)), "number", "mistakes_per_game"),
+    column(
+      "Mistakes a game",
+      ({ mistakes_per_game: rate }) => (rate === null ? null : fixed(rate, 2)),
+      "number",
+      "mistakes_per_game",
+    ),
     ...ratingColumns("Elo", players.slice(0, rows)),
   ];
   return html`
@@ -69,8 +78,10 @@ function Standings({ players, notices, rows }) {
 function FirstRows({ rows, records, ...table }) {
   return html`
     <${Table} ...${table} records=${records.slice(0, rows)} />
-    ${records.length > rows &&
-    html`<p class="more"><a href=${linkWith({ rows: 4 * rows })}>Show more of the ${plural(records.length, "player")}</a></p>`}
+    ${
+      records.length > rows &&
+      html`<p class="more"><a href=${linkWith({ rows: 4 * rows })}>Show more of the ${plural(records.length, "player")}</a></p>`
+    }
   `;
 }
 
@@ -80,9 +91,11 @@ function HeadToHead({ players, filters, version }) {
   return html`
     <section class="card flush">
       <h2>Crosstable</h2>
-      ${few
-        ? html`<${Loaded} of=${pairs}>${({ records }) => html`<${Crosstable} players=${players} pairs=${records} linkTo=${playerLink} />`}<//>`
-        : html`<p class="more muted">It would not fit ${plural(players.length, "player")}. Choose one above to see their opponents.</p>`}
+      ${
+        few
+          ? html`<${Loaded} of=${pairs}>${({ records }) => html`<${Crosstable} players=${players} pairs=${records} linkTo=${playerLink} />`}<//>`
+          : html`<p class="more muted">It would not fit ${plural(players.length, "player")}. Choose one above to see their opponents.</p>`
+      }
       <${Footer} name="pairs" filters=${filters} />
     </section>
   `;
@@ -112,10 +125,17 @@ function Player({ name, standings, filters, version, rows }) {
     const columns = [
       nameColumn("Opponent", "opponent"),
       ...RESULTS,
-      column("Likely stronger", ({ los }) => (los > 0.995 ? ">99%" : los < 0.005 ? "<1%" : percent(los)), "number"),
+      column(
+        "Likely stronger",
+        ({ los }) => (los > 0.995 ? ">99%" : los < 0.005 ? "<1%" : percent(los)),
+        "number",
+      ),
       ...ratingColumns("Elo lead", records.slice(0, rows)),
     ];
-    return records.length > 0 && html`<${FirstRows} label="Opponents" columns=${columns} records=${records} rows=${rows} />`;
+    return (
+      records.length > 0 &&
+      html`<${FirstRows} label="Opponents" columns=${columns} records=${records} rows=${rows} />`
+    );
   };
   return html`
     <section class="card panel profile">
@@ -131,7 +151,8 @@ function Player({ name, standings, filters, version, rows }) {
   `;
 }
 
-const mistakesLink = (player, rate) => html`<a href=${linkWith({ tab: "mistakes", player, name: null, after: null })}>${fixed(rate, 2)}</a>`;
+const mistakesLink = (player, rate) =>
+  html`<a href=${linkWith({ tab: "mistakes", player, name: null, after: null })}>${fixed(rate, 2)}</a>`;
 
 const Footer = ({ name, filters }) => html`
   <footer class="row">

@@ -25,7 +25,10 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
   const url = withQuery(`api/${kind}`, { ...filters, limit: PAGE, after: cursors.at(-1) });
   const page = useResource(url, { version });
   // Counting may take longer than a page, so it waits for the first.
-  const count = useResource(page.previous && withQuery(`api/${kind}`, { ...filters, limit: 1, count: true }), { version });
+  const count = useResource(
+    page.previous && withQuery(`api/${kind}`, { ...filters, limit: 1, count: true }),
+    { version },
+  );
   const turnTo = (pages) => go(linkWith({ after: pages.join(".") }));
 
   // Next may be pressed before the page that it follows has come.
@@ -36,7 +39,9 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
     setLeaving(null);
   }, [leaving, url, page.data]);
 
-  const download = (route) => ([format, text]) => html`
+  const download =
+    (route) =>
+    ([format, text]) => html`
     <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
   `;
   const draw = (found) =>

@@ -11,7 +11,14 @@ import { apiFilters, givenFilters } from "./filters.js";
 import { Players } from "./players.js";
 import { Records } from "./records.js";
 
-const TABS = { verdicts: "Games", players: "Players", openings: "Openings", mistakes: "Mistakes", moves: "Best tiles", rejects: "Rejects" };
+const TABS = {
+  verdicts: "Games",
+  players: "Players",
+  openings: "Openings",
+  mistakes: "Mistakes",
+  moves: "Best tiles",
+  rejects: "Rejects",
+};
 const NONE = {
   verdicts: "There are no judged games.",
   mistakes: "Open a job and press Review to look for them.",
@@ -20,7 +27,9 @@ const NONE = {
 };
 
 export const tabOf = (query, job) =>
-  Object.hasOwn(TABS, query.tab) ? query.tab : (["verdicts", "moves", "rejects"].find((name) => job?.[name]) ?? "verdicts");
+  Object.hasOwn(TABS, query.tab)
+    ? query.tab
+    : (["verdicts", "moves", "rejects"].find((name) => job?.[name]) ?? "verdicts");
 
 /** Where the user last was among the results, for the way back from a game. */
 export const lastResults = () => sessionStorage.getItem("results");
@@ -52,9 +61,12 @@ export function Results({ path, query, job, version }) {
 function Nothing({ tab, job }) {
   const kind = Object.hasOwn(NONE, tab) ? tab : "verdicts";
   if (isFiltered(tab) && job?.[kind] !== 0) return html`<${NoMatch} tab=${tab} />`;
-  if (job && isActive(job)) return html`<${Empty} title="Nothing yet">Results appear here as the work is done.<//>`;
-  if (kind !== "mistakes" || !job) return html`<${Empty} title="No ${TABS[kind].toLowerCase()}">${NONE[kind]}<//>`;
-  if (!job.reviewed) return html`<${Empty} title="Not reviewed yet">Press Review to have the engine look for mistakes.<//>`;
+  if (job && isActive(job))
+    return html`<${Empty} title="Nothing yet">Results appear here as the work is done.<//>`;
+  if (kind !== "mistakes" || !job)
+    return html`<${Empty} title="No ${TABS[kind].toLowerCase()}">${NONE[kind]}<//>`;
+  if (!job.reviewed)
+    return html`<${Empty} title="Not reviewed yet">Press Review to have the engine look for mistakes.<//>`;
   return html`
     <${Empty} title="The review found no mistake">
       It looked at ${plural(job.reviewed, "game")}. A mistake is a move that is proven to worsen the outcome, which${" "}

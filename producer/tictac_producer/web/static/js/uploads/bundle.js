@@ -14,7 +14,10 @@ export function bundle(members) {
   if (!members.length || !members.every(({ path }) => path.startsWith(`${folder}/`))) {
     return { name: `${members.length} files`, blob: tar(members) };
   }
-  return { name: folder, blob: tar(members.map(({ path, file }) => ({ path: path.slice(folder.length + 1), file }))) };
+  return {
+    name: folder,
+    blob: tar(members.map(({ path, file }) => ({ path: path.slice(folder.length + 1), file }))),
+  };
 }
 
 /** Resolves to {blob, cut}: enough of a bundle to show how it is read, and whether any file was cut short. */

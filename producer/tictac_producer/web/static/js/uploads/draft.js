@@ -18,7 +18,14 @@ const REVIEW = { label: "Review each game for mistakes", check: true };
 export function Draft({ upload, about }) {
   const { id, name, blob, members, options } = upload;
   const unfit = whyUnfit(upload, about);
-  const url = withQuery("api/jobs", { ...options, name: null, review: null, file: name, dry_run: true, limit: FILES_PREVIEWED });
+  const url = withQuery("api/jobs", {
+    ...options,
+    name: null,
+    review: null,
+    file: name,
+    dry_run: true,
+    limit: FILES_PREVIEWED,
+  });
   const preview = useResource(!unfit && url, { load: (signal) => dryRun(url, members, signal) });
   const identity = useResource(!unfit && "identity", { load: () => identify(upload) });
   const { key, stored, broken } = identity.data ?? {};
@@ -26,7 +33,10 @@ export function Draft({ upload, about }) {
   const card = useRef(null);
   useLayoutEffect(() => card.current.focus(), []);
 
-  const advised = [preview.error?.field, ...(preview.data ? remarks(preview.data).flatMap(advisedIn) : [])].filter(Boolean);
+  const advised = [
+    preview.error?.field,
+    ...(preview.data ? remarks(preview.data).flatMap(advisedIn) : []),
+  ].filter(Boolean);
   const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
   const body = html`
     ${stored && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
@@ -94,7 +104,8 @@ function Options({ about, options, advised, setOption }) {
     <details class="options" open=${open} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Reading options</summary>
       ${Object.entries(optionGroups(about)).map(
-        ([title, group]) => html`<fieldset><legend>${title}</legend><div class="fields">${Object.entries(group).map(field)}</div></fieldset>`,
+        ([title, group]) =>
+          html`<fieldset><legend>${title}</legend><div class="fields">${Object.entries(group).map(field)}</div></fieldset>`,
       )}
     </details>
   `;

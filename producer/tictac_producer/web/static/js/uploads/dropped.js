@@ -12,9 +12,13 @@ export function useDrops(enabled) {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       setHovering(enabled && event.type === "dragover");
-      if (enabled && event.type === "drop") droppedFiles(event.dataTransfer).catch(() => []).then(addUpload);
+      if (enabled && event.type === "drop")
+        droppedFiles(event.dataTransfer)
+          .catch(() => [])
+          .then(addUpload);
     }
-    for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, handle, { signal: leaving.signal });
+    for (const type of ["dragover", "dragleave", "drop"])
+      addEventListener(type, handle, { signal: leaving.signal });
     return () => leaving.abort();
   }, [enabled]);
   return hovering;

@@ -6,13 +6,23 @@ const STATED = "As in the file";
 
 /** In groups. Each is declared as `Field` takes it, under the name that the API has for it. */
 export const optionGroups = ({ layouts = [], fields = [], max_nodes: mostNodes } = {}) => ({
-  "Reading": {
+  Reading: {
     size: { label: "Field size", bounds: [3, 20], placeholder: STATED, hint: "15 for 15×15" },
     k: { label: "In a line to win", bounds: [3, 20], placeholder: STATED, hint: "5 for gomoku" },
     variant: { label: "Variant", choices: VARIANTS, placeholder: STATED, hint: "Which runs win" },
-    base: { label: "Counts from", choices: [0, 1], placeholder: "Detect", hint: "The first sector, row and column" },
+    base: {
+      label: "Counts from",
+      choices: [0, 1],
+      placeholder: "Detect",
+      hint: "The first sector, row and column",
+    },
     tiles: { label: "Tile symbols", placeholder: "X,O,BLANK", hint: "Such as 1,-1,0" },
-    layout: { label: "Layout", choices: layouts.map((name) => [name, name]), placeholder: "Detect", hint: "In place of the guess" },
+    layout: {
+      label: "Layout",
+      choices: layouts.map((name) => [name, name]),
+      placeholder: "Detect",
+      hint: "In place of the guess",
+    },
     encoding: {
       label: "Text encoding",
       placeholder: "Detect",
@@ -30,14 +40,21 @@ export const optionGroups = ({ layouts = [], fields = [], max_nodes: mostNodes }
     include: { label: "Only files named", many: true, placeholder: "Any", hint: "Such as *.psq" },
     exclude: { label: "Skip files named", many: true, placeholder: "None", hint: "Such as notes*" },
   },
-  "Boards": {
+  Boards: {
     player: { label: "Side to move", choices: ["X", "O"], placeholder: STATED },
-    rules: { label: "Rules", choices: [["line", "First line wins"], ["score", "Most lines win"]], placeholder: "Detect" },
+    rules: {
+      label: "Rules",
+      choices: [
+        ["line", "First line wins"],
+        ["score", "Most lines win"],
+      ],
+      placeholder: "Detect",
+    },
     strategy: { label: "Strategy", choices: ["classic", "windows"], placeholder: "Search" },
     seed: { label: "Random seed", bounds: [0], placeholder: "0" },
     all: { label: "Grade every blank", check: true },
   },
-  "Job": {
+  Job: {
     name: { label: "Job name", placeholder: "The file’s" },
     nodes: { label: "Search budget", bounds: [1, mostNodes], placeholder: "Default" },
   },
@@ -46,7 +63,10 @@ export const optionGroups = ({ layouts = [], fields = [], max_nodes: mostNodes }
 export const OPTIONS = Object.assign({}, ...Object.values(optionGroups()));
 
 const VALUE = String.raw`\d+\b(?![,.]\d|,-)|\w+=NAME|X,O,BLANK|1,-1,0|one-line|moves\b|grid|cells`;
-const FLAG = new RegExp(String.raw`(\bgive )?(?<![\w'"-])--(${Object.keys(OPTIONS).join("|")})\b(?: (${VALUE}))?`, "g");
+const FLAG = new RegExp(
+  String.raw`(\bgive )?(?<![\w'"-])--(${Object.keys(OPTIONS).join("|")})\b(?: (${VALUE}))?`,
+  "g",
+);
 
 /** The options that a reason or a note tells the user to give. */
 export const advisedIn = (text) => [...text.matchAll(FLAG)].map(([, , name]) => name);
@@ -61,7 +81,8 @@ export function reworded(text) {
 
 /** The server names the option at fault as the API does. */
 export function optionProblem({ field, message }) {
-  if (field === "idempotency_key") return { message: "this is stored already, with other options. Drop it again to store a second copy" };
+  if (field === "idempotency_key")
+    return { message: "this is stored already, with other options. Drop it again to store a second copy" };
   const named = Object.hasOwn(OPTIONS, field) && message.startsWith(`${field} `);
   return { message: reworded(named ? `“${OPTIONS[field].label}”${message.slice(field.length)}` : message) };
 }

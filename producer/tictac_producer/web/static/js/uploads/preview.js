@@ -13,7 +13,8 @@ const isRefused = ({ samples }) => samples.length > 0 && samples.every((each) =>
 const hasReject = ({ samples }) => samples.some((each) => each.reason);
 
 /** All that the readers say of the files, in which they may advise an option. */
-export const remarks = ({ records }) => records.flatMap(({ notes, samples }) => [...notes, ...samples.map((each) => each.reason ?? "")]);
+export const remarks = ({ records }) =>
+  records.flatMap(({ notes, samples }) => [...notes, ...samples.map((each) => each.reason ?? "")]);
 
 /** `cut` says that only the start of a large file was read. */
 export function Preview({ records: files, more, cut }) {
@@ -21,7 +22,8 @@ export function Preview({ records: files, more, cut }) {
   const usable = more > 0 || files.some(({ samples }) => samples.some((each) => !each.reason));
   const opened = [...files.filter(hasReject), ...files].slice(0, files.length > MOST_OPEN ? 1 : undefined);
   const warning = usable
-    ? refused > 0 && `${plural(refused, "file")} ${refused > 1 ? "start" : "starts"} with nothing but refused records.`
+    ? refused > 0 &&
+      `${plural(refused, "file")} ${refused > 1 ? "start" : "starts"} with nothing but refused records.`
     : "As it is read now, it starts with no usable game or board. The options below may help.";
   return html`
     ${warning && html`<${Notice} kind="warning">${warning}<//>`}
@@ -33,7 +35,9 @@ export function Preview({ records: files, more, cut }) {
 
 function File({ file, layout, notes, lines, samples, open, cut }) {
   const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${reworded(what)}`);
-  const reading = isRefused({ samples }) ? html`<span class="badge" data-state="fruitless">Refused</span>` : `Layout: ${layout}`;
+  const reading = isRefused({ samples })
+    ? html`<span class="badge" data-state="fruitless">Refused</span>`
+    : `Layout: ${layout}`;
   return html`
     <details open=${open}>
       <summary><strong>${file}</strong> <span class="muted">${reading}</span></summary>
@@ -47,7 +51,8 @@ function File({ file, layout, notes, lines, samples, open, cut }) {
 function sample(record) {
   const { line, reason, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
   const where = line ? `Line ${number(line)}` : "The whole file";
-  if (reason) return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reworded(reason)}.</p></li>`;
+  if (reason)
+    return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reworded(reason)}.</p></li>`;
   return html`
     <li>
       <div class="thumbnail" aria-hidden="true"><${Board} size=${size} tiles=${moves ? tilesAfter(size, moves) : tiles.flat()} /></div>

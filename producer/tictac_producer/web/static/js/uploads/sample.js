@@ -7,7 +7,9 @@ const [ROUNDS, K] = [60, 3];
 
 export function sampleLeague() {
   const names = Object.keys(CARE);
-  const pairings = names.flatMap((altair) => names.filter((ezio) => ezio !== altair).map((ezio) => [altair, ezio]));
+  const pairings = names.flatMap((altair) =>
+    names.filter((ezio) => ezio !== altair).map((ezio) => [altair, ezio]),
+  );
   const rows = range(1, ROUNDS).flatMap((round) => {
     const size = round % 4 ? 3 : 4;
     return pairings.map((players) => `${players},${size},${K},${play(size, players).join(" ")}\n`);
@@ -17,10 +19,13 @@ export function sampleLeague() {
 
 function play(size, players) {
   const moves = [];
-  const completes = (turn) => (sector) => hasLine(size, [...moves.filter((_, at) => at % 2 === turn), sector]);
+  const completes = (turn) => (sector) =>
+    hasLine(size, [...moves.filter((_, at) => at % 2 === turn), sector]);
   for (let turn = 0; moves.length < size ** 2; turn = 1 - turn) {
     const blanks = range(1, size ** 2).filter((sector) => !moves.includes(sector));
-    const urgent = Math.random() < CARE[players[turn]] && (blanks.find(completes(turn)) ?? blanks.find(completes(1 - turn)));
+    const urgent =
+      Math.random() < CARE[players[turn]] &&
+      (blanks.find(completes(turn)) ?? blanks.find(completes(1 - turn)));
     const sector = urgent || blanks[Math.floor(Math.random() * blanks.length)];
     const wins = completes(turn)(sector);
     moves.push(sector);

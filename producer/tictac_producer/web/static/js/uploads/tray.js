@@ -11,18 +11,21 @@ import { change, discard, isUnderWay, send, uploads } from "./uploads.js";
 
 /** Drafts are drawn in full only where `about`, the server's limits, is given. */
 export function Tray({ about }) {
-  return uploads.use().map((upload) =>
-    upload.stage === "draft" && about
-      ? html`<${Draft} key=${upload.id} upload=${upload} about=${about} />`
-      : html`<${Transfer} key=${upload.id} ...${upload} />`,
-  );
+  return uploads
+    .use()
+    .map((upload) =>
+      upload.stage === "draft" && about
+        ? html`<${Draft} key=${upload.id} upload=${upload} about=${about} />`
+        : html`<${Transfer} key=${upload.id} ...${upload} />`,
+    );
 }
 
 function Transfer({ id, name, blob, stage, sent, job, error }) {
   const underWay = isUnderWay({ stage });
   const state = {
     draft: () => html`Not stored yet. <a href="#/">See how it will be read</a>`,
-    sending: () => (sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…"),
+    sending: () =>
+      sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…",
     stopping: () => "Stopping…",
     stopped: () => "Stopped. Nothing of it is kept.",
     stored: () => "Stored.",

@@ -19,14 +19,18 @@ const find = (id) => uploads.get().find((each) => each.id === id);
 const atHome = () => /^\/(jobs)?$/.test(address.get().path);
 
 export const isUnderWay = ({ stage }) => stage === "sending" || stage === "stopping";
-export const change = (id, changes) => uploads.set(uploads.get().map((each) => (each.id === id ? { ...each, ...changes } : each)));
+export const change = (id, changes) =>
+  uploads.set(uploads.get().map((each) => (each.id === id ? { ...each, ...changes } : each)));
 export const discard = (id) => uploads.set(uploads.get().filter((each) => each.id !== id));
 
 addEventListener("beforeunload", (event) => transfers.size && event.preventDefault());
 
 /** Returns its id. */
 export function addUpload(members, more) {
-  uploads.set([...uploads.get(), { id: ++lastId, ...bundle(members), members, options: {}, stage: "draft", ...more }]);
+  uploads.set([
+    ...uploads.get(),
+    { id: ++lastId, ...bundle(members), members, options: {}, stage: "draft", ...more },
+  ]);
   if (!atHome()) go("#/");
   return lastId;
 }
@@ -77,7 +81,13 @@ async function transfer({ id, name, blob, options, key, replaces }, ending) {
   const earlier = await jobOf(key);
   const ownJob = async () => [await jobOf(key)].find((job) => job && job.job !== earlier?.job);
   const isStopping = () => find(id)?.stage === "stopping";
-  const answer = upload(blob, { ...options, file: name }, key, (sent) => change(id, { sent }), ending.signal).then(
+  const answer = upload(
+    blob,
+    { ...options, file: name },
+    key,
+    (sent) => change(id, { sent }),
+    ending.signal,
+  ).then(
     (job) => ({ job }),
     (error) => ({ error }),
   );
@@ -96,12 +106,19 @@ async function transfer({ id, name, blob, options, key, replaces }, ending) {
     if (job) await remove(`api/jobs/${job.job}`);
     change(id, { stage: "stopped", job: null });
   } else if (result.error) {
-    const cause = job?.state === "cancelled" ? `job ${job.job} was cancelled before all of it had arrived` : "its job was deleted";
+    const cause =
+      job?.state === "cancelled"
+        ? `job ${job.job} was cancelled before all of it had arrived`
+        : "its job was deleted";
     throw job?.state === "cancelled" || ending.signal.aborted ? new Error(cause) : result.error;
   } else {
-    if (replaces) await remove(`api/jobs/${replaces}`).catch((error) => error.status === 404 || Promise.reject(error));
+    if (replaces)
+      await remove(`api/jobs/${replaces}`).catch((error) => error.status === 404 || Promise.reject(error));
     change(id, { stage: "stored", job: result.job });
-    if (atHome() && uploads.get().every((each) => each.id === id || !(isUnderWay(each) || each.stage === "draft"))) {
+    if (
+      atHome() &&
+      uploads.get().every((each) => each.id === id || !(isUnderWay(each) || each.stage === "draft"))
+    ) {
       discard(id);
       go(resultsLink(result.job.job));
     }

@@ -19,8 +19,16 @@ const PAGE = 20;
 
 const count = (title, name) => column(title, (job) => (job[name] ? number(job[name]) : null), "number");
 const COLUMNS = [
-  column("Job", (job) => html`<span class="muted">${job.job}</span> <a href=${resultsLink(job.job)}>${job.name}</a>`, "name lead"),
-  column("State", (job) => html`<span class="row tight"><${StateBadge} job=${job} /><${JobProgress} job=${job} /></span>`, "lead"),
+  column(
+    "Job",
+    (job) => html`<span class="muted">${job.job}</span> <a href=${resultsLink(job.job)}>${job.name}</a>`,
+    "name lead",
+  ),
+  column(
+    "State",
+    (job) => html`<span class="row tight"><${StateBadge} job=${job} /><${JobProgress} job=${job} /></span>`,
+    "lead",
+  ),
   count("Games", "verdicts"),
   count("Boards", "moves"),
   count("Rejects", "rejects"),
@@ -30,7 +38,10 @@ const COLUMNS = [
 export function Home({ query: { after } }) {
   const sending = uploads.use().some(isUnderWay);
   const pause = (page) => (sending || page?.records.some(isActive) ? BRISK : CALM);
-  const jobs = useResource(withQuery("api/jobs", { order: "newest", limit: PAGE, after }), { every: pause, version: sending });
+  const jobs = useResource(withQuery("api/jobs", { order: "newest", limit: PAGE, after }), {
+    every: pause,
+    version: sending,
+  });
   const about = useResource("api/about").data;
   const newest = html`<a class="button" href="#/">See the newest jobs</a>`;
   const failed = (error) =>
@@ -84,12 +95,14 @@ function JobList({ records, next, after }) {
   `;
   return html`
     ${records.length ? html`<${Table} label="Jobs" columns=${COLUMNS} records=${records} />` : none}
-    ${(after || next) &&
-    html`
+    ${
+      (after || next) &&
+      html`
       <footer class="row">
         ${after && html`<a class="button small" href="#/">← Newest</a>`}
         ${next && html`<a class="button small" href=${link("/", { after: next })}>Older →</a>`}
       </footer>
-    `}
+    `
+    }
   `;
 }

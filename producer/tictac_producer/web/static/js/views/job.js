@@ -8,18 +8,25 @@ import { Results, tabOf } from "../results/tabs.js";
 import { html, useState } from "../view.js";
 import { isActive } from "../words.js";
 
-const versionOf = (job) => [job.job, job.state, job.verdicts, job.moves, job.rejects, job.mistakes, job.reviewed].join();
+const versionOf = (job) =>
+  [job.job, job.state, job.verdicts, job.moves, job.rejects, job.mistakes, job.reviewed].join();
 
 /** The filters in sight that select games. */
 function gameFilters(query, job) {
   const inSight = apiFilters(tabOf(query, job), query);
-  return Object.fromEntries(Object.entries(apiFilters("verdicts", query)).filter(([name]) => name in inSight));
+  return Object.fromEntries(
+    Object.entries(apiFilters("verdicts", query)).filter(([name]) => name in inSight),
+  );
 }
 
 export function Job({ ids: [number], query }) {
   const [actions, setActions] = useState(0);
-  const { data: job, error } = useResource(`api/jobs/${number}`, { version: actions, every: (found) => (isActive(found) ? BRISK : CALM) });
-  if (error) return html`<${DeadEnd}>${sentence(error)}${error.status === 404 && " It may have been deleted."}<//>`;
+  const { data: job, error } = useResource(`api/jobs/${number}`, {
+    version: actions,
+    every: (found) => (isActive(found) ? BRISK : CALM),
+  });
+  if (error)
+    return html`<${DeadEnd}>${sentence(error)}${error.status === 404 && " It may have been deleted."}<//>`;
   if (!job) return html`<${Loading} />`;
   return html`
     <${JobHeading} job=${job} filters=${gameFilters(query, job)} onChange=${() => setActions((count) => count + 1)} />

@@ -26,7 +26,8 @@ export function Play({ query }) {
   const position = useResource(!damage && "api/replay", { body: { size, k, rules, variant, moves } });
   damage ||= position.error?.field === "moves" && position.error.message;
 
-  if (damage) return html`<${DeadEnd} ways=${[[link("/play", settings), "Start a new game"]]}>This link is damaged: ${damage}.<//>`;
+  if (damage)
+    return html`<${DeadEnd} ways=${[[link("/play", settings), "Start a new game"]]}>This link is damaged: ${damage}.<//>`;
   return html`
     <header>
       <${Title}>Play the engine<//>
@@ -60,9 +61,15 @@ function Match({ settings, moves, position, outcomes }) {
   }, [reply.data]);
 
   // Moves are drawn before the server has answered, with those of its last lines that still stand.
-  const lines = ((state ?? position.previous)?.lines ?? []).filter(({ sectors }) => sectors.every((each) => moves.includes(each)));
-  const tiles = tilesAfter(size, moves.filter((sector) => sector >= 1 && sector <= size ** 2));
-  if (rules === "score") new Set(lines.flatMap((line) => line.sectors)).forEach((sector) => (tiles[sector - 1] *= SPENT));
+  const lines = ((state ?? position.previous)?.lines ?? []).filter(({ sectors }) =>
+    sectors.every((each) => moves.includes(each)),
+  );
+  const tiles = tilesAfter(
+    size,
+    moves.filter((sector) => sector >= 1 && sector <= size ** 2),
+  );
+  if (rules === "score")
+    new Set(lines.flatMap((line) => line.sectors)).forEach((sector) => (tiles[sector - 1] *= SPENT));
   const forbidden = open && turn === "X" ? state.forbidden_sectors : [];
   const notes = {
     ...(grades.data && gradeNotes(grades.data)),
@@ -74,7 +81,9 @@ function Match({ settings, moves, position, outcomes }) {
   const lastOwn = moves.findLastIndex((_, at) => you === "both" || playerOf(at + 1) === you);
   const error = position.error ?? reply.error ?? hint.error ?? grades.error;
   const waiting = outages.use().length > 0;
-  const detail = hint.data ? `Try ${place(hint.data.sector, size)}.` : open && forecast.key === key && forecast.text;
+  const detail = hint.data
+    ? `Try ${place(hint.data.sector, size)}.`
+    : open && forecast.key === key && forecast.text;
   const searching = yours && !error && ((hintAt === key && !hint.data) || (outcomes && !grades.data));
   return html`
     <div class="stage">
@@ -105,7 +114,8 @@ function headline(state, you, turn, holdUp) {
   if (!state) return holdUp ?? "Loading…";
   if (state.status === "draw") return "Draw";
   if (state.status === "game_over") {
-    const winner = you === "both" ? `${state.winner} wins` : state.winner === you ? "you win" : "the engine wins";
+    const winner =
+      you === "both" ? `${state.winner} wins` : state.winner === you ? "you win" : "the engine wins";
     return `Game Over: ${winner}`;
   }
   if (you === "both") return `${turn} to move`;
@@ -115,7 +125,8 @@ function headline(state, you, turn, holdUp) {
 function standing(state, { rules, k, variant, you }) {
   const role = you === "both" ? "" : `You are ${you}. `;
   if (state?.forbidden) return `${role}X’s last move is a forbidden ${state.forbidden}.`;
-  if (rules === "score") return `${role}Any three in a line score: X has ${state?.x_points ?? 0}, and O has ${state?.o_points ?? 0}.`;
+  if (rules === "score")
+    return `${role}Any three in a line score: X has ${state?.x_points ?? 0}, and O has ${state?.o_points ?? 0}.`;
   const goals = {
     freestyle: `${k} in a line win.`,
     exact: `Exactly ${k} in a line win.`,

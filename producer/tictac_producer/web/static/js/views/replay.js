@@ -14,15 +14,22 @@ import { capital, fieldName, isActive, number, shortPlace } from "../words.js";
 
 export function Replay({ ids: [job, record], query }) {
   const [reviews, setReviews] = useState(0);
-  const status = useResource(`api/jobs/${job}`, { version: reviews, every: (found) => (isActive(found) ? BRISK : null) }).data;
-  const url = withQuery(`api/jobs/${job}/games/${record}`, { file: query.file, file_number: query.file_number });
+  const status = useResource(`api/jobs/${job}`, {
+    version: reviews,
+    every: (found) => (isActive(found) ? BRISK : null),
+  }).data;
+  const url = withQuery(`api/jobs/${job}/games/${record}`, {
+    file: query.file,
+    file_number: query.file_number,
+  });
   const { data: stored, error } = useResource(url, { version: `${status?.state} ${status?.reviewed}` });
 
   const back = lastResults() ?? "";
   const listed = back.split("?")[0];
   const toJob = [listed === resultsLink(job) ? back : resultsLink(job), `Job ${job}`];
   if (error) {
-    const cause = error.field === "file_number" ? "This link is damaged: it names no file of the job." : sentence(error);
+    const cause =
+      error.field === "file_number" ? "This link is damaged: it names no file of the job." : sentence(error);
     return html`<${DeadEnd} ways=${status ? [toJob] : []}>${cause}<//>`;
   }
   if (!stored) return html`<${Loading} />`;
@@ -34,14 +41,18 @@ export function Replay({ ids: [job, record], query }) {
     <header class="heading">
       <${Trail} steps=${[listed === link("/explore") ? [back, "All jobs"] : ["#/", "Jobs"], toJob]} />
       <${Title}>${`${isGame ? "Game" : "Board"} ${number(Number(record))}`}<//>
-      ${(stored.altair_name || stored.ezio_name) &&
-      html`<p class="players">${player("Altair", stored.altair_name)} against ${player("Ezio", stored.ezio_name)}</p>`}
+      ${
+        (stored.altair_name || stored.ezio_name) &&
+        html`<p class="players">${player("Altair", stored.altair_name)} against ${player("Ezio", stored.ezio_name)}</p>`
+      }
       <p class="muted">${stored.file}, line ${number(stored.line)} · ${fieldName(stored)}</p>
     </header>
     <div class="stage">
-      ${isGame
-        ? html`<${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))} onReview=${() => setReviews(reviews + 1)} />`
-        : html`<${Answer} ...${stored} />`}
+      ${
+        isGame
+          ? html`<${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))} onReview=${() => setReviews(reviews + 1)} />`
+          : html`<${Answer} ...${stored} />`
+      }
     </div>
   `;
 }
@@ -53,7 +64,10 @@ function Answer(stored) {
     ["To move", stored.player],
     ["Outcome", outcome ? `${capital(outcome)}, proven` : "Not proven"],
     ["Estimate", outcome || estimate === null ? null : `${estimate}%`],
-    ["Expected", continuation?.length > 1 ? continuation.map((sector) => shortPlace(sector, size)).join(" ") : null],
+    [
+      "Expected",
+      continuation?.length > 1 ? continuation.map((sector) => shortPlace(sector, size)).join(" ") : null,
+    ],
     ["Rules", capital(stored.rules)],
     ["Strategy", capital(stored.strategy)],
     ...Object.entries(stored.tags ?? {}),
