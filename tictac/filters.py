@@ -207,7 +207,7 @@ class Selection:
 
     def each_filter(self) -> dict[str, "Selection"]:
         """Each file and each condition by itself, within the same jobs, under its wording."""
-        plain = Selection(self.kind, self.jobs)
+        plain = Selection(self.kind, self.jobs, on_progress=self.on_progress)
         return {
             **{f"{FILE.flag} {name}": replace(plain, files=(name,)) for name in self.files},
             **{each.wording: replace(plain, conditions=(each,)) for each in self.conditions},

@@ -63,6 +63,7 @@ def main():
             wait_until_idle(server)
         chromium = stack.enter_context(sync_playwright()).chromium
         page = chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page(bypass_csp=True)
+        page.set_default_timeout(600_000)
         for name, view in VIEWS.items():
             rounds = [[visit(page, server, *view) for server in servers.values()] for _ in range(ROUNDS + 1)][
                 1:

@@ -16,6 +16,7 @@ from tictac_producer import Client
 from tictac_producer.export import Export
 from tictac_producer.web.filters import Query
 from tictac_producer.web.head import IS_HEAD
+from tictac_producer.web.service import Watch
 
 AnyRecord = TypeVar("AnyRecord")
 
@@ -51,10 +52,10 @@ class Rows(BaseModel, Generic[AnyRecord]):
     notices: Notices
 
 
-def summarised(client: Client, name: str, query: Query, *without: str) -> object:
+def summarised(client: Client, name: str, query: Query, watch: Watch, *without: str) -> object:
     """The answer of the `Client` method of this name, which gives a `Summary`."""
     arguments = query.arguments(*without)
-    summary: Summary[Any] = getattr(client, name)(**arguments)
+    summary: Summary[Any] = getattr(client, name)(**arguments, on_progress=watch)
     notices = [
         *client.verdicts(arguments.get("job"), file=arguments.get("file")).warnings(),
         *summary.notices,

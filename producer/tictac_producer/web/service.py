@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, from_thread, to_thread
 from fastapi import Depends, Request
 
 from tictac.engine.cost import DEFAULT_NODES
@@ -49,10 +49,14 @@ class Service:
         try:
             return await to_thread.run_sync(think, stop, limiter=self.searches)
         except Stopped:
-            raise Refusal(400, "abandoned", "body", "the connection closed before the answer") from None
+            raise _abandoned() from None
         finally:
             watcher.cancel()
             stop.set()
+
+
+def _abandoned() -> Refusal:
+    return Refusal(400, "abandoned", "body", "the connection closed before the answer")
 
 
 async def _stop_when_gone(request: Request, stop: Stop) -> None:
@@ -61,9 +65,20 @@ async def _stop_when_gone(request: Request, stop: Stop) -> None:
     stop.set()
 
 
+async def watch_caller(request: Request) -> Callable[[int], None]:
+    """A query's `on_progress`, which ends it once its caller has gone. It works in AnyIO's threads."""
+
+    def check(_: int) -> None:
+        if from_thread.run(request.is_disconnected):
+            raise _abandoned()
+
+    return check
+
+
 async def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
 
 
 Shared = Annotated[Service, Depends(service_of)]
+Watch = Annotated[Callable[[int], None], Depends(watch_caller)]

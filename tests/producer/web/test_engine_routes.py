@@ -90,3 +90,23 @@ def test_a_bad_request_names_its_field(guarded, route, body, code, field):
 def test_the_servers_limit_is_also_the_default_budget(guarded):
     answer = guarded.post("/api/best-move", json={"board": [[0] * 5] * 5, "k": 4}).json()
     assert answer == best_move([[0] * 5] * 5, k=4, nodes=2000)._asdict()
+
+
+@pytest.mark.parametrize(
+    ("moves", "code"),
+    [([1, 1], "repeated_sector"), ([10], "sector_out_of_range"), ([1, 4, 2, 5, 3, 6], "too_many_moves")],
+)
+def test_an_illegal_game_is_neither_replayed_nor_estimated(server, moves, code):
+    for route in ("/api/replay", "/api/estimates"):
+        assert problem(server.post(route, json={"size": 3, "moves": moves})) == (422, code, "moves")
+
+
+def test_a_replay_ends_where_playing_each_move_does(server):
+    moves, played, lines = [1, 5, 2, 6, 3, 7, 4], {"board": [[0] * 4] * 4}, []
+    for turn, sector in enumerate(moves):
+        place = {"row": (sector - 1) // 4, "col": (sector - 1) % 4, "player": "XO"[turn % 2]}
+        played = server.post("/api/play", json={"board": played["board"], "rules": "score", **place}).json()
+        lines += played["lines"]
+    replayed = server.post("/api/replay", json={"size": 4, "moves": moves, "rules": "score"}).json()
+    assert replayed == {**played, "lines": lines, "forbidden": None, "forbidden_sectors": []}
+    assert (replayed["x_points"], replayed["o_points"]) == (1, 1)

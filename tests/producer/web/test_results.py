@@ -1,11 +1,15 @@
 """Jobs and their results: filters, pages and exports."""
 
+import asyncio
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.producer.web.server import ARCHIVE, MUST_BLOCK, problem
+from tictac_producer.web.app import create_app
+from tictac_producer.web.policy import Policy
 
 
 @pytest.fixture(scope="module")
@@ -139,3 +143,21 @@ def test_a_deleted_job_is_gone_with_its_results(server):
 def test_a_wrong_method_is_told_the_right_ones(server):
     refused = server.put("/api/jobs/1")
     assert (refused.status_code, refused.headers["Allow"]) == (405, "GET, DELETE")
+
+
+@pytest.mark.parametrize("route", ["verdicts?player=nobody", "players", "openings", "stats?by=k"])
+def test_a_query_ends_once_its_caller_has_gone(server, route):
+    server.store(ARCHIVE)
+    path, _, query = f"/api/{route}".partition("?")
+    scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode(), "headers": []}
+    sent = []
+
+    async def gone():
+        return {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message)
+
+    with ThreadPoolExecutor() as pool:  # this thread may have a browser's event loop
+        pool.submit(asyncio.run, create_app(server.deployment.client, Policy())(scope, gone, send)).result()
+    assert json.loads(sent[1]["body"])["code"] == "abandoned"

@@ -12,7 +12,7 @@ from tictac.records import KINDS, MISTAKES, Kind
 from tictac.summaries import MistakeStatsRow, StatsRow
 from tictac_producer.web import answers, filters
 from tictac_producer.web.answers import AnyRecord, Notices, Rows, download, summarised
-from tictac_producer.web.service import Shared
+from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(
     prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS, responses=answers.DOCUMENTED
@@ -43,8 +43,8 @@ def _groups(row: Any) -> Any:
 def _add_listing(kind: Kind) -> None:
     model = filters.list_query(kind)
 
-    def listed(query: Annotated[model, Query()], service: Shared) -> object:  # type: ignore[valid-type]
-        return _list(kind, query, service)
+    def listed(query: Annotated[model, Query()], service: Shared, watch: Watch) -> object:  # type: ignore[valid-type]
+        return _list(kind, query, service, watch)
 
     page: Any = Page.__class_getitem__(kind.record)
     page = page | _groups(MistakeStatsRow) if kind is MISTAKES else page
@@ -56,22 +56,22 @@ for _kind in KINDS:
 
 
 @router.get("/stats", response_model=_groups(StatsRow))
-def stats(query: Annotated[filters.StatsQuery, Query()], service: Shared) -> object:
+def stats(query: Annotated[filters.StatsQuery, Query()], service: Shared, watch: Watch) -> object:
     """Verdict counts by group."""
-    return summarised(service.client, "stats", query)
+    return summarised(service.client, "stats", query, watch)
 
 
-def _list(kind: Kind, query: filters.ListQuery, service: Shared) -> object:
+def _list(kind: Kind, query: filters.ListQuery, service: Shared, watch: Watch) -> object:
     ask, is_grouped = getattr(service.client, kind.name), "by" in query.arguments()
     if query.after is not None and (is_grouped or query.format != "json"):
         raise InvalidOption("after", "is for pages of json; groups and downloads come whole")
     if is_grouped:
-        return summarised(service.client, kind.name, query, "count")
+        return summarised(service.client, kind.name, query, watch, "count")
     if query.format != "json":
         listing = ask(**query.arguments("count"))
         return download(kind.name, listing, query, listing.warnings())
     check_range("limit", query.limit, 1, filters.MAX_PAGE)
-    listing = ask(**query.arguments("limit", "after", "count"))
+    listing = ask(**query.arguments("limit", "after", "count"), on_progress=watch)
     page = listing.page(query.limit or filters.DEFAULT_PAGE, query.after)
     return {
         "records": page.records,

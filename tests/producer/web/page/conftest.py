@@ -1,47 +1,6 @@
-import os
-import re
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.producer.web.page.support import league
-
-PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", 120_000))  # a first search may have to be compiled
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("TICTAC_REQUIRE_SERVICES") else pytest.skip)("chromium is not on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """The test fails if the page throws, logs an error, opens an alert, or asks another host for anything."""
-    faults = []
-
-    def watch(page):
-        def logged(message):
-            if message.type == "error" and not message.text.startswith("Failed to load resource"):
-                faults.append(message.text)
-
-        page.on("console", logged)
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        local = re.compile(r"http://127\.0\.0\.1:|data:")
-        context.on("page", watch)
-        context.on("request", lambda request: local.match(request.url) or faults.append(request.url))
-        context.on("response", lambda answer: answer.status == 500 and faults.append(answer.url))
-        yield context.new_page()
-    assert faults == []
 
 
 @pytest.fixture(scope="session")
