@@ -24,6 +24,7 @@ export const hasCoordinates = (size) => size > 6;
 export const letter = (col) => String.fromCharCode(97 + col);
 export const shortPlace = (sector, size) =>
   hasCoordinates(size) ? `${letter((sector - 1) % size)}${Math.ceil(sector / size)}` : String(sector);
+export const spelled = (moves, size) => moves.map((sector) => shortPlace(sector, size)).join(" ");
 export const place = (sector, size) =>
   hasCoordinates(size) ? `${shortPlace(sector, size)} (sector ${sector})` : `sector ${sector}`;
 

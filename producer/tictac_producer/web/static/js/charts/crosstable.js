@@ -17,7 +17,8 @@ export function Crosstable({ players, pairs, linkTo }) {
     if (!met) return html`<td data-self=${player === opponent || null} />`;
     const points = met.wins + met.draws / 2;
     const lead = (2 * points) / met.games - 1;
-    const title = `${player} against ${opponent}: ${number(met.wins)} won, ${number(met.draws)} drawn, ${number(met.losses)} lost`;
+    const results = `${number(met.wins)} won, ${number(met.draws)} drawn, ${number(met.losses)} lost`;
+    const title = `${player} against ${opponent}: ${results}`;
     return html`
       <td title=${title} data-ahead=${lead > 0} style=${{ "--heat": Math.abs(lead) }}>
         ${fixed(points, points % 1 ? 1 : 0)}<small>/${number(met.games)}</small>
@@ -37,7 +38,11 @@ export function Crosstable({ players, pairs, linkTo }) {
         <thead>
           <tr>
             <th scope="col">Points of games</th>
-            ${players.map(({ player }, at) => html`<th scope="col"><abbr title=${player}>${at + 1}</abbr></th>`)}
+            ${players.map(
+              ({ player }, at) => html`
+                <th scope="col"><abbr title=${player}>${at + 1}</abbr></th>
+              `,
+            )}
           </tr>
         </thead>
         <tbody>${players.map(row)}</tbody>

@@ -22,7 +22,9 @@ export function LengthsChart({ won, recorded }) {
   const labelEvery = Math.ceil(bins.length / MOST_LABELS);
   const columns = bins.map((bin, index) => column(bin, tallest, index % labelEvery === 0));
   return html`
-    <div class="lengths"><span>${plural(tallest, "game")}</span><div class="columns" role="list">${columns}</div></div>
+    <div class="lengths">
+      <span>${plural(tallest, "game")}</span><div class="columns" role="list">${columns}</div>
+    </div>
     <div class="legend">Moves until the win, or else until the end</div>
   `;
 }
@@ -51,6 +53,8 @@ function column({ first, last, parts }, tallest, labelled) {
   const part = ([verdict, games]) =>
     html`<i data-tone=${verdict.toLowerCase()} style=${{ "--share": games / tallest }} />`;
   return html`
-    <div role="listitem" title=${title} aria-label=${title} data-label=${labelled ? first : null}>${parts.map(part)}</div>
+    <div role="listitem" title=${title} aria-label=${title} data-label=${labelled ? first : null}>
+      ${parts.map(part)}
+    </div>
   `;
 }

@@ -18,10 +18,9 @@ export function OpeningsChart({ size, rows, onPick }) {
 
   function describe(sector) {
     const row = bySector.get(sector);
-    const wins =
-      row &&
-      `Altair wins ${percent(row.altair / row.games)}, Ezio ${percent(row.ezio / row.games)} of ${plural(row.games, "game")}`;
-    return `${capital(place(sector, size))}: ${wins ?? "no game opens here"}`;
+    if (!row) return `${capital(place(sector, size))}: no game opens here`;
+    const wins = `Altair wins ${percent(row.altair / row.games)}, Ezio ${percent(row.ezio / row.games)}`;
+    return `${capital(place(sector, size))}: ${wins} of ${plural(row.games, "game")}`;
   }
 
   function cell(sector) {
@@ -37,14 +36,19 @@ export function OpeningsChart({ size, rows, onPick }) {
       onFocus: point,
       children:
         row &&
-        html`<div class="warm" style=${style}>${labelled && html`${percent(row.altair / row.games)}<small>of ${number(row.games)}</small>`}</div>`,
+        html`
+          <div class="warm" style=${style}>
+            ${labelled && html`${percent(row.altair / row.games)}<small>of ${number(row.games)}</small>`}
+          </div>
+        `,
     };
   }
 
   const key = html`${percent(low)}<i />${percent(high)}${!labelled && html`<span>Larger: more games</span>`}`;
   return html`
     <div class="heat" onPointerLeave=${() => setPointedAt(null)} onFocusOut=${() => setPointedAt(null)}>
-      <${Grid} label="Altair’s wins by opening sector" size=${size} cell=${cell} onPick=${(sector) => bySector.has(sector) && onPick(sector)} />
+      <${Grid} label="Altair’s wins by opening sector" size=${size} cell=${cell}
+        onPick=${(sector) => bySector.has(sector) && onPick(sector)} />
     </div>
     <div class="legend scale">${pointedAt ? describe(pointedAt) : key}</div>
   `;

@@ -11,8 +11,11 @@ export function SharesChart({ rows, onPick }) {
   const seen = VERDICTS.filter((verdict) => rows.some((row) => countOf(row, verdict)));
   const bar = (row) => html`
     <div>
-      <div class="row spread"><strong>${fieldName(row)}</strong><span class="muted">${plural(row.games, "game")}</span></div>
-      <${ResultBar} row=${row} where=" on ${fieldName(row)}" onPick=${(verdict) => onPick(row, { verdict })} />
+      <div class="row spread">
+        <strong>${fieldName(row)}</strong><span class="muted">${plural(row.games, "game")}</span>
+      </div>
+      <${ResultBar} row=${row} where=" on ${fieldName(row)}"
+        onPick=${(verdict) => onPick(row, { verdict })} />
     </div>
   `;
   return html`
@@ -27,8 +30,10 @@ export function ResultBar({ row, where = "", onPick }) {
     const share = countOf(row, verdict) / row.games;
     const title = `${verdict}${where}: ${plural(countOf(row, verdict), "game")}, ${percent(share)}`;
     return html`
-      <${onPick ? "button" : "span"} key=${verdict} role=${onPick ? null : "img"} title=${title} aria-label=${title}
-        data-tone=${verdict.toLowerCase()} style=${{ "--share": share }} onClick=${onPick && (() => onPick(verdict))}>
+      <${onPick ? "button" : "span"} key=${verdict} role=${onPick ? null : "img"} title=${title}
+        aria-label=${title}
+        data-tone=${verdict.toLowerCase()} style=${{ "--share": share }}
+        onClick=${onPick && (() => onPick(verdict))}>
         <span>${percent(share)}</span>
       <//>
     `;

@@ -26,7 +26,8 @@ export function Swing({ outcomes, estimates, move, onStep }) {
   }
 
   const block = ({ from, to, verdict }) => html`
-    <rect data-tone=${verdict.toLowerCase()} x=${from} width=${to - from} y=${BLOCKS[verdict][0]} height=${BLOCKS[verdict][1]} />
+    <rect data-tone=${verdict.toLowerCase()} x=${from} width=${to - from} y=${BLOCKS[verdict][0]}
+      height=${BLOCKS[verdict][1]} />
   `;
   return html`
     <figure class="swing">
@@ -38,7 +39,10 @@ export function Swing({ outcomes, estimates, move, onStep }) {
         <path class="now" d="M${move + 0.5} 0V100" />
       </svg>
       <figcaption class="legend">
-        Proven: <${Side} word="Altair">Altair wins<//><${Side} word="Stale">draw<//><${Side} word="Ezio">Ezio wins<//>
+        Proven:
+        <${Side} word="Altair">Altair wins<//>
+        <${Side} word="Stale">draw<//>
+        <${Side} word="Ezio">Ezio wins<//>
         ${points && html`<span>Line: estimate</span>`}
       </figcaption>
     </figure>

@@ -9,7 +9,7 @@ import { Failure, Loading } from "../parts/notices.js";
 import { Stepper } from "../parts/stepper.js";
 import { useAction, useResource } from "../requests.js";
 import { html } from "../view.js";
-import { place, plural, shortPlace, sideOf } from "../words.js";
+import { place, plural, shortPlace, sideOf, spelled } from "../words.js";
 import { comment, reviewSummary, slipsOf } from "./story.js";
 
 /** `reviewing` says that its job is at work, and `onReview` is called once a review of it is queued. */
@@ -54,31 +54,55 @@ export function Game({ game, query, reviewing, onReview }) {
       ${[...slips].map(slipButton)}
       ${
         continuation &&
-        html`<button class="small" aria-pressed=${winShown} onClick=${() => amend({ move: lostAt, win: !winShown })}>Show the forced win</button>`
+        html`
+          <button class="small" aria-pressed=${winShown}
+            onClick=${() => amend({ move: lostAt, win: !winShown })}>
+            Show the forced win
+          </button>
+        `
       }
     </div>
   `;
   return html`
-    <${Board} size=${size} tiles=${tilesAfter(size, winShown ? [...played, ...continuation] : played)} notes=${notes}
+    <${Board} size=${size} tiles=${tilesAfter(size, winShown ? [...played, ...continuation] : played)}
+      notes=${notes}
       lines=${isWon ? [{ player: playerOf(move), sectors: game.winning_line }] : []} />
     <div class="card panel">
-      <h2 class="headline"><${Side} word=${game.verdict} />${game.decided_at && ` wins at move ${game.decided_at}`}</h2>
+      <h2 class="headline">
+        <${Side} word=${game.verdict} />${game.decided_at && ` wins at move ${game.decided_at}`}
+      </h2>
       <p class="commentary" role="status">
         ${
           winShown
-            ? `After move ${lostAt}, ${game.verdict} wins by force: ${continuation.map((sector) => shortPlace(sector, size)).join(" ")}.`
+            ? `After move ${lostAt}, ${game.verdict} wins by force: ${spelled(continuation, size)}.`
             : comment(game, move, slip)
         }
       </p>
       <${Stepper} move=${move} end=${end} onStep=${step} />
       <div class="chips" role="group" aria-label="Moves">${game.moves.slice(0, end).map(chip)}</div>
-      ${end < game.length && html`<p class="muted">The record goes on for ${plural(game.length - end, "move")} after the win.</p>`}
+      ${
+        end < game.length &&
+        html`
+          <p class="muted">The record goes on for ${plural(game.length - end, "move")} after the win.</p>
+        `
+      }
       <section class="panel review" aria-label="Review">
-        ${game.outcomes ? review : html`<${Unreviewed} game=${game} reviewing=${reviewing} onReview=${onReview} />`}
+        ${
+          game.outcomes
+            ? review
+            : html`
+                <${Unreviewed} game=${game} reviewing=${reviewing} onReview=${onReview} />
+              `
+        }
       </section>
       ${
         (move < end || game.verdict === "Unfinished") &&
-        html`<a class="button" href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>Play on from here</a>`
+        html`
+          <a class="button"
+            href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>
+            Play on from here
+          </a>
+        `
       }
       <${Facts} pairs=${[["The record claims", game.claimed], ...Object.entries(game.tags ?? {})]} />
     </div>

@@ -78,17 +78,21 @@ export function Settings({ settings, outcomes, inProgress }) {
 
   const field = ([name, declare]) => {
     const declared = declare(settings);
-    return html`<${Field} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2} onChange=${(value) => change(name, value)} />`;
+    return html`
+      <${Field} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2}
+        onChange=${(value) => change(name, value)} />
+    `;
   };
   return html`
     <div class="fields settings">${Object.entries(DECLARED).map(field)}</div>
     ${
       wanted &&
       html`
-      <${Dialog} question="Start a new game?" verb="New game" refusal="Keep this game" onAgree=${() => start(wanted)} onClose=${() => setWanted(null)}>
-        <p class="muted">This setting cannot change in the middle of a game.</p>
-      <//>
-    `
+        <${Dialog} question="Start a new game?" verb="New game" refusal="Keep this game"
+          onAgree=${() => start(wanted)} onClose=${() => setWanted(null)}>
+          <p class="muted">This setting cannot change in the middle of a game.</p>
+        <//>
+      `
     }
   `;
 }

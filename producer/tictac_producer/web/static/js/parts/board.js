@@ -32,7 +32,9 @@ export function Mark({ player }) {
     player === "X"
       ? ["M27 27 73 73", "M73 27 27 73"].map((d) => html`<path d=${d} pathLength="1" />`)
       : html`<circle cx="50" cy="50" r="25" pathLength="1" />`;
-  return html`<svg class="mark" viewBox="0 0 100 100" data-tone=${TONES[player]} aria-hidden="true">${shape}</svg>`;
+  return html`
+    <svg class="mark" viewBox="0 0 100 100" data-tone=${TONES[player]} aria-hidden="true">${shape}</svg>
+  `;
 }
 
 /**
@@ -59,13 +61,20 @@ export function Board({ size, tiles, lines = [], notes = {}, onPick, open }) {
   const pick = onPick && ((sector) => open && tiles[sector - 1] === BLANK && onPick(sector));
   const ruler = (kind, name) =>
     hasCoordinates(size) &&
-    html`<div class="ruler ${kind}" aria-hidden="true">${range(0, size - 1).map((at) => html`<i>${name(at)}</i>`)}</div>`;
+    html`
+      <div class="ruler ${kind}" aria-hidden="true">
+        ${range(0, size - 1).map((at) => html`<i>${name(at)}</i>`)}
+      </div>
+    `;
   return html`
-    <div class="board" style=${{ "--size": size }} data-dense=${hasCoordinates(size) || null} data-open=${open || null}>
+    <div class="board" style=${{ "--size": size }} data-dense=${hasCoordinates(size) || null}
+      data-open=${open || null}>
       ${ruler("across", letter)}${ruler("down", (row) => row + 1)}
       <div class="surface">
         <${Grid} label="Board" size=${size} cell=${cell} onPick=${pick} />
-        <svg class="strokes" viewBox="0 0 ${size} ${size}" aria-hidden="true">${lines.map((line) => stroke(line, size))}</svg>
+        <svg class="strokes" viewBox="0 0 ${size} ${size}" aria-hidden="true">
+          ${lines.map((line) => stroke(line, size))}
+        </svg>
       </div>
     </div>
   `;

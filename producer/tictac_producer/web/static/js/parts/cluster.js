@@ -36,7 +36,9 @@ function worker({ worker: name, concurrency, doing, records_per_second: pace }) 
   return html`
     <li title=${doing.join(", ")}>
       <div class="row spread"><strong>${name}</strong><span class="slots">${slots}</span></div>
-      <span class="muted">${work}${doing.length > 0 && pace >= 1 && ` · ${number(Math.round(pace))} records a second`}</span>
+      <span class="muted">
+        ${work}${doing.length > 0 && pace >= 1 && ` · ${number(Math.round(pace))} records a second`}
+      </span>
     </li>
   `;
 }
@@ -48,5 +50,7 @@ function queue({ queue: name, waiting, running, parked, oldest_waiting_seconds: 
     parked && `${number(parked)} parked`,
   ];
   const state = parts.filter(Boolean).join(" · ") || "Empty";
-  return html`<li class="row spread"><strong>${capital(name)}</strong><span class="muted">${state}</span></li>`;
+  return html`
+    <li class="row spread"><strong>${capital(name)}</strong><span class="muted">${state}</span></li>
+  `;
 }

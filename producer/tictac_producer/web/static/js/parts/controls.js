@@ -57,7 +57,12 @@ export function Field({ declared, value, onChange, flagged, disabled }) {
       <label for=${id}>${label}</label>
       ${control}
       ${hint && html`<small id="${id}-hint">${hint}</small>`}
-      ${suggestions && html`<datalist id="${id}-list">${suggestions.map((each) => html`<option value=${each} />`)}</datalist>`}
+      ${
+        suggestions &&
+        html`
+          <datalist id="${id}-list">${suggestions.map((each) => html`<option value=${each} />`)}</datalist>
+        `
+      }
     </div>
   `;
 }
@@ -84,7 +89,9 @@ export const JobProgress = ({ job }) =>
 
 /** `steps` are [href, text] pairs. */
 export const Trail = ({ steps, label = "Breadcrumb" }) => html`
-  <nav class="trail" aria-label=${label}>${steps.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>
+  <nav class="trail" aria-label=${label}>
+    ${steps.map(([href, text]) => html`<a href=${href}>${text}</a>`)}
+  </nav>
 `;
 
 /** `pairs` are [term, description]. Those without a description are left out. */

@@ -39,7 +39,11 @@ export function DeadEnd({ ways = [], children }) {
       <${Title}>Nothing to show here<//>
       <p>${children}</p>
       <div class="row">
-        ${[...ways, ["#/", "See all jobs"]].map(([href, text]) => html`<a class="button" href=${href}>${text}</a>`)}
+        ${[...ways, ["#/", "See all jobs"]].map(
+          ([href, text]) => html`
+            <a class="button" href=${href}>${text}</a>
+          `,
+        )}
       </div>
     </div>
   `;

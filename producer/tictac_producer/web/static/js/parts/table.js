@@ -11,14 +11,22 @@ export function Table({ label, columns, records }) {
   const used = columns.filter(({ needs }) => !needs || records.some((record) => record[needs] != null));
   const drawCell = ({ title, cell, kind }, record) => {
     const content = cell(record);
-    return html`<td class=${kind} data-title=${title} data-empty=${content == null || null}>${content ?? "–"}</td>`;
+    return html`
+      <td class=${kind} data-title=${title} data-empty=${content == null || null}>${content ?? "–"}</td>
+    `;
   };
   return html`
     <div class="tabular" style=${{ "--columns": used.length }}>
       <table class="records" aria-label=${label}>
-        <thead><tr>${used.map(({ title, kind }) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr></thead>
+        <thead>
+          <tr>${used.map(({ title, kind }) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr>
+        </thead>
         <tbody>
-          ${records.map((record) => html`<tr onClick=${followLink}>${used.map((each) => drawCell(each, record))}</tr>`)}
+          ${records.map(
+            (record) => html`
+              <tr onClick=${followLink}>${used.map((each) => drawCell(each, record))}</tr>
+            `,
+          )}
         </tbody>
       </table>
     </div>

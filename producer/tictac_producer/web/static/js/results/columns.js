@@ -32,7 +32,8 @@ const FIELD = column("Field", fieldName, "lead");
 const TAGS = column("Tags", ({ tags }) => tags && html`<${Tags} tags=${tags} />`, "name tags lead", "tags");
 
 function verdictOf({ verdict, claimed }) {
-  return html`<${Side} word=${verdict} />${claimed && claimed !== verdict && html` <small class="muted">claims ${claimed}</small>`}`;
+  const claim = claimed && claimed !== verdict && html` <small class="muted">claims ${claimed}</small>`;
+  return html`<${Side} word=${verdict} />${claim}`;
 }
 
 export const JOB_COLUMN = figure("Job", "job");

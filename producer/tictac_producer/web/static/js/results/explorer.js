@@ -17,6 +17,8 @@ import { Records } from "./records.js";
 
 const LARGEST_WITH_SIGN = 9; // on a larger field a tile has no room for %
 
+const NO_GAME = html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`;
+
 export function Explorer({ query, filters, version, empty }) {
   const named = namedField(query.field, filters);
   // The first game's field is known at once, however many games there are.
@@ -25,7 +27,9 @@ export function Explorer({ query, filters, version, empty }) {
   const field = named ?? (game && { size: game.size, k: game.k, variant: game.variant });
   const fields = useFields(field && filters, version).data?.records ?? [];
   if (!field)
-    return html`<div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>`;
+    return html`
+      <div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>
+    `;
 
   const moves = listed(query.moves).map(Number);
   const isLegal = moves.every(
@@ -65,7 +69,11 @@ function Position({ field, fields, moves, filters, version }) {
     column(
       "Move",
       ({ sector }) =>
-        html`<a href=${linkTo([...moves, sector])} aria-label="Play ${place(sector, size)}">${shortPlace(sector, size)}</a>`,
+        html`
+          <a href=${linkTo([...moves, sector])} aria-label="Play ${place(sector, size)}">
+            ${shortPlace(sector, size)}
+          </a>
+        `,
     ),
     column("Games", (row) => number(row.games), "number"),
     column("Proven", (row) => row.outcome && capital(row.outcome), null, "outcome"),
@@ -73,16 +81,23 @@ function Position({ field, fields, moves, filters, version }) {
   ];
   const draw = ({ records }) =>
     records.length
-      ? html`<p class="muted">${plural(games, "game")} went on from here. The tiles show their shares, in percent.</p><${Table} label="Next moves" columns=${columns} records=${records} />`
+      ? html`
+          <p class="muted">
+            ${plural(games, "game")} went on from here. The tiles show their shares, in percent.
+          </p>
+          <${Table} label="Next moves" columns=${columns} records=${records} />
+        `
       : html`<p class="muted">No game goes on from this position.</p>`;
   const step = (sector, at) => html`
-    <a href=${linkTo(moves.slice(0, at + 1))} data-tone=${sideOf(at + 1).toLowerCase()} aria-label="Move ${at + 1}: ${place(sector, size)}">
+    <a href=${linkTo(moves.slice(0, at + 1))} data-tone=${sideOf(at + 1).toLowerCase()}
+      aria-label="Move ${at + 1}: ${place(sector, size)}">
       ${shortPlace(sector, size)}
     </a>
   `;
   return html`
     <div class="stage">
-      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} open onPick=${(sector) => go(linkTo([...moves, sector]))} />
+      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} open
+        onPick=${(sector) => go(linkTo([...moves, sector]))} />
       <div class="card panel explorer">
         <div class="row spread">
           <div>
@@ -93,8 +108,14 @@ function Position({ field, fields, moves, filters, version }) {
         </div>
         <div class="row">
           <${Button} class="small" enabled=${moves.length > 0} onClick=${() => go(linkTo([]))}>Start<//>
-          <${Button} class="small" enabled=${moves.length > 0} onClick=${() => go(linkTo(moves.slice(0, -1)))}>Take back<//>
-          <a class="button small" href=${link("/play", { ...field, you: playerOf(moves.length + 1), moves: moves.join("-") })}>Play from here</a>
+          <${Button} class="small" enabled=${moves.length > 0}
+            onClick=${() => go(linkTo(moves.slice(0, -1)))}>
+            Take back
+          <//>
+          <a class="button small"
+            href=${link("/play", { ...field, you: playerOf(moves.length + 1), moves: moves.join("-") })}>
+            Play from here
+          </a>
         </div>
         ${moves.length > 0 && html`<nav class="chips" aria-label="Moves so far">${moves.map(step)}</nav>`}
         <${Loaded} of=${next} failed=${refusedIn("openings")}>${draw}<//>
@@ -103,9 +124,10 @@ function Position({ field, fields, moves, filters, version }) {
     </div>
     ${
       !next.error &&
-      html`<${Records} kind="verdicts" tab="openings" title="Games that reach this position" columns=${SHORT_GAME_COLUMNS}
-      filters=${{ ...filters, through: position }} version=${version}
-      empty=${html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`} />`
+      html`
+        <${Records} kind="verdicts" tab="openings" title="Games that reach this position" empty=${NO_GAME}
+          columns=${SHORT_GAME_COLUMNS} filters=${{ ...filters, through: position }} version=${version} />
+      `
     }
   `;
 }

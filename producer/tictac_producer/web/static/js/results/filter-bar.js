@@ -25,16 +25,26 @@ export function FilterBar({ tab, query }) {
       <div class="fields">
         ${shown.map(
           ([name, declared]) => html`
-            <${Field} key=${name} declared=${declared} value=${query[name]} onChange=${(value) => amend({ [name]: value, after: null })} />
+            <${Field} key=${name} declared=${declared} value=${query[name]}
+              onChange=${(value) => amend({ [name]: value, after: null })} />
           `,
         )}
       </div>
       <div class="row">
         ${
           all.length > IN_SIGHT &&
-          html`<button class="small quiet" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>`
+          html`
+            <button class="small quiet" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>
+              ${unfolded ? "Fewer" : "More"} filters
+            </button>
+          `
         }
-        ${Object.keys(given).length > 0 && html`<a class="button small quiet" href=${withoutFilters(tab)}>Clear all</a>`}
+        ${
+          Object.keys(given).length > 0 &&
+          html`
+            <a class="button small quiet" href=${withoutFilters(tab)}>Clear all</a>
+          `
+        }
       </div>
     </div>
   `;
@@ -53,12 +63,16 @@ export const refusedIn = (tab) => (error) => {
   const way = (text, changes) => html`<a class="button" href=${linkWith(changes)}>${text}</a>`;
   if (name === "after") {
     const action = way("Go to the start", { after: null, moves: null });
-    return html`<${Empty} title="This link is damaged" action=${action}>It leads to no place in these results.<//>`;
+    return html`
+      <${Empty} title="This link is damaged" action=${action}>It leads to no place in these results.<//>
+    `;
   }
   if (!Object.hasOwn(FILTERS[tab], name)) return html`<${Failure} error=${error} />`;
   const { label, expects } = FILTERS[tab][name];
   return html`
-    <${Empty} title="A filter cannot be used" action=${way(`Clear “${label}”`, { [name]: null })}>“${label}” must be ${expects}.<//>
+    <${Empty} title="A filter cannot be used" action=${way(`Clear “${label}”`, { [name]: null })}>
+      “${label}” must be ${expects}.
+    <//>
   `;
 };
 

@@ -48,29 +48,42 @@ export function JobHeading({ job, filters, onChange }) {
         </div>
       </div>
       <p class="muted">${summary(job)}</p>
-      ${isActive(job) && html`<div class="row tight progress"><${JobProgress} job=${job} /><span class="muted">${outlook(job)}</span></div>`}
+      ${
+        isActive(job) &&
+        html`
+          <div class="row tight progress">
+            <${JobProgress} job=${job} /><span class="muted">${outlook(job)}</span>
+          </div>
+        `
+      }
       <${Failure} ...${action} />
       <${Trouble} job=${job} halted=${halted} />
       ${
         asking === "review" &&
-        html`<${ReviewDialog} filters=${filters} onClose=${onClose} onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />`
+        html`
+          <${ReviewDialog} filters=${filters} onClose=${onClose}
+            onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />
+        `
       }
       ${
         asking === "input" &&
         html`
-        <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose} onAgree=${() => chooseFiles(job.job)}>
-          <p class="muted">Only part of it arrived. The new upload takes this job’s place, so each game is stored once.</p>
-        <//>
-      `
+          <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose}
+            onAgree=${() => chooseFiles(job.job)}>
+            <p class="muted">
+              Only part of it arrived. The new upload takes this job’s place, so each game is stored once.
+            </p>
+          <//>
+        `
       }
       ${
         asking === "delete" &&
         html`
-        <${Dialog} question="Delete job ${job.job}?" verb="Delete" refusal="Keep it" danger onClose=${onClose}
-          onAgree=${() => action.run(() => remove(path).then(() => go("#/", `Job ${job.job} is deleted.`)))}>
-          <p class="muted">Its input and all its results are removed for good.</p>
-        <//>
-      `
+          <${Dialog} question="Delete job ${job.job}?" verb="Delete" refusal="Keep it" danger onClose=${onClose}
+            onAgree=${() => action.run(() => remove(path).then(() => go("#/", `Job ${job.job} is deleted.`)))}>
+            <p class="muted">Its input and all its results are removed for good.</p>
+          <//>
+        `
       }
     </header>
   `;
@@ -95,7 +108,11 @@ function outlook({ state, progress, seconds_left: left }) {
 
 function Trouble({ job, halted }) {
   if (halted && !job.input_complete) {
-    return html`<${Notice} kind="warning">Only part of the input arrived, so these results are incomplete. Retry sends it again.<//>`;
+    return html`
+      <${Notice} kind="warning">
+        Only part of the input arrived, so these results are incomplete. Retry sends it again.
+      <//>
+    `;
   }
   if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
   const cause = job.rejects
@@ -119,9 +136,13 @@ function ReviewDialog({ filters, onAgree, onClose }) {
   // Without a number, the server keeps the usual budget within its limit.
   const nodes = depth === "Usual" ? null : Math.min(BUDGETS[depth], most);
   return html`
-    <${Dialog} question=${isFiltered ? "Review the filtered games?" : "Review all the games?"} verb="Start the review"
+    <${Dialog} question=${isFiltered ? "Review the filtered games?" : "Review all the games?"}
+      verb="Start the review"
       onClose=${onClose} onAgree=${() => onAgree({ ...filters, nodes })}>
-      <p class="muted">The engine looks for moves that provably worsened the outcome, and for the move at which each game was lost.</p>
+      <p class="muted">
+        The engine looks for moves that provably worsened the outcome, and for the move at which
+        each game was lost.
+      </p>
       <${Field} declared=${declared} value=${depth} onChange=${setDepth} />
     <//>
   `;

@@ -29,7 +29,9 @@ export function Players({ query, filters, version, empty }) {
   const standings = useResource(withQuery("api/players", filters), { version });
   const rows = wholeNumber(query.rows, 1, Infinity, FIRST_ROWS);
   if (query.name)
-    return html`<${Player} key=${query.name} name=${query.name} ...${{ standings, filters, version, rows }} />`;
+    return html`
+      <${Player} key=${query.name} name=${query.name} ...${{ standings, filters, version, rows }} />
+    `;
 
   const draw = ({ records, notices }) => {
     if (records.length) return html`<${Standings} players=${records} notices=${notices} rows=${rows} />`;
@@ -37,8 +39,9 @@ export function Players({ query, filters, version, empty }) {
     return html`
       <${Notes} notices=${notices} />
       <${Empty} title="Nobody to rate">
-        A game counts if it names two different players, in columns such as <code>black</code> and <code>white</code>.${" "}
-        For other columns, set “Columns” to <code>altair_name=…</code> and <code>ezio_name=…</code> when you upload.
+        A game counts if it names two different players, in columns such
+        as <code>black</code> and <code>white</code>. For other columns, set “Columns”
+        to <code>altair_name=…</code> and <code>ezio_name=…</code> when you upload.
       <//>
     `;
   };
@@ -48,7 +51,12 @@ export function Players({ query, filters, version, empty }) {
       <${Loaded} of=${standings} failed=${refusedIn("players")}>${draw}<//>
       <${Footer} name="players" filters=${filters} />
     </section>
-    ${standings.data?.records.length > 1 && html`<${HeadToHead} players=${standings.data.records} filters=${filters} version=${version} />`}
+    ${
+      standings.data?.records.length > 1 &&
+      html`
+        <${HeadToHead} players=${standings.data.records} filters=${filters} version=${version} />
+      `
+    }
   `;
 }
 
@@ -80,7 +88,11 @@ function FirstRows({ rows, records, ...table }) {
     <${Table} ...${table} records=${records.slice(0, rows)} />
     ${
       records.length > rows &&
-      html`<p class="more"><a href=${linkWith({ rows: 4 * rows })}>Show more of the ${plural(records.length, "player")}</a></p>`
+      html`
+        <p class="more">
+          <a href=${linkWith({ rows: 4 * rows })}>Show more of the ${plural(records.length, "player")}</a>
+        </p>
+      `
     }
   `;
 }
@@ -93,8 +105,18 @@ function HeadToHead({ players, filters, version }) {
       <h2>Crosstable</h2>
       ${
         few
-          ? html`<${Loaded} of=${pairs}>${({ records }) => html`<${Crosstable} players=${players} pairs=${records} linkTo=${playerLink} />`}<//>`
-          : html`<p class="more muted">It would not fit ${plural(players.length, "player")}. Choose one above to see their opponents.</p>`
+          ? html`
+              <${Loaded} of=${pairs}>
+                ${({ records }) => html`
+                  <${Crosstable} players=${players} pairs=${records} linkTo=${playerLink} />
+                `}
+              <//>
+            `
+          : html`
+              <p class="more muted">
+                It would not fit ${plural(players.length, "player")}. Choose one above to see their opponents.
+              </p>
+            `
       }
       <${Footer} name="pairs" filters=${filters} />
     </section>
@@ -139,7 +161,10 @@ function Player({ name, standings, filters, version, rows }) {
   };
   return html`
     <section class="card panel profile">
-      <div><${Trail} steps=${[[playerLink(null), "Standings"]]} label="Players" /><h2 class="headline">${name}</h2></div>
+      <div>
+        <${Trail} steps=${[[playerLink(null), "Standings"]]} label="Players" />
+        <h2 class="headline">${name}</h2>
+      </div>
       <${Loaded} of=${standings} failed=${refusedIn("players")}>${score}<//>
     </section>
     <section class="card flush">
@@ -147,7 +172,8 @@ function Player({ name, standings, filters, version, rows }) {
       <${Loaded} of=${pairs} failed=${() => null}>${opponents}<//>
       <${Footer} name="pairs" filters=${own} />
     </section>
-    <${Records} kind="verdicts" tab="players" title="Games" filters=${own} version=${version} empty=${html`<${NoMatch} tab="players" />`} />
+    <${Records} kind="verdicts" tab="players" title="Games" filters=${own} version=${version}
+      empty=${html`<${NoMatch} tab="players" />`} />
   `;
 }
 
@@ -156,7 +182,10 @@ const mistakesLink = (player, rate) =>
 
 const Footer = ({ name, filters }) => html`
   <footer class="row">
-    <a class="button small" download href=${withQuery(`api/${name}`, { ...filters, format: "csv" })} aria-label="CSV of ${name}">↓ CSV</a>
+    <a class="button small" download href=${withQuery(`api/${name}`, { ...filters, format: "csv" })}
+      aria-label="CSV of ${name}">
+      ↓ CSV
+    </a>
     <${Command} name=${name} parameters=${filters} />
   </footer>
 `;

@@ -42,27 +42,34 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
   const download =
     (route) =>
     ([format, text]) => html`
-    <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
-  `;
+      <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
+    `;
   const draw = (found) =>
     found.records.length === 0
       ? empty
       : html`
           <${Notes} notices=${found.notices} />
-          <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)} columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
+          <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)}
+            columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
             records=${tableRows(found)} />
         `;
   const footer = html`
     <footer class="row spread">
       <div class="row">
-        <span class="total" role="status">${count.data ? plural(count.data.total, NOUNS[kind]) : "Counting…"}</span>
+        <span class="total" role="status">
+          ${count.data ? plural(count.data.total, NOUNS[kind]) : "Counting…"}
+        </span>
         ${Object.entries(FORMATS).map(download(kind))}
         ${kind === "verdicts" && Object.entries(WITH_MOVES).map(download("games"))}
       </div>
       <div class="row">
-        <${Button} class="small" enabled=${cursors.length > 0} onClick=${() => turnTo(cursors.slice(0, -1))}>← Previous<//>
+        <${Button} class="small" enabled=${cursors.length > 0} onClick=${() => turnTo(cursors.slice(0, -1))}>
+          ← Previous
+        <//>
         <span class="muted">Page ${cursors.length + 1}</span>
-        <${Button} class="small" enabled=${page.data?.next !== null} onClick=${() => setLeaving(url)}>Next →<//>
+        <${Button} class="small" enabled=${page.data?.next !== null} onClick=${() => setLeaving(url)}>
+          Next →
+        <//>
       </div>
       <${Command} name=${kind} parameters=${filters} />
     </footer>

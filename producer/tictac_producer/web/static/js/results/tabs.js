@@ -42,7 +42,8 @@ export function Results({ path, query, job, version }) {
   useLayoutEffect(() => sessionStorage.setItem("results", here), [here]);
 
   const tabLink = ([name, title]) => html`
-    <a href=${link(path, { tab: name, ...givenFilters(name, query), field: query.field })} aria-current=${name === tab ? "page" : null}>
+    <a href=${link(path, { tab: name, ...givenFilters(name, query), field: query.field })}
+      aria-current=${name === tab ? "page" : null}>
       ${title}${job?.[name] > 0 && html` <span class="count">${number(job[name])}</span>`}
     </a>
   `;
@@ -69,8 +70,8 @@ function Nothing({ tab, job }) {
     return html`<${Empty} title="Not reviewed yet">Press Review to have the engine look for mistakes.<//>`;
   return html`
     <${Empty} title="The review found no mistake">
-      It looked at ${plural(job.reviewed, "game")}. A mistake is a move that is proven to worsen the outcome, which${" "}
-      is rare above 4×4. There, “Lost at” under Games says from which move on a game was beyond saving.
+      It looked at ${plural(job.reviewed, "game")}. A mistake is a move that is proven to worsen the outcome,
+      which is rare above 4×4. There, “Lost at” under Games says from which move on a game was beyond saving.
     <//>
   `;
 }

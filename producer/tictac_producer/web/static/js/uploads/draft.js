@@ -40,7 +40,12 @@ export function Draft({ upload, about }) {
   const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
   const body = html`
     ${stored && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
-    ${replaced && html`<${Notice}>This takes the place of job ${replaced}, which has only part of its input.<//>`}
+    ${
+      replaced &&
+      html`
+        <${Notice}>This takes the place of job ${replaced}, which has only part of its input.<//>
+      `
+    }
     <${Failure} error=${identity.error} />
     <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
       ${(found) => html`<${Preview} ...${found} />`}
@@ -49,14 +54,23 @@ export function Draft({ upload, about }) {
   `;
   return html`
     <section class="card panel draft" tabindex="-1" ref=${card} aria-label="Upload of ${name}">
-      <div><h2>${name}</h2><p class="muted">${bytes(blob.size)}. This is how it will be read. Nothing is stored yet.</p></div>
+      <div>
+        <h2>${name}</h2>
+        <p class="muted">${bytes(blob.size)}. This is how it will be read. Nothing is stored yet.</p>
+      </div>
       ${unfit ? html`<${Notice} kind="error">${unfit}<//>` : body}
       <div class="row">
-        <${Button} class=${stored ? null : "primary"} enabled=${Boolean(key) && !preview.error} onClick=${() => send(id, key)}>
+        <${Button} class=${stored ? null : "primary"} enabled=${Boolean(key) && !preview.error}
+          onClick=${() => send(id, key)}>
           ${stored ? "Store it again" : "Store"}
         <//>
         <button onClick=${() => discard(id)}>Discard</button>
-        ${!unfit && html`<${Field} declared=${REVIEW} value=${options.review} onChange=${setOption("review")} />`}
+        ${
+          !unfit &&
+          html`
+            <${Field} declared=${REVIEW} value=${options.review} onChange=${setOption("review")} />
+          `
+        }
       </div>
     </section>
   `;
@@ -83,7 +97,9 @@ function StoredAlready({ job, onOpen }) {
     go(resultsLink(job.job));
   }
   const action = html`
-    <button class="primary small" onClick=${() => opening.run(open)}>${halted ? "Finish" : "Open"} job ${job.job}</button>
+    <button class="primary small" onClick=${() => opening.run(open)}>
+      ${halted ? "Finish" : "Open"} job ${job.job}
+    </button>
   `;
   return html`
     <${Notice} kind="warning" action=${action}>
@@ -98,14 +114,19 @@ function Options({ about, options, advised, setOption }) {
   const [open, setOpen] = useState(false);
   useLayoutEffect(() => void (advised.length && setOpen(true)), [advised.length > 0]);
   const field = ([name, declared]) => html`
-    <${Field} declared=${declared} value=${options[name]} onChange=${setOption(name)} flagged=${advised.includes(name)} />
+    <${Field} declared=${declared} value=${options[name]} onChange=${setOption(name)}
+      flagged=${advised.includes(name)} />
   `;
   return html`
     <details class="options" open=${open} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Reading options</summary>
       ${Object.entries(optionGroups(about)).map(
         ([title, group]) =>
-          html`<fieldset><legend>${title}</legend><div class="fields">${Object.entries(group).map(field)}</div></fieldset>`,
+          html`
+            <fieldset>
+              <legend>${title}</legend><div class="fields">${Object.entries(group).map(field)}</div>
+            </fieldset>
+          `,
       )}
     </details>
   `;

@@ -4,7 +4,7 @@ import { Board, tilesAfter } from "../parts/board.js";
 import { Side, Tags } from "../parts/controls.js";
 import { Notice } from "../parts/notices.js";
 import { html } from "../view.js";
-import { capital, fieldName, number, plural, shortPlace } from "../words.js";
+import { capital, fieldName, number, plural, spelled } from "../words.js";
 import { reworded } from "./options.js";
 
 const MOST_OPEN = 3;
@@ -27,7 +27,9 @@ export function Preview({ records: files, more, cut }) {
     : "As it is read now, it starts with no usable game or board. The options below may help.";
   return html`
     ${warning && html`<${Notice} kind="warning">${warning}<//>`}
-    <div class="previews">${files.map((file) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} />`)}</div>
+    <div class="previews">
+      ${files.map((file) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} />`)}
+    </div>
     ${more > 0 && html`<p class="muted">And ${plural(more, "more file")}.</p>`}
     ${cut && html`<p class="muted">Of a large file, only the start was read for this preview.</p>`}
   `;
@@ -50,17 +52,22 @@ function File({ file, layout, notes, lines, samples, open, cut }) {
 
 function sample(record) {
   const { line, reason, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
+  const toMove = record.player ? `, ${record.player} to move` : "";
   const where = line ? `Line ${number(line)}` : "The whole file";
   if (reason)
     return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reworded(reason)}.</p></li>`;
   return html`
     <li>
-      <div class="thumbnail" aria-hidden="true"><${Board} size=${size} tiles=${moves ? tilesAfter(size, moves) : tiles.flat()} /></div>
+      <div class="thumbnail" aria-hidden="true">
+        <${Board} size=${size} tiles=${moves ? tilesAfter(size, moves) : tiles.flat()} />
+      </div>
       <div>
-        <strong>${moves ? html`<${Side} word=${verdict} />` : `Board${record.player ? `, ${record.player} to move` : ""}`}</strong>
+        <strong>
+          ${moves ? html`<${Side} word=${verdict} />` : `Board${toMove}`}
+        </strong>
         <p class="muted">${where} · ${fieldName(record)}</p>
         ${(altair || ezio) && html`<p>${altair ?? "?"} against ${ezio ?? "?"}</p>`}
-        ${moves && html`<p class="clamped">${moves.map((sector) => shortPlace(sector, size)).join(" ")}</p>`}
+        ${moves && html`<p class="clamped">${spelled(moves, size)}</p>`}
         <p class="clamped"><${Tags} tags=${record.tags} /></p>
       </div>
     </li>

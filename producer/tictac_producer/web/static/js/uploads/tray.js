@@ -40,8 +40,16 @@ function Transfer({ id, name, blob, stage, sent, job, error }) {
         ${job && html`<a href=${resultsLink(job.job)}>Job ${job.job}</a>`}
         <div class="row end">
           ${ended && html`<button class="small" onClick=${() => send(id)}>Send again</button>`}
-          ${ended && html`<a class="button small" href="#/" onClick=${() => change(id, { stage: "draft", job: null })}>Options</a>`}
-          <${Button} class="small" enabled=${stage !== "stopping"} onClick=${() => (underWay ? change(id, { stage: "stopping" }) : discard(id))}>
+          ${
+            ended &&
+            html`
+              <a class="button small" href="#/" onClick=${() => change(id, { stage: "draft", job: null })}>
+                Options
+              </a>
+            `
+          }
+          <${Button} class="small" enabled=${stage !== "stopping"}
+            onClick=${() => (underWay ? change(id, { stage: "stopping" }) : discard(id))}>
             ${underWay ? "Stop" : "Dismiss"}
           <//>
         </div>

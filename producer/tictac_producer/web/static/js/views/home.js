@@ -51,7 +51,9 @@ export function Home({ query: { after } }) {
   return html`
     <header>
       <${Title}>Jobs<//>
-      <p class="muted">Judge archives of noughts and crosses, rate the players, and find the best tile on any board.</p>
+      <p class="muted">
+        Judge archives of noughts and crosses, rate the players, and find the best tile on any board.
+      </p>
     </header>
     <${Tray} about=${about} />
     <div class="home">
@@ -76,7 +78,8 @@ function DropZone({ about }) {
         <div class="emblem"><${Mark} player="X" /><${Mark} player="O" /></div>
         <h2>Drop games or boards here</h2>
         <p class="muted">
-          Text, tables, JSON or gomoku records; files, folders, zip or tar.${about && ` Up to ${bytes(about.max_upload_bytes)}.`}
+          Text, tables, JSON or gomoku records; files, folders, zip or tar.
+          ${about && ` Up to ${bytes(about.max_upload_bytes)}.`}
         </p>
         <div class="row">
           <button class="primary" onClick=${() => chooseFiles()}>Choose files</button>
@@ -90,7 +93,8 @@ function DropZone({ about }) {
 function JobList({ records, next, after }) {
   const none = html`
     <${Empty} title=${after ? "No older jobs" : "No jobs yet"}>
-      Upload a file with one game a line: the size, then the sectors in the order taken, as in <code>3 5 9 3 7 8 2 4 6 1</code>.
+      Upload a file with one game a line: the size, then the sectors in the order taken, as
+      in <code>3 5 9 3 7 8 2 4 6 1</code>.
     <//>
   `;
   return html`
@@ -98,11 +102,11 @@ function JobList({ records, next, after }) {
     ${
       (after || next) &&
       html`
-      <footer class="row">
-        ${after && html`<a class="button small" href="#/">← Newest</a>`}
-        ${next && html`<a class="button small" href=${link("/", { after: next })}>Older →</a>`}
-      </footer>
-    `
+        <footer class="row">
+          ${after && html`<a class="button small" href="#/">← Newest</a>`}
+          ${next && html`<a class="button small" href=${link("/", { after: next })}>Older →</a>`}
+        </footer>
+      `
     }
   `;
 }

@@ -29,18 +29,23 @@ export function Job({ ids: [number], query }) {
     return html`<${DeadEnd}>${sentence(error)}${error.status === 404 && " It may have been deleted."}<//>`;
   if (!job) return html`<${Loading} />`;
   return html`
-    <${JobHeading} job=${job} filters=${gameFilters(query, job)} onChange=${() => setActions((count) => count + 1)} />
+    <${JobHeading} job=${job} filters=${gameFilters(query, job)}
+      onChange=${() => setActions((count) => count + 1)} />
     <${Results} path="/jobs/${number}" query=${query} job=${job} version=${versionOf(job)} />
   `;
 }
 
 export function Explore({ query }) {
   const newest = useResource("api/jobs?order=newest&limit=20", { every: () => CALM });
+  const version = newest.data?.records.map(versionOf).join();
   return html`
     <header class="row spread">
-      <div><${Title}>All jobs<//><p class="muted">The games, players and openings of everything that is stored.</p></div>
+      <div>
+        <${Title}>All jobs<//>
+        <p class="muted">The games, players and openings of everything that is stored.</p>
+      </div>
       <${ReportLink} filters=${gameFilters(query)} />
     </header>
-    ${newest.data ? html`<${Results} path="/explore" query=${query} version=${newest.data.records.map(versionOf).join()} />` : html`<${Loading} />`}
+    ${newest.data ? html`<${Results} path="/explore" query=${query} version=${version} />` : html`<${Loading} />`}
   `;
 }

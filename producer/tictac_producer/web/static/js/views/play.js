@@ -27,7 +27,9 @@ export function Play({ query }) {
   damage ||= position.error?.field === "moves" && position.error.message;
 
   if (damage)
-    return html`<${DeadEnd} ways=${[[link("/play", settings), "Start a new game"]]}>This link is damaged: ${damage}.<//>`;
+    return html`
+      <${DeadEnd} ways=${[[link("/play", settings), "Start a new game"]]}>This link is damaged: ${damage}.<//>
+    `;
   return html`
     <header>
       <${Title}>Play the engine<//>
@@ -80,18 +82,19 @@ function Match({ settings, moves, position, outcomes }) {
 
   const lastOwn = moves.findLastIndex((_, at) => you === "both" || playerOf(at + 1) === you);
   const error = position.error ?? reply.error ?? hint.error ?? grades.error;
-  const waiting = outages.use().length > 0;
+  const holdUp = outages.use().length ? "Waiting for the server…" : error && "The game is held up";
   const detail = hint.data
     ? `Try ${place(hint.data.sector, size)}.`
     : open && forecast.key === key && forecast.text;
   const searching = yours && !error && ((hintAt === key && !hint.data) || (outcomes && !grades.data));
   return html`
     <div class="stage">
-      <${Board} size=${size} tiles=${tiles} lines=${lines} notes=${notes} open=${yours} onPick=${(sector) => setMoves([...moves, sector])} />
+      <${Board} size=${size} tiles=${tiles} lines=${lines} notes=${notes} open=${yours}
+        onPick=${(sector) => setMoves([...moves, sector])} />
       <div class="card panel">
         <div class="standing" role="status">
           <h2 class="headline" data-passing=${!state || null}>
-            ${headline(state, you, turn, waiting ? "Waiting for the server…" : error ? "The game is held up" : null)}
+            ${headline(state, you, turn, holdUp)}
           </h2>
           <p class="muted">${standing(state ?? position.previous, settings)} ${detail}</p>
           ${searching && html`<${Loading}>Searching…<//>`}
@@ -102,8 +105,10 @@ function Match({ settings, moves, position, outcomes }) {
           <${Button} enabled=${lastOwn >= 0} onClick=${() => setMoves(moves.slice(0, lastOwn))}>Take back<//>
           <${Button} enabled=${yours} onClick=${() => setHintAt(key)}>Hint<//>
         </div>
-        <${Field} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes} onChange=${(value) => amend({ outcomes: value })} />
-        <${Settings} settings=${settings} outcomes=${outcomes} inProgress=${lastOwn >= 0 && (open || !state)} />
+        <${Field} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes}
+          onChange=${(value) => amend({ outcomes: value })} />
+        <${Settings} settings=${settings} outcomes=${outcomes}
+          inProgress=${lastOwn >= 0 && (open || !state)} />
       </div>
     </div>
   `;

@@ -10,7 +10,7 @@ import { BRISK, useResource } from "../requests.js";
 import { answerOf } from "../results/columns.js";
 import { lastResults } from "../results/tabs.js";
 import { html, useState } from "../view.js";
-import { capital, fieldName, isActive, number, shortPlace } from "../words.js";
+import { capital, fieldName, isActive, number, spelled } from "../words.js";
 
 export function Replay({ ids: [job, record], query }) {
   const [reviews, setReviews] = useState(0);
@@ -35,22 +35,32 @@ export function Replay({ ids: [job, record], query }) {
   if (!stored) return html`<${Loading} />`;
 
   const isGame = "moves" in stored;
-  const player = (side, name) =>
-    html`<${Side} word=${side}>${name ? html`<a href=${resultsLink(job, { tab: "players", name })}>${name}</a>` : side}<//>`;
+  const player = (side, name) => html`
+    <${Side} word=${side}>
+      ${name ? html`<a href=${resultsLink(job, { tab: "players", name })}>${name}</a>` : side}
+    <//>
+  `;
   return html`
     <header class="heading">
       <${Trail} steps=${[listed === link("/explore") ? [back, "All jobs"] : ["#/", "Jobs"], toJob]} />
       <${Title}>${`${isGame ? "Game" : "Board"} ${number(Number(record))}`}<//>
       ${
         (stored.altair_name || stored.ezio_name) &&
-        html`<p class="players">${player("Altair", stored.altair_name)} against ${player("Ezio", stored.ezio_name)}</p>`
+        html`
+          <p class="players">
+            ${player("Altair", stored.altair_name)} against ${player("Ezio", stored.ezio_name)}
+          </p>
+        `
       }
       <p class="muted">${stored.file}, line ${number(stored.line)} · ${fieldName(stored)}</p>
     </header>
     <div class="stage">
       ${
         isGame
-          ? html`<${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))} onReview=${() => setReviews(reviews + 1)} />`
+          ? html`
+              <${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))}
+                onReview=${() => setReviews(reviews + 1)} />
+            `
           : html`<${Answer} ...${stored} />`
       }
     </div>
@@ -64,16 +74,14 @@ function Answer(stored) {
     ["To move", stored.player],
     ["Outcome", outcome ? `${capital(outcome)}, proven` : "Not proven"],
     ["Estimate", outcome || estimate === null ? null : `${estimate}%`],
-    [
-      "Expected",
-      continuation?.length > 1 ? continuation.map((sector) => shortPlace(sector, size)).join(" ") : null,
-    ],
+    ["Expected", continuation?.length > 1 ? spelled(continuation, size) : null],
     ["Rules", capital(stored.rules)],
     ["Strategy", capital(stored.strategy)],
     ...Object.entries(stored.tags ?? {}),
   ];
   return html`
-    <${Board} size=${size} tiles=${stored.tiles.flat()} notes=${{ ...grades, [stored.sector]: { kind: "best", text: "★" } }} />
+    <${Board} size=${size} tiles=${stored.tiles.flat()}
+      notes=${{ ...grades, [stored.sector]: { kind: "best", text: "★" } }} />
     <div class="card panel">
       <h2 class="headline">${answerOf(stored)}</h2>
       ${Object.keys(grades).length > 0 && html`<p class="muted">${GRADES_KEY}</p>`}
