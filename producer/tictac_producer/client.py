@@ -179,12 +179,13 @@ class Client(Queries):
         nodes: int | None = None,
         wait: bool = True,
         on_progress: OnProgress = None,
+        on_notice: Callable[[str], None] = log.warning,
         **filters: Any,
     ) -> Job:
         """Find the mistakes of stored games, as more work of their job. It takes the filters of `verdicts`.
 
         A game's review replaces one with a smaller budget of `nodes`. Raises JobNotReady unless the job's
-        games are all judged.
+        games are all judged. `on_notice` is told of games that need no review.
         """
         check_range("nodes", nodes, 1, MAX_NODES)
         self._database.prepare()
@@ -195,7 +196,7 @@ class Client(Queries):
         for notice in with_retries(
             lambda: reviewing.queue_review(self._database, selection, budget, most, notify)
         ):
-            log.warning("%s", notice)
+            on_notice(notice)
         if wait:
             return self.wait(job, on_progress=on_progress)
         self._dispatcher.warn_if_unheard(index(job))

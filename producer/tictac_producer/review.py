@@ -36,9 +36,7 @@ def queue_review(
                 on_queued(reviews.add_chunks(database, job, origin, _pieces(left, nodes, most)))
     notices = [f"no game of job {job} is selected, so there is nothing to review"] * (not selected)
     if covered:
-        notices.append(
-            f"{covered:,} of {selected:,} games have a review already, with as many --nodes or more"
-        )
+        notices.append(f"{covered:,} of {selected:,} games have a review already, with as large a budget")
     return notices
 
 

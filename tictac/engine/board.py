@@ -192,7 +192,7 @@ def read_player(player: object) -> Player | None:
 
 def settle(board: object, *, k: int | None = None, rules: str | None = None) -> Played:
     """What `play` reports, for a board as it stands: for use when there is no tile to play."""
-    return _played(Board.read(board, k, rules))
+    return played(Board.read(board, k, rules))
 
 
 def play(
@@ -220,8 +220,8 @@ def play(
     cell = row * before.size + col
     if before.tiles[cell] != BLANK:
         raise InvalidRecord("not_blank", f"the tile at row {row}, col {col} is not blank")
-    return _played(before.after(cell, mover))
+    return played(before.after(cell, mover))
 
 
-def _played(board: Board) -> Played:
+def played(board: Board) -> Played:
     return Played(board.rows(), board.made, (board.points(Player.X), board.points(Player.O)), *board.result())

@@ -70,9 +70,13 @@ def download(name: str, records: Any, query: Query, notices: list[str]) -> Respo
     if len(jobs := query.arguments().get("job", ())) == 1:
         name = f"job-{jobs[0]}-{name}"
     headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"'}
-    if notices:
-        headers["Tictac-Notices"] = json.dumps([each[:500] for each in notices]).replace("\x7f", "\\u007f")
-    return _Download(write(Export.of(records)), headers, media_type)
+    return _Download(write(Export.of(records)), headers | notices_header(notices), media_type)
+
+
+def notices_header(notices: list[str]) -> dict[str, str]:
+    """For an answer whose body has no place for them."""
+    text = json.dumps([each[:500] for each in notices]).replace("\x7f", "\\u007f")
+    return {"Tictac-Notices": text} if notices else {}
 
 
 class _Download(StreamingResponse):

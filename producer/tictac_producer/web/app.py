@@ -39,7 +39,7 @@ class Application(FastAPI):
         document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         document["security"] = [{"token": []}] if self.state.service.policy.token else []
         for operation in (each for methods in document["paths"].values() for each in methods.values()):
-            operation["summary"] = operation["description"].partition(". ")[0].removesuffix(".")
+            operation["summary"] = operation.get("description", "").partition(". ")[0].removesuffix(".")
         return document
 
 

@@ -1,7 +1,6 @@
 """The rules and the engine, for one game or board at a time. Nothing is stored."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, get_type_hints
 
 from anyio import to_thread
@@ -10,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import tictac
 from tictac.analysis import swings
-from tictac.engine.board import play as play_tile
+from tictac.engine import board as boards
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.replay import forbidden_sectors
 from tictac.engine.replay import replay as replayed
@@ -116,11 +115,10 @@ class Estimates(BaseModel):
     )
 
 
-def _played(
-    board: list[list[int]], lines: Iterable[Any], points: Sequence[int], *result: Any
-) -> dict[str, Any]:
-    made = [Line(player=line.player, sectors=list(line.sectors)) for line in lines]
-    return dict(zip(Played.model_fields, (board, made, *points, *result), strict=True))
+def _played(played: boards.Played) -> dict[str, Any]:
+    found = played._asdict()
+    found["x_points"], found["o_points"] = found.pop("points")
+    return found | {"lines": [line._asdict() for line in played.lines]}
 
 
 @router.post(
@@ -145,10 +143,10 @@ async def play(request: Request) -> Played:
     """Put a mark on a board, and learn what comes of it: lines, points, and the end of the game."""
     turn = await read_model(request, Turn)
     state = state_of(turn.board, turn.size, turn.tiles, k=turn.k, rules=turn.rules, variant=turn.variant)
-    played = play_tile(
+    played = boards.play(
         state.board, turn.row, turn.col, turn.player, k=state.k, rules=state.rules, variant=state.variant
     )
-    return Played(**_played(*played))
+    return Played(**_played(played))
 
 
 @router.post("/replay", openapi_extra=documented_json(Replay))
@@ -157,7 +155,7 @@ async def replay(request: Request) -> Replayed:
     game = await read_model(request, Replay)
     board = (await to_thread.run_sync(replayed, game.size, game.moves, game.k, game.rules, game.variant))[-1]
     return Replayed(
-        **_played(board.rows(), board.made, [*map(board.points, tictac.Player)], *board.result()),
+        **_played(boards.played(board)),
         forbidden=tictac.judge(game.size, game.moves, game.k, game.variant).forbidden
         if board.fouled
         else None,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from tictac import InvalidRecord
 from tictac_producer import Job, StoredBoard, StoredGame
+from tictac_producer.web.answers import notices_header
 from tictac_producer.web.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.filters import NO_REPEATS, ReviewQuery
 from tictac_producer.web.problems import Refusal
@@ -69,11 +70,20 @@ async def status(
 
 
 @router.post("/{job}/review", status_code=202, dependencies=NO_REPEATS + NO_BODY)
-def review(job: JobNumber, query: Annotated[ReviewQuery, Query()], service: Shared) -> Job:
-    """Queue a job's stored games for review. The job runs again until their mistakes are stored."""
-    return service.client.review(
-        job, nodes=service.budget(query.nodes), wait=False, **query.arguments("nodes")
+def review(
+    job: JobNumber, query: Annotated[ReviewQuery, Query()], response: Response, service: Shared
+) -> Job:
+    """Queue a job's stored games for review. The header `Tictac-Notices` tells of games that need none."""
+    notices: list[str] = []
+    found = service.client.review(
+        job,
+        nodes=service.budget(query.nodes),
+        wait=False,
+        on_notice=notices.append,
+        **query.arguments("nodes"),
     )
+    response.headers.update(notices_header(notices))
+    return found
 
 
 @router.post("/{job}/cancel", dependencies=NO_QUERY)

@@ -114,6 +114,7 @@ DAMAGED = {
     "/?after=x": ("This link is damaged", "See the newest jobs"),
     "/jobs/{job}?size=banana": ("“Size” must be a whole number from 3 to 20", "Clear “Size”"),
     "/jobs/{job}?tab=players&tag=x": ("“Tag” must be name=value", "Clear “Tag”"),
+    "/jobs/{job}?after={job}-1-999": ("This link is damaged", "Go to the start"),
     "/jobs/{job}?after=zzz": ("This link is damaged", "Go to the start"),
     "/jobs/{job}?tab=constructor&size=9": ("Nothing matches", "Clear the filters"),
     "/jobs/{job}?tab=openings&moves=5-5": ("This link is damaged", "Go to the start"),
@@ -136,6 +137,8 @@ def test_a_damaged_link_gets_plain_words_and_a_way_on(server, league_job, page):
 
 def test_signing_in_and_out_reaches_every_tab(guarded, page):
     job = guarded.store(ARCHIVE, name="secret")
+    page.goto(f"{guarded.url}/docs")
+    expect(page).to_have_title("Sign in · tictac")
     page.goto(f"{guarded.url}/#/jobs/{job}?verdict=Ezio")
     page.get_by_label("Token").fill("guess")
     page.keyboard.press("Enter")

@@ -65,8 +65,9 @@ def test_it_says_thinking_only_while_the_engine_is(server, page):
     tile(page, 1).click()
     expect(headline(page)).to_have_text("The engine is thinking…")
     held.wait().abort()
-    held.holding = False
+    held.routes.clear()
     expect(headline(page)).to_have_text("Waiting for the server…")
+    held.release()
     expect(tile(page, 5)).to_have_attribute("data-tile", "O")
 
 

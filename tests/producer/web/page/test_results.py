@@ -93,6 +93,10 @@ def test_every_way_back_from_a_game_leads_to_its_page(server, league_job, page):
         page.reload()
         back()
         assert cells(page, "Games")[0][0] == "51"
+    link(page, "Game 70").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 70")
+    page.go_back()
+    expect(link(page, "Game 70")).to_be_focused()
     button(page, "← Previous").click()
     expect(link(page, "Game 26")).to_be_visible()
 
@@ -170,6 +174,14 @@ def test_the_explorer_by_keyboard(server, league_job, page):
     assert [row[0] for row in cells(page, "Games that reach this position")] == reached
     page.go_back()
     expect(marks(page)).to_have_count(1)
+    field(page, "Size").fill("4")
+    expect(page.locator(".tile")).to_have_count(16)
+    expect(marks(page)).to_have_count(0)
+
+    page.goto(f"{server.url}/#/jobs/{league_job}?tab=openings&field=3-3-freestyle&moves=1-4-2-5-3")
+    expect(page.locator(".headline")).to_have_text("Altair has won")
+    tile(page, 9).click()
+    expect(marks(page)).to_have_count(5)
 
 
 def test_a_review_is_started_from_a_job_and_told_in_the_replay(server, page):
@@ -217,6 +229,9 @@ def test_a_review_that_found_nothing_says_so(server, page):
     job = server.store("3 5 1 9 3 2 8 4 6 7\n", review=True)
     page.goto(f"{server.url}/#/jobs/{job}?tab=mistakes")
     expect(page.get_by_role("heading", name="The review found no mistake")).to_be_visible()
+    button(page, "Review").click()
+    button(page, "Start the review").click()
+    expect(page.locator(".heading")).to_contain_text("1 of 1 games have a review already")
     page.goto(f"{server.url}/#/jobs/{job}/games/1")
     expect(page.locator(".review")).to_contain_text("The review found no mistake.")
 

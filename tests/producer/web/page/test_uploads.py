@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +22,7 @@ from tests.producer.web.page.support import (
     tile,
 )
 from tests.producer.web.server import ARCHIVE, EZIO, MUST_BLOCK, REPEATED, Server
+from tictac import formats
 
 UPLOAD = re.compile(r"api/jobs\?(?!.*dry_run).*file=")
 MANY = 16_000
@@ -48,6 +50,7 @@ def begin_slowly(server, page, path):
     page.goto(server.url)
     choose(page, path)
     expect(page.get_by_text("only the start was read")).to_be_visible()
+    field(page, "Review each game for mistakes").check()
     throttle(page, 1_000_000)
     button(page, "Store").click()
     page.locator(".transfer").get_by_role("link").click()
@@ -74,6 +77,15 @@ def test_the_preview_advises_an_option_and_nothing_is_stored_until_it_is_agreed(
     expect(page.locator("main img")).to_have_count(0)
 
 
+def test_each_option_that_a_reader_advises_is_reworded(server, page):
+    sources = "".join(path.read_text() for path in Path(formats.__file__).parent.rglob("*.py"))
+    advice = re.findall(r'"([^"\n]*\bgive --[^"\n]*)"', sources)
+    page.goto(server.url)
+    script = "texts => import('./static/js/uploads/options.js').then(({reworded}) => texts.map(reworded))"
+    assert len(advice) > 10
+    assert [text for text in page.evaluate(script, advice) if "--" in text] == []
+
+
 def test_every_option_of_an_upload_has_a_field(server, page):
     page.goto(server.url)
     offered = page.evaluate(
@@ -87,11 +99,16 @@ def test_every_option_of_an_upload_has_a_field(server, page):
 
 def test_a_file_of_rejects_ends_in_a_warning(server, page):
     page.goto(server.url)
-    choose(page, {"bad.txt": REPEATED + "3 2 2 5 6\n3 99 1 2 3\n"})
+    files = {"bad.txt": REPEATED + "3 2 2 5 6\n3 99 1 2 3\n"}
+    choose(page, files)
     expect(page.get_by_role("alert")).to_contain_text("no usable game")
     store(page, "Nothing usable")
     expect(page.get_by_role("alert")).to_contain_text("Every record was refused")
     assert cells(page, "Rejects")
+    link(page, "Jobs").first.click()
+    choose(page, files)
+    second = store(page, "Nothing usable")
+    assert [job["job"] for job in named(server, "bad.txt")] == [second]
 
 
 def test_several_files_become_one_job_which_is_known_again_and_can_be_deleted(server, page):
@@ -99,7 +116,11 @@ def test_several_files_become_one_job_which_is_known_again_and_can_be_deleted(se
     page.goto(server.url)
     choose(page, files)
     expect(page.locator(".previews summary strong")).to_have_text([f"2 files/{name}" for name in files])
-    job = store(page)
+    job = store(page) + 1
+    link(page, "Jobs").first.click()
+    choose(page, files)
+    button(page, f"Replace job {job - 1}").click()
+    expect(page.locator(".heading")).to_contain_text(f"Job {job} ·")
     link(page, "Jobs").first.click()
     choose(page, files)
     button(page, f"Open job {job}").click()
@@ -157,7 +178,7 @@ def test_a_cancelled_upload_ends_with_each_game_once(server, page, tmp_path, way
         choose(page, path)
         expect(page.locator(".draft")).to_contain_text("takes the place of job")
         store(page)
-    assert [job["verdicts"] for job in named(server, path.name)] == [MANY]
+    assert [(job["verdicts"], job["reviewed"]) for job in named(server, path.name)] == [(MANY, MANY)]
 
 
 def test_an_upload_stays_in_sight_in_other_views_and_stops(server, page, tmp_path):
@@ -176,7 +197,7 @@ def test_stop_works_once_all_is_sent_and_an_error_outlasts_the_view(server, page
     button(page, "Store").click()
     link(page, "Play").click()
     held.wait().abort()
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    expect(page.get_by_role("alert")).to_contain_text("the server did not answer")
 
     held.routes.clear()
     button(page, "Send again").click()

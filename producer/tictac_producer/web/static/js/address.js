@@ -3,6 +3,8 @@
 import { withQuery } from "./api.js";
 import { createStore } from "./store.js";
 
+export const HOME = /^\/(?:jobs\/?)?$/;
+
 export const link = (path, query) => `#${withQuery(path, query)}`;
 
 /** Without a job, the results of all jobs. */

@@ -9,7 +9,7 @@ export class Problem extends Error {
   }
 
   /** Whether asking again may help. */
-  get passing() {
+  get transient() {
     return [0, 502, 503, 504].includes(this.status);
   }
 }
@@ -37,7 +37,8 @@ async function call(url, options) {
   const body = await response?.json().catch(() => null);
   options.signal?.throwIfAborted();
   const brokeOff = response?.ok && response.status !== 204 && body === null;
-  return checked(brokeOff ? 0 : (response?.status ?? 0), body);
+  const notices = JSON.parse(response?.headers.get("Tictac-Notices") ?? "null");
+  return checked(brokeOff ? 0 : (response?.status ?? 0), notices ? { ...body, notices } : body);
 }
 
 function checked(status, body) {

@@ -1,6 +1,6 @@
 // The frame of the page, and the view that the address names.
 
-import { address } from "./address.js";
+import { HOME, address } from "./address.js";
 import { DeadEnd, Failure, Loading, Notice, sentence } from "./parts/notices.js";
 import { outages, useAction } from "./requests.js";
 import { signOut, useSession } from "./session.js";
@@ -18,7 +18,7 @@ const SECTIONS = { Jobs: "#/", Explore: "#/explore", Play: "#/play", API: "docs"
 
 // A view takes {ids, query}.
 const ROUTES = [
-  [/^\/(?:jobs\/?)?$/, "Jobs", Home],
+  [HOME, "Jobs", Home],
   [/^\/jobs\/(\d{1,9})\/?$/, "Jobs", Job],
   [/^\/jobs\/(\d{1,9})\/games\/([1-9]\d{0,14})$/, "Jobs", Replay],
   [/^\/explore$/, "Explore", Explore],

@@ -7,4 +7,8 @@ SwaggerUIBundle({
   defaultModelExpandDepth: 4,
   syntaxHighlight: false, // its colours are too faint
   validatorUrl: null, // it would ask another host
+  responseInterceptor(response) {
+    if (response.status === 401 && response.url.endsWith("openapi.json")) location.replace("./#/api"); // to sign in
+    return response;
+  },
 });

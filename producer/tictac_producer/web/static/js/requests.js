@@ -38,7 +38,7 @@ export function useResource(url, { body, load, version, every } = {}) {
       if (signal.aborted) return;
       const asked = { key, round, version, took: performance.now() - started };
       setLast((old) => {
-        const kept = old.key === key && answer.error?.passing ? old.data : undefined;
+        const kept = old.key === key && answer.error?.transient ? old.data : undefined;
         return { ...asked, data: kept, previous: old.previous, ...answer };
       });
     }
@@ -47,7 +47,7 @@ export function useResource(url, { body, load, version, every } = {}) {
   }, [key, round]);
 
   const { data, error } = last.key === key ? last : {};
-  const outage = error?.passing ? error : null;
+  const outage = error?.transient ? error : null;
 
   // A slow answer is never cut short for a newer one, and leaves the server as long a rest as it took.
   let pause = null;
@@ -70,7 +70,7 @@ export function useResource(url, { body, load, version, every } = {}) {
   return { data, error: outage ? undefined : error, previous: last.previous };
 }
 
-/** Returns {run, busy, error, dismiss}. One task runs at a time, and its error stays until the next. */
+/** Returns {run, busy, result, error, dismiss}. One task runs at a time, and its end stays until the next. */
 export function useAction() {
   const [state, setState] = useState({});
   const running = useRef(false);
@@ -80,7 +80,7 @@ export function useAction() {
     setState({ busy: true });
     setState(
       await task().then(
-        () => ({}),
+        (result) => ({ result }),
         (error) => ({ error }),
       ),
     );

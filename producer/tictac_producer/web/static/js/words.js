@@ -4,6 +4,11 @@ const LOCALE = "en";
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB"];
 
 export const VERDICTS = ["Altair", "Ezio", "Stale", "Unfinished"];
+export const SIZES = [3, 20];
+export const RULES = [
+  ["line", "First line wins"],
+  ["score", "Most lines win"],
+];
 export const VARIANTS = ["freestyle", "exact", "renju", "caro"];
 
 export const number = (value) => value.toLocaleString(LOCALE);
@@ -60,4 +65,6 @@ export const moment = (time) =>
     .toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
     .replace(/\s/g, "\u00a0");
 
+export const isHalted = (job) => ["failed", "cancelled"].includes(job.state);
+export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves;
 export const isActive = (job) => ["receiving", "queued", "running"].includes(job.state);

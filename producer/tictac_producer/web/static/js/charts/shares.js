@@ -8,7 +8,6 @@ export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 
 /** One bar for each field. `onPick` gets the row and the filter of the part that was clicked. */
 export function SharesChart({ rows, onPick }) {
-  const seen = VERDICTS.filter((verdict) => rows.some((row) => countOf(row, verdict)));
   const bar = (row) => html`
     <div>
       <div class="row spread">
@@ -20,8 +19,13 @@ export function SharesChart({ rows, onPick }) {
   `;
   return html`
     <div class="shares">${rows.map(bar)}</div>
-    <div class="legend">${seen.map((verdict) => html`<${Side} word=${verdict} />`)}</div>
+    <${Legend} rows=${rows} />
   `;
+}
+
+export function Legend({ rows }) {
+  const seen = VERDICTS.filter((verdict) => rows.some((row) => countOf(row, verdict)));
+  return html`<div class="legend">${seen.map((verdict) => html`<${Side} word=${verdict} />`)}</div>`;
 }
 
 /** With `onPick(verdict)`, its parts are buttons. */

@@ -4,6 +4,7 @@ import { Side } from "../parts/controls.js";
 import { html } from "../view.js";
 
 const BLOCKS = { Altair: [0, 50], Stale: [42, 16], Ezio: [50, 50] }; // top and height
+const SHARES = { Altair: 100, Stale: 50, Ezio: 0 };
 
 export const PROVEN = { Altair: "a win for Altair", Stale: "a draw", Ezio: "a win for Ezio" };
 
@@ -16,7 +17,9 @@ export function Swing({ outcomes, estimates, move, onStep }) {
   const label = runs
     .map(({ from, verdict }) => `${from ? `after move ${from}` : "at the start"} ${PROVEN[verdict]}`)
     .join(", ");
-  const points = estimates?.flatMap((share, at) =>
+  const points = estimates
+    ?.map((share, at) => SHARES[outcomes[at]] ?? share)
+    .flatMap((share, at) => (share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`));
     share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`,
   );
 

@@ -1,13 +1,13 @@
 // A stored game, move by move, with its review.
 
 import { amend, link, wholeNumber } from "../address.js";
-import { post, withQuery } from "../api.js";
 import { Swing } from "../charts/swing.js";
 import { Board, playerOf, rowsOf, tilesAfter } from "../parts/board.js";
 import { Button, Facts, Side } from "../parts/controls.js";
 import { Failure, Loading } from "../parts/notices.js";
 import { Stepper } from "../parts/stepper.js";
 import { useAction, useResource } from "../requests.js";
+import { startReview } from "../results/job-heading.js";
 import { html } from "../view.js";
 import { place, plural, shortPlace, sideOf, spelled } from "../words.js";
 import { comment, reviewSummary, slipsOf } from "./story.js";
@@ -36,6 +36,7 @@ export function Game({ game, query, reviewing, onReview }) {
         (notes[sector] = { kind: "expected", text: at + 1, says: `move ${at + 1} of the forced win` }),
     );
   else if (slip?.better) notes[slip.better] = { kind: "best", text: "★" };
+  const winner = { Altair: game.altair_name, Ezio: game.ezio_name }[game.verdict];
   const isWon = move === game.decided_at && !game.forbidden;
 
   const chip = (sector, at) => html`
@@ -69,7 +70,7 @@ export function Game({ game, query, reviewing, onReview }) {
       lines=${isWon ? [{ player: playerOf(move), sectors: game.winning_line }] : []} />
     <div class="card panel">
       <h2 class="headline">
-        <${Side} word=${game.verdict} />${game.decided_at && ` wins at move ${game.decided_at}`}
+        <${Side} word=${game.verdict}>${winner}<//>${game.decided_at && ` wins at move ${game.decided_at}`}
       </h2>
       <p class="commentary" role="status">
         ${
@@ -124,8 +125,7 @@ function Swings({ game: { size, k, variant, moves, outcomes }, end, move, onStep
 
 function Unreviewed({ game: { job, file, game }, reviewing, onReview }) {
   const action = useAction();
-  const start = () =>
-    action.run(() => post(withQuery(`api/jobs/${job}/review`, { file, game })).then(onReview));
+  const start = () => action.run(() => startReview(job, { file, game }).then(onReview));
   return html`
     <div class="row spread">
       <p class="muted">This game is not reviewed${reviewing ? " yet. Its job is at work…" : "."}</p>

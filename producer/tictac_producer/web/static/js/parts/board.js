@@ -20,7 +20,8 @@ const TILES = {
 /** The tiles after these moves, as one list. */
 export function tilesAfter(size, moves) {
   const tiles = Array(size ** 2).fill(BLANK);
-  moves.forEach((sector, index) => (tiles[sector - 1] = index % 2 ? O : X));
+  // A damaged link may name sectors that there are not.
+  moves.forEach((sector, index) => sector - 1 in tiles && (tiles[sector - 1] = index % 2 ? O : X));
   return tiles;
 }
 

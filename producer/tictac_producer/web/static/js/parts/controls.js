@@ -1,7 +1,7 @@
 // Small controls and labels that several views use.
 
 import { html, useId } from "../view.js";
-import { capital, isActive, percent } from "../words.js";
+import { capital, isActive, isFruitless, percent } from "../words.js";
 
 /** Unlike a disabled button, one that is not `enabled` keeps the keyboard's focus. */
 export function Button({ enabled = true, onClick, children, ...attributes }) {
@@ -15,6 +15,8 @@ export function Button({ enabled = true, onClick, children, ...attributes }) {
 /** `choices` are values, or [value, text] pairs. */
 export function Select({ choices, value, onChange, ...attributes }) {
   const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, capital(String(each))]));
+  // A link may spell a value in its own way.
+  if (!pairs.some(([each]) => String(each) === String(value))) pairs.push([value, value]);
   return html`
     <select value=${value} onChange=${(event) => onChange(event.target.value)} ...${attributes}>
       ${pairs.map(([each, text]) => html`<option value=${each}>${text}</option>`)}
@@ -26,7 +28,7 @@ export function Select({ choices, value, onChange, ...attributes }) {
  * A labelled control for a declared filter, option or setting: {label, hint} and one of `choices`, `bounds`
  * (a number), `check` (a switch) and `many` (a list of texts). With none of those it is a text.
  */
-export function Field({ declared, value, onChange, flagged, disabled }) {
+export function FormField({ declared, value, onChange, flagged, disabled }) {
   const { label, hint, choices, bounds, check, many, placeholder, suggestions } = declared;
   const id = useId();
   const shared = { id, disabled, "aria-invalid": flagged || null, "aria-describedby": hint && `${id}-hint` };
@@ -70,8 +72,6 @@ export function Field({ declared, value, onChange, flagged, disabled }) {
 /** A verdict or a side, in its colour. */
 export const Side = ({ word, children }) =>
   html`<span class="side" data-tone=${word.toLowerCase()}>${children ?? word}</span>`;
-
-export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves;
 
 export function StateBadge({ job }) {
   const [state, text] = isFruitless(job) ? ["fruitless", "Nothing usable"] : [job.state, capital(job.state)];

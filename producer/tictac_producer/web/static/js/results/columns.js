@@ -71,8 +71,8 @@ export const COLUMNS = {
     column("Side", (record) => html`<${Side} word=${record.side} />`, "lead"),
     column("Cost", (record) => `${capital(record.outcome_before)} → ${record.outcome_after}`, "lead"),
     figure("Move", "move"),
-    figure("Played", "played"),
-    figure("Better", "better"),
+    figure("Played sector", "played"),
+    figure("Better sector", "better"),
     FILE,
   ],
   rejects: [

@@ -2,7 +2,7 @@
 
 import { go, link, linkWith, listed } from "../address.js";
 import { withQuery } from "../api.js";
-import { ResultBar } from "../charts/shares.js";
+import { Legend, ResultBar } from "../charts/shares.js";
 import { Board, playerOf, tilesAfter } from "../parts/board.js";
 import { Button, Side } from "../parts/controls.js";
 import { Empty, Loaded } from "../parts/notices.js";
@@ -31,12 +31,8 @@ export function Explorer({ query, filters, version, empty }) {
       <div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>
     `;
 
-  const moves = listed(query.moves).map(Number);
-  const isLegal = moves.every(
-    (sector, at) =>
-      Number.isInteger(sector) && sector >= 1 && sector <= field.size ** 2 && moves.indexOf(sector) === at,
-  );
-  if (!isLegal) return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
+  // Moves on one field mean nothing on another, to which a filter may have led.
+  const moves = listed(named || !query.field ? query.moves : "").map(Number);
   return html`<${Position} ...${{ field, fields, moves, version }} filters=${{ ...filters, ...field }} />`;
 }
 
@@ -45,6 +41,14 @@ function Position({ field, fields, moves, filters, version }) {
   const position = moves.length ? moves.join(" ") : null;
   const next = useResource(withQuery("api/openings", { ...filters, after: position }), { version });
   const linkTo = (sectors) => linkWith({ field: fieldKey(field), moves: sectors.join("-"), after: null });
+  const replayed = useResource("api/replay", { body: { ...field, moves } });
+  if (replayed.error) return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
+  const { status = "move", winner, lines } = replayed.data ?? {};
+  const headline = {
+    move: html`<${Side} word=${sideOf(moves.length + 1)} /> to move`,
+    draw: html`<${Side} word="Stale" />`,
+    game_over: html`<${Side} word=${winner === "X" ? "Altair" : "Ezio"} /> has won`,
+  }[status];
 
   const rows = next.data?.records ?? [];
   const games = rows.reduce((sum, row) => sum + row.games, 0);
@@ -86,6 +90,7 @@ function Position({ field, fields, moves, filters, version }) {
             ${plural(games, "game")} went on from here. The tiles show their shares, in percent.
           </p>
           <${Table} label="Next moves" columns=${columns} records=${records} />
+          <${Legend} rows=${records} />
         `
       : html`<p class="muted">No game goes on from this position.</p>`;
   const step = (sector, at) => html`
@@ -96,12 +101,12 @@ function Position({ field, fields, moves, filters, version }) {
   `;
   return html`
     <div class="stage">
-      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} open
+      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} lines=${lines} open=${status === "move"}
         onPick=${(sector) => go(linkTo([...moves, sector]))} />
       <div class="card panel explorer">
         <div class="row spread">
           <div>
-            <h2 class="headline"><${Side} word=${sideOf(moves.length + 1)} /> to move</h2>
+            <h2 class="headline">${headline}</h2>
             <p class="muted">On ${fieldName(field)}</p>
           </div>
           <${FieldPicker} field=${field} fields=${fields} />
@@ -126,7 +131,8 @@ function Position({ field, fields, moves, filters, version }) {
       !next.error &&
       html`
         <${Records} kind="verdicts" tab="openings" title="Games that reach this position" empty=${NO_GAME}
-          columns=${SHORT_GAME_COLUMNS} filters=${{ ...filters, through: position }} version=${version} />
+          columns=${SHORT_GAME_COLUMNS} filters=${{ ...filters, through: position }} version=${version}
+          move=${moves.length || null} />
       `
     }
   `;

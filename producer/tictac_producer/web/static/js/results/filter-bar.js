@@ -1,19 +1,29 @@
 // The filters' fields, and what is said when they find nothing or make no sense.
 
 import { address, amend, linkWith } from "../address.js";
-import { Field } from "../parts/controls.js";
+import { withQuery } from "../api.js";
+import { FormField } from "../parts/controls.js";
 import { Empty, Failure } from "../parts/notices.js";
+import { useResource } from "../requests.js";
 import { html, useState } from "../view.js";
 import { FILTERS, commandLine, givenFilters } from "./filters.js";
 
-const IN_SIGHT = 5;
+const [IN_SIGHT, MOST_NAMES] = [5, 1000];
 
 const withoutFilters = (tab) =>
   linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
 
 /** A field writes to the address at each key, so links and downloads are never behind what it shows. */
-export function FilterBar({ tab, query }) {
+export function FilterBar({ tab, query, job }) {
   const [unfolded, setUnfolded] = useState(false);
+  // Finding the names takes a pass over the games, so it waits until one is being typed.
+  const [typing, setTyping] = useState(false);
+  const named = typing && withQuery("api/stats", { job, by: "player", sort: "-games", limit: MOST_NAMES });
+  const names = useResource(named).previous?.records.flatMap(({ player }) => player ?? []) ?? [];
+  function change(name, value) {
+    if (name === "player") setTyping(true);
+    amend({ [name]: value, after: null });
+  }
   const given = givenFilters(tab, query);
   const all = Object.entries(FILTERS[tab]);
   // A field that a link or a chart has set stays in sight, also while it is being retyped.
@@ -25,8 +35,9 @@ export function FilterBar({ tab, query }) {
       <div class="fields">
         ${shown.map(
           ([name, declared]) => html`
-            <${Field} key=${name} declared=${declared} value=${query[name]}
-              onChange=${(value) => amend({ [name]: value, after: null })} />
+            <${FormField} key=${name} value=${query[name]}
+              declared=${name === "player" ? { ...declared, suggestions: names } : declared}
+              onChange=${(value) => change(name, value)} />
           `,
         )}
       </div>

@@ -1,8 +1,8 @@
 // The filters of each kind of result. They have the API's names, in the address too.
 
-import { VARIANTS, VERDICTS } from "../words.js";
+import { SIZES, VARIANTS, VERDICTS } from "../words.js";
 
-// Each is declared as `Field` takes it. `expects` words what a damaged link or a typing error lacks.
+// Each is declared as `FormField` takes it. `expects` words what a damaged link or a typing error lacks.
 const choice = (label, choices) => ({ label, choices, placeholder: "Any", expects: "one of its choices" });
 const whole = (label, least, most) => ({
   label,
@@ -24,8 +24,8 @@ const tag = {
   placeholder: "name=value",
   expects: "name=value with each name once, or a comparison such as elo>=1500",
 };
-const size = whole("Size", 3, 20);
-const rules = { k: whole("In a line", 3, 20), variant: choice("Variant", VARIANTS) };
+const size = whole("Size", ...SIZES);
+const rules = { k: whole("In a line", ...SIZES), variant: choice("Variant", VARIANTS) };
 const player = { label: "Player", placeholder: "Full name", expects: "a name" };
 const verdict = choice("Verdict", VERDICTS);
 
@@ -46,13 +46,14 @@ const FURTHER = {
   disputed: check("Disputed results only"),
 };
 const GAMES = { player, verdict, size, file, tag, ...FURTHER };
-const { through: _, ...AT_ANY_POSITION } = GAMES;
+const without = (name) => Object.fromEntries(Object.entries(GAMES).filter(([each]) => each !== name));
 
-/** For each tab. The first five are always in sight. */
+/** For each tab, and for one player's page. The first five are always in sight. */
 export const FILTERS = {
   verdicts: GAMES,
   players: GAMES,
-  openings: AT_ANY_POSITION,
+  player: without("player"),
+  openings: without("through"),
   mistakes: {
     player,
     side: choice("Side", ["Altair", "Ezio"]),
@@ -79,7 +80,10 @@ export const FILTERS = {
 /** The part of an address's query that holds a tab's filters. */
 export const givenFilters = (tab, query) =>
   Object.fromEntries(
-    Object.entries(query).filter(([name, value]) => Object.hasOwn(FILTERS[tab], name) && value.length),
+    Object.entries(query).filter(
+      ([name, value]) =>
+        Object.hasOwn(FILTERS[tab], name) && (FILTERS[tab][name].check ? value === "true" : value.length),
+    ),
   );
 
 /** As the API and the command line take them. A file is found by any part of its name, unless that is a glob. */

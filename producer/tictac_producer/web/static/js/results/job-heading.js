@@ -2,19 +2,26 @@
 
 import { go } from "../address.js";
 import { post, remove, withQuery } from "../api.js";
-import { Button, Field, JobProgress, StateBadge, Trail, isFruitless } from "../parts/controls.js";
+import { Button, FormField, JobProgress, StateBadge, Trail } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
-import { Failure, Notice, Title } from "../parts/notices.js";
+import { Failure, Notes, Notice, Title } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
 import { chooseFiles } from "../uploads/dropped.js";
 import { resend } from "../uploads/uploads.js";
 import { html, useState } from "../view.js";
-import { duration, isActive, moment, number, percent, plural } from "../words.js";
+import { duration, isActive, isFruitless, isHalted, moment, number, percent, plural } from "../words.js";
 
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
 
 export const ReportLink = ({ filters }) =>
-  html`<a class="button" download href=${withQuery("api/report", filters)}>↓ Report</a>`;
+  html`<a class="button" download="" href=${withQuery("api/report", filters)}>↓ Report</a>`;
+
+export const startReview = (job, asked) =>
+  post(withQuery(`api/jobs/${job}/review`, asked)).catch((error) => {
+    throw error.code === "job_not_ready"
+      ? new Error("the job’s games must all be judged first: Retry does that")
+      : error;
+  });
 
 /** `filters` are those of its games. `onChange` is called after each action. */
 export function JobHeading({ job, filters, onChange }) {
@@ -22,7 +29,6 @@ export function JobHeading({ job, filters, onChange }) {
   const action = useAction();
   const [asking, setAsking] = useState(null);
   const act = (task) => action.run(() => task().finally(onChange));
-  const halted = job.state === "failed" || job.state === "cancelled";
 
   async function retry() {
     if (job.input_complete) await post(`${path}/retry`);
@@ -30,11 +36,12 @@ export function JobHeading({ job, filters, onChange }) {
   }
 
   const button = (text, onClick) => html`<${Button} enabled=${!action.busy} onClick=${onClick}>${text}<//>`;
-  const steering = isActive(job)
-    ? button("Cancel", () => act(() => post(`${path}/cancel`)))
-    : halted
-      ? button("Retry", () => act(retry))
-      : job.verdicts > 0 && button("Review", () => setAsking("review"));
+  const steering = [
+    isActive(job) && button("Cancel", () => act(() => post(`${path}/cancel`))),
+    isHalted(job) && button("Retry", () => act(retry)),
+    // A job whose review was cancelled can be given another.
+    !isActive(job) && job.input_complete && job.verdicts > 0 && button("Review", () => setAsking("review")),
+  ];
   const onClose = () => setAsking(null);
   return html`
     <header class="heading">
@@ -57,19 +64,20 @@ export function JobHeading({ job, filters, onChange }) {
         `
       }
       <${Failure} ...${action} />
-      <${Trouble} job=${job} halted=${halted} />
+      <${Notes} notices=${action.result?.notices ?? []} />
+      <${Trouble} job=${job} />
       ${
         asking === "review" &&
         html`
           <${ReviewDialog} filters=${filters} onClose=${onClose}
-            onAgree=${(asked) => act(() => post(withQuery(`${path}/review`, asked)))} />
+            onAgree=${(asked) => act(() => startReview(job.job, asked))} />
         `
       }
       ${
         asking === "input" &&
         html`
           <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose}
-            onAgree=${() => chooseFiles(job.job)}>
+            onAgree=${() => chooseFiles({ replaces: job.job })}>
             <p class="muted">
               Only part of it arrived. The new upload takes this job’s place, so each game is stored once.
             </p>
@@ -106,13 +114,16 @@ function outlook({ state, progress, seconds_left: left }) {
   return left === null ? percent(progress) : `${percent(progress)}, about ${duration(left)} left`;
 }
 
-function Trouble({ job, halted }) {
-  if (halted && !job.input_complete) {
+function Trouble({ job }) {
+  if (isHalted(job) && !job.input_complete) {
     return html`
       <${Notice} kind="warning">
         Only part of the input arrived, so these results are incomplete. Retry sends it again.
       <//>
     `;
+  }
+  if (job.state === "cancelled") {
+    return html`<${Notice}>Its judging or its review was cancelled. What was found stays, and Retry does the rest.<//>`;
   }
   if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
   const cause = job.rejects
@@ -129,7 +140,7 @@ function ReviewDialog({ filters, onAgree, onClose }) {
     label: "Search",
     choices: Object.entries(BUDGETS).map(([name, nodes]) => [
       name,
-      `${name}: ${number(Math.min(nodes, most))} nodes a game`,
+      `${name}: ${number(Math.min(nodes, most))} positions a game`,
     ]),
     hint: "Up to 4×4, any budget finds every mistake.",
   };
@@ -143,7 +154,7 @@ function ReviewDialog({ filters, onAgree, onClose }) {
         The engine looks for moves that provably worsened the outcome, and for the move at which
         each game was lost.
       </p>
-      <${Field} declared=${declared} value=${depth} onChange=${setDepth} />
+      <${FormField} declared=${declared} value=${depth} onChange=${setDepth} />
     <//>
   `;
 }

@@ -20,22 +20,23 @@ const nameColumn = (title, field) =>
   column(title, (row) => html`<a href=${playerLink(row[field])}>${row[field]}</a>`, "name lead player");
 // Ratings, and so ranks, compare only within a group.
 const rivalsOf = (row, players) => players.filter(({ group }) => group === row.group);
+const rankOf = (row, players) => rivalsOf(row, players).findIndex(({ elo }) => elo === row.elo) + 1;
 const share = (value) => (value === null ? null : percent(value));
 const RESULTS = ["Games", "Wins", "Draws", "Losses"].map((title) =>
   column(title, (row) => number(row[title.toLowerCase()]), "number"),
 );
 
+const useStandings = (filters, version) => useResource(withQuery("api/players", filters), { version });
+const rowsIn = (query) => wholeNumber(query.rows, 1, Infinity, FIRST_ROWS);
+
 export function Players({ query, filters, version, empty }) {
-  const standings = useResource(withQuery("api/players", filters), { version });
-  const rows = wholeNumber(query.rows, 1, Infinity, FIRST_ROWS);
-  if (query.name)
-    return html`
-      <${Player} key=${query.name} name=${query.name} ...${{ standings, filters, version, rows }} />
-    `;
+  const [standings, rows] = [useStandings(filters, version), rowsIn(query)];
+  const isEmpty = standings.data?.records.length === 0;
+  const anyGame = useResource(isEmpty && withQuery("api/verdicts", { ...filters, limit: 1 }), { version });
 
   const draw = ({ records, notices }) => {
     if (records.length) return html`<${Standings} players=${records} notices=${notices} rows=${rows} />`;
-    if (!notices.some((text) => text.startsWith("left out"))) return empty;
+    if (!anyGame.data.records.length) return empty;
     return html`
       <${Notes} notices=${notices} />
       <${Empty} title="Nobody to rate">
@@ -48,7 +49,9 @@ export function Players({ query, filters, version, empty }) {
   return html`
     <section class="card flush">
       <h2>Standings</h2>
-      <${Loaded} of=${standings} failed=${refusedIn("players")}>${draw}<//>
+      <${Loaded} of=${isEmpty ? [standings, anyGame] : standings} failed=${refusedIn("players")}>
+        ${draw}
+      <//>
       <${Footer} name="players" filters=${filters} />
     </section>
     ${
@@ -62,7 +65,7 @@ export function Players({ query, filters, version, empty }) {
 
 function Standings({ players, notices, rows }) {
   const columns = [
-    column("Rank", (row) => rivalsOf(row, players).indexOf(row) + 1, "rank lead"),
+    column("Rank", (row) => rankOf(row, players), "rank lead"),
     nameColumn("Player", "player"),
     ...(players.at(-1).group > 1 ? [column("Group", (row) => row.group, "number")] : []),
     ...RESULTS,
@@ -124,16 +127,16 @@ function HeadToHead({ players, filters, version }) {
 }
 
 /** The rating is that of the standings, which rests on everybody's games. */
-function Player({ name, standings, filters, version, rows }) {
+export function Player({ query, filters, version }) {
+  const [name, standings, rows] = [query.name, useStandings(filters, version), rowsIn(query)];
   const own = { ...filters, player: name };
   const pairs = useResource(withQuery("api/pairs", own), { version });
 
   const score = ({ records }) => {
     const row = records.find(({ player }) => player === name);
     if (!row) return html`<p class="muted">No game of this player counts here.</p>`;
-    const rivals = rivalsOf(row, records);
     const facts = [
-      ["Rank", `${number(rivals.indexOf(row) + 1)} of ${number(rivals.length)}`],
+      ["Rank", `${number(rankOf(row, records))} of ${number(rivalsOf(row, records).length)}`],
       ["Elo", `${fixed(row.elo)} (${fixed(row.elo_low)} to ${fixed(row.elo_high)})`],
       ["Points", `${fixed(row.points, 1)} of ${number(row.games)}`],
       ["Wins, draws, losses", [row.wins, row.draws, row.losses].map(number).join(" – ")],
@@ -172,8 +175,8 @@ function Player({ name, standings, filters, version, rows }) {
       <${Loaded} of=${pairs} failed=${() => null}>${opponents}<//>
       <${Footer} name="pairs" filters=${own} />
     </section>
-    <${Records} kind="verdicts" tab="players" title="Games" filters=${own} version=${version}
-      empty=${html`<${NoMatch} tab="players" />`} />
+    <${Records} kind="verdicts" tab="player" title="Games" filters=${own} version=${version}
+      empty=${html`<${NoMatch} tab="player" />`} />
   `;
 }
 
@@ -182,7 +185,7 @@ const mistakesLink = (player, rate) =>
 
 const Footer = ({ name, filters }) => html`
   <footer class="row">
-    <a class="button small" download href=${withQuery(`api/${name}`, { ...filters, format: "csv" })}
+    <a class="button small" download="" href=${withQuery(`api/${name}`, { ...filters, format: "csv" })}
       aria-label="CSV of ${name}">
       ↓ CSV
     </a>

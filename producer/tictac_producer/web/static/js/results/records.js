@@ -6,7 +6,7 @@ import { Button } from "../parts/controls.js";
 import { Loaded, Notes } from "../parts/notices.js";
 import { Table } from "../parts/table.js";
 import { useResource } from "../requests.js";
-import { html, useLayoutEffect, useState } from "../view.js";
+import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { capital, plural } from "../words.js";
 import { COLUMNS, JOB_COLUMN, tableRows } from "./columns.js";
 import { Command, refusedIn } from "./filter-bar.js";
@@ -16,11 +16,14 @@ const NOUNS = { verdicts: "game", moves: "board", mistakes: "mistake", rejects: 
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
 const WITH_MOVES = { lines: "Moves", sgf: "SGF" };
 
+let opened = null; // the link that was last followed
+const remember = ({ target }) => (opened = target.closest("td a")?.hash ?? opened);
+
 /**
- * `filters` are the API's, and `empty` is drawn if nothing meets them. The address lists the cursor of each
- * page so far as `after`, so that a link or the browser's Back keeps the way to the earlier ones.
+ * `filters` are the API's, and `empty` is drawn if nothing meets them. A game opens at `move`.
+ * The address lists each page's cursor so far as `after`, so a link or Back keeps the way to the earlier ones.
  */
-export function Records({ kind, tab = kind, title, filters, version, empty, columns = COLUMNS[kind] }) {
+export function Records({ kind, tab = kind, title, filters, version, empty, move, columns = COLUMNS[kind] }) {
   const cursors = listed(address.use().query.after, ".");
   const url = withQuery(`api/${kind}`, { ...filters, limit: PAGE, after: cursors.at(-1) });
   const page = useResource(url, { version });
@@ -39,19 +42,29 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
     setLeaving(null);
   }, [leaving, url, page.data]);
 
+  // Coming back from a record leads to its row.
+  const card = useRef(null);
+  useLayoutEffect(() => {
+    if (!page.data) return;
+    [...card.current.querySelectorAll("td a")].find((each) => each.hash === opened)?.focus();
+    opened = null;
+  }, [Boolean(page.previous)]);
+
   const download =
     (route) =>
     ([format, text]) => html`
-      <a class="button small" download href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
+      <a class="button small" download="" href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
     `;
   const draw = (found) =>
     found.records.length === 0
-      ? empty
+      ? cursors.length
+        ? refusedIn(tab)({ field: "after" })
+        : empty
       : html`
           <${Notes} notices=${found.notices} />
           <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)}
             columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
-            records=${tableRows(found)} />
+            records=${tableRows(found).map((row) => ({ move, ...row }))} />
         `;
   const footer = html`
     <footer class="row spread">
@@ -75,7 +88,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, colu
     </footer>
   `;
   return html`
-    <section class="card flush">
+    <section class="card flush" ref=${card} onClick=${remember}>
       ${title && html`<h2>${title}</h2>`}
       <${Loaded} of=${page} failed=${refusedIn(tab)}>${draw}<//>
       ${!page.error && footer}

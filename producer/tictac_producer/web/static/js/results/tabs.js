@@ -1,14 +1,15 @@
 // The results of a job, or of all jobs: a tab for each question, under one set of filters.
 
 import { link } from "../address.js";
-import { Overview } from "../charts/overview.js";
-import { Empty } from "../parts/notices.js";
+import { Empty, Notice } from "../parts/notices.js";
 import { html, useLayoutEffect } from "../view.js";
 import { isActive, number, plural } from "../words.js";
 import { Explorer } from "./explorer.js";
+import { namedField } from "./fields.js";
 import { FilterBar, NoMatch, isFiltered } from "./filter-bar.js";
 import { apiFilters, givenFilters } from "./filters.js";
-import { Players } from "./players.js";
+import { Overview } from "./overview.js";
+import { Player, Players } from "./players.js";
 import { Records } from "./records.js";
 
 const TABS = {
@@ -26,10 +27,20 @@ const NONE = {
   rejects: "No record was refused.",
 };
 
-export const tabOf = (query, job) =>
-  Object.hasOwn(TABS, query.tab)
-    ? query.tab
-    : (["verdicts", "moves", "rejects"].find((name) => job?.[name]) ?? "verdicts");
+function tabOf(query, job) {
+  if (query.tab === "players" && query.name) return "player";
+  if (Object.hasOwn(TABS, query.tab)) return query.tab;
+  return ["verdicts", "moves", "rejects"].find((name) => job?.[name]) ?? "verdicts";
+}
+
+/** The filters that select the games in sight: a player's on their page, and a position's in the explorer. */
+export function gameFilters(query, job) {
+  const tab = tabOf(query, job);
+  const filters = apiFilters("verdicts", givenFilters(tab, query));
+  const field = tab === "openings" && namedField(query.field, filters);
+  if (field) return { ...filters, ...field, through: query.moves?.replaceAll("-", " ") };
+  return tab === "player" ? { ...filters, player: query.name } : filters;
+}
 
 /** Where the user last was among the results, for the way back from a game. */
 export const lastResults = () => sessionStorage.getItem("results");
@@ -43,18 +54,25 @@ export function Results({ path, query, job, version }) {
 
   const tabLink = ([name, title]) => html`
     <a href=${link(path, { tab: name, ...givenFilters(name, query), field: query.field })}
-      aria-current=${name === tab ? "page" : null}>
+      aria-current=${name === (tab === "player" ? "players" : tab) ? "page" : null}>
       ${title}${job?.[name] > 0 && html` <span class="count">${number(job[name])}</span>`}
     </a>
   `;
   const shared = { key: tab, query, filters, version, empty: html`<${Nothing} tab=${tab} job=${job} />` };
   let content = html`<${Records} ...${shared} kind=${tab} />`;
   if (tab === "players") content = html`<${Players} ...${shared} />`;
+  if (tab === "player") content = html`<${Player} ...${shared} key=${query.name} />`;
   if (tab === "openings") content = html`<${Explorer} ...${shared} />`;
   return html`
     <nav class="tabs" aria-label="Results">${Object.entries(TABS).map(tabLink)}</nav>
-    <${FilterBar} key="filters of ${tab}" tab=${tab} query=${query} />
+    <${FilterBar} key="filters of ${tab}" tab=${tab} query=${query} job=${job?.job} />
     ${tab === "verdicts" && html`<${Overview} query=${query} filters=${filters} version=${version} />`}
+    ${
+      tab === "mistakes" &&
+      job?.reviewed > 0 &&
+      job.reviewed < job.verdicts &&
+      html`<${Notice}>Only ${number(job.reviewed)} of the ${plural(job.verdicts, "game")} are reviewed.<//>`
+    }
     ${content}
   `;
 }

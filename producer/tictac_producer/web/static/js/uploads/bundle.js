@@ -2,7 +2,7 @@
 
 import { tar } from "./tar.js";
 
-const EXCERPT_BYTES = 4_000_000;
+const EXCERPT_BYTES = 1_200_000; // a little more than the readers decide a format from
 const FINGERPRINT_BYTES = 65_536;
 const READ_FROM_THE_END = /^(PK\x03\x04|PAR1)/; // zips, workbooks and Parquet
 const LINE_END = 10;

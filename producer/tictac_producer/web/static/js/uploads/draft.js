@@ -2,15 +2,15 @@
 
 import { go, resultsLink } from "../address.js";
 import { post, withQuery } from "../api.js";
-import { Button, Field } from "../parts/controls.js";
+import { Button, FormField } from "../parts/controls.js";
 import { Failure, Loaded, Notice } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
-import { bytes } from "../words.js";
+import { bytes, isFruitless, isHalted } from "../words.js";
 import { excerpt } from "./bundle.js";
 import { advisedIn, optionGroups, optionProblem } from "./options.js";
 import { Preview, remarks } from "./preview.js";
-import { change, discard, identify, send } from "./uploads.js";
+import { change, discard, identify, optionsSentWith, send } from "./uploads.js";
 
 const FILES_PREVIEWED = 200;
 const REVIEW = { label: "Review each game for mistakes", check: true };
@@ -29,7 +29,11 @@ export function Draft({ upload, about }) {
   const preview = useResource(!unfit && url, { load: (signal) => dryRun(url, members, signal) });
   const identity = useResource(!unfit && "identity", { load: () => identify(upload) });
   const { key, stored, broken } = identity.data ?? {};
-  const replaced = upload.replaces ?? broken?.job;
+  const isRepeat = stored && !isFruitless(stored);
+  const replaced = upload.replaces ?? broken?.job ?? (isRepeat ? undefined : stored?.job);
+  useLayoutEffect(() => {
+    if (broken) change(id, { options: { ...optionsSentWith(key), ...options } });
+  }, [key]);
   const card = useRef(null);
   useLayoutEffect(() => card.current.focus(), []);
 
@@ -38,14 +42,19 @@ export function Draft({ upload, about }) {
     ...(preview.data ? remarks(preview.data).flatMap(advisedIn) : []),
   ].filter(Boolean);
   const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
+  function store(replaces) {
+    change(id, { replaces });
+    send(id, key);
+  }
+  const storing = (text, replaces) => html`
+    <${Button} class=${isRepeat ? null : "primary"} enabled=${Boolean(key) && !preview.error}
+      onClick=${() => store(replaces)}>
+      ${text}
+    <//>
+  `;
   const body = html`
-    ${stored && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
-    ${
-      replaced &&
-      html`
-        <${Notice}>This takes the place of job ${replaced}, which has only part of its input.<//>
-      `
-    }
+    ${isRepeat && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
+    ${key && replaced && html`<${Replacing} job=${replaced} isSame=${[broken?.job, stored?.job].includes(replaced)} />`}
     <${Failure} error=${identity.error} />
     <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
       ${(found) => html`<${Preview} ...${found} />`}
@@ -60,15 +69,12 @@ export function Draft({ upload, about }) {
       </div>
       ${unfit ? html`<${Notice} kind="error">${unfit}<//>` : body}
       <div class="row">
-        <${Button} class=${stored ? null : "primary"} enabled=${Boolean(key) && !preview.error}
-          onClick=${() => send(id, key)}>
-          ${stored ? "Store it again" : "Store"}
-        <//>
+        ${isRepeat ? [storing(`Replace job ${stored.job}`, stored.job), storing("Store it again", replaced)] : storing("Store", replaced)}
         <button onClick=${() => discard(id)}>Discard</button>
         ${
           !unfit &&
           html`
-            <${Field} declared=${REVIEW} value=${options.review} onChange=${setOption("review")} />
+            <${FormField} declared=${REVIEW} value=${options.review} onChange=${setOption("review")} />
           `
         }
       </div>
@@ -88,9 +94,19 @@ async function dryRun(url, members, signal) {
   return { ...found, cut, more: found.more + Math.max(members.length - FILES_PREVIEWED - 1, 0) };
 }
 
+function Replacing({ job, isSame }) {
+  if (isSame)
+    return html`<${Notice}>This takes the place of job ${job}, an earlier try at the same upload.<//>`;
+  return html`
+    <${Notice} kind="warning">
+      Storing this deletes job ${job}, which may have been made of other files, or with other options.
+    <//>
+  `;
+}
+
 function StoredAlready({ job, onOpen }) {
   const opening = useAction();
-  const halted = job.state === "cancelled" || job.state === "failed";
+  const halted = isHalted(job);
   async function open() {
     if (halted) await post(`api/jobs/${job.job}/retry`);
     onOpen();
@@ -109,12 +125,13 @@ function StoredAlready({ job, onOpen }) {
   `;
 }
 
-/** They unfold by themselves once one of them is advised. */
+/** They unfold by themselves once one of them is advised or set. */
 function Options({ about, options, advised, setOption }) {
   const [open, setOpen] = useState(false);
-  useLayoutEffect(() => void (advised.length && setOpen(true)), [advised.length > 0]);
+  const wanted = advised.length > 0 || Object.keys(options).some((name) => name !== "review");
+  useLayoutEffect(() => void (wanted && setOpen(true)), [wanted]);
   const field = ([name, declared]) => html`
-    <${Field} declared=${declared} value=${options[name]} onChange=${setOption(name)}
+    <${FormField} declared=${declared} value=${options[name]} onChange=${setOption(name)}
       flagged=${advised.includes(name)} />
   `;
   return html`

@@ -25,20 +25,26 @@ export function useDrops(enabled) {
 }
 
 /** Open the browser's chooser. `replaces` is a job whose input broke off. */
-export function chooseFiles(replaces) {
-  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+export function chooseFiles({ replaces, folder = false } = {}) {
+  const chooser = Object.assign(document.createElement("input"), {
+    type: "file",
+    multiple: true,
+    webkitdirectory: folder,
+  });
   chooser.onchange = () => addUpload(members(chooser.files), { replaces });
   chooser.click();
 }
 
-export const members = (files) => [...files].map((file) => ({ path: file.name, file }));
+export const members = (files) =>
+  [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file })).sort(byPath);
+
+const byPath = (one, other) => (one.path < other.path ? -1 : 1);
 
 /** Call it during the event: the browser takes the items back afterwards. */
 async function droppedFiles(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return members(transfer.files);
-  const found = (await Promise.all(entries.map(filesAt))).flat();
-  return found.sort((one, other) => (one.path < other.path ? -1 : 1));
+  return (await Promise.all(entries.map(filesAt))).flat().sort(byPath);
 }
 
 async function filesAt(entry) {

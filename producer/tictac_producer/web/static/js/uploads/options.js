@@ -1,14 +1,14 @@
 // The options of an upload, and the readers' advice in the words of those fields.
 
-import { VARIANTS } from "../words.js";
+import { RULES, SIZES, VARIANTS } from "../words.js";
 
 const STATED = "As in the file";
 
-/** In groups. Each is declared as `Field` takes it, under the name that the API has for it. */
+/** In groups. Each is declared as `FormField` takes it, under the name that the API has for it. */
 export const optionGroups = ({ layouts = [], fields = [], max_nodes: mostNodes } = {}) => ({
   Reading: {
-    size: { label: "Field size", bounds: [3, 20], placeholder: STATED, hint: "15 for 15×15" },
-    k: { label: "In a line to win", bounds: [3, 20], placeholder: STATED, hint: "5 for gomoku" },
+    size: { label: "Field size", bounds: SIZES, placeholder: STATED, hint: "15 for 15×15" },
+    k: { label: "In a line to win", bounds: SIZES, placeholder: STATED, hint: "5 for gomoku" },
     variant: { label: "Variant", choices: VARIANTS, placeholder: STATED, hint: "Which runs win" },
     base: {
       label: "Counts from",
@@ -44,10 +44,7 @@ export const optionGroups = ({ layouts = [], fields = [], max_nodes: mostNodes }
     player: { label: "Side to move", choices: ["X", "O"], placeholder: STATED },
     rules: {
       label: "Rules",
-      choices: [
-        ["line", "First line wins"],
-        ["score", "Most lines win"],
-      ],
+      choices: RULES,
       placeholder: "Detect",
     },
     strategy: { label: "Strategy", choices: ["classic", "windows"], placeholder: "Search" },
@@ -72,15 +69,19 @@ const FLAG = new RegExp(
 export const advisedIn = (text) => [...text.matchAll(FLAG)].map(([, , name]) => name);
 
 export function reworded(text) {
+  let before;
   return text.replace(FLAG, (_, give, name, value) => {
-    const field = `“${OPTIONS[name].label}”`;
+    const [field, isRepeat] = [`“${OPTIONS[name].label}”`, name === before];
+    before = name;
     if (give) return `set ${field}${value ? ` to ${value}` : ""}`;
-    return value ? `${field} set to ${value}` : field;
+    if (!value) return field;
+    return isRepeat ? value : `${field} set to ${value}`;
   });
 }
 
 /** The server names the option at fault as the API does. */
-export function optionProblem({ field, message }) {
+export function optionProblem({ field, message, status }) {
+  if (status === 0) return { message: "it broke off, as the server did not answer" };
   if (field === "idempotency_key")
     return { message: "this is stored already, with other options. Drop it again to store a second copy" };
   const named = Object.hasOwn(OPTIONS, field) && message.startsWith(`${field} `);

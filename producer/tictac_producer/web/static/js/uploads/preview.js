@@ -31,7 +31,7 @@ export function Preview({ records: files, more, cut }) {
       ${files.map((file) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} />`)}
     </div>
     ${more > 0 && html`<p class="muted">And ${plural(more, "more file")}.</p>`}
-    ${cut && html`<p class="muted">Of a large file, only the start was read for this preview.</p>`}
+    ${cut && html`<p class="muted">Of a large file or archive, only the start was read for this preview.</p>`}
   `;
 }
 

@@ -4,7 +4,7 @@
 // "draft" through "sending" and perhaps "stopping" to "stored", "stopped" or "failed". It is sent with an
 // idempotency key that follows from its content, so a repeat takes the place of one that broke off.
 
-import { address, go, resultsLink } from "../address.js";
+import { HOME, address, go, resultsLink } from "../address.js";
 import { get, remove, upload, withQuery } from "../api.js";
 import { createStore } from "../store.js";
 import { bundle, fingerprint } from "./bundle.js";
@@ -16,7 +16,8 @@ const transfers = new Map(); // for each upload under way: {ending, done}
 let lastId = 0;
 
 const find = (id) => uploads.get().find((each) => each.id === id);
-const atHome = () => /^\/(jobs)?$/.test(address.get().path);
+const isStopping = (id) => find(id)?.stage === "stopping";
+const atHome = () => HOME.test(address.get().path);
 
 export const isUnderWay = ({ stage }) => stage === "sending" || stage === "stopping";
 export const change = (id, changes) =>
@@ -53,6 +54,9 @@ export async function identify(draft) {
   }
 }
 
+/** The options of an upload that broke off, which outlast a reload. */
+export const optionsSentWith = (key) => JSON.parse(localStorage.getItem(key));
+
 export function send(id, key = find(id).key) {
   if (transfers.has(id)) return;
   const ending = new AbortController();
@@ -77,50 +81,55 @@ export async function resend(job) {
   return false;
 }
 
-async function transfer({ id, name, blob, options, key, replaces }, ending) {
+async function transfer(entry, ending) {
+  const { id, key, options, replaces } = entry;
+  localStorage.setItem(key, JSON.stringify(options));
+  const { stored, error, job } = await watched(entry, ending);
+  const stopped = isStopping(id);
+  if (!stopped && error) throw failure(error, job);
+  localStorage.removeItem(key);
+
+  const unwanted = stopped ? job?.job : replaces;
+  if (unwanted) await remove(`api/jobs/${unwanted}`).catch(unlessGone);
+  change(id, stopped ? { stage: "stopped", job: null } : { stage: "stored", job: stored });
+  const othersWait = uploads.get().some((each) => isUnderWay(each) || each.stage === "draft");
+  if (stopped || othersWait || !atHome()) return;
+  discard(id);
+  go(resultsLink(stored.job));
+}
+
+/**
+ * Send it while watching its job. Resolves to {stored} or {error}, with the `job` as it was last seen.
+ * The server reads on long after the last byte is sent, so even a Stop must wait until there is a job.
+ */
+async function watched({ id, name, blob, options, key }, ending) {
   const earlier = await jobOf(key);
-  const ownJob = async () => [await jobOf(key)].find((job) => job && job.job !== earlier?.job);
-  const isStopping = () => find(id)?.stage === "stopping";
-  const answer = upload(
-    blob,
-    { ...options, file: name },
-    key,
-    (sent) => change(id, { sent }),
-    ending.signal,
-  ).then(
-    (job) => ({ job }),
+  const onProgress = (sent) => change(id, { sent });
+  const answer = upload(blob, { ...options, file: name }, key, onProgress, ending.signal).then(
+    (stored) => ({ stored }),
     (error) => ({ error }),
   );
-
-  // The server reads long after the last byte is sent, so stopping must wait for the job, and delete it.
   let result, job;
   while (!result) {
     result = await Promise.race([answer, new Promise((resolve) => setTimeout(resolve, WATCH_MS))]);
-    const seen = job;
-    job = await ownJob().catch(() => (isStopping() && ending.abort(), job));
-    change(id, { job });
-    if ((job && isStopping()) || job?.state === "cancelled" || (seen && !job)) ending.abort();
-  }
-
-  if (isStopping()) {
-    if (job) await remove(`api/jobs/${job.job}`);
-    change(id, { stage: "stopped", job: null });
-  } else if (result.error) {
-    const cause =
-      job?.state === "cancelled"
-        ? `job ${job.job} was cancelled before all of it had arrived`
-        : "its job was deleted";
-    throw job?.state === "cancelled" || ending.signal.aborted ? new Error(cause) : result.error;
-  } else {
-    if (replaces)
-      await remove(`api/jobs/${replaces}`).catch((error) => error.status === 404 || Promise.reject(error));
-    change(id, { stage: "stored", job: result.job });
-    if (
-      atHome() &&
-      uploads.get().every((each) => each.id === id || !(isUnderWay(each) || each.stage === "draft"))
-    ) {
-      discard(id);
-      go(resultsLink(result.job.job));
+    try {
+      const [seen, found] = [job, await jobOf(key)];
+      job = found?.job === earlier?.job ? undefined : found;
+      if (job ? isStopping(id) || job.state === "cancelled" : seen) ending.abort();
+      change(id, { job });
+    } catch {
+      if (isStopping(id)) ending.abort();
     }
   }
+  return { ...result, job };
+}
+
+function failure(error, job) {
+  if (job?.state === "cancelled")
+    return new Error(`job ${job.job} was cancelled before all of it had arrived`);
+  return error.name === "AbortError" ? new Error("its job was deleted") : error;
+}
+
+function unlessGone(error) {
+  if (error.status !== 404) throw error;
 }

@@ -83,6 +83,7 @@ function DropZone({ about }) {
         </p>
         <div class="row">
           <button class="primary" onClick=${() => chooseFiles()}>Choose files</button>
+          <button onClick=${() => chooseFiles({ folder: true })}>Choose a folder</button>
           <button onClick=${(event) => event.detail < 2 && trySample()}>Try a sample</button>
         </div>
       </div>

@@ -2,22 +2,13 @@
 
 import { DeadEnd, Loading, Title, sentence } from "../parts/notices.js";
 import { BRISK, CALM, useResource } from "../requests.js";
-import { apiFilters } from "../results/filters.js";
 import { JobHeading, ReportLink } from "../results/job-heading.js";
-import { Results, tabOf } from "../results/tabs.js";
+import { Results, gameFilters } from "../results/tabs.js";
 import { html, useState } from "../view.js";
 import { isActive } from "../words.js";
 
 const versionOf = (job) =>
   [job.job, job.state, job.verdicts, job.moves, job.rejects, job.mistakes, job.reviewed].join();
-
-/** The filters in sight that select games. */
-function gameFilters(query, job) {
-  const inSight = apiFilters(tabOf(query, job), query);
-  return Object.fromEntries(
-    Object.entries(apiFilters("verdicts", query)).filter(([name]) => name in inSight),
-  );
-}
 
 export function Job({ ids: [number], query }) {
   const [actions, setActions] = useState(0);

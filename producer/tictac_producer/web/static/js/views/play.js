@@ -1,9 +1,9 @@
 // A board on which to play the engine. The address holds the moves, and the server applies the rules to them.
 
 import { amend, go, link, linkWith, listed } from "../address.js";
-import { Settings, readSettings } from "../games/settings.js";
+import { Settings, readSettings } from "../play/settings.js";
 import { Board, GRADES_KEY, gradeNotes, playerOf, tilesAfter } from "../parts/board.js";
-import { Button, Field } from "../parts/controls.js";
+import { Button, FormField } from "../parts/controls.js";
 import { DeadEnd, Failure, Loading, Title } from "../parts/notices.js";
 import { outages, useResource } from "../requests.js";
 import { html, useLayoutEffect, useState } from "../view.js";
@@ -66,10 +66,7 @@ function Match({ settings, moves, position, outcomes }) {
   const lines = ((state ?? position.previous)?.lines ?? []).filter(({ sectors }) =>
     sectors.every((each) => moves.includes(each)),
   );
-  const tiles = tilesAfter(
-    size,
-    moves.filter((sector) => sector >= 1 && sector <= size ** 2),
-  );
+  const tiles = tilesAfter(size, moves);
   if (rules === "score")
     new Set(lines.flatMap((line) => line.sectors)).forEach((sector) => (tiles[sector - 1] *= SPENT));
   const forbidden = open && turn === "X" ? state.forbidden_sectors : [];
@@ -105,7 +102,7 @@ function Match({ settings, moves, position, outcomes }) {
           <${Button} enabled=${lastOwn >= 0} onClick=${() => setMoves(moves.slice(0, lastOwn))}>Take back<//>
           <${Button} enabled=${yours} onClick=${() => setHintAt(key)}>Hint<//>
         </div>
-        <${Field} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes}
+        <${FormField} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes}
           onChange=${(value) => amend({ outcomes: value })} />
         <${Settings} settings=${settings} outcomes=${outcomes}
           inProgress=${lastOwn >= 0 && (open || !state)} />

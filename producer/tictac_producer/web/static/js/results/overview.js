@@ -4,12 +4,12 @@ import { go, linkWith } from "../address.js";
 import { withQuery } from "../api.js";
 import { Loaded } from "../parts/notices.js";
 import { useResource } from "../requests.js";
-import { FieldPicker, fieldKey, filtersFor, useFields } from "../results/fields.js";
+import { FieldPicker, fieldKey, filtersFor, useFields } from "./fields.js";
 import { html } from "../view.js";
 import { fieldName, plural } from "../words.js";
-import { LengthsChart } from "./lengths.js";
-import { OpeningsChart } from "./openings.js";
-import { SharesChart } from "./shares.js";
+import { LengthsChart } from "../charts/lengths.js";
+import { OpeningsChart } from "../charts/openings.js";
+import { SharesChart } from "../charts/shares.js";
 
 export function Overview({ query, filters, version }) {
   const counted = useFields(filters, version);

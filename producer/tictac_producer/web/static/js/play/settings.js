@@ -1,23 +1,20 @@
 // The settings of a game against the engine.
 
 import { amend, go, link } from "../address.js";
-import { Field } from "../parts/controls.js";
+import { FormField } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { html, range, useState } from "../view.js";
-import { VARIANTS, square } from "../words.js";
+import { RULES, SIZES, VARIANTS, square } from "../words.js";
 
-const [MIN_SIZE, MAX_SIZE, MIN_K, FIVE] = [3, 20, 3, 5];
+const [MIN_K, FIVE] = [3, 5];
 const KEEP_THE_GAME = ["you", "strategy"];
 
 /** Each setting with the choices that those before it leave. The first choice, or `usual`, is the default. */
 const DECLARED = {
-  size: () => ({ label: "Field", choices: range(MIN_SIZE, MAX_SIZE).map((size) => [size, square(size)]) }),
+  size: () => ({ label: "Field", choices: range(...SIZES).map((size) => [size, square(size)]) }),
   rules: () => ({
     label: "Rules",
-    choices: [
-      ["line", "First line wins"],
-      ["score", "Most lines win"],
-    ],
+    choices: RULES,
   }),
   variant: ({ size, rules }) => ({
     label: "Variant",
@@ -79,7 +76,7 @@ export function Settings({ settings, outcomes, inProgress }) {
   const field = ([name, declare]) => {
     const declared = declare(settings);
     return html`
-      <${Field} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2}
+      <${FormField} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2}
         onChange=${(value) => change(name, value)} />
     `;
   };
