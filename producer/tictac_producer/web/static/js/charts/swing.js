@@ -20,8 +20,6 @@ export function Swing({ outcomes, estimates, move, onStep }) {
   const points = estimates
     ?.map((share, at) => SHARES[outcomes[at]] ?? share)
     .flatMap((share, at) => (share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`));
-    share === null ? [] : `${at + 0.5},${98 - 0.96 * share}`,
-  );
 
   function onClick({ currentTarget, clientX }) {
     const { left, width } = currentTarget.getBoundingClientRect();
