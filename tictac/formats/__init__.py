@@ -70,7 +70,10 @@ def check_options(options: Options) -> None:
         )
     if options.tiles is not None:
         _tiles.parse_tiles(options.tiles)
-    for field, _ in _names.assignments(options.column) if options.column else ():
+    fields = [field for field, _ in _names.assignments(options.column)] if options.column else []
+    for field in fields:
+        if fields.count(field) > 1 and field != "game":
+            raise InvalidOption("column", f"names {quoted(field)} twice, but only game may lie in several")
         if field not in _names.FIELDS:
             raise InvalidOption(
                 "column", f"must start with one of {', '.join(_names.FIELDS)}, not {quoted(field)}"

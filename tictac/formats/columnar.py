@@ -16,6 +16,7 @@ from tictac.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 from tictac.errors import InvalidRecord
 from tictac.formats import labels, loose_json, splitting
 from tictac.formats.conventions import Conventions
+from tictac.formats.delimited import without_formula
 from tictac.formats.fields import Interpreter, Plan
 from tictac.formats.records import Moves, storable
 from tictac.formats.spelling import as_text
@@ -76,7 +77,8 @@ class _Parser:
 
     def games(self, content: bytes, places: Batch) -> Batch | None:
         """The judged games, each with its `row` in the text."""
-        if not self.names or self.plan.kind != "moves" or self.conventions.spelling:
+        has_one_name = labels.name_fields(self.roles, self.interpreter.taken).count(None) == 1
+        if not self.names or self.plan.kind != "moves" or self.conventions.spelling or has_one_name:
             return None
         text, kept = np.frombuffer(content, np.uint8), np.ones(places.count, bool)
         starts, ends = np.zeros((2, len(self.names), places.count), np.int32)
@@ -153,7 +155,7 @@ class _Parser:
 
     def _decoded(self, cell: str) -> object:
         if self.delimiter:
-            return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
+            return without_formula(cell[1:-1].replace('""', '"')) if cell.startswith('"') else cell
         try:
             return loose_json.loads(f'{{"": {cell}}}')[""]
         except InvalidRecord as error:
@@ -171,7 +173,9 @@ class _Parser:
 
     def _labels(self, texts: dict[str, Texts], kept: Kept) -> Batch:
         """Names count only by whether another field repeats them, so two stand-ins serve for all."""
-        players = labels.name_fields(self.roles, self.interpreter.taken)
+        players = [
+            name for name in labels.name_fields(self.roles, self.interpreter.taken) if name is not None
+        ]
         telling = [
             name
             for name in chain(*map(self.roles.__getitem__, _TELLING))

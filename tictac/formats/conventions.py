@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
 from random import Random
 from typing import Any
 
 from tictac.engine.board import Board as Position
 from tictac.errors import InvalidRecord, TictacError
-from tictac.formats import evidence, tiles
+from tictac.formats import claims, evidence, tiles
 from tictac.formats.evidence import JUDGED_GAMES, Play, most, nearly_all
-from tictac.formats.labels import SWAPPED
 from tictac.formats.moves import is_paired, one_number, sectors_of
 from tictac.formats.records import (
     FROM_ZERO,
@@ -26,7 +24,7 @@ from tictac.formats.records import (
 )
 from tictac.judging.single import usual_k
 from tictac.options import Options
-from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status, Variant, Verdict
+from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status, Variant
 from tictac.segments import BoardState, Labels
 
 BOARD_OPTIONS = BoardState._fields[1:]
@@ -34,6 +32,7 @@ BOARD_OPTIONS = BoardState._fields[1:]
 _SPELLINGS = {
     "digits": "each digit is a move",
     "pairs": "each move is a row and a column",
+    "decimal commas": "a move such as 7,0 is one number",
     "two digits": "a move's two digits are its row and its column",
     "zeros": "0 pads unused moves",
     "sized": "the size stands before the moves",
@@ -41,18 +40,6 @@ _SPELLINGS = {
 }
 _LETTER_I = 9
 _NO_GAME = Play(0, ())
-_RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)
-_OTHER_WAY = (Verdict.EZIO, Verdict.ALTAIR, Verdict.STALE)
-_RESULT_CODES = (
-    "1 2 0",
-    "1 -1 0",
-    "0 1 -1",
-    "0 1 2",
-    "1 0 0.5",
-    "b w d",
-    "a b d",
-    "w l d",
-)  # for those three
 _LOST_ZEROS = Caution("no game starts with 0: if a spreadsheet dropped leading zeros, save the moves as text")
 _NOT_REVIEWED = Caution("only freestyle games are reviewed, so those of other variants get no mistakes")
 
@@ -90,7 +77,7 @@ class Conventions:
 
     def labels(self, game: Game) -> Labels | None:
         labels = game.labels
-        if labels and labels.claimed and labels.claimed not in _RESULTS:
+        if labels and labels.claimed and labels.claimed not in claims.RESULTS:
             labels = labels._replace(claimed=self.claims.get(labels.claimed))
         return labels if labels and any(labels) else None
 
@@ -112,6 +99,8 @@ class Conventions:
         size, (numbers, form, _), spelling = game.size, game.moves, self.spelling
         if form == "digits":
             numbers, form = numbers if spelling == "digits" else [one_number(game.moves)], "sectors"
+        elif form == "pairs" and spelling == "decimal commas" and not any(numbers[1::2]):
+            numbers, form = numbers[0::2], "sectors"
         while form == "sectors" and numbers and numbers[-1] in (-1, 0 if spelling == "zeros" else -1):
             numbers = numbers[:-1]
         if form == "squares" and spelling == "no i":
@@ -151,7 +140,9 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     notes += next(filter(None, (_unfinished(plays, base) for plays in weighed)), [])
     if found.spelling == "digits" and not base and games[30:] and all(g.moves.numbers[0] for g in games):
         notes.append(_LOST_ZEROS)
-    found.claims = _coded_results(legal, base)
+    verdicts = [(game, play.end(base)[1]) for game, play in legal if game.labels]
+    found.claims = claims.meanings_of_codes(verdicts)
+    notes += claims.check_starters(verdicts, options)
     if options.review and not options.variant and {g.variant for g in games} - {None, Variant.FREESTYLE}:
         notes.append(_NOT_REVIEWED)
     boards = [record for record in sample if isinstance(record, Board)]
@@ -204,6 +195,11 @@ def _spelling(games: list[Game], options: Options) -> Conventions:
 def _evident_spelling(games: list[Moves]) -> str | None:
     if most(moves.form == "digits" and len(set(moves.numbers)) > 3 for moves in games):
         return "digits"
+    pairs = [moves.numbers for moves in games if moves.form == "pairs"]
+    if len({row for numbers in pairs for row in numbers[0::2]}) > 3 and nearly_all(
+        not any(numbers[1::2]) for numbers in pairs
+    ):
+        return "decimal commas"
     if most(moves.form == "pairs" for moves in games if len(moves.numbers) > 2):
         return "pairs"
     tails = [numbers[numbers.index(0) :] for numbers, form, _ in games if form == "sectors" and 0 in numbers]
@@ -262,22 +258,6 @@ def _unfinished(plays: list[Play], base: int) -> list[str]:
         advice = f"give --k {k}, or --k {unfinished[0].size} if they are unfinished"
         raise BrokenInput("needs_k", f"no k is stated, but the games stop at {k} in a line; {advice}")
     return [NEEDS_K]
-
-
-def _coded_results(games: list[tuple[Game, Play]], base: int) -> dict[str, str]:
-    """The usual meaning of codes such as 1, -1 and W, if nearly all finished games bear one out."""
-    claims = [(game.labels.claimed, play) for game, play in games if game.labels and game.labels.claimed]
-    seen = [(claim, play.end(base)[1]) for claim, play in claims if claim not in _RESULTS]
-    seen = [(claim, verdict) for claim, verdict in seen if verdict in _RESULTS]
-    codes_seen = {claim.removesuffix(SWAPPED) for claim, _ in seen}
-    # Where O began, a code may name the winner's side, or else the winner's place in the order of play.
-    for codes, if_swapped in product(_RESULT_CODES, (_OTHER_WAY, _RESULTS)) if len(codes_seen) > 1 else ():
-        meanings: dict[str, str] = dict(zip(codes.split(), _RESULTS, strict=True))
-        meanings |= zip((code + SWAPPED for code in codes.split()), if_swapped, strict=True)
-        is_flag = "0.5" in meanings and "0.5" not in codes_seen  # then 0 is a loss or a draw
-        if not is_flag and nearly_all(meanings.get(claim) == verdict for claim, verdict in seen):
-            return meanings
-    return {}
 
 
 def _is_over(state: BoardState) -> bool:

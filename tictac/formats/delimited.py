@@ -41,12 +41,20 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
         text = text.rstrip()[1:].removesuffix("|")
     if '"' not in text:
         return Cells(number, text.split() if delimiter == " " else text.split(delimiter), extent)
+    if '="' in text:  # so that the quotes of such a cell hold its delimiters
+        text = re.sub(rf'("(?:[^"]|"")*+")|(?<![^{delimiter}])=(?=")', r"\1", text)
     if _is_open(text, delimiter):
         return Bad(number, "bad_row", "the row cannot be split into cells: a quote is never closed", extent)
     try:
-        return Cells(number, next(csv.reader((text,), delimiter=delimiter, skipinitialspace=True)), extent)
+        cells = next(csv.reader((text,), delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         return Bad(number, "bad_row", f"the row cannot be split into cells: {error}", extent)
+    return Cells(number, list(map(without_formula, cells)) if '="' in text else cells, extent)
+
+
+def without_formula(cell: str) -> str:
+    """`="5-9-3"` is how a text is kept from being turned into a date by a spreadsheet."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2 else cell
 
 
 def rows_of(lines: Iterable[Line], delimiter: str, width: int = 0) -> Iterator[Cells | Bad | Skip]:

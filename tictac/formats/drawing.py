@@ -11,8 +11,10 @@ from tictac.formats.spelling import plain_characters
 from tictac.formats.tiles import STANDARD, symbol
 from tictac.rules import MIN_SIZE
 
-_GRID_LINE = re.compile(r"[-=─━┼┬┴┌┐└┘├┤+|: ]*(?:[+─━=]|--\||\|--)[-=─━┼┬┴┌┐└┘├┤+|: ]*|\s*```\w*")
-_PUNCTUATION = str.maketrans({"│": "|", "[": None, "]": None})
+_GRID_LINE = re.compile(r"[-=─━┼┬┴┌┐└┘├┤+|: ]*(?:[+─━=]|--\||\|--|:-++:)[-=─━┼┬┴┌┐└┘├┤+|: ]*|\s*```\w*")
+_BOLD = re.compile(r"\*\*(\w++)\*\*")
+_PUNCTUATION = str.maketrans({"│": "|", "[": None, "]": None, "`": None})
+_WITH_TURN = re.compile(r"\s*+([^\s,]{9,}+) ++([xoXO])\s*+")  # as in FEN
 
 
 def board_rows(value: object) -> list[list[str]]:
@@ -23,7 +25,7 @@ def board_rows(value: object) -> list[list[str]]:
                 return rows
             value = loose_json.loads(value)
     if isinstance(value, str):
-        return _drawn(value)
+        return _drawn(found[1] if (found := _WITH_TURN.fullmatch(value)) else value)
     if isinstance(value, list) and value:
         if all(isinstance(row, list) and is_flat(row) for row in value):
             return [list(map(symbol, row)) for row in value]
@@ -33,6 +35,11 @@ def board_rows(value: object) -> list[list[str]]:
         if is_flat(value) and (rows := square(list(map(symbol, value)))):
             return rows
     raise InvalidRecord("not_a_board", f"the board is {shown(value)}, but must be a square array of tiles")
+
+
+def turn_after(value: object) -> str | None:
+    """The side to move in `XO./.../... o`."""
+    return found[2] if isinstance(value, str) and (found := _WITH_TURN.fullmatch(value)) else None
 
 
 def is_board(value: object, symbols: Container[str] | None = None) -> bool:
@@ -93,7 +100,7 @@ def is_grid_line(line: str) -> bool:
 
 def cells_of(line: str) -> list[str]:
     """The symbols of one row."""
-    line = plain_characters(line).translate(_PUNCTUATION)
+    line = _BOLD.sub(r"\1", plain_characters(line).translate(_PUNCTUATION))
     for separator in "|,;\t":
         if separator in line:
             cells = line.split(separator)
@@ -126,6 +133,8 @@ def is_ruler(cells: list[str]) -> bool:
 
 def without_coordinates(rows: list[list[str]]) -> list[list[str]]:
     """A drawing without the letters above or below it, and the numbers or letters beside it."""
+    if len(rows) > MIN_SIZE and rows[0] == [""] * (len(rows) - 1):  # Markdown needs a header, if an empty one
+        rows = rows[1:]
     for end in (0, -1):
         if len(rows) > MIN_SIZE and is_ruler(rows[end]):
             rows = rows[1:] if end == 0 else rows[:-1]

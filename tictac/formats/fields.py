@@ -70,15 +70,18 @@ class Interpreter:
         given: dict[str, Any] = {}
         used = [*self.taken]
         for option in BOARD_OPTIONS:
-            for name in roles[option][:1]:
+            for name in [name for name in roles[option] if names.key(name) not in names.MODES][:1]:
                 used.append(name)
                 if not is_padding(value := flat[name]):
                     number = whole(value) if option in ("k", "nodes", "seed") else None
                     given[option] = str(value).strip()[:100] if number is None else number
+        rows, turn = self.board(flat)
         if "player" not in given:
-            given |= _turn_in(flat, roles)
+            given |= {"player": turn} if turn else _turn_in(flat, roles)
+        if labels.variant_in(given.get("rules"), gomoku=False):
+            del given["rules"]
         given["variant"] = self.options.variant or self._variant(flat, roles, given.get("k"), None)
-        return Board(line, self._tiles(flat), given, _tags(record, used))
+        return Board(line, rows, given, _tags(record, used))
 
     def game(self, line: int, record: Fields, moves: Moves, flat: Fields, *, gomoku: bool = False) -> Game:
         """`gomoku` says that the format holds nothing else."""
@@ -95,7 +98,7 @@ class Interpreter:
                 if self.options.size:
                     return None
                 raise InvalidRecord("no_size", "the size is empty")
-            size = parse_size(flat[name])
+            size = len(drawing.board_rows(flat[name])) if name in roles["board"] else parse_size(flat[name])
             heights = (whole(flat[height]) for height in roles["height"])
             return square_size(size, next(filter(None, heights), size))
         return None
@@ -106,9 +109,12 @@ class Interpreter:
         k = k or self.options.k
         gomoku = k == 5 if k else (size or self.options.size) in _GOMOKU_SIZES
         for name in roles["variant"]:
+            key, value = names.key(name), flat[name]
+            if key in names.RULE_FLAGS:
+                value = None if (is_set := labels.flag_in(value)) is None else names.RULE_FLAGS[key][is_set]
             # A number is a code only for a rule, as a league may be numbered.
-            is_named = whole(flat[name]) is None or bool(re.search("^ru|rule", names.key(name)))
-            if variant := labels.variant_in(flat[name], gomoku=gomoku and is_named):
+            is_named = whole(value) is None or bool(re.search("^ru|rule", key))
+            if variant := labels.variant_in(value, gomoku=gomoku and is_named and key not in names.MODES):
                 return variant
         return None
 
@@ -135,7 +141,7 @@ class Interpreter:
             return lists[0]
         roles = self.roles_of(tuple(flat))
         players = labels.name_fields(roles, self.taken)
-        x_name, o_name = [labels.name_in(flat[name]) for name in players] or (None, None)
+        x_name, o_name = labels.names_in(flat, players)
         o_began = labels.second_began(labels.first_in(flat, roles, players), (), x_name, o_name)
         if o_began is None:
             o_began = self.plan.o_begins
@@ -153,13 +159,14 @@ class Interpreter:
             value = [move for move in value if not isinstance(move, dict) or self.is_wanted(move)]
         return parse_moves(value, self.options.column)
 
-    def _tiles(self, flat: Fields) -> list[list[str]]:
+    def board(self, flat: Fields) -> tuple[list[list[str]], str | None]:
+        """The rows of symbols, and the side to move if the drawing ends with it. Raises InvalidRecord."""
         groups = [[flat.get(name) for name in group] for group in self.plan.groups]
         if self.plan.kind == "one-hot":
-            return drawing.square([_hot_tile(*flags) for flags in zip(*groups, strict=True)]) or []
+            return drawing.square([_hot_tile(*flags) for flags in zip(*groups, strict=True)]) or [], None
         if len(cells := groups[0]) == 1:
-            return drawing.board_rows(cells[0])
-        return drawing.square(list(map(symbol, cells))) or []
+            return drawing.board_rows(cells[0]), drawing.turn_after(cells[0])
+        return drawing.square(list(map(symbol, cells))) or [], None
 
 
 def flattened(record: Fields, depth: int = 1) -> Fields:
@@ -169,12 +176,20 @@ def flattened(record: Fields, depth: int = 1) -> Fields:
     flat: dict[str, Any] = {}
     for name, value in record.items():
         if name == "players" and isinstance(value, list) and len(value) == 2:
-            value = {"player1": value[0], "player2": value[1]}
+            value = dict(zip(("player1", "player2"), sorted(value, key=_plays_o), strict=True))
         if isinstance(value, dict) and value and depth < _DEEPEST_FIELD:
             flat |= {f"{name}.{inner}": each for inner, each in flattened(value, depth + 1).items()}
         else:
             flat[name] = value
     return flat
+
+
+def _plays_o(player: object) -> bool:
+    """Whether a player is an object such as `{"name": "ash", "mark": "O"}`."""
+    marks = (
+        [player[name] for name in names.roles_of(tuple(player))["side"]] if isinstance(player, dict) else []
+    )
+    return any(labels.side_of(as_text(mark)) == labels.O for mark in marks)
 
 
 def _turn_in(flat: Fields, roles: names.Roles) -> dict[str, str]:

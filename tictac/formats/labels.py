@@ -24,11 +24,12 @@ _SIDES = {
     DRAW: re.compile(r"draw|drawn|tie|tied|stale|stalemate|d|cat|catsgame|jigo|和棋?"),
 }
 _SCORES = dict.fromkeys(("1-0", "1:0", "b+"), X) | dict.fromkeys(("0-1", "0:1", "w+"), O)
-_SCORES |= dict.fromkeys(("1/2-1/2", "½-½", "0.5-0.5"), DRAW)
+_SCORES |= dict.fromkeys(("1/2-1/2", "½-½", "0.5-0.5", "1/2", "½"), DRAW)
 _BY_ORDER = {"altair": Verdict.ALTAIR, "first": Verdict.ALTAIR, "ezio": Verdict.EZIO, "second": Verdict.EZIO}
 _STARTERS = {"1": X, "altair": X, "2": O, "-1": O, "ezio": O}
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 _CODE = re.compile(r"(-1|0\.5|[012abwl])(?:\.0)?")
+_COLOURED = re.compile("black|^pb$|^re$")
 
 _VARIANTS = {variant.value: variant for variant in Variant}
 _RENJU_OPENINGS = ("rif", "sakata", "soosyrv", "taraguchi", "tarannikov", "yamaguchi")
@@ -48,7 +49,7 @@ def side_of(text: str) -> str | None:
     return next((side for side, words in _SIDES.items() if words.fullmatch(word)), None)
 
 
-def first_in(record: Mapping[str, Any], roles: names.Roles, players: Sequence[str] = ()) -> object:
+def first_in(record: Mapping[str, Any], roles: names.Roles, players: Sequence[str | None] = ()) -> object:
     """What a record gives for who began. `players` are the fields with the names."""
     first = next((record.get(name) for name in roles["first"] if name not in players), None)
     flagged = flagged_side(record, roles["x_first"], roles["o_first"])
@@ -59,9 +60,13 @@ def flagged_side(record: Mapping[str, Any], x_flags: Sequence[str], o_flags: Seq
     """The side that a field such as `x_first` or `o_to_move` points to."""
     for flags, sides in ((x_flags, (O, X)), (o_flags, (X, O))):
         for name in flags:
-            if (is_set := _FLAGS.get(str(record.get(name)).strip().lower())) is not None:
+            if (is_set := flag_in(record.get(name))) is not None:
                 return sides[is_set]
     return None
+
+
+def flag_in(value: object) -> bool | None:
+    return _FLAGS.get(str(value).strip().lower())
 
 
 def second_began(first: object, sides: Sequence[str], x_name: str | None, o_name: str | None) -> bool | None:
@@ -69,12 +74,12 @@ def second_began(first: object, sides: Sequence[str], x_name: str | None, o_name
     if len(sides) == 2 and all(side.isdecimal() and side not in (x_name, o_name) for side in sides):
         return sides[0] > sides[1] if {*sides} <= {"0", "1", "2"} else None
     for text in (*sides[:1], *([] if is_padding(first) else [as_text(first).strip()])):
-        if side := _side_named(text, x_name, o_name) or side_of(text) or _STARTERS.get(text.lower()):
+        if side := side_named(text, x_name, o_name) or side_of(text) or _STARTERS.get(text.lower()):
             return side == O
     return None
 
 
-def _side_named(text: str, x_name: str | None, o_name: str | None) -> str | None:
+def side_named(text: str, x_name: str | None, o_name: str | None) -> str | None:
     """The side of the one player who has this name, as it is written or else in another letter case."""
     for spelled in (str, str.casefold):
         sides = [side for side, name in ((X, x_name), (O, o_name)) if name and spelled(name) == spelled(text)]
@@ -98,7 +103,7 @@ def claim_in(
     """
     if (text := name_in(value)) is None:
         return None
-    side = _side_named(text, x_name, o_name)
+    side = side_named(text, x_name, o_name)
     if not side and text.lower() in _BY_ORDER:
         return _BY_ORDER[text.lower()]
     if not side and (code := _CODE.fullmatch(text.lower())) and not (colours and code[1] in "bw"):
@@ -109,10 +114,13 @@ def claim_in(
     return Verdict.STALE if side else None
 
 
-def name_fields(roles: names.Roles, taken: Sequence[str] = ()) -> tuple[str, ...]:
-    """The fields with X's name and O's, or none. `x` alone is more likely a column of the field."""
-    pair = [[name for name in roles[field] if name not in taken] for field in ("altair_name", "ezio_name")]
-    return (pair[0][0], pair[1][0]) if all(pair) else ()
+def name_fields(roles: names.Roles, taken: Sequence[str] = ()) -> list[str | None]:
+    """The field with X's name and the one with O's, each if there is one."""
+    return [next((name for name in roles[field] if name not in taken), None) for field in names.PLAYERS]
+
+
+def names_in(record: Mapping[str, Any], players: Sequence[str | None]) -> list[str | None]:
+    return [None if name is None else name_in(record.get(name)) for name in players]
 
 
 def labels_of(
@@ -120,11 +128,15 @@ def labels_of(
 ) -> Labels | None:
     """The names by order of play, and the claim. `taken` are the fields that hold the game itself."""
     players = name_fields(roles, taken)
-    x_name, o_name = [name_in(record.get(name)) for name in players] or (None, None)
-    if not players and len(sides) == 2 and all(side[:1].isalpha() and not side_of(side) for side in sides):
+    x_name, o_name = names_in(record, players)
+    if (
+        not any(players)
+        and len(sides) == 2
+        and all(side[:1].isalpha() and not side_of(side) for side in sides)
+    ):
         x_name, o_name = map(name_in, sides)
     swapped = bool(second_began(first_in(record, roles, players), sides, x_name, o_name))
-    colours = any(re.search("black|^pb$|^re$", names.key(name)) for name in (*players, *roles["claimed"]))
+    colours = any(name and _COLOURED.search(names.key(name)) for name in (*players, *roles["claimed"]))
     claims = (claim_in(record.get(name), x_name, o_name, swapped, colours) for name in roles["claimed"])
     claimed = next(filter(None, claims), None)
     if not (x_name or o_name or claimed):

@@ -17,7 +17,7 @@ _NAMED = re.compile(
     r"(?i)(?:^|\b(?:size|n) ?[:=] ?(\d++)[ ,;]*+)moves ?[:=]|^(?:board |field )?(?:size|n) ?[:=]"
 )
 _RULES = re.compile(r"[ \t,;](?:k=(\d{1,9}))?(?:(?<=\d)[ \t,;])?(?:variant=(\w{1,40}))?(?<=\w)[ \t]*+$")
-_DECIMAL_COMMAS = re.compile(r"(?:\d++,0++(?:[;\t]++|$)){2,}+")
+_DECIMAL_COMMAS = re.compile(r"(?:(?:\d++[;\t]){3,}+|\d++,0++[;\t]++)(?:\d++,0++(?:[;\t]++|$))++")
 _EMPTY_FIRST_CELL = re.compile(r"""(?:""|'')? *+[,;]|\t.*\d\t""")
 _PIECE = re.compile(
     r"""(?P<numbers>\d{1,3}+(?:[ ,;\t]++\d{1,3}+)*(?=[ ,;\t]|$))|"[^"]*+"|\([^()]*+\)|\[\([^\[\]]*+\]"""
@@ -54,7 +54,11 @@ class Splitter(NamedTuple):
         return any(self.labels) or self.has_id or self.has_result
 
     def split(self, number: int, line: str) -> Row | Skip:
-        if not self.has_tags and spelling.NUMBERS_ONLY.fullmatch(line) and not re.search(",0+[;\t]", line):
+        if (
+            not self.has_tags
+            and spelling.NUMBERS_ONLY.fullmatch(line)
+            and not _DECIMAL_COMMAS.fullmatch(line)
+        ):
             return Row(number, spelling.tokens_of(line), line.strip())
         if line == OVERLONG:
             return Row(number, ["", ""], fault=too_long(number))

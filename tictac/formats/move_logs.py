@@ -31,6 +31,8 @@ _DAYS = ("", "%d.%m.%Y ", "%m/%d/%Y ", "%d/%m/%Y ")
 _TIMES = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p")
 _CLOCKS = ("id", "rowid", "timestamp", "ts", "createdat", "playedat", *names.FIELDS["turn"])
 
+Name = tuple[str, ...]  # of a game
+
 
 class Row(NamedTuple):
     line: int
@@ -41,16 +43,17 @@ class Row(NamedTuple):
 class Log(NamedTuple):
     """Which field is which."""
 
-    game: str | None
+    game: list[str]  # together they name the game
     turn: str | None
     place: list[str]  # the sector, or the row and the column
     side: str | None
+    results: list[str]  # these count as they stand after the last move
     plan: Plan  # for the fields that stay the same through a game
     first_turn: int | None  # where `turn` starts to count in each game; None if it only rises
     newest_first: bool = False
 
     def notes(self) -> list[str]:
-        game = f", its game in {self.game!r}" if self.game is not None else ""
+        game = f", its game in {' and '.join(map(repr, self.game))}" if self.game else ""
         note = f"one move a row, in {' and '.join(map(repr, self.place))}{game}"
         return [note, NEWEST_FIRST] if self.newest_first else [note]
 
@@ -69,24 +72,24 @@ def plan_or_log(sample: Sample) -> Plan | Log | None:
 def _find_log(sample: Sample) -> Log | None:
     """Raises BrokenInput for a log whose order of play is in doubt."""
     roles, given = sample.roles, sample.given
-    game = next((name for name in roles["game"] if "game" in given or _names_games(sample, name)), None)
-    groups, latest = defaultdict[str, list[Fields]](list), ""
+    game = roles["game"] if "game" in given else [n for n in roles["game"] if _names_games(sample, n)][:1]
+    groups, latest = defaultdict[Name, list[Fields]](list), ("",) * len(game)
     for row in sample.rows:
-        groups[latest := _text(row, game) or latest].append(row)
+        groups[latest := _name_of_game(row, game, latest)].append(row)
 
     def by_game(name: str) -> list[list[str]]:
         return [[_text(row, name) for row in rows] for rows in groups.values()]
 
     def holding(role: str) -> list[str]:
-        return [name for name in roles[role] if name != game and sample.mostly(name, _is_move)][:1]
+        return [name for name in roles[role] if name not in game and sample.mostly(name, _is_move)][:1]
 
     pair = [] if "sector" in given else holding("row") + holding("col")
     if not (place := pair if len(pair) == 2 else holding("sector")):
         return None
-    others = [name for name in sample.names if name not in (game, *place)]
+    others = [name for name in sample.names if name not in (*game, *place)]
     turns = (name for name in roles["turn"] if name in others)
     turn = next((name for name in turns if "turn" in given or most(map(_are_turns, by_game(name)))), None)
-    if game is None and turn is None and (len(sample.rows) > MAX_SIZE**2 or set(roles["board"]) - {*place}):
+    if not game and turn is None and (len(sample.rows) > MAX_SIZE**2 or set(roles["board"]) - {*place}):
         return None
     if len(place) == 1 and "sector" not in given:
         rivals = {name: by_game(name) for name in others if name != turn and "move" in name.lower()}
@@ -105,7 +108,8 @@ def _find_log(sample: Sample) -> Log | None:
         game and turn and most(any(a == b for a, b in pairwise(texts[:3])) for texts in by_game(turn))
     )
     plan = Plan("moves", [], size_roles(sample))
-    log = Log(game, turn, place, side, plan, first if starts_anew and not is_doubled else None)
+    results = [name for name in roles["claimed"] if name in others]
+    log = Log(game, turn, place, side, results, plan, first if starts_anew and not is_doubled else None)
     if "turn" in given or (turn and not is_doubled):
         return log
     falling = next((name for name in others if _falls(name, by_game(name))), None)
@@ -150,6 +154,11 @@ def _names_games(sample: Sample, name: str) -> bool:
     return names.key(name) not in names.VAGUE or 0 < 2 * len(set(values)) <= len(sample.rows)
 
 
+def _name_of_game(row: Fields, fields: list[str], above: Name) -> Name:
+    """A sheet may name a game only in its first row."""
+    return tuple(plain_characters(_text(row, name)) or last for name, last in zip(fields, above, strict=True))
+
+
 def _text(row: Fields, name: str | None) -> str:
     return "" if name is None or (value := row.get(name)) is None else as_text(value).strip()
 
@@ -192,13 +201,14 @@ def _moment(text: str) -> float | None:
 @dataclass(slots=True)
 class _OpenGame:
     line: int
-    name: str = ""
+    name: Name | None = None
     last_row: int = 0
     extent: int = 0
     fault: InvalidRecord | None = None
     weight: int = 1
     moves: list[tuple[float, str, Any]] = field(default_factory=list)  # the turn, the side and the place
     fields: dict[str, str | None] = field(default_factory=dict)  # None for those that change
+    results: dict[str, tuple[tuple[float, int], str]] = field(default_factory=dict)  # the latest of each
 
     def add(self, fields: Fields, log: Log) -> None:
         """Raises InvalidRecord."""
@@ -212,6 +222,10 @@ class _OpenGame:
             if name not in (log.turn, log.side, *log.place) and (text := _text(fields, name)):
                 self.weight += 0 if name in self.fields else len(text) // _ROW_BYTES
                 self.fields[name] = text if self.fields.get(name, text) == text else None
+        order = turn, -len(self.moves) if log.newest_first else len(self.moves)
+        for name in log.results:
+            if text := _text(fields, name)[:_ROW_BYTES]:
+                self.results[name] = max(self.results.get(name, (order, text)), (order, text))
         place = [_text(fields, name)[:_ROW_BYTES] for name in log.place]
         self.moves.append(
             (turn, _text(fields, log.side)[:_ROW_BYTES], row_and_col(*place) if place[1:] else place)
@@ -235,13 +249,18 @@ class _OpenGame:
             del moves[0]
         played = from_places([place for _, _, place in moves], [side for _, side, _ in moves if log.side])
         shared = {name: text for name, text in self.fields.items() if text}
+        shared |= {name: text for name, (_, text) in self.results.items()}
         return interpreter.game(line, shared, played, shared)
 
 
 def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> Iterator[Item]:
     """Hold games open until so many rows have passed that they must be over."""
-    interpreter, held, by_name = Interpreter(log.plan, options), deque[_OpenGame](), dict[str, _OpenGame]()
-    name, weight, count, widest_gap = "", 0, 0, 0
+    interpreter, held, by_name = (
+        Interpreter(log.plan, options),
+        deque[_OpenGame](),
+        dict[Name | None, _OpenGame](),
+    )
+    name, weight, count, widest_gap = ("",) * len(log.game), 0, 0, 0
 
     def finish(game: _OpenGame) -> Any:
         return attempt(game.read, game.line, log, interpreter, extent=game.extent)
@@ -258,7 +277,7 @@ def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> It
             elif isinstance(row, Skip) or not interpreter.is_wanted(fields := flattened(row.fields)):
                 yield row if isinstance(row, Skip) else LEFT_OUT._replace(extent=row.extent)
             else:
-                name = plain_characters(_text(fields, log.game)) or name  # a sheet names only the first row
+                name = _name_of_game(fields, log.game, name)
                 if not (game := by_name.get(name)) or _starts_again(game, fields, log):
                     held.append(game := _OpenGame(row.line, name, count, weight=0))
                 widest_gap, by_name[name] = max(widest_gap, count - game.last_row - 1), game

@@ -62,8 +62,10 @@ def from_places(places: Sequence[Any], sides: Sequence[str] = ()) -> Moves:
     ):
         form = "sectors" if len(texts) == len(parts) else "pairs"
         return Moves(list(map(int, texts)), form, checked_turns(sides[: len(parts)]))
-    if any(map(is_padding, texts)):
+    if not all(parts) or any(map(is_padding, texts)):
         raise missing_move()
+    if parts and len(texts) == len(parts) and str(texts[0]).isdecimal():  # then `7,0` is no pair
+        parts = [[text if (number := whole(text)) is None else number] for text in texts]
     marked = any(isinstance(part, str) and _MARKED.search(part) for move in parts[:2] for part in move)
     groups = [[token for part in move for token in _tokens(part, marked)] for move in parts]
     return _from_groups(groups, sides[: len(groups)])

@@ -18,22 +18,28 @@ _NAME_FORMS = (
 _FIRST_FORMS = "{}first {}starts {}started {}began {}goesfirst {}wentfirst is{}first"
 _TURN_FORMS = "{}tomove {}toplay {}turn {}sturn is{}turn {}isnext {}next"
 _MOVES_FORMS = "{}moves moves{} player{}moves p{}moves {}move move{} {}"
+# Flags that state a variant: the one if they are false, and the one if they are true
+RULE_FLAGS = {
+    **dict.fromkeys(("renju", "isrenju"), ("", "renju")),
+    **dict.fromkeys(("allowoverline", "allowoverlines", "overlinewins"), ("exact", "")),
+}
 
 # Each in order of preference, and as `key` writes it. `--column` takes the same fields.
 _NAMES = {
     "size": "size boardsize fieldsize gridsize sizen n boardn dimension dimensions dim sidelength boardwidth "
-    "width cols größe grösse groesse taille tamaño tamano tamanho dimensione размер",
-    "height": "height boardheight rows",
+    "width cols columns ncols numcols größe grösse groesse taille tamaño tamano tamanho dimensione размер",
+    "height": "height boardheight rows nrows numrows",
     "k": "k winlength kinarow ninarow ninrow kinrow inarow inrow winlen connect connectn towin runlength "
     "linelength wincondition winninglength wincount winsize winstreak",
-    "variant": "variant rule ruleset rules ru league gamevariant gamerule rulename rulesname",
+    "variant": "variant rule ruleset rules ru league gamevariant gamerule rulename rulesname "
+    "rulesetname variantname ruletype rulestype mode gamemode gametype " + " ".join(RULE_FLAGS),
     "moves": "moves movesequence moveseq movelist movehistory moveorder movesplayed gamemoves "
     "movestring sequence sectors history actions plays positions turns simulation record transcript züge "
     "zuege coups jugadas ходы",
     "altair_moves": _side(*_X[:3], forms=_MOVES_FORMS) + " player1moves p1moves player1move p1move",
     "ezio_moves": _side(*_O[:3], forms=_MOVES_FORMS) + " player2moves p2moves player2move p2move",
     "first": "first firstplayer starter startingplayer startplayer whostarted whostarts whofirst startedby "
-    "whowentfirst firstmoveby "
+    "whowentfirst firstmoveby whobegan whobegins begins movesfirst movedfirst startingside firstside "
     "firstmover firsttomove goesfirst wentfirst starts started began opener firstmark startingmark firstturn",
     # Flags, which say the same as `first` and `player` do
     "x_first": _side("x", "black", "player1", "p1", forms=_FIRST_FORMS),
@@ -42,7 +48,7 @@ _NAMES = {
     "o_to_move": _side("o", "white", forms=_TURN_FORMS),
     "altair_name": _side(*_X, forms=_NAME_FORMS).replace(" 1 ", " ") + " pb firstplayer first",
     "ezio_name": _side(*_O, forms=_NAME_FORMS).replace(" 2 ", " ") + " pw secondplayer second",
-    "claimed": "claimed winner winnername result outcome verdict gameresult wonby re label",
+    "claimed": "claimed winner winnername result outcome verdict gameresult wonby re label status gamestatus",
     # In a log with one move a row
     "game": "gameid game gameno gamenumber gamenum gameindex gameidx gameuuid gid matchid match matchno "
     "episode episodeid simulationid simulation simid sim sessionid session battle battleid partie "
@@ -57,13 +63,17 @@ _NAMES = {
     # Of a board
     "board": "board boardstate state position grid field cells tiles squares gamestate finalboard fen",
     "player": "player tomove sidetomove playertomove toplay nextplayer currentplayer whoseturn playerturn "
-    "currentturn nextturn activeplayer next turn side",
+    "currentturn nextturn activeplayer next current active turn side",
     "last_player": "lastplayer lastmover previousplayer justplayed",
-    **{option: option for option in ("rules", "strategy", "nodes", "seed")},
+    "rules": "rules rulesname",
+    **{option: option for option in ("strategy", "nodes", "seed")},
 }
 FIELDS = {field: tuple(names.split()) for field, names in _NAMES.items()}
 
-VAGUE = frozenset({"id", "round", "run", "move", "next", "turn", "side"})  # as likely to mean something else
+# As likely to mean something else
+VAGUE = frozenset({"id", "round", "run", "move", "next", "current", "active", "turn", "side"})
+MODES = frozenset({"mode", "gamemode", "gametype"})  # these may name a variant, or a level or a time control
+PLAYERS = ("altair_name", "ezio_name")
 MOVE_STEMS = ("move", "m", "mv", "turn", "ply", "step", "t", "play", "action", "sector", "zug", "coup", "ход")
 _LABELS = ("class", "target", "bestmove", "score", "value", "reward")
 
@@ -79,7 +89,7 @@ KNOWN = frozenset(PLACES).union(_LABELS, *FIELDS.values())
 
 _WRAPPERS = re.compile(
     r"^(?:(?:config(?:uration)?|settings|setup|options|param(?:eter)?s|rules|game|board|meta(?:data)?|info"
-    r"|headers?|players|result)\.(?=\D))+"
+    r"|headers?|players|result|(?:board_?)?size)\.(?=\D)(?!name$|type$))+"
 )
 _UNIT = re.compile(r"(?<=\w)\s*[(\[][^)\]]*[)\]]\s*$")
 
@@ -96,16 +106,21 @@ def key(name: str) -> str:
 @lru_cache(maxsize=256)
 def roles_of(names: tuple[str, ...], given: tuple[str, ...] = ()) -> Roles:
     """For each field, the names that could hold it, the best first. `given` is what `--column` says."""
-    chosen = {field: find(name, names) for field, name in assignments(given)}
+    chosen: dict[str, list[str]] = {}
+    for field, wanted in assignments(given):
+        chosen.setdefault(field, []).extend(name for name in [find(wanted, names)] if name is not None)
     by_key: dict[str, list[str]] = {}
     for name in names:
-        if name not in chosen.values():
+        if not any(name in found for found in chosen.values()):
             by_key.setdefault(key(name), []).append(name)
     roles = {
         field: [name for choice in choices for name in by_key.get(choice, ())]
         for field, choices in FIELDS.items()
     }
-    return roles | {field: [name] if name is not None else [] for field, name in chosen.items()}
+    if not all(chosen.get(field, roles[field]) for field in PLAYERS):
+        for field in PLAYERS:  # `x` or `black` alone is more likely a column of the field, or a flag
+            roles[field] = [name for name in roles[field] if "name" in key(name)]
+    return roles | chosen
 
 
 def is_known(name: str) -> bool:

@@ -10,16 +10,18 @@ from functools import partial
 from itertools import chain, combinations
 from typing import Any
 
+from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.cell_columns import find_cells, find_one_hot
+from tictac.formats.conventions import trial
 from tictac.formats.drawing import is_board, is_flat
-from tictac.formats.evidence import most, nearly_all
-from tictac.formats.fields import Fields, Plan
+from tictac.formats.evidence import are_proven, most, nearly_all
+from tictac.formats.fields import Fields, Interpreter, Plan
 from tictac.formats.moves import each_move, is_date, try_moves
-from tictac.formats.records import BrokenInput, shown
+from tictac.formats.records import BrokenInput, attempt, shown
 from tictac.formats.samples import Sample
 from tictac.formats.spelling import is_index, is_padding, is_run_of_digits, whole
-from tictac.formats.tiles import numbered_players, possible_symbols, symbol
+from tictac.formats.tiles import count_marks, numbered_players, possible_symbols, symbol
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
 Turns = list[tuple[int, ...]]  # a game's moves, or one side's
@@ -34,13 +36,13 @@ def plan_by_names(sample: Sample) -> Plan | None:
     if not sample.roles["moves"] and (flags := find_one_hot(sample)):
         return _board_plan(sample, "one-hot", flags)
     game = None if "board" in sample.given else _named_game(sample) or _numbered_moves(sample)
-    # With both, a size makes it a game and its final board; else a JSON object is a board and its history.
+    # With both, a size makes it a game and its final board.
     if game and (sample.roles["size"] or not sample.typed or "moves" in sample.given):
         return game
     for name in sample.roles["board"]:
         is_stated = "board" in sample.given or (sample.typed and names.key(name) == "board")
         if is_stated or _holds_boards(sample, name, named=True):
-            return _board_plan(sample, "board", [[name]])
+            return (game and _ending_in(sample, game, name)) or _board_plan(sample, "board", [[name]])
     return game or _cell_fields(sample)
 
 
@@ -63,12 +65,37 @@ def plan_of_boards(sample: Sample) -> Plan | None:
 
 def size_roles(sample: Sample, lengths: Sequence[int] = ()) -> dict[str, list[str]]:
     """No size, where `n` numbers the rows, or a field for the size has the `lengths` of the games."""
+    if {"m", "n", "k"} <= {*sample.names} and not sample.given and sample.roles["moves"]:  # an m,n,k-game
+        return {"height": ["m"]}
     for name in sample.roles["size"][:1] if "size" not in sample.given else ():
         sizes = [whole(row.get(name)) for row in sample.rows]
         counts_moves = sizes[: len(lengths)] == lengths and len(set(lengths)) > 1
         if counts_moves or (names.key(name) == "n" and is_index(sizes) and len(sizes) > 2):
             return {"size": sample.roles["size"][1:]}
     return {}
+
+
+def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
+    """The plan for games with their final `board`, which shows the size. None for boards with a history."""
+    plan = game._replace(roles={**game.roles, "size": [board]})
+    games = [attempt(Interpreter(plan, sample.options).read, 0, row) for row in sample.rows[:_ROWS_TRIED]]
+    plays = trial(games, sample.options)
+    marks = (sum(_marks(sample, Plan("board", [[board]]), row)) for row in sample.rows)
+    are_over = are_proven(plays) or (sample.roles["claimed"] and not sample.roles["player"])
+    return (
+        plan
+        if are_over and most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
+        else None
+    )
+
+
+def _marks(sample: Sample, plan: Plan, row: Fields) -> tuple[int, int, int]:
+    """How many tiles of a row's board are X's, O's, and in other symbols than the usual."""
+    try:
+        rows, _ = Interpreter(plan, sample.options).board(row)
+    except InvalidRecord:
+        rows = []
+    return count_marks(rows)
 
 
 def _named_game(sample: Sample) -> Plan | None:
@@ -241,11 +268,28 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
     players = [
         name for name in (*sample.roles["player"], *hinting) if name not in taken and says_whose_turn(name)
     ]
+    if not players and not sample.options.player:
+        players = [
+            name for name in sample.names[-_FIELDS_TRIED:] if _follows_marks(sample, Plan(kind, groups), name)
+        ]
     roles = {"player": players[:1]} if players or sample.roles["player"] else {}
     for option in () if sample.typed else {"k", "nodes", "seed", "rules", "strategy"} - {*sample.given}:
         found = (name for name in sample.roles[option] if name not in taken)
         roles[option] = [name for name in found if sample.mostly(name, partial(_is_option, option))]
     return Plan(kind, groups, roles)
+
+
+def _follows_marks(sample: Sample, plan: Plan, name: str) -> bool:
+    """Whether a field of unknown meaning names the side with fewer marks, wherever one has fewer."""
+    rows = sample.rows[:_ROWS_TRIED]
+    sides = [symbol(row.get(name)) for row in rows]
+    if name in chain(*plan.groups) or names.is_label(name) or not {*sides} <= {"x", "o"}:
+        return False
+    marks = [_marks(sample, plan, row) for row in rows]
+    uneven = [(side, "o" if x > o else "x") for side, (x, o, _) in zip(sides, marks, strict=True) if x != o]
+    # Without a header it needs no proof, as FEN and its like have the side to move after the board.
+    is_proven = name == f"column{len(plan.groups[0]) + 1}" or (len(uneven) > 4 and len({*sides}) == 2)
+    return is_proven and not any(others for *_, others in marks) and all(side == due for side, due in uneven)
 
 
 def _is_option(option: str, cell: str) -> bool:

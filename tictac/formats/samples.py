@@ -44,7 +44,7 @@ class Sample:
 
     def check_given_names(self) -> None:
         """Raise BrokenInput for a name in `--column` or `--only` that neither a record nor its moves have."""
-        wanted = [("column", name) for name in self.given.values()]
+        wanted = [("column", name) for _, name in names.assignments(self.options.column)]
         for option, name in wanted + [("only", name) for name, _ in names.assignments(self.options.only)]:
             lists = (value for row in self.rows for value in row.values() if isinstance(value, list))
             inner = {key for moves in lists for move in moves if isinstance(move, dict) for key in move}

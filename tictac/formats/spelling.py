@@ -12,7 +12,9 @@ SIZES = {str(size): size for size in range(MIN_SIZE, MAX_SIZE + 1)}
 PADDING = frozenset(
     {"", "?", "-", "--", "---", "_", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 )
-GAP = re.compile(r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++""")
+GAP = re.compile(
+    r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"""
+)
 NUMBERS_ONLY = re.compile(r" *+[0-9]++(?:[ \t,;] ?[0-9]++)*+ *+")
 SQUARE = re.compile(r"([a-u])([0-9]{1,2})", re.IGNORECASE)
 
@@ -21,7 +23,7 @@ _DECIMAL = re.compile(r"[+-]?[0-9]{1,30}(?:[.,]0*|(?:\.[0-9]{1,30})?[eE][+-]?[0-
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _COMMENT = re.compile(r"(?:^|[\s,;])(?:#(?!\w+[/!?]|\d)|//).*|^\s*+#.*")
 _RULE = re.compile(r"(?=.*[-=*_~`]{3})[-=*_~+|:`\s]++|\s*+```\w++\s*+")
-_SCORE = re.compile(r'(?<=[\s,;"])(?:1-0|0-1|1/2-1/2|½-½)(?="?\s*+$)')
+_SCORE = re.compile(r'(?<=[\s,;"])(?:1-0|0-1|1/2-1/2|½-½|[Rr]esigns?)(?="?\s*+$)')
 DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?:\d\d:\d\d")
 
 
@@ -93,7 +95,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def score_at_end(text: str) -> re.Match[str] | None:
-    """A result such as `1-0` after moves that are not parted by dashes themselves."""
+    """A result such as `1-0` or `resign`, after moves that are not parted by dashes themselves."""
     found = _SCORE.search(text[-12:]) and _SCORE.search(text)
     return found if found and not re.search(r"\d-\d", DATE_OR_TIME.sub("", text[: found.start()])) else None
 

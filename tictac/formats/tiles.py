@@ -101,6 +101,12 @@ def side_of(player: object, own: dict[str, int] | None) -> str:
     return "X" if tile == _X else "O" if tile == _O else str(player)[:100]
 
 
+def count_marks(rows: list[list[str]]) -> tuple[int, int, int]:
+    """How many tiles are X's, how many are O's, and how many have none of the usual symbols."""
+    counts = Counter(map(STANDARD.get, chain.from_iterable(rows)))
+    return counts[_X] + counts[30], counts[_O] + counts[50], counts[None]
+
+
 def numbered_players(players: Iterable[object]) -> dict[str, int] | None:
     """The tiles of a file's players, if they are 1 and 2, or 1 and -1."""
     used = set(map(symbol, players)) - {""}

@@ -8,6 +8,7 @@ from typing import Any
 from tictac.errors import InvalidRecord
 from tictac.formats import loose_json
 from tictac.formats.conventions import infer
+from tictac.formats.drawing import is_board
 from tictac.formats.move_logs import Row
 from tictac.formats.moves import try_moves
 from tictac.formats.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
@@ -41,8 +42,10 @@ def read(values: Iterable[object], options: Options) -> Reading:
 def state_of(value: object, options: Options) -> BoardState:
     value = _as_json(value)
     record = value if isinstance(value, dict) else {"moves" if _is_moves(value, options) else "board": value}
+    # One position is asked for, so a board comes before the moves that led to it.
+    column = ("board=board",) if "moves" in record and is_board(record.get("board")) else options.column
     try:
-        found = ObjectReader([], options).read(0, record)
+        found = ObjectReader([], replace(options, column=column)).read(0, record)
     except InvalidRecord as error:
         raise (
             InvalidRecord("not_a_board", 'the object has no "board"') if error.code == "no_records" else error

@@ -17,6 +17,18 @@ else:
 # A few names among numbers are too little to tell a hundred encodings apart. Others need `--encoding`.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _SGF_ENCODINGS = [*_ENCODINGS, "gb18030"]  # elsewhere, short Russian names would pass for Chinese
+_DECLARED = re.compile(
+    rb"""\s*+<\?xml[^>]*?encoding\s*+=\s*+["']([-\w]++)|(?s:.*?)[;\]]\s*+CA\[([-\w]++)\]"""
+)
+# Programs on Windows declare these, and write letters that only the larger sets have.
+_SUPERSETS = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "iso8859-1": "cp1252",
+}
+_DECLARATION_BYTES = 4096
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _DOS_END_OF_FILE = b"\x1a"
 
@@ -43,12 +55,13 @@ class Decoder:
         yield _with_line_feeds(held)
 
     def _as_utf8(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        decoder = None
+        decoder = declared = None
         for number, block in enumerate(blocks):
+            declared = declared if number else _declared_in(block)
             if not self.encoding and block.isascii() and (number or b"\0" not in block):
                 yield block
                 continue
-            self.encoding = self.encoding or _encoding_of(block)
+            self.encoding = self.encoding or _encoding_of(block, declared)
             decoder = decoder or codecs.getincrementaldecoder(self.encoding)("replace")
             yield self._decoded(decoder, block)
         yield self._decoded(decoder, b"") if decoder else b""
@@ -64,11 +77,23 @@ class Decoder:
         return text.replace("\ufeff", "").encode(errors="replace")
 
 
-def _encoding_of(block: bytes) -> str:
-    """What is valid UTF-8 is that. The library would take one Chinese name or emoji for Russian."""
+def _declared_in(start: bytes) -> str | None:
+    """The encoding that SGF or XML states, if the statement itself can be written in it."""
+    if found := _DECLARED.match(start, 0, _DECLARATION_BYTES):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup((found[1] or found[2]).decode()).name
+            if b"CA[]".decode(name, "replace") == "CA[]" and not name.startswith(("utf", "ascii")):
+                return _SUPERSETS.get(name, name)
+    return None
+
+
+def _encoding_of(block: bytes, declared: str | None) -> str:
+    """What is valid UTF-8 is that: an editor that converts a file leaves its declaration as it was."""
     with suppress(UnicodeDecodeError):
         if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(block):
             return "utf-8"
+    if declared:
+        return declared
     encodings = _SGF_ENCODINGS if b";B[" in block else _ENCODINGS
     match = charset_normalizer.from_bytes(block, cp_isolation=encodings).best()
     return codecs.lookup(match.encoding).name if match else "utf-8"

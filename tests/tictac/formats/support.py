@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.naive import naive_judge
 from tictac import InvalidRecord, best_move, judge
-from tictac.formats import parsed
+from tictac.formats import Caution, parsed
 from tictac.judging.text import judge_line
 from tictac.options import Options
 from tictac.segments import Boards, Games
@@ -67,6 +67,11 @@ def read(data, name="input", **options):
         for file in read_source(name, stream, Options(**options))
         for record in records_of(file.name, file.segments)
     ]
+
+
+def cautions(text, **options):
+    file = next(read_source("a", io.BytesIO(text.encode()), Options(**options)))
+    return [note for note in file.notes if isinstance(note, Caution)]
 
 
 def records_of(name, segments):

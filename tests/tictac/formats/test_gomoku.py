@@ -93,6 +93,8 @@ def test_an_unknown_rule_is_a_reject_that_names_the_option(text):
         (psq(FIVE[:7], opening=3).replace("3,2,31", "3,2,0"), "a.psq", None),
         (f"(;GM[4]PB[a\\]sh]PW[birch]RE[W+R]{sgf_moves(FIVE[:4])})", "a", ("a]sh", "birch", "Ezio")),
         ("(;GM[4]PB[ash]PW[birch]RE[W+];W[hh];B[ii])", "a", ("birch", "ash", "Altair")),
+        ("(;GM[4];B[hh];W[ii];B[resign])", "a", (None, None, "Ezio")),
+        ('[Size "15"]\n1. h8 h9 1/2', "a", (None, None, "Stale")),
         ("(;GM[4]RE[0];B[hh])", "a", (None, None, "Stale")),
         (rif(rif_game(FIVE, result=0.5)), "a", ("Birch Tree", "Ash Tree", "Stale")),
         (
@@ -128,6 +130,13 @@ def test_names_and_claims_go_by_who_laid_the_first_stone(text, name, labels):
         ("(;GM[4];B[ba]C[" + "x" * (3 << 20) + "])\n(;GM[4];B[aa])", ["corrupt", (15, [1])]),
         ('[Size "9"]\n\n1. a1 {best; or (b2)} b1 (1... c1 2. d1) 2. c1! $1 ; so\nd1 *', [(9, [1, 2, 3, 4])]),
         ('[Size "9"]\n1. a1 2. c1 d1\n[Size "9"]\n1. e4 e5 2. Nf3', ["missing_move", "not_a_number"]),
+        ("(;GM[4]SZ[9];B[aa]C[as in (;GM[4\\]SZ[9\\])];W[ba];B[pass])", [(9, [1, 2])]),
+        (
+            '[Size "9"]\n1. a1 2. b1 3. c1 0-0\n[Size "9"]\n1. a1 2. b1 4. c1',
+            [(9, [1, 2, 3]), "missing_move"],
+        ),
+        ('[Size "9"]\n[FEN "9/9/9/9/4x4/9/9/9/9 o"]\n1. a1 b1', ["unsupported"]),
+        ("size,moves\n9,a1 b1 resign", [(9, [1, 2])]),
         ('[Black "ash"]\n\n1. h8 i9 1-0', ["needs_size"]),
         ("Ash\nBirch\n0,0,5\n1,0,5\n0,1,5\n19,19,5\n2,0,5", [(20, [1, 2, 21, 400, 3])]),
         ("h8 i9\nh8 i9 j10", ["needs_size"]),
@@ -136,6 +145,23 @@ def test_names_and_claims_go_by_who_laid_the_first_stone(text, name, labels):
 )
 def test_records(text, expected):
     assert summary(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("declared", "written", "name"),
+    [
+        ("Shift_JIS", "cp932", "表①"),
+        ("ISO-8859-2", "iso8859-2", "Dvořák"),
+        ("GB2312", "utf-8", "黑方"),
+        ("UTF-8", "cp1251", "Ольга Смирнова"),
+        ("hex", "utf-8", "é"),
+    ],
+)
+def test_a_declared_encoding_counts_unless_the_bytes_belie_it(declared, written, name):
+    sgf = f"(;GM[4]CA[{declared}]PB[{name}]PW[birch];B[hh])"
+    game = f'<game rule="1" black="{name}" white="birch" bresult="1"><move>h8</move></game>'
+    xml = f'<?xml version="1.0" encoding="{declared}"?>\n' + rif(game).partition("\n")[2]
+    assert [record.labels[0] for text in (sgf, xml) for record in read(text.encode(written))] == [name] * 2
 
 
 def test_a_first_line_of_two_squares_is_a_game():

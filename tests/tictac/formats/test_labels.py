@@ -1,12 +1,13 @@
 """Who began, who won and in which order: what is not understood must never turn into a wrong answer."""
 
 import io
+import json
 import random
 
 import pytest
 
 from tests.support.naive import naive_judge
-from tests.tictac.formats.support import read
+from tests.tictac.formats.support import cautions, read
 from tictac_producer import Client
 
 
@@ -85,3 +86,70 @@ def test_one_game_over_several_lines_is_not_many_games():
 def test_rules_in_other_words(rule, variant):
     [game] = read(f"size,k,rule,moves\n15,5,{rule},h8 i9\n")
     assert (game.variant, game.code) == (variant, None)
+
+
+@pytest.mark.parametrize(
+    ("rule", "variant"),
+    [
+        ({"rules": {"name": "renju"}}, "renju"),
+        ({"mode": "Caro"}, "caro"),
+        ({"mode": "standard"}, "freestyle"),
+        ({"renju": True}, "renju"),
+        ({"renju": False}, "freestyle"),
+        ({"allow_overline": False}, "exact"),
+    ],
+)
+def test_rules_under_other_keys(rule, variant):
+    [game] = read(json.dumps({"size": 15, "k": 5, "moves": "h8 i9", **rule}))
+    assert game.variant == variant
+
+
+@pytest.mark.parametrize("count", [1, 2000])
+def test_one_name_alone_is_kept(tmp_path, count):
+    rows = "size,me,moves,winner\n" + "3,ann,1 4 2 5 3,ann\n" * count
+    with Client(f"sqlite:///{tmp_path}/tictac.db", "") as client:
+        client.submit_stream(io.BytesIO(rows.encode()), column="altair_name=me")
+        assert {(v.altair_name, v.ezio_name, v.claimed) for v in client.verdicts()} == {
+            ("ann", None, "Altair")
+        }
+
+
+def matches(*columns):
+    """Games in which X and O take turns to begin, as the column `anzug` says."""
+    rows = ["size,player_x,player_o,anzug,moves" + "".join(f",{column}" for column in columns)]
+    for number, (moves, verdict) in enumerate(won_games(20)):
+        winner = "draw" if verdict == "Stale" else "XO"[(number + (verdict == "Ezio")) % 2]
+        rows.append(f"3,ann,bob,{'XO'[number % 2]},{' '.join(map(str, moves))}" + f",{winner}" * len(columns))
+    return "\n".join(rows)
+
+
+def test_a_starter_of_unknown_name_is_refused_where_the_results_prove_it():
+    assert ["--column first=anzug" in record.reason for record in read(matches("winner"))] == [True]
+    games = read(matches("winner"), column="first=anzug")
+    assert [game.labels.claimed for game in games] == [verdict for _, verdict in won_games(20)]
+
+
+def test_a_starter_of_unknown_name_is_warned_of_where_nothing_tells():
+    assert ["--column first=anzug" in note for note in cautions(matches())] == [True]
+    assert not cautions(matches(), column="first=anzug")
+
+
+def test_a_side_that_the_results_show_to_be_no_starter_is_a_tag():
+    text = "size,human,moves,winner\n3,O,1 4 2 5 3,X\n3,O,3 1 5 7 9 4,O\n3,X,1 4 2 5 3,X"
+    assert [game.labels.claimed for game in read(text)] == ["Altair", "Ezio", "Altair"]
+    assert not cautions(text)
+
+
+def test_players_with_marks_are_named_by_them():
+    players = [{"name": "ann", "mark": "O"}, {"name": "bob", "mark": "X"}]
+    [game] = read(json.dumps({"size": 3, "moves": [1, 4, 2, 5, 3], "players": players, "winner": "bob"}))
+    assert game.labels == ("bob", "ann", "Altair")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_log_claims_what_its_last_move_does(order):
+    rows = [
+        f"1,{turn},{cell},{'X wins' if cell == 3 else 'ongoing'}" for turn, cell in enumerate([1, 4, 2, 5, 3])
+    ]
+    [game] = read("\n".join(["game,turn,cell,result", *rows[::order]]), size=3)
+    assert (game.labels.claimed, game.tags["result"]) == ("Altair", "X wins")

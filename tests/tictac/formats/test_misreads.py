@@ -1,22 +1,16 @@
 """Files that are easily read as other games than they hold: each is right, or refused with its option."""
 
-import io
 import json
 import random
 
 import pytest
 
-from tests.tictac.formats.support import random_game, read, summary
+from tests.tictac.formats.support import cautions, random_game, read, summary
 from tests.tictac.formats.test_kinds import BOARD, A, B, C, move_rows
 from tests.tictac.formats.writers import SIZE, gomoku_game, numbers, squares
-from tictac.formats import Caution
+from tictac import InvalidOption, best_move
+from tictac.formats import check_options
 from tictac.options import Options
-from tictac_producer.reading import read_source
-
-
-def cautions(text, **options):
-    file = next(read_source("a", io.BytesIO(text.encode()), Options(**options)))
-    return [note for note in file.notes if isinstance(note, Caution)]
 
 
 @pytest.mark.parametrize("template", ["15 {}", "15\n{}", "game,15,{},seen", '{{"size": 15, "moves": "{}"}}'])
@@ -94,13 +88,17 @@ def test_a_log_that_is_read_from_its_end_says_so():
         '{"size": [4, 3], "moves": [1, 2]}',
         '{"board": {"width": 4, "height": 3}, "moves": [1, 2]}',
         "size,moves\n4x3,1 2 3",
+        '{"size": {"rows": 3, "columns": 4}, "moves": [1, 2]}',
+        '{"m": 4, "n": 3, "k": 3, "moves": [1, 2]}',
     ],
 )
 def test_a_field_that_is_not_square_is_a_reject(text):
     assert summary(read(text)) == ["bad_size"]
 
 
-@pytest.mark.parametrize("column", ["player", "Turn", "PlayerTurn", "whose_turn", "to move", "next"])
+@pytest.mark.parametrize(
+    "column", ["player", "Turn", "PlayerTurn", "whose_turn", "to move", "next", "current"]
+)
 def test_a_column_says_whose_turn_it_is(column):
     records = read(f"board,{column}\nX.O......,O\nX.O......,X")
     assert [record.state.player for record in records] == ["O", "X"]
@@ -115,6 +113,8 @@ def test_a_column_says_whose_turn_it_is(column):
         "board,last_player\nX.O......,X\nX.O......,O",
         '{"board": "X.O......", "xIsNext": false}\n{"board": "X.O......", "xIsNext": true}',
         "X.O\n...\n...\nO to move\n\nX.O\n...\n...\nX to move",
+        "X.O/.../... o\nX.O/.../... x",
+        '{"board": "X.O...... O"}\n{"board": "X.O/.../... X"}',
         "Turn: O\nX.O\n...\n...\nTurn: X\nX.O\n...\n...",
         "O to play\n3 | X | . | O |\n2 | . | . | . |\n1 | . | . | . |\n    a   b   c\n\nX.O\n...\n...",
     ],
@@ -265,3 +265,70 @@ def test_a_damaged_first_row_is_no_header():
 def test_other_lists_beside_the_games_are_passed_over():
     document = {"size": 3, "players": [{"name": "ash"}] * 3, "games": [{"moves": A[1]}, {"moves": C[1]}]}
     assert summary(read(json.dumps(document, indent=1))) == [A, C]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'size,moves\n="3",="1-4-2-5-3"',
+        'size,moves\n3,="1,4,2,5,3"',
+        'size;moves\n"=""3""";"=""1-4-2-5-3"""',
+        '3,="1-4-2-5-3"',
+        "size;m1;m2;m3;m4;m5\n3,0;1,0;4,0;2,0;5,0;3,0",
+        "size;m1;m2;m3;m4;m5;m6\n3;1;4;2;5;3,0;",
+        "3;1;4;2;5;3,0",
+        "game;size;move\n" + "".join(f"1;3;{move},0\n" for move in A[1]),
+    ],
+)
+def test_formulas_and_decimal_commas_of_spreadsheets(text):
+    assert summary(read(text)) == [A]
+
+
+def test_pairs_in_the_first_column_are_no_decimals():
+    assert summary(read("size;m1;m2;m3\n3;1,0;2,0;0,0")) == [(3, [4, 7, 1])]
+
+
+def test_moves_with_their_final_board_are_a_game():
+    won = {"moves": A[1], "board": ["XXX", "OO.", "..."]}
+    resigned = {"moves": [1, 4], "board": ["X...", "O...", "....", "...."], "winner": "O"}
+    assert summary(read(json.dumps(won))) == [A]
+    assert summary(read(json.dumps(resigned))) == [(4, [1, 4])]
+    assert best_move(won).winner == "X"
+
+
+@pytest.mark.parametrize("moves", [[3, 9, 5], [1, 2, 4, 6, 7, 8]], ids=["history", "free sectors"])
+def test_a_position_with_moves_is_a_board(moves):
+    assert summary(read(json.dumps({"board": BOARD, "moves": moves}))) == [BOARD]
+
+
+def test_several_columns_may_name_a_game():
+    text = "day,table,size,move\n1,1,3,1\n2,1,3,5\n1,2,3,9\n1,1,3,2"
+    assert summary(read(text, column=["game=day", "game=table"])) == [(3, [1, 2]), (3, [5]), (3, [9])]
+    with pytest.raises(InvalidOption, match="twice"):
+        check_options(Options(column=("size=day", "size=table")))
+
+
+def test_a_column_of_unknown_name_says_whose_turn_it_is_only_if_the_marks_agree():
+    def players(*sides):
+        boards = ["X........"] * 5 + ["XO......."] * 2
+        rows = (f"{board},{side}" for board, side in zip(boards, sides, strict=True))
+        return [record.state.player for record in read("\n".join(["board,dran", *rows]))][-2:]
+
+    assert players(*"OOOOO", "O", "X") == ["O", "X"]
+    assert players(*"OOXOO", "O", "X") == [None, None]
+
+
+@pytest.mark.parametrize(
+    "header", ["| | a | b | c |\n|:-:|:-:|:-:|:-:|\n", "| | **A** | **B** | **C** |\n|---|---|---|---|\n", ""]
+)
+def test_a_board_as_a_markdown_table(header):
+    rows = ["| | | X |", "| | X | |", "| | | O |"]
+    labelled = "\n".join(f"| **{number}** {row}" for number, row in enumerate(rows, 1))
+    text = header + labelled if header else "\n".join(["| | | |", "|---|---|---|", *rows])
+    assert [(record.state.board, record.tags) for record in read(text)] == [(BOARD, None)]
+    assert best_move(text).sector == 7
+
+
+def test_a_board_may_name_its_rules_or_its_variant_in_an_object():
+    text = "\n".join(json.dumps({"board": BOARD, "rules": {"name": name}}) for name in ("score", "exact"))
+    assert [(r.state.rules, r.state.variant) for r in read(text)] == [("score", None), (None, "exact")]

@@ -15,9 +15,9 @@ LAYOUTS = ("pgn",)
 
 _HEADER = re.compile(r'\[\s*+(\w++)\s++"((?:[^"\\]++|\\.)*+)"\s*+\]')
 _COMMENT = re.compile(r"\{[^{}]*+\}|;.*|^%.*|\$\d++", re.MULTILINE)
-_TOKEN = re.compile(r"\d++\.++|[()]|[^\s().]++")
+_TOKEN = re.compile(r"0\.5-0\.5|\d++\.++|[()]|[^\s().]++")
 _GAME_TYPE = re.compile(r"\d++,(\d\d?)")  # a code for the game, and the size
-_RESULTS = ("1-0", "0-1", "1/2-1/2", "½-½", "*")
+_RESULTS = ("1-0", "0-1", "1:0", "0:1", "0-0", "1/2-1/2", "1/2", "½-½", "½", "0.5-0.5", "*")
 _CHOICES = ("white", "black", "swap", "swap1", "swap2", "--")  # a turn in which no stone is laid
 _LONGEST_OPENING = 5
 
@@ -46,17 +46,17 @@ def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
     text = "\n".join(each for _, each in lines)
     headers = {name: re.sub(r"\\(.)", r"\1", value) for name, value in _HEADER.findall(text)}
     headers = {"Black": "", "White": ""} | headers
+    if re.search("[a-zA-Z]", headers.get("FEN", "").partition(" ")[0]):
+        raise InvalidRecord("unsupported", "the game starts from the position in its FEN header")
     squares: list[str] = []
+    numbers: list[tuple[str, int]] = []  # each with the stones before it, unless a swap has intervened
     depth = turns = 0
     for token in _TOKEN.findall(_COMMENT.sub(" ", _HEADER.sub("", text))):
         depth += (token == "(") - (token == ")")
         if depth or token == ")" or token.lower() in ("resign", "resigns"):
             continue
         if token.endswith("."):
-            if token.rstrip(".") != str(turns // 2 + 1) and turns == len(squares):
-                raise InvalidRecord(
-                    "missing_move", f"the moves before {shown(token)} are too few or too many"
-                )
+            numbers += [(token.rstrip("."), turns)] if turns == len(squares) else []
         elif token in _RESULTS:
             headers.setdefault("Result", token)
         elif SQUARE.match(token) or (token.lower() in _CHOICES and len(squares) <= _LONGEST_OPENING):
@@ -68,6 +68,12 @@ def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
             )
     if depth:
         raise InvalidRecord("corrupt", "the brackets around a variation do not match")
+    if numbers != [(str(stones + 1), stones) for stones in range(len(squares))]:  # a number for each stone
+        for number, stones in numbers:
+            if number != str(stones // 2 + 1):
+                raise InvalidRecord(
+                    "missing_move", f"the moves before {shown(number + '.')} are too few or too many"
+                )
     size = int(found[1]) if (found := _GAME_TYPE.fullmatch(headers.get("GameType", ""))) else None
     # The headers name the players by their seats. A swap gives the first stones to the second seat.
     sides = ("white", "black") if (turns - len(squares)) % 2 else ()

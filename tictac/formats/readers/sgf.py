@@ -16,10 +16,11 @@ LAYOUTS = ("sgf",)
 
 MAX_VARIATION_DEPTH = 1000  # some editors open a variation at every move
 
-_GOMOKU, _USUAL_SIZE = "4", 15
+_GOMOKU, _USUAL_SIZE, _RESIGN = "4", 15, "resign"
 _START = re.compile(rb"(?:[^\n(\[{]{0,200}\n){0,5}\s*+\(\s*+;\s*+(?:;\s*+)?\w{1,20}\s*+\[")
 _BETWEEN_GAMES = re.compile(r"(?:[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
-_ROOT = re.compile(r"\(\s*+;[^;()]{0,1000}?(?<!\w)(?:FF|GM|SZ)\[")
+# A record that is quoted in a comment has its closing brackets escaped.
+_ROOT = re.compile(r"\(\s*+;[^;()]{0,1000}?(?<!\w)(?:FF|GM|SZ)\[[\d: ]++\]")
 _TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?:\[(?:[^\]\\]++|\\.)*+\]\s*+)++))", re.DOTALL)
 _VALUE = re.compile(r"\[((?:[^\]\\]++|\\.)*+)\]", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n|\\(.)")
@@ -93,6 +94,9 @@ def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options
     size = parse_size(root["SZ"][0].replace(":", "x")) if "SZ" in root else options.size or _USUAL_SIZE
     headers = {"PB": "", "PW": ""} | {name: " ".join(root[name]) for name in root if name not in _NO_TAGS}
     headers |= {name: node[name][0] for node in nodes for name in ("PB", "PW", "RE", "RU") if name in node}
+    for side, winner in ("BW", "WB"):
+        if any(node.get(side) == [_RESIGN] for node in nodes) and not headers.get("RE"):
+            headers["RE"] = f"{winner}+Resign"
     game = records.game(line, headers, _moves(nodes, size), size)
     if isinstance(game, Game) and game.labels and headers.get("RE", "").strip() == "0":
         return game._replace(labels=game.labels._replace(claimed=Verdict.STALE))
@@ -111,15 +115,19 @@ def _moves(nodes: list[Node], size: int) -> Moves:
         played += [
             (side, point.strip()) for side, points in node.items() if side in ("B", "W") for point in points
         ]
-    while played and (not played[-1][1] or (played[-1][1] == "tt" and size < 20)):  # passes
+    while played and (played[-1][1] == _RESIGN or _is_pass(played[-1][1], size)):
         played.pop()
     opening = in_turn(Moves(setup["AB"]), Moves(setup["AW"])).numbers
     sides = checked_turns(["BW"[turn % 2] for turn in range(len(opening))] + [side for side, _ in played])
     return Moves(opening + [_sector(point, size) for _, point in played], "placed", sides)
 
 
+def _is_pass(point: str, size: int) -> bool:
+    return point in ("", "pass") or (point == "tt" and size < 20)
+
+
 def _sector(point: str, size: int) -> int:
-    if not point or (point == "tt" and size < 20):
+    if _is_pass(point, size):
         raise InvalidRecord("out_of_turn", "a side passes in the course of the game")
     if not _POINT.fullmatch(point):
         raise InvalidRecord("not_a_number", f"a move is {shown(point)}, but must be two letters such as hh")
