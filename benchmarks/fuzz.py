@@ -48,6 +48,13 @@ OTHER_TEXTS = [
     "(;GM[4]SZ[9]RU[renju]AB[aa]AW[ab]C[\\]];B[ba](;W[ca];B[])(;W[ee]))",
     '[Black "a"]\n[GameType "61,15"]\n1. h8 {c} h7 2. g7 black (2... a1) 3. f7 1-0\n',
     "Piskvorky 20x20, 7:7, 0\n3,5,0\n4,5,9\na.zip\nb.zip\n-1\n1,Renju\nk=5\n",
+    '<?xml version="1.0" encoding="koi8-r"?><database><rule id="1" name="Renju"/>\n'
+    '<game rule="1" black="é" bresult="1"><move>h8 i9</move></game></database>',
+    "(;GM[4]CA[gb2312]PB[黑方];B[hh];W[resign])",
+    'size;x;o;who;m1;m2;m3;m4;m5;winner\n3;a;b;O;="1";4;2;5;3,0;O\n3;a;b;X;1;4;2;5;3;X\n',
+    "game,turn,cell,result\n1,1,1,ongoing\n1,2,5,ongoing\n1,3,9,X\n",
+    '{"moves": [1, 4, 2, 5, 3], "board": "XXX/OO./...", "players": [{"mark": "O"}, {"name": "a"}]}\n',
+    "XO./.../... o\nXO./X../... o\n",
     "  A B C\n1 X . O\n2 O . .\n3 X X .\n",
 ]
 PIECES = [
@@ -173,7 +180,8 @@ def random_options(rng):
         "encoding": ("utf-16", "cp1251"),
         "only": ("size=3", "player=x"),
     }
-    choices |= {"column": ("moves=column2", "turn=game", "board=moves", "size=id", "sector=move")}
+    columns = "moves=column2", "turn=game", "board=moves", "size=id", "sector=move", "altair_name=id"
+    choices |= {"column": (*columns, ("game=game", "game=size"))}
     return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.06}
 
 
