@@ -3,7 +3,7 @@
     text, spelling, moves, tiles, drawing, names, labels   how things are written
     fields, planning, cell_columns, move_logs, objects     which field holds what
     readers/                                               one module for each format
-    evidence, conventions, segmenting                      what the file as a whole shows
+    evidence, conventions, claims, segmenting              what the file as a whole shows
     registry                                               the list of formats, and the choice among them
 
 Only the reader of small, clean files loads with this module; the rest loads when first needed.

@@ -23,14 +23,16 @@ def meanings_of_codes(games: Judged) -> dict[str, str]:
     claims = [(_claim(game), verdict) for game, verdict in games if verdict in RESULTS]
     seen = [(claim, verdict) for claim, verdict in claims if claim and claim not in RESULTS]
     codes_seen = {claim.removesuffix(SWAPPED) for claim, _ in seen}
+    if len(codes_seen) < 2:
+        return {}
     # Where O began, a code may name the winner's side, or else the winner's place in the order of play.
-    for codes, if_swapped in product(_RESULT_CODES, (_OTHER_WAY, RESULTS)) if len(codes_seen) > 1 else ():
-        meanings: dict[str, str] = dict(zip(codes.split(), RESULTS, strict=True))
-        meanings |= zip((code + SWAPPED for code in codes.split()), if_swapped, strict=True)
-        is_flag = "0.5" in meanings and "0.5" not in codes_seen  # then 0 is a loss or a draw
-        if not is_flag and nearly_all(meanings.get(claim) == verdict for claim, verdict in seen):
-            return meanings
-    return {}
+    choices: list[dict[str, str]] = [
+        dict(zip([*codes, *(code + SWAPPED for code in codes)], RESULTS + if_swapped, strict=True))
+        for codes, if_swapped in product(map(str.split, _RESULT_CODES), (_OTHER_WAY, RESULTS))
+        if "0.5" not in codes or "0.5" in codes_seen  # or else 0 may be a loss or a draw
+    ]
+    best = max(choices, key=lambda meanings: sum(meanings.get(claim) == verdict for claim, verdict in seen))
+    return best if nearly_all(best.get(claim) == verdict for claim, verdict in seen) else {}
 
 
 def check_starters(games: Judged, options: Options) -> list[str]:

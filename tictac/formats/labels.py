@@ -73,6 +73,8 @@ def second_began(first: object, sides: Sequence[str], x_name: str | None, o_name
     """Whether O began, by who was `first` or by the `sides` of the moves. None if neither says."""
     if len(sides) == 2 and all(side.isdecimal() and side not in (x_name, o_name) for side in sides):
         return sides[0] > sides[1] if {*sides} <= {"0", "1", "2"} else None
+    if {*map(side_of, sides)} == {X, O} and {*sides} != {x_name, o_name}:  # though a player be called `b`
+        return side_of(sides[0]) == O
     for text in (*sides[:1], *([] if is_padding(first) else [as_text(first).strip()])):
         if side := side_named(text, x_name, o_name) or side_of(text) or _STARTERS.get(text.lower()):
             return side == O

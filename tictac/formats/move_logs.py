@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise, product
+from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -78,7 +79,7 @@ def _find_log(sample: Sample) -> Log | None:
         groups[latest := _name_of_game(row, game, latest)].append(row)
 
     def by_game(name: str) -> list[list[str]]:
-        return [[_text(row, name) for row in rows] for rows in groups.values()]
+        return [[_text(row, name) for row in rows if name in row] or [""] for rows in groups.values()]
 
     def holding(role: str) -> list[str]:
         return [name for name in roles[role] if name not in game and sample.mostly(name, _is_move)][:1]
@@ -216,7 +217,10 @@ class _OpenGame:
             raise fault
         if len(self.moves) > MAX_SIZE**2:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
-        if (turn := _moment(_text(fields, log.turn).replace(",", ".")) if log.turn else 0) is None:
+        # An event such as a game's start or end has none of a move's keys.
+        is_move = any(name in fields for name in (log.turn, log.side, *log.place))
+        numbered = _moment(_text(fields, log.turn).replace(",", ".")) if log.turn else 0
+        if (turn := numbered if is_move else inf) is None:
             raise InvalidRecord("not_a_number", f"its number is {shown(_text(fields, log.turn))}")
         for name in fields:
             if name not in (log.turn, log.side, *log.place) and (text := _text(fields, name)):
@@ -227,9 +231,9 @@ class _OpenGame:
             if text := _text(fields, name)[:_ROW_BYTES]:
                 self.results[name] = max(self.results.get(name, (order, text)), (order, text))
         place = [_text(fields, name)[:_ROW_BYTES] for name in log.place]
-        self.moves.append(
-            (turn, _text(fields, log.side)[:_ROW_BYTES], row_and_col(*place) if place[1:] else place)
-        )
+        if is_move:
+            side = _text(fields, log.side)[:_ROW_BYTES]
+            self.moves.append((turn, side, row_and_col(*place) if place[1:] else place))
         self.weight += 1
 
     def read(self, line: int, log: Log, interpreter: Interpreter) -> Game:
@@ -245,7 +249,7 @@ class _OpenGame:
             if turn != due:
                 problem = f"no move numbered {due}" if turn > due else f"move {turn:g} twice"
                 raise InvalidRecord("missing_move", f"the game has {problem}")
-        if log.first_turn == 0 and all(map(is_padding, moves[0][2])):  # a row for the empty field
+        if log.first_turn == 0 and moves and all(map(is_padding, moves[0][2])):  # a row for the empty field
             del moves[0]
         played = from_places([place for _, _, place in moves], [side for _, side, _ in moves if log.side])
         shared = {name: text for name, text in self.fields.items() if text}

@@ -218,9 +218,12 @@ def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Move
 
 
 def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
-    """Each group of tokens is one move, perhaps with its side."""
+    """Each group of tokens is one move, perhaps with its side: a word, or a number beside a pair."""
     for end in (0, -1):
-        if groups and all(len(group) > 1 and _is_word(group[end]) for group in groups):
+        are_numbered = groups[2:] and all(
+            len(g) == 3 and g[end] == groups[at % 2][end] for at, g in enumerate(groups)
+        )
+        if are_numbered or (groups and all(len(group) > 1 and _is_word(group[end]) for group in groups)):
             sides = [group.pop(end) for group in groups]
     numbers: list[int] = []
     forms = set()

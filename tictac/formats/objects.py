@@ -91,7 +91,7 @@ def is_game(value: object) -> bool:
         value = moves.numbers
     symbols = set(map(symbol, value[: MAX_SIZE**2]))
     varied = len(symbols) > max(3, len(value) // 2) and not symbols.issubset(STANDARD)
-    return varied and all(whole(text) is not None for text in symbols)
+    return varied and most(whole(text) is not None for text in symbols)
 
 
 def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
@@ -104,6 +104,8 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
     for name in (*roles["moves"], *roles["board"]):
         held = value[name]
         is_list = isinstance(held, list) and not any(is_record(item) for item in held[:1])
+        # Each move may come with the board after it, but `positions` are boards with their best moves.
+        is_list |= name in roles["moves"] and names.key(name) != "positions" and bool(try_moves(held).sides)
         if names.key(name) in ("moves", "board") or is_list or is_game(held) or is_board(held):
             return True
     return False

@@ -18,7 +18,7 @@ IN_RECORDS = "in records"
 SMALL_BLOCK_BYTES = 8 << 10  # less than this is parsed at once, as a worker would need longer to get ready
 
 _SAMPLE_RECORDS = 1500
-_SAMPLED_OF_A_BLOCK = 150
+_SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10
 _SEGMENT_RECORDS = 4000  # boards or rejects
 
 _encode_tags = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -45,7 +45,7 @@ def _take_sample(items: Iterator[Item]) -> tuple[list[Item], list[Record], Itera
         for item in items:
             held.append(item)
             if isinstance(item, Block):
-                step = len(item.lines) // _SAMPLED_OF_A_BLOCK + len(item.text) // len(item.lines) // 100
+                step = max(len(item.lines) // _SAMPLED_OF_A_BLOCK, len(item.text) // _SAMPLED_BYTES)
                 sample += item.records(step + 1 | 1)  # odd, as players take turns to begin
             elif not isinstance(item, Skip):
                 sample.append(item)

@@ -95,6 +95,7 @@ def test_an_unknown_rule_is_a_reject_that_names_the_option(text):
         ("(;GM[4]PB[ash]PW[birch]RE[W+];W[hh];B[ii])", "a", ("birch", "ash", "Altair")),
         ("(;GM[4];B[hh];W[ii];B[resign])", "a", (None, None, "Ezio")),
         ('[Size "15"]\n1. h8 h9 1/2', "a", (None, None, "Stale")),
+        ("(;GM[4]PB[a]PW[b]RE[B+];B[hh];W[ii])", "a", ("a", "b", "Altair")),
         ("(;GM[4]RE[0];B[hh])", "a", (None, None, "Stale")),
         (rif(rif_game(FIVE, result=0.5)), "a", ("Birch Tree", "Ash Tree", "Stale")),
         (

@@ -105,6 +105,8 @@ THREE_GAMES = {
     "unknown names": lines("{id};{n}x{n};{moves}", header="Nr;Brett;Ablauf"),
     "whole simulations in a column": lines("{id},{n} {moves}", header="id,simulation"),
     "moves with marks": "id,moves\n1,X1 O4 X2 O5 X3\n2,X5 O9 X3 O7 X8 O2 X4 O6 X1\n3,x3 o1 x5 o7 x9 o4",
+    "marks and semicolons": "id,moves\n1,X1;O4;X2;O5;X3\n2,X5;O9;X3;O7;X8;O2;X4;O6;X1\n3,X3;O1;X5;O7;X9;O4",
+    "NumPy's numbers": lines('{id},"[np.int64({moves})]"', "), np.int64(", header="id,moves"),
     "Markdown table": lines("| {n} | {moves} |", header="| size | moves |\n|---|---|"),
     "totals row": lines("{id},{n},{moves}", header="id,size,moves") + "Total,9,\n",
     "repeated header": "n,moves\n3,1 4 2 5 3\nn,moves\n3,5 9 3 7 8 2 4 6 1\nmoves,n\n3 1 5 7 9 4,3\n",
@@ -138,6 +140,21 @@ THREE_GAMES = {
     "JSON moves in a string": lines('{{"n": "{n}", "moves": "{moves}"}}'),
     "JSON moves as objects": pairs('{{"moves": [{moves}]}}', '{{"row": {r}, "col": {c}}}', ","),
     "JSON moves as pairs": pairs('{{"boardSize": {n}, "moves": [{moves}]}}', "[{r},{c}]", ",", 1),
+    "JSON moves with numbered players": "\n".join(
+        json.dumps({"moves": [[1 + at % 2, *divmod(move - 1, 3)] for at, move in enumerate(moves)]})
+        for _, moves in (A, B, C)
+    ),
+    "JSON moves with their boards": json.dumps(
+        [
+            {"history": [{"player": "XO"[at % 2], "cell": m, "board": BOARD} for at, m in enumerate(moves)]}
+            for _, moves in (A, B, C)
+        ]
+    ),
+    "JSON events": "\n".join(
+        json.dumps({"game": game, **event})
+        for game, (size, moves) in enumerate((A, B, C))
+        for event in ({"size": size}, *({"ply": at, "cell": m} for at, m in enumerate(moves)), {"over": True})
+    ),
     "Python's repr": "\n".join(map(repr, OBJECTS)),
 }
 
@@ -168,6 +185,14 @@ TWO_BOARDS = {
     "JSON rows as strings": '{"board": ["..X", ".X.", "..O"]}\n{"BOARD": "XX./OO./..."}',
     "JSON rows of dashes": '{"board": ["--X", "-X-", "--O"]}\n{"board": ["XX-", "OO-", "---"]}',
     "JSON under a key": json.dumps({"name": "set", "boards": [BOARD, OTHER]}),
+    "JSON positions with best moves": json.dumps(
+        {
+            "positions": [
+                {"board": BOARD, "player": "O", "move": 7},
+                {"board": OTHER, "player": "X", "move": 3},
+            ]
+        }
+    ),
     "JSON list of strings": '["..X/.X./..O", "XX./OO./..."]',
     "JSON, a row a line": "[[0,0,3],\n [0,3,0],\n [0,0,5]]\n\n[[3,3,0],\n [5,5,0],\n [0,0,0]]\n",
     "JSON5": f"// two\n[{{board: {BOARD}, /* ] */ note: 'it\\'s',}}, # next\n{{board: {OTHER}}},]",
@@ -232,6 +257,7 @@ DAMAGED = {
     "2026-01-05 started\n2026-01-06 done 3 5 9\n": ["not_a_number"],
     f"[\n{BOARD},\n[[0,0,3],[0,3,0,[0,0,5]],\n{OTHER}\n]": [BOARD, "bad_json", OTHER],
     f'[{{"board": {BOARD}}}, \0, {{"board": {OTHER}}}]': [BOARD, "bad_json", OTHER],
+    "[[5, 9, 3, 7, null, 2, 4, 6, 1], [5, 9, 3, 7, 8, 2, 4, 6, 1]]": ["missing_move", B],
     '{"name": "tool", "version": 2}': ["no_records"],
 }
 

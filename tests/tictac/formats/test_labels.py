@@ -153,3 +153,14 @@ def test_a_log_claims_what_its_last_move_does(order):
     ]
     [game] = read("\n".join(["game,turn,cell,result", *rows[::order]]), size=3)
     assert (game.labels.claimed, game.tags["result"]) == ("Altair", "X wins")
+
+
+def test_every_row_of_a_short_file_counts_towards_its_codes():
+    rows = [f"3,{moves},{code},{'long ' * 30}" for moves, code in (("1 4 2 5 3", 1), ("3 1 5 7 9 4", 2))]
+    games = read("\n".join(["size,moves,winner,note", *rows]))
+    assert [game.labels.claimed for game in games] == ["Altair", "Ezio"]
+
+
+def test_a_rare_code_for_the_winner_is_understood():
+    text = "size,moves,winner\n" + "3,1 4 2 5 3,1\n" * 30 + "3,3 1 5 7 9 4,-1\n"
+    assert [game.labels.claimed for game in read(text)] == ["Altair"] * 30 + ["Ezio"]

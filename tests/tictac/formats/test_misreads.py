@@ -332,3 +332,9 @@ def test_a_board_as_a_markdown_table(header):
 def test_a_board_may_name_its_rules_or_its_variant_in_an_object():
     text = "\n".join(json.dumps({"board": BOARD, "rules": {"name": name}}) for name in ("score", "exact"))
     assert [(r.state.rules, r.state.variant) for r in read(text)] == [("score", None), (None, "exact")]
+
+
+def test_a_log_without_a_header_is_refused_with_the_columns_that_read_it():
+    text = move_rows("", "{g},{t},{m}").strip()
+    assert ["--column game=column1" in refusal.reason for refusal in read(text, size=3)] == [True]
+    assert summary(read(text, size=3, column=["game=column1", "sector=column3"])) == [A, B, C]

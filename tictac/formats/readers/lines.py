@@ -186,13 +186,23 @@ def _check_unproven(shape: Shape, titles: list[str], lines: list[Line], plays: l
         reason = "each side's moves have a line of their own; write them in turn"
     elif shape.layout == "one-line" and max(grades) <= LEGAL and _have_chance_sizes(plays):
         reason = "no game is finished, and the sizes vary; give --size for moves alone, or --layout one-line"
-    elif shape.layout == "moves" and plays[2:] and all(0 < len(play.moves) < 3 for play in plays):
-        reason = "no line has over two moves; write each game on one line, or give --layout moves"
+    elif _has_move_on_each_line(shape, plays):
+        columns = "name a log's columns as in --column game=column1 --column sector=column2"
+        reason = f"a line seems to hold one move; write each game on one line, {columns}, or give --layout"
     elif not any(grades) and len(plays) > 50:
         reason = "the lines are not games; give --layout one-line to see what is wrong with each"
     else:
         return
     raise BrokenInput("unknown_layout", reason)
+
+
+def _has_move_on_each_line(shape: Shape, plays: list[Play]) -> bool:
+    """Whether games are so short that their numbers are more likely about one move."""
+    lengths = {len(play.moves) for play in plays}
+    if shape.layout == "moves" and plays[2:] and lengths <= {1, 2}:
+        return True
+    are_legal = [play.grade for play in plays]
+    return len(plays) > 9 and max(lengths) < 5 and any(are_legal) and not nearly_all(are_legal)
 
 
 def _have_chance_sizes(plays: list[Play]) -> bool:

@@ -162,8 +162,10 @@ def _headers(start: list[Line], options: Options) -> list[tuple[int, list[str], 
         delimiter = likely_delimiter([line for _, line in start])
         width = mode([len(row.cells) for row in rows_of(start, delimiter) if isinstance(row, Cells)] or [1])
         return [(-1, [f"column{column + 1}" for column in range(width)], delimiter)]
-    found, widths = [], set()
+    found, widths = list[tuple[int, int, int, list[str], str]](), set()
     for index, (_, line) in enumerate(takewhile(lambda each: not _has_tiles(each[1]), start[:_HEADER_LINES])):
+        if any(known > 1 and _holds_game(line, mark, width) for known, width, *_, mark in found):
+            break  # split at another mark, its `X5;O9;X3` would pass for names
         is_data = looks_like_game(line)  # or a header such as `m1,m2,m3`
         for mark in DELIMITERS[: -1 if is_data or re.search("[,;\t|]", line) else None]:
             row = row_of(0, line.removeprefix("# "), mark)
@@ -178,6 +180,11 @@ def _headers(start: list[Line], options: Options) -> list[tuple[int, list[str], 
         if is_data:
             break
     return [each[2:] for each in sorted(found, reverse=True)[:8]]
+
+
+def _holds_game(line: str, delimiter: str, width: int) -> bool:
+    cells = line.split(delimiter)
+    return len(cells) == width and any(try_moves(cell).numbers[4:] for cell in cells)
 
 
 def _are_names(cells: list[str]) -> bool:
