@@ -30,6 +30,7 @@ _TURN_NUMBER = re.compile(r"(?<!\S)\d{1,3}\.(?:\s++(?=[^\s.]++(?:\s|$))|(?=[a-u]
 _MARKED = re.compile(r"(?<![a-z])[xw][=@]?\d|\d[xw](?![a-z])", re.IGNORECASE)  # `o5` alone is a square
 _MARK = re.compile(r"(?<![a-z])([xobw])[=@]?(?![a-z])", re.IGNORECASE)
 _SIDES = frozenset({"x", "o", "b", "w", "altair", "ezio", "black", "white"})
+_NUMBERED_SIDES = ({"1", "2"}, {"0", "1"}, {"1", "-1"})
 
 
 def parse_moves(value: object, columns: tuple[str, ...] = ()) -> Moves:
@@ -219,12 +220,11 @@ def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Move
 
 def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
     """Each group of tokens is one move, perhaps with its side: a word, or a number beside a pair."""
+    are_triples = len(groups) > 2 and all(len(group) == 3 for group in groups)
     for end in (0, -1):
-        are_numbered = groups[2:] and all(
-            len(g) == 3 and g[end] == groups[at % 2][end] for at, g in enumerate(groups)
-        )
+        are_numbered = are_triples and {group[end] for group in groups} in _NUMBERED_SIDES
         if are_numbered or (groups and all(len(group) > 1 and _is_word(group[end]) for group in groups)):
-            sides = [group.pop(end) for group in groups]
+            sides, are_triples = [group.pop(end) for group in groups], False
     numbers: list[int] = []
     forms = set()
     for move, group in enumerate(groups, 1):
