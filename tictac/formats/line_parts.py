@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 from statistics import median_high
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from tictac.formats.records import BLANK, COMMENT, TITLE, Bad, Skip, shown
 from tictac.formats.text import OVERLONG, Line, Text, too_long
 
 _MOST_TITLES = 50
+_MOST_PIECES = 3000  # of one line; the longest game has 400 moves of three pieces
 _NAMED = re.compile(
     r"(?i)(?:^|\b(?:size|n) ?[:=] ?(\d++)[ ,;]*+)moves ?[:=]|^(?:board |field )?(?:size|n) ?[:=]"
 )
@@ -84,7 +85,7 @@ class Splitter(NamedTuple):
         if has_empty_cell(text) or _EMPTY_FIRST_CELL.match(text):
             return Row(number, ["", ""], fault=Bad(number, *missing_move().args))
         tags = {f"column{at}": cell for at, cell in enumerate(before, 1) if cell}
-        tags |= {f"label{at if after[1:] else ''}": cell for at, cell in enumerate(after, 1)}
+        tags |= {f"label{at if len(after) > 1 else ''}": cell for at, cell in enumerate(after, 1)}
         tokens = spelling.tokens_of(text)
         if "." in text:
             tokens = [token if (value := spelling.whole(token)) is None else str(value) for token in tokens]
@@ -140,7 +141,7 @@ def _tidied(line: str) -> str:
 def _around_moves(line: str) -> tuple[list[str], str, list[str]]:
     """The cells before the longest run of moves, that run, and the cells after it."""
     score = spelling.score_at_end(line)
-    pieces = _PIECE.finditer(line, 0, score.start() if score else len(line))
+    pieces = islice(_PIECE.finditer(line, 0, score.start() if score else len(line)), _MOST_PIECES)
     runs = [list(run) for are_moves, run in groupby(pieces, _is_moves) if are_moves]
     spans = [(run[0].start(), run[-1].end()) for run in runs]
     start, end = max(spans, key=lambda span: span[1] - span[0], default=(0, 0))

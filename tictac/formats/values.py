@@ -45,7 +45,7 @@ def state_of(value: object, options: Options) -> BoardState:
     # One position is asked for, so a board comes before the moves that led to it.
     column = ("board=board",) if "moves" in record and is_board(record.get("board")) else options.column
     try:
-        found = ObjectReader([], replace(options, column=column)).read(0, record)
+        found = ObjectReader([], replace(options, column=column, only=())).read(0, record)
     except InvalidRecord as error:
         raise (
             InvalidRecord("not_a_board", 'the object has no "board"') if error.code == "no_records" else error

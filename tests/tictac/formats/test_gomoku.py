@@ -173,6 +173,11 @@ def test_a_first_line_of_two_squares_is_a_game():
     ]
 
 
+def test_a_rif_game_may_lack_a_player():
+    text = rif(rif_game(FIVE).replace(' black="2"', ""), '<player id="" name="Nobody"/>')
+    assert summary(read(text)) == [(15, FIVE)]
+
+
 def test_xml_entities_are_never_expanded(tmp_path):
     (secret := tmp_path / "secret").write_text("a1")
     game = '<game rule="1" bresult="1"><move>&a;</move></game>'

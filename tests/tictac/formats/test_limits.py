@@ -50,6 +50,11 @@ def test_deep_json_is_one_reject_among_lines():
     assert summary(read(text)) == [GAME, "too_deep", "too_deep", GAME]
 
 
+def test_other_text_after_json_is_given_up():
+    first, *strays, last = read(json.dumps([{"size": 3, "moves": GAME[1]}] * 2) + " 7, a {b}" * 20_000)[1:]
+    assert (first.game, len(strays) < 2000, "no longer JSON" in last.reason) == (GAME, True, True)
+
+
 def test_archives_nest_only_so_deep():
     data = TEXT
     for _ in range(limits.MAX_NESTING):

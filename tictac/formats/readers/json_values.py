@@ -40,6 +40,7 @@ _AFTER_ITEM = re.compile(rf"{GAP}(?:,(?! *+(?:}}|(?:{STRING}) *+:))|[;`\]{{\[]|\
 _AROUND = Skip("brackets or comments")
 _UNCLOSED = InvalidRecord("bad_json", "the JSON is malformed: its brackets do not match")
 _DEEPEST_WRAPPER = 4
+_MOST_STRAYS = 1000
 
 Found = Iterator[Row | Bad | Skip]
 Settings = tuple[str, int, objects.Plans | Log, tuple[str, ...]]  # also the first line, and the usual keys
@@ -147,6 +148,8 @@ class _Collection:
 
 
 class _Document(Cursor):
+    _strays = 0  # words and numbers that have stood in the place of a record, since the last whole one
+
     def rows(self, options: Options) -> Found:
         stack = [_Collection("", {})]
         while ahead := self.skip(_BETWEEN):
@@ -193,6 +196,12 @@ class _Document(Cursor):
             if overruns or not _AFTER_ITEM.match(self.buffer, end):
                 value = _UNCLOSED
         line = self.line
+        is_stray = self.buffer[self.at] not in "[{\"'"
+        self._strays = 0 if isinstance(value, list | dict) else self._strays + is_stray
+        if self._strays > _MOST_STRAYS:
+            raise BrokenInput(
+                "bad_json", f"the text at line {line} is no longer JSON, so reading stops there"
+            )
         yield _AROUND._replace(extent=self.claim(above=True))
         if isinstance(value, InvalidRecord):
             self.advance(self._end_of_damage(around, end))

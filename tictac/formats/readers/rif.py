@@ -124,7 +124,7 @@ def _game(line: int, markup: str, listed: Listed, records: GomokuRecords, option
             "bad_option", f"the rule {stated} is unknown; give --variant to judge it by another"
         )
     for name, kind in _REFERENCES.items():
-        if found := listed.get((kind, headers.get(name, ""))):
+        if name in headers and (found := listed.get((kind, headers[name]))):
             headers |= {f"{name}_id": headers[name], name: found[0]}
     size = options.size or _SIZE
     moves = parse_moves(element.findtext("move", "").strip())
