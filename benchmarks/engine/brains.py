@@ -11,7 +11,7 @@ from benchmarks.engine.selfplay import searcher_after
 from tictac import Variant, best_move
 from tictac.engine import warm_up
 from tictac.engine.cost import DEFAULT_NODES
-from tictac.engine.search.line import analyse
+from tictac.engine.search.root import analyse
 
 RULE_CODES = {Variant.FREESTYLE: 0, Variant.EXACT: 1, Variant.RENJU: 4, Variant.CARO: 8}
 NO_CLOCK = 3600

@@ -5,4 +5,4 @@ from tictac.lazy import lazy
 
 def warm_up() -> None:
     """Compile every kernel, or load it from the disk cache, so that no later call has to."""
-    lazy("tictac.engine.warming").load_kernels()
+    lazy("tictac.engine.warmup").load_kernels()

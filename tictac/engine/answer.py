@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tictac.engine import tiny
+from tictac.engine import minimax
 from tictac.engine.board import Board, read_player
 from tictac.engine.budget import Budget, Choice, expected_score
 from tictac.engine.classic import classic_cell, tile_score, windows_cell
@@ -14,11 +14,11 @@ from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_s
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
 
 if TYPE_CHECKING:
-    from tictac.engine.score import choosing as score
-    from tictac.engine.search import line
+    from tictac.engine.score import root as score
+    from tictac.engine.search import root as line
 else:
-    line = lazy("tictac.engine.search.line")
-    score = lazy("tictac.engine.score.choosing")
+    line = lazy("tictac.engine.search.root")
+    score = lazy("tictac.engine.score.root")
 
 
 class _Tile(NamedTuple):
@@ -117,8 +117,8 @@ def _choose(
         return Choice((classic_cell(board, player, seed) + 1,))
     if strategy is Strategy.WINDOWS:
         return Choice((windows_cell(board, player, seed) + 1,))
-    if board.size == tiny.SIZE:
-        return tiny.solve(board, player, grade)
+    if board.size == minimax.SIZE:
+        return minimax.solve(board, player, grade)
     if board.rules is Rules.LINE:
         return line.search_line(board, player, budget, grade)
     return score.search_score(board, player, budget, grade)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tictac.engine.budget import reverse
 from tictac.engine.search.deepening import deepen
-from tictac.engine.search.line import Analysis, continuation, prove_outcome
+from tictac.engine.search.root import Analysis, continuation, prove_outcome
 from tictac.engine.search.searcher import Searcher
-from tictac.engine.search.solving import Solution, looks_solvable
+from tictac.engine.search.solver import Solution, looks_solvable
 from tictac.engine.stopping import Stop
 from tictac.rules import Outcome, Player, Variant
 
