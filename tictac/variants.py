@@ -10,6 +10,7 @@ Field = MutableSequence[int]
 
 EMPTY, ALTAIR, EZIO, WALL = range(4)
 FREESTYLE, EXACT, RENJU, CARO = range(4)  # positions in `Variant`
+EXACT_CARO = 4  # caro in which no longer run wins. Only tournaments play it, and it is never stored
 NOTHING, WIN, DOUBLE_FOUR, DOUBLE_THREE, OVERLINE = range(5)  # what a move brings about
 
 FIVE = 5
@@ -19,9 +20,9 @@ def run_wins(variant: int, stone: int, length: int, k: int, before: int, after: 
     """Whether an unbroken run of `k` or more wins. `before` and `after` are the cells at its two ends."""
     if variant == EXACT or (variant == RENJU and stone == ALTAIR):
         return length == k
-    if variant == CARO:
+    if variant >= CARO:
         opponent = ALTAIR + EZIO - stone
-        return length > k or before != opponent or after != opponent
+        return variant == CARO if length > k else before != opponent or after != opponent
     return True
 
 

@@ -22,7 +22,7 @@ from pathlib import Path
 from benchmarks.engine.brains import Altered, Ours, Outside
 from tictac import Outcome, Variant, Verdict, judge
 from tictac.engine.search.shapes import WEIGHTS
-from tictac.engine.search.tuning import TUNING
+from tictac.engine.search.tuning import PLAN, TUNING
 
 OPENINGS = Path(__file__).parents[3] / "shared" / "truth" / "15x15-openings.txt"
 
@@ -74,7 +74,9 @@ def summary(games):
 def players(arguments, stack):
     if arguments.opponent == "self":
         changes = {name: int(value) for name, value in (each.split("=") for each in arguments.set)}
-        altered = Altered(arguments.nodes, tuning=TUNING._replace(**changes), weights=arguments.weights)
+        plan = PLAN._replace(**{name: changes.pop(name) for name in PLAN._fields if name in changes})
+        tuning = TUNING._replace(**changes)
+        altered = Altered(arguments.nodes, tuning=tuning, plan=plan, weights=arguments.weights)
         return altered, Altered(arguments.their_nodes or arguments.nodes)
     command = arguments.opponent
     if command == "release":

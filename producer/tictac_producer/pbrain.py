@@ -5,17 +5,27 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from tictac import TictacError, Variant, __version__
-from tictac.engine.answer import best_move
+from tictac.engine.board import Board
+from tictac.engine.budget import Budget
+from tictac.engine.stopping import Stop
 from tictac.engine.tiles import BLANK, BLOCKED, O, X
+from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SECONDS
-from tictac.rules import MAX_SIZE, Status
+from tictac.rules import MAX_SIZE, Player, Status
 from tictac.variants import FIVE
 
-RULES = {0: Variant.FREESTYLE, 1: Variant.EXACT, 4: Variant.RENJU, 8: Variant.CARO}
+if TYPE_CHECKING:
+    from tictac.engine.search import root
+else:
+    root = lazy("tictac.engine.search.root")
+
+RULES = {0: Variant.FREESTYLE, 1: Variant.EXACT, 4: Variant.RENJU, 8: Variant.CARO, 9: Variant.CARO}
 OWN, OPPONENT, NEITHER = 1, 2, 3  # whose a stone is, as BOARD says it
 
+_EXACT_CARO = 9
 _CONTINUOUS = 2  # a bit of the rule code that changes nothing within one game
 _MOVES_TO_PLAN_FOR = 20  # a move gets this share of the time that is left
 _RESERVE = 0.03  # seconds, for the answer to reach the manager
@@ -72,8 +82,8 @@ class Brain:
             raise Refused(f"the board must be square, from {FIVE} to {MAX_SIZE} a side")
         self.size, self.stones = max(sides), {}
         self.info.pop("time_left", None)
-        for variant in RULES.values():  # loads the engine and its tables before the clock runs
-            best_move([[BLANK] * self.size] * self.size, k=FIVE, variant=variant, nodes=1)
+        for rule in RULES:  # loads the engine and its tables before the clock runs
+            root.search_line(self._board(rule, {}), Player.X, Budget(1, None, Stop()), grade=False)
         return "OK"
 
     def _read_board(self) -> None:
@@ -99,21 +109,26 @@ class Brain:
 
     def _move(self) -> str:
         self._require_start()
-        if (variant := RULES.get(self.info["rule"] & ~_CONTINUOUS)) is None:
+        if (rule := self.info["rule"] & ~_CONTINUOUS) not in RULES:
             raise Refused(f"rule {self.info['rule']} is not one of {', '.join(map(str, RULES))}")
         started, owners = time.monotonic(), list(self.stones.values())
         own, other = (X, O) if owners.count(OWN) >= owners.count(OPPONENT) else (O, X)
-        board = [[BLANK] * self.size for _ in range(self.size)]
-        for (x, y), owner in self.stones.items():
-            board[y][x] = {OWN: own, OPPONENT: other, NEITHER: BLOCKED}[owner]
-        nodes = min(max(self.info["max_node"], 0), MAX_NODES) or None
-        found = best_move(board, own, k=FIVE, variant=variant, nodes=nodes, seconds=self._seconds())
-        if found.status is not Status.MOVE or found.row is None or found.col is None:
+        board = self._board(rule, {OWN: own, OPPONENT: other, NEITHER: BLOCKED})
+        if board.result()[0] is not Status.MOVE:
             raise Refused("the game is over")
+        budget = Budget(min(max(self.info["max_node"], 0), MAX_NODES) or MAX_NODES, self._seconds(), Stop())
+        found = root.search_line(board, Player.X if own == X else Player.O, budget, grade=False)
+        y, x = divmod(found.continuation[0] - 1, self.size)
         if "time_left" in self.info or self.info["timeout_match"]:  # not every manager says it again
             self.info["time_left"] = self._time_left() - round(1000 * (time.monotonic() - started))
         verdict = f"a proven {found.outcome}" if found.outcome else f"estimate {found.estimate}%"
-        return f"MESSAGE {verdict}\n{self._place(found.col, found.row, OWN)}"
+        return f"MESSAGE {verdict}\n{self._place(x, y, OWN)}"
+
+    def _board(self, rule: int, tile_of_owner: dict[int, int]) -> Board:
+        rows = [[BLANK] * self.size for _ in range(self.size)]
+        for (x, y), owner in self.stones.items():
+            rows[y][x] = tile_of_owner[owner]
+        return Board.read(rows, FIVE, variant=RULES[rule], exact=rule == _EXACT_CARO)
 
     def _time_left(self) -> int:
         return self.info.get("time_left", self.info["timeout_match"] or 1000 * MAX_SECONDS)

@@ -1,6 +1,6 @@
 """The best tile for one board state."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tictac.engine import minimax
 from tictac.engine.board import Board, read_player
@@ -12,6 +12,8 @@ from tictac.errors import InvalidOption, InvalidRecord
 from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_seconds, parse_word
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
+from tictac.tuples import Extended
+from tictac.variants import WIN
 
 if TYPE_CHECKING:
     from tictac.engine.score import root as score
@@ -36,20 +38,18 @@ class _Tile(NamedTuple):
     outcome: Outcome | None  # for `player`, and only when proven
 
 
-class Answer(_Tile):
+class Answer(Extended, _Tile):
     """The best tile. It unpacks into twelve values; the fields below are read by name."""
 
     variant: Variant = Variant.FREESTYLE
     estimate: int | None = None  # the player's expected share of the game, in percent
     continuation: list[int] | None = None  # the sectors that `search` expects, starting with this one
-    # With `all`: the sectors that are proven to keep `outcome`, and those proven to lead to each outcome.
+    # With `all`: the sectors that are proven to keep `outcome`, a forbidden one only if all are; and those
+    # proven to lead to each outcome.
     best: list[int] | None = None
     winning: list[int] | None = None
     drawing: list[int] | None = None
     losing: list[int] | None = None
-
-    def _asdict(self) -> dict[str, Any]:
-        return super()._asdict() | {name: getattr(self, name) for name in Answer.__annotations__}
 
 
 def best_move(
@@ -107,6 +107,9 @@ def best_move(
             sorted(sector for sector, grade in grades.items() if grade is outcome) or None
             for outcome in (choice.outcome, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
         )
+        if answer.best and choice.outcome is Outcome.LOSS and state.variant is Variant.RENJU:
+            effects = zip(answer.best, state.effects(mover, [each - 1 for each in answer.best]), strict=True)
+            answer.best = [sector for sector, effect in effects if effect <= WIN] or answer.best
     return answer
 
 

@@ -20,7 +20,7 @@ from tictac.engine.tiles import (
     read_tiles,
 )
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.judging.single import VARIANT_CODES, usual_k
+from tictac.judging.single import VARIANT_CODES, check_renju, usual_k
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_K, Player, Rules, Status, Variant
 
@@ -63,10 +63,21 @@ class Board(NamedTuple):
     variant: Variant = Variant.FREESTYLE
     made: tuple[Line, ...] = ()
     fouled: bool = False  # X has just made a move that renju forbids
+    exact: bool = False  # under caro: no longer run wins
+
+    @property
+    def rule(self) -> int:
+        """Which runs win, as `tictac.variants` numbers it."""
+        return variants.EXACT_CARO if self.exact else VARIANT_CODES[self.variant]
 
     @classmethod
     def read(
-        cls, rows: object, k: int | None = None, rules: str | None = None, variant: str | None = None
+        cls,
+        rows: object,
+        k: int | None = None,
+        rules: str | None = None,
+        variant: str | None = None,
+        exact: bool = False,
     ) -> Self:
         """Raises InvalidRecord for a bad board, and InvalidOption for a value that no board could take."""
         check_range("k", k, MIN_K, MAX_SIZE)
@@ -89,9 +100,9 @@ class Board(NamedTuple):
             reason = f"k is {k}, but must be from {MIN_K} to {size} on a {size}×{size} board"
             raise InvalidRecord("bad_k", reason)
         k = k or usual_k(size, winning)
-        if winning is Variant.RENJU and k != variants.FIVE:
-            raise InvalidRecord("bad_k", f"k is {k}, but renju is played with k = {variants.FIVE} only")
-        return cls(tiles, size, k, Rules.LINE, winning)._with_lines()
+        if winning is Variant.RENJU:
+            check_renju(size, k)
+        return cls(tiles, size, k, Rules.LINE, winning, exact=exact)._with_lines()
 
     def after(self, cell: int, player: Player) -> Self:
         tiles = self.tiles[:cell] + bytes([MARK[player]]) + self.tiles[cell + 1 :]
@@ -112,7 +123,7 @@ class Board(NamedTuple):
         for cell in cells:
             at = size + 2 + cell + cell // size
             field[at] = STONE[player]
-            found.append(variants.outcome(field, size + 1, at, self.k, VARIANT_CODES[self.variant]))
+            found.append(variants.outcome(field, size + 1, at, self.k, self.rule))
             field[at] = variants.EMPTY
         return found
 
@@ -169,7 +180,7 @@ class Board(NamedTuple):
                     end = len(tiles) - len(tiles[start:].lstrip(shortest))
                     walled = bytes([BLOCKED, *tiles, BLOCKED]).translate(FIELD_OF_TILE)
                     run = STONE[player], end - start, self.k, walled[start], walled[end + 1]
-                    if variants.run_wins(VARIANT_CODES[self.variant], *run):
+                    if variants.run_wins(self.rule, *run):
                         runs.append(Line(player, tuple(cell + 1 for cell in lane[start:end])))
         return runs
 

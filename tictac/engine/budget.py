@@ -9,6 +9,9 @@ from tictac.rules import Outcome
 GRADING_BUDGETS = 4  # grading every blank may spend so many times the answer's own budget
 LONGEST_GUESS = 12  # moves of a continuation that does not lead to a proven win
 
+_SCORES = {Outcome.LOSS: 0, Outcome.DRAW: 50, Outcome.WIN: 100}
+_REVERSED: dict[Outcome | None, Outcome] = {Outcome.WIN: Outcome.LOSS, Outcome.LOSS: Outcome.WIN}
+
 
 class Budget(NamedTuple):
     nodes: int
@@ -28,10 +31,10 @@ class Choice(NamedTuple):
 def expected_score(outcome: Outcome | None, log_odds: float = 0.0) -> int:
     """The player's share of the game in percent. Only a proof gives 0 or 100."""
     if outcome is not None:
-        return 50 * list(Outcome).index(outcome)
+        return _SCORES[outcome]
     return min(max(round(100 / (1 + exp(-log_odds))), 1), 99)
 
 
 def reverse(outcome: Outcome | None) -> Outcome | None:
     """The same outcome, as the other side sees it."""
-    return {Outcome.WIN: Outcome.LOSS, Outcome.LOSS: Outcome.WIN, None: None}.get(outcome, Outcome.DRAW)
+    return _REVERSED.get(outcome, outcome)

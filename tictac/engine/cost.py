@@ -7,6 +7,7 @@ from tictac.rules import MAX_SIZE, MIN_SIZE, Rules, Strategy
 from tictac.segments import BoardState
 
 DEFAULT_NODES = 500_000
+MAX_TABLE_SIZE = 4  # up to here a review has exact values, and finds every mistake whatever its budget
 
 _NODES_A_SECOND = 600_000  # on the slow side, or the solver would leave a timed search no time
 _CALL_SECONDS = 100e-6
@@ -42,9 +43,9 @@ def review_seconds(size: int, k: int | None, nodes: int | None) -> float:
     """The time that `review` takes over one game."""
     if type(size) is not int or not MIN_SIZE <= size <= MAX_SIZE:
         return _TABLE_GAME_SECONDS[MIN_SIZE]
-    return _TABLE_GAME_SECONDS.get(size) or _search_seconds(
-        size, 3 * _nodes_to_solve(size, k, size**2), nodes
-    )
+    if size <= MAX_TABLE_SIZE:
+        return _TABLE_GAME_SECONDS[size]
+    return _search_seconds(size, 3 * _nodes_to_solve(size, k, size**2), nodes)
 
 
 def _says(given: object, word: str) -> bool:

@@ -52,6 +52,21 @@ def address_of(memory: NDArray[Any] | np.void) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(array.base if array.dtype.names else array))
 
 
+def words_of(struct: np.void) -> memoryview:
+    """An allocated struct as 64-bit words, which Python reads much sooner than fields."""
+    array: Any = struct.base
+    return memoryview(array.base).cast("q")
+
+
+def word_of(struct: type, *path: str) -> int:
+    """Where among those words a field starts. A path leads through the structs within."""
+    kind, offset = layout(struct), 0
+    for name in path:
+        kind, start = cast(Any, kind.fields)[name]
+        offset += start
+    return offset // 8
+
+
 def pointer_to(struct: type[Struct]) -> Callable[[int], Struct]:
     """A function by which compiled code reaches the struct at an address."""
     record = numba.from_dtype(layout(cast(type, struct)))

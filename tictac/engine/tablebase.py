@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from tictac.compiling import compiled, internal
 from tictac.engine.geometry import lines, lines_through
 
-MAX_TABLE_SIZE = 4
 LOSS, DRAW, WIN = range(3)  # positions in `Outcome`
 
 

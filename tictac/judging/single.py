@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import index
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tictac import variants
 from tictac.errors import InvalidRecord, quoted
 from tictac.options import parse_word
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
+from tictac.tuples import Extended
 from tictac.variants import ALTAIR, EZIO, FIVE, NOTHING, WALL, WIN
 
 VARIANT_CODES = {variant: code for code, variant in enumerate(Variant)}
@@ -30,14 +31,11 @@ class _Result(NamedTuple):
     winning_line: tuple[int, ...]  # its sectors; empty unless a line won
 
 
-class Judgement(_Result):
+class Judgement(Extended, _Result):
     """A game's result. It unpacks into seven values; `variant` and `forbidden` are read by name."""
 
     variant: Variant = Variant.FREESTYLE
     forbidden: str | None = None  # why the deciding move lost: double-three, double-four or overline
-
-    def _asdict(self) -> dict[str, Any]:
-        return {**super()._asdict(), "variant": self.variant, "forbidden": self.forbidden}
 
 
 def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | None = None) -> Judgement:
@@ -93,6 +91,14 @@ def ends_in_a_line(size: int, sectors: Sequence[int], k: int) -> bool:
     return bool(variants.winning_step(field, size + 1, cells[sectors[-1] - 1], k, variants.FREESTYLE))
 
 
+def check_renju(size: int, k: int) -> None:
+    """Raise InvalidRecord unless renju can be played on such a field."""
+    if size < FIVE:
+        raise InvalidRecord("bad_k", f"renju needs {FIVE} in a row, for which {size}×{size} is too small")
+    if k != FIVE:
+        raise InvalidRecord("bad_k", f"k is {k}, but renju is played with k = {FIVE} only")
+
+
 def check_game(size: int, moves: list[int], k: int, base: int = 1, variant: str | None = None) -> None:
     """Raise InvalidRecord for the first fault, quoting sectors as written: counted from `base`."""
     if not MIN_SIZE <= size <= MAX_SIZE:
@@ -102,8 +108,8 @@ def check_game(size: int, moves: list[int], k: int, base: int = 1, variant: str 
     field = f"a {size}×{size} field"
     if not MIN_K <= k <= size:
         raise InvalidRecord("bad_k", f"k is {quoted(k)}, but must be from {MIN_K} to {size} on {field}")
-    if variant == Variant.RENJU and k != FIVE:
-        raise InvalidRecord("bad_k", f"k is {k}, but renju is played with k = {FIVE} only")
+    if variant == Variant.RENJU:
+        check_renju(size, k)
     if not moves:
         raise InvalidRecord("no_moves", f"the size {size} is followed by no moves")
     area = size * size

@@ -1,5 +1,6 @@
 """What `best_move` makes of its arguments."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tictac import InvalidOption, InvalidRecord, TictacError, Variant
-from tictac.engine.answer import best_move
+from tictac.engine.answer import Answer, best_move
 from tictac.engine.cost import board_seconds, review_seconds
 from tictac.segments import BoardState
 
@@ -43,7 +44,8 @@ boards = st.integers(3, 5).flatmap(
         ([[3, 3, 0], [0] * 3, [0] * 3], {}, "player_needed", "X has 2 marks and O has 0"),
         (EMPTY, {"player": "Z"}, "unknown_player", "'Z'"),
         (EMPTY, {"k": 4}, "bad_k", "k is 4"),
-        (EMPTY, {"variant": "renju"}, "bad_k", "renju is played with k = 5"),
+        ([[0] * 4] * 4, {"variant": "renju"}, "bad_k", "4×4 is too small"),
+        ([[0] * 6] * 6, {"variant": "renju", "k": 4}, "bad_k", "renju is played with k = 5"),
         ([[0] * 3, [0, 30, 0], [0] * 3], {"rules": "line"}, "spent_tile", "row 1, col 1"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -153,7 +155,25 @@ def test_the_variant_says_which_runs_on_a_board_have_won(row, over):
 def test_an_answer_still_unpacks_into_twelve_values():
     *_, sector, _, outcome = answer = best_move([[0, 0, 3], [0, 3, 0], [0, 0, 5]], all=True)
     assert (len(answer), sector, outcome, answer.best, answer.estimate) == (12, 7, "draw", [7], 50)
-    assert pickle.loads(pickle.dumps(answer))._asdict() == answer._asdict()
+    assert answer == tuple(answer) == Answer(*answer) == answer
+    assert answer in {tuple(answer)}
+
+
+def test_copies_and_comparisons_of_an_answer_lose_no_field():
+    answer = best_move([[0, 0, 3], [0, 3, 0], [0, 0, 5]], all=True)
+    fields = answer._asdict()
+    for same in (
+        pickle.loads(pickle.dumps(answer)),
+        copy.deepcopy(answer),
+        Answer(**fields),
+        answer._replace(),
+    ):
+        assert (same, same._asdict()) == (answer, fields)
+    assert answer._replace(row=1, best=[4])._asdict() == fields | {"row": 1, "best": [4]}
+    assert answer != answer._replace(estimate=49)
+    assert "best=[7]" in repr(answer)
+    with pytest.raises(ValueError, match="colour"):
+        answer._replace(colour="red")
 
 
 def test_k_is_three_under_score_whatever_is_asked():

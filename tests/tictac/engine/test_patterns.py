@@ -7,8 +7,9 @@ import pytest
 
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
-from tictac import Player, Variant
+from tictac import Player
 from tictac.engine.search.searcher import Searcher
+from tictac.variants import FREESTYLE
 
 
 def summary(searcher):
@@ -20,17 +21,17 @@ def summary(searcher):
 @pytest.mark.parametrize(
     ("variant", "size", "k"),
     [
-        *((variant, 9, 5) for variant in naive.VARIANTS),
+        *((variant, 9, 5) for variant in naive.RULES),
         *(("freestyle", 5, 3), ("caro", 7, 4), ("freestyle", 9, 6), ("exact", 10, 7), ("caro", 20, 19)),
     ],
 )
 def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
-    rng, effects = random.Random(f"{variant} {size}"), set()
+    rng, effects, rule = random.Random(f"{variant} {size}"), set(), naive.RULES.index(variant)
     for _ in range(1 if size == 20 else 6):
         # X crowds the top and the left, so that long runs arise.
         cells = sorted(range(size * size), key=lambda cell: min(divmod(cell, size)) // 4 + 1.5 * rng.random())
         tiles = naive.put((0,) * size * size, cells.pop(len(cells) // 2), naive.BLOCKED)
-        searcher, before = Searcher(bytes(tiles), k, Variant(variant), Player.X, 1), []
+        searcher, before = Searcher(bytes(tiles), k, rule, Player.X, 1), []
         for turn in range(len(cells)):
             cell, mark = cells.pop(-(turn % 2)), (X, O)[turn % 2]
             before.append(summary(searcher))
@@ -42,7 +43,7 @@ def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
                 searcher.play(searcher.cell(cell + 1))
             tiles = naive.put(tiles, cell, mark)
             if turn % 10 == 0:
-                assert summary(searcher) == summary(Searcher(bytes(tiles), k, Variant(variant), Player.X, 1))
+                assert summary(searcher) == summary(Searcher(bytes(tiles), k, rule, Player.X, 1))
         while before:
             searcher.undo()
             assert summary(searcher) == before.pop()
@@ -52,5 +53,5 @@ def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
 def test_mirror_images_are_worth_the_same():
     board = np.array(naive.rows(naive.quiet_tiles(random.Random(0), 15, 5, free=190)), np.uint8)
     images = [np.rot90(face, turns) for face in (board, board.T) for turns in range(4)]
-    positions = [Searcher(image.tobytes(), 5, Variant.FREESTYLE, Player.X, 1).position for image in images]
+    positions = [Searcher(image.tobytes(), 5, FREESTYLE, Player.X, 1).position for image in images]
     assert len({(each["worth"][0], each["keys"][0].min()) for each in positions}) == 1

@@ -218,3 +218,16 @@ def test_every_decisive_tournament_game_is_lost_long_before_its_end():
         early.append(game.decided_at - lost_at)
     assert min(early) >= 3
     assert statistics.median(early) >= 15
+
+
+def test_a_move_that_holds_out_outlasts_the_one_played():
+    """The budget is too small to solve these endgames, so that the move has to come from a search."""
+    checked = 0
+    for size, k, sectors in random_games(5, 4, 150):
+        [(lost_at, holds_out, *_)] = rows_of(review(batch_of([(size, k, sectors)]), 10).games)
+        if holds_out and size * size - lost_at < 8:
+            _, tiles, mark, cell = list(replay(size, k, sectors))[lost_at - 1]
+            values = naive.line_values(tiles, k, mark)
+            assert values[holds_out - 1] > values[cell], sectors
+            checked += 1
+    assert checked > 5

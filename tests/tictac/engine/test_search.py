@@ -8,8 +8,11 @@ import pytest
 
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
-from tictac import best_move
+from tictac import Outcome, Player, best_move
 from tictac.engine.board import play
+from tictac.engine.search.root import Analysis, _revised
+from tictac.engine.search.searcher import Searcher
+from tictac.variants import FREESTYLE
 
 SMALL_BUDGETS = (1, 3, 10, 30, 100, 300, 1000)
 
@@ -26,7 +29,9 @@ def check_against(values, tiles, mark, **options):
     assert {sector - 1 for sector in answer.continuation} <= set(values)
     assert (answer.outcome, values[answer.sector - 1]) == (naive.outcome(best), best), (tiles, mark)
     for nodes in SMALL_BUDGETS:
-        answer = best_move(naive.rows(tiles), mark, nodes=nodes, **options)
+        answer = best_move(naive.rows(tiles), mark, nodes=nodes, all=nodes in (10, 100), **options)
+        assert answer.sector not in (answer.losing or ()) or answer.outcome == "loss", (tiles, mark, nodes)
+        assert answer.sector in (answer.winning or [answer.sector]), (tiles, mark, nodes)
         kept = naive.outcome(values[answer.sector - 1])
         assert answer.outcome is None or answer.outcome == kept == naive.outcome(best), (tiles, mark, nodes)
 
@@ -94,6 +99,15 @@ def test_an_open_three_is_stopped_in_gomoku():
     board[0][0] = board[14][14] = O
     answer = best_move(board, k=5, nodes=20_000)
     assert (answer.row, answer.col) in {(7, 5), (7, 9)}
+
+
+@pytest.mark.parametrize(("refuted", "other"), [(111, 115), (115, 111)])
+def test_a_move_that_grading_refutes_gives_way_to_the_best_other(refuted, other):
+    """Of the two ends of an open three, one is said to lose. No other blank stops it."""
+    tiles = [X if sector in (112, 113, 114) else O if sector in (98, 128) else 0 for sector in range(1, 226)]
+    searcher = Searcher(bytes(tiles), 5, FREESTYLE, Player.O, 1000)
+    cell = searcher.cell(refuted)
+    assert searcher.sector(_revised(searcher, Analysis(cell, None), {cell: Outcome.LOSS}, 1000).cell) == other
 
 
 @pytest.mark.parametrize("size", [5, 8, 20])

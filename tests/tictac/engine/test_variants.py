@@ -9,9 +9,10 @@ import pytest
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
 from tests.tictac.engine.test_truth import SHARED
-from tictac import Outcome, Player, Variant, best_move, judge
+from tictac import Outcome, Player, best_move, judge
 from tictac.engine.board import play
 from tictac.engine.search.deepening import deepen, seek
+from tictac.engine.search.root import analyse
 from tictac.engine.search.searcher import Searcher
 
 FIELDS = [
@@ -38,7 +39,11 @@ def test_every_blank_is_graded_as_minimax_does(variant, size, k):
     for tiles, mark, values in positions(variant, size, k):
         best, options = max(values.values()), {"k": k, "variant": variant, "all": True}
         answer = best_move(naive.rows(tiles), mark, **options)
-        assert (answer.outcome, answer.best) == (naive.outcome(best), sectors(values, best)), (tiles, mark)
+        legal = {
+            cell: value for cell, value in values.items() if naive.effect(tiles, k, variant, cell, mark) >= 0
+        }
+        expected = naive.outcome(best), sectors(legal or values, best)
+        assert (answer.outcome, answer.best) == expected, (tiles, mark)
         assert [answer.losing, answer.drawing, answer.winning] == [
             sectors(values, each) for each in (-1, 0, 1)
         ]
@@ -55,21 +60,26 @@ def test_every_blank_is_graded_as_minimax_does(variant, size, k):
                 assert {values[sector - 1] for sector in graded or ()} <= {value}
 
 
-@pytest.mark.parametrize(("variant", "size", "k"), FIELDS)
+@pytest.mark.parametrize(("variant", "size", "k"), [*FIELDS, ("exact caro", 6, 3), ("exact caro", 8, 5)])
 def test_the_pruning_search_proves_only_what_is_so(variant, size, k):
-    """These boards would go to the exact solver, so the other search is called directly."""
+    """These boards would go to the exact solver, so the other search is called directly, and then that."""
     proofs = 0
     for tiles, mark, values in positions(variant, size, k):
         for search in (
             deepen,
+            analyse,
             lambda *a: seek(a[0], Outcome.WIN, a[1]),
             lambda *a: seek(a[0], Outcome.LOSS, a[1]),
         ):
-            searcher = Searcher(bytes(tiles), k, Variant(variant), Player.X if mark == X else Player.O, 3000)
+            searcher = Searcher(
+                bytes(tiles), k, naive.RULES.index(variant), Player.X if mark == X else Player.O, 3000
+            )
             if (found := search(searcher, 3000)).outcome:
                 proofs += 1
                 assert found.outcome == naive.outcome(max(values.values())), (tiles, mark)
-                assert found.outcome == "loss" or values[searcher.sector(found.cell) - 1] == 1
+                assert found.outcome == "loss" or values[searcher.sector(found.cell) - 1] == max(
+                    values.values()
+                )
     assert proofs
 
 
@@ -92,6 +102,13 @@ def test_a_forbidden_move_is_played_only_for_want_of_another(strategy):
     for seed in range(8):
         assert best_move(naive.rows(naive.put(tiles, 48, 0)), "X", seed=seed, **options).sector == 49
     assert play(naive.rows(tiles), 0, 3, "X", variant="renju")[3:] == ("game_over", "O")
+
+
+def test_a_forbidden_move_is_not_among_the_best_of_a_lost_position():
+    tiles = [100] * 49
+    tiles[:6], tiles[42:48] = (X, X, X, 0, X, X), (0, O, O, O, O, 0)
+    answer = best_move(naive.rows(tiles), "X", variant="renju", all=True)
+    assert (answer.outcome, answer.best, answer.losing) == ("loss", [43, 48], [4, 43, 48])
 
 
 def test_the_deciding_moves_of_the_tournament_judges_games_are_seen():

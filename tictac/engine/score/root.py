@@ -20,17 +20,28 @@ def search_score(board: Board, player: Player, budget: Budget, grade: bool) -> C
         return choice._replace(grades={cell + 1: Outcome.LOSS for cell in blanks})
     nodes = min(GRADING_BUDGETS * budget.nodes // len(blanks) + 1, budget.nodes)
     share = Budget(nodes, seconds and seconds / len(blanks), budget.stop)
-    grades = {cell + 1: _grade(board.after(cell, player), player, share) for cell in blanks}
-    grades[choice.continuation[0]] = choice.outcome or grades[choice.continuation[0]]
-    return choice._replace(grades={sector: grade for sector, grade in grades.items() if grade})
+    tried = {cell + 1: _try(board, player, cell, share) for cell in blanks}
+    grades = {sector: each.outcome for sector, each in tried.items() if each.outcome}
+    sector, complete = choice.continuation[0], len(grades) == len(blanks)
+    if choice.outcome:
+        grades[sector] = choice.outcome
+    elif complete or grades.get(sector) is Outcome.LOSS or Outcome.WIN in grades.values():
+        choice = tried[max(tried, key=lambda each: (tried[each].estimate, each == sector))]
+        if choice.outcome is Outcome.DRAW and not complete:  # an open blank may yet win
+            choice = choice._replace(outcome=None)
+    return choice._replace(grades=grades)
 
 
-def _grade(board: Board, player: Player, budget: Budget) -> Outcome | None:
-    """The outcome for the player who has just moved."""
-    status, winner = board.result()
-    if status is Status.MOVE:
-        return reverse(_search(board, OPPONENT[player], budget).outcome)
-    return Outcome.DRAW if winner is None else Outcome.WIN if winner is player else Outcome.LOSS
+def _try(board: Board, player: Player, cell: int, budget: Budget) -> Choice:
+    """What playing this cell comes to."""
+    after = board.after(cell, player)
+    status, winner = after.result()
+    if status is not Status.MOVE:
+        outcome = Outcome.DRAW if winner is None else Outcome.WIN if winner is player else Outcome.LOSS
+        return Choice((cell + 1,), outcome, expected_score(outcome))
+    reply = _search(after, OPPONENT[player], budget)
+    line = (cell + 1, *reply.continuation)[:LONGEST_GUESS]
+    return Choice(line, reverse(reply.outcome), 100 - (reply.estimate or 0))
 
 
 def _search(board: Board, player: Player, budget: Budget) -> Choice:

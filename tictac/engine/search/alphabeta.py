@@ -96,6 +96,8 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
             count, listed, all_listed = list_blanks(search, all_listed), TOP, True
             continue
         cell, behind = listed & CELL_MASK, max(top_score - (listed >> CELL_BITS), 0)
+        if at_root and search.excluded[cell]:
+            continue
         made = threat_of(shape_at(position, side, cell))
         left, reduction = depth - _cost(tuning, threat, made), 0
         if best > -WON:

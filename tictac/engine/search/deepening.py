@@ -3,16 +3,13 @@
 from typing import NamedTuple
 
 from tictac.engine.search import kernels
-from tictac.engine.search.evaluation import INFINITY, MAX_ESTIMATE, UNIT, WON
+from tictac.engine.search.evaluation import INFINITY, MAX_ESTIMATE, WON
 from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.searcher import Searcher
-from tictac.engine.search.tuning import CALM_PERCENT, PLY
+from tictac.engine.search.tuning import PLY
 from tictac.rules import Outcome
 
 MAX_DEPTH = 100
-_SETBACK = UNIT // 4  # a fall in value that unsettles a search, as a new best move does
-_CRITICAL = 3 * UNIT // 2  # a value beyond which a proof may be near
-_DEPTHS_AFTER_PROOF = 3  # to find a sooner win, or a later loss
 
 
 class Best(NamedTuple):
@@ -27,19 +24,20 @@ class Best(NamedTuple):
 def deepen(searcher: Searcher, budget: int) -> Best:
     """The best move. A calm position gets only part of the budget: the rest is kept for critical ones."""
     best, proven_for, unrest = Best(NO_CELL, 0), 0, 0
-    start, allowed = searcher.nodes, budget - searcher.nodes
+    start, allowed, plan = searcher.nodes, budget - searcher.nodes, searcher.plan
     searcher.allow(budget)
     for depth in _depths(searcher):
         last = best
         best = _improve(searcher, depth, best) if best.outcome else _aspire(searcher, depth, best)
         proven_for += best.outcome is not None
-        if searcher.exhausted or proven_for > _DEPTHS_AFTER_PROOF:
+        if searcher.exhausted or proven_for > plan.depths_after_proof:
             break
         if proven_for == 1:
-            searcher.allow(searcher.share(budget, 15))
-        unrest = unrest // 2 + 100 * (best.cell != last.cell or best.value < last.value - _SETBACK)
-        calm = not best.outcome and abs(best.value) < _CRITICAL
-        if calm and 100 * (searcher.nodes - start) > allowed * CALM_PERCENT * (100 + unrest // 2) // 100:
+            searcher.allow(searcher.share(budget, plan.after_proof_share))
+        unsettled = best.cell != last.cell or best.value < last.value - plan.setback
+        unrest = unrest // 2 + plan.unrest * unsettled
+        calm = not best.outcome and abs(best.value) < plan.critical
+        if calm and 100 * (searcher.nodes - start) > allowed * plan.calm_share * (100 + unrest) // 100:
             break
     return best
 
@@ -59,7 +57,7 @@ def _aspire(searcher: Searcher, depth: int, best: Best) -> Best:
             return Best(found.cell or best.cell, value)
         if alpha < value < beta:
             return best
-        margin *= 3
+        margin *= searcher.plan.widening
         alpha, beta = (alpha, value + margin) if value > alpha else (value - margin, beta)
 
 
@@ -70,6 +68,16 @@ def _improve(searcher: Searcher, depth: int, proven: Best) -> Best:
     if found.cell == NO_CELL or (searcher.exhausted and proven.value < 0):
         return proven
     return found if proven.value > 0 else Best(found.cell, min(found.value, -WON))
+
+
+def hasten(searcher: Searcher, win: Best, budget: int) -> Best:
+    """The soonest win that the budget can find, given one."""
+    searcher.allow(budget)
+    for depth in _depths(searcher):
+        if searcher.exhausted:
+            break
+        win = _improve(searcher, depth, win)
+    return win
 
 
 def seek(searcher: Searcher, outcome: Outcome, budget: int) -> Best:

@@ -107,8 +107,8 @@ def list_defences(search: Search, threat: int) -> int:
                 continue
             if found < 0:
                 search.lists[ply, 0], found = target, 1
-                # Only in caro can a five be stopped from beside it.
-                for direction in range(4 if threat == FORK or position.variant == CARO else 0):
+                # Only in the two kinds of caro can a five be stopped from beside it.
+                for direction in range(4 if threat == FORK or position.variant >= CARO else 0):
                     if position.codes[target] >> 16 * (1 - side) + 4 * direction & 15 >= patterns.CLOSED_FOUR:
                         lane, bit = grid.lane[target, direction], grid.bit[target, direction]
                         around = ~(position.lanes[lane, 0] | position.lanes[lane, 1]) >> bit - position.radius

@@ -36,6 +36,7 @@ grid_at, patterns_at, shapes_at = pointer_to(Grid), pointer_to(PatternTable), po
 
 
 class Position:
+    # `Searcher` writes the first six as one block.
     grid: int  # the addresses of what positions share
     patterns: int
     shapes: int
@@ -74,8 +75,9 @@ def set_up(position: Position) -> None:
         content = position.field[cell]
         for side in range(2 if grid.centrality[cell] else 0):
             if content in (ALTAIR + side, WALL):
+                for symmetry in range(SYMMETRIES):
+                    position.keys[0, symmetry] ^= grid.keys[side, cell, symmetry]
                 for word in range(WORDS):
-                    position.keys[0, word] ^= grid.keys[side, cell, word]
                     position.near[0, word] |= grid.neighbours[cell, word]
             else:
                 for direction in range(4):
@@ -120,8 +122,9 @@ def make(position: Position, cell: int) -> None:
     position.field[cell] = ALTAIR + side
     position.blanks -= 1
     position.blank_set[word] ^= bit_in_word
+    for symmetry in range(SYMMETRIES):
+        position.keys[ply, symmetry] = position.keys[was, symmetry] ^ grid.keys[side, cell, symmetry]
     for each in range(WORDS):
-        position.keys[ply, each] = position.keys[was, each] ^ grid.keys[side, cell, each]
         position.near[ply, each] = position.near[was, each] | grid.neighbours[cell, each]
         position.forcing[ply, 0, each] = position.forcing[was, 0, each]
         position.forcing[ply, 1, each] = position.forcing[was, 1, each]

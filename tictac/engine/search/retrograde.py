@@ -5,16 +5,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tictac.engine.budget import reverse
-from tictac.engine.search.deepening import deepen
-from tictac.engine.search.root import Analysis, continuation, prove_outcome
+from tictac.engine.search import kernels
+from tictac.engine.search.deepening import deepen, hasten, seek
+from tictac.engine.search.evaluation import WON
+from tictac.engine.search.grading import prove_outcome
+from tictac.engine.search.grid import NO_CELL
+from tictac.engine.search.root import Analysis, continuation
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, looks_solvable
 from tictac.engine.stopping import Stop
+from tictac.judging.single import VARIANT_CODES
 from tictac.rules import Outcome, Player, Variant
 
 _RANKS = {outcome: rank for rank, outcome in enumerate(Outcome)}
-_HELD_BACK = 30  # percent of the budget, in equal shares, so that a hard position cannot hide earlier slips
-_FOR_THE_STORY = 5  # percent, to find the move that holds out longer
 
 
 class GameReview(NamedTuple):
@@ -31,11 +34,12 @@ def review_game(
     size: int, k: int, variant: Variant, sectors: Sequence[int], nodes: int, stop: Stop
 ) -> GameReview:
     """Review a legal game, which has no moves after the deciding one."""
-    searcher = Searcher(bytes(size * size), k, variant, Player.X, nodes)
+    searcher = Searcher(bytes(size * size), k, VARIANT_CODES[variant], Player.X, nodes)
     cells = [searcher.cell(sector) for sector in sectors]
+    for_defence = nodes * searcher.plan.defence_percent // 100
     with stop.watching(searcher.interrupt):
         ended = [searcher.play(cell) for cell in cells][-1]
-        known = _prove_backwards(searcher, cells, ended, nodes * (100 - _FOR_THE_STORY) // 100)
+        known = _prove_backwards(searcher, cells, ended, nodes - for_defence)
         review = GameReview(_mistakes(searcher, known), _missed_wins(searcher, cells, known))
         if not ended:
             return review
@@ -43,27 +47,28 @@ def review_game(
         while first > 0 and known[first - 1].outcome is reverse(known[first].outcome):
             first -= 1
         lost_at = first or (1 if known[0].outcome is Outcome.LOSS else 2)
-        for cell in cells[: lost_at - 1]:
+        for cell in cells[:lost_at]:
             searcher.play(cell)
-        other = known[lost_at - 1].cell if first else 0
-        if first and known[lost_at - 1].outcome is None:
-            best = deepen(searcher, max(nodes, searcher.nodes + nodes * _FOR_THE_STORY // 100))
-            other = best.cell if best.outcome is not Outcome.LOSS else 0
-        searcher.play(cells[lost_at - 1])
         line = _winning_line(searcher, cells[lost_at:], known[lost_at:])
-    holds_out = searcher.sector(other) if other and other != cells[lost_at - 1] else 0
+        searcher.undo()
+        other = known[lost_at - 1].cell if first else NO_CELL
+        if first and known[lost_at - 1].outcome is None:
+            budget = max(nodes, searcher.nodes + max(for_defence, searcher.plan.continuation_nodes))
+            other = _longer_defence(searcher, cells[lost_at - 1], len(line), budget)
     return review._replace(
-        lost_at=lost_at, holds_out=holds_out, continuation=list(map(searcher.sector, line))
+        lost_at=lost_at,
+        holds_out=other and searcher.sector(other),
+        continuation=list(map(searcher.sector, line)),
     )
 
 
 def _prove_backwards(searcher: Searcher, cells: list[int], ended: int, budget: int) -> list[Solution]:
     """What is proven of the position after each number of moves, for its mover. Takes all moves back."""
-    share = budget * _HELD_BACK // 100 // len(cells)
+    share = budget * searcher.plan.held_back_percent // 100 // len(cells)
     if ended:
         known = [Solution(Outcome.LOSS if ended > 0 else Outcome.WIN)]
     else:
-        known = [prove_outcome(searcher, searcher.share(budget, 30))]
+        known = [prove_outcome(searcher, searcher.share(budget, searcher.plan.unfinished_share))]
     for turn in reversed(range(len(cells))):
         searcher.undo()
         played = reverse(known[-1].outcome)
@@ -113,4 +118,28 @@ def _winning_line(searcher: Searcher, cells: list[int], known: list[Solution]) -
         return []
     first = Analysis(known[0].cell or cells[0], Outcome.WIN, solution=known[0] if known[0].moves else None)
     line = continuation(searcher, first)
-    return line if [searcher.play(cell) for cell in line][-1] else cells
+    ended = [searcher.play(cell) for cell in line][-1]
+    for _ in line:
+        searcher.undo()
+    return line if ended else cells
+
+
+def _longer_defence(searcher: Searcher, played: int, length: int, budget: int) -> int:
+    """A cell that outlasts the one played, after which the game is lost in `length` moves; or NO_CELL.
+
+    Either no win is found against it, or the soonest that is found comes later.
+    """
+    # The attempt to prove this position lost has failed on one move, which has so borne the deepest attack.
+    cell = kernels.remembered_move(searcher.address, 0)
+    if cell in (NO_CELL, played):
+        with searcher.excluding([played]):
+            cell = deepen(searcher, searcher.share(budget, searcher.plan.candidate_share)).cell
+    if cell == NO_CELL:
+        return NO_CELL
+    searcher.play(cell)
+    win = seek(searcher, Outcome.WIN, budget)
+    as_soon = (
+        win.outcome is Outcome.WIN and hasten(searcher, win, budget).value >= WON + searcher.blanks - length
+    )
+    searcher.undo()
+    return NO_CELL if as_soon else cell

@@ -9,13 +9,11 @@ from tictac.engine.search import kernels
 from tictac.engine.search.and_or import NEVER
 from tictac.engine.search.deepening import deepen, seek
 from tictac.engine.search.evaluation import UNIT, WON
+from tictac.engine.search.grading import grade_blanks
 from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, find_win, looks_solvable, perfect, solve
 from tictac.rules import Outcome, Player
-
-_CONTINUATION_NODES = 5000  # beyond the budget, for the parts of a proof that the table has lost
-_FIRST_GRADING_NODES = 200
 
 
 class Analysis(NamedTuple):
@@ -26,23 +24,32 @@ class Analysis(NamedTuple):
 
 
 def search_line(board: Board, player: Player, budget: Budget, grade: bool) -> Choice:
-    searcher = Searcher(board.tiles, board.k, board.variant, player, nodes_in(budget))
+    expected, stop = nodes_in(budget), budget.stop
+    searcher = Searcher(board.tiles, board.k, board.rule, player, expected)
     seconds = budget.seconds and budget.seconds / (2 if grade else 1)
-    with budget.stop.watching(searcher.interrupt, seconds):
-        found = analyse(searcher, budget.nodes, nodes_in(budget))
+    with stop.watching(searcher.interrupt, seconds):
+        found = analyse(searcher, budget.nodes, expected)
     searcher.interrupt(False)
-    grades = None
-    with budget.stop.watching(searcher.interrupt, seconds if grade else None):
+    with stop.watching(searcher.interrupt):
         line = continuation(searcher, found)
-        if grade:
-            grades = grade_blanks(searcher, found, searcher.nodes + GRADING_BUDGETS * budget.nodes)
-    if grades is not None and not found.outcome:
-        found, line = _settled_by(grades, searcher, found, line)
+    grades, percent = {}, searcher.plan.second_choice_percent
+    if grade:
+        limit = searcher.nodes + GRADING_BUDGETS * budget.nodes
+        with stop.watching(searcher.interrupt, seconds and seconds * (100 - percent) / 100):
+            grades = grade_blanks(searcher, found.cell, found.outcome, limit)
+        searcher.interrupt(False)
+    if grade and not found.outcome:
+        with stop.watching(searcher.interrupt, seconds and seconds * percent / 100):
+            found = _revised(searcher, found, grades, expected * percent // 100)
+        line = line if line[0] == found.cell else [found.cell]
+        if found.outcome:
+            proven = searcher.blank_cells() if found.outcome is Outcome.LOSS else [found.cell]
+            grades |= dict.fromkeys(proven, found.outcome)
     return Choice(
         tuple(map(searcher.sector, line)),
         found.outcome,
         expected_score(found.outcome, found.value / UNIT),
-        grades and {searcher.sector(cell): outcome for cell, outcome in grades.items()},
+        {searcher.sector(cell): outcome for cell, outcome in grades.items()},
     )
 
 
@@ -51,9 +58,9 @@ def analyse(searcher: Searcher, budget: int, expected: int | None = None) -> Ana
     likeliest, choices = kernels.likeliest_move(searcher.address)
     if likeliest == NO_CELL:
         return Analysis(searcher.blank_cells()[0], Outcome.LOSS)  # every move is forbidden
-    expected, safe = expected or budget, NO_CELL
+    expected, safe, plan = expected or budget, NO_CELL, searcher.plan
     if looks_solvable(searcher):
-        solution = solve(searcher, searcher.share(expected, 80))
+        solution = solve(searcher, searcher.share(expected, plan.solver_share))
         if solution.outcome:
             solution = perfect(searcher, solution, expected)
             return Analysis(solution.cell or likeliest, solution.outcome, solution=solution)
@@ -65,21 +72,20 @@ def analyse(searcher: Searcher, budget: int, expected: int | None = None) -> Ana
                 fours := find_win(searcher, attacker, expected, fours_only=True)
             ).result > 0:
                 solution = Solution(outcome, fours.cell, fours.result)
-                solution = perfect(searcher, solution, searcher.share(expected, 5))
+                solution = perfect(searcher, solution, searcher.share(expected, plan.shortening_share))
                 return Analysis(solution.cell or likeliest, outcome)
     if choices == 1:  # only the outcome and the estimate are in question
-        best = deepen(searcher, searcher.share(expected, 10))
-        if not best.outcome and abs(best.value) > UNIT:
-            proof = seek(
-                searcher, Outcome.WIN if best.value > 0 else Outcome.LOSS, searcher.share(expected, 40)
-            )
+        best = deepen(searcher, searcher.share(expected, plan.forced_share))
+        if not best.outcome and abs(best.value) > plan.forced_proof_value:
+            likely = Outcome.WIN if best.value > 0 else Outcome.LOSS
+            proof = seek(searcher, likely, searcher.share(expected, plan.forced_proof_share))
             best = proof if proof.outcome else best
     else:
-        best = deepen(searcher, searcher.share(budget, 70) if safe else budget)
+        best = deepen(searcher, searcher.share(budget, plan.improving_share) if safe else budget)
     cell = best.cell or likeliest
     if best.outcome is Outcome.WIN:
         moves = (searcher.blanks - (best.value - WON) + 1) // 2
-        extra = min(searcher.share(expected, 5), budget)
+        extra = min(searcher.share(expected, plan.shortening_share), budget)
         cell = perfect(searcher, Solution(Outcome.WIN, cell, moves), extra).cell
     elif safe and cell != safe:
         lost = searcher.play(cell) < 0 or find_win(searcher, searcher.mover, expected).result != NEVER
@@ -91,7 +97,8 @@ def analyse(searcher: Searcher, budget: int, expected: int | None = None) -> Ana
 def continuation(searcher: Searcher, found: Analysis) -> list[int]:
     """The cells that are expected from here. A proven win is played out to its end."""
     line, cell, outcome = [], found.cell, found.outcome
-    budget = searcher.nodes + _CONTINUATION_NODES + searcher.nodes // 16
+    plan = searcher.plan
+    budget = searcher.nodes * (100 + plan.continuation_percent) // 100 + plan.continuation_nodes
     decisive = outcome in (Outcome.WIN, Outcome.LOSS)
     if found.solution:
         searcher.allow(budget)
@@ -117,49 +124,21 @@ def continuation(searcher: Searcher, found: Analysis) -> list[int]:
     return line
 
 
-def grade_blanks(searcher: Searcher, found: Analysis, budget: int) -> dict[int, Outcome]:
-    """What each blank is proven to lead to. Those still open get four times the nodes in each round."""
-    cells = searcher.blank_cells()
-    if found.outcome is Outcome.LOSS:
-        return dict.fromkeys(cells, Outcome.LOSS)
-    grades: dict[int, Outcome] = {found.cell: found.outcome} if found.outcome else {}
-    nodes = _FIRST_GRADING_NODES
-    while (waiting := [cell for cell in cells if cell not in grades]) and nodes < 16 * budget:
-        for cell in waiting:
-            if ended := searcher.play(cell):
-                grades[cell] = Outcome.WIN if ended > 0 else Outcome.LOSS
-            elif outcome := reverse(prove_outcome(searcher, min(searcher.nodes + nodes, budget)).outcome):
-                grades[cell] = outcome
-            searcher.undo()
-        searcher.allow(budget)
-        if searcher.exhausted:
-            break
-        nodes *= 4
-    return grades
-
-
-def prove_outcome(searcher: Searcher, budget: int, likely: Outcome | None = None) -> Solution:
-    """The mover's outcome, if the budget can prove it, with a cell that keeps a win or a draw."""
-    if not searcher.blanks:
-        return Solution(Outcome.DRAW)
-    if looks_solvable(searcher):
-        solution = solve(searcher, budget)
-        if solution.outcome is Outcome.DRAW and solution.cell == NO_CELL:
-            return solution._replace(cell=kernels.likeliest_move(searcher.address)[0])
-        return solution
-    first = Outcome.LOSS if likely is Outcome.LOSS else Outcome.WIN
-    best = seek(searcher, first, searcher.share(budget, 60) if likely is None else budget)
-    if likely is None and not best.outcome:
-        best = seek(searcher, Outcome.LOSS, budget)
-    return Solution(best.outcome, best.cell)
-
-
-def _settled_by(
-    grades: dict[int, Outcome], searcher: Searcher, found: Analysis, line: list[int]
-) -> tuple[Analysis, list[int]]:
+def _revised(searcher: Searcher, found: Analysis, grades: dict[int, Outcome], nodes: int) -> Analysis:
     """An open answer, corrected by what grading has proven since."""
-    ranks = {Outcome.LOSS: 0, Outcome.DRAW: 1, None: 2, Outcome.WIN: 3}
-    cell = max(searcher.blank_cells(), key=lambda each: (ranks[grades.get(each)], each == found.cell))
-    if cell not in grades and grades.get(found.cell) is not Outcome.LOSS:
-        return found, line
-    return Analysis(cell, grades.get(cell), found.value), line if cell == found.cell else [cell]
+    winning, drawing, losing = (
+        [cell for cell in grades if grades[cell] is outcome]
+        for outcome in (Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
+    )
+    unproven = [cell for cell in searcher.blank_cells() if cell not in grades]
+    if winning or not unproven:
+        cells = winning or drawing or [found.cell]
+        cell = found.cell if found.cell in cells else cells[0]
+        return Analysis(cell, grades[cell])
+    if found.cell not in losing:
+        return found
+    with searcher.excluding(losing):
+        best = deepen(searcher, searcher.nodes + max(nodes, searcher.plan.grading_nodes))
+    if drawing and best.value <= 0:
+        return Analysis(drawing[0], None)
+    return Analysis(best.cell or unproven[0], best.outcome, best.value)

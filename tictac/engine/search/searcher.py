@@ -1,5 +1,8 @@
 """Python's handle on one compiled search: a position to move about in, a table, and a count of nodes."""
 
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from math import isqrt
 from pathlib import Path
@@ -13,11 +16,16 @@ from tictac.engine.search.grid import NO_CELL, cells_of, grid_of, sector_of
 from tictac.engine.search.patterns import PatternTable
 from tictac.engine.search.shapes import WEIGHTS, shapes_of
 from tictac.engine.search.state import SCRATCH, Search
-from tictac.engine.search.tuning import TUNING, Tuning
-from tictac.engine.structs import address_of, allocate
+from tictac.engine.search.tuning import PLAN, TUNING, Plan, Tuning
+from tictac.engine.structs import address_of, allocate, word_of, words_of
 from tictac.engine.tiles import BLANK, FIELD_OF_TILE
-from tictac.rules import Player, Variant
-from tictac.variants import EMPTY, WALL
+from tictac.rules import Player
+from tictac.variants import EMPTY, FREESTYLE, RENJU, WALL
+
+# A small board is solved in less time than NumPy takes to look fields up by name, so these go by number.
+_NODES, _LIMIT, _INTERRUPTED = (word_of(Search, name) for name in ("nodes", "limit", "interrupted"))
+_MOVER, _BLANKS = (word_of(Search, "position", name) for name in ("mover", "blanks"))
+_TUNING, _SETTINGS = word_of(Search, "tuning"), word_of(Search, "position", "grid")
 
 
 class Searcher:
@@ -27,50 +35,44 @@ class Searcher:
         self,
         tiles: bytes,
         k: int,
-        variant: Variant,
+        rule: int,
         player: Player,
         nodes: int,
         tuning: Tuning = TUNING,
+        plan: Plan = PLAN,
         weights: Path = WEIGHTS,
     ) -> None:
-        """`nodes` only sizes the table."""
+        """`rule` is a variant as `tictac.variants` numbers it. `nodes` only sizes the table."""
         kernels.load()
-        self.size, self.k, self.tuning = isqrt(len(tiles)), k, tuning
+        self.size, self.k, self.tuning, self.plan = isqrt(len(tiles)), k, tuning, plan
         self.state = allocate(Search, SCRATCH)
-        self.address = address_of(self.state)
-        self.state["tuning"] = tuning
-        self.position = position = self.state["position"]
-        patterns = _pattern_table(k, variant)
-        shared = {
-            "grid": grid_of(self.size),
-            "patterns": patterns,
-            "shapes": shapes_of(variant is Variant.RENJU, weights),
-        }
+        self.address, self.position = address_of(self.state), self.state["position"]
+        settings, shared = _settings(self.size, k, rule, weights)
         self._memory = shared, transpositions.attach(self.state["table"], tiles.count(BLANK), nodes)
-        for name, struct in shared.items():
-            position[name] = address_of(struct)
-        for name in ("k", "variant", "radius"):
-            position[name] = patterns[name]
-        position["mover"] = player is Player.O
-        position["field"] = WALL
-        position["field"][cells_of(self.size)] = np.frombuffer(tiles.translate(FIELD_OF_TILE), np.uint8)
+        self._words = words = words_of(self.state)
+        words[_TUNING : _TUNING + len(tuning)] = array("q", tuning)
+        words[_SETTINGS : _SETTINGS + len(settings)] = settings
+        words[_MOVER] = player is Player.O
+        field = self.position["field"]
+        field.fill(WALL)
+        field[cells_of(self.size)] = np.frombuffer(tiles.translate(FIELD_OF_TILE), np.uint8)
         kernels.set_up(self.address)
 
     @property
     def nodes(self) -> int:
-        return int(self.state["nodes"])
+        return self._words[_NODES]
 
     @property
     def mover(self) -> int:
-        return int(self.position["mover"])
+        return self._words[_MOVER]
 
     @property
     def blanks(self) -> int:
-        return int(self.position["blanks"])
+        return self._words[_BLANKS]
 
     @property
     def exhausted(self) -> bool:
-        return bool(self.nodes >= int(self.state["limit"]) or self.state["interrupted"])
+        return self._words[_NODES] >= self._words[_LIMIT] or self._words[_INTERRUPTED] != 0
 
     def blank_cells(self) -> list[int]:
         cells: list[int] = np.flatnonzero(self.position["field"] == EMPTY).tolist()
@@ -88,11 +90,18 @@ class Searcher:
         return spent + max(budget - spent, 0) * percent // 100
 
     def allow(self, budget: int) -> None:
-        self.state["limit"] = budget
+        self._words[_LIMIT] = budget
 
     def interrupt(self, interrupted: bool = True) -> None:
         """Make every step give up at once. Any thread may call this."""
-        self.state["interrupted"] = interrupted
+        self._words[_INTERRUPTED] = interrupted
+
+    @contextmanager
+    def excluding(self, cells: list[int]) -> Iterator[None]:
+        """Have the principal variation search pass over these first moves, which must be proven to lose."""
+        self.state["excluded"][cells] = 1
+        yield
+        self.state["excluded"][cells] = 0
 
     def age_table(self) -> None:
         """Let what is in the table make way for what comes."""
@@ -107,8 +116,16 @@ class Searcher:
 
 
 @lru_cache(maxsize=16)
-def _pattern_table(k: int, variant: Variant) -> Any:
+def _settings(size: int, k: int, rule: int, weights: Path) -> "tuple[array[int], object]":
+    """A Position's fields from `grid` to `radius`, and the structs that they point to."""
+    patterns = _pattern_table(k, rule)
+    shared = grid_of(size), patterns, shapes_of(rule == RENJU, weights)
+    return array("q", [*map(address_of, shared), k, rule, patterns["radius"]]), shared
+
+
+@lru_cache(maxsize=16)
+def _pattern_table(k: int, rule: int) -> Any:
     table = allocate(PatternTable)
-    table["k"], table["variant"] = k, list(Variant).index(variant)
-    table["radius"] = k - (variant is Variant.FREESTYLE)  # elsewhere the ends of a line matter too
+    table["k"], table["variant"] = k, rule
+    table["radius"] = k - (rule == FREESTYLE)  # elsewhere the ends of a line matter too
     return table

@@ -10,10 +10,6 @@ from tictac.engine.search.shapes import FOUR, QUIET, THREE
 from tictac.engine.transpositions import FOREVER
 from tictac.rules import Outcome
 
-_SOLVABLE_BLANKS = 49
-_QUICK_WIN = 4
-_ATTACKS = ((FOUR, 10), (THREE, 20), (QUIET, 100))  # the least threat, and its percentage of the budget
-
 
 class Proof(NamedTuple):
     result: int  # as `and_or.prove` gives it
@@ -28,11 +24,12 @@ class Solution(NamedTuple):
 
 def looks_solvable(searcher: Searcher) -> bool:
     """Whether so few blanks lie in a window, or lines are so long, that trying every move may end."""
-    return searcher.k >= searcher.size - 1 or kernels.live_blanks(searcher.address) <= _SOLVABLE_BLANKS
+    long_lines = searcher.k >= searcher.size - 1
+    return long_lines or kernels.live_blanks(searcher.address) <= searcher.plan.solvable_blanks
 
 
 def solve(searcher: Searcher, budget: int) -> Solution:
-    attack = find_win(searcher, searcher.mover, searcher.share(budget, 70))
+    attack = find_win(searcher, searcher.mover, searcher.share(budget, searcher.plan.own_win_share))
     if attack.result > 0:
         return Solution(Outcome.WIN, attack.cell, attack.result)
     defence = find_win(searcher, 1 - searcher.mover, budget)
@@ -45,14 +42,16 @@ def solve(searcher: Searcher, budget: int) -> Solution:
 
 def find_win(searcher: Searcher, attacker: int, budget: int, fours_only: bool = False) -> Proof:
     """Whether the attacker can force a win, trying the narrowest attacks first."""
-    for least, percent in _ATTACKS[: 1 if fours_only else None]:
-        searcher.allow(searcher.share(budget, percent))
+    plan = searcher.plan
+    shares = {FOUR: plan.fours_share, THREE: plan.threes_share, QUIET: 100}
+    for least in (FOUR,) if fours_only else _attacks(searcher):
+        searcher.allow(searcher.share(budget, shares[least]))
         moves = 2
         while (proof := _prove(searcher, attacker, least, moves)).result == UNKNOWN:
             if searcher.exhausted or moves == FOREVER:
                 break
             # With no threat and no quick win it is likely a draw, which only the full depth can show.
-            to_the_end = moves >= (_QUICK_WIN if least == QUIET else searcher.blanks)
+            to_the_end = moves >= (plan.quick_win if least == QUIET else searcher.blanks)
             moves = FOREVER if to_the_end else moves + 1 + moves // 6
         if proof.result > 0:
             break
@@ -65,13 +64,19 @@ def perfect(searcher: Searcher, solution: Solution, budget: int) -> Solution:
         return solution
     winning, (_, cell, moves) = solution.outcome is Outcome.WIN, solution
     attacker = searcher.mover if winning else 1 - searcher.mover
-    for least, percent in _ATTACKS if looks_solvable(searcher) else _ATTACKS[:-1]:
-        searcher.allow(searcher.share(budget, max(percent, 50)))
+    for least in _attacks(searcher) if looks_solvable(searcher) else (FOUR, THREE):
+        share = 100 if least == QUIET else searcher.plan.narrow_shortening_share
+        searcher.allow(searcher.share(budget, share))
         while moves > 1 and (sooner := _prove(searcher, attacker, least, moves - 1)).result > 0:
             moves, cell = sooner
         if not winning and least == QUIET and moves > 1 and not searcher.exhausted:
             cell = sooner.cell  # the move that refutes any sooner win
     return Solution(solution.outcome, cell, moves)
+
+
+def _attacks(searcher: Searcher) -> tuple[int, ...]:
+    """The least threat that each of the attacker's moves must make, for one attack after another."""
+    return (QUIET,) if searcher.blanks <= searcher.plan.few_blanks else (FOUR, THREE, QUIET)
 
 
 def _prove(searcher: Searcher, attacker: int, least: int, moves: int) -> Proof:

@@ -20,6 +20,7 @@ class Search:
     chosen: int  # the cell that the step found best
     chosen_value: int
     passed_at: int  # the ply of the null move being tried, plus one
+    excluded: Annotated[Ints, np.uint8, CELLS]  # lost moves, which the root passes over
     tuning: Tuning
     table: Table
     history: Annotated[Ints, np.int16, 2, CELLS]
