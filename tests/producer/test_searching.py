@@ -53,7 +53,15 @@ def test_show_tells_how_a_large_game_was_lost(laptop):
     laptop.client.submit(laptop.folder / "a.txt", review=True, nodes=20_000)
     game, shown = laptop.client.show(1), laptop.run("show").stdout
     assert "? move 9: Altair's 61 misses a win with 5" in shown
-    assert f"Ezio is lost from move {game.lost_at} on: Altair wins by {game.continuation[0]} " in shown
+    assert f"Ezio is lost from move {game.lost_at} on: Altair can force a win by move " in shown
+    assert f"; {game.holds_out} holds out longer" in shown
+
+
+def test_a_review_that_finds_nothing_says_so(laptop):
+    laptop.write("a.txt", "3 5 9 3 7 8 2 4 6 1\n")
+    assert "no mistake" not in laptop.run("submit", "a.txt").stderr + laptop.run("show").stdout
+    assert "proved no mistake" in laptop.run("review", 1).stderr
+    assert "the review found no mistake" in laptop.run("show").stdout
 
 
 @pytest.mark.parametrize(

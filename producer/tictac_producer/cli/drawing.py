@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tictac import Answer
 from tictac.conditions import Position
+from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.lazy import lazy
 from tictac.rules import MIN_SIZE, Side, Status, Variant
 from tictac.summaries import OpeningRecord
@@ -21,8 +22,9 @@ else:
 
 
 _COLOURS = {"X": "cyan", "O": "magenta"}
-_LARGEST_SMALL_FIELD = 4  # up to here a review finds every mistake, and they tell the whole story
 _SLIPS_TOLD = 4
+_SECTORS_TOLD = 12
+_MOVES_OF_A_WIN_TOLD = 5
 
 
 def draw_stored(stored: api.StoredGame | api.StoredBoard) -> Iterator[str]:
@@ -106,11 +108,11 @@ def _story(game: api.StoredGame) -> Iterator[str]:
     for each in game.mistakes:
         change = f"{each.played} turns a {each.outcome_before} into a {each.outcome_after}"
         slips[each.move] = f"{each.side}'s {change}; {each.better} was better"
-    large, loser = game.size > _LARGEST_SMALL_FIELD, Side.ALTAIR if (game.lost_at or 0) % 2 else Side.EZIO
+    large, loser = game.size > MAX_TABLE_SIZE, Side.ALTAIR if (game.lost_at or 0) % 2 else Side.EZIO
     if large and game.lost_at and game.holds_out:
         played = game.moves[game.lost_at - 1]
         slips.setdefault(
-            game.lost_at, f"{loser}'s {played} loses by force; the engine would try {game.holds_out}"
+            game.lost_at, f"{loser}'s {played} loses by force; {game.holds_out} holds out longer"
         )
     told = sorted(slips)[-_SLIPS_TOLD if large else 0 :]
     if untold := len(slips) - len(told):
@@ -118,12 +120,22 @@ def _story(game: api.StoredGame) -> Iterator[str]:
     for move in told:
         yield f"? move {move}: {slips[move]}"
     if large and game.lost_at:
-        line = f": {game.verdict} wins by {_listed(game.continuation)}" * bool(game.continuation)
-        yield f"{loser} is lost from move {game.lost_at} on{line}"
+        yield f"{loser} is lost from move {game.lost_at} on{_forced_win(game)}"
+    elif game.review_nodes and not slips:
+        yield "the review found no mistake" + " that it could prove" * large
+
+
+def _forced_win(game: api.StoredGame) -> str:
+    if not (line := game.continuation):
+        return ""
+    start = " ".join(map(str, line[:_MOVES_OF_A_WIN_TOLD]))
+    how = "with" if len(line) <= _MOVES_OF_A_WIN_TOLD else "starting"
+    return f": {game.verdict} can force a win by move {(game.lost_at or 0) + len(line)}, {how} {start}"
 
 
 def _listed(sectors: Sequence[int] | None) -> str:
-    return " ".join(map(str, sectors or ()))
+    told, untold = (sectors or ())[:_SECTORS_TOLD], len(sectors or ()) - _SECTORS_TOLD
+    return " ".join(map(str, told)) + f" and {untold} more" * (untold > 0)
 
 
 def _grid(cells: Sequence[str], size: int) -> Iterator[str]:

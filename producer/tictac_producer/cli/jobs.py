@@ -24,7 +24,14 @@ from tictac_producer.cli.common import (
 )
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.querying import with_filters
-from tictac_producer.cli.reporting import conclude, job_table, print_job, progress_bar, watch
+from tictac_producer.cli.reporting import (
+    conclude,
+    job_table,
+    note_empty_review,
+    print_job,
+    progress_bar,
+    watch,
+)
 from tictac_producer.cli.terminal import plural, safe, say
 from tictac_producer.export import Export
 
@@ -134,6 +141,7 @@ def review(
         with progress_bar("the same command goes on from here") as update:
             reviewed = client.review(job, nodes=nodes, wait=not detach, on_progress=update, **filters)
         conclude(client, reviewed, out, rejects=False)
+    note_empty_review(reviewed)
 
 
 def delete(

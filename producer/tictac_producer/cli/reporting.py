@@ -97,6 +97,12 @@ def print_job(client: Client, job: Job, output: Output) -> None:
     output.record(job, summary)
 
 
+def note_empty_review(job: Job) -> None:
+    """A review without mistakes would otherwise look like none at all."""
+    if job.state == "done" and job.verdicts and not job.mistakes:
+        say(f"the review proved no mistake; `tictac show --job {job.job}` tells how a game was lost")
+
+
 def conclude(client: Client, job: Job, output: Output, strict: bool = False, rejects: bool = True) -> None:
     """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
     print_job(client, job, output)

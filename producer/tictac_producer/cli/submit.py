@@ -9,7 +9,7 @@ from tictac_producer.cli import common
 from tictac_producer.cli.common import connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.previewing import print_previews
-from tictac_producer.cli.reporting import conclude, progress_bar
+from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
 
 
 def submit(
@@ -84,3 +84,5 @@ def submit(
                 **options,
             )
         conclude(client, job, out, strict)
+    if review:
+        note_empty_review(job)
