@@ -100,7 +100,7 @@ def print_job(client: Client, job: Job, output: Output) -> None:
 def note_empty_review(job: Job) -> None:
     """A review without mistakes would otherwise look like none at all."""
     if job.state == "done" and job.verdicts and not job.mistakes:
-        say(f"the review proved no mistake; `tictac show --job {job.job}` tells how a game was lost")
+        say(f"the review proved no mistake; `tictac show --job {job.job}` tells what else it found")
 
 
 def conclude(client: Client, job: Job, output: Output, strict: bool = False, rejects: bool = True) -> None:
