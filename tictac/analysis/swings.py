@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.engine.stopping import Stop
 from tictac.lazy import lazy
 from tictac.records import GameRecord, MistakeRecord
 from tictac.rules import Outcome, Player, Verdict
 
 if TYPE_CHECKING:
-    from tictac.engine import answer, board, tablebase
+    from tictac.engine import answer, board
 else:
     answer = lazy("tictac.engine.answer")
     board = lazy("tictac.engine.board")
-    tablebase = lazy("tictac.engine.tablebase")
 
 
 def outcomes(
@@ -33,7 +33,7 @@ def outcomes(
     for each in mistakes:
         proven[each.move - 1] = _verdict(each.move, each.outcome_before)
         proven[each.move] = _verdict(each.move, each.outcome_after)
-    if game.size > tablebase.MAX_TABLE_SIZE:
+    if game.size > MAX_TABLE_SIZE:
         return proven
     # On small fields every mistake is known, and no other move changes the outcome.
     proven[0] = next(filter(None, proven), None) or _of_empty_field(game)

@@ -24,7 +24,7 @@ from tictac.formats.records import (
 )
 from tictac.judging.single import usual_k
 from tictac.options import Options
-from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status, Variant
+from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status
 from tictac.segments import BoardState, Labels
 
 BOARD_OPTIONS = BoardState._fields[1:]
@@ -41,7 +41,6 @@ _SPELLINGS = {
 _LETTER_I = 9
 _NO_GAME = Play(0, ())
 _LOST_ZEROS = Caution("no game starts with 0: if a spreadsheet dropped leading zeros, save the moves as text")
-_NOT_REVIEWED = Caution("only freestyle games are reviewed, so those of other variants get no mistakes")
 
 
 @dataclass
@@ -143,8 +142,6 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     verdicts = [(game, play.end(base)[1]) for game, play in legal if game.labels]
     found.claims = claims.meanings_of_codes(verdicts)
     notes += claims.check_starters(verdicts, options)
-    if options.review and not options.variant and {g.variant for g in games} - {None, Variant.FREESTYLE}:
-        notes.append(_NOT_REVIEWED)
     boards = [record for record in sample if isinstance(record, Board)]
     found.tiles = tiles.parse_tiles(options.tiles) if options.tiles else tiles.infer([b.rows for b in boards])
     found.players = tiles.numbered_players(board.given.get("player", "") for board in boards)

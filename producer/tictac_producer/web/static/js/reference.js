@@ -8,7 +8,8 @@ SwaggerUIBundle({
   syntaxHighlight: false, // its colours are too faint
   validatorUrl: null, // it would ask another host
   responseInterceptor(response) {
-    if (response.status === 401 && response.url.endsWith("openapi.json")) location.replace("./#/api"); // to sign in
+    const needsSignIn = response.status === 401 && response.url.endsWith("openapi.json");
+    if (needsSignIn) location.replace("./#/api");
     return response;
   },
 });

@@ -101,8 +101,8 @@ function Position({ field, fields, moves, filters, version }) {
   `;
   return html`
     <div class="stage">
-      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} lines=${lines} open=${status === "move"}
-        onPick=${(sector) => go(linkTo([...moves, sector]))} />
+      <${Board} size=${size} tiles=${tilesAfter(size, moves)} notes=${notes} lines=${lines}
+        open=${status === "move"} onPick=${(sector) => go(linkTo([...moves, sector]))} />
       <div class="card panel explorer">
         <div class="row spread">
           <div>

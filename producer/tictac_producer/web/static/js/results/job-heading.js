@@ -123,7 +123,9 @@ function Trouble({ job }) {
     `;
   }
   if (job.state === "cancelled") {
-    return html`<${Notice}>Its judging or its review was cancelled. What was found stays, and Retry does the rest.<//>`;
+    return html`
+      <${Notice}>Its judging or its review was cancelled. What was found stays, and Retry does the rest.<//>
+    `;
   }
   if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
   const cause = job.rejects

@@ -52,9 +52,13 @@ export function Draft({ upload, about }) {
       ${text}
     <//>
   `;
+  const buttons = isRepeat
+    ? [storing(`Replace job ${stored.job}`, stored.job), storing("Store it again", replaced)]
+    : storing("Store", replaced);
+  const isSame = [broken?.job, stored?.job].includes(replaced);
   const body = html`
     ${isRepeat && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
-    ${key && replaced && html`<${Replacing} job=${replaced} isSame=${[broken?.job, stored?.job].includes(replaced)} />`}
+    ${key && replaced && html`<${Replacing} job=${replaced} isSame=${isSame} />`}
     <${Failure} error=${identity.error} />
     <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
       ${(found) => html`<${Preview} ...${found} />`}
@@ -69,7 +73,7 @@ export function Draft({ upload, about }) {
       </div>
       ${unfit ? html`<${Notice} kind="error">${unfit}<//>` : body}
       <div class="row">
-        ${isRepeat ? [storing(`Replace job ${stored.job}`, stored.job), storing("Store it again", replaced)] : storing("Store", replaced)}
+        ${buttons}
         <button onClick=${() => discard(id)}>Discard</button>
         ${
           !unfit &&
