@@ -46,13 +46,14 @@ def status(database: Database, job: int) -> Job:
 
 
 def list_jobs(
-    database: Database, *, after: int | None = None, newest_first: bool = False, key: str | None = None
+    database: Database, *, after: int | None = None, newest_first: bool = False, key_prefix: str = ""
 ) -> Iterator[Job]:
-    """Every job that comes after job `after` in the order asked for, or only that of an idempotency key."""
+    """Every job that comes after job `after` in the order asked for, and whose idempotency key starts so."""
     order = jobs.c.id.desc() if newest_first else jobs.c.id
     while True:
-        page = select(jobs.c.id).where(is_if_given(jobs.c.idempotency_key, key))
-        page = page.order_by(order).limit(JOBS_PER_QUERY)
+        page = select(jobs.c.id).order_by(order).limit(JOBS_PER_QUERY)
+        if key_prefix:
+            page = page.where(func.substr(jobs.c.idempotency_key, 1, len(key_prefix)) == key_prefix)
         if after is not None:
             page = page.where(jobs.c.id < after if newest_first else jobs.c.id > after)
         with database.read() as connection:
@@ -191,6 +192,7 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         error,
         reviewed=row.reviews,
         input_complete=row.input_complete,
+        idempotency_key=row.idempotency_key,
     )
 
 

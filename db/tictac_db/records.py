@@ -34,6 +34,7 @@ class Job(Record):
     error: str | None = about("Why it failed.")
     reviewed: int = added("How many of its games have been reviewed.", 0)
     input_complete: bool = added("Whether all its input is stored, so that `retry` can finish it.", True)
+    idempotency_key: str | None = added("The key that it was uploaded with, if any.", None)
 
     def __index__(self) -> int:
         """A job stands for its number wherever one is asked for."""

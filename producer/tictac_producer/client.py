@@ -207,13 +207,16 @@ class Client(Queries):
         *,
         after: SupportsIndex | None = None,
         newest_first: bool = False,
-        idempotency_key: str | None = None,
+        key_prefix: str = "",
     ) -> Iterator[Job]:
-        """Every job, those that follow job `after` in the order asked for, or the one sent with a key."""
+        """Every job, or those that follow job `after` in the order asked for.
+
+        With `key_prefix`, only those whose idempotency key starts with it.
+        """
         after = None if after is None else index(after)
         check_range("after", after, 0, jobs.MAX_JOB)
-        key = idempotency_key and storable(idempotency_key)
-        return jobs.list_jobs(self._database, after=after, newest_first=newest_first, key=key)
+        prefix = storable(key_prefix)
+        return jobs.list_jobs(self._database, after=after, newest_first=newest_first, key_prefix=prefix)
 
     def status(self, job: SupportsIndex) -> Job:
         self._database.prepare()

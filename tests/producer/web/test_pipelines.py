@@ -129,6 +129,9 @@ def test_an_upload_with_a_key_is_stored_once_however_it_is_retried(server):
     [job] = {answer.json()["job"] for answer in answers if answer.status_code == 202}
     assert server.ended(job)["verdicts"] == 100_000
     assert [each["job"] for each in server.records("jobs", limit=1000) if each["name"] == "keyed"] == [job]
+    for prefix, found in {"run 7": [job], "run": [job], "RUN": [], "r%": [], "run 77": []}.items():
+        assert [each["job"] for each in server.records("jobs", key_prefix=prefix)] == found
+    assert server.get(f"/api/jobs/{job}").json()["idempotency_key"] == "run 7"
     assert problem(upload(ARCHIVE)) == (422, "invalid_field", "idempotency_key")
 
 

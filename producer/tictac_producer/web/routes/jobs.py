@@ -26,7 +26,7 @@ class JobQuery(Closed):
     order: Literal["oldest", "newest"] = Field("oldest", description="Which come first.")
     limit: int = Field(100, ge=1, le=1000, description="The size of a page.")
     after: int | None = Field(None, ge=0, le=MAX_JOB, description="The `next` of the page before.")
-    key: str | None = Field(None, description="Only the job that was uploaded with this `Idempotency-Key`.")
+    key_prefix: str = Field("", description="Only the jobs whose `Idempotency-Key` starts with this.")
 
 
 class StatusQuery(Closed):
@@ -50,7 +50,7 @@ class JobPage(BaseModel):
 def jobs(query: Annotated[JobQuery, Query()], service: Shared) -> JobPage:
     """A page of jobs."""
     every = service.client.jobs(
-        after=query.after, newest_first=query.order == "newest", idempotency_key=query.key
+        after=query.after, newest_first=query.order == "newest", key_prefix=query.key_prefix
     )
     page = list(islice(every, query.limit))
     return JobPage(records=page, next=str(page[-1].job) if next(every, None) else None)

@@ -41,17 +41,17 @@ export function forgetUploads() {
   uploads.set([]);
 }
 
-const jobOf = async (key) => (await get(withQuery("api/jobs", { key }))).records[0];
+const jobsUnder = async (prefix) =>
+  (await get(withQuery("api/jobs", { key_prefix: prefix, order: "newest" }))).records;
+const jobOf = async (key) => (await jobsUnder(key)).find((job) => job.idempotency_key === key);
 
 /** Resolves to {key, stored, broken}: a key to send it with, a job that holds it all, and one that has a part. */
 export async function identify(draft) {
-  const print = await fingerprint(draft);
-  for (let copy = 1, stored; ; copy++) {
-    const key = `${print}-${copy}`;
-    const job = await jobOf(key);
-    if (!job?.input_complete) return { key, stored, broken: job };
-    stored = job;
-  }
+  const prefix = `${await fingerprint(draft)}-after-`;
+  const copies = await jobsUnder(prefix);
+  const stored = copies.find((job) => job.input_complete);
+  const broken = copies.find((job) => !job.input_complete);
+  return { key: broken?.idempotency_key ?? prefix + (copies[0]?.job ?? 0), stored, broken };
 }
 
 /** The options of an upload that broke off, which outlast a reload. */
