@@ -101,6 +101,13 @@ def test_reading_options_and_the_count_of_lines(laptop):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8", "utf-16"])
+def test_only_an_encoding_that_is_a_guess_gets_a_warning(laptop, encoding):
+    (laptop.folder / "a.csv").write_bytes("black,white,size,moves\nИван,Пётр,3,1 4 2 5 3\n".encode(encoding))
+    warned = "read as cp1251; if names look wrong, give --encoding" in laptop.run("submit", "a.csv").stderr
+    assert warned == (encoding == "cp1251")
+
+
 def test_data_frames(laptop):
     columns = {
         "size": [3, 3],

@@ -10,13 +10,22 @@ from tictac.formats import BrokenInput
 from tictac.lazy import lazy
 
 if TYPE_CHECKING:
-    import charset_normalizer
+    import chardet
 else:
-    charset_normalizer = lazy("charset_normalizer")
+    chardet = lazy("chardet")
 
 # A few names among numbers are too little to tell a hundred encodings apart. Others need `--encoding`.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
-_SGF_ENCODINGS = [*_ENCODINGS, "gb18030"]  # elsewhere, short Russian names would pass for Chinese
+_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "gb18030",
+]
 _DECLARED = re.compile(
     rb"""\s*+<\?xml[^>]*?encoding\s*+=\s*+["']([-\w]++)|(?s:.*?)[;\]]\s*+CA\[([-\w]++)\]"""
 )
@@ -88,15 +97,10 @@ def _declared_in(start: bytes) -> str | None:
 
 
 def _encoding_of(block: bytes, declared: str | None) -> str:
-    """What is valid UTF-8 is that: an editor that converts a file leaves its declaration as it was."""
-    with suppress(UnicodeDecodeError):
-        if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(block):
-            return "utf-8"
-    if declared:
-        return declared
-    encodings = _SGF_ENCODINGS if b";B[" in block else _ENCODINGS
-    match = charset_normalizer.from_bytes(block, cp_isolation=encodings).best()
-    return codecs.lookup(match.encoding).name if match else "utf-8"
+    """A declaration yields only to Unicode: an editor that converts a file leaves it as it was."""
+    found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS, compat_names=False)
+    detected = found["encoding"] or "utf-8"  # binary data has none
+    return detected if detected.startswith("utf") else declared or detected
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -154,7 +154,6 @@ def test_records(text, expected):
         ("Shift_JIS", "cp932", "表①"),
         ("ISO-8859-2", "iso8859-2", "Dvořák"),
         ("GB2312", "utf-8", "黑方"),
-        ("UTF-8", "cp1251", "Ольга Смирнова"),
         ("hex", "utf-8", "é"),
     ],
 )
@@ -163,6 +162,11 @@ def test_a_declared_encoding_counts_unless_the_bytes_belie_it(declared, written,
     game = f'<game rule="1" black="{name}" white="birch" bresult="1"><move>h8</move></game>'
     xml = f'<?xml version="1.0" encoding="{declared}"?>\n' + rif(game).partition("\n")[2]
     assert [record.labels[0] for text in (sgf, xml) for record in read(text.encode(written))] == [name] * 2
+
+
+def test_a_declaration_of_utf8_that_the_bytes_belie_is_passed_over():
+    (game,) = read("(;GM[4]CA[UTF-8]PB[Ольга Смирнова]PW[birch];B[hh])".encode("cp1251"))
+    assert game.labels[0] == "Ольга Смирнова"
 
 
 def test_a_first_line_of_two_squares_is_a_game():
