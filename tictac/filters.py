@@ -56,6 +56,10 @@ def _made_by(declared: "Filter", _: Field, value: Any) -> Tested:
     return matching.is_made_by, _checked(declared, value), ("side", *matching.NAMES)
 
 
+def _made_against(declared: "Filter", _: Field, value: Any) -> Tested:
+    return matching.is_made_against, _checked(declared, value), ("side", *matching.NAMES)
+
+
 def _disputed(*_: Any) -> Tested:
     return matching.is_disputed, None, ("verdict", "claimed")
 
@@ -128,6 +132,10 @@ FILTERS = (
     ),
     Filter("player", _VERDICTS, "Only this player's games.", "NAME", tested=_played_by),
     Filter("player", _MISTAKES, "Only the mistakes that this player made.", "NAME", tested=_made_by),
+    Filter("opponent", _VERDICTS, "Only games against this player.", "NAME", tested=_played_by),
+    Filter(
+        "opponent", _MISTAKES, "Only the mistakes made against this player.", "NAME", tested=_made_against
+    ),
     Filter("disputed", _GAMES, "Only games whose record claims another result.", "", tested=_disputed),
     Filter(
         "through", _GAMES, "Only games that reach the position after these moves.", "MOVES", tested=_through
@@ -190,7 +198,7 @@ class Selection:
         tags = _tag_conditions(values.pop(TAG.name, ()), values.pop("tags", None) or {})
         if "through" in values:
             values["through"] = Position.parse("through", values["through"], symmetric)
-        conditions = [_condition(kind, known[name], value) for name, value in values.items()]
+        conditions = [_condition(kind, each, values[name]) for name, each in known.items() if name in values]
         return cls(kind, jobs, files, (*conditions, *tags), symmetric, distinct)
 
     @property

@@ -87,6 +87,22 @@ def test_filters_select_games_and_their_mistakes(client):
         assert found.page(5, found.page(7).next).records == theirs[7:12], filters
 
 
+def test_an_opponent_narrows_a_player_s_games_and_mistakes(client):
+    games = {(game.file, game.game): game for game in client.games()}
+    met = list(client.pairs())
+    assert met
+    for pair in met:
+        both = {"opponent": pair.player, "player": pair.opponent}
+        between = [game for game in games.values() if {game.altair_name, game.ezio_name} == {*both.values()}]
+        assert list(client.games(**both)) == between
+        made = [
+            each for each in client.mistakes(player=pair.opponent) if games[each.file, each.game] in between
+        ]
+        assert list(client.mistakes(**both)) == made
+        (row,) = client.pairs(**both)
+        assert (row.player, row.wins, row.losses) == (pair.opponent, pair.losses, pair.wins)
+
+
 def test_a_player_has_games_on_both_sides_but_only_their_own_mistakes(client):
     games = {(game.file, game.game): game for game in client.games()}
     made = defaultdict(list)

@@ -24,6 +24,10 @@ def is_made_by(mistakes: Batch, name: str) -> Mask:
     return mover(mistakes).equals(name)
 
 
+def is_made_against(mistakes: Batch, name: str) -> Mask:
+    return mover(Batch(mistakes, side=mistakes["side"] == 0)).equals(name)
+
+
 def is_disputed(games: Batch, _: object = None) -> Mask:
     """Which games have a verdict other than Unfinished, and claim another."""
     claimed, verdict = games["claimed"], games["verdict"]

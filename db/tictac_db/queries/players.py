@@ -36,7 +36,7 @@ def pairs(connection: Connection, selection: Selection) -> Summary[PairRecord]:
 
 
 def _focus(selection: Selection) -> str | None:
-    """The name given with `--player`."""
+    """The name given with `--player`, or else with `--opponent`."""
     return next((each.value for each in selection.conditions if each.test is is_played_by), None)
 
 
