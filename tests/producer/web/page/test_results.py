@@ -1,5 +1,7 @@
 """Tables, charts, players and the explorer. Their numbers are those of the command that the page names."""
 
+import csv
+import io
 import json
 import re
 import shlex
@@ -143,6 +145,29 @@ def test_standings_crosstable_and_a_player(server, league_job, page):
         for pair in as_commanded(server, page, "pairs")
     ]
     assert all("Bo & Co?" in row[1:3] for row in cells(page, "Games"))
+
+    page.go_back()
+    page.get_by_role("table", name="Crosstable").locator("td a").first.click()
+    expect(page.locator(".total")).to_have_text(f"{crossed[0][2].partition('/')[2]} games")
+    assert {frozenset(row[1:3]) for row in cells(page, "Games")} == {frozenset(names[:2])}
+    expect(page.locator(".facts")).to_contain_text(f"Elo{shown[0][10]} ")
+
+
+def test_a_column_s_title_sorts_all_pages_and_the_downloads(server, league_job, page):
+    games = server.records("verdicts", job=league_job, limit=999)
+    longest = [str(game["game"]) for game in sorted(games, key=lambda game: -game["length"])]
+    page.goto(f"{server.url}/#/jobs/{league_job}")
+    link(page, "Sort by Moves").focus()
+    for order in ("ascending", "descending"):
+        page.keyboard.press("Enter")
+        expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Moves")
+        settled(page)
+    button(page, "Next →").click()
+    expect(page.get_by_text("Page 2")).to_be_visible()
+    page.reload()
+    assert [row[0] for row in cells(page, "Games")] == longest[25:50]
+    assert [row["game"] for row in csv.DictReader(io.StringIO(downloaded(page, "CSV")))] == longest
+    assert [str(game["game"]) for game in as_commanded(server, page, "verdicts")] == longest
 
 
 def test_without_names_the_standings_say_what_is_missing(server, page):

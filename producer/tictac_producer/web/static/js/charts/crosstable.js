@@ -3,7 +3,7 @@
 import { html } from "../view.js";
 import { fixed, number } from "../words.js";
 
-/** `players` are the standings, and `pairs` their meetings. `linkTo(name)` leads to a player. */
+/** `players` are the standings, and `pairs` their meetings. `linkTo(name, opponent)` leads to games. */
 export function Crosstable({ players, pairs, linkTo }) {
   const meetings = new Map(
     pairs.flatMap(({ player, opponent, ...results }) => [
@@ -21,7 +21,9 @@ export function Crosstable({ players, pairs, linkTo }) {
     const title = `${player} against ${opponent}: ${results}`;
     return html`
       <td title=${title} data-ahead=${lead > 0} style=${{ "--heat": Math.abs(lead) }}>
-        ${fixed(points, points % 1 ? 1 : 0)}<small>/${number(met.games)}</small>
+        <a href=${linkTo(player, opponent)}>
+          ${fixed(points, points % 1 ? 1 : 0)}<small>/${number(met.games)}</small>
+        </a>
       </td>
     `;
   }

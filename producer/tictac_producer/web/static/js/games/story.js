@@ -47,6 +47,7 @@ export function comment(game, move, slip) {
 export function reviewSummary(game) {
   const counts = { "proven mistake": game.mistakes.length, "missed win": game.missed_wins.length };
   const found = Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : []));
-  const lost = game.lost_at ? ` ${sideOf(game.lost_at)} was lost from move ${game.lost_at} on.` : "";
-  return `The review found ${found.join(", with ") || "no mistake"}.${lost}`;
+  const lost = game.lost_at ? `${sideOf(game.lost_at)} was lost from move ${game.lost_at} on.` : "";
+  if (lost && !found.length) return `${lost} The review proved nothing else.`;
+  return `The review found ${found.join(", with ") || "no mistake"}. ${lost}`.trim();
 }

@@ -2,7 +2,7 @@
 
 import { recordLink } from "../address.js";
 import { Side, Tags } from "../parts/controls.js";
-import { column } from "../parts/table.js";
+import { column, sortable } from "../parts/table.js";
 import { reworded } from "../uploads/options.js";
 import { html } from "../view.js";
 import { capital, fieldName, hasCoordinates, number, place, shortPlace, spaced } from "../words.js";
@@ -13,8 +13,16 @@ const opener = (title, name) =>
     (record) =>
       html`<a href=${recordLink(record)} aria-label="${title} ${record[name]}">${number(record[name])}</a>`,
   );
-const figure = (title, name, needs) => column(title, (record) => record[name], "number", needs);
-const named = (title, name) => column(title, (record) => record[name], "name player", name);
+const figure = (title, name, needs) =>
+  sortable(
+    name,
+    column(title, (record) => record[name], "number", needs),
+  );
+const named = (title, name) =>
+  sortable(
+    name,
+    column(title, (record) => record[name], "name player", name),
+  );
 
 /** A page's records for their rows: with their files' numbers, and without the tags that only repeat a name. */
 export function tableRows({ records, file_numbers: files }) {
@@ -43,7 +51,7 @@ export const COLUMNS = {
     opener("Game", "game"),
     named("Altair", "altair_name"),
     named("Ezio", "ezio_name"),
-    column("Verdict", verdictOf),
+    sortable("verdict", column("Verdict", verdictOf)),
     FIELD,
     figure("Won at", "decided_at"),
     figure("Lost at", "lost_at", "lost_at"),

@@ -9,6 +9,7 @@ import { html, useState } from "../view.js";
 import { FILTERS, commandLine, givenFilters } from "./filters.js";
 
 const [IN_SIGHT, MOST_NAMES] = [5, 1000];
+const NAMING = ["player", "opponent"];
 
 const withoutFilters = (tab) =>
   linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
@@ -21,7 +22,7 @@ export function FilterBar({ tab, query, job }) {
   const named = typing && withQuery("api/stats", { job, by: "player", sort: "-games", limit: MOST_NAMES });
   const names = useResource(named).previous?.records.flatMap(({ player }) => player ?? []) ?? [];
   function change(name, value) {
-    if (name === "player") setTyping(true);
+    if (NAMING.includes(name)) setTyping(true);
     amend({ [name]: value, after: null });
   }
   const given = givenFilters(tab, query);
@@ -36,7 +37,7 @@ export function FilterBar({ tab, query, job }) {
         ${shown.map(
           ([name, declared]) => html`
             <${FormField} key=${name} value=${query[name]}
-              declared=${name === "player" ? { ...declared, suggestions: names } : declared}
+              declared=${NAMING.includes(name) ? { ...declared, suggestions: names } : declared}
               onChange=${(value) => change(name, value)} />
           `,
         )}
@@ -72,8 +73,8 @@ export function NoMatch({ tab }) {
 export const refusedIn = (tab) => (error) => {
   const name = tab === "moves" && error.field === "player" ? "to_move" : error.field;
   const way = (text, changes) => html`<a class="button" href=${linkWith(changes)}>${text}</a>`;
-  if (name === "after") {
-    const action = way("Go to the start", { after: null, moves: null });
+  if (name === "after" || name === "sort") {
+    const action = way("Go to the start", { after: null, sort: null, moves: null });
     return html`
       <${Empty} title="This link is damaged" action=${action}>It leads to no place in these results.<//>
     `;

@@ -30,6 +30,7 @@ const player = { label: "Player", placeholder: "Full name", expects: "a name" };
 const verdict = choice("Verdict", VERDICTS);
 
 const FURTHER = {
+  opponent: { ...player, label: "Opponent" },
   ...rules,
   opening: whole("Opening sector", 1, 400),
   length: span("Moves"),
@@ -95,7 +96,7 @@ export function apiFilters(tab, query) {
 
 /** The command that gives the same numbers. */
 export function commandLine(command, parameters) {
-  const quoted = (text) => (/^\w[\w.,:=/-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  const quoted = (text) => (/^-?\w[\w.,:=/-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   const flags = Object.entries(parameters).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => {
       const flag = `--${name.replaceAll("_", "-")}`;

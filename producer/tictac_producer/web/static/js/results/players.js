@@ -15,7 +15,8 @@ import { Records } from "./records.js";
 
 const [FIRST_ROWS, MOST_CROSSED] = [50, 32];
 
-const playerLink = (name) => linkWith({ name, player: null, after: null, rows: null });
+const playerLink = (name, opponent = null) =>
+  linkWith({ name, opponent, player: null, after: null, sort: null, rows: null });
 const nameColumn = (title, field) =>
   column(title, (row) => html`<a href=${playerLink(row[field])}>${row[field]}</a>`, "name lead player");
 // Ratings, and so ranks, compare only within a group.
@@ -128,7 +129,8 @@ function HeadToHead({ players, filters, version }) {
 
 /** The rating is that of the standings, which rests on everybody's games. */
 export function Player({ query, filters, version }) {
-  const [name, standings, rows] = [query.name, useStandings(filters, version), rowsIn(query)];
+  const [name, rows] = [query.name, rowsIn(query)];
+  const standings = useStandings({ ...filters, opponent: null }, version);
   const own = { ...filters, player: name };
   const pairs = useResource(withQuery("api/pairs", own), { version });
 
@@ -180,8 +182,10 @@ export function Player({ query, filters, version }) {
   `;
 }
 
-const mistakesLink = (player, rate) =>
-  html`<a href=${linkWith({ tab: "mistakes", player, name: null, after: null })}>${fixed(rate, 2)}</a>`;
+function mistakesLink(player, rate) {
+  const href = linkWith({ tab: "mistakes", player, opponent: null, name: null, after: null, sort: null });
+  return html`<a href=${href}>${fixed(rate, 2)}</a>`;
+}
 
 const Footer = ({ name, filters }) => html`
   <footer class="row">

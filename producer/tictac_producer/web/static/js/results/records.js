@@ -24,8 +24,9 @@ const remember = ({ target }) => (opened = target.closest("td a")?.hash ?? opene
  * The address lists each page's cursor so far as `after`, so a link or Back keeps the way to the earlier ones.
  */
 export function Records({ kind, tab = kind, title, filters, version, empty, move, columns = COLUMNS[kind] }) {
-  const cursors = listed(address.use().query.after, ".");
-  const url = withQuery(`api/${kind}`, { ...filters, limit: PAGE, after: cursors.at(-1) });
+  const { after, sort } = address.use().query;
+  const [cursors, ordered] = [listed(after, "."), { ...filters, sort }];
+  const url = withQuery(`api/${kind}`, { ...ordered, limit: PAGE, after: cursors.at(-1) });
   const page = useResource(url, { version });
   // Counting may take longer than a page, so it waits for the first.
   const count = useResource(
@@ -53,7 +54,9 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
   const download =
     (route) =>
     ([format, text]) => html`
-      <a class="button small" download="" href=${withQuery(`api/${route}`, { ...filters, format })}>↓ ${text}</a>
+      <a class="button small" download="" href=${withQuery(`api/${route}`, { ...ordered, format })}>
+        ↓ ${text}
+      </a>
     `;
   const draw = (found) =>
     found.records.length === 0
@@ -64,6 +67,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
           <${Notes} notices=${found.notices} />
           <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)}
             columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
+            sort=${sort} sortLink=${(sort) => linkWith({ sort, after: null })}
             records=${tableRows(found).map((row) => ({ move, ...row }))} />
         `;
   const footer = html`
@@ -84,7 +88,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
           Next →
         <//>
       </div>
-      <${Command} name=${kind} parameters=${filters} />
+      <${Command} name=${kind} parameters=${ordered} />
     </footer>
   `;
   return html`
