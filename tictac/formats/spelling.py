@@ -13,8 +13,7 @@ PADDING = frozenset(
     {"", "?", "-", "--", "---", "_", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 )
 GAP = re.compile(
-    r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|np\.u?int\d++|\b(?:array|tensor|c)(?=\([\[\d])"""
-    r"|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"
+    r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|np\.u?int\d++|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"""
 )
 NUMBERS_ONLY = re.compile(r" *+[0-9]++(?:[ \t,;] ?[0-9]++)*+ *+")
 SQUARE = re.compile(r"([a-u])([0-9]{1,2})", re.IGNORECASE)

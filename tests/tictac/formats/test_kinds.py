@@ -106,8 +106,6 @@ THREE_GAMES = {
     "whole simulations in a column": lines("{id},{n} {moves}", header="id,simulation"),
     "moves with marks": "id,moves\n1,X1 O4 X2 O5 X3\n2,X5 O9 X3 O7 X8 O2 X4 O6 X1\n3,x3 o1 x5 o7 x9 o4",
     "marks and semicolons": "id,moves\n1,X1;O4;X2;O5;X3\n2,X5;O9;X3;O7;X8;O2;X4;O6;X1\n3,X3;O1;X5;O7;X9;O4",
-    "NumPy's arrays": lines('{id},"array([{moves}])"', ", ", header="id,moves"),
-    "R's vectors": lines('{id},"c({moves})"', ", ", header="id,moves"),
     "NumPy's numbers": lines('{id},"[np.int64({moves})]"', "), np.int64(", header="id,moves"),
     "Markdown table": lines("| {n} | {moves} |", header="| size | moves |\n|---|---|"),
     "totals row": lines("{id},{n},{moves}", header="id,size,moves") + "Total,9,\n",
