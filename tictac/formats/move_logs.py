@@ -217,8 +217,9 @@ class _OpenGame:
             raise fault
         if len(self.moves) > MAX_SIZE**2:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
-        # An event such as a game's start or end has none of a move's keys.
-        is_move = any(name in fields for name in (log.turn, log.side, *log.place))
+        # An event such as a game's start has none of a move's keys. Only numbered moves show that it is no
+        # mistyped move, and takes none back.
+        is_move = log.first_turn is None or any(name in fields for name in (log.turn, log.side, *log.place))
         numbered = _moment(_text(fields, log.turn).replace(",", ".")) if log.turn else 0
         if (turn := numbered if is_move else inf) is None:
             raise InvalidRecord("not_a_number", f"its number is {shown(_text(fields, log.turn))}")

@@ -220,11 +220,13 @@ def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Move
 
 def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
     """Each group of tokens is one move, perhaps with its side: a word, or a number beside a pair."""
-    are_triples = len(groups) > 2 and all(len(group) == 3 for group in groups)
+    numbered = [end for end in (0, -1) if _has_numbered_sides(groups, end)]
+    if numbered[1:]:
+        reason = "a move's side may be its first number or its last; write the sides as X and O"
+        raise InvalidRecord("not_a_number", reason)
     for end in (0, -1):
-        are_numbered = are_triples and {group[end] for group in groups} in _NUMBERED_SIDES
-        if are_numbered or (groups and all(len(group) > 1 and _is_word(group[end]) for group in groups)):
-            sides, are_triples = [group.pop(end) for group in groups], False
+        if end in numbered or (groups and all(len(group) > 1 and _is_word(group[end]) for group in groups)):
+            sides = [group.pop(end) for group in groups]
     numbers: list[int] = []
     forms = set()
     for move, group in enumerate(groups, 1):
@@ -242,6 +244,12 @@ def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
     if len(forms) > 1 or "" in forms:
         raise _mixed_forms()
     return Moves(numbers, forms.pop() if forms else "sectors", checked_turns(sides))
+
+
+def _has_numbered_sides(groups: list[list[str]], end: int) -> bool:
+    """Whether moves of three numbers have two at this end that take turns."""
+    sides = [group[end] for group in groups if len(group) == 3 and not any(map(_is_word, group))]
+    return len(sides) == len(groups) > 2 and {*sides[:2]} in _NUMBERED_SIDES and sides[2:] == sides[:-2]
 
 
 def checked_turns(sides: Sequence[str]) -> tuple[str, ...]:

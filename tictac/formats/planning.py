@@ -81,12 +81,8 @@ def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
     games = [attempt(Interpreter(plan, sample.options).read, 0, row) for row in sample.rows[:_ROWS_TRIED]]
     plays = trial(games, sample.options)
     marks = (sum(_marks(sample, Plan("board", [[board]]), row)) for row in sample.rows)
-    are_over = are_proven(plays) or (sample.roles["claimed"] and not sample.roles["player"])
-    return (
-        plan
-        if are_over and most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
-        else None
-    )
+    has_every_move = most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
+    return plan if has_every_move and are_proven(plays) else None
 
 
 def _marks(sample: Sample, plan: Plan, row: Fields) -> tuple[int, int, int]:

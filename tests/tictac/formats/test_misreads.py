@@ -290,15 +290,36 @@ def test_pairs_in_the_first_column_are_no_decimals():
 
 def test_moves_with_their_final_board_are_a_game():
     won = {"moves": A[1], "board": ["XXX", "OO.", "..."]}
-    resigned = {"moves": [1, 4], "board": ["X...", "O...", "....", "...."], "winner": "O"}
     assert summary(read(json.dumps(won))) == [A]
-    assert summary(read(json.dumps(resigned))) == [(4, [1, 4])]
     assert best_move(won).winner == "X"
 
 
 @pytest.mark.parametrize("moves", [[3, 9, 5], [1, 2, 4, 6, 7, 8]], ids=["history", "free sectors"])
-def test_a_position_with_moves_is_a_board(moves):
-    assert summary(read(json.dumps({"board": BOARD, "moves": moves}))) == [BOARD]
+@pytest.mark.parametrize("more", [{}, {"status": "in_progress"}, {"winner": None}, {"label": 5}])
+def test_a_position_with_moves_is_a_board(moves, more):
+    assert summary(read(json.dumps({"board": BOARD, "moves": moves, **more}))) == [BOARD]
+
+
+@pytest.mark.parametrize("at", [0, 2])
+@pytest.mark.parametrize("odd", [{"cel": 9}, {"event": "undo"}])
+def test_a_row_without_a_move_among_unnumbered_moves_is_a_reject(odd, at):
+    rows = [{"cell": move} for move in (1, 4, 5, 2, 6, 3)]
+    rows.insert(at, odd)
+    text = "\n".join(json.dumps({"game": 1, "size": 3, **row}) for row in rows)
+    assert summary(read(text)) == ["missing_move"]
+
+
+@pytest.mark.parametrize(
+    ("triples", "expected"),
+    [
+        ([[1, 1, 0], [0, 0, 1], [0, 1, 0], [0, 2, 1], [1, 2, 0], [1, 0, 1]], (3, [5, 1, 2, 3, 6, 4])),
+        ([[1, 0, 0], [2, 1, 1], [1, 0, 1], [2, 2, 0]], (3, [1, 5, 2, 7])),
+        ([[0, 0, 1], [1, 0, 2], [0, 1, 1], [1, 1, 2], [0, 2, 1]], "not_a_number"),
+    ],
+    ids=["last", "first", "either"],
+)
+def test_a_move_s_numbered_side_is_at_the_one_end_that_takes_turns(triples, expected):
+    assert summary(read(json.dumps({"size": 3, "moves": triples}))) == [expected]
 
 
 def test_several_columns_may_name_a_game():

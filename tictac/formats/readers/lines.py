@@ -201,8 +201,8 @@ def _has_move_on_each_line(shape: Shape, plays: list[Play]) -> bool:
     lengths = {len(play.moves) for play in plays}
     if shape.layout == "moves" and plays[2:] and lengths <= {1, 2}:
         return True
-    are_legal = [play.grade for play in plays]
-    return len(plays) > 9 and max(lengths) < 5 and any(are_legal) and not nearly_all(are_legal)
+    grades = [play.grade for play in plays]
+    return len(plays) > 9 and max(lengths) < 5 and any(grades) and not nearly_all(grades)
 
 
 def _have_chance_sizes(plays: list[Play]) -> bool:
