@@ -193,6 +193,8 @@ class Selection:
                 raise UnknownFilter(name, f"is no filter of {kind.name}, which has {', '.join(known)}")
             if value is not None and (declared.type is not bool or _checked(declared, value)):
                 values[name] = value
+        if "opponent" in values and values["opponent"] == values.get("player"):
+            raise InvalidOption("opponent", "must differ from the player")
         jobs, files = (_some(each, values.pop(each.name, None)) for each in (JOB, FILE))
         symmetric, distinct = values.pop("symmetric", False), values.pop("distinct", False)
         tags = _tag_conditions(values.pop(TAG.name, ()), values.pop("tags", None) or {})

@@ -101,6 +101,8 @@ def test_an_opponent_narrows_a_player_s_games_and_mistakes(client):
         assert list(client.mistakes(**both)) == made
         (row,) = client.pairs(**both)
         assert (row.player, row.wins, row.losses) == (pair.opponent, pair.losses, pair.wins)
+    with pytest.raises(InvalidOption, match="must differ"):
+        client.games(player=pair.player, opponent=pair.player)
 
 
 def test_a_player_has_games_on_both_sides_but_only_their_own_mistakes(client):

@@ -30,7 +30,7 @@ const player = { label: "Player", placeholder: "Full name", expects: "a name" };
 const verdict = choice("Verdict", VERDICTS);
 
 const FURTHER = {
-  opponent: { ...player, label: "Opponent" },
+  opponent: { ...player, label: "Opponent", expects: "another player’s name" },
   ...rules,
   opening: whole("Opening sector", 1, 400),
   length: span("Moves"),
