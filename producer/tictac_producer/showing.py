@@ -43,7 +43,7 @@ class StoredGame(VerdictRecord):
     winning_line: list[int] = about("The sectors of the line that won. Empty without one.")
     mistakes: list[MistakeRecord] = about("What a review found.")
     forbidden: str | None = about("Why the deciding move lost: double-three, double-four or overline.")
-    holds_out: int | None = added("A sector for move `lost_at` that holds out longer than the one played.")
+    holds_out: int | None = added("A sector for move `lost_at` that should outlast the one played.")
     continuation: list[int] | None = added("A forced win after move `lost_at`, on fields above 4×4.")
     missed_wins: list[MissedWin] = about("What a review found.", default_factory=list, kw_only=True)
     review_nodes: int | None = added("The budget that it was reviewed with. Null without a review.")

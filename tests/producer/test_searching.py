@@ -54,7 +54,7 @@ def test_show_tells_how_a_large_game_was_lost(laptop):
     game, shown = laptop.client.show(1), laptop.run("show").stdout
     assert "? move 9: Altair's 61 misses a win with 5" in shown
     assert f"Ezio is lost from move {game.lost_at} on: Altair can force a win by move " in shown
-    assert f"; {game.holds_out} holds out longer" in shown
+    assert f"; {game.holds_out} should hold out longer" in shown
 
 
 def test_a_review_that_finds_nothing_says_so(laptop):

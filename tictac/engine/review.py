@@ -17,9 +17,9 @@ from tictac.rules import MIN_K, MIN_SIZE, Variant, Verdict
 from tictac.variants import EXACT
 
 if TYPE_CHECKING:
-    from tictac.engine.search import retrograde
+    from tictac.engine.search import backward_analysis
 else:
-    retrograde = lazy("tictac.engine.search.retrograde")
+    backward_analysis = lazy("tictac.engine.search.backward_analysis")
 
 Column = NDArray[np.integer[Any]]
 
@@ -64,8 +64,8 @@ def review(
         size, variant = int(sizes[row]), list(Variant)[games["variant"][row]]
         budget = MAX_NODES if size <= MAX_TABLE_SIZE else nodes or DEFAULT_NODES
         question = size, int(ks[row]), variant, moves[starts[row] : ends[row]].tolist(), budget
-        search = partial(retrograde.review_game, *question, stop or Stop())
-        searched[row] = found = retrograde.GameReview(*cached(f"review {question}", search))
+        search = partial(backward_analysis.review_game, *question, stop or Stop())
+        searched[row] = found = backward_analysis.GameReview(*cached(f"review {question}", search))
         for number, *finding in found.mistakes:
             findings[starts[row] + number - 1] = finding
 
@@ -79,7 +79,7 @@ def review(
     return Review(mistakes, _stories(games, mistakes, searched))
 
 
-def _stories(games: Batch, mistakes: Batch, searched: "dict[int, retrograde.GameReview]") -> Batch:
+def _stories(games: Batch, mistakes: Batch, searched: "dict[int, backward_analysis.GameReview]") -> Batch:
     # Where all mistakes are known, a game was lost by the last fatal one, or else from the start.
     decided = games["decided_at"] > 0
     lost_at = np.where(decided, 1 + (games["verdict"] == _ALTAIR_WINS), 0).astype(np.int16)

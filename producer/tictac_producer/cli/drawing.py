@@ -112,7 +112,7 @@ def _story(game: api.StoredGame) -> Iterator[str]:
     if large and game.lost_at and game.holds_out:
         played = game.moves[game.lost_at - 1]
         slips.setdefault(
-            game.lost_at, f"{loser}'s {played} loses by force; {game.holds_out} holds out longer"
+            game.lost_at, f"{loser}'s {played} loses by force; {game.holds_out} should hold out longer"
         )
     told = sorted(slips)[-_SLIPS_TOLD if large else 0 :]
     if untold := len(slips) - len(told):

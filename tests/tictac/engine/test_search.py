@@ -8,7 +8,7 @@ import pytest
 
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
-from tictac import Outcome, Player, best_move
+from tictac import Outcome, Player, best_move, judge
 from tictac.engine.board import play
 from tictac.engine.search.root import Analysis, _revised
 from tictac.engine.search.searcher import Searcher
@@ -140,3 +140,16 @@ def test_an_answer_depends_neither_on_earlier_searches_nor_on_other_threads():
     alone = [answer(job) for job in jobs]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(answer, jobs[::-1])) == alone[::-1]
+
+
+@pytest.mark.parametrize(
+    "moves", [[39, 61, 24, 34, 32, 52, 48, 25, 59, 60], [43, 41, 39, 60, 23, 57, 59, 61, 24, 33]]
+)
+def test_a_win_that_only_grading_proves_is_played_out(moves):
+    options = {"k": 5, "nodes": 100}
+    board = [[0] * 9 for _ in range(9)]
+    for turn, sector in enumerate(moves):
+        board[(sector - 1) // 9][(sector - 1) % 9] = (3, 5)[turn % 2]
+    assert best_move(board, **options).outcome is None
+    answer = best_move(board, all=True, **options)
+    assert (answer.outcome, judge(9, moves + answer.continuation, 5).verdict) == ("win", "Altair")

@@ -13,6 +13,7 @@ from tictac.engine.search.grading import grade_blanks
 from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, find_win, looks_solvable, perfect, solve
+from tictac.engine.stopping import Stop
 from tictac.rules import Outcome, Player
 
 
@@ -29,9 +30,7 @@ def search_line(board: Board, player: Player, budget: Budget, grade: bool) -> Ch
     seconds = budget.seconds and budget.seconds / (2 if grade else 1)
     with stop.watching(searcher.interrupt, seconds):
         found = analyse(searcher, budget.nodes, expected)
-    searcher.interrupt(False)
-    with stop.watching(searcher.interrupt):
-        line = continuation(searcher, found)
+    line = _continued(searcher, found, stop)
     grades, percent = {}, searcher.plan.second_choice_percent
     if grade:
         limit = searcher.nodes + GRADING_BUDGETS * budget.nodes
@@ -41,7 +40,8 @@ def search_line(board: Board, player: Player, budget: Budget, grade: bool) -> Ch
     if grade and not found.outcome:
         with stop.watching(searcher.interrupt, seconds and seconds * percent / 100):
             found = _revised(searcher, found, grades, expected * percent // 100)
-        line = line if line[0] == found.cell else [found.cell]
+        if found.outcome or found.cell != line[0]:
+            line = _continued(searcher, found, stop)
         if found.outcome:
             proven = searcher.blank_cells() if found.outcome is Outcome.LOSS else [found.cell]
             grades |= dict.fromkeys(proven, found.outcome)
@@ -122,6 +122,13 @@ def continuation(searcher: Searcher, found: Analysis) -> list[int]:
     for _ in line:
         searcher.undo()
     return line
+
+
+def _continued(searcher: Searcher, found: Analysis, stop: Stop) -> list[int]:
+    """The continuation, which goes on after the clock has run out."""
+    searcher.interrupt(False)
+    with stop.watching(searcher.interrupt):
+        return continuation(searcher, found)
 
 
 def _revised(searcher: Searcher, found: Analysis, grades: dict[int, Outcome], nodes: int) -> Analysis:

@@ -9,7 +9,7 @@ export function slipsOf(game) {
   const at = (sector) => place(sector, game.size);
   const slips = new Map();
   if (game.lost_at) {
-    const other = game.holds_out ? `; ${at(game.holds_out)} holds out longer` : "";
+    const other = game.holds_out ? `; ${at(game.holds_out)} should hold out longer` : "";
     const says = `From here on, every position is a proven loss for ${sideOf(game.lost_at)}${other}.`;
     slips.set(game.lost_at, { title: "Lost from here", says, better: game.holds_out });
   }
