@@ -8,7 +8,7 @@ import json
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -26,10 +26,10 @@ class Texts:
 
     @classmethod
     def of(cls, texts: Sequence[str | None]) -> Self:
-        distinct = dict.fromkeys(chain([None], texts))
-        code_of = dict(zip(distinct, range(len(distinct)), strict=True))
-        values: list[Any] = list(distinct)[1:]
-        return cls(np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts)), values)
+        first_row: dict[Any, int] = {None: 0}
+        firsts = np.fromiter(map(first_row.setdefault, texts, count(1)), np.int32, len(texts))
+        code_of_row = np.cumsum(firsts == np.arange(1, len(texts) + 1), dtype=np.int32)
+        return cls(np.append(np.int32(0), code_of_row)[firsts], list(first_row)[1:])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -42,8 +42,7 @@ class Texts:
 
     def distinct(self) -> "Texts":
         """The same rows, with equal codes for equal texts."""
-        merged = Texts.of([None, *self.values])
-        return merged[self.codes]
+        return Texts.of([None, *self.values])[self.codes]
 
     def test(self, test: Callable[[str, Any], bool], other: object) -> NDArray[np.bool_]:
         """`test(text, other)` for each row's text. A null fails it."""
@@ -110,10 +109,11 @@ class Tags:
     def of_columns(cls, columns: Mapping[str, Texts]) -> Self:
         """From a column for each name. A null is a tag that the row lacks."""
         cells = join_texts(list(columns.values()))
-        codes = cells.codes.reshape(len(columns), -1).T
-        names = np.nonzero(codes)[1] + 1
-        offsets = offsets_of(np.count_nonzero(codes, axis=1))
-        return cls(offsets, Texts(names, list(columns)), Texts(codes[codes > 0], cells.values))
+        by_name = cells.codes.reshape(len(columns), -1)
+        codes = by_name.T.ravel()
+        names = np.tile(np.arange(1, len(columns) + 1, dtype=np.int32), by_name.shape[1])
+        offsets, given = offsets_of(np.count_nonzero(by_name, axis=0)), codes > 0
+        return cls(offsets, Texts(names[given], list(columns)), Texts(codes[given], cells.values))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -220,11 +220,19 @@ def ranges(starts: Numbers, lengths: Numbers) -> Numbers:
 
 def distinct_keys(keys: Numbers, limit: int) -> tuple[Numbers, Numbers]:
     """The distinct keys in order, and each key's position among them. All are from 0 to below `limit`."""
-    if limit > 8 * len(keys):
+    if limit <= 8 * len(keys):
+        present = np.zeros(limit, bool)
+        present[keys] = True
+        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+    bits = len(keys).bit_length()
+    if int(limit) << bits >= 2**63:
         return np.unique(keys, return_inverse=True)
-    present = np.zeros(limit, bool)
-    present[keys] = True
-    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+    # Sorting each key with its row in the low bits is quicker than the `argsort` of `unique`.
+    pairs = np.sort(np.left_shift(keys, bits, dtype=np.int64) | np.arange(len(keys)))
+    ordered, positions = pairs >> bits, np.empty(len(keys), np.int32)
+    is_new = np.diff(ordered, prepend=-1) > 0
+    positions[pairs & (1 << bits) - 1] = np.cumsum(is_new, dtype=np.int32) - 1
+    return ordered[is_new], positions
 
 
 def _compact(column: Any) -> Any:

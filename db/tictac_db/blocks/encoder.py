@@ -123,11 +123,11 @@ class _TextTable:
         if self._uses:
             self._rows = np.concatenate(rows)
             texts = join_texts(list(self._uses.values())).distinct()
-            values = texts.values if "".join(texts.values).isprintable() else map(storable, texts.values)
-            self._bytes = np.frombuffer(("\0".join(values) + "\0").encode(), np.uint8)
-            ends = np.flatnonzero(self._bytes == 0) + 1
+            is_plain = "".join(texts.values).isprintable()
+            values = texts.values if is_plain else list(map(storable, texts.values))
+            ends = np.flatnonzero(np.frombuffer(_terminated(values), np.uint8) == 0) + 1
             self._lengths = np.diff(ends, prepend=[0, 0])  # by code, so null is first and takes no room
-            self._starts = offsets_of(self._lengths)
+            self._values = np.fromiter(values, object, len(values))
             self._codes = texts.codes
 
     def bytes_by_row(self) -> Numbers | int:
@@ -146,11 +146,16 @@ class _TextTable:
         lengths = self._lengths[codes]
         positions = offsets_of(lengths)
         byte_bounds = positions[np.searchsorted(entries, np.arange(len(bounds)) * known)]
-        content = self._bytes[ranges(self._starts[codes], lengths)].tobytes()
+        content = _terminated(self._values[codes[codes > 0] - 1].tolist())
         blocks["texts"] = [content[start:end] or None for start, end in pairwise(byte_bounds.tolist())]
         references = np.where(codes, positions[:-1] - byte_bounds[entries // known] + 1, 0)[entry_of_use]
         ends = np.cumsum([len(texts) for texts in self._uses.values()])
         return dict(zip(self._uses, np.split(references, ends[:-1]), strict=True))
+
+
+def _terminated(texts: Sequence[str]) -> bytes:
+    """In UTF-8, each followed by a NUL."""
+    return "\0".join(texts).encode() + b"\0"
 
 
 def _block_of_row(bounds: Numbers) -> Numbers:
