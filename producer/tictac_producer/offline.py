@@ -25,6 +25,7 @@ else:
 INVALID = "Invalid"
 
 _NOT_A_GAME = Fault("not_a_game", "this is a board state: use `tictac move` or `tictac submit`")
+_NO_LABELS = (None, None, None)
 _VERDICTS = [str(verdict) for verdict in Verdict]
 _VARIANTS = [str(variant) for variant in Variant]
 
@@ -101,24 +102,18 @@ def judge_segment(name: str, segment: Games | Boards | Rejects) -> list[Judged]:
         if isinstance(result, Fault):
             judged.append(Judged(name, game, line or None, reason=result.reason))
         else:
-            fields: tuple[Any, ...] = (
-                *result[:6],
-                json.loads(tag) if tag else None,
-                None,
-                *result[6:],
-                *(said or ()),
-            )
-            judged.append(Judged(name, game, line, *fields))
+            legal = Judged._make((name, game, line, *result, *(said or _NO_LABELS)))
+            judged.append(legal._replace(tags=json.loads(tag)) if tag else legal)
     return judged
 
 
 def _result(line: bytes, games: Games) -> Sequence[Any] | Fault:
-    """The fields of `Judged` from `size` to `opening`, then `variant` and `forbidden`."""
+    """The fields of `Judged` from `size` to `forbidden`, without the tags."""
     try:
         game = judge_line(line, games)[0]
     except InvalidRecord as invalid:
         return Fault(invalid.code, invalid.reason)
-    return game.size, game.k, str(game.verdict), *game[3:6], str(game.variant), game.forbidden
+    return game.size, game.k, str(game.verdict), *game[3:6], None, None, str(game.variant), game.forbidden
 
 
 def _judge_at_once(games: Games) -> list[Any]:
@@ -132,16 +127,8 @@ def _judge_at_once(games: Games) -> list[Any]:
     results: list[Any] = [None] * len(games.lines)
     for variant, row, size, k, verdict, decided_at, length, opening in zip(variants, *columns, strict=True):
         if not (verdict == 1 and decided_at % 2):
-            results[row] = (
-                size,
-                k,
-                _VERDICTS[verdict],
-                decided_at or None,
-                length,
-                opening,
-                _VARIANTS[variant],
-                None,
-            )
+            word, rule = _VERDICTS[verdict], _VARIANTS[variant]
+            results[row] = size, k, word, decided_at or None, length, opening, None, None, rule, None
     if judged.count and all(results):
         return results
     return [

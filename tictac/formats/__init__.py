@@ -9,7 +9,6 @@
 Only the reader of small, clean files loads with this module; the rest loads when first needed.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -121,9 +120,7 @@ def refusal(error: BrokenInput) -> Reading:
     """The reading of a file that is one reject."""
     error.reported = True
     layout = {"empty": "empty", "no_records": "prose"}.get(error.code, "unreadable")
-    return Reading(
-        layout, (), iter([Rejects(1, [0], [Fault(error.code, storable(error.reason))])]), Counter()
-    )
+    return Reading(layout, (), iter([Rejects(1, [0], [Fault(error.code, storable(error.reason))])]), {})
 
 
 def parsed(segments: Iterable[Segment]) -> Iterator[Games | Boards | Rejects]:

@@ -1,7 +1,6 @@
 """Clean lines of numbers, recognised and framed by a few passes in C rather than line by line."""
 
 import re
-from collections import Counter
 from functools import cache, partial
 from io import BytesIO
 from math import isqrt
@@ -55,12 +54,8 @@ def read_small(head: bytes, options: Options) -> Reading | None:
         return None
     games = Games(1, range(1, step * len(lines) + 1, step), text, options.k, variant=options.variant)
     blank = head.count(b"\n", len(head.rstrip())) - 1
-    return Reading(
-        layout,
-        notes,
-        iter((games,)),
-        Counter({"in records": count, "blank": blank} if blank > 0 else {"in records": count}),
-    )
+    counts = {"in records": count, "blank": blank} if blank > 0 else {"in records": count}
+    return Reading(layout, notes, iter((games,)), counts)
 
 
 def cleaned(block: bytes) -> bytes | None:

@@ -4,7 +4,6 @@ A record is still as it was written: `tictac.formats.conventions` supplies what 
 `line` is where an item starts, and `extent` is how many lines it takes up.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -115,7 +114,7 @@ class Reading(NamedTuple):
     layout: str
     notes: tuple[str, ...]  # what was inferred
     segments: Iterator[Segment]
-    lines: Counter[str]  # how many went into records, and into each kind of skip; grows with `segments`
+    lines: Mapping[str, int]  # how many went into records, and into each kind of skip; grows with `segments`
 
 
 def attempt(read: Callable[..., Any], line: int, *arguments: Any, extent: int = 1) -> Any:

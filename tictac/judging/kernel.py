@@ -1,5 +1,7 @@
 """The compiled judge. It plays legal games only, and leaves the others for the plain judge to word."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,14 @@ def judge_games(
     """Return each game's verdict and deciding move. Where `ks` holds 0, the usual k is written in."""
     verdicts, decided_at = np.empty_like(sizes), np.zeros_like(sizes)
     # Made here, as compiled code that allocates takes a tenth of a second longer to load.
+    marks, (fields, places) = np.empty(12 * MAX_SIZE, np.uint8), _empty_fields()
+    _judge_games(sizes, ks, rules, offsets, moves, verdicts, decided_at, fields.copy(), places, marks)
+    return verdicts, decided_at
+
+
+@cache
+def _empty_fields() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
+    """For each size: the walled field, and its `places`."""
     field = np.full((MAX_SIZE + 1, (MAX_SIZE + 2) ** 2), WALL, np.uint8)
     places = np.empty((MAX_SIZE + 1, MAX_SIZE**2, 5), np.uint16)
     for size in range(MIN_SIZE, MAX_SIZE + 1):
@@ -31,9 +41,7 @@ def judge_games(
         field[size, cells] = EMPTY
         lines = row, size + col, 3 * size + row - col, 4 * size + row + col
         places[size, : size * size] = np.column_stack([cells, *lines])
-    marks = np.empty(12 * MAX_SIZE, np.uint8)
-    _judge_games(sizes, ks, rules, offsets, moves, verdicts, decided_at, field, places, marks)
-    return verdicts, decided_at
+    return field, places
 
 
 @compiled

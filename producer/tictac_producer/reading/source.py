@@ -1,7 +1,7 @@
 """The walk through one source: containers are opened, and each file inside is read."""
 
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from tictac.formats import BrokenInput, Caution, Reading, read_blocks, read_parquet, read_text, refusal
@@ -33,7 +33,7 @@ class InputFile(NamedTuple):
     layout: str
     notes: tuple[str, ...]  # what was inferred or passed over
     segments: Iterator[Segment]
-    lines: Counter[str]  # how many went into records, and into each kind of skip; grows with `segments`
+    lines: Mapping[str, int]  # how many went into records, and into each kind of skip; grows with `segments`
 
 
 def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
@@ -163,7 +163,7 @@ class _Walk:
             raise BrokenInput("no_records", "no sheet of the workbook holds games or boards")
         for inner in passed_over:
             yield InputFile(
-                inner, "prose", ("passed over: the sheet holds no games or boards",), iter(()), Counter()
+                inner, "prose", ("passed over: the sheet holds no games or boards",), iter(()), {}
             )
 
     def text(self, name: str, content: bytes | Stream, encoding: str | None = None) -> Reading:

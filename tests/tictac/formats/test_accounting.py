@@ -22,7 +22,7 @@ def reading(text, options):
     """The layout, the records, and how many lines the file is said to have."""
     file = next(read_source("games", io.BytesIO(text.encode()), Options(**options)))
     records = list(records_of(file.name, file.segments))
-    return file.layout, records, file.lines.total()
+    return file.layout, records, sum(file.lines.values())
 
 
 def meant(name, moves):
