@@ -54,6 +54,7 @@ def test_every_view_fits_and_is_accessible(server, league_job, page, width, sche
         review=True,
         nodes=5000,
     )
+    server.store("nothing to see", file=LONG)  # for the longest state that the list of jobs can show
     page.set_viewport_size({"width": width, "height": 700})
     page.emulate_media(color_scheme=scheme)
 
