@@ -14,6 +14,7 @@ settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
 LEASE_SECONDS = 3
+SLOW = ("test_faults", "test_upgrade", "/page/", "tests/worker", "tests/producer", "tests/db")
 
 
 def unavailable(reason):
@@ -35,6 +36,11 @@ def without_the_users_settings():
             if name.startswith("TICTAC_") and name != "TICTAC_REQUIRE_SERVICES":
                 patch.delenv(name)
         yield
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that the quick ones can fill the gaps at the end."""
+    items.sort(key=lambda item: next((at for at, slow in enumerate(SLOW) if slow in item.nodeid), len(SLOW)))
 
 
 def pytest_terminal_summary(terminalreporter):
