@@ -60,6 +60,7 @@ OTHER_TEXTS = [
 PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t ,;|\"'[]{}()#/*-.:?x0135\0\xff"),
     *(b"\n\n", b"20", b"-1", b"1e99", b"9" * 5000, b"null", b"NaN", b"/*", b"\\ud800", "²٣\xa0".encode()),
+    *(letter.encode() for letter in "\u0130\u0131\u017f\u212aß²٣"),  # odd in case, or as digits
     *(b"size", b"moves", b"board", b"game", b"turn", b"k", b"player", b'"k":', b'"size":', b"row,col"),
     *(
         b"h8",

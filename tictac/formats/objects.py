@@ -122,9 +122,11 @@ def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:
     if isinstance(value, dict) and not is_record(value, columns):
         items = list(islice(value.values(), _ITEMS_LOOKED_AT))
         are_sides = len(items) == 2 and not {*try_moves(items[0]).numbers} & {*try_moves(items[1]).numbers}
-        if most(map(_is_long_game, items)) and not (
-            are_sides or names.roles_of(tuple(value))["altair_moves"]
-        ):
+        games = (
+            _is_long_game(item) and is_named_record(key, item)
+            for key, item in zip(value, items, strict=False)
+        )
+        if most(games) and not (are_sides or names.roles_of(tuple(value))["altair_moves"]):
             return True
         return any(is_record(item, columns) or holds_records(item, columns) for item in items)
     if not isinstance(value, list) or not (items := value[:_ITEMS_LOOKED_AT]):

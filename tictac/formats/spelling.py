@@ -16,9 +16,9 @@ GAP = re.compile(
     r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|np\.u?int\d++|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"""
 )
 NUMBERS_ONLY = re.compile(r" *+[0-9]++(?:[ \t,;] ?[0-9]++)*+ *+")
-SQUARE = re.compile(r"([a-u])([0-9]{1,2})", re.IGNORECASE)
+SQUARE = re.compile(r"([a-uA-U])([0-9]{1,2})")  # IGNORECASE would let in the Turkish i's
 
-_JOINED_SQUARES = re.compile(r"(?<![\w.])(?:[a-u][0-9]{1,2}+){2,}+(?![\w.])", re.IGNORECASE)
+_JOINED_SQUARES = re.compile(r"(?<![\w.])(?:[a-uA-U][0-9]{1,2}+){2,}+(?![\w.])")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,30}(?:[.,]0*|(?:\.[0-9]{1,30})?[eE][+-]?[0-9]{1,2})?")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _COMMENT = re.compile(r"(?:^|[\s,;])(?:#(?!\w+[/!?]|\d)|//).*|^\s*+#.*")
@@ -106,10 +106,16 @@ def looks_like_game(line: str) -> bool:
         return True
     line = without_comment(plain_characters(line[:2000]))
     tokens = [token for token in tokens_of(DATE_OR_TIME.sub("date", line)) if token.lower() not in PADDING]
-    moves = sum(whole(token) is not None or bool(SQUARE.fullmatch(token)) for token in tokens)
+    moves = sum(whole(token) is not None or _count_squares(token) for token in tokens)
     if moves >= 5 or 2 * moves > len(tokens) or any(map(is_run_of_digits, tokens)):
         return True
     return bool(tokens) and tokens[0] in SIZES and not re.search(r"[^\W\d]{4}", line)
+
+
+def _count_squares(token: str) -> int:
+    """One for a square, and more for a run of them that a typing error has kept from being split."""
+    rest, squares = SQUARE.subn("", token)
+    return squares if not rest or len(rest) < min(squares - 1, 5) else 0
 
 
 def is_run_of_digits(token: str) -> bool:

@@ -3,10 +3,11 @@
 import io
 import random
 import re
+from itertools import chain
 
 import pytest
 
-from tests.tictac.formats.support import records_of
+from tests.tictac.formats.support import records_of, summary
 from tests.tictac.formats.writers import SIZE, WRITERS, gomoku_game, tiles, written
 from tictac.formats import text as text_module
 from tictac.formats.registry import LAYOUTS
@@ -65,6 +66,39 @@ def test_a_typing_error_harms_no_other_record(name, seed, monkeypatch):
     found = {record.line: record.game or (record.state and record.state.board) for record in records}
     assert {line: found.get(line) for line in whole} == whole
     assert len(records) >= 24 - sum(was_harmed[1:]) * (name in ("stream", "json", "grid", "rec"))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_mistyped_first_record_is_never_taken_for_a_title(name):
+    rng, writer = random.Random(name), WRITERS[name]
+    first, *others = (writer.record(number, moves) for number, moves in enumerate(GAMES[:6], 1))
+    for _ in range(25):
+        lines = [*writer.above, *mistyped(rng, first), *chain(*others), *writer.below]
+        _, records, _ = reading("\n".join(lines) + "\n", writer.options)
+        assert len(records) >= 6 or any(record.code for record in records), lines
+
+
+@pytest.mark.parametrize(
+    ("mistyped", "good", "frame"),
+    [
+        *(
+            (f"h8i9j10g7{square}f8i8j8k8", "h8i9j10g7g8f8i8j8k8", frame)
+            for square in ("z8", "gg8", "g", "8", "g/11", "İ8", "ı8")
+            for frame in ("%s", "moves\n%s")
+        ),
+        ("X,X,.,.,O,;,X,.,O,open", "X,X,.,.,O,.,X,.,O,open", "%s"),
+        ('X,X,.,.,O,",X,.,O,open', "X,X,.,.,O,.,X,.,O,open", "%s"),
+        ('{"move?": [1, 4, 2, 5, 6]},', '{"moves": [1, 4, 2, 5, 3]},', "[\n%s]"),
+    ],
+)
+def test_a_mistyped_record_keeps_its_place_wherever_it_stands(mistyped, good, frame):
+    def read(lines):
+        return summary(reading(frame % "\n".join([*lines, ""]), {} if "X" in good else {"size": 15})[1])
+
+    (expected,) = read([good])
+    for place in range(6):
+        found = read([mistyped if at == place else good for at in range(6)])
+        assert [each == expected for each in found] == [at != place for at in range(6)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

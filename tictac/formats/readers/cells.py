@@ -37,11 +37,8 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if not (plan := plan_of_boards(Sample(list(map(columns.fields, rows)), options))):
         return None
     columns = table.fitted(columns, plan, rows)
-    return Fit(
-        "cells",
-        table.Settings(sample[len(titles)].line, [*columns.names], delimiter, columns, plan),
-        plan.notes(),
-    )
+    first_line = titles[-1].line + titles[-1].extent if titles else text.first_line
+    return Fit("cells", table.Settings(first_line, [*columns.names], delimiter, columns, plan), plan.notes())
 
 
 def _is_title(row: Cells) -> bool:

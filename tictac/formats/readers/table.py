@@ -201,7 +201,8 @@ def _are_names(cells: list[str]) -> bool:
 
 def _has_tiles(line: str) -> bool:
     """Whether a line holds a board, cell by cell."""
-    cells = [symbol(cell) for cell in line[:5000].split(likely_delimiter([line]))]
+    delimiter = next((mark for mark in DELIMITERS if line.count(mark) >= 7), " ")
+    cells = [symbol(cell) for cell in line[:5000].split(delimiter)]
     marks = [cell for cell in cells if cell in MARKS or cell in OTHER_SYMBOLS or cell in ("b", ".")]
     return len(cells) >= 8 and len(marks) - len(set(marks)) > 2 and not any(map(names.is_label, cells[:8]))
 
