@@ -128,6 +128,7 @@ class Cursor:
         self._claimed = text.first_line - 1
         self.broken: BrokenInput | None = None  # to be raised once the text before it is used up
         self.buffer, self.at, self.line = "", 0, text.first_line
+        self._searched: tuple[re.Pattern[str] | None, int] = None, 0  # for what, and where it starts
 
     def skip(self, gap: re.Pattern[str], *, may_be_long: bool = False) -> str:
         """Move past whatever `gap` matches, and return the next character. Empty at the end."""
@@ -147,6 +148,20 @@ class Cursor:
     def advance(self, end: int) -> None:
         self.line += self.buffer.count("\n", self.at, end)
         self.at = end
+
+    @property
+    def limit(self) -> int:
+        """How far a record that starts here may reach."""
+        return min(self.at + MAX_RECORD_BYTES, len(self.buffer))
+
+    def next_start(self, pattern: re.Pattern[str]) -> int | None:
+        """Where `pattern` next matches, after this position and within the limit."""
+        # Remembered, or each of many short records would search the whole view.
+        searched, start = self._searched
+        if searched != pattern or start <= self.at:
+            found = pattern.search(self.buffer, self.at + 1)
+            self._searched = pattern, (start := found.start() if found else len(self.buffer))
+        return start if start < self.limit else None
 
     def has_record_in_view(self) -> bool:
         return len(self.buffer) - self.at >= MAX_RECORD_BYTES
@@ -180,4 +195,4 @@ class Cursor:
                     length += len(block)
         except BrokenInput as error:
             self._blocks, self.broken = None, error
-        self.buffer = "".join(parts)
+        self.buffer, self._searched = "".join(parts), (None, 0)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import tracemalloc
 from itertools import chain, repeat
 
@@ -11,7 +12,7 @@ import pytest
 from tests.producer.reading.test_containers import GAME, TEXT, zipped
 from tests.tictac.formats.support import read, summary
 from tictac.formats import move_logs
-from tictac.formats.text import BLOCK_BYTES
+from tictac.formats.text import BLOCK_BYTES, Cursor, Text
 from tictac.options import Options
 from tictac_producer.reading import limits, read_source
 
@@ -115,6 +116,21 @@ def test_one_long_line_streams(start, record, end):
     assert (
         summary(read(Generated(filter(None, chain([start], repeat(record, 8000), [end]))))) == [FULL] * 8000
     )
+
+
+def test_records_without_a_mark_of_their_start_do_not_each_search_the_view():
+    class Counting:
+        searches = 0
+
+        def search(self, text, at):
+            self.searches += 1
+            return re.compile("!").search(text, at)
+
+    cursor, pattern, starts = Cursor(Text(b"a" * 500 + b"!" + b"a" * 500)), Counting(), []
+    while cursor.skip(re.compile(" *")):
+        starts.append(cursor.next_start(pattern))
+        cursor.advance(cursor.at + 1)
+    assert (starts, pattern.searches) == ([500] * 500 + [None] * 501, 2)
 
 
 def test_clean_text_is_framed_in_blocks_with_ranges():

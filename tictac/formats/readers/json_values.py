@@ -244,8 +244,7 @@ class _Document(Cursor):
 
     def _end_of_damage(self, around: _Collection, end: int | None) -> int:
         """Lost brackets make a value end too soon or too late, so indentation shows where the next starts."""
-        sibling = self.buffer.find(around.item_start, self.at, self.at + MAX_RECORD_BYTES)
-        if end := sibling if around.item_start and sibling > 0 else end:
+        if end := (around.item_start and self.next_start(re.compile(re.escape(around.item_start)))) or end:
             return end
         if self.broken or self.has_record_in_view():
             raise self.broken or BrokenInput("too_long", f"the value on line {self.line} is over 1 MB long")

@@ -12,7 +12,7 @@ from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.labels import variant_in
 from tictac.formats.moves import parse_moves, sectors_of
 from tictac.formats.records import BrokenInput, Fit, Game, Item, Moves, Skip, attempt, shown
-from tictac.formats.text import MAX_RECORD_BYTES, Cursor, Text
+from tictac.formats.text import Cursor, Text
 from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
@@ -86,10 +86,9 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
 
 def _end_of(cursor: Cursor, kind: str) -> int:
     """Where the element at the cursor ends, or else where the next begins."""
-    text, limit = cursor.buffer, min(cursor.at + MAX_RECORD_BYTES, len(cursor.buffer))
+    text, limit = cursor.buffer, cursor.next_start(_NEXT) or cursor.limit
     if empty := _EMPTY_ELEMENT.match(text, cursor.at, limit):
         return empty.end()
-    limit = following.start() if (following := _NEXT.search(text, cursor.at + 1, limit)) else limit
     return limit if (closing := text.find(f"</{kind}>", cursor.at, limit)) < 0 else closing + len(kind) + 3
 
 

@@ -8,7 +8,7 @@ from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.moves import checked_turns, in_turn
 from tictac.formats.records import Bad, Fit, Game, Item, Moves, Skip, attempt, shown
 from tictac.formats.spelling import parse_size
-from tictac.formats.text import MAX_RECORD_BYTES, Cursor, Text, too_long
+from tictac.formats.text import Cursor, Text, too_long
 from tictac.options import Options
 from tictac.rules import Verdict
 
@@ -39,17 +39,16 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
     cursor, records = Cursor(text), GomokuRecords(options)
     while cursor.skip(_BETWEEN_GAMES, may_be_long=True):
         yield _AROUND._replace(extent=cursor.claim(above=True))
-        line, limit = cursor.line, min(cursor.at + MAX_RECORD_BYTES, len(cursor.buffer))
+        line, limit = cursor.line, cursor.limit
         # A game that has lost a bracket must not swallow the next, so none reaches past the next root.
-        following = _ROOT.search(cursor.buffer, cursor.at + 1, limit)
+        following = cursor.next_start(_ROOT)
         try:
-            nodes, end = _main_line(cursor.buffer, cursor.at, following.start() if following else limit)
+            nodes, end = _main_line(cursor.buffer, cursor.at, following or limit)
         except InvalidRecord as error:
             is_cut = not following and limit == len(cursor.buffer)
             if is_cut and cursor.broken:
                 raise cursor.broken from None
-            next_line = cursor.buffer.find("\n(;", cursor.at, limit) + 1
-            cursor.advance(following.start() if following else next_line or limit)
+            cursor.advance(following or cursor.buffer.find("\n(;", cursor.at, limit) + 1 or limit)
             is_long = error.code == "truncated" and not following and not is_cut
             yield (too_long(line) if is_long else Bad(line, *error.args))._replace(extent=cursor.claim())
             continue
