@@ -128,7 +128,7 @@ class Cursor:
         self._claimed = text.first_line - 1
         self.broken: BrokenInput | None = None  # to be raised once the text before it is used up
         self.buffer, self.at, self.line = "", 0, text.first_line
-        self._searched: tuple[re.Pattern[str] | None, int] = None, 0  # for what, and where it starts
+        self._starts: dict[re.Pattern[str], int] = {}  # or each of many short records searches the whole view
 
     def skip(self, gap: re.Pattern[str], *, may_be_long: bool = False) -> str:
         """Move past whatever `gap` matches, and return the next character. Empty at the end."""
@@ -156,11 +156,9 @@ class Cursor:
 
     def next_start(self, pattern: re.Pattern[str]) -> int | None:
         """Where `pattern` next matches, after this position and within the limit."""
-        # Remembered, or each of many short records would search the whole view.
-        searched, start = self._searched
-        if searched != pattern or start <= self.at:
+        if (start := self._starts.get(pattern, 0)) <= self.at:
             found = pattern.search(self.buffer, self.at + 1)
-            self._searched = pattern, (start := found.start() if found else len(self.buffer))
+            start = self._starts[pattern] = found.start() if found else len(self.buffer)
         return start if start < self.limit else None
 
     def has_record_in_view(self) -> bool:
@@ -195,4 +193,4 @@ class Cursor:
                     length += len(block)
         except BrokenInput as error:
             self._blocks, self.broken = None, error
-        self.buffer, self._searched = "".join(parts), (None, 0)
+        self.buffer, self._starts = "".join(parts), {}

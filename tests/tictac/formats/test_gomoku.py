@@ -177,6 +177,17 @@ def test_a_first_line_of_two_squares_is_a_game():
     ]
 
 
+def test_an_unclosed_xml_comment_does_not_reach_into_the_next():
+    game = '<game bresult="1"><move>h8 i9</move></game>\n'
+    text = f"<database><!-- a\n{game}<!-- {game} -->{game}</database>"
+    assert [record.line for record in read(text)] == [2, 4]
+
+
+def test_sgf_games_without_a_header_outlast_their_damaged_neighbours():
+    records = read("(;B[aa]\n(;B[ba])\n(;B[ca]\n(;B[da)\n(;B[ea])\n")
+    assert [record.game for record in records] == [None, (15, [2]), None, None, (15, [5])]
+
+
 def test_a_rif_game_may_lack_a_player():
     text = rif(rif_game(FIVE).replace(' black="2"', ""), '<player id="" name="Nobody"/>')
     assert summary(read(text)) == [(15, FIVE)]

@@ -21,6 +21,7 @@ _START = re.compile(rb"(?:[^\n(\[{]{0,200}\n){0,5}\s*+\(\s*+;\s*+(?:;\s*+)?\w{1,
 _BETWEEN_GAMES = re.compile(r"(?:[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
 # A record that is quoted in a comment has its closing brackets escaped.
 _ROOT = re.compile(r"\(\s*+;[^;()]{0,1000}?(?<!\w)(?:FF|GM|SZ)\[[\d: ]++\]")
+_AT_LINE_START = re.compile(r"\(;(?<=\n\(;)")
 _TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?:\[(?:[^\]\\]++|\\.)*+\]\s*+)++))", re.DOTALL)
 _VALUE = re.compile(r"\[((?:[^\]\\]++|\\.)*+)\]", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n|\\(.)")
@@ -36,19 +37,23 @@ def sniff(text: Text, options: Options) -> Fit | None:
 
 
 def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
-    cursor, records = Cursor(text), GomokuRecords(options)
+    cursor, records, goes_by_lines = Cursor(text), GomokuRecords(options), False
     while cursor.skip(_BETWEEN_GAMES, may_be_long=True):
         yield _AROUND._replace(extent=cursor.claim(above=True))
         line, limit = cursor.line, cursor.limit
         # A game that has lost a bracket must not swallow the next, so none reaches past the next root.
-        following = cursor.next_start(_ROOT)
+        # Where roots cannot be told from variations, lines stand in for them once there has been damage.
+        root, next_line = cursor.next_start(_ROOT), cursor.next_start(_AT_LINE_START)
+        goes_by_lines &= not root
+        following = next_line if goes_by_lines else root
         try:
             nodes, end = _main_line(cursor.buffer, cursor.at, following or limit)
         except InvalidRecord as error:
             is_cut = not following and limit == len(cursor.buffer)
             if is_cut and cursor.broken:
                 raise cursor.broken from None
-            cursor.advance(following or cursor.buffer.find("\n(;", cursor.at, limit) + 1 or limit)
+            cursor.advance(root or next_line or limit)
+            goes_by_lines = not root
             is_long = error.code == "truncated" and not following and not is_cut
             yield (too_long(line) if is_long else Bad(line, *error.args))._replace(extent=cursor.claim())
             continue
