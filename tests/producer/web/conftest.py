@@ -10,6 +10,7 @@ from tests.producer.web.server import GAME_SITE, TOKEN, Server
 from tests.support.deployment import Deployment
 
 PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", 120_000))  # a first search may have to be compiled
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is the lightest
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -38,7 +39,7 @@ def guarded(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
         (pytest.fail if os.environ.get("TICTAC_REQUIRE_SERVICES") else pytest.skip)("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
