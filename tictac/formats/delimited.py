@@ -42,7 +42,7 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
     if '"' not in text:
         return Cells(number, text.split() if delimiter == " " else text.split(delimiter), extent)
     if '="' in text:  # so that the quotes of such a cell hold its delimiters
-        text = re.sub(rf'("(?:[^"]|"")*+")|(?<![^{delimiter}])=(?=")', r"\1", text)
+        text = re.sub(rf'("(?>[^"]|"")*+")|(?<![^{delimiter}])=(?=")', r"\1", text)
     if _is_open(text, delimiter):
         return Bad(number, "bad_row", "the row cannot be split into cells: a quote is never closed", extent)
     try:
@@ -79,7 +79,7 @@ def rows_of(lines: Iterable[Line], delimiter: str, width: int = 0) -> Iterator[C
 
 
 def _is_open(text: str, delimiter: str) -> bool:
-    return bool(text.count('"') % 2 and re.search(rf'(?:^|[{delimiter}]) *+"(?:[^"]|"")*+$', text))
+    return bool(text.count('"') % 2 and re.search(rf'(?:^|[{delimiter}]) *+"(?>[^"]|"")*+$', text))
 
 
 def _continued(start: str, ahead: deque[Line], delimiter: str, width: int) -> str:
@@ -91,7 +91,7 @@ def _continued(start: str, ahead: deque[Line], delimiter: str, width: int) -> st
             break
         text += "\n" + more
         if not text.count('"') % 2:
-            is_closed = re.match(rf'(?:[^"]|"")*+" *+(?:[{delimiter}]|$)', more)
+            is_closed = re.match(rf'(?>[^"]|"")*+" *+(?:[{delimiter}]|$)', more)
             if (
                 is_closed
                 and isinstance(row := row_of(0, text, delimiter), Cells)

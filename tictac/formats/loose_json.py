@@ -11,9 +11,9 @@ from typing import Any
 from tictac.errors import InvalidRecord
 from tictac.formats.text import MAX_DEPTH
 
-STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+STRING = r""""(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+'"""
 COMMENT = r"(?://|#).*|/\*(?s:.*?)(?:\*/|\Z)"
-GAP = rf"(?:\s++|{COMMENT})*+"
+GAP = rf"(?>\s++|{COMMENT})*+"
 
 _decoder = json.JSONDecoder(strict=False)
 

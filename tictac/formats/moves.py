@@ -19,9 +19,9 @@ from tictac.formats.spelling import (
 )
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
-_PLAIN = re.compile(r"[0-9]{1,3}(?:(?: [0-9]{1,3})++|(?:,[0-9]{1,3})++|(?:, [0-9]{1,3})++)")
-_PLAIN_SQUARES = re.compile(r"(?:[a-u][0-9]{1,2}+ ?)++")
-_EMPTY_CELL = re.compile(r"""[0-9]["' ]*+([,;\t])(?:["' ]*+\1)++["' ]*+[a-uA-U]?[0-9]""")
+_PLAIN = re.compile(r"[0-9]{1,3}(?:(?> [0-9]{1,3})++|(?>,[0-9]{1,3})++|(?>, [0-9]{1,3})++)")
+_PLAIN_SQUARES = re.compile(r"(?>[a-u][0-9]{1,2}+ ?)++")
+_EMPTY_CELL = re.compile(r"""[0-9]["' ]*+([,;\t])(?>["' ]*+\1)++["' ]*+[a-uA-U]?[0-9]""")
 _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?-[A-Z][a-z]{2}(?:-\d{2,4})?)"
     r"(?:[ T][\d:]++)?|0\d:\d\d:\d\d"

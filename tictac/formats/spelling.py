@@ -13,12 +13,12 @@ PADDING = frozenset(
     {"", "?", "-", "--", "---", "_", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 )
 GAP = re.compile(
-    r"""(?:[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|np\.u?int\d++|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"""
+    r"""(?>[\s,;|:()\[\]{}"'“”→>]|->|=(?=")|np\.u?int\d++|(?<=\d)[-/–](?=\d|[a-uA-U]\d)|(?<=\d\s)[-–](?=\s\w))++"""
 )
-NUMBERS_ONLY = re.compile(r" *+[0-9]++(?:[ \t,;] ?[0-9]++)*+ *+")
+NUMBERS_ONLY = re.compile(r" *+[0-9]++(?>[ \t,;] ?[0-9]++)*+ *+")
 SQUARE = re.compile(r"([a-uA-U])([0-9]{1,2})")  # IGNORECASE would let in the Turkish i's
 
-_JOINED_SQUARES = re.compile(r"(?<![\w.])(?:[a-uA-U][0-9]{1,2}+){2,}+(?![\w.])")
+_JOINED_SQUARES = re.compile(r"(?<![\w.])(?>[a-uA-U][0-9]{1,2}+){2,}+(?![\w.])")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,30}(?:[.,]0*|(?:\.[0-9]{1,30})?[eE][+-]?[0-9]{1,2})?")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _COMMENT = re.compile(r"(?:^|[\s,;])(?:#(?!\w+[/!?]|\d)|//).*|^\s*+#.*")

@@ -20,7 +20,7 @@ LAYOUTS = ("psq", "rec")
 
 _REC_SIZE = 20
 _HEADER = re.compile(r"\W*+piskvor\w*+\s++(\d{1,9})\s*+x\s*+(\d{1,9})", re.IGNORECASE)
-_MOVE = re.compile(r'"?(-?\d{1,9})\s*+[,;\t]\s*+(-?\d{1,9})((?:\s*+[,;\t]\s*+-?[\d.]++)*+)[,;"\s]*+')
+_MOVE = re.compile(r'"?(-?\d{1,9})\s*+[,;\t]\s*+(-?\d{1,9})((?>\s*+[,;\t]\s*+-?[\d.]++)*+)[,;"\s]*+')
 _NAME = re.compile(r"[^,]{0,3}[^\W\d][^,]*+|[^\d,]++,.*")
 _RESULT = re.compile(r"([012?])(?:,(.*))?")
 _LEAGUE_FOLDER = re.compile(r"(?i)(?:^|/)((?:freestyle|fastgame|standard|renju|caro)[-_ \d]*+)/[^/]*+$")

@@ -24,7 +24,7 @@ from tictac.options import Options
 
 LAYOUTS = ("jsonl", "json")
 
-_BETWEEN = re.compile(rf"(?:[\s,;]++|```\w*+|{COMMENT})*+")
+_BETWEEN = re.compile(rf"(?>[\s,;]++|```\w*+|{COMMENT})*+")
 # Not a heading such as `[run 1]`, a time stamp, or a list that is only a row's first cell.
 _START = re.compile(r"\{|\[(?![\w :.-]++\]|[^\[\]\n]*+\]\"? *+[,;\t] *+[\w\"])")
 _START_UNDER_TITLE = re.compile(r"\s*+(?:\{\s*+(?:[\"']|$)|\[\s*+(?:[\[{]|$))")

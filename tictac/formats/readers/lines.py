@@ -36,7 +36,7 @@ from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 LAYOUTS = ("one-line", "two-line", "wrapped", "moves", "table")
 
 _DOCUMENT = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)[^/]*$|\.(?:md|rst|html?|py|cs|java|js|cpp|c)$")
-_TWO_LINE_GAMES = re.compile(rb"^(?:[0-9][0-9]?\n[0-9]++[ \t,;]++[0-9].*\n)++", re.MULTILINE)
+_TWO_LINE_GAMES = re.compile(rb"^(?>[0-9][0-9]?\n[0-9]++[ \t,;]++[0-9].*\n)++", re.MULTILINE)
 _LABELS = Interpreter(Plan("moves", []), Options())
 
 Rows = Iterable[Row | Skip | Block]

@@ -13,7 +13,7 @@ from tictac.options import Options
 
 LAYOUTS = ("pgn",)
 
-_HEADER = re.compile(r'\[\s*+(\w++)\s++"((?:[^"\\]++|\\.)*+)"\s*+\]')
+_HEADER = re.compile(r'\[\s*+(\w++)\s++"((?>[^"\\]++|\\.)*+)"\s*+\]')
 _COMMENT = re.compile(r"\{[^{}]*+\}|;.*|^%.*|\$\d++", re.MULTILINE)
 _TOKEN = re.compile(r"0\.5-0\.5|\d++\.++|[()]|[^\s().]++")
 _GAME_TYPE = re.compile(r"\d++,(\d\d?)")  # a code for the game, and the size

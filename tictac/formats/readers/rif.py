@@ -31,9 +31,9 @@ _SIZE = 15
 _MARKUP = re.compile(rb"(?is)\s*+<(?:\?xml|!doctype|!--|[a-z][^<>]*+>.*</[a-z])")
 _IS_RIF = re.compile(rb"<database[\s>]|<game\s[^<>]*\bbresult=")
 _OPENING = r"<(game|player|tournament|rule|move)(?=[\s/>])"
-_BETWEEN = re.compile(rf"(?:[^<]++|<!--(?s:(?!<!--|-->).)*+-->|(?!{_OPENING}|<!ENTITY)<)*+")
+_BETWEEN = re.compile(rf"(?>[^<]++|<!--(?>(?!<!--|-->)(?s:.))*+-->|(?!{_OPENING}|<!ENTITY)<)*+")
 _NEXT = re.compile(r"<(?:game|player|tournament|rule)\s|</(?:games|players|tournaments|rules)>")
-_EMPTY_ELEMENT = re.compile(r"""<(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+(?<=/)>""")
+_EMPTY_ELEMENT = re.compile(r"""<(?>[^<>"']++|"[^"<]*+"|'[^'<]*+')*+(?<=/)>""")
 _CATEGORIES = {"1": Variant.RENJU, "2": Variant.EXACT}
 _REFERENCES = {"black": "player", "white": "player", "tournament": "tournament", "rule": "rule"}
 _CLAIMS = {"1": Verdict.ALTAIR, "0": Verdict.EZIO, "0.5": Verdict.STALE}

@@ -18,12 +18,12 @@ MAX_VARIATION_DEPTH = 1000  # some editors open a variation at every move
 
 _GOMOKU, _USUAL_SIZE, _RESIGN = "4", 15, "resign"
 _START = re.compile(rb"(?:[^\n(\[{]{0,200}\n){0,5}\s*+\(\s*+;\s*+(?:;\s*+)?\w{1,20}\s*+\[")
-_BETWEEN_GAMES = re.compile(r"(?:[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
+_BETWEEN_GAMES = re.compile(r"(?>[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
 # A record that is quoted in a comment has its closing brackets escaped.
 _ROOT = re.compile(r"\(\s*+;[^;()]{0,1000}?(?<!\w)(?:FF|GM|SZ)\[[\d: ]++\]")
 _AT_LINE_START = re.compile(r"\(;(?<=\n\(;)")
-_TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?:\[(?:[^\]\\]++|\\.)*+\]\s*+)++))", re.DOTALL)
-_VALUE = re.compile(r"\[((?:[^\]\\]++|\\.)*+)\]", re.DOTALL)
+_TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?>\[(?>[^\]\\]++|\\.)*+\]\s*+)++))", re.DOTALL)
+_VALUE = re.compile(r"\[((?>[^\]\\]++|\\.)*+)\]", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _POINT = re.compile(r"[a-z][a-z]")
 _NO_TAGS = frozenset({"FF", "GM", "CA", "SZ", "ST", "AB", "AW", "B", "W"})
