@@ -5,6 +5,7 @@ from enum import StrEnum
 MIN_SIZE = 3
 MAX_SIZE = 20
 MIN_K = 3
+MIN_GOMOKU_SIZE = 9  # from here up, a board is far more likely to be gomoku than played from edge to edge
 
 # (row step, column step) of a row, a column and the two diagonals.
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))

@@ -22,7 +22,7 @@ from tictac.engine.tiles import (
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.judging.single import VARIANT_CODES, check_renju, usual_k
 from tictac.options import check_range, parse_player, parse_word
-from tictac.rules import MAX_SIZE, MIN_K, Player, Rules, Status, Variant
+from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_K, Player, Rules, Status, Variant
 
 __all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "Board", "Line", "O", "Played", "X", "play", "settle"]
 
@@ -99,6 +99,9 @@ class Board(NamedTuple):
         if k is not None and k > size:
             reason = f"k is {k}, but must be from {MIN_K} to {size} on a {size}×{size} board"
             raise InvalidRecord("bad_k", reason)
+        if k is None and usual_k(size, winning) >= MIN_GOMOKU_SIZE:
+            advice = f"give --k 5 for gomoku, or --k {size} for a line from edge to edge"
+            raise InvalidRecord("needs_k", f"a {size}×{size} board must say how many in a line win; {advice}")
         k = k or usual_k(size, winning)
         if winning is Variant.RENJU:
             check_renju(size, k)

@@ -6,6 +6,7 @@ from tictac import variants
 from tictac.engine.board import Board
 from tictac.engine.tiles import BLANK
 from tictac.errors import InvalidRecord
+from tictac.judging.single import usual_k
 from tictac.rules import Player, Status, Variant
 
 
@@ -17,6 +18,7 @@ def replay(
     variant: str | None = None,
 ) -> list[Board]:
     """The empty board, and that after each move. X begins. Raises InvalidRecord at an illegal move."""
+    k = usual_k(size, variant) if k is None else k  # a game, unlike a large board, need not state it
     boards = [Board.read([[BLANK] * size] * size, k, rules, variant)]
     for move, sector in enumerate(moves, 1):
         board = boards[-1]
