@@ -40,7 +40,9 @@ def plan_by_names(sample: Sample) -> Plan | None:
     if game and (sample.roles["size"] or not sample.typed or "moves" in sample.given):
         return game
     for name in sample.roles["board"]:
-        is_stated = "board" in sample.given or (sample.typed and names.key(name) == "board")
+        # In an export of answers, `board` numbers the boards and `tiles` holds them.
+        is_number = sample.roles["board"][1:] and sample.mostly(name, lambda value: type(value) is int)
+        is_stated = "board" in sample.given or (sample.typed and names.key(name) == "board" and not is_number)
         if is_stated or _holds_boards(sample, name, named=True):
             return (game and _ending_in(sample, game, name)) or _board_plan(sample, "board", [[name]])
     return game or _cell_fields(sample)

@@ -61,7 +61,10 @@ OutputOption = Annotated[
 JobArgument = Annotated[int, typer.Argument(metavar="JOB", help="The job's number.")]
 Strict = Annotated[bool, flag("--strict", "Exit with 1 if any record is rejected.")]
 
-K = Annotated[int | None, option("N", "How many in a line win. Default: the size.", "--k", "-k")]
+K = Annotated[
+    int | None,
+    option("N", "How many in a line win. Default: the size, but a board from 9×9 up needs it.", "--k", "-k"),
+]
 PlayerOption = Annotated[
     str | None, option("X|O", "Who moves on a board. Default: the side with fewer marks.")
 ]

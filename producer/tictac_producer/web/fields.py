@@ -58,7 +58,12 @@ Board = Annotated[
 ]
 Mover = Annotated[Any, WithJsonSchema(PLAYER_SCHEMA), Field(description=PLAYER_DESCRIPTION)]
 K = Annotated[
-    int | None, Field(ge=MIN_K, le=MAX_SIZE, description="How many in a line win. Default: the size.")
+    int | None,
+    Field(
+        ge=MIN_K,
+        le=MAX_SIZE,
+        description="How many in a line win. Default: the size, but a board from 9×9 up needs it.",
+    ),
 ]
 Nodes = Annotated[
     int | None, Field(ge=1, le=MAX_NODES, description="The search budget, up to the server's `max_nodes`.")
