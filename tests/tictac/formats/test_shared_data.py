@@ -24,24 +24,34 @@ def test_sample_input(case):
         for name, value in zip(args[::2], args[1::2], strict=True)
     }
     records = read(SHARED / "inputs" / case["file"], **options)
-    if "or_refusal_naming" in case and len(records) == 1:
-        assert case["or_refusal_naming"] in records[0].reason
+    if "or_refusal_naming" in case and all(record.code for record in records):
+        assert records
+        assert all(case["or_refusal_naming"] in record.reason for record in records)
         return
-    verdicts, sectors, reject_lines = [], [], []
+    games, sectors, reject_lines = [], [], []
     for record in records:
         try:
             if record.code:
                 reject_lines.append(record.line)
             elif record.game:
-                verdicts.append(record.verdict)
+                games.append(record)
             else:
                 sectors.append(record.answer().sector)
         except InvalidRecord:
             reject_lines.append(record.line)
-    assert verdicts == case.get("verdicts", [])
-    assert sectors == case.get("sectors", [])
-    assert reject_lines == case.get("reject_lines", reject_lines)
-    assert len(reject_lines) == case.get("rejects", len(case.get("reject_lines", [])))
+    labels = [game.labels or (None, None, None) for game in games]
+    found = {
+        "verdicts": [game.verdict for game in games],
+        "altair_names": [said[0] for said in labels],
+        "ezio_names": [said[1] for said in labels],
+        "claimed": [said[2] for said in labels],
+        "sectors": sectors,
+        "reject_lines": reject_lines,
+        "rejects": len(reject_lines),
+    }
+    expected = {"verdicts": [], "sectors": [], "rejects": len(case.get("reject_lines", []))}
+    expected |= {key: case[key] for key in case.keys() - {"file", "args", "or_refusal_naming"}}
+    assert {key: found[key] for key in expected} == expected
 
 
 @pytest.mark.parametrize("name", ["stale", "ezio", "altair"])
