@@ -52,12 +52,17 @@ class Shape(NamedTuple):
     size: int | None = None  # for `moves`
     spelled: bool = False  # the gaps between tokens matter, as in `1,1 2,2`
 
+    @property
+    def name(self) -> str:
+        """The value of `--layout` that asks for this reading."""
+        return "table" if self.splitter.has_tags else self.layout
+
 
 def sniff(text: Text, options: Options) -> Fit | None:
     titles, body, splitter = survey(text)
     if not (rows := splitter.rows(lines := body.sample())):
         return None
-    if not (options.layout or options.size):
+    if not options.layout:
         _check_second_numbers([as_play(row.tokens) for row in rows])
     shape = _framing(Shape("one-line", splitter, body.first_line, options.k), rows, options)
     lines = [line for line in lines if line[0] >= shape.first_line]
@@ -72,9 +77,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
         if not most(games) and not any(play.grade > LEGAL for play in plays):
             return None
         if not are_proven(plays):
-            _check_unproven(shape, titles, lines, plays)
+            _check_unproven(shape, titles, lines, plays, options)
     notes = [f"line {body.first_line} holds a count or a size"] * (shape.first_line > body.first_line)
-    return Fit("table" if shape.splitter.has_tags else shape.layout, shape, notes)
+    return Fit(shape.name, shape, notes)
 
 
 def read(text: Text, settings: Shape, options: Options) -> Iterator[Item]:
@@ -86,18 +91,21 @@ def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
     """Which lines make up a game, and whether the first counts the games or gives the size of all."""
     lone = [row.tokens[0] for row in rows if _is_lone(row) and len(row.tokens[0]) < 10]
     first = rows[0].tokens[0] if rows[1:] and lone[:1] == rows[0].tokens else ""
-    layouts, alternate = ["one-line"], first in SIZES and len(lone) > 1 and 3 * len(lone) >= len(rows)
+    alternate = most(_is_size(above) for above, row in pairwise(rows) if not _is_lone(row))
+    layouts = ["one-line"]
     if options.layout not in (None, "table"):
         layouts = [str(options.layout)]
-    elif not SIZES.keys().isdisjoint(lone) and not plain.splitter.has_tags:
+    elif any(map(_is_size, rows)) and not plain.splitter.has_tags:
         layouts = ["two-line", "wrapped"] if alternate else ["two-line", "one-line", "wrapped"]
-        if options.size and str(options.size) not in lone and not most(map(_is_lone, rows[::2])):
-            layouts = ["one-line"]  # those are games of one move
+        if options.size and not alternate and str(options.size) not in lone:
+            layouts.insert(0, "moves")  # the lone numbers may be games of one move
     shapes = [_with_spelling(plain._replace(layout=layout), rows) for layout in layouts]
+    # Among games that are written as `51937`, a first line of different digits is one of them.
+    is_game = len(set(first)) == len(first) and any(map(is_run_of_digits, lone[1:]))
     for at, shape in enumerate(shapes):
         if first.isdecimal() and (shape.layout in ("one-line", "moves") or _is_lone(rows[1])):
             games = len(list(_framed(rows[1:], shape)))  # of the sample, if the file is long
-            if int(first) == games or (int(first) > MAX_SIZE and not is_run_of_digits(first)):
+            if int(first) == games or (int(first) > MAX_SIZE and not is_game):
                 shapes[at] = shape._replace(first_line=rows[1].line)
     may_be_stated = first in SIZES and options.size in (None, SIZES[first]) and lone.count(first) == 1
     if may_be_stated and not alternate and options.layout in (None, "moves"):
@@ -106,7 +114,7 @@ def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
 
     def worth(shape: Shape) -> int:
         plays = trial(_framed([row for row in rows if row.line >= shape.first_line], shape), options)
-        return sum(play.grade * (len(play.moves) + (not shape.size)) for play in plays)
+        return sum(play.grade * (len(play.moves) + (shape.layout != "moves")) for play in plays)
 
     return max(shapes, key=worth) if shapes[1:] and not options.layout else shapes[0]
 
@@ -116,7 +124,7 @@ def _columns(plain: Shape, lines: list[Line], options: Options) -> Shape:
     rows = plain.splitter.rows(lines)
     firsts = [whole(row.tokens[0]) for row in rows]
     is_one_number = len(set(firsts)) == 1 and any(firsts)  # and so a size, if a bad one
-    shapes = _column_choices(plain, rows, firsts, options)
+    shapes = _column_choices(plain, lines, firsts, options)
     best, best_plays = _tried(next(shapes), lines, options)
     for shape in shapes:
         if are_proven(best_plays):
@@ -139,27 +147,42 @@ def _columns(plain: Shape, lines: list[Line], options: Options) -> Shape:
 
 
 def _column_choices(
-    plain: Shape, rows: list[Row], firsts: list[int | None], options: Options
+    plain: Shape, lines: list[Line], firsts: list[int | None], options: Options
 ) -> Iterator[Shape]:
     """The possible readings of games on one line, the plainest first."""
     if options.layout in ("one-line", "moves"):
         yield plain
         return
+    rows, ids = plain.splitter.rows(lines), [False]
     are_sized = all(as_play(row.tokens).grade and not row.tags for row in rows)
-    layouts, ids = ["one-line", "moves"], [False]
-    if options.size and not (are_sized and len(rows) > 1 == len(set(firsts))):
-        layouts.reverse()
-    elif set(firsts) == {MIN_SIZE}:
-        layouts.pop()
     if is_index(firsts) or (len(rows) > 4 and len(set(firsts)) > 1):
         # Ids pass for first moves, so where they count up, they are the plain reading.
         counts_up = len(rows) > 2 and most(b == (a or 0) + 1 for a, b in pairwise(firsts[:20]))
         ids.insert(0 if counts_up and options.size else 1, True)
     results = [False, True] if len(rows) > 4 and len({row.tokens[-1] for row in rows}) > 1 else [False]
-    for has_result, has_id, layout in product(results, ids, layouts):
-        if options.size or not (are_sized and has_id and layout == "moves"):  # a size is no id
-            splitter = plain.splitter._replace(has_id=has_id, has_result=has_result)
-            yield plain._replace(layout=layout, splitter=splitter)
+    for has_result, has_id in product(results, ids):
+        splitter = plain.splitter._replace(has_id=has_id, has_result=has_result)
+        layouts = ["one-line", "moves"]
+        if options.size and not _state_their_sizes(splitter.rows(lines), options.size, options.k):
+            layouts.reverse()
+        elif set(firsts) == {MIN_SIZE} or (are_sized and has_id and not options.size):  # a size is no id
+            layouts.pop()
+        yield from (plain._replace(layout=layout, splitter=splitter) for layout in layouts)
+
+
+def _state_their_sizes(rows: list[Row], size: int, k: int | None) -> bool:
+    """Whether lines start with a size, although `size` is given for those that do not.
+
+    Raises BrokenInput for a lone line that is a finished game either way.
+    """
+    sized = [as_play(row.tokens, row.k or k) for row in rows]
+    bare = [Play(size, (play.size, *play.moves), play.k) for play in sized]
+    if lead := weight(sized) - weight(bare):
+        return lead > 0
+    if len(rows) == 1 and sized[0].grade > LEGAL:
+        advice = "give --layout one-line if it is the size, or else --layout moves"
+        raise BrokenInput("needs_layout", f"the first number may be the size or a move; {advice}")
+    return len(rows) > 1 == len({play.size for play in sized}) and weight(sized) > 0
 
 
 def _tried(shape: Shape, lines: list[Line], options: Options) -> tuple[Shape, list[Play]]:
@@ -174,21 +197,27 @@ def _with_spelling(shape: Shape, rows: list[Row]) -> Shape:
     return shape._replace(spelled=most(spelled))
 
 
-def _check_unproven(shape: Shape, titles: list[str], lines: list[Line], plays: list[Play]) -> None:
+def _check_unproven(
+    shape: Shape, titles: list[str], lines: list[Line], plays: list[Play], options: Options
+) -> None:
     """Raise BrokenInput where lines may only happen to pass for games."""
     delimiter = likely_delimiter([line for _, line in lines])
     header, grades = titles[-1].split(delimiter) if titles else [], [0, *(play.grade for play in plays)]
     lines_up = lines[1:] and most(len(line.split(delimiter)) == len(header) for _, line in lines)
     sides = [side_of(row.tags.get("column1", "")) for row in shape.splitter.rows(lines)]
     if (lines_up and all(map(str.strip, header[1:]))) or names.roles_of(tuple(header))["k"]:
-        reason = "no column is known to hold games or boards; give --column moves=NAME, or --layout"
+        advice = f"give --column moves=NAME if one does, or --layout {shape.name} if each line is a game"
+        reason = f"no column is known to hold games or boards; {advice}"
     elif set(sides[0::2]) == {X} and set(sides[1::2]) == {O}:
         reason = "each side's moves have a line of their own; write them in turn"
     elif shape.layout == "one-line" and max(grades) <= LEGAL and _have_chance_sizes(plays):
-        reason = "no game is finished, and the sizes vary; give --size for moves alone, or --layout one-line"
+        advice = f"give {'--layout moves' if options.size else '--size'} for moves alone"
+        reason = f"no game is finished, and the sizes vary; {advice}, or else --layout {shape.name}"
     elif _has_move_on_each_line(shape, plays):
-        columns = "name a log's columns as in --column game=column1 --column sector=column2"
-        reason = f"a line seems to hold one move; write each game on one line, {columns}, or give --layout"
+        advice = f"write each game on one line, or give --layout {shape.name} if each line is a game"
+        if most(delimiter in line.strip() for _, line in lines):
+            advice = f"name a log's columns as in --column game=column1 --column sector=column2, {advice}"
+        reason = f"a line seems to hold one move; {advice}"
     elif not any(grades) and len(plays) > 50:
         reason = "the lines are not games; give --layout one-line to see what is wrong with each"
     else:
@@ -227,9 +256,15 @@ def _check_second_numbers(plays: list[Play]) -> None:
         Play(p.size, p.moves[1:], p.moves[0]) for p in plays if p.moves and MIN_K <= p.moves[0] <= p.size
     }
     is_k = len(seconds) == 1 and len(with_k) > 4 and nearly_all(play.grade == COMPLETE for play in with_k)
-    if are_counts or is_k or most(above):
-        problem = "a second number follows each size, perhaps k or a count of moves"
-        raise BrokenInput("unknown_layout", f"{problem}; remove it, or give --layout to read it as a move")
+    problem = "a second number follows each size, perhaps k or a count of moves; remove it"
+    if most(above):
+        raise BrokenInput("unknown_layout", problem)
+    if are_counts or is_k:
+        raise BrokenInput("unknown_layout", f"{problem}, or give --layout one-line to read it as a move")
+
+
+def _is_size(row: Row) -> bool:
+    return len(row.tokens) == 1 and row.tokens[0] in SIZES
 
 
 def _is_lone(row: object) -> bool:
