@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
+from tictac_db import sources
 from tictac_db.bulk import insert_rows
 from tictac_db.database import Database
 from tictac_db.errors import JobTakenAway
@@ -57,6 +58,12 @@ class InputWriter:
             connection.execute(insert(chunks).values(due_at=Now()), waiting)
             self.database.allow_for_upload(connection)
             connection.execute(insert(inputs), {"job": self.job, "chunk": chunk.number, "payload": payload})
+
+    def withdraw(self, source: int) -> None:
+        """Take a source that could not be read whole out of the job, so that it does not count as stored."""
+        with self.database.write(exclusive=True) as connection:
+            self._lock(connection)
+            sources.remove(connection, self.job, [source])
 
     def complete(self, new_files: list[NewFile]) -> None:
         """Mark the input complete, adding any files that came after the last chunk."""

@@ -7,22 +7,15 @@ done, one transaction removes the older copies and brings it into sight. If it n
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, select
 
-from tictac.lazy import lazy
 from tictac_db import progress, sources
 from tictac_db.bulk import insert_rows
 from tictac_db.copies import clear_duplicate_marks
 from tictac_db.database import Database
 from tictac_db.schema import blocks, files, jobs, replacements
 from tictac_db.schema import sources as source_rows
-
-if TYPE_CHECKING:
-    from tictac_db import removal
-else:
-    removal = lazy("tictac_db.removal")
 
 OUT_OF_SIGHT = select(replacements.c.job)
 
@@ -86,13 +79,6 @@ def _supersede(connection: Connection, job: int) -> None:
     for old_job, number in connection.execute(old):
         by_job[old_job].add(number)
     for old_job, numbers in by_job.items():
-        its_files = connection.execute(select(files.c.number, files.c.source).where(files.c.job == old_job))
-        removed = [file for file, source in its_files if source in numbers]
-        connection.execute(
-            update(jobs).where(jobs.c.id == old_job).values(files_removed=jobs.c.files_removed + len(removed))
-        )
-        if removed:
-            removal.remove_records(connection, old_job, dict.fromkeys(removed, 0))
-        sources.forget(connection, old_job, sorted(numbers))
+        sources.remove(connection, old_job, numbers)
         sources.complete_if_nothing_is_left(connection, old_job)
     connection.execute(delete(replacements).where(replacements.c.job == job))

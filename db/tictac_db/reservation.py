@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 from tictac.options import Options
 from tictac_db import idempotency, replacement, sources
 from tictac_db.bulk import insert_rows
-from tictac_db.copies import Copy, Source, find_copies
+from tictac_db.copies import UNREADABLE, Copy, Source, find_copies
 from tictac_db.database import Database
 from tictac_db.expressions import Now
 from tictac_db.jobs import revive
@@ -178,9 +178,13 @@ class _Planner:
             (part.job, part.number) in self.being_replaced for part in copy.parts
         )
 
+    def _gives_way(self, copy: Copy) -> bool:
+        """Whether an older copy is superseded: on request, or if its file could not be opened."""
+        return self.request.replace or copy.last.sha256 == UNREADABLE
+
     def _affected(self, index: int, grown: Mapping[int, tuple[Copy, Growth]]) -> list[int]:
         """The jobs that storing a source may change."""
-        copies = [copy for copy in self._other_copies(index) if self.request.replace or not copy.is_begun]
+        copies = [copy for copy in self._other_copies(index) if self._gives_way(copy) or not copy.is_begun]
         return [job for copy in (*copies, *grown.get(index, ())[:1]) for job in copy.jobs]
 
     def _lock_jobs(self, numbers: set[int]) -> Sequence[Row[Any]]:
@@ -310,7 +314,7 @@ class _Planner:
                 if not copy.is_begun:
                     if is_same_file and copy.last.options == self.options:
                         sources.forget(self.connection, copy.last.job, [copy.last.number])
-                elif copy is contained or (self.request.replace and is_same_file):
+                elif copy is contained or (is_same_file and self._gives_way(copy)):
                     superseded += [(*self.places[index], part.job, part.number) for part in copy.parts]
                     result.replaced[copy.last.job].append(index)
                 elif is_same_file:

@@ -1,7 +1,7 @@
 """A job's sources: how far they have been read, and continuing one that has grown."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -74,6 +74,17 @@ def forget(connection: Connection, job: int, numbers: Sequence[int]) -> None:
         connection.execute(
             delete(replacements).where(replacements.c.job == job, replacements.c.source == number)
         )
+
+
+def remove(connection: Connection, job: int, numbers: Collection[int]) -> None:
+    """Take sources out of a job, with all their records."""
+    its_files = connection.execute(select(files.c.number, files.c.source).where(files.c.job == job))
+    if removed := [file for file, source in its_files if source in numbers]:
+        connection.execute(
+            update(jobs).where(jobs.c.id == job).values(files_removed=jobs.c.files_removed + len(removed))
+        )
+        removal.remove_records(connection, job, dict.fromkeys(removed, 0))
+    forget(connection, job, sorted(numbers))
 
 
 def resume(connection: Connection, job: Row[Any], begun: int, shares: list[Share]) -> Assignment:

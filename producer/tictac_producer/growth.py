@@ -14,8 +14,10 @@ from tictac.options import Options
 from tictac.segments import Boards, Games, Rejects, Rows, Segment, split
 from tictac_db.reservation import Prefix
 from tictac_db.sources import Growth
+from tictac_producer.errors import InputError
+from tictac_producer.hashing import BLOCK_BYTES
 from tictac_producer.reading import read_source
-from tictac_producer.sources import HASH_BLOCK, Source
+from tictac_producer.sources import Source
 
 # How far after the start of its last record a file may have ended, where its size was not kept.
 LONGEST_ENDING = 64 << 10
@@ -27,22 +29,24 @@ def compare(source: Source, stored: Prefix, options: Options) -> Growth | None:
     Bytes that were added can change how earlier ones read, as when the last line was half written.
     So the start alone and the whole are both read, and compared record by record.
     """
+    if not source.hashed:
+        return None
     try:
-        with open(source.path or "", "rb") as start, open(source.path or "", "rb") as whole:
+        with source.hashed.open() as start, source.hashed.open() as whole:
             if (size := _size_of_prefix(start, stored)) is None:
                 return None
             start.seek(0)
             before = _segments(source.name, cast(BinaryIO, _Head(start, size)), options)
             with closing(before), closing(_segments(source.name, whole, options)) as now:
                 return _compare_records(before, now)
-    except OSError:
-        return None  # reading it for real makes that a reject
+    except OSError as error:
+        raise InputError(f"cannot read {source.name}: {error.strerror or error}; submit it again") from error
 
 
 def _size_of_prefix(file: BinaryIO, stored: Prefix) -> int | None:
     digest = hashlib.sha256()
     if stored.size is not None:
-        while block := file.read(min(HASH_BLOCK, stored.size - file.tell())):
+        while block := file.read(min(BLOCK_BYTES, stored.size - file.tell())):
             digest.update(block)
         return stored.size if digest.digest() == stored.sha256 else None
     for line in islice(file, (stored.last_line or 1) - 1):

@@ -47,18 +47,30 @@ class Loader:
         total = sum(sizes) if len(sizes) == len(sources) else 0
         chunker = Chunker(options, chunk_records, fresh_job=not self._chunks)
         done = 0
+        mishaps: list[str] = []
         try:
             for share, source in sources:
-                with closing(self._unstored(share, source, options)) as parts:
-                    for file, segment in parts:
-                        last_records[share.position] = segment.first + len(segment.lines) - 1
-                        for draft in chunker.add(file, segment):
-                            self._send(draft, min((done + source.position()) / total, 1) if total else None)
+                try:
+                    with closing(self._unstored(share, source, options)) as parts:
+                        for file, segment in parts:
+                            last_records[share.position] = segment.first + len(segment.lines) - 1
+                            for draft in chunker.add(file, segment):
+                                read = min((done + source.position()) / total, 1) if total else None
+                                self._send(draft, read)
+                except InputError as error:
+                    if not source.sha256:  # a stream cannot be read again, so its records are kept
+                        raise
+                    mishaps.append(str(error))
+                    self._withdraw(share, chunker.finish())
+                    chunker = Chunker(options, chunk_records, fresh_job=not self._chunks)
                 done += source.size or 0
             for draft in chunker.finish():
                 self._send(draft, 1.0)
             self._cautions.warn()
             self._drain(0)
+            if mishaps:
+                others = f", nor {len(mishaps) - 1:,} more" if mishaps[1:] else ""
+                raise InputError(f"{mishaps[0]}; it is not stored{others}, so submit again")
             with_retries(lambda: self._writer.complete(list(self._new_files)))
             return last_records
         finally:
@@ -85,6 +97,16 @@ class Loader:
                     yield self._files, segment
         except OSError as error:
             raise InputError(f"cannot read {source.name}: {error.strerror or error}") from error
+
+    def _withdraw(self, share: Share, drafts: list[Draft]) -> None:
+        """Take out what was read of a source. That must precede the next source, which marks it as whole."""
+        for draft in drafts:
+            self._send(draft, None)
+        self._drain(0)
+        while self._new_files and self._new_files[-1][1] == share.number:
+            self._new_files.pop()
+            self._files -= 1
+        with_retries(lambda: self._writer.withdraw(share.number))
 
     def _send(self, draft: Draft, share_read: float | None) -> None:
         (first_file, first), (last_file, last) = draft.parts[0], draft.parts[-1]

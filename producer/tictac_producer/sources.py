@@ -1,6 +1,7 @@
 """Sources: the files on disk, or the streams, that a submission is made of."""
 
 import hashlib
+import logging
 import os
 import stat
 import sys
@@ -11,15 +12,18 @@ from typing import Any, BinaryIO
 
 from tictac.formats import BrokenInput, Reading, refusal
 from tictac.options import Options
+from tictac_db.copies import UNREADABLE
 from tictac_producer.errors import InputError
-from tictac_producer.reading import InputFile, check_options, is_clutter, read_source
+from tictac_producer.hashing import FileChanged, HashedFile
+from tictac_producer.reading import InputFile, check_options, is_clutter, names, read_source
 
 PathLike = str | os.PathLike[str]
 
 READER_VERSION = 2  # raise it whenever a file may get other record numbers than before
 STDIN = "-"
-HASH_BLOCK = 1 << 20
 SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
+
+log = logging.getLogger("tictac")
 
 
 @dataclass(slots=True)
@@ -34,44 +38,55 @@ class Source:
     sha256: bytes | None = None
     path_digest: bytes | None = None
     position: Callable[[], int] = int  # how many bytes are read so far
+    hashed: HashedFile | None = None
 
     def identify(self) -> None:
-        """Hash a file on disk. A stream cannot be read twice, and stays unknown."""
+        """Hash a file on disk. From then on, only the hashed bytes are read. A stream stays unknown."""
         if self.path is None or self.size is None:
             return
-        digest = hashlib.sha256()
         try:
-            with open(self.path, "rb", buffering=0) as file:
-                while block := file.read(min(self.size + 1, HASH_BLOCK)):
-                    digest.update(block)
-                self.size = file.tell()  # a log may have grown since it was found
+            self.hashed = HashedFile(Path(self.path))
+            self.size, self.sha256 = self.hashed.size, self.hashed.sha256
         except OSError:
-            digest = hashlib.sha256(b"unreadable")  # it becomes a reject, and is new once it can be read
-        self.sha256 = digest.digest()
+            self.sha256 = UNREADABLE  # it becomes a reject, and is new once it can be read
         self.path_digest = hashlib.sha256(os.fsencode(self.path)).digest()[:16]
 
     def files(self, options: Options) -> Iterator[InputFile]:
+        """Raises OSError if the disk fails, or if a file is no longer as `identify` found it."""
         if self.reading is not None:
             yield InputFile(self.name, *self.reading)
         elif self.stream is not None:
             yield from read_source(self.name, self.stream, options)
         elif self.path is not None:
-            yield from self._files_on_disk(self.path, options)
+            is_needed = names.is_wanted(self.name, options) or names.is_named_as_archive(self.name)
+            try:
+                for file in self._files_on_disk(self.path, options):
+                    is_needed = True
+                    yield file
+            except FileChanged:
+                if is_needed:  # a file that --include or --exclude passes over is free to change
+                    raise
 
     def _files_on_disk(self, path: str, options: Options) -> Iterator[InputFile]:
         try:
-            file = open(path, "rb")  # noqa: SIM115
+            file = self.hashed.open() if self.hashed else open(path, "rb")  # noqa: SIM115
         except OSError as error:
+            if self.hashed:
+                raise
             yield InputFile(
                 self.name, *refusal(BrokenInput("unreadable", f"the file cannot be opened: {error.strerror}"))
             )
             return
         with file:
+            if self.sha256 == UNREADABLE:
+                raise OSError("it was unreadable for a moment")
             self.position = file.tell if self.size is not None else int
             try:
                 yield from read_source(self.name, file, options)
             finally:
                 self.position = int
+        if self.hashed and self.hashed.check():
+            log.warning("%s grew while it was read; submit it again for the rest", self.name)
 
 
 def checked_options(given: dict[str, Any]) -> Options:
