@@ -103,7 +103,8 @@ function Replacing({ job, isSame }) {
     return html`<${Notice}>This takes the place of job ${job}, an earlier try at the same upload.<//>`;
   return html`
     <${Notice} kind="warning">
-      Storing this deletes job ${job}, which may have been made of other files, or with other options.
+      Once stored and judged, this replaces job ${job}, which may have been made of other files, or with other
+      options.
     <//>
   `;
 }

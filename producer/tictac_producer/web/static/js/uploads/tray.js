@@ -20,15 +20,23 @@ export function Tray({ about }) {
     );
 }
 
-function Transfer({ id, name, blob, stage, sent, job, error }) {
+function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error }) {
   const underWay = isUnderWay({ stage });
   const state = {
     draft: () => html`Not stored yet. <a href="#/">See how it will be read</a>`,
     sending: () =>
       sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…",
+    replacing: () => `Stored. Keep this tab open: job ${replaces} is deleted once the new job is done.`,
     stopping: () => "Stopping…",
     stopped: () => "Stopped. Nothing of it is kept.",
-    stored: () => "Stored.",
+    stored: () =>
+      spared
+        ? html`
+            <span class="bad" role="alert">
+              Job ${replaces} is kept, as the new job did not finish, or holds no usable game or board.
+            </span>
+          `
+        : "Stored.",
     failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error))}</span>`,
   }[stage]();
   const ended = stage === "failed" || stage === "stopped";

@@ -1,12 +1,13 @@
 // The uploads of this tab. They go on, and stay in sight, whichever view is shown.
 //
-// An upload is {id, name, blob, members, options, replaces, stage, key, sent, job, error}. Its stage goes from
-// "draft" through "sending" and perhaps "stopping" to "stored", "stopped" or "failed". It is sent with an
-// idempotency key that follows from its content, so a repeat takes the place of one that broke off.
+// An upload is {id, name, blob, members, options, replaces, stage, key, sent, job, spared, error}. Its stage goes
+// from "draft" through "sending" and perhaps "replacing" or "stopping" to "stored", "stopped" or "failed". It is
+// sent with an idempotency key that follows from its content, so a repeat takes the place of one that broke off.
 
 import { HOME, address, go, resultsLink } from "../address.js";
 import { get, remove, upload, withQuery } from "../api.js";
 import { createStore } from "../store.js";
+import { isActive, isFruitless } from "../words.js";
 import { bundle, fingerprint } from "./bundle.js";
 
 const WATCH_MS = 400;
@@ -17,9 +18,11 @@ let lastId = 0;
 
 const find = (id) => uploads.get().find((each) => each.id === id);
 const isStopping = (id) => find(id)?.stage === "stopping";
+const isGood = (job) => job?.state === "done" && !isFruitless(job);
+const pause = () => new Promise((resolve) => setTimeout(resolve, WATCH_MS));
 const atHome = () => HOME.test(address.get().path);
 
-export const isUnderWay = ({ stage }) => stage === "sending" || stage === "stopping";
+export const isUnderWay = ({ stage }) => ["sending", "replacing", "stopping"].includes(stage);
 export const change = (id, changes) =>
   uploads.set(uploads.get().map((each) => (each.id === id ? { ...each, ...changes } : each)));
 export const discard = (id) => uploads.set(uploads.get().filter((each) => each.id !== id));
@@ -49,7 +52,7 @@ const jobOf = async (key) => (await jobsUnder(key)).find((job) => job.idempotenc
 export async function identify(draft) {
   const prefix = `${await fingerprint(draft)}-after-`;
   const copies = await jobsUnder(prefix);
-  const stored = copies.find((job) => job.input_complete);
+  const stored = copies.find(isGood) ?? copies.find((job) => job.input_complete);
   const broken = copies.find((job) => !job.input_complete);
   return { key: broken?.idempotency_key ?? prefix + (copies[0]?.job ?? 0), stored, broken };
 }
@@ -85,17 +88,44 @@ async function transfer(entry, ending) {
   const { id, key, options, replaces } = entry;
   localStorage.setItem(key, JSON.stringify(options));
   const { stored, error, job } = await watched(entry, ending);
-  const stopped = isStopping(id);
-  if (!stopped && error) throw failure(error, job);
+  if (error && !isStopping(id)) throw failure(error, job);
   localStorage.removeItem(key);
 
-  const unwanted = stopped ? job?.job : replaces;
-  if (unwanted) await remove(`api/jobs/${unwanted}`).catch(unlessGone);
-  change(id, stopped ? { stage: "stopped", job: null } : { stage: "stored", job: stored });
+  const spared = replaces && !isStopping(id) && !(await replace(replaces, stored, id, ending.signal));
+  if (isStopping(id)) {
+    if (stored ?? job) await deleteJob((stored ?? job).job);
+    return change(id, { stage: "stopped", job: null });
+  }
+  change(id, { stage: "stored", job: stored, spared });
   const othersWait = uploads.get().some((each) => isUnderWay(each) || each.stage === "draft");
-  if (stopped || othersWait || !atHome()) return;
+  if (spared || othersWait || !atHome()) return;
   discard(id);
   go(resultsLink(stored.job));
+}
+
+/**
+ * Delete job `old` once the job `stored` is done and holds a game or a board, or at once if `old` holds none.
+ * Resolves to whether it is gone.
+ */
+async function replace(old, stored, id, signal) {
+  const status = (job) => get(`api/jobs/${job}`, signal).catch(unlessGone);
+  change(id, { stage: "replacing", job: stored });
+  while (!isStopping(id)) {
+    try {
+      const [before, after] = await Promise.all([status(old), status(stored.job)]);
+      if (!before || isFruitless(before) || isGood(after)) {
+        if (isStopping(id)) break;
+        change(id, { stage: "stored" }); // from here on, a Stop would delete both jobs
+        await deleteJob(old);
+        return true;
+      }
+      if (!after || !isActive(after)) break;
+    } catch (error) {
+      if (!error.transient) throw error;
+    }
+    await pause();
+  }
+  return false;
 }
 
 /**
@@ -111,7 +141,7 @@ async function watched({ id, name, blob, options, key }, ending) {
   );
   let result, job;
   while (!result) {
-    result = await Promise.race([answer, new Promise((resolve) => setTimeout(resolve, WATCH_MS))]);
+    result = await Promise.race([answer, pause()]);
     try {
       const [seen, found] = [job, await jobOf(key)];
       job = found?.job === earlier?.job ? undefined : found;
@@ -129,6 +159,8 @@ function failure(error, job) {
     return new Error(`job ${job.job} was cancelled before all of it had arrived`);
   return error.name === "AbortError" ? new Error("its job was deleted") : error;
 }
+
+const deleteJob = (job) => remove(`api/jobs/${job}`).catch(unlessGone);
 
 function unlessGone(error) {
   if (error.status !== 404) throw error;
