@@ -111,3 +111,13 @@ def test_variants_and_the_score_rules(server, page):
     page.goto(f"{server.url}/#/play?size=4&rules=score&you=both&moves=1-5-2-10-3")
     expect(page.locator('[data-tile="spent X"]')).to_have_count(3)
     expect(page.locator(".standing")).to_contain_text("X has 1, and O has 0")
+
+
+def test_changing_sides_after_a_lost_game_starts_a_new_one(server, page):
+    page.goto(f"{server.url}/#/play?moves=1-5-2-3-4-7")
+    expect(headline(page)).to_have_text("Game Over: the engine wins")
+    field(page, "You play").select_option("O")
+    expect(marks(page)).to_have_count(1)
+    expect(headline(page)).to_have_text("Your move")
+    page.go_back()
+    expect(headline(page)).to_have_text("Game Over: the engine wins")

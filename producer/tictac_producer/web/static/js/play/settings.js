@@ -7,7 +7,6 @@ import { html, range, useState } from "../view.js";
 import { RULES, SIZES, VARIANTS, square } from "../words.js";
 
 const [MIN_K, FIVE] = [3, 5];
-const KEEP_THE_GAME = ["you", "strategy"];
 
 /** Each setting with the choices that those before it leave. The first choice, or `usual`, is the default. */
 const DECLARED = {
@@ -58,13 +57,13 @@ export function readSettings(asked) {
   return [settings, impossible];
 }
 
-/** A change that ends a game `inProgress` is asked about first. */
-export function Settings({ settings, outcomes, inProgress }) {
+/** A change that ends a game `inProgress` is asked about first. Sides can be swapped only while it is `open`. */
+export function Settings({ settings, outcomes, inProgress, open }) {
   const [wanted, setWanted] = useState(null);
   const start = (next) => go(link("/play", { ...next, outcomes }));
 
   function change(name, value) {
-    if (KEEP_THE_GAME.includes(name)) return amend({ [name]: value });
+    if (name === "strategy" || (name === "you" && open)) return amend({ [name]: value });
     const [next] = readSettings({
       ...settings,
       ...(["size", "rules"].includes(name) && { k: null }),

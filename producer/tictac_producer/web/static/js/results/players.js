@@ -150,14 +150,20 @@ export function Player({ query, filters, version }) {
   };
   const opponents = ({ records }) => {
     const columns = [
-      nameColumn("Opponent", "opponent"),
+      column("Player", (row) => row.player, "name lead"),
+      column(
+        "Opponent",
+        ({ opponent }) =>
+          html`<span class="muted">against</span> <a href=${playerLink(opponent)}>${opponent}</a>`,
+        "name lead player",
+      ),
       ...RESULTS,
       column(
-        "Likely stronger",
-        ({ los }) => (los > 0.995 ? ">99%" : los < 0.005 ? "<1%" : percent(los)),
+        "Player is stronger",
+        ({ los }) => `${los > 0.995 ? ">99%" : los < 0.005 ? "<1%" : percent(los)} likely`,
         "number",
       ),
-      ...ratingColumns("Elo lead", records.slice(0, rows)),
+      ...ratingColumns("Player’s Elo lead", records.slice(0, rows)),
     ];
     return (
       records.length > 0 &&
@@ -173,7 +179,7 @@ export function Player({ query, filters, version }) {
       <${Loaded} of=${standings} failed=${refusedIn("players")}>${score}<//>
     </section>
     <section class="card flush">
-      <h2>Opponents</h2>
+      <h2>Results against each opponent</h2>
       <${Loaded} of=${pairs} failed=${() => null}>${opponents}<//>
       <${Footer} name="pairs" filters=${own} />
     </section>

@@ -104,7 +104,7 @@ function Match({ settings, moves, position, outcomes }) {
         </div>
         <${FormField} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes}
           onChange=${(value) => amend({ outcomes: value })} />
-        <${Settings} settings=${settings} outcomes=${outcomes}
+        <${Settings} settings=${settings} outcomes=${outcomes} open=${open}
           inProgress=${lastOwn >= 0 && (open || !state)} />
       </div>
     </div>
