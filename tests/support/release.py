@@ -1,4 +1,4 @@
-"""The last release, taken from git history and run with this environment's libraries."""
+"""A release, taken from git history and run with this environment's libraries."""
 
 import io
 import subprocess
@@ -9,14 +9,14 @@ from pathlib import Path
 from tests.support.deployment import Deployment
 from tests.support.servers import ServerMissing
 
-RELEASE = "7cf1f37"
+RELEASES = {"0001": "7cf1f37", "0002": "7bb9b2d"}  # by the schema that each one writes
 ROOT = Path(__file__).parents[2]
 
 
-def unpack_release(folder):
-    archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True)
+def unpack_release(folder, release=RELEASES["0001"]):
+    archive = subprocess.run(["git", "-C", ROOT, "archive", release], capture_output=True)
     if archive.returncode:
-        raise ServerMissing(f"the git history of this checkout lacks release {RELEASE}")
+        raise ServerMissing(f"the git history of this checkout lacks release {release}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return Path(folder)
