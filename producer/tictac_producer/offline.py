@@ -113,7 +113,8 @@ def _result(line: bytes, games: Games) -> Sequence[Any] | Fault:
         game = judge_line(line, games)[0]
     except InvalidRecord as invalid:
         return Fault(invalid.code, invalid.reason)
-    return game.size, game.k, str(game.verdict), *game[3:6], None, None, str(game.variant), game.forbidden
+    moves = game.decided_at, game.length, game.opening
+    return game.size, game.k, str(game.verdict), *moves, None, None, str(game.variant), game.forbidden
 
 
 def _judge_at_once(games: Games) -> list[Any]:

@@ -64,7 +64,7 @@ def test_boards_get_the_engines_answers(anywhere):
         tiles = chance.sample([3, 5, 3, 5, 100, *[0] * (size * size - 5)], size * size)
         boards.append([tiles[start : start + size] for start in range(0, len(tiles), size)])
     found = anywhere.client.best_moves(boards, k=3, nodes=2000)
-    expected = [best_move(board, k=3, nodes=2000)._asdict() for board in boards]
+    expected = [best_move(board, k=3, nodes=2000).as_dict() for board in boards]
     assert [{name: getattr(move, name) for name in expected[0]} for move in found] == expected
 
 

@@ -33,7 +33,7 @@ def test_a_stored_board_has_what_the_library_answers(client):
     for options in ({"all": True}, {}):
         stored = client.moves(client.submit_records(records, nodes=3000, **options))
         for row, record in zip(stored, records, strict=True):
-            answer = best_move(**record, nodes=3000, **options)._asdict()
+            answer = best_move(**record, nodes=3000, **options).as_dict()
             assert {name: getattr(row, name) for name in answer} == answer
     assert client.moves(1).to_arrow()["best"].to_pylist() == [row.best for row in client.moves(1)]
     assert [row.sector == 4 for row in client.moves(1)][3:] == [True, False, True]

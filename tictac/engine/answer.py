@@ -1,6 +1,7 @@
 """The best tile for one board state."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tictac.engine import minimax
 from tictac.engine.board import Board, read_player
@@ -11,8 +12,8 @@ from tictac.engine.stopping import Stop
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_seconds, parse_word
+from tictac.records import Record
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
-from tictac.tuples import Extended
 from tictac.variants import WIN
 
 if TYPE_CHECKING:
@@ -23,7 +24,10 @@ else:
     score = lazy("tictac.engine.score.root")
 
 
-class _Tile(NamedTuple):
+@dataclass(slots=True)
+class Answer(Record):
+    """The best tile on a board, or how its game has ended."""
+
     size: int
     k: int  # always 3 under `score`
     rules: Rules
@@ -31,16 +35,11 @@ class _Tile(NamedTuple):
     player: Player | None  # None only on a finished board that does not show whose turn it would be
     status: Status
     winner: Player | None
-    row: int | None
-    col: int | None
-    sector: int | None
-    score: int | None  # 128 if the tile makes a line, else 100 if it blocks one, else 0
-    outcome: Outcome | None  # for `player`, and only when proven
-
-
-class Answer(Extended, _Tile):
-    """The best tile. It unpacks into twelve values; the fields below are read by name."""
-
+    row: int | None = None
+    col: int | None = None
+    sector: int | None = None
+    score: int | None = None  # 128 if the tile makes a line, else 100 if it blocks one, else 0
+    outcome: Outcome | None = None  # for `player`, and only when proven
     variant: Variant = Variant.FREESTYLE
     estimate: int | None = None  # the player's expected share of the game, in percent
     continuation: list[int] | None = None  # the sectors that `search` expects, starting with this one
@@ -84,10 +83,9 @@ def best_move(
     state = Board.read(board, k, rules, variant)
     mover = read_player(player) or state.turn()
     status, winner = state.result()
-    heading = state.size, state.k, state.rules, method, mover, status, winner
+    answer = Answer(state.size, state.k, state.rules, method, mover, status, winner, variant=state.variant)
     if status is not Status.MOVE:
-        answer = Answer(*heading, None, None, None, None, _final_outcome(mover, winner))
-        answer.variant = state.variant
+        answer.outcome = _final_outcome(mover, winner)
         answer.estimate = expected_score(answer.outcome) if answer.outcome else None
         return answer
     if mover is None:
@@ -96,10 +94,9 @@ def best_move(
     budget = Budget(nodes or (MAX_NODES if seconds else DEFAULT_NODES), seconds, stop or Stop())
     choice = _choose(state, mover, method, budget, seed or 0, bool(all))
     cell = choice.continuation[0] - 1
-    answer = Answer(
-        *heading, *divmod(cell, state.size), cell + 1, tile_score(state, mover, cell), choice.outcome
-    )
-    answer.variant, answer.estimate = state.variant, choice.estimate
+    answer.row, answer.col = divmod(cell, state.size)
+    answer.sector, answer.score = cell + 1, tile_score(state, mover, cell)
+    answer.outcome, answer.estimate = choice.outcome, choice.estimate
     if method is Strategy.SEARCH:
         answer.continuation = list(choice.continuation)
     if grades := choice.grades:

@@ -1,15 +1,15 @@
 """The judge for one game. It needs no compiler, and it words the reason of every illegal game."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from operator import index
-from typing import NamedTuple
 
 from tictac import variants
 from tictac.errors import InvalidRecord, quoted
 from tictac.options import parse_word
+from tictac.records import Record
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
-from tictac.tuples import Extended
 from tictac.variants import ALTAIR, EZIO, FIVE, NOTHING, WALL, WIN
 
 VARIANT_CODES = {variant: code for code, variant in enumerate(Variant)}
@@ -21,7 +21,10 @@ _FOULS = {
 }
 
 
-class _Result(NamedTuple):
+@dataclass(slots=True)
+class Judgement(Record):
+    """A game's result."""
+
     size: int
     k: int
     verdict: Verdict
@@ -29,11 +32,6 @@ class _Result(NamedTuple):
     length: int
     opening: int
     winning_line: tuple[int, ...]  # its sectors; empty unless a line won
-
-
-class Judgement(Extended, _Result):
-    """A game's result. It unpacks into seven values; `variant` and `forbidden` are read by name."""
-
     variant: Variant = Variant.FREESTYLE
     forbidden: str | None = None  # why the deciding move lost: double-three, double-four or overline
 
@@ -53,9 +51,8 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
         verdict = Verdict.ALTAIR if outcome == WIN and decided_at % 2 else Verdict.EZIO
     else:
         verdict = Verdict.STALE if len(sectors) == size * size else Verdict.UNFINISHED
-    judgement = Judgement(size, k, verdict, decided_at or None, len(sectors), sectors[0], line)
-    judgement.variant, judgement.forbidden = rule, _FOULS.get(outcome)
-    return judgement
+    forbidden = _FOULS.get(outcome)
+    return Judgement(size, k, verdict, decided_at or None, len(sectors), sectors[0], line, rule, forbidden)
 
 
 def usual_k(size: int, variant: str | None) -> int:

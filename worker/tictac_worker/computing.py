@@ -115,7 +115,7 @@ def _best_move(state: BoardState, options: Options, stop: Stop, cached: Cache) -
 
     def search() -> dict[str, Any]:
         answer = best_move(**state._asdict(), all=options.all, stop=stop)
-        return {name: MOVES.fields[name].encode(value) for name, value in answer._asdict().items()}
+        return {name: MOVES.fields[name].encode(value) for name, value in answer.as_dict().items()}
 
     recall = cached if board_seconds(state) > WORTH_LOOKING_UP else uncached
     found: dict[str, Any] = recall(repr(state), search)

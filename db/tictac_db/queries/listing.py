@@ -73,8 +73,6 @@ class Stream(ABC, Generic[AnyRecord]):
         for frame in self.frames():
             yield from frames.to_records(self.record_type, frame)
 
-    export_batches = batches  # its released name
-
     def to_arrow(self) -> "pyarrow.Table":
         """All the records as a table, in which each tag is a column named `tag:NAME`."""
         return arrow.to_table(

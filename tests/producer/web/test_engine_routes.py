@@ -47,12 +47,12 @@ def test_a_board_that_is_an_object_keeps_to_the_servers_budget(server):
 )
 def test_best_move_takes_the_options_of_the_library(server, options):
     answer = server.post("/api/best-move", json={"board": EMPTY, **options}).json()
-    assert answer == best_move(EMPTY, **options)._asdict()
+    assert answer == best_move(EMPTY, **options).as_dict()
 
 
 def test_a_search_by_the_clock_keeps_to_the_servers_budget(guarded):
     answer = guarded.post("/api/best-move", json={"board": EMPTY, "k": 5, "seconds": 3600}).json()
-    assert answer == best_move(EMPTY, k=5, nodes=2000)._asdict()
+    assert answer == best_move(EMPTY, k=5, nodes=2000).as_dict()
 
 
 def test_play_spends_a_line_under_the_score_rules(server):
@@ -89,7 +89,7 @@ def test_a_bad_request_names_its_field(guarded, route, body, code, field):
 
 def test_the_servers_limit_is_also_the_default_budget(guarded):
     answer = guarded.post("/api/best-move", json={"board": [[0] * 5] * 5, "k": 4}).json()
-    assert answer == best_move([[0] * 5] * 5, k=4, nodes=2000)._asdict()
+    assert answer == best_move([[0] * 5] * 5, k=4, nodes=2000).as_dict()
 
 
 @pytest.mark.parametrize(

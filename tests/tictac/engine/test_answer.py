@@ -1,7 +1,6 @@
 """What `best_move` makes of its arguments."""
 
-import copy
-import pickle
+import dataclasses
 
 import numpy as np
 import pytest
@@ -152,32 +151,15 @@ def test_the_variant_says_which_runs_on_a_board_have_won(row, over):
     assert [answer.variant for answer in answers if answer.status == "game_over"] == over
 
 
-def test_an_answer_still_unpacks_into_twelve_values():
-    *_, sector, _, outcome = answer = best_move([[0, 0, 3], [0, 3, 0], [0, 0, 5]], all=True)
-    assert (len(answer), sector, outcome, answer.best, answer.estimate) == (12, 7, "draw", [7], 50)
-    assert answer == tuple(answer) == Answer(*answer) == answer
-    assert answer in {tuple(answer)}
-
-
-def test_copies_and_comparisons_of_an_answer_lose_no_field():
+def test_an_answer_is_a_dataclass():
     answer = best_move([[0, 0, 3], [0, 3, 0], [0, 0, 5]], all=True)
-    fields = answer._asdict()
-    for same in (
-        pickle.loads(pickle.dumps(answer)),
-        copy.deepcopy(answer),
-        Answer(**fields),
-        answer._replace(),
-    ):
-        assert (same, same._asdict()) == (answer, fields)
-    assert answer._replace(row=1, best=[4])._asdict() == fields | {"row": 1, "best": [4]}
-    assert answer != answer._replace(estimate=49)
-    assert "best=[7]" in repr(answer)
-    with pytest.raises(ValueError, match="colour"):
-        answer._replace(colour="red")
+    assert (answer.sector, answer.outcome, answer.best, answer.estimate) == (7, "draw", [7], 50)
+    assert Answer(**answer.as_dict()) == answer != dataclasses.replace(answer, estimate=49)
 
 
 def test_k_is_three_under_score_whatever_is_asked():
-    assert best_move([[0] * 4] * 4, k=5, strategy="windows")[:3] == (4, 3, "score")
+    answer = best_move([[0] * 4] * 4, k=5, strategy="windows")
+    assert (answer.size, answer.k, answer.rules) == (4, 3, "score")
 
 
 def test_costs_follow_the_work():

@@ -41,4 +41,4 @@ def test_the_clock_ends_a_search_with_an_answer(options, seconds):
 
 def test_nodes_that_run_out_before_the_clock_give_the_usual_answer():
     timed, counted = (best_move(BOARD, k=5, nodes=5000, seconds=seconds) for seconds in (1000, None))
-    assert timed._asdict() == counted._asdict()
+    assert timed.as_dict() == counted.as_dict()

@@ -17,6 +17,10 @@ from tictac.judging.text import judge_line
 from tictac.segments import Games
 
 
+def ending(game):
+    return game.verdict, game.decided_at
+
+
 def in_bulk(games, k=None):
     judged, _ = judge_parts([(1, Games(1, range(len(games)), archive_text(games).encode(), k))])
     results = zip(judged["verdict"].tolist(), judged["decided_at"].tolist(), strict=True)
@@ -40,7 +44,7 @@ def test_both_judges_agree_with_the_naive_one_for_every_k(size):
         games = [(size, game_with_a_planted_line(size, k, chance)) for _ in range(40)]
         expected = [naive_judge(size, moves, k) for _, moves in games]
         assert any(decided_at for _, decided_at in expected)
-        assert [judge(size, moves, k)[2:4] for _, moves in games] == expected
+        assert [ending(judge(size, moves, k)) for _, moves in games] == expected
         assert in_bulk(games, k) == expected
 
 
@@ -52,7 +56,7 @@ def test_every_3x3_game_gives_the_published_counts():
 def test_edge_games(shared):
     for line in (shared / "inputs/edge-games.jsonl").read_text().splitlines():
         game = json.loads(line)
-        assert judge(game["size"], game["moves"], game["k"])[2:4] == tuple(game["expected"])
+        assert ending(judge(game["size"], game["moves"], game["k"])) == tuple(game["expected"])
         assert in_bulk([(game["size"], game["moves"])], game["k"]) == [tuple(game["expected"])]
 
 

@@ -11,6 +11,10 @@ from tictac.judging.text import game_line
 from tictac.segments import Games
 
 
+def ending(game):
+    return game.verdict, game.decided_at
+
+
 def in_bulk(games):
     text = "".join(game_line(*game) + "\n" for game in games).encode()
     judged, rejects = judge_parts([(1, Games(1, range(len(games)), text))])
@@ -32,7 +36,7 @@ def test_both_judges_give_the_tournament_judges_labels(shared):
     expected = [(game["verdict"], game["decided_at"]) for game in truth]
     judged = [judge(*game) for game in games]
     assert len(truth) == 1500
-    assert [game[2:4] for game in judged] == expected
+    assert [ending(game) for game in judged] == expected
     assert [game.forbidden or ("line" if game.winning_line else "none") for game in judged] == [
         game["why"] for game in truth
     ]
@@ -85,8 +89,8 @@ def test_any_size_and_k(variant):
     shapes = [(size, k) for size in range(3, 9) for k in range(3, min(size, 5) + 1)] * 12
     games = [(size, chance.sample(range(1, size * size + 1), size * size), k, variant) for size, k in shapes]
     expected = [by_whole_lines(*game) for game in games]
-    assert [judge(*game)[2:4] for game in games] == in_bulk(games) == expected
-    assert expected != [judge(*game[:3])[2:4] for game in games]
+    assert [ending(judge(*game)) for game in games] == in_bulk(games) == expected
+    assert expected != [ending(judge(*game[:3])) for game in games]
 
 
 def test_both_judges_agree_on_crowded_renju():
@@ -96,7 +100,7 @@ def test_both_judges_agree_on_crowded_renju():
         for size in (5, 7, 9, 15) * 50
     ]
     judged = [judge(*game) for game in games]
-    assert in_bulk(games) == [game[2:4] for game in judged]
+    assert in_bulk(games) == [ending(game) for game in judged]
     assert {game.forbidden for game in judged} == {None, "double-three", "double-four", "overline"}
 
 

@@ -32,7 +32,7 @@ def _strict(**example: Any) -> ConfigDict:
 
 
 def _model_of(record: type, like: type) -> type[BaseModel]:
-    """A named tuple's fields as an object, each with the meaning that it has in a stored record."""
+    """A record's fields as an object, each with the meaning that it has in a stored record."""
     meanings = {each.name: each.metadata["description"] for each in dataclasses.fields(like)}
     types: dict[str, Any] = {
         name: (kind, Field(description=meanings[name])) for name, kind in get_type_hints(record).items()
@@ -135,7 +135,7 @@ async def best_move(request: Request, service: Shared) -> dict[str, Any]:
     nodes = service.budget(state.nodes or (service.policy.max_nodes if asked["seconds"] else None))
     arguments = {**state._asdict(), **asked, "nodes": nodes}
     answer = await service.search(request, state.board, lambda stop: tictac.best_move(**arguments, stop=stop))
-    return answer._asdict()
+    return answer.as_dict()
 
 
 @router.post("/play", openapi_extra=documented_json(Turn))
@@ -181,4 +181,4 @@ async def estimates(request: Request, service: Shared) -> Estimates:
 async def judge(request: Request) -> dict[str, Any]:
     """The verdict of one game, with its winning line."""
     game = await read_model(request, Game)
-    return tictac.judge(game.size, game.moves, game.k, game.variant)._asdict()
+    return tictac.judge(game.size, game.moves, game.k, game.variant).as_dict()
