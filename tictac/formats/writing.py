@@ -6,6 +6,8 @@ from typing import Any
 
 from tictac.rules import Variant, Verdict
 
+NO_OPENING = "opening=0"  # in the trailer of a `.psq` record: its result counts from the first stone
+
 _GOMOKU_K = 5
 _LEAGUES = {variant: variant.title() for variant in Variant} | {Variant.EXACT: "Standard"}
 _PSQ_RESULTS = {Verdict.STALE: "0", Verdict.ALTAIR: "1", Verdict.EZIO: "2"}
@@ -19,6 +21,8 @@ def psq(game: Mapping[str, Any]) -> str:
     names = [_psq_name(game[side]) for side in ("altair_name", "ezio_name")]
     result = _PSQ_RESULTS.get(game["claimed"] or game["verdict"], "?")
     trailer = ["-1", f"{result},{_LEAGUES[game['variant']]}", *[f"k={game['k']}"] * _has_unusual_k(game)]
+    if result == "2" and len(moves) % 2:  # or it might be a forfeit by Ezio right after a set opening
+        trailer.append(NO_OPENING)
     return "\n".join([f"Piskvorky {size}x{size}, 11:11, 0", *moves, *names, *trailer, ""])
 
 

@@ -86,11 +86,6 @@ def test_an_unknown_rule_is_a_reject_that_names_the_option(text):
 @pytest.mark.parametrize(
     ("text", "name", "labels"),
     [
-        (psq(FIVE, "1,Freestyle", opening=4), "a.psq", ("ash", "birch", "Altair")),
-        (psq(FIVE, "2,Freestyle", opening=3), "a.psq", ("birch", "ash", "Altair")),
-        (psq(FIVE[:7], "1,Freestyle", opening=3), "a.psq", ("birch", "ash", "Ezio")),
-        (psq(FIVE[:7], "2,Freestyle", opening=6), "0_3_4_1.psq", ("birch", "ash", "Altair")),
-        (psq(FIVE[:7], opening=3).replace("3,2,31", "3,2,0"), "a.psq", None),
         (f"(;GM[4]PB[a\\]sh]PW[birch]RE[W+R]{sgf_moves(FIVE[:4])})", "a", ("a]sh", "birch", "Ezio")),
         ("(;GM[4]PB[ash]PW[birch]RE[W+];W[hh];B[ii])", "a", ("birch", "ash", "Altair")),
         ("(;GM[4];B[hh];W[ii];B[resign])", "a", (None, None, "Ezio")),
@@ -236,7 +231,6 @@ def test_gomocup_leagues():
         game = judge(*record.game, record.k, record.variant)
         assert (game.length, game.verdict, str(game.decided_at).lower()) == (int(length), verdict, decided_at)
         assert (record.variant, record.labels.claimed) == ("renju" if "Renju" in path else "exact", verdict)
-        assert record.labels[:2] == (record.tags["program2"], record.tags["program1"])
 
 
 @needs_shared

@@ -1,17 +1,23 @@
-"""Gomocup records: `.psq` (a header, moves from 1, a trailer) and `.rec` (two names, moves from 0)."""
+"""Gomocup records: `.psq` and `.rec`.
+
+A `.psq` record is a header, the moves from 1, the two programs, an end code and perhaps a trailer, such as
+`2,Renju`. A `.rec` record is the two programs and then the moves from 0. Both list the programs by colour.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.evidence import Play, most, nearly_all
+from tictac.formats.evidence import Play, most
 from tictac.formats.gomoku import GomokuRecords, read_grouped
 from tictac.formats.labels import name_in, variant_in
 from tictac.formats.moves import sectors_of
 from tictac.formats.records import Fit, Game, Item, Moves, shown
 from tictac.formats.spelling import square_size
 from tictac.formats.text import Line, Text
+from tictac.formats.writing import NO_OPENING
 from tictac.options import Options
 from tictac.rules import Verdict
 from tictac.segments import Labels
@@ -20,12 +26,25 @@ LAYOUTS = ("psq", "rec")
 
 _REC_SIZE = 20
 _HEADER = re.compile(r"\W*+piskvor\w*+\s++(\d{1,9})\s*+x\s*+(\d{1,9})", re.IGNORECASE)
+_HEADERS = re.compile(rb"piskvor\w{0,9}\s{1,9}\d", re.IGNORECASE)
 _MOVE = re.compile(r'"?(-?\d{1,9})\s*+[,;\t]\s*+(-?\d{1,9})((?>\s*+[,;\t]\s*+-?[\d.]++)*+)[,;"\s]*+')
 _NAME = re.compile(r"[^,]{0,3}[^\W\d][^,]*+|[^\d,]++,.*")
+_END_CODE = re.compile(r"[-+]?\d++")
 _RESULT = re.compile(r"([012?])(?:,(.*))?")
 _LEAGUE_FOLDER = re.compile(r"(?i)(?:^|/)((?:freestyle|fastgame|standard|renju|caro)[-_ \d]*+)/[^/]*+$")
 _WINNER_IN_NAME = re.compile(r"(?i)(?:^|/)\d+_\d+_\d+_([012])\.psq$")
+_TOURNAMENT_NAME = re.compile(r"(?i)(?:^|/)\d++x\d++-\d++\(\d++\)\.psq$")
 _CLAIMS = (Verdict.STALE, Verdict.ALTAIR, Verdict.EZIO)
+_USUAL_END = "-1"  # of network tournaments, of Gomocup's judge and of games saved by hand, however they ended
+_NORMAL_END = "0"  # a line, a foul or a full field, in a tournament on one machine
+
+
+class _Parts(NamedTuple):
+    places: list[int]  # each move's row and column
+    is_timed: bool  # whether any move took time
+    programs: list[str]
+    end_code: str | None
+    trailer: list[str]
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
@@ -43,45 +62,55 @@ def sniff(text: Text, options: Options) -> Fit | None:
 def read(text: Text, settings: str, options: Options) -> Iterator[Item]:
     records, is_rec = GomokuRecords(options), settings == "rec"
     # The name of a file that holds several games is not about one of them.
-    winner = _WINNER_IN_NAME.search(text.name) if text.head.lower().count(b"piskvor") == 1 else None
-    folder = _LEAGUE_FOLDER.search(text.name)
-
-    def starts_game(line: str, above: list[Line]) -> bool:
-        if is_rec:
-            return not above or (bool(_NAME.fullmatch(line)) and len(above) > 1 and "," in above[-1][1])
-        is_over = not above or any(each == "-1" for _, each in above[-4:])
-        return bool(_HEADER.match(line) or (is_over and line.count(",") > 1 and _MOVE.fullmatch(line)))
-
-    def read_game(line: int, lines: list[Line]) -> Item:
-        size, base = options.size or _REC_SIZE, options.base or 0
-        if not is_rec:
-            if not (header := _HEADER.match(lines.pop(0)[1])):
-                raise InvalidRecord("no_size", "these moves have no line such as Piskvorky 15x15 above them")
-            size, base = square_size(int(header[1]), int(header[2])), 1
-        places, times, programs, trailer = _parts(lines, is_rec)
-        headers = {f"program{number}": name for number, name in enumerate(programs, 1)}
-        headers |= dict(re.findall(r"\b(k)=(\d+)", " ".join(trailer))) | {"trailer": " ".join(trailer)}
-        game = records.game(line, headers, Moves(sectors_of(places, size, base), "placed"), size)
-        if not isinstance(game, Game):
-            return game
-        result = next(filter(None, map(_RESULT.fullmatch, trailer)), None)
-        league = variant_in(result and result[2], gomoku=True) or variant_in(
-            folder and folder[1], gomoku=True
-        )
-        game = game._replace(variant=league)
-        by_program = int(result[1]) if result and result[1] != "?" else None
-        swapped = False if is_rec else _opens_unevenly(times)
-        return game._replace(
-            labels=_labels(game, programs, swapped, by_program, int(winner[1]) if winner else None)
-        )
-
-    return read_grouped(text, starts_game, read_game)
+    is_alone = len(_HEADERS.findall(text.head)) == 1
+    name = text.name if is_alone else text.name[: text.name.rfind("/") + 1]
+    return read_grouped(
+        text,
+        _starts_rec if is_rec else _starts_psq,
+        lambda line, lines: _game(line, lines, is_rec, name, records, options),
+    )
 
 
-def _parts(lines: list[Line], is_rec: bool) -> tuple[list[int], list[list[str]], list[str], list[str]]:
-    """Each move's row and column, the numbers that follow them, the programs, and the lines after `-1`."""
+def _starts_rec(line: str, above: list[Line]) -> bool:
+    return not above or (bool(_NAME.fullmatch(line)) and len(above) > 1 and "," in above[-1][1])
+
+
+def _starts_psq(line: str, above: list[Line]) -> bool:
+    """A header starts a game, and so does a move after the end of one."""
+    is_over = not above or any(
+        each == _USUAL_END or (_END_CODE.fullmatch(each) and not _MOVE.fullmatch(before))
+        for (_, before), (_, each) in pairwise(above[-5:])
+    )
+    return bool(_HEADER.match(line) or (is_over and line.count(",") > 1 and _MOVE.fullmatch(line)))
+
+
+def _game(
+    line: int, lines: list[Line], is_rec: bool, file_name: str, records: GomokuRecords, options: Options
+) -> Item:
+    size, base = options.size or _REC_SIZE, options.base or 0
+    if not is_rec:
+        if not (header := _HEADER.match(lines[0][1])):
+            raise InvalidRecord("no_size", "these moves have no line such as Piskvorky 15x15 above them")
+        size, base, lines = square_size(int(header[1]), int(header[2])), 1, lines[1:]
+    parts = _parts(lines, is_rec)
+    trailer = " ".join(parts.trailer)
+    headers = {f"program{number}": name for number, name in enumerate(parts.programs, 1)}
+    headers |= dict(re.findall(r"\b(k)=(\d+)", trailer)) | {"trailer": trailer}
+    game = records.game(line, headers, Moves(sectors_of(parts.places, size, base), "placed"), size)
+    if not isinstance(game, Game):
+        return game
+    result = next(filter(None, map(_RESULT.fullmatch, parts.trailer)), None)
+    folder = _LEAGUE_FOLDER.search(file_name)
+    league = variant_in(result and result[2], gomoku=True) or variant_in(folder and folder[1], gomoku=True)
+    play = Play(size, tuple(game.moves.numbers), game.k, options.variant or league)
+    names = map(name_in, parts.programs) if len(parts.programs) == 2 else (None, None)
+    claimed = _claim(play, parts, result[1] if result else "?", file_name)
+    return game._replace(variant=league, labels=Labels(*names, claimed=claimed))
+
+
+def _parts(lines: list[Line], is_rec: bool) -> _Parts:
     texts = [text for _, text in lines]
-    end = texts.index("-1") if "-1" in texts else len(texts)
+    end = _end_of(texts, is_rec)
     start = len(list(takewhile(_NAME.fullmatch, texts[:2])))
     last = (
         end
@@ -96,29 +125,38 @@ def _parts(lines: list[Line], is_rec: bool) -> tuple[list[int], list[list[str]],
                 "not_a_number", f"line {number} is {shown(text)}, which is no move like 8,9,120"
             )
         places += int(move[2]), int(move[1])
-    return places, times, (texts[:start] + texts[last:end])[:2], texts[end + 1 : end + 10]
+    is_timed = any(numbers[0].strip("0.") for numbers in times if numbers)
+    programs = (texts[:start] + texts[last:end])[:2]
+    return _Parts(places, is_timed, programs, next(iter(texts[end:]), None), texts[end + 1 : end + 10])
 
 
-def _opens_unevenly(times: list[list[str]]) -> bool | None:
-    """Whether the set opening has an odd number of stones. They take no time; None if other moves do too."""
-    instant = [not numbers or not numbers[0].strip("0.") for numbers in times]
-    opening = len(list(takewhile(bool, instant)))
-    if opening in (0, len(instant)):  # no opening, or no times
-        return False
-    return opening % 2 == 1 if nearly_all(not each for each in instant[opening:]) else None
+def _end_of(texts: list[str], is_rec: bool) -> int:
+    """Where the end code stands, or else the number of lines. A program's name may be a number too."""
+    if _USUAL_END in texts:
+        return texts.index(_USUAL_END)
+    after_moves = takewhile(lambda at: not _MOVE.fullmatch(texts[at]), reversed(range(len(texts))))
+    return next((at for at in after_moves if not is_rec and _END_CODE.fullmatch(texts[at])), len(texts))
 
 
-def _labels(
-    game: Game, programs: list[str], swapped: bool | None, by_program: int | None, by_colour: int | None
-) -> Labels:
-    """The first program moved first after the opening, so it may have either colour."""
-    play = Play(game.size or 0, tuple(game.moves.numbers), game.k, game.variant)
-    if by_program and by_colour:
-        swapped = by_colour != by_program
-    elif by_program and swapped is None and play.is_legal(1) and play.end(1)[0]:
-        swapped = _CLAIMS[by_program] != play.end(1)[1]
-    if by_colour is None and by_program is not None and (swapped is not None or not by_program):
-        by_colour = 3 - by_program if swapped and by_program else by_program
-    first, second = map(name_in, programs if len(programs) == 2 and swapped is not None else (None, None))
-    claimed = None if by_colour is None else _CLAIMS[by_colour]
-    return Labels(second, first, claimed) if swapped else Labels(first, second, claimed)
+def _claim(play: Play, parts: _Parts, result: str, file_name: str) -> Verdict | None:
+    """The result that a record states. `result` is its trailer's 0, 1 or 2, or else `?`.
+
+    The trailer counts from whoever moved first after a set opening, whose length is not recorded. So 1 and 2
+    are colours only where there was no opening, and otherwise say no more than that somebody won.
+    """
+    if winner := _WINNER_IN_NAME.search(file_name):
+        return _CLAIMS[int(winner[1])]
+    if result == "0":
+        return Verdict.STALE
+    decided_at, verdict = play.end(1) if play.is_legal(1) else (0, Verdict.UNFINISHED)
+    stops = verdict is Verdict.UNFINISHED
+    # Managers end a game at its winning move, or else before the move that came late or was not allowed.
+    last_mover = Verdict.ALTAIR if len(play.moves) % 2 else Verdict.EZIO
+    if result == "?":
+        is_forfeit = stops and parts.end_code not in (None, _NORMAL_END)
+        return last_mover if is_forfeit and _TOURNAMENT_NAME.search(file_name) else None
+    if parts.is_timed:
+        return verdict if decided_at == len(play.moves) else last_mover
+    # A record without times comes from no manager, unless the game was forfeited right after its opening.
+    may_be_opening = stops and result == "2" and last_mover is Verdict.ALTAIR
+    return None if may_be_opening and NO_OPENING not in parts.trailer else _CLAIMS[int(result)]
