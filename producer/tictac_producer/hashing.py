@@ -1,11 +1,13 @@
 """Hashing a file, and later reading exactly the bytes that were hashed."""
 
+# pathlib is slow over 100,000 files.
+# ruff: noqa: PTH116, PTH123
+
 import hashlib
 import io
 import os
 import zlib
 from array import array
-from pathlib import Path
 from typing import Any, BinaryIO
 
 BLOCK_BYTES = 64 << 10
@@ -21,11 +23,11 @@ class FileChanged(OSError):
 class HashedFile:
     """A file as it was when this object was made. Raises OSError if it cannot be read."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self.path, self.size = path, 0
         self.checksums = array("L")  # one for each block, so that any part can be checked by itself
         digest = hashlib.sha256()
-        with path.open("rb") as file:
+        with open(path, "rb") as file:
             self._stamp = _stamp(os.fstat(file.fileno()))
             # A short block is the last, even if a log has grown again since.
             while self.size % BLOCK_BYTES == 0 and (block := file.read(BLOCK_BYTES)):
@@ -36,12 +38,12 @@ class HashedFile:
 
     def open(self) -> BinaryIO:
         """Open the hashed bytes, without any that were appended. Reading others raises FileChanged."""
-        return io.BufferedReader(_CheckedReader(self, self.path.open("rb")))
+        return io.BufferedReader(_CheckedReader(self, open(self.path, "rb")))
 
     def check(self) -> int:
         """Return how many bytes were appended. Raises FileChanged if the file was changed in another way."""
         try:
-            found = self.path.stat()
+            found = os.stat(self.path)
         except FileNotFoundError:
             return 0  # what was read of it is all that is left
         if _stamp(found) != self._stamp:

@@ -45,7 +45,7 @@ class Source:
         if self.path is None or self.size is None:
             return
         try:
-            self.hashed = HashedFile(Path(self.path))
+            self.hashed = HashedFile(self.path)
             self.size, self.sha256 = self.hashed.size, self.hashed.sha256
         except OSError:
             self.sha256 = UNREADABLE  # it becomes a reject, and is new once it can be read
