@@ -73,7 +73,7 @@ def internal_copies(module: ModuleType) -> dict[str, Any]:
     """An `internal` copy of each function of a module, by name. The copies call each other."""
     names = dict(vars(module))
     for name, function in vars(module).items():
-        if isinstance(function, FunctionType):
+        if isinstance(function, FunctionType) and function.__module__ == module.__name__:
             names[name] = internal(FunctionType(function.__code__, names, name))
     return names
 

@@ -66,8 +66,8 @@ class Options:
             object.__setattr__(self, name, value)
         if self.all and self.strategy not in (None, Strategy.SEARCH):
             raise InvalidOption("all", f"needs the search strategy, as {self.strategy} proves nothing")
-        if self.variant == Variant.RENJU and self.k not in (None, 5):
-            raise InvalidOption("k", f"must be 5 for renju, not {self.k}")
+        if self.variant and (only := Variant(self.variant).only_k) and self.k not in (None, only):
+            raise InvalidOption("k", f"must be {only} for {self.variant}, not {self.k}")
 
     def given(self) -> dict[str, Any]:
         """Only what was set, so that an option added later leaves stored sources recognisable."""

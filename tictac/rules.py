@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from tictac.variants import Variant as Variant
+
 MIN_SIZE = 3
 MAX_SIZE = 20
 MIN_K = 3
@@ -16,13 +18,6 @@ class Verdict(StrEnum):
     EZIO = "Ezio"
     STALE = "Stale"
     UNFINISHED = "Unfinished"
-
-
-class Variant(StrEnum):
-    FREESTYLE = "freestyle"
-    EXACT = "exact"
-    RENJU = "renju"
-    CARO = "caro"
 
 
 class Side(StrEnum):

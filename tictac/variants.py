@@ -1,48 +1,100 @@
-"""What wins, under each variant. This is the only definition: both judges run these functions.
+"""The variants, and what wins under each. This is the only definition: both judges and the engine run it.
 
-They are plain Python that Numba can compile, so they use nothing but whole numbers and indexing.
+The functions are plain Python that Numba can compile, so they use nothing but whole numbers and indexing.
 A field is a flat sequence of cells with a wall around it. `stride` is the step from one row to the next.
 """
 
 from collections.abc import MutableSequence
+from enum import StrEnum
+from typing import NamedTuple, Self
 
 Field = MutableSequence[int]
 
 EMPTY, ALTAIR, EZIO, WALL = range(4)
-FREESTYLE, EXACT, RENJU, CARO = range(4)  # positions in `Variant`
-EXACT_CARO = 4  # caro in which no longer run wins. Only tournaments play it, and it is never stored
 NOTHING, WIN, DOUBLE_FOUR, DOUBLE_THREE, OVERLINE = range(5)  # what a move brings about
 
 FIVE = 5
 
+# A rule is a sum of these flags, which makes it Gomocup's rule code too.
+ANY_RUN = 0
+NO_OVERLINE = 1  # a run longer than k does not win
+FOULS = 4  # Altair must make exactly five, and loses by a double three, a double four or an overline
+OPEN_END = 8  # a run of exactly k does not win between two opposing stones
 
-def run_wins(variant: int, stone: int, length: int, k: int, before: int, after: int) -> bool:
+
+class Definition(NamedTuple):
+    """All that tictac knows of a variant."""
+
+    rule: int
+    goal: str  # as a player is told it
+    leagues: tuple[str, ...]  # Gomocup's names for it, of which exports write the first
+    aliases: tuple[str, ...] = ()  # further names that it has in records of gomoku
+    k: int | None = FIVE  # for a game that states none; None for the size of the field
+
+
+class Variant(StrEnum):
+    """Which runs win. Stored results hold a variant's position here: only ever append."""
+
+    FREESTYLE = "freestyle", Definition(ANY_RUN, "{k} in a line win.", ("Freestyle", "Fastgame"), k=None)
+    EXACT = "exact", Definition(NO_OVERLINE, "Exactly {k} in a line win.", ("Standard",))
+    RENJU = (
+        "renju",
+        Definition(
+            FOULS,
+            "Five in a line win. X loses by a double three, a double four or an overline.",
+            ("Renju",),
+            aliases=("rif", "sakata", "soosyrv", "taraguchi", "tarannikov", "yamaguchi"),  # its opening rules
+        ),
+    )
+    CARO = "caro", Definition(OPEN_END, "{k} in a line win, unless both ends are blocked.", ("Caro",))
+
+    definition: Definition
+
+    def __new__(cls, word: str, *definition: Definition) -> Self:
+        variant = str.__new__(cls, word)
+        variant._value_, [variant.definition] = word, definition
+        return variant
+
+    @property
+    def rule(self) -> int:
+        """What the functions below take."""
+        return self.definition.rule
+
+    @property
+    def only_k(self) -> int | None:
+        """The one k that it can be played with, if there is no other: fouls are defined for five."""
+        return FIVE if self.rule & FOULS else None
+
+    def usual_k(self, size: int) -> int:
+        """The k of a game that states none."""
+        return min(size, self.definition.k or size)
+
+
+def run_wins(rule: int, stone: int, length: int, k: int, before: int, after: int) -> bool:
     """Whether an unbroken run of `k` or more wins. `before` and `after` are the cells at its two ends."""
-    if variant == EXACT or (variant == RENJU and stone == ALTAIR):
-        return length == k
-    if variant >= CARO:
-        opponent = ALTAIR + EZIO - stone
-        return variant == CARO if length > k else before != opponent or after != opponent
-    return True
+    if length > k:
+        return not (rule & NO_OVERLINE or has_forbidden_moves(rule, stone))
+    opponent = ALTAIR + EZIO - stone
+    return not rule & OPEN_END or before != opponent or after != opponent
 
 
-def has_forbidden_moves(variant: int, stone: int) -> bool:
-    return variant == RENJU and stone == ALTAIR
+def has_forbidden_moves(rule: int, stone: int) -> bool:
+    return rule & FOULS != 0 and stone == ALTAIR
 
 
-def outcome(field: Field, stride: int, cell: int, k: int, variant: int) -> int:
+def outcome(field: Field, stride: int, cell: int, k: int, rule: int) -> int:
     """What the stone just laid on `cell` brings about. A win counts whatever else the stone makes."""
-    if winning_step(field, stride, cell, k, variant):
+    if winning_step(field, stride, cell, k, rule):
         return WIN
-    return foul(field, stride, cell) if has_forbidden_moves(variant, field[cell]) else NOTHING
+    return foul(field, stride, cell) if has_forbidden_moves(rule, field[cell]) else NOTHING
 
 
-def winning_step(field: Field, stride: int, cell: int, k: int, variant: int) -> int:
+def winning_step(field: Field, stride: int, cell: int, k: int, rule: int) -> int:
     """The step along a winning run through `cell`, or 0 if there is none."""
     for step in (1, stride, stride + 1, stride - 1):
         before, after = ends(field, cell, step)
         length = (after - before) // step - 1
-        if length >= k and run_wins(variant, field[cell], length, k, field[before], field[after]):
+        if length >= k and run_wins(rule, field[cell], length, k, field[before], field[after]):
             return step
     return 0
 
@@ -75,7 +127,7 @@ def foul(field: Field, stride: int, cell: int) -> int:
             if possible_threes > 1 and opens_four(field, further, step):
                 field[further] = ALTAIR
                 playable = not (
-                    winning_step(field, stride, further, FIVE, RENJU) or foul(field, stride, further)
+                    winning_step(field, stride, further, FIVE, FOULS) or foul(field, stride, further)
                 )
                 field[further] = EMPTY
                 if playable:

@@ -8,12 +8,11 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.engine.selfplay import searcher_after
-from tictac import Variant, best_move
+from tictac import best_move
 from tictac.engine import warm_up
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.search.root import analyse
 
-RULE_CODES = {Variant.FREESTYLE: 0, Variant.EXACT: 1, Variant.RENJU: 4, Variant.CARO: 8}
 NO_CLOCK = 3600
 SETTLING = 0.01  # seconds; some engines drop a command that comes right upon their move
 
@@ -76,7 +75,7 @@ class Outside:
         self.size, self.playing = size, False
         if (reply := self.ask(f"START {size}")) != "OK":
             raise SystemExit(f"the opponent answered START with: {reply}")
-        self.tell(f"INFO rule {RULE_CODES[variant]}", *self.limits)
+        self.tell(f"INFO rule {variant.rule}", *self.limits)
 
     def move(self, sectors):
         points = [f"{(sector - 1) % self.size},{(sector - 1) // self.size}" for sector in sectors]

@@ -13,7 +13,6 @@ from tictac.engine.search.evaluation import UNIT
 from tictac.engine.search.grid import CELL_MASK
 from tictac.engine.search.root import analyse
 from tictac.engine.search.searcher import Searcher
-from tictac.judging.single import VARIANT_CODES
 from tictac.rules import Outcome, Player, Variant
 
 SIZE = 15
@@ -23,7 +22,7 @@ SLIPS_AMONG = 12
 
 
 def searcher_after(sectors, nodes, size=SIZE, variant=Variant.FREESTYLE, **settings):
-    searcher = Searcher(bytes(size * size), 5, VARIANT_CODES[variant], Player.X, nodes, **settings)
+    searcher = Searcher(bytes(size * size), 5, variant.rule, Player.X, nodes, **settings)
     for sector in sectors:
         searcher.play(searcher.cell(sector))
     return searcher

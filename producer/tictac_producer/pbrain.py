@@ -15,17 +15,16 @@ from tictac.engine.tiles import BLANK, BLOCKED, O, X
 from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SECONDS
 from tictac.rules import MAX_SIZE, Player, Status
-from tictac.variants import FIVE
+from tictac.variants import FIVE, NO_OVERLINE, OPEN_END
 
 if TYPE_CHECKING:
     from tictac.engine.search import root
 else:
     root = lazy("tictac.engine.search.root")
 
-RULES = {0: Variant.FREESTYLE, 1: Variant.EXACT, 4: Variant.RENJU, 8: Variant.CARO, 9: Variant.CARO}
+RULES = sorted({variant.rule for variant in Variant} | {NO_OVERLINE | OPEN_END})  # tournaments play that too
 OWN, OPPONENT, NEITHER = 1, 2, 3  # whose a stone is, as BOARD says it
 
-_EXACT_CARO = 9
 _CONTINUOUS = 2  # a bit of the rule code that changes nothing within one game
 _MOVES_TO_PLAN_FOR = 20  # a move gets this share of the time that is left
 _RESERVE = 0.03  # seconds, for the answer to reach the manager
@@ -128,7 +127,7 @@ class Brain:
         rows = [[BLANK] * self.size for _ in range(self.size)]
         for (x, y), owner in self.stones.items():
             rows[y][x] = tile_of_owner[owner]
-        return Board.read(rows, FIVE, variant=RULES[rule], exact=rule == _EXACT_CARO)
+        return Board.read(rows, FIVE, rule=rule)
 
     def _time_left(self) -> int:
         return self.info.get("time_left", self.info["timeout_match"] or 1000 * MAX_SECONDS)

@@ -7,7 +7,7 @@ import pytest
 
 from tictac import judge
 from tictac_producer import pbrain
-from tictac_producer.pbrain import RULES, Brain, Refused
+from tictac_producer.pbrain import Brain, Refused
 
 
 def tell(brain, line):
@@ -40,11 +40,11 @@ def test_a_session_over_pipes():
 def test_two_brains_play_a_legal_game(rule):
     brains, moves = [started(f"rule {rule}", f"max_node {nodes}") for nodes in (5000, 100)], []
     command = "BEGIN"
-    while not moves or judge(15, moves, 5, RULES[rule]).verdict == "Unfinished":
+    while not moves or judge(15, moves, 5[rule]).verdict == "Unfinished":
         x, y = map(int, tell(brains[len(moves) % 2], command).split(","))
         moves.append(15 * y + x + 1)
         command = f"TURN {x},{y}"
-    assert judge(15, moves, 5, RULES[rule]).forbidden is None
+    assert judge(15, moves, 5[rule]).forbidden is None
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_seconds, parse_word
 from tictac.records import Record
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
-from tictac.variants import WIN
 
 if TYPE_CHECKING:
     from tictac.engine.score import root as score
@@ -104,9 +103,9 @@ def best_move(
             sorted(sector for sector, grade in grades.items() if grade is outcome) or None
             for outcome in (choice.outcome, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
         )
-        if answer.best and choice.outcome is Outcome.LOSS and state.variant is Variant.RENJU:
-            effects = zip(answer.best, state.effects(mover, [each - 1 for each in answer.best]), strict=True)
-            answer.best = [sector for sector, effect in effects if effect <= WIN] or answer.best
+        if answer.best and choice.outcome is Outcome.LOSS:
+            forbidden = state.forbidden(mover, [sector - 1 for sector in answer.best])
+            answer.best = [sector for sector in answer.best if sector - 1 not in forbidden] or answer.best
     return answer
 
 

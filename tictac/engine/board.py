@@ -1,6 +1,6 @@
 """A board under its rules: whose turn it is, which lines are made, and whether the game is over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import isqrt
 from typing import NamedTuple, Self
 
@@ -20,7 +20,7 @@ from tictac.engine.tiles import (
     read_tiles,
 )
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.judging.single import VARIANT_CODES, check_renju, usual_k
+from tictac.judging.single import check_only_k
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_K, Player, Rules, Status, Variant
 
@@ -61,14 +61,9 @@ class Board(NamedTuple):
     k: int
     rules: Rules
     variant: Variant = Variant.FREESTYLE
+    rule: int = variants.ANY_RUN  # which runs win: the variant's rule, unless a tournament sets its own
     made: tuple[Line, ...] = ()
     fouled: bool = False  # X has just made a move that renju forbids
-    exact: bool = False  # under caro: no longer run wins
-
-    @property
-    def rule(self) -> int:
-        """Which runs win, as `tictac.variants` numbers it."""
-        return variants.EXACT_CARO if self.exact else VARIANT_CODES[self.variant]
 
     @classmethod
     def read(
@@ -77,7 +72,7 @@ class Board(NamedTuple):
         k: int | None = None,
         rules: str | None = None,
         variant: str | None = None,
-        exact: bool = False,
+        rule: int | None = None,
     ) -> Self:
         """Raises InvalidRecord for a bad board, and InvalidOption for a value that no board could take."""
         check_range("k", k, MIN_K, MAX_SIZE)
@@ -99,17 +94,16 @@ class Board(NamedTuple):
         if k is not None and k > size:
             reason = f"k is {k}, but must be from {MIN_K} to {size} on a {size}×{size} board"
             raise InvalidRecord("bad_k", reason)
-        if k is None and usual_k(size, winning) >= MIN_GOMOKU_SIZE:
+        if k is None and winning.usual_k(size) >= MIN_GOMOKU_SIZE:
             advice = f"give --k 5 for gomoku, or --k {size} for a line from edge to edge"
             raise InvalidRecord("needs_k", f"a {size}×{size} board must say how many in a line win; {advice}")
-        k = k or usual_k(size, winning)
-        if winning is Variant.RENJU:
-            check_renju(size, k)
-        return cls(tiles, size, k, Rules.LINE, winning, exact=exact)._with_lines()
+        k = k or winning.usual_k(size)
+        check_only_k(winning, size, k)
+        return cls(tiles, size, k, Rules.LINE, winning, winning.rule if rule is None else rule)._with_lines()
 
     def after(self, cell: int, player: Player) -> Self:
         tiles = self.tiles[:cell] + bytes([MARK[player]]) + self.tiles[cell + 1 :]
-        fouled = self.variant is Variant.RENJU and self.effects(player, [cell])[0] > variants.WIN
+        fouled = bool(self.forbidden(player, [cell]))
         return self._replace(tiles=tiles, fouled=fouled)._with_lines()
 
     def rows(self) -> list[list[int]]:
@@ -129,6 +123,13 @@ class Board(NamedTuple):
             found.append(variants.outcome(field, size + 1, at, self.k, self.rule))
             field[at] = variants.EMPTY
         return found
+
+    def forbidden(self, player: Player, cells: Sequence[int]) -> list[int]:
+        """Those of these blanks on which the player may not play."""
+        if not variants.has_forbidden_moves(self.rule, STONE[player]):
+            return []
+        effects = zip(cells, self.effects(player, cells), strict=True)
+        return [cell for cell, effect in effects if effect > variants.WIN]
 
     def marks(self, player: Player) -> int:
         return self.tiles.count(MARK[player]) + self.tiles.count(SPENT[player])

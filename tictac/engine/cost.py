@@ -2,9 +2,8 @@
 
 from tictac.engine.budget import GRADING_BUDGETS, Budget
 from tictac.engine.tiles import BLANK, SPENT_O, SPENT_X
-from tictac.judging.single import usual_k
 from tictac.options import MAX_NODES
-from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_SIZE, Rules, Strategy
+from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_SIZE, Rules, Strategy, Variant
 from tictac.segments import BoardState
 
 DEFAULT_NODES = 500_000
@@ -37,9 +36,10 @@ def board_seconds(state: BoardState, graded: bool = False) -> float:
         return _CALL_SECONDS + size * size * _TILE_SECONDS
     if spent or _says(state.rules, Rules.SCORE):
         return _search_seconds(size, 15 * 1.9 ** min(blanks, 60), state.nodes)
-    if state.k is None and usual_k(size, state.variant) >= MIN_GOMOKU_SIZE:
+    usual = next((each for each in Variant if _says(state.variant, each)), Variant.FREESTYLE).usual_k(size)
+    if state.k is None and usual >= MIN_GOMOKU_SIZE:
         return _CALL_SECONDS  # it is a reject
-    return _search_seconds(size, _nodes_to_solve(size, state.k or (state.variant and 5), blanks), state.nodes)
+    return _search_seconds(size, _nodes_to_solve(size, state.k or usual, blanks), state.nodes)
 
 
 def review_seconds(size: int, k: int | None, nodes: int | None) -> float:

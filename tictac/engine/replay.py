@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from tictac import variants
 from tictac.engine.board import Board
 from tictac.engine.tiles import BLANK
 from tictac.errors import InvalidRecord
 from tictac.judging.single import usual_k
-from tictac.rules import Player, Status, Variant
+from tictac.rules import Player, Status
 
 
 def replay(
@@ -34,6 +33,4 @@ def replay(
 
 def forbidden_sectors(board: Board) -> list[int]:
     """The blanks on which renju forbids X to play."""
-    blanks = board.blanks() if board.variant is Variant.RENJU else []
-    effects = zip(blanks, board.effects(Player.X, blanks), strict=True)
-    return [cell + 1 for cell, effect in effects if effect > variants.WIN]
+    return [cell + 1 for cell in board.forbidden(Player.X, board.blanks())]

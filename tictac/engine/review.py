@@ -14,7 +14,7 @@ from tictac.engine.tablebase import LOSS, look_up_games
 from tictac.lazy import lazy
 from tictac.options import MAX_NODES, check_range
 from tictac.rules import MIN_K, MIN_SIZE, Variant, Verdict
-from tictac.variants import EXACT
+from tictac.variants import NO_OVERLINE
 
 if TYPE_CHECKING:
     from tictac.engine.search import backward_analysis
@@ -24,6 +24,7 @@ else:
 Column = NDArray[np.integer[Any]]
 
 _ALTAIR_WINS = list(Verdict).index(Verdict.ALTAIR)
+_OVERLINE_WINS = np.array([not variant.rule & NO_OVERLINE for variant in Variant])
 
 
 class Review(NamedTuple):
@@ -54,7 +55,7 @@ def review(
     findings = np.zeros((len(moves), 3), np.int16)
 
     # Up to 4×4 the variants are one game, but for exactly three in a row of four.
-    tabled = (sizes <= MAX_TABLE_SIZE) & ((games["variant"] != EXACT) | (ks == sizes))
+    tabled = (sizes <= MAX_TABLE_SIZE) & (_OVERLINE_WINS[games["variant"]] | (ks == sizes))
     for size in range(MIN_SIZE, MAX_TABLE_SIZE + 1):
         for k in range(MIN_K, size + 1):
             if (rows := np.flatnonzero(tabled & (sizes == size) & (ks == k))).size:

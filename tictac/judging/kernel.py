@@ -8,12 +8,15 @@ from numpy.typing import NDArray
 from tictac import variants
 from tictac.compiling import compiled, internal, internal_copies
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
-from tictac.variants import ALTAIR, EMPTY, FIVE, FREESTYLE, RENJU, WALL, WIN
+from tictac.variants import ALTAIR, EMPTY, WALL, WIN, Variant
 
 Small = NDArray[np.int16]
 
 UNJUDGED = -1  # in place of a verdict, for what is no legal game
 _ALTAIR_WINS, _EZIO_WINS, _STALE, _UNFINISHED = range(4)  # positions in `Verdict`
+
+# By a variant's position: its rule, its usual k on the largest field, and its only k or else 0.
+_VARIANTS = np.array([(each.rule, each.usual_k(MAX_SIZE), each.only_k or 0) for each in Variant])
 
 _rules = internal_copies(variants)
 _outcome, _has_forbidden_moves = _rules["outcome"], _rules["has_forbidden_moves"]
@@ -59,16 +62,17 @@ def _judge_games(
 ) -> None:
     for game in range(len(sizes)):
         size, variant, length = sizes[game], rules[game], offsets[game + 1] - offsets[game]
+        rule, usual_k, only_k = _VARIANTS[variant, 0], _VARIANTS[variant, 1], _VARIANTS[variant, 2]
         if not ks[game]:
-            ks[game] = size if variant == FREESTYLE else min(size, FIVE)
+            ks[game] = min(size, usual_k)
         k = ks[game]
         verdicts[game] = UNJUDGED
         if not MIN_SIZE <= size <= MAX_SIZE or not MIN_K <= k <= size or not 0 < length <= size * size:
             continue
-        if variant == RENJU and k != FIVE:
+        if only_k and k != only_k:
             continue
         verdicts[game], decided_at[game] = _play(
-            moves, offsets[game], length, size, k, variant, fields, places, marks
+            moves, offsets[game], length, size, k, rule, fields, places, marks
         )
 
 
@@ -79,7 +83,7 @@ def _play(
     length: int,
     size: int,
     k: int,
-    variant: int,
+    rule: int,
     fields: NDArray[np.uint8],
     places: NDArray[np.uint16],
     marks: NDArray[np.uint8],
@@ -104,8 +108,8 @@ def _play(
             count = np.uintp(2 * place[sector, direction] + side)
             marks[count] += 1
             most = max(most, marks[count])
-        if most >= k or _has_forbidden_moves(variant, ALTAIR + side):
-            outcome = _outcome(field, size + 1, place[sector, 0], k, variant)
+        if most >= k or _has_forbidden_moves(rule, ALTAIR + side):
+            outcome = _outcome(field, size + 1, place[sector, 0], k, rule)
             if outcome:
                 verdict, decided_at = _ALTAIR_WINS if outcome == WIN and not side else _EZIO_WINS, turn + 1
     for turn in range(laid):

@@ -14,7 +14,7 @@ TOO_LARGE = MAX_SIZE * MAX_SIZE + 2  # stands for any number that no game has
 ZERO, NINE, NEWLINE, LETTER_A, LETTER_K, EQUALS = b"09\nak="
 SPACE, TAB, RETURN, COMMA, SEMICOLON = b" \t\r,;"
 
-_VARIANTS = np.array([list(f"variant={variant}\n".encode().ljust(20)) for variant in Variant], np.uint8)
+_VARIANTS = np.array([list(f"variant={variant}\n".encode().ljust(40)) for variant in Variant], np.uint8)
 
 
 @compiled

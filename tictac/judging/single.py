@@ -10,9 +10,9 @@ from tictac.errors import InvalidRecord, quoted
 from tictac.options import parse_word
 from tictac.records import Record
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
-from tictac.variants import ALTAIR, EZIO, FIVE, NOTHING, WALL, WIN
+from tictac.variants import ALTAIR, EZIO, NOTHING, WALL, WIN
 
-VARIANT_CODES = {variant: code for code, variant in enumerate(Variant)}
+VARIANT_CODES = {variant: code for code, variant in enumerate(Variant)}  # as a batch holds them
 
 _FOULS = {
     variants.DOUBLE_FOUR: "double-four",
@@ -43,7 +43,7 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
     """
     rule = parse_word("variant", variant, Variant) or Variant.FREESTYLE
     size = _whole(size, "bad_size", "the size")
-    k = usual_k(size, rule) if k is None else _whole(k, "bad_k", "k")
+    k = rule.usual_k(size) if k is None else _whole(k, "bad_k", "k")
     sectors = [_whole(move, "not_a_number", "a move") for move in moves]
     check_game(size, sectors, k, variant=rule)
     decided_at, outcome, line = replay(size, sectors, k, rule)
@@ -56,8 +56,8 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
 
 
 def usual_k(size: int, variant: str | None) -> int:
-    """The k of a game that states none: its size in freestyle, and five under the other variants."""
-    return size if variant in (None, Variant.FREESTYLE) else min(size, FIVE)
+    """The k of a game that states none, and perhaps no variant either."""
+    return (parse_word("variant", variant, Variant) or Variant.FREESTYLE).usual_k(size)
 
 
 def replay(
@@ -65,15 +65,15 @@ def replay(
 ) -> tuple[int, int, tuple[int, ...]]:
     """Play a legal game. Return the deciding move or 0, what that move brought about, and a winning line."""
     walls, cells = _empty_field(size)
-    field, stride, code = bytearray(walls), size + 1, VARIANT_CODES[variant]
+    field, stride, rule = bytearray(walls), size + 1, variant.rule
     earliest = 2 * k - 1  # no line comes sooner, and no forbidden shape has fewer stones than a line
     for move, sector in enumerate(sectors, 1):
         cell = cells[sector - 1]
         field[cell] = ALTAIR if move % 2 else EZIO
-        if move >= earliest and (outcome := variants.outcome(field, stride, cell, k, code)):
+        if move >= earliest and (outcome := variants.outcome(field, stride, cell, k, rule)):
             if outcome != WIN:
                 return move, outcome, ()
-            step = variants.winning_step(field, stride, cell, k, code)
+            step = variants.winning_step(field, stride, cell, k, rule)
             before, after = variants.ends(field, cell, step)
             return move, WIN, tuple([at - at // stride - size for at in range(before + step, after, step)])
     return 0, NOTHING, ()
@@ -85,15 +85,15 @@ def ends_in_a_line(size: int, sectors: Sequence[int], k: int) -> bool:
     field = bytearray(walls)
     for sector in sectors[::-2]:
         field[cells[sector - 1]] = ALTAIR
-    return bool(variants.winning_step(field, size + 1, cells[sectors[-1] - 1], k, variants.FREESTYLE))
+    return bool(variants.winning_step(field, size + 1, cells[sectors[-1] - 1], k, variants.ANY_RUN))
 
 
-def check_renju(size: int, k: int) -> None:
-    """Raise InvalidRecord unless renju can be played on such a field."""
-    if size < FIVE:
-        raise InvalidRecord("bad_k", f"renju needs {FIVE} in a row, for which {size}×{size} is too small")
-    if k != FIVE:
-        raise InvalidRecord("bad_k", f"k is {k}, but renju is played with k = {FIVE} only")
+def check_only_k(variant: Variant, size: int, k: int) -> None:
+    """Raise InvalidRecord if the variant cannot be played with this k on such a field."""
+    if (only := variant.only_k) and size < only:
+        raise InvalidRecord("bad_k", f"{variant} needs {only} in a row, for which {size}×{size} is too small")
+    if only and k != only:
+        raise InvalidRecord("bad_k", f"k is {k}, but {variant} is played with k = {only} only")
 
 
 def check_game(size: int, moves: list[int], k: int, base: int = 1, variant: str | None = None) -> None:
@@ -105,8 +105,8 @@ def check_game(size: int, moves: list[int], k: int, base: int = 1, variant: str 
     field = f"a {size}×{size} field"
     if not MIN_K <= k <= size:
         raise InvalidRecord("bad_k", f"k is {quoted(k)}, but must be from {MIN_K} to {size} on {field}")
-    if variant == Variant.RENJU:
-        check_renju(size, k)
+    if variant:
+        check_only_k(Variant(variant), size, k)
     if not moves:
         raise InvalidRecord("no_moves", f"the size {size} is followed by no moves")
     area = size * size

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.lazy import lazy
+from tictac.rules import Variant
 
 if TYPE_CHECKING:
     from tictac_producer import api
@@ -82,7 +83,7 @@ Base = Annotated[int | None, option("0|1", "The number that the files give the f
 Tiles = Annotated[str | None, option("X,O,BLANK", "How the files spell the tiles of a board.")]
 VariantOption = Annotated[
     str | None,
-    option("freestyle|exact|renju|caro", "Which runs win. Default: what a record says, else freestyle."),
+    option("|".join(Variant), "Which runs win. Default: what a record says, else freestyle."),
 ]
 Encoding = Annotated[
     str | None, option("NAME", "The files' text encoding, such as cp1251, in place of the guess.")

@@ -9,7 +9,7 @@ from tictac import variants
 X, O, BLOCKED = 3, 5, 100  # noqa: E741
 OUTCOMES = ("loss", "draw", "win")
 VARIANTS = ("freestyle", "exact", "renju", "caro")
-RULES = (*VARIANTS, "exact caro")  # as `tictac.variants` numbers them
+RULES = {"freestyle": 0, "exact": 1, "renju": 4, "caro": 8, "exact caro": 9}  # Gomocup's codes
 
 
 def other(mark):
@@ -149,7 +149,7 @@ def effect(tiles, k, variant, cell, mark):
     field = [variants.WALL] * (size + 2) ** 2
     for at, tile in enumerate(put(tiles, cell, mark)):
         field[size + 3 + at + at // size * 2] = stones.get(tile, variants.WALL)
-    found = variants.outcome(field, size + 2, size + 3 + cell + cell // size * 2, k, RULES.index(variant))
+    found = variants.outcome(field, size + 2, size + 3 + cell + cell // size * 2, k, RULES[variant])
     return 1 if found == variants.WIN else -1 if found else 0
 
 

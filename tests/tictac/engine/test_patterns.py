@@ -9,7 +9,7 @@ from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
 from tictac import Player
 from tictac.engine.search.searcher import Searcher
-from tictac.variants import FREESTYLE
+from tictac.variants import ANY_RUN
 
 
 def summary(searcher):
@@ -26,7 +26,7 @@ def summary(searcher):
     ],
 )
 def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
-    rng, effects, rule = random.Random(f"{variant} {size}"), set(), naive.RULES.index(variant)
+    rng, effects, rule = random.Random(f"{variant} {size}"), set(), naive.RULES[variant]
     for _ in range(1 if size == 20 else 6):
         # X crowds the top and the left, so that long runs arise.
         cells = sorted(range(size * size), key=lambda cell: min(divmod(cell, size)) // 4 + 1.5 * rng.random())
@@ -47,11 +47,11 @@ def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
         while before:
             searcher.undo()
             assert summary(searcher) == before.pop()
-    assert effects == ({-1, 0, 1} if variant == "renju" else {0, 1}) or size == 20
+    assert effects == ({-1, 0, 1} if variant == "renju" else {0, 1})
 
 
 def test_mirror_images_are_worth_the_same():
     board = np.array(naive.rows(naive.quiet_tiles(random.Random(0), 15, 5, free=190)), np.uint8)
     images = [np.rot90(face, turns) for face in (board, board.T) for turns in range(4)]
-    positions = [Searcher(image.tobytes(), 5, FREESTYLE, Player.X, 1).position for image in images]
+    positions = [Searcher(image.tobytes(), 5, ANY_RUN, Player.X, 1).position for image in images]
     assert len({(each["worth"][0], each["keys"][0].min()) for each in positions}) == 1

@@ -12,7 +12,7 @@ from tictac import Outcome, Player, best_move, judge
 from tictac.engine.board import play
 from tictac.engine.search.root import Analysis, _revised
 from tictac.engine.search.searcher import Searcher
-from tictac.variants import FREESTYLE
+from tictac.variants import ANY_RUN
 
 SMALL_BUDGETS = (1, 3, 10, 30, 100, 300, 1000)
 
@@ -105,7 +105,7 @@ def test_an_open_three_is_stopped_in_gomoku():
 def test_a_move_that_grading_refutes_gives_way_to_the_best_other(refuted, other):
     """Of the two ends of an open three, one is said to lose. No other blank stops it."""
     tiles = [X if sector in (112, 113, 114) else O if sector in (98, 128) else 0 for sector in range(1, 226)]
-    searcher = Searcher(bytes(tiles), 5, FREESTYLE, Player.O, 1000)
+    searcher = Searcher(bytes(tiles), 5, ANY_RUN, Player.O, 1000)
     cell = searcher.cell(refuted)
     assert searcher.sector(_revised(searcher, Analysis(cell, None), {cell: Outcome.LOSS}, 1000).cell) == other
 

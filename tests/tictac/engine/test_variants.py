@@ -72,7 +72,7 @@ def test_the_pruning_search_proves_only_what_is_so(variant, size, k):
             lambda *a: seek(a[0], Outcome.LOSS, a[1]),
         ):
             searcher = Searcher(
-                bytes(tiles), k, naive.RULES.index(variant), Player.X if mark == X else Player.O, 3000
+                bytes(tiles), k, naive.RULES[variant], Player.X if mark == X else Player.O, 3000
             )
             if (found := search(searcher, 3000)).outcome:
                 proofs += 1

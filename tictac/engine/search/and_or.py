@@ -28,7 +28,7 @@ from tictac.engine.search.shapes import FIVE, FORK, FOUR, QUIET, threat_of
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.structs import lowest_bit, popcount
 from tictac.engine.transpositions import EXACT, FOREVER, probe, store
-from tictac.variants import FREESTYLE, RENJU
+from tictac.variants import ANY_RUN, FOULS
 
 # A result is one of these, or else the number of his own moves within which the attacker wins.
 NEVER = 0  # no win by such threats, however long; with QUIET, no win at all
@@ -55,7 +55,7 @@ def prove(search: Search, attacker: int, least: int, moves: int) -> int:
     if position.blanks == 0 or (least != QUIET and threat == QUIET and not attacking):
         return NEVER
     # Erdős and Selfridge's defence needs every blank to be allowed, and a win to need a line.
-    bounded = least == QUIET and not (position.variant == RENJU and attacker == 1)
+    bounded = least == QUIET and not (position.rule & FOULS != 0 and attacker == 1)
     shortfall = 0
     if least == QUIET:
         turns = (position.blanks + attacking) // 2
@@ -185,9 +185,7 @@ def _narrow(search: Search, count: int, least: int, shortfall: int, weighed: boo
             continue
         if weighed:
             # Only in freestyle does a stone never harm its owner, or matter outside every window.
-            if search.potential[cell] < shortfall or (
-                search.appeal[cell] == 0 and position.variant == FREESTYLE
-            ):
+            if search.potential[cell] < shortfall or (search.appeal[cell] == 0 and position.rule == ANY_RUN):
                 continue
             score = 32 * (search.appeal[cell] + search.potential[cell]) >> max(position.k - 10, 0)
             entry = min(score + grid_at(position.grid).centrality[cell], MAX_SCORE) << CELL_BITS | cell

@@ -14,7 +14,6 @@ from tictac.engine.search.root import Analysis, continuation
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, looks_solvable
 from tictac.engine.stopping import Stop
-from tictac.judging.single import VARIANT_CODES
 from tictac.rules import Outcome, Player, Variant
 
 _RANKS = {outcome: rank for rank, outcome in enumerate(Outcome)}
@@ -34,7 +33,7 @@ def review_game(
     size: int, k: int, variant: Variant, sectors: Sequence[int], nodes: int, stop: Stop
 ) -> GameReview:
     """Review a legal game, which has no moves after the deciding one."""
-    searcher = Searcher(bytes(size * size), k, VARIANT_CODES[variant], Player.X, nodes)
+    searcher = Searcher(bytes(size * size), k, variant.rule, Player.X, nodes)
     cells = [searcher.cell(sector) for sector in sectors]
     for_defence = nodes * searcher.plan.defence_percent // 100
     with stop.watching(searcher.interrupt):

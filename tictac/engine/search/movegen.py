@@ -19,7 +19,7 @@ from tictac.engine.search.position import (
 from tictac.engine.search.shapes import FIVE, FORK, SUSPECT, prior, threat_of
 from tictac.engine.search.state import Search
 from tictac.engine.structs import lowest_bit
-from tictac.variants import CARO
+from tictac.variants import OPEN_END
 
 TOP = (1 << 31) - 1  # above every entry of a list
 MAX_SCORE = (TOP >> CELL_BITS) - 2
@@ -107,8 +107,8 @@ def list_defences(search: Search, threat: int) -> int:
                 continue
             if found < 0:
                 search.lists[ply, 0], found = target, 1
-                # Only in the two kinds of caro can a five be stopped from beside it.
-                for direction in range(4 if threat == FORK or position.variant >= CARO else 0):
+                # Only where it needs an open end can a five be stopped from beside it.
+                for direction in range(4 if threat == FORK or position.rule & OPEN_END else 0):
                     if position.codes[target] >> 16 * (1 - side) + 4 * direction & 15 >= patterns.CLOSED_FOUR:
                         lane, bit = grid.lane[target, direction], grid.bit[target, direction]
                         around = ~(position.lanes[lane, 0] | position.lanes[lane, 1]) >> bit - position.radius

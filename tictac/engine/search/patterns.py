@@ -48,7 +48,7 @@ class PatternTable:
     """
 
     k: int
-    variant: int
+    rule: int
     radius: int  # how far along a lane a stone can change a pattern
     indexed: Annotated[Ints, np.uint8, 1 << _INDEX_BITS]
     hashed: Annotated[Ints, np.int64, 1 << _HASH_BITS]  # for surroundings too long to be an index
@@ -76,7 +76,7 @@ def _look_further(table: PatternTable, xs: int, os: int) -> int:
         known, margin = check, k - table.radius
         for side in range(2):
             own, other = (os, xs) if side else (xs, os)
-            known |= classify(own << margin, other << margin, k, table.variant, ALTAIR + side) << 4 * side
+            known |= classify(own << margin, other << margin, k, table.rule, ALTAIR + side) << 4 * side
         table.hashed[slot] = known
     if 2 * width <= _INDEX_BITS:
         table.indexed[xs | os << width] = known & 255 ^ _UNSET
@@ -84,10 +84,10 @@ def _look_further(table: PatternTable, xs: int, os: int) -> int:
 
 
 @internal
-def classify(own: int, other: int, k: int, variant: int, stone: int) -> int:
+def classify(own: int, other: int, k: int, rule: int, stone: int) -> int:
     """The pattern that `stone` makes on bit k, given the k cells on either side."""
     own |= 1 << k
-    opponent, restricted = ALTAIR + EZIO - stone, has_forbidden_moves(variant, stone)
+    opponent, restricted = ALTAIR + EZIO - stone, has_forbidden_moves(rule, stone)
     least, count, runners_up = k + 1, 0, 0  # the fewest stones that a window lacks, and how many lack so few
     gaps = shared = 0  # the blanks of those windows, and the blanks that two of them have in common
     stoppers, next_gaps = -1, -1
@@ -98,7 +98,7 @@ def classify(own: int, other: int, k: int, variant: int, stone: int) -> int:
             continue
         before, after = _content(own, other, start - 1, stone), _content(own, other, start + k, stone)
         length, lacking = k + (before == stone) + (after == stone), window & ~own
-        if not _run_wins(variant, stone, length, k, before, after):
+        if not _run_wins(rule, stone, length, k, before, after):
             overline |= lacking == 0
             continue
         need = popcount(lacking)
@@ -107,10 +107,10 @@ def classify(own: int, other: int, k: int, variant: int, stone: int) -> int:
             least, count, gaps, shared, stoppers = need, 0, 0, 0, -1
         if need == least:
             count, shared, gaps = count + 1, shared | gaps & lacking, gaps | lacking
-            # In caro a stone at a window's end can spoil it too.
-            if before == EMPTY and not _run_wins(variant, stone, length, k, opponent, after):
+            # Where a run needs an open end, a stone at a window's end can spoil it too.
+            if before == EMPTY and not _run_wins(rule, stone, length, k, opponent, after):
                 lacking |= 1 << start - 1
-            if after == EMPTY and not _run_wins(variant, stone, length, k, before, opponent):
+            if after == EMPTY and not _run_wins(rule, stone, length, k, before, opponent):
                 lacking |= 1 << start + k
             stoppers &= lacking
         elif need == least + 1:

@@ -41,7 +41,7 @@ class Position:
     patterns: int
     shapes: int
     k: int
-    variant: int
+    rule: int
     radius: int
     long_lanes: Annotated[Ints, np.uint8, LANES]  # those with room for a line
     long_lane_count: int

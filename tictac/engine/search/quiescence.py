@@ -8,7 +8,7 @@ from tictac.engine.search.position import Position, count_of, is_forbidden, make
 from tictac.engine.search.shapes import FIVE, FOLLOWED_UP, FORK, FOUR_THREE, threat_of
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.structs import lowest_bit
-from tictac.variants import RENJU
+from tictac.variants import FOULS
 
 
 @internal
@@ -22,7 +22,7 @@ def vcf(search: Search, fours: int, previous: int) -> tuple[int, int]:
     checks = count_of(position, 1 - side, FIVE)
     if fours == 0 or checks > 1:
         return 0, NO_CELL
-    traps = position.variant == RENJU and side == 1  # any four wins if its block is forbidden
+    traps = position.rule & FOULS != 0 and side == 1  # any four wins if its block is forbidden
     for word in range(WORDS):
         cells = position.forcing[ply, side, word]
         while cells:

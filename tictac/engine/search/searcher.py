@@ -20,7 +20,7 @@ from tictac.engine.search.tuning import PLAN, TUNING, Plan, Tuning
 from tictac.engine.structs import address_of, allocate, word_of, words_of
 from tictac.engine.tiles import BLANK, FIELD_OF_TILE
 from tictac.rules import Player
-from tictac.variants import EMPTY, FREESTYLE, RENJU, WALL
+from tictac.variants import ANY_RUN, EMPTY, FOULS, WALL
 
 # A small board is solved in less time than NumPy takes to look fields up by name, so these go by number.
 _NODES, _LIMIT, _INTERRUPTED = (word_of(Search, name) for name in ("nodes", "limit", "interrupted"))
@@ -42,7 +42,7 @@ class Searcher:
         plan: Plan = PLAN,
         weights: Path = WEIGHTS,
     ) -> None:
-        """`rule` is a variant as `tictac.variants` numbers it. `nodes` only sizes the table."""
+        """`rule` is a sum of the flags of `tictac.variants`. `nodes` only sizes the table."""
         kernels.load()
         self.size, self.k, self.tuning, self.plan = isqrt(len(tiles)), k, tuning, plan
         self.state = allocate(Search, SCRATCH)
@@ -119,13 +119,13 @@ class Searcher:
 def _settings(size: int, k: int, rule: int, weights: Path) -> "tuple[array[int], object]":
     """A Position's fields from `grid` to `radius`, and the structs that they point to."""
     patterns = _pattern_table(k, rule)
-    shared = grid_of(size), patterns, shapes_of(rule == RENJU, weights)
+    shared = grid_of(size), patterns, shapes_of(bool(rule & FOULS), weights)
     return array("q", [*map(address_of, shared), k, rule, patterns["radius"]]), shared
 
 
 @lru_cache(maxsize=16)
 def _pattern_table(k: int, rule: int) -> Any:
     table = allocate(PatternTable)
-    table["k"], table["variant"] = k, rule
-    table["radius"] = k - (rule == FREESTYLE)  # elsewhere the ends of a line matter too
+    table["k"], table["rule"] = k, rule
+    table["radius"] = k - (rule == ANY_RUN)  # elsewhere the ends of a line matter too
     return table
