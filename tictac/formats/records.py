@@ -73,6 +73,8 @@ class Block(NamedTuple):
 
 Item = Record | Skip | Block
 
+UNDECODED = "\ufdd0"  # stands for bytes that are not in the file's encoding; Unicode keeps it out of texts
+
 BLANK = Skip("blank")
 COMMENT = Skip("comment or rule")
 TITLE = Skip("title or header")

@@ -8,7 +8,19 @@ from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.conventions import Conventions, infer
-from tictac.formats.records import Bad, Block, Board, BrokenInput, Game, Item, Reading, Record, Skip, storable
+from tictac.formats.records import (
+    UNDECODED,
+    Bad,
+    Block,
+    Board,
+    BrokenInput,
+    Game,
+    Item,
+    Reading,
+    Record,
+    Skip,
+    storable,
+)
 from tictac.formats.text import BLOCK_BYTES, HEAD_BYTES
 from tictac.judging.text import game_line
 from tictac.options import Options
@@ -98,6 +110,8 @@ def _counted(
 
 
 def _is_parsed_here(block: Block, conventions: Conventions) -> bool:
+    if not block.text.isascii() and UNDECODED.encode() in block.text:
+        return True
     return len(block.text) < SMALL_BLOCK_BYTES if block.settings else bool(conventions.spelling)
 
 
@@ -112,6 +126,8 @@ def _weight(item: Record | Skip) -> int:
 
 def _applied(record: Record, conventions: Conventions) -> tuple[Any, ...]:
     """A game's line with its tags and labels, a board's state with its tags, or a fault."""
+    if _is_undecoded(record):
+        return (Fault("unsupported", "some bytes are not in the file's encoding; give the right --encoding"),)
     try:
         if isinstance(record, Game):
             size, moves, k, variant = conventions.game(record)
@@ -121,6 +137,13 @@ def _applied(record: Record, conventions: Conventions) -> tuple[Any, ...]:
         return (Fault(record.code, storable(record.reason)),)
     except InvalidRecord as error:
         return (Fault(error.code, storable(error.reason)),)
+
+
+def _is_undecoded(record: Record) -> bool:
+    if isinstance(record, Bad):  # a reason quotes the text that it is about
+        return UNDECODED in record.reason or ascii(UNDECODED)[1:-1] in record.reason
+    labels = record.labels if isinstance(record, Game) else None
+    return bool(labels or record.tags) and ascii(UNDECODED)[1:-1] in repr((labels, record.tags))
 
 
 def _segment(first: int, pending: list[tuple[Any, ...]], conventions: Conventions) -> Segment:

@@ -1,60 +1,54 @@
 """Text in any usual encoding and with any line ends becomes UTF-8 with LF."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from tictac.formats import BrokenInput
+from tictac.formats.records import UNDECODED
 from tictac.lazy import lazy
 
 if TYPE_CHECKING:
-    import chardet
+    import webencodings
+    from turbohtml import detect
 else:
-    chardet = lazy("chardet")
+    webencodings = lazy("webencodings")
+    detect = lazy("turbohtml.detect")
 
-# A few names among numbers are too little to tell a hundred encodings apart. Others need `--encoding`.
-_ENCODINGS = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-]
-_DECLARED = re.compile(
+# A few names among numbers are too little to tell more encodings apart. Others need `--encoding`.
+_UNDECLARED = ("utf-8", "windows-1252", "windows-1251", "gbk")
+_DECLARATION = re.compile(
     rb"""\s*+<\?xml[^>]*?encoding\s*+=\s*+["']([-\w]++)|(?s:.*?)[;\]]\s*+CA\[([-\w]++)\]"""
 )
-# Programs on Windows declare these, and write letters that only the larger sets have.
-_SUPERSETS = {
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-    "iso8859-1": "cp1252",
-}
 _DECLARATION_BYTES = 4096
+_SAMPLE = re.compile(rb"[\x80-\xff].{0,16384}[\x80-\xff]*+.?", re.DOTALL)  # ends between two characters
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _DOS_END_OF_FILE = b"\x1a"
 
+codecs.register_error("tictac.mark", lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+
 
 class Decoder:
-    """Decodes one file. Unless it is given, `encoding` is told from the first block that is not ASCII."""
+    """Decodes one file. Bytes that are not in its encoding become UNDECODED, which rejects their record.
+
+    `encoding` is None for as long as none was given and the text is plain ASCII.
+    """
 
     def __init__(self, encoding: str | None) -> None:
         self.encoding = encoding
 
     def whole(self, data: bytes) -> bytes:
+        """The text of a file that is all in memory."""
         if not self.encoding and data.isascii() and b"\0" not in data:
             return _with_line_feeds(data).removesuffix(_DOS_END_OF_FILE)
         return b"".join(self.blocks(iter((data,))))
 
     def blocks(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Each block that comes out ends between two characters."""
+        """The text of a file that comes in large blocks. Each that comes out ends between two characters."""
         held = b""
         for block in self._as_utf8(blocks):
             block = held + block
@@ -64,43 +58,47 @@ class Decoder:
         yield _with_line_feeds(held)
 
     def _as_utf8(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        decoder = declared = None
-        for number, block in enumerate(blocks):
-            declared = declared if number else _declared_in(block)
-            if not self.encoding and block.isascii() and (number or b"\0" not in block):
-                yield block
-                continue
-            self.encoding = self.encoding or _encoding_of(block, declared)
-            decoder = decoder or codecs.getincrementaldecoder(self.encoding)("replace")
-            yield self._decoded(decoder, block)
-        yield self._decoded(decoder, b"") if decoder else b""
-
-    def _decoded(self, decoder: codecs.IncrementalDecoder, block: bytes) -> bytes:
+        start = block = next(blocks, b"")
+        if not self.encoding and (marked := json.detect_encoding(start)) != "utf-8":
+            self.encoding = marked  # a byte order mark, or the zero bytes of UTF-16 and UTF-32
+        while not self.encoding and block.isascii():
+            yield block
+            if not (block := next(blocks, b"")):
+                return
+        if not self.encoding:
+            try:
+                block += b"".join(islice(blocks, 1))  # the first accent may lie at the very end of its block
+            except BrokenInput as error:
+                blocks = error.when_iterated()
+            self.encoding = _encoding_of(block, _declared_in(start))
         try:
-            text = decoder.decode(block, final=not block)
+            for text in codecs.iterdecode(chain((block,), blocks), self.encoding, "tictac.mark"):
+                yield text.replace("\ufeff", "").encode()  # files joined with `cat` have marks in the middle
         except UnicodeError as error:
-            raise BrokenInput(
-                "unsupported", f"the file is not {self.encoding} ({error}); give another --encoding"
-            ) from None
-        # Files joined with `cat` have byte order marks in the middle too.
-        return text.replace("\ufeff", "").encode(errors="replace")
+            reason = f"the file is not {self.encoding} ({error}); give another --encoding"
+            raise BrokenInput("unsupported", reason) from None
+
+
+def _encoding_of(text: bytes, declared: str | None) -> str:
+    """The codec for `text`, which is not all ASCII, as the detector of Firefox tells it."""
+    found = _SAMPLE.search(text)
+    assert found
+    sample = text[max(0, found.start() - 64) : found.end()]
+    # An editor that saves a file as UTF-8 leaves its declaration as it was.
+    allowed = frozenset(("utf-8",) if declared else _UNDECLARED)
+    # The hint of a Western domain keeps an accent among Latin letters from passing for Cyrillic or Chinese.
+    match = detect.detect(sample, detect.Detection(allowed=allowed, tld="fr"))
+    return codecs.lookup(match.encoding or declared or "windows-1252").name
 
 
 def _declared_in(start: bytes) -> str | None:
-    """The encoding that SGF or XML states, if the statement itself can be written in it."""
-    if found := _DECLARED.match(start, 0, _DECLARATION_BYTES):
+    """The codec that SGF or XML states, as browsers take its name, if the statement can be written in it."""
+    if found := _DECLARATION.match(start, 0, _DECLARATION_BYTES):
+        label = (found[1] or found[2]).decode()
+        name = known.codec_info.name if (known := webencodings.lookup(label)) else label
         with suppress(LookupError, ValueError):
-            name = codecs.lookup((found[1] or found[2]).decode()).name
-            if b"CA[]".decode(name, "replace") == "CA[]" and not name.startswith(("utf", "ascii")):
-                return _SUPERSETS.get(name, name)
+            return name if b"CA[]".decode(name) == "CA[]" else None
     return None
-
-
-def _encoding_of(block: bytes, declared: str | None) -> str:
-    """A declaration yields only to Unicode: an editor that converts a file leaves it as it was."""
-    found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS, compat_names=False)
-    detected = found["encoding"] or "utf-8"  # binary data has none
-    return detected if detected.startswith("utf") else declared or detected
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -159,9 +159,10 @@ def test_a_declared_encoding_counts_unless_the_bytes_belie_it(declared, written,
     assert [record.labels[0] for text in (sgf, xml) for record in read(text.encode(written))] == [name] * 2
 
 
-def test_a_declaration_of_utf8_that_the_bytes_belie_is_passed_over():
-    (game,) = read("(;GM[4]CA[UTF-8]PB[Ольга Смирнова]PW[birch];B[hh])".encode("cp1251"))
-    assert game.labels[0] == "Ольга Смирнова"
+def test_a_declaration_of_utf8_that_the_bytes_belie_asks_for_the_encoding():
+    data = "(;GM[4]CA[UTF-8]PB[Ольга Смирнова]PW[birch];B[hh])".encode("cp1251")
+    assert "--encoding" in read(data)[0].reason
+    assert read(data, encoding="cp1251")[0].labels[0] == "Ольга Смирнова"
 
 
 def test_a_first_line_of_two_squares_is_a_game():

@@ -3,7 +3,6 @@
 import gzip
 import json
 import random
-import re
 from string import ascii_lowercase
 
 import pytest
@@ -163,8 +162,7 @@ def test_gomocup_games_come_back_in_their_places(layout, seed, monkeypatch):
     records = read(as_read(rng, "\n".join(text)), f"games.{layout}")
     assert [(record.number, record.line, record.game) for record in records] == expected
     assert all((record.k, record.tags["program2"]) == (5, "second.zip") for record in records if record.game)
-    # One accent among numbers may be given the wrong Windows encoding.
-    assert all(re.fullmatch("Premi.re", record.tags["program1"]) for record in records if record.game)
+    assert all(record.tags["program1"] == "Première" for record in records if record.game)
 
 
 @pytest.mark.parametrize("seed", range(40))
