@@ -36,15 +36,15 @@ def test_a_session_over_pipes():
     )
 
 
-@pytest.mark.parametrize("rule", [0, 1, 4, 8])
-def test_two_brains_play_a_legal_game(rule):
+@pytest.mark.parametrize(("rule", "variant"), [(0, "freestyle"), (1, "exact"), (4, "renju"), (8, "caro")])
+def test_two_brains_play_a_legal_game(rule, variant):
     brains, moves = [started(f"rule {rule}", f"max_node {nodes}") for nodes in (5000, 100)], []
     command = "BEGIN"
-    while not moves or judge(15, moves, 5[rule]).verdict == "Unfinished":
+    while not moves or judge(15, moves, 5, variant).verdict == "Unfinished":
         x, y = map(int, tell(brains[len(moves) % 2], command).split(","))
         moves.append(15 * y + x + 1)
         command = f"TURN {x},{y}"
-    assert judge(15, moves, 5[rule]).forbidden is None
+    assert judge(15, moves, 5, variant).forbidden is None
 
 
 @pytest.mark.parametrize(
