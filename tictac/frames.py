@@ -76,7 +76,7 @@ def spelled(column: Any, spell: Callable[[Any], str]) -> list[str]:
     if isinstance(column, np.ndarray):
         return (
             _looked_up(range(_SMALL), column, str)
-            if column.max() < _SMALL
+            if column.max(initial=0) < _SMALL
             else list(map(str, column.tolist()))
         )
     return list(map(spell, column.tolist()))

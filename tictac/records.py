@@ -51,7 +51,7 @@ class VerdictRecord(Result):
     verdict: Verdict = about("Who won. Stale is a full field with no line; Unfinished stops early with none.")
     decided_at: int | None = about("The deciding move, from 1. Null without a winner.")
     length: int = about("The number of moves in the record.")
-    opening: int = about("Its first sector.")
+    opening: int | None = about("Its first sector. Null for a game without moves, such as a forfeit.")
     tags: dict[str, str] | None = about("Whatever else the record held, as texts.")
     variant: Variant = added("Which runs win.", Variant.FREESTYLE)
     altair_name: str | None = added("Who moved first.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tictac.analysis.swings import outcomes
 from tictac.errors import InvalidRecord
 from tictac.filters import Selection
-from tictac.judging.single import judge
+from tictac.judging.single import judge, judge_unplayed
 from tictac.lazy import lazy
 from tictac.records import (
     GameRecord,
@@ -69,7 +69,8 @@ def show(
     """Raises InvalidRecord if the record is a reject, and NotFound if there is none."""
     found, mistakes, review = lookup.find_record(database, selection, number, file)
     if isinstance(found, GameRecord):
-        game = judge(found.size, found.moves, found.k, found.variant)
+        rules = found.k, found.variant
+        game = judge(found.size, found.moves, *rules) if found.moves else judge_unplayed(found.size, *rules)
         better = [each.better for each in mistakes if each.move == found.lost_at]
         missed = _missed_wins(found, mistakes, review)
         return StoredGame(

@@ -70,11 +70,9 @@ def position_hashes(games: Batch, symmetric: bool, most: int) -> Iterator[tuple[
 
 def game_hashes(games: Batch) -> Hashes:
     """A hash of each game's rules and moves in order, which its rotations and reflections share."""
-    rows: Numbers = np.arange(games.count)
-    hashes, found = (
-        np.repeat(_rules_hashes(games)[:, None], SYMMETRIES, axis=1),
-        np.empty(games.count, np.uint64),
-    )
+    rows: Numbers = np.flatnonzero(games["length"])
+    found = _rules_hashes(games)
+    hashes = np.repeat(found[rows, None], SYMMETRIES, axis=1)
     for played in range(int(games["length"].max())):
         hashes ^= hashes >> 29
         hashes *= np.uint64(0xBF58476D1CE4E5B9)

@@ -61,7 +61,7 @@ def review(
             if (rows := np.flatnonzero(tabled & (sizes == size) & (ks == k))).size:
                 look_up_games(size, k, moves, starts[rows], ends[rows] - (decided_at[rows] > 0), findings)
     searched = {}
-    for row in np.flatnonzero(~tabled).tolist():
+    for row in np.flatnonzero(~tabled & (ends > starts[:-1])).tolist():
         size, variant = int(sizes[row]), list(Variant)[games["variant"][row]]
         budget = MAX_NODES if size <= MAX_TABLE_SIZE else nodes or DEFAULT_NODES
         question = size, int(ks[row]), variant, moves[starts[row] : ends[row]].tolist(), budget

@@ -60,7 +60,9 @@ class Conventions:
         """The game in sectors, which count from `base`. Raises InvalidRecord."""
         size, (numbers, form, _) = self.spelled(game)
         if not numbers:
-            raise InvalidRecord("no_moves", "the record has no moves")
+            if not all(self.labels(game) or Labels()):  # with both names and a result, it was a forfeit
+                raise InvalidRecord("no_moves", "the record has no moves")
+            form = "sectors"
         if form == "broken pairs":
             raise InvalidRecord("missing_move", "the moves are not all pairs of a row and a column")
         if size is None:

@@ -40,12 +40,21 @@ class ObjectReader:
         record = as_object(value)
         if not (interpreter := self.known.get(tuple(flattened(record)))):
             sample = Sample([record], self.options, typed=True)
-            if not (plan := plan_by_names(sample)):
+            if not (plan := plan_by_names(sample) or _plan_of_forfeit(record, sample)):
                 if sample.roles["moves"] or sample.roles["size"]:
                     raise InvalidRecord("no_moves", "the record has no list of moves")
                 raise InvalidRecord("no_records", 'the object has neither "board" nor "moves"')
             interpreter = Interpreter(plan, self.options)
         return interpreter.read(line, record)
+
+
+def _plan_of_forfeit(record: Fields, sample: Sample) -> Plan | None:
+    """The plan for an object with two players and a result, and nothing that might be moves."""
+    is_labelled = all(sample.roles[role] for role in (*names.PLAYERS, "claimed"))
+    may_have_moves = sample.roles["moves"] or any(
+        isinstance(value, list) or is_game(value) for value in flattened(record).values()
+    )
+    return Plan("moves", [["moves"]]) if is_labelled and not may_have_moves else None
 
 
 def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:

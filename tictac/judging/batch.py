@@ -101,7 +101,7 @@ def _judge_plainly(
             faults.append(Fault(invalid.code, invalid.reason))
             continue
         codes = VARIANT_CODES[game.variant], _VERDICT_CODES[game.verdict]
-        results.append((game.size, game.k, *codes, game.decided_at or 0, game.length, game.opening))
+        results.append((game.size, game.k, *codes, game.decided_at or 0, game.length, game.opening or 0))
         played.append(moves)
     columns = np.array(results, np.int16).reshape(-1, len(_RESULTS)).T.copy()
     return legal, Batch(zip(_RESULTS, columns, strict=True), moves=Lists.of(played)), faults

@@ -1,4 +1,4 @@
-"""The compiled judge. It plays legal games only, and leaves the others for the plain judge to word."""
+"""The compiled judge. It plays legal games that have moves, and leaves the others to the plain judge."""
 
 from functools import cache
 

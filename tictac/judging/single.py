@@ -1,7 +1,7 @@
 """The judge for one game. It needs no compiler, and it words the reason of every illegal game."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import index
 
@@ -30,7 +30,7 @@ class Judgement(Record):
     verdict: Verdict
     decided_at: int | None
     length: int
-    opening: int
+    opening: int | None  # None only for a stored game that was never played
     winning_line: tuple[int, ...]  # its sectors; empty unless a line won
     variant: Variant = Variant.FREESTYLE
     forbidden: str | None = None  # why the deciding move lost: double-three, double-four or overline
@@ -53,6 +53,14 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
         verdict = Verdict.STALE if len(sectors) == size * size else Verdict.UNFINISHED
     forbidden = _FOULS.get(outcome)
     return Judgement(size, k, verdict, decided_at or None, len(sectors), sectors[0], line, rule, forbidden)
+
+
+def judge_unplayed(size: int, k: int | None = None, variant: str | None = None) -> Judgement:
+    """The judgement of a game that was decided before its first move, as by a forfeit.
+
+    Raises InvalidRecord for a size or a k that no game may have.
+    """
+    return replace(judge(size, [1], k, variant), length=0, opening=None)
 
 
 def usual_k(size: int, variant: str | None) -> int:

@@ -1,13 +1,14 @@
 """One line of a `Games` segment: the size and the moves, and then perhaps `k=5` and `variant=renju`.
 
-Spaces, tabs, commas or semicolons stand between them.
+Spaces, tabs, commas or semicolons stand between them. A game with both names and a result, but no moves, has
+the word `unplayed` in their place.
 """
 
 import re
 from collections.abc import Iterable
 
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.judging.single import Judgement, check_game, judge, usual_k
+from tictac.judging.single import Judgement, check_game, judge, judge_unplayed, usual_k
 from tictac.options import parse_word
 from tictac.rules import Variant
 from tictac.segments import Games
@@ -15,6 +16,7 @@ from tictac.segments import Games
 # Less text than this is judged in plain Python sooner than the compiled judge can be loaded.
 WORTH_COMPILING = 128 * 1024
 
+_UNPLAYED = "unplayed"
 _TOKEN = re.compile(r"[^ \t\r\n,;]+")
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,30})(?:\.0*)?")
 
@@ -30,6 +32,8 @@ def judge_line(line: bytes, games: Games) -> tuple[Judgement, list[int]]:
         k = _number(tokens.pop().removeprefix("k="), "k")
     if not tokens:
         raise InvalidRecord("no_moves", "the record is empty")
+    if games.labels and tokens[1:] == [_UNPLAYED]:  # lines without labels may be as a user typed them
+        return judge_unplayed(_number(tokens[0], "the size"), k, variant), []
     size, *moves = (
         int(token)
         if len(token) < 4 and token.isdecimal()
@@ -44,7 +48,7 @@ def judge_line(line: bytes, games: Games) -> tuple[Judgement, list[int]]:
 
 def game_line(size: int, moves: Iterable[int], k: int | None = None, variant: str | None = None) -> str:
     """The line that `judge_line` reads as this game."""
-    line = f"{size} {' '.join(map(str, moves))}"
+    line = f"{size} {' '.join(map(str, moves)) or _UNPLAYED}"
     return line + ("" if k is None else f" k={k}") + (f" variant={variant}" if variant else "")
 
 

@@ -60,7 +60,8 @@ def about_nothing(connection: Connection, selection: Selection) -> list[str]:
         return [f"{which} reviewed; `tictac review JOB` finds mistakes", *unfinished]
     if not count(connection, Selection(selection.kind, selection.jobs)):
         return [f"there are no {noun} in {where}", *unfinished]
-    filters = selection.each_filter()
+    if not (filters := selection.each_filter()):  # as for the openings of games without moves
+        return unfinished
     if alone := [wording for wording, each in filters.items() if not count(connection, each)]:
         return [f"no {noun} in {where} match {', and none match '.join(alone)}", *unfinished]
     return [f"no {noun} in {where} match {' and '.join(filters)} together", *unfinished]

@@ -55,6 +55,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
 def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
     cursor, records, room = Cursor(text), GomokuRecords(options), MAX_LISTED_BYTES
     listed: Listed = {}
+    first_ids: dict[str, str] = {}  # by a player's name
     while cursor.skip(_BETWEEN, may_be_long=True):
         if not (opening := re.compile(_OPENING).match(cursor.buffer, cursor.at)):
             raise BrokenInput(
@@ -73,8 +74,10 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
             element = _parsed(markup)
         except InvalidRecord:
             continue  # the games that refer to it show its id
-        name = " ".join(filter(None, (element.get("name"), element.get("surname"))))
+        name = " ".join(filter(None, (element.get("name"), element.get("surname")))).strip()
         listed[kind, element.get("id")] = name, _variant_of(element) if kind == "rule" else None
+        if kind == "player" and name:
+            _tell_apart(listed, name, {first_ids.setdefault(name, element.get("id")), element.get("id")})
         if (room := room - len(markup[:1000]) - len(name)) < 0:
             raise BrokenInput(
                 "too_large", f"the lists of players and tournaments are over {MAX_LISTED_BYTES >> 20} MB"
@@ -82,6 +85,13 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
     yield _AROUND._replace(extent=cursor.claim())
     if cursor.broken:
         raise cursor.broken
+
+
+def _tell_apart(listed: Listed, name: str, ids: set[str]) -> None:
+    """Add their ids to the name that two players share, so that they are rated as two."""
+    for each in ids if len(ids) > 1 else ():
+        if listed["player", each][0] == name:
+            listed["player", each] = f"{name} (#{each})", None
 
 
 def _end_of(cursor: Cursor, kind: str) -> int:

@@ -32,6 +32,7 @@ export function slipsOf(game) {
 }
 
 export function comment(game, move, slip) {
+  if (!game.length) return "The record has a result, but no moves.";
   if (move === 0) return "The field is empty. Altair plays X, and moves first.";
   const taken = `Move ${move}: ${sideOf(move)} takes ${place(game.moves[move - 1], game.size)}`;
   if (move === game.decided_at && game.forbidden)

@@ -58,7 +58,8 @@ export const COLUMNS = {
     figure("Moves", "length"),
     column(
       "Opening",
-      ({ opening, size }) => (hasCoordinates(size) ? `${shortPlace(opening, size)} (${opening})` : opening),
+      ({ opening, size }) =>
+        opening && hasCoordinates(size) ? `${shortPlace(opening, size)} (${opening})` : opening,
       "number",
     ),
     FILE,

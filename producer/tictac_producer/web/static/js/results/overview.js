@@ -38,7 +38,7 @@ export function Overview({ query, filters, version }) {
         control=${field && html`<${FieldPicker} field=${field} fields=${fields} />`}>
         <${Loaded} of=${openings}>
           ${({ records }) => html`
-            <${OpeningsChart} size=${field.size} rows=${records}
+            <${OpeningsChart} size=${field.size} rows=${records.filter((row) => row.opening)}
               onPick=${(opening) => narrow(field, { opening })} />
           `}
         <//>
