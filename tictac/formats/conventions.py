@@ -54,7 +54,7 @@ class Conventions:
     pair_base: int | None = None  # for rows and columns; None where it is in doubt
     claims: dict[str, str] = field(default_factory=dict)  # what a code for the winner means
     tiles: dict[str, int] | None = None  # the file's own symbols for X, O and blank
-    players: dict[str, int] | None = None  # the tiles of players who are numbered, where the boards' are not
+    players: dict[str, int] | None = None  # the tile of each number or colour that names a player
 
     def game(self, game: Game) -> Play:
         """The game in sectors, which count from `base`. Raises InvalidRecord."""
@@ -87,7 +87,7 @@ class Conventions:
         values = {name: board.given.get(name, self.given.get(name)) for name in BOARD_OPTIONS}
         state = BoardState(tiles.translate(board.rows, self.tiles), **values)
         if "player" in board.given:
-            player = tiles.side_of(board.given["player"], self.tiles or self.players)
+            player = tiles.side_of(board.given["player"], self.players or self.tiles)
             return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
         if "first" in board.given and not state.player:
             marks = Counter(tile for row in state.board for tile in row)
@@ -146,7 +146,7 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     notes += claims.check_starters(verdicts, options)
     boards = [record for record in sample if isinstance(record, Board)]
     found.tiles = tiles.parse_tiles(options.tiles) if options.tiles else tiles.infer([b.rows for b in boards])
-    found.players = tiles.numbered_players(board.given.get("player", "") for board in boards)
+    found.players = tiles.infer_players(boards, found.tiles)
     if found.tiles and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*found.tiles))
     return found, notes

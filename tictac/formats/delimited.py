@@ -79,7 +79,7 @@ def rows_of(lines: Iterable[Line], delimiter: str, width: int = 0) -> Iterator[C
 
 
 def _is_open(text: str, delimiter: str) -> bool:
-    return bool(text.count('"') % 2 and re.search(rf'(?:^|[{delimiter}]) *+"(?>[^"]|"")*+$', text))
+    return bool(text.count('"') % 2 and re.search(rf'(?:^|[{delimiter}](?<!  )) *+"(?>[^"]|"")*+$', text))
 
 
 def _continued(start: str, ahead: deque[Line], delimiter: str, width: int) -> str:

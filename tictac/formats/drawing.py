@@ -11,10 +11,11 @@ from tictac.formats.spelling import plain_characters
 from tictac.formats.tiles import STANDARD, symbol
 from tictac.rules import MIN_SIZE
 
-_GRID_LINE = re.compile(r"[-=─━┼┬┴┌┐└┘├┤+|: ]*(?:[+─━=]|--\||\|--|:-++:)[-=─━┼┬┴┌┐└┘├┤+|: ]*|\s*```\w*")
+_GRID_LINE = re.compile(r"(?=.*?(?:[+─━=]|--\||\|--|:-++:))[-=─━┼┬┴┌┐└┘├┤+|: ]*+|\s*+```\w*+")
 _BOLD = re.compile(r"\*\*(\w++)\*\*")
 _PUNCTUATION = str.maketrans({"│": "|", "[": None, "]": None, "`": None})
-_WITH_TURN = re.compile(r"\s*+([^\s,]{9,}+) ++([xoXO])\s*+")  # as in FEN
+_WITH_TURN = re.compile(r"\s*+([^\s,]{9,}+) ++((?i:[xobw]|black|white))\s*+")  # as in FEN
+_NAMED_ROW = re.compile(r"(\d\d?|[a-u])[:.)]?(?:\s++(.*))?")  # a row's name, and its first tile
 
 
 def board_rows(value: object) -> list[list[str]]:
@@ -104,7 +105,7 @@ def cells_of(line: str) -> list[str]:
     for separator in "|,;\t":
         if separator in line:
             cells = line.split(separator)
-            if separator == "|" and len(cells) >= MIN_SIZE + 2 and not cells[-1].strip():
+            if separator == "|" and len(cells) >= MIN_SIZE + 2 and cells[-1] in ("", " ", "\t"):
                 # A frame, perhaps with the row's number before it
                 cells = (
                     cells[:-1] if cells[0].strip().isdecimal() else cells if cells[0].strip() else cells[1:-1]
@@ -142,4 +143,16 @@ def without_coordinates(rows: list[list[str]]) -> list[list[str]]:
         labels = [row[end] for row in rows if len(row) > len(rows)]
         if len(labels) == len(rows) and (is_ruler(labels) or is_ruler(labels[::-1])):
             rows = [row[1:] if end == 0 else row[:-1] for row in rows]
-    return rows
+    return _without_row_names(rows)
+
+
+def _without_row_names(rows: list[list[str]]) -> list[list[str]]:
+    """In `1  X | O | X`, no bar parts the row's name from its first tile, which may be blank."""
+    firsts = [found for row in rows if row and (found := _NAMED_ROW.fullmatch(row[0]))]
+    names = [found[1] for found in firsts]
+    if len(firsts) < len(rows) or not (is_ruler(names) or is_ruler(names[::-1])):
+        return rows
+    others = {cell for row in rows for cell in row[1:]}
+    if not any(found[2] for found in firsts) and not others <= {"x", "o", ""}:  # then they may be tiles
+        return rows
+    return [[symbol(found[2] or ""), *row[1:]] for found, row in zip(firsts, rows, strict=True)]

@@ -40,6 +40,7 @@ class Plan(NamedTuple):
     # Where the content overrules what the names suggest: for each field, its names.
     roles: Mapping[str, Sequence[str]] = {}
     o_begins: bool | None = False  # for `sides`, where a record does not say; None if they take turns at it
+    ranges: bool = False  # `1:7` is seven moves, as R writes them
 
     def notes(self) -> list[str]:
         places = (repr(group[0]) + (f" to {group[-1]!r}" if group[1:] else "") for group in self.groups)
@@ -157,7 +158,7 @@ class Interpreter:
     def _listed(self, value: object) -> Moves:
         if self.wanted and isinstance(value, list):
             value = [move for move in value if not isinstance(move, dict) or self.is_wanted(move)]
-        return parse_moves(value, self.options.column)
+        return parse_moves(value, self.options.column, ranges=self.plan.ranges)
 
     def board(self, flat: Fields) -> tuple[list[list[str]], str | None]:
         """The rows of symbols, and the side to move if the drawing ends with it. Raises InvalidRecord."""

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 from statistics import median_high
 from typing import NamedTuple
 
 from tictac.formats import spelling
 from tictac.formats.evidence import most
 from tictac.formats.moves import has_empty_cell, missing_move, try_moves
+from tictac.formats.r_vectors import has_ranges, without_range, without_vectors
 from tictac.formats.records import BLANK, COMMENT, TITLE, Bad, Skip, shown
 from tictac.formats.text import OVERLONG, Line, Text, too_long
 
@@ -26,7 +27,7 @@ _PIECE = re.compile(
 )
 _MISTYPED = re.compile(r"-?\d.{0,3}|.\d{1,3}")
 _FIRST_TOKEN = re.compile(r"""[^\w(-]*+([\w.+-]+?)(?:[\s"']*+[,;:|)]|[\s"'-]|$)\s*+""")
-_LAST_TOKEN = re.compile(r"""[\s,;:|"']([\w.-]++)\W*+$""")
+_LAST_TOKEN = re.compile(r"""[\s,;:|"']([\w.-]++)[^\w.-]*+$""")
 
 
 class Row(NamedTuple):
@@ -49,6 +50,7 @@ class Splitter(NamedTuple):
     labels: tuple[int, int] = (0, 0)  # how many cells of words stand before the game, and at most after it
     has_id: bool = False  # the first number is a tag too
     has_result: bool = False  # and so is the last
+    ranges: bool = False  # `1:7` is seven moves, as R writes them
 
     @property
     def has_tags(self) -> bool:
@@ -63,7 +65,8 @@ class Splitter(NamedTuple):
             return Row(number, spelling.tokens_of(line), line.strip())
         if line == OVERLONG:
             return Row(number, ["", ""], fault=too_long(number))
-        if spelling.is_rule(line) or not spelling.tokens_of(text := _tidied(line)):
+        text = _tidied(without_range(line) if self.ranges else line)
+        if spelling.is_rule(line) or not spelling.tokens_of(text):
             return COMMENT if line.strip(" \t,;\"'") else BLANK
         if self.titles and _title_key(line) in self.titles:  # as `Game 2` is, after `Game 1`
             return TITLE
@@ -124,7 +127,8 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
             break
         titles.append(line)
     indented = most(_EMPTY_FIRST_CELL.match(line) for line in filled)
-    return titles, text, Splitter(frozenset(map(_title_key, titles)) - {""}, indented, labels)
+    keys = frozenset(map(_title_key, titles)) - {""}
+    return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled))
 
 
 def first_token(text: str) -> tuple[str, str]:
@@ -133,8 +137,8 @@ def first_token(text: str) -> tuple[str, str]:
 
 
 def _tidied(line: str) -> str:
-    """Without its comment, its decimal commas, and `size:` and `moves:`."""
-    line = _NAMED.sub(r"\1 ", spelling.without_comment(spelling.plain_characters(line)))
+    """Without its comment, its decimal commas, R's `c(…)`, and `size:` and `moves:`."""
+    line = _NAMED.sub(r"\1 ", without_vectors(spelling.without_comment(spelling.plain_characters(line))))
     return line.replace(",", ".") if _DECIMAL_COMMAS.fullmatch(line) else line
 
 
@@ -142,8 +146,10 @@ def _around_moves(line: str) -> tuple[list[str], str, list[str]]:
     """The cells before the longest run of moves, that run, and the cells after it."""
     score = spelling.score_at_end(line)
     pieces = islice(_PIECE.finditer(line, 0, score.start() if score else len(line)), _MOST_PIECES)
-    runs = [list(run) for are_moves, run in groupby(pieces, _is_moves) if are_moves]
-    spans = [(run[0].start(), run[-1].end()) for run in runs]
+    # Padding follows the moves. Before them it is a label, such as the `None` of a game that nobody won.
+    groups = (run for are_moves, run in groupby(pieces, _is_moves) if are_moves)
+    runs = (list(dropwhile(lambda piece: spelling.is_padding(piece[0]), run)) for run in groups)
+    spans = [(run[0].start(), run[-1].end()) for run in runs if run]
     start, end = max(spans, key=lambda span: span[1] - span[0], default=(0, 0))
     before, after = line[:start], line[end:]
     if re.search("[,;\t|]", line):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from itertools import pairwise, product
 from math import inf
 from operator import itemgetter
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
+from tictac.formats.attempts import check_attempts
 from tictac.formats.conventions import trial
 from tictac.formats.evidence import COMPLETE, LEGAL, most, nearly_all
 from tictac.formats.fields import FAULT, GAME_KINDS, Fields, Interpreter, Plan, flattened
@@ -111,6 +113,8 @@ def _find_log(sample: Sample) -> Log | None:
     plan = Plan("moves", [], size_roles(sample))
     results = [name for name in roles["claimed"] if name in others]
     log = Log(game, turn, place, side, results, plan, first if starts_anew and not is_doubled else None)
+    rows, unnumbered = [Row(0, row) for row in sample.rows], log._replace(first_turn=None)
+    check_attempts(sample.rows, partial(read_log, rows, unnumbered), sample.options)
     if "turn" in given or (turn and not is_doubled):
         return log
     falling = next((name for name in others if _falls(name, by_game(name))), None)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats import loose_json, names
+from tictac.formats.r_vectors import without_range, without_vectors
 from tictac.formats.records import Moves, shown
 from tictac.formats.spelling import (
     GAP,
@@ -33,17 +34,19 @@ _SIDES = frozenset({"x", "o", "b", "w", "altair", "ezio", "black", "white"})
 _NUMBERED_SIDES = ({"1", "2"}, {"0", "1"}, {"1", "-1"})
 
 
-def parse_moves(value: object, columns: tuple[str, ...] = ()) -> Moves:
+def parse_moves(value: object, columns: tuple[str, ...] = (), *, ranges: bool = False) -> Moves:
     """Read text such as `5 9`, `5-9`, `X5 O9`, `(1,1) (2,2)` or `b2c3`, or a list of moves.
 
-    Moves that are objects have their keys read as `columns` says. Raises InvalidRecord.
+    Moves that are objects have their keys read as `columns` says. With `ranges`, `1:7` is seven moves.
+    Raises InvalidRecord.
     """
     if isinstance(value, Moves):
         return value
     if isinstance(value, str) and value.startswith("[{"):
         value = loose_json.loads(value)
     if not isinstance(value, list):
-        return _from_text("" if value is None else as_text(value))
+        text = "" if value is None else without_vectors(as_text(value))
+        return _from_text(without_range(text) if ranges else text)
     if set(map(type, value)) <= {int}:
         return Moves(value)
     if all(isinstance(move, dict) for move in value):
@@ -210,7 +213,8 @@ def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Move
     if row and col:
         return from_places([row_and_col(move.get(row), move.get(col)) for move in moves], sides)
     if not sector:
-        reason = "the moves are objects with neither a sector nor a row and a col; give --column sector=NAME"
+        advice = "give --column sector=NAME, or --column row=NAME and --column col=NAME"
+        reason = f"the moves are objects with neither a sector nor a row and a col; {advice}"
         raise InvalidRecord("not_a_number", reason)
     places: list[Any] = [move.get(sector) for move in moves]
     if all(isinstance(place, dict) for place in places):

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
+from tictac.formats.attempts import check_attempts
 from tictac.formats.conventions import BOARD_OPTIONS
 from tictac.formats.drawing import is_board, is_flat
-from tictac.formats.evidence import most
+from tictac.formats.evidence import JUDGED_GAMES, most
 from tictac.formats.fields import Fields, Interpreter, Plan, flattened
 from tictac.formats.move_logs import Log, Row, plan_or_log, read_log
-from tictac.formats.moves import try_moves
-from tictac.formats.planning import plan_by_content, plan_by_names
+from tictac.formats.moves import each_move, try_moves
+from tictac.formats.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
 from tictac.formats.records import Bad, BrokenInput, Item, Skip, attempt
 from tictac.formats.samples import SAMPLE_ROWS, Sample
-from tictac.formats.spelling import whole
+from tictac.formats.spelling import is_index, whole
 from tictac.formats.tiles import STANDARD, symbol
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -69,9 +71,16 @@ def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:
         alike[tuple(flattened(record))].append(record)
     samples = ((keys, Sample(group, options, typed=True)) for keys, group in alike.items())
     plans = [(keys, plan) for keys, each in samples if (plan := plan_by_names(each) or plan_by_content(each))]
-    if records and not plans and not whole_sample.roles["size"]:
-        advice = "name the key with --column moves=NAME or --column board=NAME"
-        raise BrokenInput("no_records", f'no object of the JSON has "moves" or "board"; {advice}')
+    has_lists = any(isinstance(value, list) for row in whole_sample.rows for value in row.values())
+    if records and not plans and (has_lists or not whole_sample.roles["size"]):
+        raise BrokenInput("no_records", f'no object of the JSON has "moves" or "board"; {COLUMN_ADVICE}')
+    games, keys = (
+        records[:JUDGED_GAMES],
+        {name for _, plan in plans for group in plan.groups for name in group},
+    )
+    lists = (value for row in whole_sample.rows[: len(games)] for key, value in row.items() if key in keys)
+    moves = [move for each in lists if isinstance(each, list) for move in each if isinstance(move, dict)]
+    check_attempts(moves, partial(read_objects, [Row(0, game) for game in games], plans), options)
     return plans
 
 
@@ -93,6 +102,8 @@ def is_game(value: object) -> bool:
         return False
     if isinstance(value, list) and isinstance(value[0], list):
         return all(isinstance(pair, list) and len(pair) == 2 for pair in value)
+    if isinstance(value[0], dict):
+        return _are_move_objects(list(value))
     if isinstance(value, str) or (isinstance(value[0], str) and whole(value[0]) is None):
         moves = try_moves(value)
         if moves.form != "sectors":
@@ -120,27 +131,40 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
     return False
 
 
-def is_named_record(key: str, value: object) -> bool:
+def is_named_record(
+    key: str, value: object, columns: tuple[str, ...] = (), among_games: bool = False
+) -> bool:
     """As in `{"game_1": [5, 9, 3]}`. Among such games, a short or damaged one is one too."""
     if isinstance(value, list) and any(map(str.isdigit, key)):
         return True
-    return is_record(value) or (_is_long_game(value) and names.key(key) not in names.KNOWN)
+    may_be_game = _is_long_game(value) or (among_games and isinstance(value, list))
+    return is_record(value, columns) or (may_be_game and names.key(key) not in names.KNOWN)
+
+
+def holds_named_games(value: object) -> bool:
+    """Whether most values of an object are games, rather than two of them the moves of a game's two sides."""
+    if not isinstance(value, dict) or names.roles_of(tuple(value))["altair_moves"]:
+        return False
+    items = list(islice(value.items(), _ITEMS_LOOKED_AT))
+    if len(items) == 2:
+        one, other = (set(each_move(try_moves(item))) for _, item in items)
+        if one and other and one.isdisjoint(other):
+            return False
+    return most(_is_long_game(item) and is_named_record(key, item) for key, item in items)
 
 
 def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:
     if isinstance(value, dict) and not is_record(value, columns):
         items = list(islice(value.values(), _ITEMS_LOOKED_AT))
-        are_sides = len(items) == 2 and not {*try_moves(items[0]).numbers} & {*try_moves(items[1]).numbers}
-        games = (
-            _is_long_game(item) and is_named_record(key, item)
-            for key, item in zip(value, items, strict=False)
+        return holds_named_games(value) or any(
+            is_record(item, columns) or holds_records(item, columns) for item in items
         )
-        if most(games) and not (are_sides or names.roles_of(tuple(value))["altair_moves"]):
-            return True
-        return any(is_record(item, columns) or holds_records(item, columns) for item in items)
     if not isinstance(value, list) or not (items := value[:_ITEMS_LOOKED_AT]):
         return False
-    if any(is_record(item, columns) or (isinstance(item, dict) and holds_records(item)) for item in items):
+    if any(
+        is_record(item, columns) or (isinstance(item, dict) and holds_records(item, columns))
+        for item in items
+    ):
         return True
     if all(isinstance(item, str) and (len(item) != len(value) or "/" in item) for item in items):
         return most(is_board(item) or _is_long_game(item) for item in items)
@@ -183,6 +207,17 @@ def rows_of_frame(value: object) -> list[Fields] | None:
             return None  # one board, as a tile for each sector
     fits = all(isinstance(row, list) and len(row) == len(header) for row in rows)
     return [dict(zip(map(str, header), row, strict=True)) for row in rows] if fits else None
+
+
+def _are_move_objects(items: list[Any]) -> bool:
+    """Whether objects name places that mostly differ. Places that only rise number the objects instead."""
+    if len(items) > MAX_SIZE**2 or not all(isinstance(item, dict) for item in items) or is_record(items[0]):
+        return False
+    roles = names.roles_of(tuple(items[0]))
+    keys = [roles["row"][0], roles["col"][0]] if roles["row"] and roles["col"] else roles["sector"][:1]
+    if not keys or (not keys[1:] and is_index([whole(item.get(keys[0])) for item in items])):
+        return False
+    return 2 * len({str([item.get(key) for key in keys]) for item in items}) > len(items)
 
 
 def _is_row(row: object, size: int) -> bool:

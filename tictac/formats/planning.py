@@ -18,13 +18,26 @@ from tictac.formats.drawing import is_board, is_flat
 from tictac.formats.evidence import are_proven, most, nearly_all
 from tictac.formats.fields import Fields, Interpreter, Plan
 from tictac.formats.moves import each_move, is_date, try_moves
+from tictac.formats.r_vectors import has_ranges
 from tictac.formats.records import BrokenInput, attempt, shown
 from tictac.formats.samples import Sample
 from tictac.formats.spelling import is_index, is_padding, is_run_of_digits, whole
-from tictac.formats.tiles import count_marks, numbered_players, possible_symbols, symbol
+from tictac.formats.tiles import (
+    count_marks,
+    names_a_side,
+    numbered_players,
+    possible_symbols,
+    side_of,
+    symbol,
+)
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
 Turns = list[tuple[int, ...]]  # a game's moves, or one side's
+
+COLUMN_ADVICE = (
+    "give --column moves=NAME, --column board=NAME, "
+    "or for one move a row --column game=NAME and --column sector=NAME"
+)
 
 _FIELDS_TRIED = 50
 _ROWS_TRIED = 30
@@ -44,7 +57,8 @@ def plan_by_names(sample: Sample) -> Plan | None:
         is_number = sample.roles["board"][1:] and sample.mostly(name, lambda value: type(value) is int)
         is_stated = "board" in sample.given or (sample.typed and names.key(name) == "board" and not is_number)
         if is_stated or _holds_boards(sample, name, named=True):
-            return (game and _ending_in(sample, game, name)) or _board_plan(sample, "board", [[name]])
+            ending = _ending_in(sample, game, name) if game else _game_beside(sample, name)
+            return ending or _board_plan(sample, "board", [[name]])
     return game or _cell_fields(sample)
 
 
@@ -78,13 +92,27 @@ def size_roles(sample: Sample, lengths: Sequence[int] = ()) -> dict[str, list[st
 
 
 def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
-    """The plan for games with their final `board`, which shows the size. None for boards with a history."""
-    plan = game._replace(roles={**game.roles, "size": [board]})
+    """The plan for games with their final `board`, which shows the size. None for boards with a history.
+
+    The moves must end the games, unless the board is called final, or the records count the moves and
+    state a result.
+    """
+    plan = game._replace(roles={**game.roles, "size": sample.roles["size"] or [board]})
     games = [attempt(Interpreter(plan, sample.options).read, 0, row) for row in sample.rows[:_ROWS_TRIED]]
     plays = trial(games, sample.options)
     marks = (sum(_marks(sample, Plan("board", [[board]]), row)) for row in sample.rows)
     has_every_move = most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
-    return plan if has_every_move and are_proven(plays) else None
+    are_counted = any(sample.mostly(name, whole) for name in sample.roles["moves"])
+    is_over = names.key(board) == "finalboard" or (are_counted and sample.roles["claimed"])
+    return plan if has_every_move and (is_over or are_proven(plays)) else None
+
+
+def _game_beside(sample: Sample, board: str) -> Plan | None:
+    """The plan for games that end in `board`, and whose moves lie in a field of unknown name."""
+    if "board" in sample.given:
+        return None
+    games = (_game_plan(sample, "moves", [[name]]) for name in _list_fields(sample, but=board))
+    return next(filter(None, (_ending_in(sample, game, board) for game in games)), None)
 
 
 def _marks(sample: Sample, plan: Plan, row: Fields) -> tuple[int, int, int]:
@@ -172,6 +200,8 @@ def _turns(sample: Sample, group: Sequence[str]) -> list[Turns]:
 
 def _is_list(value: object) -> bool:
     moves = try_moves(value)
+    if isinstance(value, list) and not is_flat(value) and is_index([*moves.numbers]) and moves.numbers[4:]:
+        return False  # objects that are numbered, as the games or the standings of a report are
     return (
         len(moves.numbers) > (0 if isinstance(value, list) else 2 if moves.form == "squares" else 1)
         and moves.form != "digits"
@@ -216,14 +246,17 @@ def _game_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
     # It may be a flag, or count the players from 0. So nobody knows which name is Altair's.
     if any(whole(value) == 0 for name in sample.roles["first"] for value in sample.values(name)):
         if "first" in sample.given:
-            advice = "give --column x_first=NAME if 1 means that X began, or else --column o_first=NAME"
+            advice = (
+                "instead give --column x_first=NAME if 1 means that X began, or else --column o_first=NAME"
+            )
             raise BrokenInput("unknown_layout", f"0 and 1 do not show who began; {advice}")
         roles |= {
             field: []
             for field in ("first", "altair_name", "ezio_name", "claimed")
             if field not in sample.given
         }
-    return Plan(kind, groups, roles)
+    texts = (value for name in chain(*groups) for value in sample.values(name) if isinstance(value, str))
+    return Plan(kind, groups, roles, ranges=has_ranges(texts))
 
 
 def _holds_boards(sample: Sample, name: str, *, named: bool) -> bool:
@@ -255,14 +288,14 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
             return (
                 sample.typed
                 or "player" in sample.given
-                or sample.mostly(name, lambda v: symbol(v) in symbols)
+                or sample.mostly(name, lambda v: symbol(v) in symbols or names_a_side(v))
             )
         # It may number the moves.
-        return bool(numbered_players(sample.values(name))) or sample.mostly(
-            name, lambda v: symbol(v) in ("x", "o")
-        )
+        return bool(numbered_players(sample.values(name))) or sample.mostly(name, names_a_side)
 
-    hinting = [name for name in sample.names if re.search("turn|tomove|toplay|mover", names.key(name))]
+    hinting = [
+        name for name in sample.names if re.search("turn|tomove|toplay|mover|^colou?r$", names.key(name))
+    ]
     players = [
         name for name in (*sample.roles["player"], *hinting) if name not in taken and says_whose_turn(name)
     ]
@@ -280,7 +313,7 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
 def _follows_marks(sample: Sample, plan: Plan, name: str) -> bool:
     """Whether a field of unknown meaning names the side with fewer marks, wherever one has fewer."""
     rows = sample.rows[:_ROWS_TRIED]
-    sides = [symbol(row.get(name)) for row in rows]
+    sides = [side_of(row[name]).lower() if names_a_side(row.get(name)) else None for row in rows]
     if name in chain(*plan.groups) or names.is_label(name) or not {*sides} <= {"x", "o"}:
         return False
     marks = [_marks(sample, plan, row) for row in rows]

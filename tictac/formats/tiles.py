@@ -6,8 +6,9 @@ from itertools import chain, permutations
 from typing import Any
 
 from tictac.errors import InvalidOption, InvalidRecord
+from tictac.formats import labels
 from tictac.formats.evidence import most, nearly_all
-from tictac.formats.records import shown
+from tictac.formats.records import Board, shown
 from tictac.formats.spelling import NUMBERS_ONLY, plain_characters, tokens_of, whole
 
 _BLANK, _X, _O, _BLOCKED = 0, 3, 5, 100
@@ -27,6 +28,8 @@ STANDARD = {
 OTHER_SYMBOLS = frozenset({"1", "-1", "2", "w"})
 MARKS = frozenset(symbol for symbol, tile in STANDARD.items() if tile in (_X, _O, 30, 50))
 
+_SIDES = {labels.X: _X, labels.O: _O}
+_COLOURS = (("black", "b"), ("white", "w"))
 _USUAL = {str(cell): str(cell).lower() for cell in (*STANDARD, "X", "O", "1", "-1", "2", "None")}
 _NUMBERS = {int(text): text for text in _USUAL if text.lstrip("-").isdigit()}
 
@@ -95,10 +98,16 @@ def translate(rows: list[list[str]], own: dict[str, int] | None) -> list[list[An
     return [[table[cell] if cell in table else whole(cell) or cell for cell in row] for row in rows]
 
 
-def side_of(player: object, own: dict[str, int] | None) -> str:
-    """X or O where `player` spells one, and else as it is."""
-    tile = (own or {}).get(symbol(player)) or STANDARD.get(symbol(player))
+def side_of(player: object, own: dict[str, int] | None = None) -> str:
+    """X or O where `player` names one, by its tile or by a word such as `white`, and else as it is."""
+    word = symbol(player)
+    tile = (own or {}).get(word) or STANDARD.get(word) or _SIDES.get(labels.side_of(word) or "")
     return "X" if tile == _X else "O" if tile == _O else str(player)[:100]
+
+
+def names_a_side(player: object) -> bool:
+    """Whether a value is a side's mark or colour. A number may as well count the moves."""
+    return whole(player) is None and side_of(player) in ("X", "O")
 
 
 def count_marks(rows: list[list[str]]) -> tuple[int, int, int]:
@@ -111,6 +120,26 @@ def numbered_players(players: Iterable[object]) -> dict[str, int] | None:
     """The tiles of a file's players, if they are 1 and 2, or 1 and -1."""
     used = set(map(symbol, players)) - {""}
     return {"1": _X, "2": _O, "-1": _O} if used in ({"1", "2"}, {"1", "-1"}) else None
+
+
+def infer_players(boards: Sequence[Board], own: dict[str, int] | None) -> dict[str, int] | None:
+    """The tile of each symbol that a file may give for the side to move. `own` are its symbols for tiles.
+
+    Black is X, unless the tiles are `w` and `b`, or the counts of marks show that White is.
+    """
+    players = own or numbered_players(board.given.get("player", "") for board in boards)
+    if own and {"b", "w"} <= {*own}:
+        return own | {colour: own[initial] for colour, initial in _COLOURS}
+    swapped = {word: tile for words, tile in zip(_COLOURS, (_O, _X), strict=True) for word in words}
+    agreed, are_uneven = [], []
+    for board in boards:
+        if tile := swapped.get(symbol(board.given.get("player"))):
+            tiles = Counter(map((own or STANDARD).get, chain.from_iterable(board.rows)))
+            agreed.append(tiles[_X] - tiles[_O] == (tile == _O))
+            are_uneven.append(tiles[_X] != tiles[_O])
+    return (
+        swapped | (players or {}) if len(agreed) > 2 and any(are_uneven) and nearly_all(agreed) else players
+    )
 
 
 def _has_numbered_blanks(rows: list[list[str]]) -> bool:

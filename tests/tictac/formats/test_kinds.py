@@ -243,7 +243,7 @@ DAMAGED = {
     "3 1 2 x\n" * 6: ["not_a_number"] * 6,
     "3 1 4 2 5 3 3\n" * 6: ["repeated_sector"] * 6,
     "10,10\n9,9\n10,9\n11,8\n12,7\n": ["unknown_layout"],
-    "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["needs_size"],
+    "game,ply,row\n" + move_rows("", "{g},{t},{r}").strip(): ["unknown_layout"],
     "winner,a,b,c,d,e,f,g,h\nx,x,x,x,o,o,b,b,b\no,x,x,b,o,o,o,x,b\n": ["no_records"],
     "size\n3\n4\n3\n5\n": ["unknown_layout"],
     "3\n5 6 4\n3 2 9\n2\n4 3 1\n7 9 6\n2 8 5": [(3, [5, 6, 4, 3, 2, 9]), "bad_size"],

@@ -24,21 +24,20 @@ def test_sample_input(case):
         for name, value in zip(args[::2], args[1::2], strict=True)
     }
     records = read(SHARED / "inputs" / case["file"], **options)
-    if "or_refusal_naming" in case and all(record.code for record in records):
-        assert records
-        assert all(case["or_refusal_naming"] in record.reason for record in records)
-        return
-    games, sectors, reject_lines = [], [], []
+    games, sectors, rejects = [], [], []
     for record in records:
         try:
             if record.code:
-                reject_lines.append(record.line)
+                rejects.append(record)
             elif record.game:
                 games.append(record)
             else:
                 sectors.append(record.answer().sector)
-        except InvalidRecord:
-            reject_lines.append(record.line)
+        except InvalidRecord as error:
+            rejects.append(record._replace(reason=error.reason))
+    if "or_refusal_naming" in case and rejects and not (games or sectors):
+        assert all(case["or_refusal_naming"] in reject.reason for reject in rejects)
+        return
     labels = [game.labels or (None, None, None) for game in games]
     found = {
         "verdicts": [game.verdict for game in games],
@@ -46,8 +45,8 @@ def test_sample_input(case):
         "ezio_names": [said[1] for said in labels],
         "claimed": [said[2] for said in labels],
         "sectors": sectors,
-        "reject_lines": reject_lines,
-        "rejects": len(reject_lines),
+        "reject_lines": [reject.line for reject in rejects],
+        "rejects": len(rejects),
     }
     expected = {"verdicts": [], "sectors": [], "rejects": len(case.get("reject_lines", []))}
     expected |= {key: case[key] for key in case.keys() - {"file", "args", "or_refusal_naming"}}

@@ -16,8 +16,10 @@ from tictac.rules import MAX_SIZE, MIN_SIZE
 LAYOUTS = ("grid",)
 
 _SAMPLE_LINES = 300
+_SIDE = r"\b([xobw]|black|white)"
 _TURN = re.compile(
-    r"\b([xo])(?:'s turn| to (?:move|play))\b|\b(?:turn|to (?:move|play)|next|player) ?[:=] ?([xo])\b",
+    rf"{_SIDE}(?:['’]s (?:turn|move)| to (?:move|play))\b"
+    rf"|(?:\b|_)(?:turn|to[ _](?:move|play)|next|player|side|colou?r) ?[:=] *+{_SIDE}\b",
     re.IGNORECASE,
 )
 

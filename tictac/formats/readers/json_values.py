@@ -50,7 +50,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if not (first_line := _first_line(text)) and not options.layout:
         return None
     text = text.from_line(first_line).head_only()
-    layout = options.layout or ("jsonl" if _has_record_on_each_line(text) else "json")
+    layout = options.layout or ("jsonl" if _has_record_on_each_line(text, options) else "json")
     rows = _lines(text.lines()) if layout == "jsonl" else _Document(text).rows(options)
     values: list[Any] = []
     with suppress(BrokenInput):
@@ -102,13 +102,13 @@ def _first_line(text: Text) -> int:
     return 0
 
 
-def _has_record_on_each_line(text: Text) -> bool:
+def _has_record_on_each_line(text: Text, options: Options) -> bool:
     """Rather than the rows of one board or the items of one array, which can be valid line by line too."""
     lines = [line.strip() for _, line in text.sample() if not _BETWEEN.fullmatch(line)]
     if not lines or _OPENS_COLLECTION.match(lines[0]) or _LONG_COMMENT.search(text.head[: 64 << 10]):
         return False
     values = [attempt(lambda _, line: _value(line), 0, line) for line in lines[:: len(lines) // 100 + 1]]
-    if any(objects.holds_records(value) or objects.rows_of_frame(value) for value in values):
+    if any(objects.holds_records(value, options.column) or objects.rows_of_frame(value) for value in values):
         return False
     records = sum(isinstance(value, dict) or objects.is_record(value) for value in values)
     flat = 0 if isinstance(values[0], Bad) else sum(isinstance(value, list) for value in values)
@@ -136,6 +136,7 @@ class _Collection:
     closer: str
     shared: dict[str, Any]  # what the objects around a record say of all their records
     is_whole: bool = True  # so that `shared` has what comes after the records too
+    names_games: bool = False  # its lists are games, however short or damaged
     item_start: str = ""  # how the lines of the items start, if each has a line of its own
     has_records: bool = False
 
@@ -179,9 +180,10 @@ class _Document(Cursor):
             holds = objects.holds_records(value, options.column) and not objects.rows_of_frame(value)
         if (is_list or holds) and len(stack) <= _DEEPEST_WRAPPER and not (is_item and opening == "["):
             shared = around.shared | (objects.said_of_all(value) if isinstance(value, dict) else {})
-            stack.append(_Collection("]" if opening == "[" else "}", shared, not is_broken))
+            names_games = objects.holds_named_games(value)
+            stack.append(_Collection("]" if opening == "[" else "}", shared, not is_broken, names_games))
             self.advance(self.at + 1)
-        elif not key or is_broken or objects.is_named_record(key, value):
+        elif not key or is_broken or objects.is_named_record(key, value, options.column, around.names_games):
             yield from self._records(around, {"key": key} if key else {}, value, end)
         else:
             around.hear(key, value)

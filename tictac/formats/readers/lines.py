@@ -17,6 +17,7 @@ from tictac.formats.fields import Interpreter, Plan
 from tictac.formats.labels import O, X, side_of
 from tictac.formats.line_parts import Row, Splitter, first_token, survey
 from tictac.formats.moves import parse_moves, try_moves
+from tictac.formats.planning import COLUMN_ADVICE
 from tictac.formats.records import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Game, Item, Skip, attempt
 from tictac.formats.spelling import (
     SIZES,
@@ -78,6 +79,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
             return None
         if not are_proven(plays):
             _check_unproven(shape, titles, lines, plays, options)
+        is_unsized = shape.name == "moves" and not (shape.size or options.size)
+        if is_unsized and weight(as_play(row.tokens) for row in splitter.rows(lines)):  # or do they state it?
+            raise BrokenInput("needs_size", "the lines seem to hold moves without a size; give --size")
     notes = [f"line {body.first_line} holds a count or a size"] * (shape.first_line > body.first_line)
     return Fit(shape.name, shape, notes)
 
@@ -97,7 +101,7 @@ def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
         layouts = [str(options.layout)]
     elif any(map(_is_size, rows)) and not plain.splitter.has_tags:
         layouts = ["two-line", "wrapped"] if alternate else ["two-line", "one-line", "wrapped"]
-        if options.size and not alternate and str(options.size) not in lone:
+        if options.size and not alternate and str(options.size) not in lone[:2]:
             layouts.insert(0, "moves")  # the lone numbers may be games of one move
     shapes = [_with_spelling(plain._replace(layout=layout), rows) for layout in layouts]
     # Among games that are written as `51937`, a first line of different digits is one of them.
@@ -137,8 +141,6 @@ def _columns(plain: Shape, lines: list[Line], options: Options) -> Shape:
         if is_unsized:
             is_evident &= not most(play.grade for play in best_plays) and not is_one_number
         if weight(plays) > weight(best_plays) and (is_evident or are_proven(plays)):
-            if is_unsized and weight(best_plays) and not shape.splitter.has_tags:
-                raise BrokenInput("needs_size", "the lines seem to hold moves without a size; give --size")
             best, best_plays = shape, plays
     has_words = len(rows) > 1 and any(len(tag) > 1 for row in rows for tag in row.tags.values())
     if any(plain.splitter.labels) and not (has_words or are_proven(best_plays)):  # perhaps mistyped moves
@@ -157,7 +159,8 @@ def _column_choices(
     are_sized = all(as_play(row.tokens).grade and not row.tags for row in rows)
     if is_index(firsts) or (len(rows) > 4 and len(set(firsts)) > 1):
         # Ids pass for first moves, so where they count up, they are the plain reading.
-        counts_up = len(rows) > 2 and most(b == (a or 0) + 1 for a, b in pairwise(firsts[:20]))
+        steps = [b == (a or 0) + 1 for a, b in pairwise(firsts[:20])]
+        counts_up = len(rows) > 2 and (most(steps) if is_index(firsts[:20]) else nearly_all(steps))
         ids.insert(0 if counts_up and options.size else 1, True)
     results = [False, True] if len(rows) > 4 and len({row.tokens[-1] for row in rows}) > 1 else [False]
     for has_result, has_id in product(results, ids):
@@ -205,16 +208,17 @@ def _check_unproven(
     header, grades = titles[-1].split(delimiter) if titles else [], [0, *(play.grade for play in plays)]
     lines_up = lines[1:] and most(len(line.split(delimiter)) == len(header) for _, line in lines)
     sides = [side_of(row.tags.get("column1", "")) for row in shape.splitter.rows(lines)]
+    needs_size = shape.layout == "moves" and not (shape.size or options.size)
+    as_games = f"give --layout {shape.name}{' and --size' * needs_size} if each line is a game"
     if (lines_up and all(map(str.strip, header[1:]))) or names.roles_of(tuple(header))["k"]:
-        advice = f"give --column moves=NAME if one does, or --layout {shape.name} if each line is a game"
-        reason = f"no column is known to hold games or boards; {advice}"
+        reason = f"no column is known to hold games or boards; {COLUMN_ADVICE}; or {as_games}"
     elif set(sides[0::2]) == {X} and set(sides[1::2]) == {O}:
         reason = "each side's moves have a line of their own; write them in turn"
     elif shape.layout == "one-line" and max(grades) <= LEGAL and _have_chance_sizes(plays):
         advice = f"give {'--layout moves' if options.size else '--size'} for moves alone"
         reason = f"no game is finished, and the sizes vary; {advice}, or else --layout {shape.name}"
     elif _has_move_on_each_line(shape, plays):
-        advice = f"write each game on one line, or give --layout {shape.name} if each line is a game"
+        advice = f"write each game on one line, or {as_games}"
         if most(delimiter in line.strip() for _, line in lines):
             advice = f"name a log's columns as in --column game=column1 --column sector=column2, {advice}"
         reason = f"a line seems to hold one move; {advice}"

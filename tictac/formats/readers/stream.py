@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice, product, takewhile
 from typing import NamedTuple
 
-from tictac.formats.evidence import COMPLETE, as_play, most
+from tictac.formats.evidence import COMPLETE, Play, as_play, most
 from tictac.formats.line_parts import Splitter, survey
 from tictac.formats.moves import parse_moves
 from tictac.formats.records import Bad, BrokenInput, Fit, Game, Item, Skip, attempt
@@ -58,7 +58,11 @@ def sniff(text: Text, options: Options) -> Fit | None:
     is_proven = 2 * length > len(sample) and 3 * len(complete) >= 2 * count
     # Games that each start a line are for the reader of lines.
     ignores_lines = 2 * sum(not game[0].starts_line for game in complete) >= len(complete) > 1
-    is_one_game = is_column and not splitter.titles and as_play(_texts(sample)).grade
+    alone = as_play(_texts(sample))
+    without_size = Play(options.size or 0, (alone.size, *alone.moves))
+    is_one_game = is_column and not splitter.titles and alone.grade
+    if is_one_game and alone.size != options.size:  # the first number may be a move on the given field
+        is_one_game = alone.grade > without_size.grade
     if options.layout or is_one_game or (is_proven and (is_column or ignores_lines)):
         return Fit("stream", settings, ["the first number is a count"] * settings.skipped)
     return None
