@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tictac.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 from tictac.errors import InvalidRecord
-from tictac.formats import labels, loose_json, splitting
+from tictac.formats import labels, loose_json, result_words, splitting
 from tictac.formats.conventions import Conventions
 from tictac.formats.delimited import without_formula
 from tictac.formats.fields import Interpreter, Plan
@@ -172,7 +172,6 @@ class _Parser:
         )
 
     def _labels(self, texts: dict[str, Texts], kept: Kept) -> Batch:
-        """Names count only by whether another field repeats them, so two stand-ins serve for all."""
         players = [
             name for name in labels.name_fields(self.roles, self.interpreter.taken) if name is not None
         ]
@@ -183,26 +182,19 @@ class _Parser:
         ]
         if not players and not telling:
             return Batch()
+        stated = {name: texts[name] for name in telling}
         if players and telling:
-            joined = Batch.join([Batch(text=texts[name]) for name in (*players, *telling)])["text"]
-            joined = Texts(joined.codes, list(map(str.casefold, joined.values))).distinct()
-            x, o, *others = np.split(joined.codes, len(players) + len(telling))
-            values, last = [*joined.values, _X_NAME, _O_NAME], len(joined.values)
-            kept &= (x != o) & np.logical_and(*(_named(texts[name]).codes > 0 for name in players))
-            marked = [
-                np.where(codes == x, last + 1, np.where(codes == o, last + 2, codes)) for codes in others
-            ]
-            stated = {name: Texts(codes, values) for name, codes in zip(telling, marked, strict=True)}
+            kept &= np.logical_and(*(_named(texts[name]).codes > 0 for name in players))
+            stated = _with_stand_ins({name: texts[name] for name in (*players, *telling)}, kept)
             stated |= {name: texts[name] for role in ("x_first", "o_first") for name in self.roles[role]}
-        else:
-            stated = {name: texts[name] for name in telling}
 
         def swap_and_claim(fields: dict[str, Any]) -> tuple[int, ...]:
-            fields |= zip(players, (_X_NAME, _O_NAME), strict=False)
-            said = self.conventions.labels(
-                self.interpreter.game(0, fields, Moves([]), {**dict.fromkeys(players), **fields})
-            )
-            return (said.altair_name == _O_NAME, CLAIM_CODES[said.claimed]) if said else (0, 0)
+            fields = dict(zip(players, (_X_NAME, _O_NAME), strict=False)) | fields
+            fields = {name: fields[name] for name in self.names if name in fields}  # their order counts
+            said = self.conventions.labels(self.interpreter.game(0, fields, Moves([]), fields))
+            if not said:
+                return 0, 0
+            return bool(players) and said.altair_name != fields[players[0]], CLAIM_CODES[said.claimed]
 
         swapped, claimed = _by_distinct(stated, swap_and_claim, kept, 2)
         columns = Batch(claimed=claimed) if claimed.any() else Batch()
@@ -214,6 +206,41 @@ class _Parser:
                 ezio_name=Texts(np.where(swapped, x, o), both.values),
             )
         return columns
+
+
+def _with_stand_ins(columns: dict[str, Texts], kept: Kept) -> dict[str, Texts]:
+    """The two columns of names and then the others, with few distinct rows however many players there are.
+
+    Names count only by whether another field repeats them, so two stand-ins serve for all. A row keeps its
+    names only where one may lie within a longer text, as in `won by Bob`.
+    """
+    joined = Batch.join([Batch(text=column) for column in columns.values()])["text"]
+    joined = Texts(joined.codes, list(map(str.casefold, joined.values))).distinct()
+    x, o, *others = np.split(joined.codes, len(columns))
+    kept &= x != o
+    values = [*joined.values, _X_NAME, _O_NAME]
+    x_code, o_code = len(values) - 1, len(values)
+    marked = [np.where(codes == x, x_code, np.where(codes == o, o_code, codes)) for codes in others]
+
+    def used(*parts: Numbers) -> list[int]:
+        return [
+            code for code in np.flatnonzero(np.bincount(np.concatenate(parts))).tolist() if 0 < code < x_code
+        ]
+
+    in_names = set(result_words.words_of("\n".join(values[code - 1] for code in used(x, o))))
+    may_name = np.zeros(o_code + 1, bool)
+    for code in used(*marked):
+        text = values[code - 1]
+        may_name[code] = not (
+            result_words.is_notation(text) or in_names.isdisjoint(result_words.words_of(text))
+        )
+    is_personal = np.any([may_name[codes] for codes in marked], axis=0)
+    stand_ins = (np.full_like(x, x_code), np.full_like(o, o_code), *marked)
+    rows = zip((x, o, *others), stand_ins, strict=True)
+    return {
+        name: Texts(np.where(is_personal, own, shared), values)
+        for name, (own, shared) in zip(columns, rows, strict=True)
+    }
 
 
 def _by_distinct(

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from random import Random
 from typing import Any
 
 from tictac.engine.board import Board as Position
 from tictac.errors import InvalidRecord, TictacError
 from tictac.formats import claims, evidence, tiles
-from tictac.formats.evidence import JUDGED_GAMES, Play, most, nearly_all
+from tictac.formats.evidence import Play, most, nearly_all
+from tictac.formats.labels import USUAL_MEANINGS
 from tictac.formats.moves import is_paired, one_number, sectors_of
 from tictac.formats.records import (
     FROM_ZERO,
@@ -55,6 +55,10 @@ class Conventions:
     claims: dict[str, str] = field(default_factory=dict)  # what a code for the winner means
     tiles: dict[str, int] | None = None  # the file's own symbols for X, O and blank
     players: dict[str, int] | None = None  # the tile of each number or colour that names a player
+    # Each `Seating`, as a list, under which the side that usually moves second began
+    o_begins: list[list[Any]] = field(default_factory=list)
+    # Each under which `1-0`, and words for a side that the names' fields do not use, mean the other side
+    reversed_results: list[list[Any]] = field(default_factory=list)
 
     def game(self, game: Game) -> Play:
         """The game in sectors, which count from `base`. Raises InvalidRecord."""
@@ -77,10 +81,20 @@ class Conventions:
         return Play(size, tuple(numbers), k, self.given.get("variant") or game.variant)
 
     def labels(self, game: Game) -> Labels | None:
-        labels = game.labels
+        """The names by order of play, and the claimed verdict."""
+        labels = self.seated(game).labels
         if labels and labels.claimed and labels.claimed not in claims.RESULTS:
-            labels = labels._replace(claimed=self.claims.get(labels.claimed))
+            labels = labels._replace(
+                claimed=USUAL_MEANINGS.get(labels.claimed) or self.claims.get(labels.claimed)
+            )
         return labels if labels and any(labels) else None
+
+    def seated(self, game: Game) -> Game:
+        """The game with the player who began named first. Its result may still be a code."""
+        if not (self.o_begins or self.reversed_results):
+            return game
+        seating = list(game.seating or ())
+        return claims.seated(game, seating in self.o_begins, seating in self.reversed_results)
 
     def board(self, board: Board) -> BoardState:
         """The board in the usual tiles, with its own options before those given. Raises InvalidRecord."""
@@ -120,7 +134,7 @@ class Conventions:
 
 
 def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list[str]]:
-    """A file's conventions, and notes on them. Raises BrokenInput where the base or k is in doubt."""
+    """A file's conventions, and notes on them. Raises BrokenInput where one that matters is in doubt."""
     games = [record for record in sample if isinstance(record, Game) and record.moves.numbers]
     found = _spelling(games, options)
     notes = [_SPELLINGS[found.spelling]] if found.spelling else []
@@ -132,7 +146,7 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
         notes += [] if base else [FROM_ZERO]
         notes += [] if found.pair_base is None else [f"rows and columns count from {found.pair_base}"]
     found.base = base
-    judged = [g for g in _some(games) if found.spelled(g)[0]]
+    judged = [g for g in claims.some(games) if found.spelled(g)[0]]
     legal = [
         (game, play) for game, play in zip(judged, _plays(found, judged), strict=True) if play.is_legal(base)
     ]
@@ -141,15 +155,32 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     notes += next(filter(None, (_unfinished(plays, base) for plays in weighed)), [])
     if found.spelling == "digits" and not base and games[30:] and all(g.moves.numbers[0] for g in games):
         notes.append(_LOST_ZEROS)
-    verdicts = [(game, play.end(base)[1]) for game, play in legal if game.labels]
-    found.claims = claims.meanings_of_codes(verdicts)
-    notes += claims.check_starters(verdicts, options)
+    notes += _weigh_claims(found, legal, games, options)
     boards = [record for record in sample if isinstance(record, Board)]
     found.tiles = tiles.parse_tiles(options.tiles) if options.tiles else tiles.infer([b.rows for b in boards])
     found.players = tiles.infer_players(boards, found.tiles)
     if found.tiles and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*found.tiles))
     return found, notes
+
+
+def _weigh_claims(
+    found: Conventions, judged: claims.Played, games: list[Game], options: Options
+) -> list[str]:
+    """Settle who began and what the results mean, by some `judged` games. Return notes on that.
+
+    A rule may show in only a few games, so all `games` are searched for one.
+    """
+    base = found.base
+    labelled = [game for game in games if game.labels and found.spelled(game)[0]]
+    plays = zip(labelled, _plays(found, labelled), strict=True)
+    legal = [(game, play) for game, play in plays if play.is_legal(base)]
+    found.o_begins, found.reversed_results, notes = claims.infer_seats(legal, base)
+    verdicts = [(found.seated(game), play.end(base)[1]) for game, play in judged if game.labels]
+    found.claims = claims.meanings_of_codes(verdicts)
+    notes += claims.check_starters(verdicts, options)
+    claims.check_variant(((play, (found.labels(game) or Labels()).claimed) for game, play in legal), base)
+    return notes
 
 
 def trial(items: Iterable[object], options: Options) -> list[Play]:
@@ -160,11 +191,6 @@ def trial(items: Iterable[object], options: Options) -> list[Play]:
 
 def needs_base(what: str) -> BrokenInput:
     return BrokenInput("needs_base", f"{what} may count from 0 or from 1; give --base 0 or --base 1")
-
-
-def _some(games: list[Game]) -> list[Game]:
-    """Drawn by lot, as every nth game of a match may have the same player begin."""
-    return games if len(games) <= JUDGED_GAMES else Random(0).sample(games, JUDGED_GAMES)
 
 
 def _plays(found: Conventions, records: Sequence[Record]) -> list[Play]:
@@ -181,7 +207,7 @@ def _plays(found: Conventions, records: Sequence[Record]) -> list[Play]:
 
 def _spelling(games: list[Game], options: Options) -> Conventions:
     """The plain spelling of moves, unless the games show another."""
-    judged = _some(games)
+    judged = claims.some(games)
     best = _under(_evident_spelling([game.moves for game in games]), games, options)
     for spelling in () if best.spelling else _possible_spellings(judged):
         other = _under(spelling, games, options)

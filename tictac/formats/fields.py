@@ -56,6 +56,7 @@ class Interpreter:
         self.wanted: dict[str, set[str]] = {}
         for name, value in names.assignments(options.only):
             self.wanted.setdefault(name, set()).add(value.lower())
+        self.is_seated = any(field in names.PLAYERS for field, _ in names.assignments(options.column))
         self.roles_of = lru_cache(maxsize=64)(self._roles_of)
 
     def read(self, line: int, record: Fields) -> Game | Board | Skip:
@@ -90,8 +91,11 @@ class Interpreter:
         size = self._size(flat, roles)
         k = next((parse_size(flat[name], "k") for name in roles["k"][:1] if not is_padding(flat[name])), None)
         tags = _tags(record, (*self.taken, *roles["size"][:1], *roles["k"][:1]))
-        stated = labels.labels_of(flat, roles, self.taken, moves.sides)
-        return Game(line, size, moves, k, self._variant(flat, roles, 5 if gomoku else k, size), tags, stated)
+        stated, seating = labels.labels_of(flat, roles, self.taken, moves.sides)
+        if self.is_seated or moves.form == "placed":  # a format of placed stones says who began
+            seating = seating._replace(is_open=False)
+        variant = self._variant(flat, roles, 5 if gomoku else k, size)
+        return Game(line, size, moves, k, variant, tags, stated, seating=seating)
 
     def _size(self, flat: Fields, roles: names.Roles) -> int | None:
         for name in roles["size"][:1]:
@@ -109,15 +113,19 @@ class Interpreter:
             return None
         k = k or self.options.k
         gomoku = k == 5 if k else (size or self.options.size) in _GOMOKU_SIZES
+        flagged = []
         for name in roles["variant"]:
             key, value = names.key(name), flat[name]
             if key in names.RULE_FLAGS:
-                value = None if (is_set := labels.flag_in(value)) is None else names.RULE_FLAGS[key][is_set]
+                flagged += (
+                    [] if (is_set := labels.flag_in(value)) is None else [names.RULE_FLAGS[key][is_set]]
+                )
+                continue
             # A number is a code only for a rule, as a league may be numbered.
             is_named = whole(value) is None or bool(re.search("^ru|rule", key))
             if variant := labels.variant_in(value, gomoku=gomoku and is_named and key not in names.MODES):
                 return variant
-        return None
+        return labels.variant_in(" ".join(flagged), gomoku=False) if flagged else None
 
     def is_wanted(self, flat: Fields) -> bool:
         """Whether `--only` lets a record through, or a move that is an object."""
@@ -143,7 +151,8 @@ class Interpreter:
         roles = self.roles_of(tuple(flat))
         players = labels.name_fields(roles, self.taken)
         x_name, o_name = labels.names_in(flat, players)
-        o_began = labels.second_began(labels.first_in(flat, roles, players), (), x_name, o_name)
+        seats = labels.seats_of(*players)
+        o_began = labels.second_began(labels.first_in(flat, roles, players), (), x_name, o_name, seats)
         if o_began is None:
             o_began = self.plan.o_begins
         if o_began is None:
@@ -153,7 +162,8 @@ class Interpreter:
                 raise InvalidRecord("out_of_turn", f"either side may have begun; {advice}")
             o_began = o_count > x_count
         order = -1 if o_began else 1
-        return in_turn(*lists[::order])._replace(sides=(labels.X, labels.O)[::order])
+        sides = labels.seats_of(*(group[0] for group in self.plan.groups)) or seats or (labels.X, labels.O)
+        return in_turn(*lists[::order])._replace(sides=sides[::order])
 
     def _listed(self, value: object) -> Moves:
         if self.wanted and isinstance(value, list):

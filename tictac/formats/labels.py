@@ -4,32 +4,49 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats import names
-from tictac.formats.records import shown, storable
+from tictac.formats.records import Seating, shown, storable
+from tictac.formats.result_words import (
+    COLOURS,
+    DRAW,
+    O_NAMED,
+    ORDER,
+    PAIRS,
+    SCORES,
+    X_NAMED,
+    side_word,
+    winner_in,
+)
 from tictac.formats.spelling import as_text, is_padding
 from tictac.rules import Variant, Verdict
 from tictac.segments import Games, Labels
 
-X, O, DRAW = "x", "o", "draw"  # noqa: E741
-SWAPPED = "~"  # after the code of a result, where O began
+X, O = "x", "o"  # noqa: E741
 UNKNOWN = "?"  # in place of a name or a result
 
-_FILLER = r"(?:wins?|won|victory|is|the|winner|player|by.*|胜)*"
-_SIDES = {
-    X: re.compile(rf"{_FILLER}(?:x|black|b|player1|p1|cross|黑方?){_FILLER}"),
-    O: re.compile(rf"{_FILLER}(?:o|white|w|player2|p2|nought|白方?){_FILLER}"),
-    DRAW: re.compile(r"draw|drawn|tie|tied|stale|stalemate|d|cat|catsgame|jigo|和棋?"),
+# Until the whole file has been weighed, a result stays a code for X's win or O's. It is one of these, of
+# `SCORES`, or a number or letter as the record has it.
+BY_SEAT = (
+    X,
+    O,
+)  # the result tells the winner as the fields tell the players: by name, or as `white` for White
+BY_OTHER_WORD = ("x?", "o?")  # it has a word that they do not use, such as `white` for `player2`
+SWAPPED = "~"  # after a code, where O began
+USUAL_MEANINGS = {
+    code + SWAPPED * swapped: Verdict.ALTAIR if side == swapped else Verdict.EZIO
+    for codes in (BY_SEAT, BY_OTHER_WORD, SCORES)
+    for side, code in enumerate(codes)
+    for swapped in (0, 1)
 }
-_SCORES = dict.fromkeys(("1-0", "1:0", "b+"), X) | dict.fromkeys(("0-1", "0:1", "w+"), O)
-_SCORES |= dict.fromkeys(("1/2-1/2", "½-½", "0.5-0.5", "1/2", "½"), DRAW)
-_BY_ORDER = {"altair": Verdict.ALTAIR, "first": Verdict.ALTAIR, "ezio": Verdict.EZIO, "second": Verdict.EZIO}
-_STARTERS = {"1": X, "altair": X, "2": O, "-1": O, "ezio": O}
+
+_USUAL_SIDES = {word: side for pair in PAIRS for word, side in zip(pair, (X, O), strict=True)}
+_STARTERS = {"1": "1", "2": "2", "-1": "2"}
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 _CODE = re.compile(r"(-1|0\.5|[012abwl])(?:\.0)?")
-_COLOURED = re.compile("black|^pb$|^re$")
 
 _VARIANTS = {variant.value: variant for variant in Variant}
 _RENJU_OPENINGS = ("rif", "sakata", "soosyrv", "taraguchi", "tarannikov", "yamaguchi")
@@ -37,23 +54,37 @@ _GOMOKU_VARIANTS = {"fastgame": Variant.FREESTYLE, "standard": Variant.EXACT, **
 _GOMOKU_VARIANTS |= dict.fromkeys(_RENJU_OPENINGS, Variant.RENJU)
 _RULE_CODES = {"0": Variant.FREESTYLE, "1": Variant.EXACT, "4": Variant.RENJU, "8": Variant.CARO}
 _OTHER_GAMES = re.compile(r"\b(?:mis[eè]re|pente|connect ?(?:6|six))\b|ultimate(?:$|\W*tic)")
-_SYNONYMS = {"free[- ]style": "freestyle", "exactly|no[- _]overlines?": "exact", "[连連]珠": "renju"}
+_SYNONYMS = {
+    "free[- ]style": "freestyle",
+    "exactly|(?:no|without)[- _]overlines?": "exact",
+    "[连連]珠": "renju",
+    "[非无無]|no[nt]?(?=renju|caro)": "no",
+}
+# `no renju`, `neither renju nor caro`, `renju: false`, `renju rules off`
+_DENIED = re.compile(
+    r"(?<![a-z])(?:(?:no|non|not|nor|neither|without|w/o|except)[-_ (]++(?:(?:an?|the|any|using) )?[a-z]++"
+    r"(?>(?: or |/)[a-z]++)*+"
+    r"|[a-z]++(?:[-_ ]rules?)?(?:[-_ :=(\"']++(?:false|off|disabled)|[\"']? ?[:=(] ?[\"']?(?:no|none|0)"
+    r"(?![-_ ]?[a-z\d]))(?![a-z]))"
+)
 
 
-def side_of(text: str) -> str | None:
-    """X for what names the side that usually begins, O for the other, or DRAW."""
-    text = text.strip().lower()[:100]
-    if side := _SCORES.get(text) or _SCORES.get(text[:2] if text[1:2] == "+" else ""):
-        return side
-    word = re.sub(r"[\W_]", "", text)
-    return next((side for side, words in _SIDES.items() if words.fullmatch(word)), None)
+def side_of(text: str, seats: Sequence[str] = ()) -> str | None:
+    """X or O for a word such as `black` or `P2`. `seats` are the record's own words for X and for O."""
+    word = _side_word(text[:100])
+    if word is None or word in ORDER:
+        return None
+    return (X, O)[seats.index(word)] if word in seats else _USUAL_SIDES[word]
+
+
+_side_word = lru_cache(maxsize=1024)(side_word)
 
 
 def first_in(record: Mapping[str, Any], roles: names.Roles, players: Sequence[str | None] = ()) -> object:
     """What a record gives for who began. `players` are the fields with the names."""
     first = next((record.get(name) for name in roles["first"] if name not in players), None)
     flagged = flagged_side(record, roles["x_first"], roles["o_first"])
-    return f"player {flagged}" if flagged else first  # a bare `x` could be taken for a name
+    return {X: X_NAMED, O: O_NAMED}[flagged] if flagged else first
 
 
 def flagged_side(record: Mapping[str, Any], x_flags: Sequence[str], o_flags: Sequence[str]) -> str | None:
@@ -69,16 +100,35 @@ def flag_in(value: object) -> bool | None:
     return _FLAGS.get(str(value).strip().lower())
 
 
-def second_began(first: object, sides: Sequence[str], x_name: str | None, o_name: str | None) -> bool | None:
+def second_began(
+    first: object, sides: Sequence[str], x_name: str | None, o_name: str | None, seats: Sequence[str] = ()
+) -> bool | None:
     """Whether O began, by who was `first` or by the `sides` of the moves. None if neither says."""
+    word = _starter(first, sides, x_name, o_name)
+    return None if word is None else _is_o(word, seats)
+
+
+def _starter(first: object, sides: Sequence[str], x_name: str | None, o_name: str | None) -> str | None:
+    """The word of `PAIRS` for the side that began."""
     if len(sides) == 2 and all(side.isdecimal() and side not in (x_name, o_name) for side in sides):
-        return sides[0] > sides[1] if {*sides} <= {"0", "1", "2"} else None
+        return "12"[sides[0] > sides[1]] if {*sides} <= {"0", "1", "2"} else None
     if {*map(side_of, sides)} == {X, O} and {*sides} != {x_name, o_name}:  # though a player be called `b`
-        return side_of(sides[0]) == O
+        return _side_word(sides[0][:100])
     for text in (*sides[:1], *([] if is_padding(first) else [as_text(first).strip()])):
-        if side := side_named(text, x_name, o_name) or side_of(text) or _STARTERS.get(text.lower()):
-            return side == O
+        if text in (X_NAMED, O_NAMED):
+            return text
+        if word := _named(text, x_name, o_name) or _side_word(text[:100]) or _STARTERS.get(text):
+            return word
     return None
+
+
+def _is_o(word: str, seats: Sequence[str]) -> bool:
+    return word == seats[1] if word in seats else _USUAL_SIDES[word] == O
+
+
+def _named(text: str, x_name: str | None, o_name: str | None) -> str | None:
+    side = side_named(text, x_name, o_name)
+    return side and (X_NAMED if side == X else O_NAMED)
 
 
 def side_named(text: str, x_name: str | None, o_name: str | None) -> str | None:
@@ -97,23 +147,22 @@ def name_in(value: object) -> str | None:
 
 
 def claim_in(
-    value: object, x_name: str | None, o_name: str | None, swapped: bool, colours: bool
+    value: object, x_name: str | None, o_name: str | None, seats: Sequence[str], swapped: bool
 ) -> str | None:
-    """The verdict that a result states. A code, such as 1 or W, stays one: only the whole file explains it.
-
-    `colours` says that B and W are Black and White.
-    """
+    """The code of a result, or its verdict where that does not depend on who began."""
     if (text := name_in(value)) is None:
         return None
-    side = side_named(text, x_name, o_name)
-    if not side and text.lower() in _BY_ORDER:
-        return _BY_ORDER[text.lower()]
-    if not side and (code := _CODE.fullmatch(text.lower())) and not (colours and code[1] in "bw"):
+    word = _named(text, x_name, o_name)
+    code = None if word else _CODE.fullmatch(text.lower())
+    if code and not (code[1] in "bw" and COLOURS[0] in seats):
         return code[1] + SWAPPED * swapped
-    side = side or side_of(text)
-    if side in (X, O):
-        return Verdict.ALTAIR if (side == X) != swapped else Verdict.EZIO
-    return Verdict.STALE if side else None
+    word = word or winner_in(text, x_name, o_name)
+    if word is None or word == DRAW:
+        return word and Verdict.STALE
+    if word in ORDER and word not in seats:
+        return Verdict.EZIO if _is_o(word, ()) else Verdict.ALTAIR
+    codes = BY_SEAT if word in (X_NAMED, O_NAMED, *seats) else SCORES if word in SCORES else BY_OTHER_WORD
+    return codes[_is_o(word, seats)] + SWAPPED * swapped
 
 
 def name_fields(roles: names.Roles, taken: Sequence[str] = ()) -> list[str | None]:
@@ -125,25 +174,44 @@ def names_in(record: Mapping[str, Any], players: Sequence[str | None]) -> list[s
     return [None if name is None else name_in(record.get(name)) for name in players]
 
 
+@lru_cache(maxsize=256)
+def seats_of(x_field: str | None, o_field: str | None) -> tuple[str, ...]:
+    """The words by which the fields with the names call X and O, such as `black` and `white`, if any."""
+    for side, field in enumerate((x_field, o_field)):
+        word = field and names.seat(field)
+        for pair in PAIRS:
+            if word in pair:
+                return pair if pair[side] == word else pair[::-1]
+    return ()
+
+
 def labels_of(
     record: Mapping[str, Any], roles: names.Roles, taken: Sequence[str] = (), sides: Sequence[str] = ()
-) -> Labels | None:
-    """The names by order of play, and the claim. `taken` are the fields that hold the game itself."""
-    players = name_fields(roles, taken)
+) -> tuple[Labels | None, Seating]:
+    """The names by order of play with the claim's code, and how the record seats its players.
+
+    `taken` are the fields that hold the game itself.
+    """
+    x_field, o_field = players = name_fields(roles, taken)
     x_name, o_name = names_in(record, players)
+    seats = seats_of(x_field, o_field)
     if (
         not any(players)
         and len(sides) == 2
         and all(side[:1].isalpha() and not side_of(side) for side in sides)
     ):
         x_name, o_name = map(name_in, sides)
-    swapped = bool(second_began(first_in(record, roles, players), sides, x_name, o_name))
-    colours = any(name and _COLOURED.search(names.key(name)) for name in (*players, *roles["claimed"]))
-    claims = (claim_in(record.get(name), x_name, o_name, swapped, colours) for name in roles["claimed"])
+    starter = _starter(first_in(record, roles, players), sides, x_name, o_name)
+    swapped = starter is not None and _is_o(starter, seats)
+    claims = (claim_in(record.get(name), x_name, o_name, seats, swapped) for name in roles["claimed"])
     claimed = next(filter(None, claims), None)
+    # That X or player 1 began does not say which colour did.
+    is_open = starter is None or (seats == COLOURS and starter not in (*seats, X_NAMED, O_NAMED))
+    white_first = seats == COLOURS and next((name for name in record if name in players), None) == o_field
+    seating = Seating(x_field, o_field, white_first, is_open and seats != ORDER)
     if not (x_name or o_name or claimed):
-        return None
-    return Labels(o_name, x_name, claimed) if swapped else Labels(x_name, o_name, claimed)
+        return None, seating
+    return Labels(o_name, x_name, claimed) if swapped else Labels(x_name, o_name, claimed), seating
 
 
 def with_labels(games: Games) -> Games:
@@ -155,15 +223,19 @@ def with_labels(games: Games) -> Games:
 
 def _labels_of_tags(tags: Mapping[str, str]) -> Labels | None:
     """A code for the winner is left alone, as only the whole file shows what it means."""
-    labels = labels_of(tags, names.roles_of(tuple(tags)))
-    if labels and labels.claimed not in tuple(Verdict):
-        labels = labels._replace(claimed=None)
+    labels, _ = labels_of(tags, names.roles_of(tuple(tags)))
+    if labels and labels.claimed and labels.claimed not in tuple(Verdict):
+        labels = labels._replace(claimed=USUAL_MEANINGS.get(labels.claimed))
     return labels if labels and any(labels) else None
 
 
 def variant_in(value: object, *, gomoku: bool) -> Variant | None:
     """The variant that a rule or a league names. `standard` and Gomocup's codes mean one only in `gomoku`."""
-    text = "" if value is None else as_text(value).strip().lower()[:100]
+    return None if value is None else _variant_named(as_text(value).strip().lower()[:100], gomoku)
+
+
+@lru_cache(maxsize=256)
+def _variant_named(text: str, gomoku: bool) -> Variant | None:
     if _OTHER_GAMES.search(text) or (gomoku and text.isdecimal() and text not in _RULE_CODES):
         raise InvalidRecord(
             "bad_option", f"the rule {shown(text)} is unknown; give --variant to judge it by another"
@@ -173,5 +245,7 @@ def variant_in(value: object, *, gomoku: bool) -> Variant | None:
     known = _GOMOKU_VARIANTS if gomoku else _VARIANTS
     for synonym, word in _SYNONYMS.items():
         text = re.sub(synonym, f" {word} ", text)
-    found = {known[word] for word in re.findall(r"[a-z]+", text) if word in known}
+    found = {known[word] for word in re.findall(r"[a-z]+", _DENIED.sub(" ", text)) if word in known}
+    if not found and any(word in known for word in re.findall(r"[a-z]+", text)):
+        return None if "freestyle" in text else Variant.FREESTYLE  # `no renju`
     return next((each for each in reversed(Variant) if each in found), None)  # `standard renju` is renju

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import product
 
 from tictac.formats.spelling import plain_characters
 
@@ -20,8 +21,8 @@ _TURN_FORMS = "{}tomove {}toplay {}turn {}sturn is{}turn {}isnext {}next"
 _MOVES_FORMS = "{}moves moves{} player{}moves p{}moves {}move move{} {}"
 # Flags that state a variant: the one if they are false, and the one if they are true
 RULE_FLAGS = {
-    **dict.fromkeys(("renju", "isrenju"), ("", "renju")),
-    **dict.fromkeys(("allowoverline", "allowoverlines", "overlinewins"), ("exact", "")),
+    **dict.fromkeys(("renju", "isrenju"), ("freestyle", "renju")),
+    **dict.fromkeys(("allowoverline", "allowoverlines", "overlinewins"), ("exact", "freestyle")),
 }
 
 # Each in order of preference, and as `key` writes it. `--column` takes the same fields.
@@ -74,6 +75,23 @@ FIELDS = {field: tuple(names.split()) for field, names in _NAMES.items()}
 VAGUE = frozenset({"id", "round", "run", "move", "next", "current", "active", "turn", "side"})
 MODES = frozenset({"mode", "gamemode", "gametype"})  # these may name a variant, or a level or a time control
 PLAYERS = ("altair_name", "ezio_name")
+# The fields that come as one for X and one for O
+_SIDED = (PLAYERS, ("altair_moves", "ezio_moves"), ("x_first", "o_first"))
+_SEATS = {
+    **{
+        form.format(word): word
+        for form in f"{_NAME_FORMS} {_MOVES_FORMS} {_FIRST_FORMS}".split()
+        for word in _X + _O
+    },
+    "pb": "black",
+    "first": "altair",
+    "firstplayer": "altair",
+    "pw": "white",
+    "second": "ezio",
+    "secondplayer": "ezio",
+}
+_SEAT_WITHIN = re.compile(r"black|white|(?:(?<=^player)|(?<=^p))[12](?!\d)")
+_OPPOSITE = dict(zip(_X + _O, _O + _X, strict=True))
 MOVE_STEMS = ("move", "m", "mv", "turn", "ply", "step", "t", "play", "action", "sector", "zug", "coup", "ход")
 _LABELS = ("class", "target", "bestmove", "score", "value", "reward")
 
@@ -117,10 +135,33 @@ def roles_of(names: tuple[str, ...], given: tuple[str, ...] = ()) -> Roles:
         field: [name for choice in choices for name in by_key.get(choice, ())]
         for field, choices in FIELDS.items()
     }
+    _seat_as_chosen(roles, chosen, by_key)
     if not all(chosen.get(field, roles[field]) for field in PLAYERS):
         for field in PLAYERS:  # `x` or `black` alone is more likely a column of the field, or a flag
             roles[field] = [name for name in roles[field] if "name" in key(name)]
     return roles | chosen
+
+
+def _seat_as_chosen(roles: dict[str, list[str]], chosen: Roles, by_key: Roles) -> None:
+    """Let the other fields follow a choice such as `altair_name=white`, which makes Black's fields Ezio's."""
+    for pair, side in product(_SIDED[:2], (0, 1)):
+        if not chosen.get(pair[side]) or not (word := seat(name := chosen[pair[side]][0])):
+            continue
+        x_word, o_word = (_OPPOSITE[word], word) if side else (word, _OPPOSITE[word])
+        for x_field, o_field in _SIDED if x_word in _O else ():
+            both = roles[x_field] + roles[o_field]
+            for each, own in ((x_field, x_word), (o_field, o_word)):
+                others = [found for found in roles[each] if seat(found) not in (x_word, o_word)]
+                roles[each] = [found for found in both if seat(found) == own] + others
+        other = pair[1 - side]
+        twins = by_key.get(key(name).replace(word, _OPPOSITE[word]), [])  # `black_engine` for `white_engine`
+        roles[other] = list(dict.fromkeys(twins + roles[other]))
+
+
+def seat(name: str) -> str | None:
+    """The word by which a field tells whose it is: `white` for `PW` and `white_engine`, `2` for `player2`."""
+    within = _SEAT_WITHIN.search(key(name))
+    return _SEATS.get(key(name), within[0] if within else None)
 
 
 def is_known(name: str) -> bool:

@@ -21,6 +21,15 @@ class Moves(NamedTuple):
     sides: tuple[str, ...] = ()  # who made the first two moves, if the record says
 
 
+class Seating(NamedTuple):
+    """How a record names its players. Records that do so alike are weighed together for who began."""
+
+    x_field: str | None
+    o_field: str | None
+    white_first: bool  # the fields are named for colours, and White's stands first, as in chess
+    is_open: bool  # nothing says which of the two began
+
+
 class Game(NamedTuple):
     line: int
     size: int | None
@@ -30,6 +39,7 @@ class Game(NamedTuple):
     tags: Mapping[str, str] | None = None
     labels: Labels | None = None
     extent: int = 1
+    seating: Seating | None = None
 
 
 class Board(NamedTuple):

@@ -45,7 +45,7 @@ def _starts_game(line: str, above: list[Line]) -> bool:
 def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
     text = "\n".join(each for _, each in lines)
     headers = {name: re.sub(r"\\(.)", r"\1", value) for name, value in _HEADER.findall(text)}
-    headers = {"Black": "", "White": ""} | headers
+    headers |= {seat: "" for seat in ("Black", "White") if seat not in headers}
     if re.search("[a-zA-Z]", headers.get("FEN", "").partition(" ")[0]):
         raise InvalidRecord("unsupported", "the game starts from the position in its FEN header")
     squares: list[str] = []
@@ -76,5 +76,5 @@ def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
                 )
     size = int(found[1]) if (found := _GAME_TYPE.fullmatch(headers.get("GameType", ""))) else None
     # The headers name the players by their seats. A swap gives the first stones to the second seat.
-    sides = ("white", "black") if (turns - len(squares)) % 2 else ()
+    sides = ("2", "1") if (turns - len(squares)) % 2 else ()
     return records.game(line, headers, parse_moves(" ".join(squares))._replace(sides=sides), size)

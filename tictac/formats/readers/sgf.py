@@ -1,21 +1,24 @@
 """SGF: one game or a collection. Of a game with variations, the main line is read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from random import Random
 
 from tictac.errors import InvalidRecord
+from tictac.formats.evidence import Play
 from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.moves import checked_turns, in_turn
 from tictac.formats.records import Bad, Fit, Game, Item, Moves, Skip, attempt, shown
 from tictac.formats.spelling import parse_size
 from tictac.formats.text import Cursor, Text, too_long
 from tictac.options import Options
-from tictac.rules import Verdict
+from tictac.rules import Variant, Verdict
 
 LAYOUTS = ("sgf",)
 
 MAX_VARIATION_DEPTH = 1000  # some editors open a variation at every move
 
+_ORDERS_TRIED = 100
 _GOMOKU, _USUAL_SIZE, _RESIGN = "4", 15, "resign"
 _START = re.compile(rb"(?:[^\n(\[{]{0,200}\n){0,5}\s*+\(\s*+;\s*+(?:;\s*+)?\w{1,20}\s*+\[")
 _BETWEEN_GAMES = re.compile(r"(?>[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
@@ -102,9 +105,37 @@ def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options
         if any(node.get(side) == [_RESIGN] for node in nodes) and not headers.get("RE"):
             headers["RE"] = f"{winner}+Resign"
     game = records.game(line, headers, _moves(nodes, size), size)
-    if isinstance(game, Game) and game.labels and headers.get("RE", "").strip() == "0":
-        return game._replace(labels=game.labels._replace(claimed=Verdict.STALE))
+    if not isinstance(game, Game):
+        return game
+    if game.labels and headers.get("RE", "").strip() == "0":
+        game = game._replace(labels=game.labels._replace(claimed=Verdict.STALE))
+    numbers, variant = game.moves.numbers, options.variant or game.variant
+    if count := sum(len(node.get(side, ())) for node in nodes for side in ("AB", "AW")):
+        opening = _in_playable_order(Play(size, tuple(numbers[:count]), game.k, variant))
+        game = game._replace(moves=game.moves._replace(numbers=[*opening, *numbers[count:]]))
     return game
+
+
+def _in_playable_order(setup: Play) -> Sequence[int]:
+    """Set-up stones have no order, so they are given one that makes no foul, and no line of a longer run."""
+    if setup.variant in (None, Variant.FREESTYLE) or not setup.is_legal(1):
+        return setup.moves
+    stones, chance, won = list(setup.moves), Random(0), None
+    for _ in range(_ORDERS_TRIED):
+        decided_at, verdict = setup._replace(moves=tuple(stones)).end(1)
+        if not decided_at:
+            return stones
+        if verdict == (Verdict.ALTAIR if decided_at % 2 else Verdict.EZIO):
+            won = won or stones.copy()
+        # The stone that decided changes places with another of its colour.
+        at = decided_at - 1
+        other = chance.randrange(at % 2, len(stones), 2)
+        stones[at], stones[other] = stones[other], stones[at]
+    if not won:
+        raise InvalidRecord(
+            "unsupported", "no order was found for the set-up stones in which Black makes no foul"
+        )
+    return won
 
 
 def _moves(nodes: list[Node], size: int) -> Moves:
