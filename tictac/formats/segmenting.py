@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from tictac.errors import InvalidRecord
+from tictac.formats.claims import may_hide_variant
 from tictac.formats.conventions import Conventions, infer
 from tictac.formats.records import (
     UNDECODED,
@@ -38,7 +39,7 @@ _encode_tags = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encod
 
 def settle(layout: str, notes: Sequence[str], items: Iterator[Item], options: Options) -> Reading:
     """Read a file's items. Raises BrokenInput if nearly all of its records lack one option."""
-    held, sample, items = _take_sample(items)
+    held, sample, items = _take_sample(items, options)
     conventions, inferred = infer(sample, options)
     results = [_applied(record, conventions)[0] for record in sample[:: len(sample) // 100 + 1]]
     lacking = [result for result in results if isinstance(result, Fault) and result.code.startswith("needs_")]
@@ -48,7 +49,7 @@ def settle(layout: str, notes: Sequence[str], items: Iterator[Item], options: Op
     return Reading(layout, (*notes, *inferred), segments_of(chain(held, items), conventions, lines), lines)
 
 
-def _take_sample(items: Iterator[Item]) -> tuple[list[Item], list[Record], Iterator[Item]]:
+def _take_sample(items: Iterator[Item], options: Options) -> tuple[list[Item], list[Record], Iterator[Item]]:
     """The first items, some of the records in them, and the rest. A break is left for the rest to raise."""
     held: list[Item] = []
     sample: list[Record] = []
@@ -58,7 +59,8 @@ def _take_sample(items: Iterator[Item]) -> tuple[list[Item], list[Record], Itera
             held.append(item)
             if isinstance(item, Block):
                 step = max(len(item.lines) // _SAMPLED_OF_A_BLOCK, len(item.text) // _SAMPLED_BYTES)
-                sample += item.records(step + 1 | 1)  # odd, as players take turns to begin
+                spread = list(item.records(step + 1 | 1))  # odd, as players take turns to begin
+                sample += item.records() if any(may_hide_variant(r, options) for r in spread) else spread
             elif not isinstance(item, Skip):
                 sample.append(item)
             room -= len(item.text) if isinstance(item, Block) else _weight(item)
