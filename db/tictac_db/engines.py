@@ -51,7 +51,7 @@ def sqlite_engine(url: URL, kept_connections: int, read_only: bool) -> Engine:
             options = f"mode=ro&immutable={int(_is_protected(file) and not Path(f'{file}-wal').exists())}"
         connection = sqlite3.connect(
             f"{file.as_uri()}?{options}",
-            SQLITE_BUSY_MS / 1000,
+            timeout=SQLITE_BUSY_MS / 1000,
             isolation_level=None,
             check_same_thread=False,
             uri=True,

@@ -18,7 +18,8 @@ def unpack_release(folder, release=RELEASES["0001"]):
     if archive.returncode:
         raise ServerMissing(f"the git history of this checkout lacks release {release}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+        files.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.2 has no filters
+        files.extractall(folder)
     return Path(folder)
 
 
