@@ -13,6 +13,9 @@ from tictac.frames import Frame, Nullable
 from tictac.lazy import lazy
 from tictac.records import TAG_PREFIX
 
+# Every tag is a column of every row. So there may be this many names, or more in a table of this many cells.
+MAX_TAG_NAMES, MAX_TAG_CELLS = 1000, 25_000_000
+
 _SIMPLE: dict[Any, Any] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 # By annotation. Anything else is text.
 SCALAR_TYPES = {
@@ -36,15 +39,27 @@ def to_array(column: Any, kind: pa.DataType) -> pa.Array:
 
 
 def to_table(fields: Mapping[str, Any], frames: Iterable[Frame]) -> pa.Table:
-    """One table, given each field's annotation. Each tag becomes a column, `tag:NAME`."""
+    """One table, given each field's annotation. Each tag becomes a column, `tag:NAME`.
+
+    Raises TictacError if there are too many tag names.
+    """
     types = {name: TYPES.get(kind, pa.string()) for name, kind in fields.items() if name != "tags"}
     tables = [pa.schema(types).empty_table()]
+    names: set[str] = set()
+    rows = 0
     for frame in frames:
         arrays = {name: to_array(frame[name], kind) for name, kind in types.items()}
         if isinstance(tags := frame.get("tags"), Tags):
+            used = [tags.names.values[code - 1] for code in np.flatnonzero(np.bincount(tags.names.codes))]
+            names.update(used)
+            rows += len(tags)
+            if len(names) > MAX_TAG_NAMES and len(names) * rows > MAX_TAG_CELLS:
+                raise TictacError(
+                    f"the records have over {MAX_TAG_NAMES:,} tag names, each of which would be a column; "
+                    "select fewer records, or iterate over them"
+                )
             values = pa.array([None, *tags.values.values], pa.string())
-            for code in np.flatnonzero(np.bincount(tags.names.codes)).tolist():
-                name = tags.names.values[code - 1]
+            for name in used:
                 arrays[TAG_PREFIX + name] = values.take(tags.column(name).codes)
         tables.append(pa.table(arrays))
     table = pa.concat_tables(tables, promote_options="default")

@@ -141,11 +141,11 @@ def as_board(value: object, options: Options) -> object:
 
 def read_values(records: Any, options: Options) -> Reading:
     """One record for each value, read as a line of JSON Lines would be. A data frame is read as a table."""
-    if hasattr(records, "__arrow_c_stream__") and hasattr(records, "columns"):
-        if text := _arrow_tables.frame_text(records):
-            return read_blocks(text, options, first_line=_arrow_tables.HEADER_LINE)
-        records = records.astype(object).where(records.notna(), None).to_dict("records")
     try:
+        if hasattr(records, "__arrow_c_stream__") and hasattr(records, "columns"):
+            if text := _arrow_tables.frame_text(records):
+                return read_blocks(text, options, first_line=_arrow_tables.HEADER_LINE)
+            records = records.astype(object).where(records.notna(), None).to_dict("records")
         return _values.read(records, options)
     except BrokenInput as error:
         return refusal(error)
