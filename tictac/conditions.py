@@ -13,10 +13,10 @@ from tictac.options import check_range
 from tictac.records import TAG_PREFIX
 from tictac.rules import MAX_SIZE
 
-_RANGE = re.compile(r"\s*([0-9]{0,9})\s*(\.\.|-)?\s*([0-9]{0,9})\s*")
-_MOVE = re.compile(r"([a-t]?)([0-9]{1,4})[\s,;]*", re.IGNORECASE)
+_RANGE = re.compile(r"\s*+([0-9]{0,9})\s*+(\.\.|-)?\s*+([0-9]{0,9})\s*+")
+_MOVE = re.compile(r"([a-tA-T]?)([0-9]{1,4})[\s,;]*")
 _TAG = re.compile(r"([^=]*?)([<>]?=)(.*)|([^<>]*)([<>])(.*)", re.DOTALL)
-_DATE = re.compile(r"\s*([0-9]{4})[-./]([0-9]{2})[-./]([0-9]{2})(.*?)\s*", re.DOTALL)
+_DATE = re.compile(r"([0-9]{4})[-./]([0-9]{2})[-./]([0-9]{2})(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -112,7 +112,7 @@ def _to_day(text: str) -> date | None:
 def _to_time(text: str) -> datetime | None:
     """A time without a zone counts as UTC."""
     with suppress(ValueError):
-        if found := _DATE.fullmatch(text):
+        if found := _DATE.fullmatch(text.strip()):
             time = datetime.fromisoformat("{}-{}-{}{}".format(*found.groups()))
             return time.replace(tzinfo=time.tzinfo or UTC)
     return None
