@@ -84,6 +84,7 @@ class Block(NamedTuple):
 Item = Record | Skip | Block
 
 UNDECODED = "\ufdd0"  # stands for bytes that are not in the file's encoding; Unicode keeps it out of texts
+UNCOMPUTED = "«formula_without_value»"  # stands for such a cell of a workbook
 
 BLANK = Skip("blank")
 COMMENT = Skip("comment or rule")

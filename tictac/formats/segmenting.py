@@ -10,6 +10,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.claims import may_hide_variant
 from tictac.formats.conventions import Conventions, infer
 from tictac.formats.records import (
+    UNCOMPUTED,
     UNDECODED,
     Bad,
     Block,
@@ -33,6 +34,7 @@ SMALL_BLOCK_BYTES = 8 << 10  # less than this is parsed at once, as a worker wou
 _SAMPLE_RECORDS = 1500
 _SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10
 _SEGMENT_RECORDS = 4000  # boards or rejects
+_QUOTED_UNDECODED = repr(UNDECODED)[1:-1]
 
 _encode_tags = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -112,7 +114,7 @@ def _counted(
 
 
 def _is_parsed_here(block: Block, conventions: Conventions) -> bool:
-    if not block.text.isascii() and UNDECODED.encode() in block.text:
+    if not block.text.isascii() and any(mark.encode() in block.text for mark in (UNDECODED, UNCOMPUTED)):
         return True
     return len(block.text) < SMALL_BLOCK_BYTES if block.settings else bool(conventions.spelling)
 
@@ -128,8 +130,8 @@ def _weight(item: Record | Skip) -> int:
 
 def _applied(record: Record, conventions: Conventions) -> tuple[Any, ...]:
     """A game's line with its tags and labels, a board's state with its tags, or a fault."""
-    if _is_undecoded(record):
-        return (Fault("unsupported", "some bytes are not in the file's encoding; give the right --encoding"),)
+    if reason := _missing_text(record):
+        return (Fault("unsupported", reason),)
     try:
         if isinstance(record, Game):
             size, moves, k, variant = conventions.game(record)
@@ -141,11 +143,18 @@ def _applied(record: Record, conventions: Conventions) -> tuple[Any, ...]:
         return (Fault(error.code, storable(error.reason)),)
 
 
-def _is_undecoded(record: Record) -> bool:
-    if isinstance(record, Bad):  # a reason quotes the text that it is about
-        return UNDECODED in record.reason or ascii(UNDECODED)[1:-1] in record.reason
-    labels = record.labels if isinstance(record, Game) else None
-    return bool(labels or record.tags) and ascii(UNDECODED)[1:-1] in repr((labels, record.tags))
+def _missing_text(record: Record) -> str | None:
+    """Why a part of the record could not be had from its file, if so. A tag may be a formula all the same."""
+    if isinstance(record, Bad):
+        needed, tags = record.reason, ""  # a reason quotes the text that it is about
+    else:
+        needed = repr(record.labels) if isinstance(record, Game) and record.labels else ""
+        tags = "".join(chain(record.tags, record.tags.values())) if record.tags else ""
+    if UNDECODED in tags or UNDECODED in needed or _QUOTED_UNDECODED in needed:
+        return "some bytes are not in the file's encoding; give the right --encoding"
+    if UNCOMPUTED in needed:
+        return "a formula was saved without its value; open the workbook in a spreadsheet and save it again"
+    return None
 
 
 def _segment(first: int, pending: list[tuple[Any, ...]], conventions: Conventions) -> Segment:

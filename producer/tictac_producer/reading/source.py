@@ -148,23 +148,24 @@ class _Walk:
 
     def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[InputFile]:
         sheets = workbooks.sheets(file, members, self.allowance)
-        passed_over, any_read = [], False
-        for title, text in sheets:
+        passed_over: dict[str, str] = {}
+        any_read = any_visible = False
+        for title, is_hidden, text in sheets:
             inner = name if len(sheets) == 1 else names.member_name(name, title)
             if names.is_excluded(inner, self.options):
                 continue
             reading = self.text(inner, text, "utf-8")
             if reading.layout in ("empty", "prose"):
-                passed_over.append(inner)
+                passed_over[inner] = "passed over: the sheet holds no games or boards"
+            elif is_hidden and any_visible:  # as a backup is; the data behind a summary must be read
+                passed_over[inner] = Caution("passed over: the sheet is hidden; unhide it to have it read")
             else:
-                any_read = True
+                any_read, any_visible = True, not is_hidden
                 yield InputFile(inner, *reading)
         if not any_read:
             raise BrokenInput("no_records", "no sheet of the workbook holds games or boards")
-        for inner in passed_over:
-            yield InputFile(
-                inner, "prose", ("passed over: the sheet holds no games or boards",), iter(()), {}
-            )
+        for inner, note in passed_over.items():
+            yield InputFile(inner, "prose", (note,), iter(()), {})
 
     def text(self, name: str, content: bytes | Stream, encoding: str | None = None) -> Reading:
         decoder = Decoder(encoding or self.options.encoding)

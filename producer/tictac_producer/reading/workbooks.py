@@ -6,26 +6,38 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, repeat
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from tictac.formats import BrokenInput
+from tictac.formats.records import UNCOMPUTED
 from tictac.lazy import lazy
 from tictac_producer.reading.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
-from tictac_producer.reading.streams import SeekableFile, Stream
+from tictac_producer.reading.streams import BLOCK_BYTES, SeekableFile, Stream
 
 if TYPE_CHECKING:
     import openpyxl
+
+    from tictac_producer.reading import sheet_parser
 else:
     openpyxl = lazy("openpyxl")
+    sheet_parser = lazy("tictac_producer.reading.sheet_parser")
 
 _EXCEL_ROWS = 1 << 20
 _WIDEST_PADDING = 1000
 _FREE_PART_BYTES = 8 << 20
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")  # as a cell holds a carriage return
+_MERGE = re.compile(rb"""mergeCell\s{1,9}ref=["']([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})["']""")
+_LONGEST_MERGE = 50
+
+
+class Sheet(NamedTuple):
+    title: str
+    is_hidden: bool
+    text: Stream
 
 
 def is_office_file(members: list[ZipInfo]) -> bool:
@@ -33,8 +45,8 @@ def is_office_file(members: list[ZipInfo]) -> bool:
     return {"[Content_Types].xml", "_rels/.rels"} <= paths or {"mimetype", "content.xml"} <= paths
 
 
-def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> list[tuple[str, Stream]]:
-    """Each sheet's title and text."""
+def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> list[Sheet]:
+    """The workbook's sheets, with the hidden ones last."""
     if not any(member.filename.startswith("xl/") and member.filename.endswith(".xml") for member in members):
         raise BrokenInput("unsupported", "the file is an office document; save a table as .xlsx or CSV")
     for member in members:
@@ -43,8 +55,12 @@ def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> 
 
     with _library_errors():
         source = _transitional(file)
-        workbook = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
-        return [(str(sheet.title), Stream(_csv_text(sheet))) for sheet in workbook.worksheets]
+        workbook = sheet_parser.load_workbook(source)
+        found = [
+            Sheet(str(sheet.title), sheet.sheet_state != "visible", Stream(_csv_text(sheet)))
+            for sheet in workbook.worksheets
+        ]
+    return sorted(found, key=lambda sheet: sheet.is_hidden)
 
 
 def _transitional(file: Any) -> Any:
@@ -75,8 +91,7 @@ def _check_part(part: ZipInfo) -> None:
 def _csv_text(sheet: Any) -> Iterator[bytes]:
     with _library_errors():
         width = min(sheet.max_column or 0, _WIDEST_PADDING)
-        sheet.reset_dimensions()  # some programs state too few rows, and the rest would be lost
-        rows = islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS)
+    rows = islice(_rows(sheet), _EXCEL_ROWS)
     while True:
         with _library_errors():
             batch = list(islice(rows, 100))
@@ -84,9 +99,49 @@ def _csv_text(sheet: Any) -> Iterator[bytes]:
             return
         lines = []
         for row in batch:
-            width = min(max(width, len(row)), _WIDEST_PADDING)
-            lines.append(",".join([*map(_cell, row), *[""] * (width - len(row))]))
+            length = max(row, default=0)
+            width = min(max(width, length), _WIDEST_PADDING)
+            lines.append(",".join([_cell(row.get(column + 1)) for column in range(max(width, length))]))
         yield "\n".join([*lines, ""]).encode(errors="replace")
+
+
+def _rows(sheet: Any) -> Iterator[dict[int, object]]:
+    """Each row's values by column. A cell that is merged downwards gives its value to every row in use."""
+    merged = _merged_downwards(sheet)
+    spanning: dict[int, tuple[int, object]] = {}  # by column: the last row, and the value
+    last, is_first = 0, True
+    with sheet._get_source() as source:
+        parser = sheet_parser.SheetParser(source, sheet)
+        for number, cells in parser.parse():
+            row = {cell["column"]: cell["value"] for cell in cells}
+            if values := [value for value in row.values() if value is not None]:
+                if is_first and values.count(UNCOMPUTED) == len(values) > 1:  # a header, or a game?
+                    reason = f"row {number} holds only formulas that were saved without their values"
+                    raise BrokenInput("unsupported", f"{reason}; save the workbook again in a spreadsheet")
+                is_first = False
+                spanning = {column: span for column, span in spanning.items() if span[0] >= number}
+                row |= {column: value for column, (_, value) in spanning.items()}
+                spanning |= {column: (end, row.get(column)) for column, end in merged.get(number, ())}
+            yield from repeat({}, number - last - 1)
+            yield row
+            last = max(last, number)
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By the row in which they start, the first column and the last row of cells that span several rows.
+
+    They are listed after all the rows, and a search is a hundred times quicker than parsing the sheet twice.
+    """
+    merged: dict[int, list[tuple[int, int]]] = {}
+    with sheet._get_source() as source:
+        text = b""
+        while block := source.read(BLOCK_BYTES):
+            text = text[-_LONGEST_MERGE:] + block  # one that is found twice does no harm
+            for letters, first, last in _MERGE.findall(text):
+                if first != last:
+                    span = openpyxl.utils.column_index_from_string(letters.decode()), int(last)
+                    merged.setdefault(int(first), []).append(span)
+    return merged
 
 
 def _cell(value: object) -> str:

@@ -15,7 +15,19 @@ from tictac.formats.evidence import most
 from tictac.formats.fields import FAULT, GAME_KINDS, Interpreter, Plan
 from tictac.formats.move_logs import Log, Row, plan_or_log, read_log
 from tictac.formats.moves import try_moves
-from tictac.formats.records import TITLE, Bad, Block, BrokenInput, Fit, Game, Item, Record, Skip, attempt
+from tictac.formats.records import (
+    TITLE,
+    UNCOMPUTED,
+    Bad,
+    Block,
+    BrokenInput,
+    Fit,
+    Game,
+    Item,
+    Record,
+    Skip,
+    attempt,
+)
 from tictac.formats.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.spelling import DATE_OR_TIME, is_index, looks_like_game, tokens_of, whole
 from tictac.formats.text import Line, Text, lines_of
@@ -27,11 +39,11 @@ LAYOUTS = ("table", "cells")
 _HEADER_LINES = 60
 _UNITS_ROW = re.compile(r"[,;\t|]*+(?:--?+[,;\t|]++){1,7}-?")
 _TOTALS = r"(?i:totals?|grand total|sum|average|mean):?"
-_TOTALS_ROW = re.compile(rf"\s*+{_TOTALS}[-\d\s.,%]*+")
+_TOTALS_ROW = re.compile(rf"\s*+{_TOTALS}(?>[-\d\s.,%]|{UNCOMPUTED})*+")
 # The start of a line that may be blank, a comment, a rule, a count of rows, totals or overlong.
 _NO_RECORD = re.compile(
     rf"""\n(?![0-9]++[,;\t][^,;\t\n])(?:[\s,;"]*?\n|[ \t]*+[#/(=*_~+|:`]|[ \t]*+-[^0-9]|\d++ rows? in"""
-    rf"""|[ \t,;"]*+{_TOTALS}[-\d \t.,;%"]*+\n|[^\x00-\x7f]{{1,9}}[,;\t\n])""".encode()
+    rf"""|[ \t,;"]*+{_TOTALS}(?>[-\d \t.,;%"]|{UNCOMPUTED})*+\n|[^\x00-\x7f]{{1,9}}[,;\t\n])""".encode()
 )
 _ALL_BUT_QUOTES = bytes(set(range(256)) - set(b'"\n'))
 
