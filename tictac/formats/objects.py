@@ -120,6 +120,11 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
         return len(value) >= MIN_SIZE and all(_is_row(row, len(value)) for row in value)
     if not isinstance(value, dict):
         return False
+    paths = [
+        name for field, name in names.assignments(columns) if field in ("moves", "board") and "." in name
+    ]
+    if paths and not flattened(value).keys().isdisjoint(paths):
+        return True
     roles = names.roles_of(tuple(value), columns)
     for name in (*roles["moves"], *roles["board"]):
         held = value[name]
@@ -137,20 +142,22 @@ def is_named_record(
     """As in `{"game_1": [5, 9, 3]}`. Among such games, a short or damaged one is one too."""
     if isinstance(value, list) and any(map(str.isdigit, key)):
         return True
-    may_be_game = _is_long_game(value) or (among_games and isinstance(value, list))
-    return is_record(value, columns) or (may_be_game and names.key(key) not in names.KNOWN)
+    if is_record(value, columns) or (among_games and _is_long_game(value)):
+        return True
+    is_short_game = among_games and isinstance(value, list) and (is_game(value) or try_moves(value).numbers)
+    return bool(is_short_game or _is_long_game(value)) and names.key(key) not in names.KNOWN
 
 
 def holds_named_games(value: object) -> bool:
     """Whether most values of an object are games, rather than two of them the moves of a game's two sides."""
-    if not isinstance(value, dict) or names.roles_of(tuple(value))["altair_moves"]:
+    if not isinstance(value, dict) or any(map(names.roles_of(tuple(value)).get, ("altair_moves", "row"))):
         return False
     items = list(islice(value.items(), _ITEMS_LOOKED_AT))
     if len(items) == 2:
         one, other = (set(each_move(try_moves(item))) for _, item in items)
         if one and other and one.isdisjoint(other):
             return False
-    return most(_is_long_game(item) and is_named_record(key, item) for key, item in items)
+    return most(_is_long_game(item) and not names.is_label(key) for key, item in items)
 
 
 def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:

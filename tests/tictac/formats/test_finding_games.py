@@ -48,12 +48,26 @@ def test_a_puzzle_stays_a_board(more):
 
 @spellings
 @pytest.mark.parametrize("indent", [None, 1])
-@pytest.mark.parametrize("keys", [["r0", "r1", "r2", "r3"], ["heat", "quarter", "semi", "final"]])
+@pytest.mark.parametrize(
+    "keys", [["r0", "r1", "r2", "r3"], ["heat", "quarter", "semi", "final"], list("abcd")]
+)
 def test_games_under_names(spell, indent, keys):
     text = json.dumps(dict(zip(keys, map(spell, [*GAMES, [5, 1, 9, 3]]), strict=True)), indent=indent)
     records = read(text, size=3)
     assert summary(records) == [*SIZED, (3, [5, 1, 9, 3])]
     assert [record.tags["key"] for record in records] == keys
+
+
+@spellings
+def test_a_list_of_moves_on_each_line(spell):
+    assert summary(read("\n".join(json.dumps(spell(moves)) for moves in GAMES), size=3)) == SIZED
+
+
+@pytest.mark.parametrize("path", ["log", "outcome.log"])
+def test_the_moves_beside_a_board_by_their_key_or_path(path):
+    outcome = {"moves": 5, "log": GAMES[0], "final_board": board_after(GAMES[0])}
+    text = json.dumps({"setup": {"size": 3}, "outcome": outcome})
+    assert summary(read(text, column=[f"moves={path}"])) == SIZED[:1]
 
 
 @pytest.mark.parametrize("indent", [None, 1])

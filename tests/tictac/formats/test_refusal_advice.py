@@ -145,6 +145,22 @@ CASES = {
         SIZED,
     ),
     "no size": ('{"moves": [5, 1]}', "", "--size 3", [(3, [5, 1])]),
+    "no k": (
+        lines(
+            f"15 {n} {n + 15} {n + 1} {n + 16} {n + 2} {n + 17} {n + 3} {n + 18} {n + 4}" for n in (1, 2, 3)
+        ),
+        "",
+        "--k 5",
+        [(15, [n + step for step in (0, 15, 1, 16, 2, 17, 3, 18, 4)]) for n in (1, 2, 3)],
+    ),
+    "an unknown rule": ('{"size": 15, "rule": 77, "moves": [1, 2]}', "", "--variant exact", [(15, [1, 2])]),
+    "another game": ("(;GM[1]SZ[15];B[aa];W[ba])", "", "--k 5", [(15, [1, 2])]),
+    "a starter under an unknown name": (
+        "size,aloitti,moves,winner\n" + "3,X,1 4 2 5 3,X\n3,O,1 4 2 5 3,O\n" * 2,
+        "",
+        "--column first=aloitti",
+        SIZED[:1] * 4,
+    ),
     "no base": ('{"size": 3, "moves": [[1, 1], [2, 2]]}', "", "--base 0", [(3, [5, 9])]),
     "other tiles": ("[[0, 0, 1], [0, 1, 0], [0, 0, -1]]", "", "--tiles 1,-1,0", [BOARD]),
     "zeros for noughts": ("..X/.X./..0", "", "--tiles X,0,.", [BOARD]),

@@ -105,9 +105,11 @@ def _first_line(text: Text) -> int:
 def _has_record_on_each_line(text: Text, options: Options) -> bool:
     """Rather than the rows of one board or the items of one array, which can be valid line by line too."""
     lines = [line.strip() for _, line in text.sample() if not _BETWEEN.fullmatch(line)]
-    if not lines or _OPENS_COLLECTION.match(lines[0]) or _LONG_COMMENT.search(text.head[: 64 << 10]):
+    if not lines or _LONG_COMMENT.search(text.head[: 64 << 10]):
         return False
     values = [attempt(lambda _, line: _value(line), 0, line) for line in lines[:: len(lines) // 100 + 1]]
+    if _OPENS_COLLECTION.match(lines[0]) and not (lines[1:] and objects.is_game(values[0])):
+        return False
     if any(objects.holds_records(value, options.column) or objects.rows_of_frame(value) for value in values):
         return False
     records = sum(isinstance(value, dict) or objects.is_record(value) for value in values)
