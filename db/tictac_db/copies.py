@@ -3,7 +3,6 @@
 A *copy* is one file as it was stored once. It is one source or, if the file grew, one for each *part*.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, func, select, updat
 from tictac_db.schema import files, jobs, sources
 
 VALUES_PER_QUERY = 5000
-UNREADABLE = hashlib.sha256(b"unreadable").digest()  # stands for the content of a file that cannot be opened
 
 
 class Source(Protocol):

@@ -1,5 +1,6 @@
 """What users get back about jobs, workers and queues. Results are in `tictac.records`."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -7,6 +8,7 @@ from enum import StrEnum
 from tictac.records import Record, about, added
 
 INTERACTIVE, BULK = QUEUES = ("interactive", "bulk")  # in order of priority
+UNREADABLE = hashlib.sha256(b"unreadable").digest()  # stored as the hash of a file that cannot be opened
 
 
 class JobState(StrEnum):

@@ -15,11 +15,12 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 from tictac.options import Options
 from tictac_db import idempotency, replacement, sources
 from tictac_db.bulk import insert_rows
-from tictac_db.copies import UNREADABLE, Copy, Source, find_copies
+from tictac_db.copies import Copy, Source, find_copies
 from tictac_db.database import Database
 from tictac_db.expressions import Now
 from tictac_db.jobs import revive
 from tictac_db.processes import has_died, this_process
+from tictac_db.records import UNREADABLE
 from tictac_db.schema import ChunkState, jobs
 from tictac_db.schema import sources as source_rows
 from tictac_db.sources import Assignment, Growth, Share

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from tictac.formats import BrokenInput, Reading, refusal
 from tictac.options import Options
-from tictac_db.copies import UNREADABLE
+from tictac_db.records import UNREADABLE
 from tictac_producer.errors import InputError
 from tictac_producer.hashing import FileChanged, HashedFile
 from tictac_producer.reading import InputFile, check_options, is_clutter, names, read_source
@@ -51,6 +51,10 @@ class Source:
             self.sha256 = UNREADABLE  # it becomes a reject, and is new once it can be read
         self.path_digest = hashlib.sha256(os.fsencode(self.path)).digest()[:16]
 
+    def is_wanted(self, options: Options) -> bool:
+        """Whether, to judge by its name, `--include` and `--exclude` let anything in it through."""
+        return names.is_wanted(self.name, options) or names.is_named_as_archive(self.name)
+
     def files(self, options: Options) -> Iterator[InputFile]:
         """Raises OSError if the disk fails, or if a file is no longer as `identify` found it."""
         if self.reading is not None:
@@ -58,7 +62,7 @@ class Source:
         elif self.stream is not None:
             yield from read_source(self.name, self.stream, options)
         elif self.path is not None:
-            is_needed = names.is_wanted(self.name, options) or names.is_named_as_archive(self.name)
+            is_needed = self.is_wanted(options)
             try:
                 for file in self._files_on_disk(self.path, options):
                     is_needed = True
