@@ -9,6 +9,7 @@ import typer
 from tictac import __version__
 from tictac_producer.cli import analysis, jobs, operating, playing, results, serving, submit
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
+from tictac_producer.cli.overwriting import sparing_inputs
 
 COMMANDS: list[Callable[..., None]] = [
     submit.submit,
@@ -46,7 +47,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(command.__name__)(command)
+    app.command(command.__name__)(sparing_inputs(command))
 
 
 def _print_version(asked: bool) -> None:

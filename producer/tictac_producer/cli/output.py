@@ -1,11 +1,13 @@
 """`--format` and `--output`: where records go, and in what form."""
 
+import os
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from tictac.errors import InvalidOption
+from tictac_producer.cli import atomic
 from tictac_producer.cli.common import Format
 from tictac_producer.cli.tables import long_table, table
 from tictac_producer.cli.terminal import say, unstyled, write_stdout
@@ -26,6 +28,17 @@ _BY_ENDING = {
 }
 
 
+def _check_writable(file: Path) -> None:
+    folder = Path(os.path.realpath(file)).parent
+    if os.access(file, os.F_OK):
+        if file.is_dir():
+            raise InvalidOption("output", f"must name a file, not the folder {file}")
+    elif not folder.is_dir():
+        raise InvalidOption("output", f"names a folder that does not exist: {folder}")
+    if not os.access(file if os.access(file, os.F_OK) else folder, os.W_OK):
+        raise InvalidOption("output", f"names a file that this user may not write: {file}")
+
+
 class Output:
     """Made before a command does its work, so that a wrong choice costs nothing."""
 
@@ -41,12 +54,8 @@ class Output:
             raise InvalidOption("format", f"{self.format} does not fit a .parquet file")
         if self.format is Format.PARQUET and not self.file:
             raise InvalidOption("format", "parquet needs --output FILE")
-        if self.file and not self.file.parent.is_dir():
-            raise InvalidOption("output", f"names a folder that does not exist: {self.file.parent}")
-        if self.file and self.file.is_file():
-            with self.file.open("rb") as existing:
-                if existing.read(16) == b"SQLite format 3\0":
-                    raise InvalidOption("output", f"would overwrite the database {self.file}")
+        if self.file:
+            _check_writable(self.file)
         if self.file and not format and self.file.suffix.lower() not in _BY_ENDING:
             say(f"{self.file} gets JSON Lines, not {self.file.suffix}; .csv, .json and .parquet are written")
 
@@ -74,7 +83,7 @@ class Output:
             )
             self.lines(chain(self.heading, rows))
         elif self.format is Format.PARQUET and self.file:
-            with self.file.open("wb") as file:
+            with atomic.writing(self.file) as file:
                 export.write_parquet(file)
         else:
             forms = {
@@ -108,7 +117,7 @@ class Output:
         if not self.file:
             write_stdout(blocks)
             return
-        with self.file.open("wb") as file:
+        with atomic.writing(self.file) as file:
             file.writelines(blocks)
 
     def _first_page(self, export: Export, page: int, count: Callable[[], int] | None) -> list[str]:

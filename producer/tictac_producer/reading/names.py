@@ -14,7 +14,7 @@ _CLUTTER = frozenset(
         *("__pycache__", ".ipynb_checkpoints", "@eadir"),
     }
 )
-_CLUTTER_PREFIXES = ("._", "~$", ".~lock.")
+_CLUTTER_PREFIXES = ("._", "~$", ".~lock.", ".tictac-")
 _PACKED_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst)$")
 
 

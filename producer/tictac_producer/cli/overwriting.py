@@ -1,0 +1,73 @@
+"""Refusing an `--output` that would overwrite a command's input, or a database."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tictac.errors import InvalidOption
+from tictac.lazy import lazy
+from tictac.options import Options
+
+if TYPE_CHECKING:
+    from tictac_db import addresses
+    from tictac_producer import sources
+    from tictac_worker import settings
+else:
+    addresses = lazy("tictac_db.addresses")
+    sources = lazy("tictac_producer.sources")
+    settings = lazy("tictac_worker.settings")
+
+_BESIDE_SQLITE = ("-wal", "-shm", "-journal")
+
+
+def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Make a command check its `output` against its `paths`, `board` and `database` before it runs."""
+
+    @wraps(command)
+    def checked(**given: Any) -> None:
+        if (output := given.get("output")) not in (None, Path("-")):
+            if _is_database(output, given):
+                raise InvalidOption("output", f"would overwrite the database {output}")
+            for name, path in _inputs(given) if output.is_file() else ():
+                if _is_same_file(path, output):
+                    raise InvalidOption("output", f"would overwrite the input {name}; name another file")
+        command(**given)
+
+    return checked
+
+
+def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
+    """Whether it is part of any SQLite database, or of the one that the command is about to create."""
+    file = Path(os.path.realpath(output))
+    for suffix in _BESIDE_SQLITE:
+        file = Path(str(file).removesuffix(suffix))
+    if file.is_file() and os.access(file, os.R_OK):
+        with file.open("rb") as existing:
+            if existing.read(16) == b"SQLite format 3\0":
+                return True
+    if "database" not in given:
+        return False
+    url = addresses.parse_url(settings.Settings.load(given["database"]).database)
+    return url.drivername == "sqlite" and os.path.realpath(url.database or "") == str(file)
+
+
+def _inputs(given: Mapping[str, Any]) -> Iterator[tuple[str, str | int]]:
+    """The name, and the path or descriptor, of each file that the command will read."""
+    paths = (given["paths"] or ["-"]) if "paths" in given else [given["board"]] if "board" in given else []
+    options = Options(include=given.get("include") or (), exclude=given.get("exclude") or ())
+    for path in paths:
+        yield ("on stdin", sys.stdin.fileno()) if path == "-" else (path, path)
+    if "paths" in given and any(map(os.path.isdir, paths)):
+        for source in sources.find_sources(paths):
+            if source.path and source.is_wanted(options):
+                yield source.name, source.path
+
+
+def _is_same_file(path: str | int, output: Path) -> bool:
+    try:
+        return os.path.samefile(path, output)  # noqa: PTH121, as pathlib takes no descriptor
+    except (OSError, ValueError):
+        return False
