@@ -161,6 +161,7 @@ class Queries:
         check_range("limit", limit, 0, MAX_NUMBER)
         selection = self._select(kind, job, **filters)
         with self._database.snapshot() as connection:
+            jobs.require(connection, selection.jobs)
             summary: Summary[Any] = ask(connection, selection)
             if not summary and not summary.notices:
                 summary.notices = notices.about_nothing(connection, selection)

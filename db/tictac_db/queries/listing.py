@@ -4,10 +4,11 @@ import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from tictac.errors import InvalidOption
 from tictac.filters import MAX_NUMBER, Selection, parse_sort
@@ -18,8 +19,7 @@ from tictac.rules import MAX_SIZE
 from tictac.summaries import PositionRecord
 from tictac_db.database import Database
 from tictac_db.errors import ResultsChanged
-from tictac_db.expressions import sum_of
-from tictac_db.jobs import MAX_JOB
+from tictac_db.jobs import MAX_JOB, require
 from tictac_db.queries import counting, notices
 from tictac_db.queries.chunks import in_jobs
 from tictac_db.schema import jobs
@@ -93,6 +93,13 @@ class Stream(ABC, Generic[AnyRecord]):
         with self._database.snapshot() as connection:
             return notices.about_nothing(connection, self._selection)
 
+    @contextmanager
+    def _snapshot(self) -> Iterator[Connection]:
+        """Raises NotFound if a job that was asked for has been deleted since."""
+        with self._database.snapshot() as connection:
+            require(connection, self._selection.jobs)
+            yield connection
+
 
 class Positions(Stream[PositionRecord]):
     """Distinct positions, those with the fewest marks first."""
@@ -130,7 +137,7 @@ class Positions(Stream[PositionRecord]):
 
     def _read(self, limit: int | None) -> Iterator["Frame"]:
         def games() -> Iterator["Batch"]:
-            with self._database.snapshot() as connection:
+            with self._snapshot() as connection:
                 yield from scan.scan(connection, self._selection, positions.COLUMNS)
 
         bounds = self._max_moves, self._min_games, MAX_NUMBER if limit is None else limit
@@ -147,18 +154,26 @@ class Listing(Stream[AnyRecord]):
         self._key = ["job", "file", "record", *(["move"] if selection.kind is MISTAKES else [])]
 
     def frames(self) -> Iterator["Frame"]:
-        """Raises ResultsChanged at the end if records were taken out meanwhile."""
+        """Raises ResultsChanged at the end if records were taken out, or a job deleted, meanwhile."""
         kind = self._selection.kind
         if self._sort or kind is MISTAKES:  # sorting reads twice, and a review rewrites mistakes
-            with self._database.snapshot() as connection:
+            with self._snapshot() as connection:
                 yield from (frames.of_batch(kind, each) for each in self._read(connection, self._limit))
             return
-        rewrites = self._rewrites()  # a long snapshot would keep the database from tidying up
-        yield from (frames.of_batch(kind, each) for each in self._read(self._database.read, self._limit))
-        if self._rewrites() > rewrites:
-            raise ResultsChanged(
-                "a file was replaced or has grown while records were being read; run the query again"
-            )
+        with self._snapshot() as connection:  # a long one would keep the database from tidying up
+            before = self._rewrites(connection)
+        for batch in self._read(self._database.read, self._limit):
+            for job in set(batch["job"].tolist()):
+                before.setdefault(job, 0)  # it is newer than the listing
+            yield frames.of_batch(kind, batch)
+        with self._database.read() as connection:
+            after = self._rewrites(connection)
+        for job, rewrites in before.items():
+            if after.get(job) != rewrites:
+                fate = "lost records to a replaced or grown file" if job in after else "was deleted"
+                raise ResultsChanged(
+                    f"job {job} {fate} while records were being read, so some may be missing"
+                )
 
     def page(self, size: int, after: str | None = None) -> Page[AnyRecord]:
         """Up to `size` records from where an earlier page ended. Every page costs the same."""
@@ -166,7 +181,7 @@ class Listing(Stream[AnyRecord]):
         records: list[AnyRecord] = []
         keys: list[tuple[int, ...]] = []
         cursor = self._parse_cursor(after)
-        with self._database.snapshot() as connection:
+        with self._snapshot() as connection:
             for batch in self._read(connection, size + 1, cursor):
                 keys += zip(*(batch[name].tolist() for name in self._key), strict=True)
                 for some in frames.to_records(self.record_type, frames.of_batch(self._selection.kind, batch)):
@@ -179,7 +194,7 @@ class Listing(Stream[AnyRecord]):
 
     def count(self) -> int:
         """How many records match, whatever the limit."""
-        with self._database.snapshot() as connection:
+        with self._snapshot() as connection:
             return counting.count(connection, self._selection)
 
     def _read(
@@ -203,10 +218,10 @@ class Listing(Stream[AnyRecord]):
             if limit == 0:
                 return
 
-    def _rewrites(self) -> int:
-        query = select(sum_of(jobs.c.rewrites)).where(in_jobs(jobs.c.id, self._selection))
-        with self._database.read() as connection:
-            return int(connection.execute(query).scalar_one())
+    def _rewrites(self, connection: Connection) -> dict[int, int]:
+        """How often each of the selected jobs has lost records."""
+        query = select(jobs.c.id, jobs.c.rewrites).where(in_jobs(jobs.c.id, self._selection))
+        return dict(connection.execute(query).all())
 
     def _parse_cursor(self, cursor: str | None) -> tuple[int, ...] | None:
         if cursor is None:
