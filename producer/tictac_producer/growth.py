@@ -81,6 +81,8 @@ def _compare_records(before: Iterator[Segment], now: Iterator[Segment]) -> Growt
     unchanged = 0
     old, new = next(before, None), next(now, None)
     while old and new:
+        if isinstance(new, Rejects) and not (unchanged or new.lines[0] or isinstance(old, Rejects)):
+            return None  # the whole file is refused now, which must not cost even a single stored game
         count = min(len(old.lines), len(new.lines))
         (old_head, old_rest), (new_head, new_rest) = _split(old, count), _split(new, count)
         if (same := _same_records(old_head, new_head)) < count:
