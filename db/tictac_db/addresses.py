@@ -9,7 +9,6 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from tictac_db.errors import DatabaseRefused
-from tictac_db.texts import masked
 
 POSTGRESQL_DEFAULTS = {
     "fallback_application_name": "tictac",
@@ -38,8 +37,9 @@ def parse_url(address: str) -> URL:
             raise _Unusable(f"the scheme {url.drivername}:// is not supported; {_EXPECTED}")
         return _postgresql(url, several[2].split(",") if several else [])
     except (ArgumentError, ValueError) as error:
+        # The address is left out: where it cannot be parsed, any part of it may be the password.
         problem = error if isinstance(error, _Unusable) else _EXPECTED
-        raise DatabaseRefused(f"cannot use the database address {masked(address)}: {problem}") from None
+        raise DatabaseRefused(f"cannot use the database address: {problem}") from None
 
 
 class _Unusable(ValueError):

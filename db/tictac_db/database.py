@@ -1,5 +1,6 @@
 """A handle on the database: its connections and transactions."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -9,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, func, select, text
 
 from tictac.lazy import lazy
-from tictac_db import engines, upgrade
+from tictac_db import engines, read_only, upgrade
 from tictac_db.addresses import parse_url
+from tictac_db.credentials import masked
 from tictac_db.driver_errors import explain
-from tictac_db.errors import DatabaseUnavailable
+from tictac_db.errors import AccessDenied, DatabaseUnavailable
 from tictac_db.retries import tried_twice
 from tictac_db.schema import REVISION
-from tictac_db.texts import masked
 
 if TYPE_CHECKING:
     from tictac_db import backfill
@@ -36,7 +37,7 @@ class Database:
 
     def __init__(self, address: str, *, lease_seconds: float = 30, kept_connections: int = 4) -> None:
         url = parse_url(address)
-        self.address = masked(address)
+        self.address, self._unmasked = masked(address), address
         self.lease_seconds = lease_seconds
         self.sqlite_file = Path(url.database or "") if url.drivername == "sqlite" else None
         self.silence_seconds = max(lease_seconds / 5, 1)  # after which a connection is given up
@@ -110,11 +111,22 @@ class Database:
             if self.sqlite_file and not self._read_only:
                 engines.switch_to_wal(connection)
         if found.revision != REVISION:
-            with self._migration() as connection:
-                upgrade.upgrade(connection, self.address)
+            self._upgrade(found.revision)
         if found.has_old_rows or found.revision == "0001":
             backfill.backfill(self._migration, self.address)
         return "0001" if found.has_old_rows else found.revision, REVISION
+
+    def _upgrade(self, revision: str | None) -> None:
+        try:
+            with self._migration() as connection:
+                upgrade.upgrade(connection, self.address)
+        except AccessDenied as denial:
+            if revision is None:
+                raise
+            problem = f"{denial.problem}; its schema is {revision}, and this tictac reads only {REVISION}"
+            raise AccessDenied(
+                problem, "have its owner run `tictac migrate`, as that needs write access"
+            ) from None
 
     def _migration(self) -> AbstractContextManager[Connection]:
         return self._transaction(exclusive=True, idle_seconds=MIGRATION_IDLE_SECONDS)
@@ -138,9 +150,26 @@ class Database:
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
         try:
-            with self.engine.connect() as connection:
+            with self.engine.connect() as connection, self._unless_overtaken(connection):
                 yield connection
         except Exception as error:
-            if explained := explain(error, self.address):
-                raise explained from error
+            if explained := explain(error, self._unmasked, self.sqlite_file):
+                raise explained from None  # the driver's own words may quote a credential
             raise
+
+    @contextmanager
+    def _unless_overtaken(self, connection: Connection) -> Iterator[None]:
+        """A file that changes under a reader gives wrong rows, or looks damaged. Say what has happened."""
+        driver = connection.connection.driver_connection
+        try:
+            yield
+        finally:
+            if (
+                isinstance(driver, read_only.Reader)
+                and driver.overtaken
+                and not isinstance(sys.exception(), GeneratorExit | KeyboardInterrupt)
+            ):
+                raise DatabaseUnavailable(
+                    f"the database {self.address} was written to while it was being read, which a user "
+                    "without write access to the file and its folder cannot prevent; try again"
+                )

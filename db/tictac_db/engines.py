@@ -1,6 +1,5 @@
 """SQLAlchemy engines, configured for each database."""
 
-import os
 import sqlite3
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import URL, Connection, Engine, NullPool, QueuePool, create_engine, event
 
 from tictac.lazy import lazy
+from tictac_db import read_only
 from tictac_db.errors import DatabaseRefused
 
 if TYPE_CHECKING:
@@ -37,31 +37,29 @@ def postgresql_engine(url: URL, kept_connections: int, silence_seconds: float) -
     return engine
 
 
-def sqlite_engine(url: URL, kept_connections: int, read_only: bool) -> Engine:
+def sqlite_engine(url: URL, kept_connections: int, only_reading: bool) -> Engine:
     """Raises DatabaseRefused if Python's SQLite is too old."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         found = f"this Python has SQLite {sqlite3.sqlite_version}, but tictac needs 3.35"
         raise DatabaseRefused(found, "install a newer Python, or use PostgreSQL")
     file = Path(url.database or "")
+    mode = "ro" if only_reading else "rw" if url.query.get("mode") == "rw" else "rwc"
+    options: dict[str, Any] = {
+        "timeout": SQLITE_BUSY_MS / 1000,
+        "isolation_level": None,
+        "check_same_thread": False,
+    }
 
     def connect() -> sqlite3.Connection:
-        options = "mode=rw" if url.query.get("mode") == "rw" else "mode=rwc"
-        if read_only:
-            # Without a log beside it nobody is writing, and a reader who may not write cannot make one.
-            options = f"mode=ro&immutable={int(_is_protected(file) and not Path(f'{file}-wal').exists())}"
-        connection = sqlite3.connect(
-            f"{file.as_uri()}?{options}",
-            timeout=SQLITE_BUSY_MS / 1000,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
+        if only_reading and read_only.is_protected(file):
+            return read_only.Reader(file, **options)
+        connection: sqlite3.Connection = sqlite3.connect(f"{file.as_uri()}?mode={mode}", uri=True, **options)
         # It takes effect in a new file, where large pages store chunks sooner.
         connection.execute("PRAGMA page_size = 32768")
         connection.execute("PRAGMA journal_size_limit = 67108864")
         return connection
 
-    if read_only:  # a kept connection would never see what the file's owner adds
+    if only_reading:  # a kept connection would never see what the file's owner adds
         return create_engine("sqlite://", creator=connect, poolclass=NullPool)
     return create_engine(
         "sqlite://", creator=connect, poolclass=QueuePool, pool_size=kept_connections, max_overflow=-1
@@ -71,11 +69,7 @@ def sqlite_engine(url: URL, kept_connections: int, read_only: bool) -> Engine:
 def is_read_only(url: URL) -> bool:
     """Whether an SQLite file's options or permissions rule out writing."""
     is_asked = url.query.get("mode") == "ro" or url.query.get("immutable") in ("1", "true")
-    return is_asked or _is_protected(Path(url.database or ""))
-
-
-def _is_protected(file: Path) -> bool:
-    return os.access(file, os.F_OK) and not all(os.access(each, os.W_OK) for each in (file, file.parent))
+    return is_asked or read_only.is_protected(Path(url.database or ""))
 
 
 def switch_to_wal(connection: Connection) -> None:

@@ -19,12 +19,16 @@ class DatabaseRefused(TictacError):
         self.problem, self.remedy = problem, remedy
 
 
+class AccessDenied(DatabaseRefused):
+    """This user or role lacks the right to do that to the database."""
+
+
 class NotFound(TictacError, LookupError):
     """No such job or record is stored."""
 
 
 class ResultsChanged(TictacError):
-    """A file was replaced, or lost a half-written record, during a listing. Ask again."""
+    """Records were taken out during a listing, as when a job is deleted or a file replaced. Ask again."""
 
 
 class JobNotReady(TictacError):

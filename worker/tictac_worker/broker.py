@@ -10,9 +10,9 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from tictac_db import installation
+from tictac_db.credentials import masked, masked_message
 from tictac_db.database import Database
 from tictac_db.retries import tried_twice
-from tictac_db.texts import masked
 from tictac_worker.broker_url import connection_settings
 from tictac_worker.errors import BrokerUnavailable
 
@@ -52,7 +52,7 @@ class Broker:
 
     def __init__(self, address: str, database: Database | None) -> None:
         connection_settings(address)
-        self.address = masked(address)
+        self.address, self._unmasked = masked(address), address
         self._settings = partial(celery_settings, address, database)
         self._connection: Any = None
         self._lock = threading.Lock()
@@ -96,4 +96,5 @@ class Broker:
             return action(self._connection)
         except (KombuError, RedisError, OSError) as error:
             self.close()
-            raise BrokerUnavailable(f"cannot reach the broker {self.address}: {error}") from error
+            cause = masked_message(str(error), self._unmasked)
+            raise BrokerUnavailable(f"cannot reach the broker {self.address}: {cause}") from None

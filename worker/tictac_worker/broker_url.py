@@ -1,6 +1,7 @@
 """From a Redis address to Celery's settings."""
 
 import logging
+import re
 import ssl
 from collections.abc import Callable
 from functools import cache
@@ -8,11 +9,12 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tictac.errors import TictacError
-from tictac_db.texts import masked
+from tictac_db.credentials import MASK, masked
 
 SCHEMES = ("redis", "rediss", "unix", "redis+socket", "sentinel")
 
 _EXPECTED = "write redis://:PASSWORD@HOST:PORT/0, with the password percent-encoded"
+_HOST = re.compile(r"[\w.:%-]+")
 _SWITCHES = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
@@ -57,8 +59,9 @@ def connection_settings(address: str) -> tuple[str, dict[str, Any], dict[str, An
     try:
         return _parsed(address)
     except ValueError as error:
+        # The address is left out: where it cannot be parsed, any part of it may be the password.
         problem = error if isinstance(error, _Unusable) else _EXPECTED
-        raise TictacError(f"cannot use the broker address {masked(address)}: {problem}") from None
+        raise TictacError(f"cannot use the broker address: {problem}") from None
 
 
 def _parsed(address: str) -> tuple[str, dict[str, Any], dict[str, Any] | None]:
@@ -67,17 +70,23 @@ def _parsed(address: str) -> tuple[str, dict[str, Any], dict[str, Any] | None]:
     if "://" in address and last.scheme not in SCHEMES:
         raise _Unusable(f"the scheme {last.scheme}:// is not supported; use one of {', '.join(SCHEMES)}")
     is_socket = last.scheme in ("unix", "redis+socket")
-    if "@" in last.query + last.fragment or not (
-        is_socket or all(s.hostname and s.port != 0 for s in servers)
-    ):
+    # Redis's errors name the host or the socket, so neither may hold a piece of the login or the options.
+    if is_socket:
+        is_plain = not re.search("[=&@]" if last.netloc else "[=&]", last.path)
+    else:
+        is_plain = all(_HOST.fullmatch(each.hostname or "") and each.port != 0 for each in servers)
+    if not is_plain or "@" in last.query + last.fragment:
         raise ValueError
     given = dict(parse_qsl(last.query))
     for name in given.keys() - _OPTIONS.keys():
-        log.warning("the broker's option %s is unknown, and has no effect", name)
+        shown = name if f"{name}=" in masked(address) else MASK
+        log.warning("the broker's option %s is unknown, and has no effect", shown)
     options = {name: _option(name, text) for name, text in given.items() if name in _OPTIONS}
     database = options.pop("db", options.pop("virtual_host", 0 if is_socket else _database(last.path)))
     named = next((each for each in servers if "@" in each.netloc), last)
     user, password = unquote(named.username or ""), options.pop("password", unquote(named.password or ""))
+    if named.password is None and not password:  # a login without a colon is a password, as for redis-cli
+        user, password = "", user
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user or password else ""
     tls = {name: options.pop(name) for name in list(options) if name.startswith("ssl_")}
     if tls and last.scheme not in ("rediss", "sentinel"):
@@ -102,4 +111,5 @@ def _option(name: str, text: str) -> Any:
     try:
         return _OPTIONS[name](text)
     except (KeyError, ValueError):
-        raise _Unusable(f"{name} cannot be {text!r:.40}") from None
+        shown = re.split(r"[^\w.-]", text)[0]  # a wrong separator may have joined a password to it
+        raise _Unusable(f"{name} cannot be {shown + MASK * (shown != text)!r:.40}") from None

@@ -18,6 +18,7 @@ from kombu import Queue
 from tictac import logs
 from tictac.errors import TictacError
 from tictac.shutdown import exit_soon
+from tictac_db.credentials import masked
 from tictac_db.database import Database
 from tictac_db.records import BULK, QUEUES
 from tictac_db.retries import with_retries
@@ -34,6 +35,8 @@ def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) ->
         raise TictacError("a Celery worker needs a broker: set TICTAC_BROKER_URL")
     with closing(Database(settings.database, lease_seconds=settings.lease_seconds)) as database:
         connecting = with_retries(lambda: celery_settings(address, database), seconds=math.inf if wait else 0)
+    for naming_the_broker in ("celery.worker.consumer.consumer", "celery.worker.consumer.connection"):
+        logging.getLogger(naming_the_broker).addFilter(_without_login)
     app = Celery("tictac")
     app.conf.update(
         **connecting,
@@ -123,6 +126,15 @@ class _MainProcess:
     def _end_burst(self) -> None:
         if not tasks.stopping.is_set():
             os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _without_login(record: logging.LogRecord) -> bool:
+    """Celery hides the password but not the user's name, where a mistyped address has the password."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(
+            masked(each) if isinstance(each, str) and "://" in each else each for each in record.args
+        )
+    return True
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

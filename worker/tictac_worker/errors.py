@@ -6,6 +6,7 @@ from tictac.errors import TictacError
 _REMEDIES = {
     "maxmemory": "Free some of Redis's memory, or raise its maxmemory.",
     "read only replica": "Name the primary in TICTAC_BROKER_URL, or use Sentinel.",
+    "username-password": "Correct the login, as in redis://USER:PASSWORD@HOST or redis://:PASSWORD@HOST.",
     "certificate": "Use the host name that it certifies, and name a private authority in ?ssl_ca_certs=FILE.",
 }
 

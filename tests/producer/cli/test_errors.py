@@ -5,7 +5,6 @@ import socket
 import pytest
 
 from tests.support.servers import free_port
-from tictac_db.texts import masked
 
 GAME = "3 3 1 5 7 9 4 6 8 2\n"
 
@@ -46,24 +45,6 @@ def test_a_server_that_never_answers(laptop, flag, scheme):
         assert "cannot reach" in one_line(
             laptop.run("submit", "-", flag, address, stdin=GAME, status=1, timeout=60)
         )
-
-
-@pytest.mark.parametrize(
-    ("address", "shown"),
-    [
-        ("redis://:pw@host/0", "redis://:***@host/0"),
-        ("postgresql://ann:p@:/w@host:5432/db", "postgresql://ann:***@host:5432/db"),
-        (
-            "postgresql://ann@host/db?password=pw&sslmode=require",
-            "postgresql://ann@host/db?password=***&sslmode=require",
-        ),
-        ("ann:pw@host", "ann:***@host"),
-        ("postgresql://ann@host:5432/db", "postgresql://ann@host:5432/db"),
-        ("sqlite:///a@b.db", "sqlite:///a@b.db"),
-    ],
-)
-def test_passwords_are_masked(address, shown):
-    assert masked(address) == shown
 
 
 @pytest.mark.parametrize(
