@@ -1,6 +1,7 @@
 """How the routes that ask about results answer: with a page of JSON, or with a download."""
 
 import json
+import logging
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 from typing import Annotated, Any, Generic, TypeVar
@@ -11,6 +12,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
+from tictac.errors import TictacError
 from tictac.summaries import Summary
 from tictac_producer import Client
 from tictac_producer.export import Export
@@ -19,6 +21,8 @@ from tictac_producer.web.head import IS_HEAD
 from tictac_producer.web.service import Watch
 
 AnyRecord = TypeVar("AnyRecord")
+
+log = logging.getLogger("tictac")
 
 
 def _parquet(export: Export) -> Iterator[bytes]:
@@ -91,6 +95,9 @@ class _Download(StreamingResponse):
             self._parts.close()
         try:
             await super().__call__(scope, receive, send)
+        except TictacError as error:
+            # The status is sent already. A body that is left unfinished tells the caller of the failure.
+            log.warning("a download was broken off: %s", error)
         finally:
             with CancelScope(shield=True):
                 await to_thread.run_sync(self._parts.close)
