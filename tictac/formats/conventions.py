@@ -155,7 +155,7 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     notes += next(filter(None, (_unfinished(plays, base) for plays in weighed)), [])
     if found.spelling == "digits" and not base and games[30:] and all(g.moves.numbers[0] for g in games):
         notes.append(_LOST_ZEROS)
-    notes += _weigh_claims(found, legal, games, options)
+    notes += _weigh_claims(found, legal, sample, options)
     boards = [record for record in sample if isinstance(record, Board)]
     found.tiles = tiles.parse_tiles(options.tiles) if options.tiles else tiles.infer([b.rows for b in boards])
     found.players = tiles.infer_players(boards, found.tiles)
@@ -165,16 +165,19 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
 
 
 def _weigh_claims(
-    found: Conventions, judged: claims.Played, games: list[Game], options: Options
+    found: Conventions, judged: claims.Played, sample: Sequence[Record], options: Options
 ) -> list[str]:
     """Settle who began and what the results mean, by some `judged` games. Return notes on that.
 
-    A rule may show in only a few games, so all `games` are searched for one.
+    A rule may show in only a few games, so the whole `sample` is searched for one.
     """
     base = found.base
-    labelled = [game for game in games if game.labels and found.spelled(game)[0]]
+    labelled = [game for game in sample if isinstance(game, Game) and game.labels and found.spelled(game)[0]]
     plays = zip(labelled, _plays(found, labelled), strict=True)
-    legal = [(game, play) for game, play in plays if play.is_legal(base)]
+    # A forfeit proves nothing, but the form of its result may show that the file is in the style of chess.
+    legal = [
+        (game, play) for game, play in plays if play._replace(moves=play.moves or (base,)).is_legal(base)
+    ]
     found.o_begins, found.reversed_results, notes = claims.infer_seats(legal, base)
     verdicts = [(found.seated(game), play.end(base)[1]) for game, play in judged if game.labels]
     found.claims = claims.meanings_of_codes(verdicts)

@@ -185,6 +185,12 @@ def test_a_score_is_for_white_in_a_chess_style_file_of_resigned_games():
     assert game.labels == ("ann", "bob", "Altair")
 
 
+def test_a_score_is_for_white_in_a_chess_style_table_of_forfeits():
+    text = "white,black,result,size,moves\nann,bob,1-0,3,\nann,bob,0-1,3,\n"
+    found = [game.labels for game in read(text, column="moves=moves")]
+    assert found == [("ann", "bob", "Altair"), ("ann", "bob", "Ezio")]
+
+
 def test_a_stated_starter_is_kept_and_the_score_is_still_whites():
     rows = ["ann,bob,black,0-1,3,1 4 2 5 3", "ann,bob,white,0-1,3,1 2 3", "ann,bob,bob,1-0,3,1 2 3"]
     found = [game.labels for game in read("\n".join(["white,black,first,result,size,moves", *rows]))]

@@ -35,7 +35,7 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
 def _starts_game(line: str, above: list[Line]) -> bool:
     last = above[-1][1] if above else ""
     if line.startswith("[") or line.endswith('"]'):
-        is_repeated = any(each.split()[0] == line.split()[0] for _, each in above[:50])
+        is_repeated = any(each[:100].split()[0] == line[:100].split()[0] for _, each in above[:50])
         return not line.startswith("[%") and (
             is_repeated or not (last.startswith("[") or last.endswith('"]'))
         )
