@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-if sys.platform == "linux":
+with suppress(ImportError):  # Windows has none
     import fcntl
 
 _SHARED_LOCK_BYTES = 0x4000_0002, 510  # their start and length, from SQLite's file format

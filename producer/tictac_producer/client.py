@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import takewhile
 from operator import index
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, SupportsIndex
 
 from tictac.engine.cost import DEFAULT_NODES
@@ -81,6 +82,11 @@ class Client(Queries):
     def embedded(self) -> bool:
         """Whether there is no broker, so that this process does the work."""
         return not self._settings.broker
+
+    @property
+    def sqlite_file(self) -> Path | None:
+        """The database's file, which need not exist yet. None for PostgreSQL."""
+        return self._database.sqlite_file
 
     def close(self) -> None:
         self._dispatcher.close()

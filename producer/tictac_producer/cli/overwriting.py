@@ -10,15 +10,12 @@ from typing import TYPE_CHECKING, Any
 from tictac.errors import InvalidOption
 from tictac.lazy import lazy
 from tictac.options import Options
+from tictac_producer.cli.common import connect
 
 if TYPE_CHECKING:
-    from tictac_db import addresses
     from tictac_producer import sources
-    from tictac_worker import settings
 else:
-    addresses = lazy("tictac_db.addresses")
     sources = lazy("tictac_producer.sources")
-    settings = lazy("tictac_worker.settings")
 
 _BESIDE_SQLITE = ("-wal", "-shm", "-journal")
 
@@ -50,8 +47,8 @@ def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
                 return True
     if "database" not in given:
         return False
-    url = addresses.parse_url(settings.Settings.load(given["database"]).database)
-    return url.drivername == "sqlite" and os.path.realpath(url.database or "") == str(file)
+    with connect(given["database"], "") as client:
+        return client.sqlite_file is not None and os.path.realpath(client.sqlite_file) == str(file)
 
 
 def _inputs(given: Mapping[str, Any]) -> Iterator[tuple[str, str | int]]:
