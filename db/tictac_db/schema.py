@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 

@@ -78,6 +78,9 @@ def test_every_kind_of_record_of_schema_0002(job, tables, laptop):
         ("freestyle", "Unfinished", 5),
         ("freestyle", "Altair", 9),
     ]
+    assert games("psq/*", "altair_name", "ezio_name", "claimed") == [
+        ("alder.zip", "bryony.zip", claimed) for claimed in ("Altair", "Altair", None)
+    ]
 
 
 def test_a_queued_review_of_schema_0002(laptop):
