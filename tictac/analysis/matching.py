@@ -35,6 +35,15 @@ def is_disputed(games: Batch, _: object = None) -> Mask:
     return disputed
 
 
+def about_disputes(count: int, filters: str) -> str:
+    """Says how many games are disputed, and with which filters to list them."""
+    games = "1 game is" if count == 1 else f"{count:,} games are"
+    return (
+        f"{games} disputed: the record claims another result than the verdict, and the verdict counts; "
+        f"see `tictac verdicts {filters}`"
+    )
+
+
 def result(games: Batch) -> Numbers:
     """What each game counts as for its players: its verdict or, if that is Unfinished, what it claims."""
     forfeited = (games["verdict"] == UNFINISHED) & (games["claimed"] > 0)

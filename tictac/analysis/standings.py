@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from tictac.analysis import ratings
-from tictac.analysis.matching import NAMES, UNFINISHED, players_of, result
+from tictac.analysis.matching import NAMES, UNFINISHED, about_disputes, is_disputed, players_of, result
 from tictac.analysis.ratings import Matches
 from tictac.batches import Batch, Numbers
 from tictac.summaries import PairRecord, PlayerRecord, Summary
@@ -23,9 +23,11 @@ class Tournament:
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._numbers: dict[str, int] = {}
         self._left_out: Counter[str] = Counter()
+        self._disputed = 0
         keys: list[Numbers] = [np.zeros(0, np.int64)]
         counts, merged = keys.copy(), 0
         for batch in batches:
+            self._disputed += int(is_disputed(batch).sum())
             keys.append(self._keys(batch))
             counts.append(np.ones(len(keys[-1]), np.int64))
             if sum(map(len, keys)) > 2 * merged + _MERGE_EVERY:
@@ -112,11 +114,14 @@ class Tournament:
         return [round(points / games, 4) if games else None for points, games in zip(*totals, strict=True)]
 
     def _notices(self) -> list[str]:
-        return [
+        notices = [
             f"left out {count:,} game{'s' * (count != 1)} {reason}"
             for reason, count in self._left_out.items()
             if count
         ]
+        if self._disputed:
+            notices.append(about_disputes(self._disputed, "--disputed"))
+        return notices
 
 
 def _summed(keys: Numbers, counts: Numbers) -> tuple[Numbers, Numbers]:

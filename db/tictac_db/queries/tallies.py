@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, false, literal, or_, select
 
 from tictac.filters import Selection
 from tictac.rules import Verdict
-from tictac_db.schema import DIMENSIONS, chunks, tallies
+from tictac_db.schema import DIMENSIONS, blocks, chunks, tallies
 
 IN_EVERY_TALLY = {"job", "size", "verdict"}
 OF_CHUNK = (tallies.c.job == chunks.c.job) & (tallies.c.chunk == chunks.c.number)
@@ -36,10 +36,19 @@ def chunk_conditions(selection: Selection) -> list[ColumnElement[bool]]:
     """Conditions on `chunks` that hold where the tallies do not rule a match out."""
     tested = {each.column for each in selection.conditions}
     dimensions = tested.intersection(DIMENSIONS) or ({"size"} if "verdict" in tested else set())
-    return [
+    conditions: list[ColumnElement[bool]] = [
         select(tallies.c.value).where(OF_CHUNK, *matching(dimension, selection)).correlate(chunks).exists()
         for dimension in sorted(dimensions)
     ]
+    return [*conditions, _holds_claims()] if "disputed" in tested else conditions
+
+
+def _holds_claims() -> ColumnElement[bool]:
+    """Whether any game of a chunk claims a result. Most large inputs have none, and need not be decoded."""
+    games = blocks["verdicts"]
+    has_claims = (games.c.claimed > 0) | games.c.claimed_offsets.is_not(None)
+    of_chunk = games.c.job == chunks.c.job, games.c.chunk == chunks.c.number
+    return select(games.c.job).where(*of_chunk, has_claims).correlate(chunks).exists()
 
 
 def _verdicts(selection: Selection) -> list[int]:

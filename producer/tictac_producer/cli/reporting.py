@@ -18,8 +18,10 @@ from tictac_producer.cli.terminal import place, plural, safe, say
 if TYPE_CHECKING:
     from rich import console, progress
 
+    from tictac.analysis import matching
     from tictac_producer.api import Client, Job
 else:
+    matching = lazy("tictac.analysis.matching")
     console = lazy("rich.console")
     progress = lazy("rich.progress")
 
@@ -110,6 +112,8 @@ def conclude(client: Client, job: Job, output: Output, strict: bool = False, rej
         for reject in client.rejects(job.job, limit=REJECTS_SHOWN):
             say(f"{place(reject.file, reject.line)}: {reject.reason}")
         say(f"{plural(job.rejects, 'reject')}; see `tictac rejects --job {job.job}`")
+    if job.verdicts and (disputed := client.verdicts(job.job, disputed=True).count()):
+        say(matching.about_disputes(disputed, f"--job {job.job} --disputed"))
     if job.state == "failed":
         say(f"job {job.job} failed: {job.error}")
     elif job.state == "cancelled":
