@@ -129,7 +129,9 @@ def test_only_games_between_two_named_players_with_a_result_count():
         ("a", "b", ALTAIR, 6, EZIO),
     ).players({})
     assert [(row.player, row.wins, row.losses) for row in found] == [("a", 6, 5), ("b", 5, 6)]
-    assert [notice.split()[2] for notice in found.notices] == ["3", "2", "4"]
+    *left_out, disputed = found.notices
+    assert [notice.split()[2] for notice in left_out] == ["3", "2", "4"]
+    assert disputed.startswith("6 games are disputed")
     assert tournament(("a", "a", ALTAIR, 1)).pairs() == []
 
 

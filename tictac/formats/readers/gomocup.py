@@ -103,9 +103,9 @@ def _game(
     folder = _LEAGUE_FOLDER.search(file_name)
     league = variant_in(result and result[2], gomoku=True) or variant_in(folder and folder[1], gomoku=True)
     play = Play(size, tuple(game.moves.numbers), game.k, options.variant or league)
-    names = map(name_in, parts.programs) if len(parts.programs) == 2 else (None, None)
+    altair, ezio = map(name_in, parts.programs) if len(parts.programs) == 2 else (None, None)
     claimed = _claim(play, parts, result[1] if result else "?", file_name)
-    return game._replace(variant=league, labels=Labels(*names, claimed=claimed))
+    return game._replace(variant=league, labels=Labels(altair, ezio, claimed))
 
 
 def _parts(lines: list[Line], is_rec: bool) -> _Parts:

@@ -164,7 +164,7 @@ def correct_inputs(connection: sa.Connection) -> None:
         chunks.c.job == inputs.c.job, chunks.c.number == inputs.c.chunk, chunks.c.origin.is_(None)
     )
     for rows in pages(connection, query, [inputs.c.job, inputs.c.chunk]):
-        for job, chunk in (row.values() for row in rows):
+        for job, chunk in ((row["job"], row["chunk"]) for row in rows):
             its_input = inputs.c.job == job, inputs.c.chunk == chunk
             payload = connection.execute(sa.select(inputs.c.payload).where(*its_input)).scalar_one()
             if payload := corrected_payload(connection, job, payload):
@@ -189,9 +189,10 @@ def corrected_payload(connection: sa.Connection, job: int, payload: bytes) -> by
             start, end = end, end + length
         if kind != "games" or not details[2]:
             continue
-        k, base, tags, variant, labels = [*details, None, None][:5]  # version 1 lacks the last two
+        k, base, tags, *added = details
+        variant, labels = added or (None, None)  # version 1 has neither
         name = connection.execute(file_name(job, file)).scalar_one()
-        old = [tuple(each or (None, None, None)) for each in labels or [None] * len(tags)]
+        old: list[Any] = [tuple(each or (None, None, None)) for each in labels or [None] * len(tags)]
         new = old.copy()
         for row, line in enumerate(texts[start:end].split(b"\n")[:-1]):
             if "program1" in (tags[row] or "") and (judged := judgement(line, k, base, variant)):

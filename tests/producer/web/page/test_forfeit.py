@@ -15,7 +15,7 @@ def test_a_forfeit_has_no_opening_and_an_empty_field(server, page):
     assert forfeit[:3] == ["1", "ash", "birch"]
     assert forfeit[played.index("h8 (113)")] == "–"
     expect(page.locator(".heat .warm")).to_have_count(1)
-    page.get_by_role("table", name="Games", exact=True).get_by_role("link", name="1", exact=True).click()
+    page.get_by_role("table", name="Games", exact=True).locator("tbody a").first.click()
     expect(page.locator(".commentary")).to_have_text("The record has a result, but no moves.")
     settled(page)
     expect(marks(page)).to_have_count(0)
