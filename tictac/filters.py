@@ -1,18 +1,20 @@
 """What a query can ask for.
 
 Each filter is declared here and nowhere else. The command line, `Client` and HTTP take their parameters from
-`filters_of`, and the store applies the conditions of a `Selection`.
+`filters_of`, and the store applies the conditions of a `Selection`. `Client`'s `keywords` repeat the names
+for type checkers, and a test holds them to these.
 """
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 from tictac.conditions import Condition, Position, is_within, parse_range, tag_condition
 from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.lazy import lazy
-from tictac.options import check_range, parse_player, parse_word
+from tictac.options import Parameter, check_range, parse_player, parse_word
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 
@@ -69,33 +71,19 @@ def _through(_: "Filter", __: Field, position: Any) -> Tested:
 
 
 @dataclass(frozen=True)
-class Filter:
+class Filter(Parameter):
     name: str
     counters: tuple[str, ...]  # it applies to the kinds of result that have one of these as their `counter`
     help: str
-    metavar: str = "N"  # none for a switch; a field that holds one of a few words shows those instead
-    bounds: tuple[int, int] | None = None  # for a number
+    metavar: str = "N"
+    bounds: tuple[int, int] | None = None
     field: str = ""  # the field that it looks at, if not that of its own name
     tested: Callable[["Filter", Any, Any], Tested] = _equal
     repeatable: bool = False
-
-    @property
-    def flag(self) -> str:
-        return f"--{self.name.replace('_', '-')}"
-
-    @property
-    def description(self) -> str:
-        return self.help + (" May be repeated." if self.repeatable else "")
-
-    @property
-    def type(self) -> type:
-        return int if self.bounds else str if self.metavar else bool
+    words: Any = ()  # `filters_of` takes them from the field
 
     def looks_at(self, kind: Kind) -> Field | None:
         return (VERDICTS.fields | kind.fields).get(self.field or self.name)
-
-    def words(self, kind: Kind) -> list[Any]:
-        return looked_at.words if (looked_at := self.looks_at(kind)) else []
 
 
 JOB = Filter("job", _ALL, "Only this job.", "JOB", (-MAX_NUMBER, MAX_NUMBER), repeatable=True)
@@ -163,8 +151,13 @@ GROUPS = {
 }
 
 
+@cache
 def filters_of(kind: Kind) -> list[Filter]:
-    return [each for each in FILTERS if kind.counter in each.counters]
+    return [
+        replace(each, words=looked_at.words) if (looked_at := each.looks_at(kind)) else each
+        for each in FILTERS
+        if kind.counter in each.counters
+    ]
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tictac.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
-from tictac.records import Field, Kind
+from tictac.records import Field, Kind, fields_of
 
 # By field: an array of whole numbers, `Nullable`, `Texts`, `Lists`, `Tags` or a plain list.
 Frame = dict[str, Any]
@@ -36,10 +36,13 @@ class Nullable:
 
 
 def of_batch(kind: Kind, batch: Batch) -> Frame:
-    return {name: _column(field, batch) for name, field in kind.fields.items()}
+    return {name: _column(field, batch) for name, field in fields_of(cast(Any, kind.record)).items()}
 
 
 def _column(field: Field, batch: Batch) -> Any:
+    if field.derivation:
+        source, derive = field.derivation
+        return Texts.of([None, *map(derive, batch[source].values)])[batch[source].codes]
     column = batch["file_name" if field.name == "file" else field.column]
     if field.words:
         return Texts(column + (1 - field.shift), field.words)

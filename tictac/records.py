@@ -5,12 +5,14 @@ schema derive from these classes. A new field is keyword-only, with a default, a
 """
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Any, cast, get_args, get_origin
 
+from tictac.options import advised_option
 from tictac.rules import Outcome, Player, Rules, Side, Status, Strategy, Variant, Verdict
 
 TAG_PREFIX = "tag:"  # before a tag's name, where it stands among fields
@@ -24,6 +26,12 @@ def about(description: str, *, from_zero: bool = False, **options: Any) -> Any:
 def added(description: str, default: object = None, *, from_zero: bool = False) -> Any:
     """Declare a field that came after the first release, and so follows the others in every record."""
     return about(description, from_zero=from_zero, default=default, kw_only=True)
+
+
+def derived(description: str, source: str, derive: Callable[[str], str | None]) -> Any:
+    """Declare a text that is not stored, but worked out from the text `source`. The SQL views lack it."""
+    metadata = {"description": description, "derivation": (source, derive)}
+    return field(metadata=metadata, default=None, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -124,6 +132,7 @@ class RejectRecord(Result):
     line: int | None = about("The line on which it starts. Null if the whole file is rejected.")
     code: str = about("Its kind, such as repeated_sector.")
     reason: str = about("The cause, in words.")
+    option: str | None = derived("The option that would read it, if there is one.", "reason", advised_option)
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,7 @@ class Field:
     type: Any  # the annotation without its `| None`
     optional: bool
     shift: int  # what a batch adds to a number, or to a word's position, so that 0 can stand for null
+    derivation: tuple[str, Callable[[str], str | None]] | None = None  # see `derived`
 
     @property
     def column(self) -> str:
@@ -166,7 +176,9 @@ def fields_of(record: Any) -> dict[str, Field]:
         optional = isinstance(each.type, UnionType) and NoneType in get_args(each.type)
         kind: Any = get_args(each.type)[0] if optional else each.type
         shifted = optional and (kind is not int or each.metadata.get("from_zero", False))
-        found[each.name] = Field(each.name, each.type, kind, optional, int(shifted))
+        found[each.name] = Field(
+            each.name, each.type, kind, optional, int(shifted), each.metadata.get("derivation")
+        )
     return found
 
 
@@ -179,9 +191,10 @@ class Kind:
     counter: str  # the field of a job that counts them, and the name of the blocks that hold them
     summary: str
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, Field]:
-        return fields_of(cast(Any, self.record))
+        """Those that are stored."""
+        return {name: each for name, each in fields_of(cast(Any, self.record)).items() if not each.derivation}
 
     @property
     def scalars(self) -> list[str]:

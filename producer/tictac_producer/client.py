@@ -10,12 +10,12 @@ from functools import partial
 from itertools import takewhile
 from operator import index
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self, SupportsIndex
+from typing import TYPE_CHECKING, BinaryIO, Self, SupportsIndex, Unpack
 
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.lazy import lazy
-from tictac.options import MAX_NODES, Options, check_range
+from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, check_range
 from tictac.records import VERDICTS, MoveRecord
 from tictac_db import jobs
 from tictac_db.database import Database
@@ -27,6 +27,7 @@ from tictac_db.workers import live_workers
 from tictac_producer.dispatcher import Dispatcher
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import JobFailed
+from tictac_producer.keywords import GameFilters
 from tictac_producer.queries import Queries
 from tictac_worker.settings import Settings, usable_cores
 
@@ -100,7 +101,7 @@ class Client(Queries):
         again: bool = False,
         replace: bool = False,
         on_progress: OnProgress = None,
-        **options: Any,
+        **options: Unpack[SubmitOptions],
     ) -> Job:
         """Submit files, folders and archives. `options` are the fields of `tictac.options.Options`.
 
@@ -123,7 +124,7 @@ class Client(Queries):
         wait: bool = True,
         on_progress: OnProgress = None,
         idempotency_key: str | None = None,
-        **options: Any,
+        **options: Unpack[SubmitOptions],
     ) -> Job:
         """Submit a binary stream as a new job, as if it were a file named `file`.
 
@@ -148,7 +149,7 @@ class Client(Queries):
         name: str = "records",
         wait: bool = True,
         on_progress: OnProgress = None,
-        **options: Any,
+        **options: Unpack[SubmitOptions],
     ) -> Job:
         """Submit boards and simulations from memory as a new job, each as it would stand in JSON Lines.
 
@@ -158,12 +159,14 @@ class Client(Queries):
         source = sourcing.Source(storable(name), reading=formats.read_values(records, checked))
         return self._submit([source], name, checked, wait, on_progress)
 
-    def best_move(self, board: object, player: str | int | None = None, **options: Any) -> MoveRecord:
+    def best_move(
+        self, board: object, player: str | int | None = None, **options: Unpack[BoardOptions]
+    ) -> MoveRecord:
         """The best tile for one board, through the queue, and stored like any other."""
         return self.best_moves([board], player=player, name="board", **options)[0]
 
     def best_moves(
-        self, boards: Iterable[object], *, name: str = "boards", **options: Any
+        self, boards: Iterable[object], *, name: str = "boards", **options: Unpack[SubmitOptions]
     ) -> list[MoveRecord]:
         """The best tile for each board, in order. If any is rejected it raises; the others stay stored."""
         checked = sourcing.checked_options(options)
@@ -186,7 +189,7 @@ class Client(Queries):
         wait: bool = True,
         on_progress: OnProgress = None,
         on_notice: Callable[[str], None] = log.warning,
-        **filters: Any,
+        **filters: Unpack[GameFilters],
     ) -> Job:
         """Find the mistakes of stored games, as more work of their job. It takes the filters of `verdicts`.
 

@@ -1,4 +1,7 @@
-"""Records as JSON Lines, JSON, CSV, Parquet and lines of moves, a frame at a time."""
+"""Records in each of the formats that users can ask for, written a frame at a time.
+
+Each format is declared once, in `WRITERS`. The commands, HTTP and the page take theirs from it.
+"""
 
 import json
 import re
@@ -6,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from io import BytesIO
 from itertools import islice
-from typing import TYPE_CHECKING, Any, BinaryIO, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 from tictac.lazy import lazy
-from tictac.records import Record
+from tictac.records import GAMES, Record
 from tictac.rules import Variant
 from tictac.summaries import Summary
 
@@ -91,18 +95,21 @@ class Export:
     def sgf(self) -> Iterator[bytes]:
         return self._games(writing.sgf)
 
+    def svg(self) -> Iterator[bytes]:
+        return (f"{stored.to_svg()}\n".encode() for stored in self.records)
+
     def _games(self, write: Callable[[dict[str, Any]], str]) -> Iterator[bytes]:
         games = map(write, self.rows())
         while text := "".join(islice(games, RECORDS_PER_FRAME)):
             yield text.encode()
 
-    def write_parquet(self, file: BinaryIO) -> None:
+    def parquet(self) -> Iterator[bytes]:
         """Numbers, times and a listing's lists keep their types. Tags and other values are JSON text."""
         types = arrow.TYPES if hasattr(self.records, "frames") else arrow.SCALAR_TYPES
         schema = pyarrow.schema(
             [(name, types.get(kind, pyarrow.string())) for name, kind in self.fields.items()]
         )
-        with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        with parquet.ParquetWriter(written := BytesIO(), schema, compression="zstd") as writer:
             for frame in self._frames():
                 arrays = [
                     arrow.to_array(column if kind in types else _spell(column, _text), stored)
@@ -111,6 +118,10 @@ class Export:
                     )
                 ]
                 writer.write_batch(pyarrow.record_batch(arrays, schema=schema))
+                yield written.getvalue()
+                written.seek(0)  # Arrow keeps its own count of what it has written
+                written.truncate()
+        yield written.getvalue()
 
     def _frames(self) -> Iterator["frames.Frame"]:
         if hasattr(self.records, "frames"):
@@ -125,6 +136,34 @@ class Export:
     def _json_objects(self) -> Iterator[Iterator[str]]:
         template = "{" + ", ".join(f"{to_json(name).replace('%', '%%')}: %s" for name in self.fields) + "}"
         return (map(template.__mod__, _spelled(frame.values(), to_json)) for frame in self._frames())
+
+
+@dataclass(frozen=True)
+class Writer:
+    name: str  # for `--format`
+    label: str  # in the page
+    suffix: str
+    media_type: str
+    write: Callable[[Export], Iterator[bytes]]
+    only: str | None = None  # the one command, or route, whose records it can write
+    binary: bool = False
+
+
+WRITERS = {
+    each.name: each
+    for each in (
+        Writer("csv", "CSV", ".csv", "text/csv", Export.csv),
+        Writer("jsonl", "JSON Lines", ".jsonl", "application/x-ndjson", Export.json_lines),
+        Writer("json", "JSON", ".json", "application/json", Export.json_array),
+        Writer(
+            "parquet", "Parquet", ".parquet", "application/vnd.apache.parquet", Export.parquet, binary=True
+        ),
+        Writer("lines", "Moves", ".txt", "text/plain", Export.lines, GAMES.name),
+        Writer("psq", "PSQ", ".psq", "text/plain", Export.psq, GAMES.name),
+        Writer("sgf", "SGF", ".sgf", "application/x-go-sgf", Export.sgf, GAMES.name),
+        Writer("svg", "SVG", ".svg", "image/svg+xml", Export.svg, "show"),
+    )
+}
 
 
 @cache

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from tictac.engine.board import Board
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.judging.text import judge_line
+from tictac.options import advised_option
 from tictac.records import Record, about, added
 from tictac.rules import Variant
 from tictac.segments import Boards, Games, Rejects
@@ -35,6 +36,10 @@ class Sample(Record):
     tiles: list[list[int]] | None = added("A board, row by row.")
     player: str | None = added("Who is to move on that board.")
     tags: dict[str, str] | None = added("Whatever else the record holds.")
+    option: str | None = added("The option that would read it, if it is refused and there is one.")
+
+    def __post_init__(self) -> None:
+        self.option = advised_option(self.reason)
 
 
 @dataclass(slots=True)
@@ -51,6 +56,11 @@ class Preview(Record):
 @dataclass(slots=True)
 class SampledPreview(Preview):
     samples: list[Sample] = about("The first few records, as fields.")
+    options: list[str] = added("The options that its notes and its samples advise.")
+
+    def __post_init__(self) -> None:
+        advised = [*map(advised_option, self.notes), *(each.option for each in self.samples)]
+        self.options = list(dict.fromkeys(filter(None, advised)))
 
 
 def preview(file: InputFile) -> Preview:

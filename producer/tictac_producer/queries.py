@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, Unpack, overload
 
 from tictac.conditions import Position
 from tictac.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
@@ -28,6 +28,16 @@ from tictac_db import jobs
 from tictac_db.database import Database
 from tictac_db.queries import notices, stats
 from tictac_db.queries.listing import Listing, Positions
+from tictac_producer.keywords import (
+    GameFilters,
+    GameQuery,
+    MistakeQuery,
+    MoveQuery,
+    Moves,
+    Names,
+    OnRead,
+    RejectQuery,
+)
 from tictac_producer.showing import StoredBoard, StoredGame, show
 
 if TYPE_CHECKING:
@@ -41,7 +51,6 @@ else:
     scan = lazy("tictac_db.queries.scan")
 
 Jobs = SupportsIndex | Iterable[SupportsIndex] | None
-Names = str | Iterable[str]
 
 log = logging.getLogger("tictac")
 
@@ -57,50 +66,54 @@ class Queries:
     _database: Database
     _warned: set[str]
 
-    def verdicts(self, job: Jobs = None, **query: Any) -> Listing[VerdictRecord]:
+    def verdicts(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Listing[VerdictRecord]:
         """The verdicts of stored games. Like every listing, it also takes `limit`."""
         return self._list(VERDICTS, job, **query)
 
-    def games(self, job: Jobs = None, **query: Any) -> Listing[GameRecord]:
+    def games(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Listing[GameRecord]:
         """Stored games: each verdict with its moves."""
         return self._list(GAMES, job, **query)
 
-    def moves(self, job: Jobs = None, **query: Any) -> Listing[MoveRecord]:
+    def moves(self, job: Jobs = None, **query: Unpack[MoveQuery]) -> Listing[MoveRecord]:
         """Stored boards, each with its best tile."""
         return self._list(MOVES, job, **query)
 
     @overload
-    def mistakes(self, job: Jobs = None, *, by: None = None, **query: Any) -> Listing[MistakeRecord]: ...
+    def mistakes(
+        self, job: Jobs = None, *, by: None = None, **query: Unpack[MistakeQuery]
+    ) -> Listing[MistakeRecord]: ...
 
     @overload
-    def mistakes(self, job: Jobs = None, *, by: Names, **query: Any) -> Summary[MistakeStatsRow]: ...
+    def mistakes(
+        self, job: Jobs = None, *, by: Names, **query: Unpack[MistakeQuery]
+    ) -> Summary[MistakeStatsRow]: ...
 
-    def mistakes(self, job: Jobs = None, *, by: Names | None = None, **query: Any) -> Any:
+    def mistakes(self, job: Jobs = None, *, by: Names | None = None, **query: Unpack[MistakeQuery]) -> Any:
         """The moves that a review proved to be mistakes or, with `by`, their counts by group."""
         if by is None:
             return self._list(MISTAKES, job, **query)
         groups = parse_groups(MISTAKES, by)
         return self._summarise(MISTAKES, partial(stats.mistake_stats, by=groups), job, **query)
 
-    def rejects(self, job: Jobs = None, **query: Any) -> Listing[RejectRecord]:
+    def rejects(self, job: Jobs = None, **query: Unpack[RejectQuery]) -> Listing[RejectRecord]:
         """The records that were refused, and why."""
         return self._list(REJECTS, job, **query)
 
-    def stats(self, job: Jobs = None, *, by: Names = "job", **query: Any) -> Summary[StatsRow]:
+    def stats(self, job: Jobs = None, *, by: Names = "job", **query: Unpack[GameQuery]) -> Summary[StatsRow]:
         """Verdict counts, grouped by one field or by several. It takes the filters of `verdicts`."""
         groups = parse_groups(VERDICTS, by)
         return self._summarise(VERDICTS, partial(stats.stats, by=groups), job, **query)
 
-    def players(self, job: Jobs = None, **query: Any) -> Summary[PlayerRecord]:
+    def players(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Summary[PlayerRecord]:
         """The standings of the selected games, with ratings."""
         return self._summarise(VERDICTS, players.players, job, **query)
 
-    def pairs(self, job: Jobs = None, **query: Any) -> Summary[PairRecord]:
+    def pairs(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Summary[PairRecord]:
         """One row for each two players who met."""
         return self._summarise(VERDICTS, players.pairs, job, **query)
 
     def openings(
-        self, job: Jobs = None, *, after: str | Iterable[int] | None = None, **query: Any
+        self, job: Jobs = None, *, after: Moves | None = None, **query: Unpack[GameQuery]
     ) -> Summary[OpeningRecord]:
         """What was played next in the position after these moves, and how those games ended."""
 
@@ -122,15 +135,18 @@ class Queries:
         max_moves: int | None = None,
         min_games: int | None = None,
         limit: int | None = None,
-        **filters: Any,
+        on_progress: OnRead = None,
+        **filters: Unpack[GameFilters],
     ) -> Positions:
         """Each distinct position up to the deciding move, and how the games that reached it ended."""
-        return Positions(self._database, self._select(GAMES, job, **filters), limit, max_moves, min_games)
+        selection = self._select(GAMES, job, on_progress, **filters)
+        return Positions(self._database, selection, limit, max_moves, min_games)
 
-    def report(self, job: Jobs = None, **filters: Any) -> str:
+    def report(self, job: Jobs = None, *, on_progress: OnRead = None, **filters: Unpack[GameFilters]) -> str:
         """A page of HTML about the selected games, which needs no server and no network."""
         selection = self._select(VERDICTS, job, **filters)
-        return report.render(self, {"job": selection.jobs or None, **filters}, selection.wording)
+        query = {"job": selection.jobs or None, "on_progress": on_progress, **filters}
+        return report.render(self, query, selection.wording)
 
     def show(
         self,
@@ -169,7 +185,7 @@ class Queries:
         summary[:] = summary[:limit]
         return summary
 
-    def _select(self, kind: Kind, job: Jobs, /, on_progress: Any = None, **filters: Any) -> Selection:
+    def _select(self, kind: Kind, job: Jobs, /, on_progress: OnRead = None, **filters: Any) -> Selection:
         """Check the filters, and warn, once for each Client, if they span two copies of a file."""
         selection = replace(Selection.of(kind, {"job": job, **filters}), on_progress=on_progress)
         with self._database.read() as connection:

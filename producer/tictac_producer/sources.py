@@ -5,7 +5,7 @@ import logging
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -93,7 +93,7 @@ class Source:
             log.warning("%s grew while it was read; submit it again for the rest", self.name)
 
 
-def checked_options(given: dict[str, Any]) -> Options:
+def checked_options(given: Mapping[str, Any]) -> Options:
     options = Options(**given)
     check_options(options)
     return options

@@ -94,8 +94,8 @@ def test_decoding_undoes_encoding(kind):
         stored = {name: nulls for column in layout.shapes for name in layout.sql_columns(column)} | blocks
         stored |= {"job": [seed] * len(nulls), "file_name": [f"file {file}" for file in blocks["file"]]}
         frame = frames.of_batch(kind, decode(layout, stored, ["job", "file_name", *layout.shapes]))
-        found = [record.as_dict() for some in frames.to_records(kind.record, frame) for record in some]
-        assert found == [record for _, record in numbered], seed
+        found = [record for some in frames.to_records(kind.record, frame) for record in some]
+        assert found == [kind.record(**record) for _, record in numbered], seed
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)

@@ -11,16 +11,17 @@ from tictac.options import check_range
 from tictac.records import GAMES, VERDICTS
 from tictac.summaries import PairRecord, PlayerRecord
 from tictac_producer.cli.common import (
+    TABLE,
     BrokerOption,
     DatabaseOption,
-    Format,
     FormatOption,
     OutputOption,
     option,
 )
 from tictac_producer.cli.drawing import draw_openings
 from tictac_producer.cli.output import PAGE, Output
-from tictac_producer.cli.querying import SUMMARY_PAGE, Limit, Sort, print_summary, querying, with_filters
+from tictac_producer.cli.parameters import with_filters
+from tictac_producer.cli.querying import SUMMARY_PAGE, Limit, Sort, print_summary, querying
 from tictac_producer.cli.tables import table
 from tictac_producer.cli.terminal import say
 from tictac_producer.export import Export
@@ -141,7 +142,7 @@ def report(
     """Write one page of HTML about the selected games, which needs no server and no network."""
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise InvalidOption("output", f"must end in .html, not {output.suffix}")
-    out = Output(Format.TABLE, output)
+    out = Output(TABLE, output)
     with querying(database, broker, filters) as client:
         out.write([client.report(**filters).encode()])
     if out.file:

@@ -23,7 +23,7 @@ from tictac_producer.cli.common import (
     option,
 )
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.querying import with_filters
+from tictac_producer.cli.parameters import with_filters
 from tictac_producer.cli.reporting import (
     conclude,
     job_table,

@@ -1,30 +1,24 @@
 """`--format` and `--output`: where records go, and in what form."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from tictac.errors import InvalidOption
 from tictac_producer.cli import atomic
-from tictac_producer.cli.common import Format
+from tictac_producer.cli.common import TABLE
 from tictac_producer.cli.tables import long_table, table
 from tictac_producer.cli.terminal import say, unstyled, write_stdout
-from tictac_producer.export import Export
+from tictac_producer.export import WRITERS, Export
 
 PAGE = 20
-GAME_FORMATS = (Format.LINES, Format.PSQ, Format.SGF)
 
-_BY_ENDING = {
-    ".csv": Format.CSV,
-    ".json": Format.JSON,
-    ".parquet": Format.PARQUET,
-    ".psq": Format.PSQ,
-    ".sgf": Format.SGF,
-    ".svg": Format.SVG,
-    ".txt": Format.TABLE,
-    **dict.fromkeys((".jsonl", ".ndjson", ""), Format.JSONL),
+_BY_ENDING = {each.suffix: each.name for each in WRITERS.values()} | {
+    ".txt": TABLE,
+    ".ndjson": "jsonl",
+    "": "jsonl",
 }
 
 
@@ -42,18 +36,18 @@ def _check_writable(file: Path) -> None:
 class Output:
     """Made before a command does its work, so that a wrong choice costs nothing."""
 
-    def __init__(self, format: Format | None, file: Path | None, *, also: Collection[Format] = ()) -> None:
+    def __init__(self, format: str | None, file: Path | None, *, command: str | None = None) -> None:
         self.file = None if file == Path("-") else file
-        by_ending = _BY_ENDING.get(self.file.suffix.lower(), Format.JSONL) if self.file else Format.TABLE
+        by_ending = _BY_ENDING.get(self.file.suffix.lower(), "jsonl") if self.file else TABLE
         self.format = format or by_ending
         self.heading: list[str] = []  # for people, above a table
-        if self.format in (*GAME_FORMATS, Format.SVG) and self.format not in also:
-            command = "show" if self.format is Format.SVG else "games"
-            raise InvalidOption("format", f"{self.format} is for `tictac {command}` only")
-        if by_ending is Format.PARQUET and self.format is not Format.PARQUET:
-            raise InvalidOption("format", f"{self.format} does not fit a .parquet file")
-        if self.format is Format.PARQUET and not self.file:
-            raise InvalidOption("format", "parquet needs --output FILE")
+        writer = WRITERS.get(self.format)
+        if writer and writer.only not in (None, command):
+            raise InvalidOption("format", f"{self.format} is for `tictac {writer.only}` only")
+        if by_ending not in (TABLE, self.format) and WRITERS[by_ending].binary:
+            raise InvalidOption("format", f"{self.format} does not fit a {WRITERS[by_ending].suffix} file")
+        if writer and writer.binary and not self.file:
+            raise InvalidOption("format", f"{self.format} needs --output FILE")
         if self.file:
             _check_writable(self.file)
         if self.file and not format and self.file.suffix.lower() not in _BY_ENDING:
@@ -61,7 +55,7 @@ class Output:
 
     @property
     def for_people(self) -> bool:
-        return self.format is Format.TABLE
+        return self.format == TABLE
 
     def page(self, rows: int = PAGE) -> int | None:
         """How many records to give unless told: a table on stdout shows a first page, and all else all."""
@@ -82,19 +76,8 @@ class Output:
                 else self._first_page(export, page, count)
             )
             self.lines(chain(self.heading, rows))
-        elif self.format is Format.PARQUET and self.file:
-            with atomic.writing(self.file) as file:
-                export.write_parquet(file)
         else:
-            forms = {
-                Format.JSONL: export.json_lines,
-                Format.JSON: export.json_array,
-                Format.CSV: export.csv,
-                Format.LINES: export.lines,
-                Format.PSQ: export.psq,
-                Format.SGF: export.sgf,
-            }
-            self.write(forms[self.format]())
+            self.write(WRITERS[self.format].write(export))
         return export.had_records
 
     def record(self, record: Any, for_people: Callable[[], Iterable[str]]) -> None:
@@ -102,7 +85,7 @@ class Output:
         export = Export.of([record], type(record))
         if self.for_people:
             self.lines(for_people())
-        elif self.format is Format.JSON:
+        elif self.format == "json":
             self.write(export.json_lines())
         else:
             self.records(export)

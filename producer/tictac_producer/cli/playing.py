@@ -3,17 +3,18 @@
 import signal
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tictac.engine.answer import best_move
 from tictac.lazy import lazy
-from tictac.options import MAX_SEED
+from tictac.options import MAX_SEED, Group
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer.cli import common
 from tictac_producer.cli.drawing import draw_board
 from tictac_producer.cli.output import Output
+from tictac_producer.cli.parameters import with_options
 from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.terminal import place, plural, say, write_stdout
 from tictac_producer.export import Export
@@ -29,42 +30,20 @@ else:
 REASONS_SHOWN = 20
 
 
+@with_options(Group.FIELD, Group.FILES)
 def judge(
     paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: stdin.")] = None,
-    k: common.K = None,
     strict: common.Strict = False,
-    layout: common.Layout = None,
-    size: common.Size = None,
-    base: common.Base = None,
-    tiles: common.Tiles = None,
-    variant: common.VariantOption = None,
-    encoding: common.Encoding = None,
-    column: common.Column = None,
-    only: common.Only = None,
-    include: common.Include = None,
-    exclude: common.Exclude = None,
     dry_run: common.DryRun = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
+    **options: Any,
 ) -> None:
     """Print one verdict word for each game, storing nothing.
 
     A reject is "Invalid". With --format, whole records are printed.
     """
     out = Output(format, output)
-    options = {
-        "k": k,
-        "layout": layout,
-        "size": size,
-        "base": base,
-        "tiles": tiles,
-        "variant": variant,
-        "encoding": encoding,
-        "column": column,
-        "only": only,
-        "include": include,
-        "exclude": exclude,
-    }
     if dry_run:
         print_previews(paths or ["-"], options, out)
         return
@@ -96,6 +75,7 @@ class _Tally:
             yield batch
 
 
+@with_options(Group.FIELD, Group.SEARCH)
 def move(
     board: Annotated[
         str,
@@ -103,38 +83,18 @@ def move(
             help="JSON, a drawing such as X.O/.X./..O, moves such as h8i9j10, a file, or - for stdin."
         ),
     ],
-    player: common.PlayerOption = None,
-    k: common.K = None,
-    rules: common.RulesOption = None,
-    strategy: common.StrategyOption = None,
-    nodes: common.Nodes = None,
-    seed: common.Seed = None,
-    variant: common.VariantOption = None,
-    all: common.All = False,
     seconds: Annotated[
         float | None, common.option("S", "Search by the clock. The answer is then not repeatable.")
     ] = None,
-    tiles: common.Tiles = None,
-    size: common.Size = None,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
+    **options: Any,
 ) -> None:
     """Find the best tile on one board, storing nothing."""
     out = Output(format, output)
-    options = {
-        "k": k,
-        "player": player,
-        "rules": rules,
-        "strategy": strategy,
-        "nodes": nodes,
-        "seed": seed,
-        "variant": variant,
-        "tiles": tiles,
-        "size": size,
-    }
     state = offline.one_board(board, options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the search to end
-    answer = best_move(**state._asdict(), all=all, seconds=seconds)
+    answer = best_move(**state._asdict(), all=options["all"], seconds=seconds)
     if seconds:
         say("searched by the clock, so another run may answer differently; --nodes is repeatable")
     out.record(answer, lambda: draw_board(state.board, answer))

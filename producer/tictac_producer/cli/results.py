@@ -3,26 +3,24 @@
 from typing import Annotated, Any
 
 from tictac.filters import GROUPS, choices
-from tictac.records import GAMES, KINDS, MISTAKES, VERDICTS, Kind
+from tictac.records import KINDS, MISTAKES, VERDICTS, Kind
 from tictac_producer.cli.common import (
     BrokerOption,
     DatabaseOption,
-    Format,
     FormatOption,
     OutputOption,
     connect,
     option,
 )
 from tictac_producer.cli.drawing import draw_stored
-from tictac_producer.cli.output import GAME_FORMATS, Output
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.parameters import Command, with_filters
 from tictac_producer.cli.querying import (
     SUMMARY_PAGE,
-    Command,
     Limit,
     Sort,
     print_summary,
     querying,
-    with_filters,
 )
 from tictac_producer.cli.terminal import say
 from tictac_producer.export import Export
@@ -48,7 +46,7 @@ def _listing_command(kind: Kind) -> Command:
         broker: BrokerOption = None,
         **filters: Any,
     ) -> None:
-        out = Output(format, output, also=GAME_FORMATS if kind is GAMES else ())
+        out = Output(format, output, command=kind.name)
         _list(kind, out, database, broker, limit=limit, sort=sort, **filters)
 
     command.__name__, command.__doc__ = kind.name, kind.summary
@@ -113,10 +111,7 @@ def show(
     broker: BrokerOption = None,
 ) -> None:
     """Draw one stored game or board, in the terminal or as SVG."""
-    out = Output(format, output, also=[Format.SVG])
+    out = Output(format, output, command="show")
     with connect(database, broker) as client:
         stored = client.show(job, file=file, game=game)
-    if out.format is Format.SVG:
-        out.write([f"{stored.to_svg()}\n".encode()])
-    else:
-        out.record(stored, lambda: draw_stored(stored))
+    out.record(stored, lambda: draw_stored(stored))

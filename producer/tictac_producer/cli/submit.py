@@ -5,47 +5,33 @@ from typing import Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption
+from tictac.options import Group
 from tictac_producer.cli import common
 from tictac_producer.cli.common import connect, flag, option
 from tictac_producer.cli.output import Output
+from tictac_producer.cli.parameters import with_options
 from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
 
 
+@with_options(*Group)
 def submit(
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
     ],
     name: Annotated[str | None, option("TEXT", "The job's name. Default: that of the first path.")] = None,
-    k: common.K = None,
-    player: common.PlayerOption = None,
-    rules: common.RulesOption = None,
-    strategy: common.StrategyOption = None,
-    nodes: common.Nodes = None,
-    seed: common.Seed = None,
-    all: common.All = False,
-    review: Annotated[bool, flag("--review", "Also store every provable mistake of each game.")] = False,
     detach: Annotated[bool, flag("--detach", "Return once the input is safely stored.")] = False,
     again: Annotated[bool, flag("--again", "Store files even if they are stored already.")] = False,
     replace: Annotated[
         bool, flag("--replace", "Supersede the stored copies of files that have changed.")
     ] = False,
     strict: common.Strict = False,
-    layout: common.Layout = None,
-    size: common.Size = None,
-    base: common.Base = None,
-    tiles: common.Tiles = None,
-    variant: common.VariantOption = None,
-    encoding: common.Encoding = None,
-    column: common.Column = None,
-    only: common.Only = None,
-    include: common.Include = None,
-    exclude: common.Exclude = None,
     dry_run: common.DryRun = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
     database: common.DatabaseOption = None,
     broker: common.BrokerOption = None,
+    **options: Any,
 ) -> None:
     """Store games and boards, and wait for their results.
 
@@ -55,20 +41,6 @@ def submit(
     if strict and detach:
         raise InvalidOption("strict", "needs the results, so it cannot go with --detach")
     out = Output(format, output)
-    playing = {"k": k, "player": player, "rules": rules, "strategy": strategy, "nodes": nodes, "seed": seed}
-    reading = {
-        "layout": layout,
-        "size": size,
-        "base": base,
-        "tiles": tiles,
-        "variant": variant,
-        "encoding": encoding,
-        "column": column,
-        "only": only,
-        "include": include,
-        "exclude": exclude,
-    }
-    options: dict[str, Any] = {**playing, **reading, "review": review, "all": all}
     if dry_run:
         print_previews(paths, options, out)
         return
@@ -84,5 +56,5 @@ def submit(
                 **options,
             )
         conclude(client, job, out, strict)
-    if review:
+    if options["review"]:
         note_empty_review(job)

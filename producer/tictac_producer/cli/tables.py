@@ -25,6 +25,7 @@ _HIDDEN_WHEN_EMPTY = {
     "progress",
     "seconds_left",
     "reason",
+    "option",
     "winner",
     "job",
     "variant",

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Iterator
-from tempfile import TemporaryFile
 from typing import Annotated, Any, Generic, TypeVar
 
 from anyio import CancelScope, to_thread
@@ -15,35 +14,16 @@ from starlette.types import Receive, Scope, Send
 from tictac.errors import TictacError
 from tictac.summaries import Summary
 from tictac_producer import Client
-from tictac_producer.export import Export
-from tictac_producer.web.filters import Query
+from tictac_producer.export import WRITERS, Export
+from tictac_producer.web.filters import DOWNLOADS, Query
 from tictac_producer.web.head import IS_HEAD
 from tictac_producer.web.service import Watch
 
 AnyRecord = TypeVar("AnyRecord")
 
+DOCUMENTED: dict[int | str, dict[str, Any]] = {200: {"content": {each.media_type: {} for each in DOWNLOADS}}}
+
 log = logging.getLogger("tictac")
-
-
-def _parquet(export: Export) -> Iterator[bytes]:
-    with TemporaryFile() as file:
-        export.write_parquet(file)
-        file.seek(0)
-        yield from iter(lambda: file.read(1 << 20), b"")
-
-
-# For each format but JSON: what writes it, its media type, and its file's ending.
-DOWNLOADS = {
-    "csv": (Export.csv, "text/csv", "csv"),
-    "jsonl": (Export.json_lines, "application/x-ndjson", "jsonl"),
-    "parquet": (_parquet, "application/vnd.apache.parquet", "parquet"),
-    "lines": (Export.lines, "text/plain", "txt"),
-    "psq": (Export.psq, "text/plain", "psq"),
-    "sgf": (Export.sgf, "application/x-go-sgf", "sgf"),
-}
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    200: {"content": {media_type: {} for _, media_type, _ in DOWNLOADS.values()}}
-}
 
 Notices = Annotated[
     list[str],
@@ -70,11 +50,11 @@ def summarised(client: Client, name: str, query: Query, watch: Watch, *without: 
 
 
 def download(name: str, records: Any, query: Query, notices: list[str]) -> Response:
-    write, media_type, ending = DOWNLOADS[query.format]
+    writer = WRITERS[query.format]
     if len(jobs := query.arguments().get("job", ())) == 1:
         name = f"job-{jobs[0]}-{name}"
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"'}
-    return _Download(write(Export.of(records)), headers | notices_header(notices), media_type)
+    headers = {"Content-Disposition": f'attachment; filename="{name}{writer.suffix}"'}
+    return _Download(writer.write(Export.of(records)), headers | notices_header(notices), writer.media_type)
 
 
 def notices_header(notices: list[str]) -> dict[str, str]:

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from tictac import InvalidOption, Rules, Strategy, Variant
+from tictac import InvalidOption
 from tictac.engine.tiles import TILES
-from tictac.options import MAX_NODES, MAX_SEED
-from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
+from tictac.options import OPTIONS, Parameter
+from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer.web.bodies import validated
 
 MAX_JOB = 2**31 - 1
@@ -49,33 +49,39 @@ def _array_of(items: dict[str, Any]) -> dict[str, Any]:
 BOARD_SCHEMA = _array_of(_array_of({"type": "integer", "enum": list(TILES)}))
 BOARD_DESCRIPTION = "Rows of tiles: 0 blank, 3 X, 5 O, 30 spent X, 50 spent O, 100 blocked."
 PLAYER_SCHEMA = {"enum": ["X", "O", 3, 5, "3", "5"]}
-PLAYER_DESCRIPTION = "Who moves. Default: the side with fewer marks, X on a tie."
 
 Board = Annotated[
     Any,
     WithJsonSchema({"anyOf": [BOARD_SCHEMA, {"type": "string"}]}),
     Field(description=f"{BOARD_DESCRIPTION} Or a drawing such as `X.O/.X./..O`, or moves such as `h8i9j10`."),
 ]
-Mover = Annotated[Any, WithJsonSchema(PLAYER_SCHEMA), Field(description=PLAYER_DESCRIPTION)]
-K = Annotated[
-    int | None,
-    Field(
-        ge=MIN_K,
-        le=MAX_SIZE,
-        description="How many in a line win. Default: the size, but a board from 9×9 up needs it.",
-    ),
-]
-Nodes = Annotated[
-    int | None, Field(ge=1, le=MAX_NODES, description="The search budget, up to the server's `max_nodes`.")
-]
-All = Annotated[bool, Field(description="Also grade every blank of a board, and list all the best.")]
-Seed = Annotated[int | None, Field(ge=0, le=MAX_SEED, description="For random choices. Default: 0.")]
-RulesWord = Annotated[
-    str | None, one_of(Rules), Field(description="Default: `line`, unless the board has spent tiles.")
-]
-VariantWord = Annotated[
-    str | None, one_of(Variant), Field(description="Which runs win. Default: `freestyle`.")
-]
-StrategyWord = Annotated[
-    str | None, one_of(Strategy), Field(description="How to pick a tile. Default: `search`.")
-]
+Mover = Annotated[Any, WithJsonSchema(PLAYER_SCHEMA), Field(description=OPTIONS["player"].help)]
+
+
+def annotation_of(declared: Parameter) -> Any:
+    value: Any = declared.type
+    if declared.bounds:
+        value = Annotated[int, Field(ge=declared.bounds[0], le=declared.bounds[1])]
+    elif declared.words:
+        value = Annotated[str, one_of(declared.words)]
+    whole = list[value] if declared.repeatable else value if value is bool else value | None
+    return Annotated[whole, Field(description=declared.description)]
+
+
+def fields_of(declared: Iterable[Parameter]) -> dict[str, Any]:
+    """Options or filters as `create_model` takes fields."""
+    return {
+        each.name: (annotation_of(each), [] if each.repeatable else False if each.type is bool else None)
+        for each in declared
+    }
+
+
+K: Any = annotation_of(OPTIONS["k"])
+Size: Any = annotation_of(OPTIONS["size"])
+Tiles: Any = annotation_of(OPTIONS["tiles"])
+Nodes: Any = annotation_of(OPTIONS["nodes"])
+All: Any = annotation_of(OPTIONS["all"])
+Seed: Any = annotation_of(OPTIONS["seed"])
+RulesWord: Any = annotation_of(OPTIONS["rules"])
+VariantWord: Any = annotation_of(OPTIONS["variant"])
+StrategyWord: Any = annotation_of(OPTIONS["strategy"])

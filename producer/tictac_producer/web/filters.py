@@ -1,21 +1,30 @@
 """The query strings of the routes that ask about results. Their filters come from `tictac.filters`."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 from fastapi import Depends, Request
 from pydantic import Field, create_model
 
 from tictac.errors import InvalidOption
-from tictac.filters import FILTERS, GROUPS, JOB, Filter, choices, filters_of
+from tictac.filters import FILTERS, GROUPS, JOB, choices, filters_of
 from tictac.records import GAMES, MISTAKES, VERDICTS, Kind
 from tictac.rules import MAX_SIZE
-from tictac_producer.web.fields import MAX_JOB, Closed, Nodes, one_of
+from tictac_producer.export import WRITERS
+from tictac_producer.web.fields import MAX_JOB, Closed, Nodes, fields_of
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
+# `json` is a page, and what `show` writes is no result of a query.
+DOWNLOADS = [each for each in WRITERS.values() if each.name != "json" and each.only != "show"]
 
 _FORMAT: Any = Field("json", description="All but `json` are downloads of every match.")
 
 
+def _formats(route: str | None = None) -> Any:
+    return Literal[tuple(name for name, each in WRITERS.items() if each.only in (None, route))]
+
+
+_Format: Any = _formats()
 _REPEATABLE = {"by", "sort", *(each.name for each in FILTERS if each.repeatable)}
 
 
@@ -37,7 +46,7 @@ class Arguments(Closed):
 
 
 class Query(Arguments):
-    format: Literal["json", "jsonl", "csv", "parquet"] = _FORMAT
+    format: _Format = _FORMAT
     limit: int | None = Field(
         None,
         ge=1,
@@ -58,9 +67,7 @@ class ListQuery(_SortedQuery):
 
 def list_query(kind: Kind) -> Any:
     """The model of the query string that lists a kind of result."""
-    fields: dict[str, Any] = {}
-    if kind is GAMES:
-        fields["format"] = Literal["json", "jsonl", "csv", "parquet", "lines", "psq", "sgf"], _FORMAT
+    fields: dict[str, Any] = {"format": (_formats(kind.name), _FORMAT)}
     if kind is MISTAKES:
         fields["by"] = _by(kind, [])
     return _model(kind.name.title(), ListQuery, kind, **fields)
@@ -72,23 +79,11 @@ def _by(kind: Kind, default: list[str]) -> Any:
     )
 
 
-def _model(name: str, base: type[Arguments], kind: Kind, without: Filter | None = None, **own: Any) -> Any:
-    fields: dict[str, Any] = {
-        each.name: _field(each, kind) for each in filters_of(kind) if each is not without
-    }
-    return create_model(f"{name}Query", __base__=base, **fields, **own)
-
-
-def _field(declared: Filter, kind: Kind) -> tuple[Any, Any]:
-    value: Any = declared.type
-    if declared.bounds:
-        low, high = (0, MAX_JOB) if declared is JOB else declared.bounds
-        value = Annotated[int, Field(ge=low, le=high)]
-    elif words := declared.words(kind):
-        value = Annotated[str, one_of(words)]
-    if declared.repeatable:
-        return list[value], Field([], description=declared.description)
-    return value | None, Field(None, description=declared.description)
+def _model(name: str, base: type[Arguments], kind: Kind, job: bool = True, **own: Any) -> Any:
+    declared = [each for each in filters_of(kind) if each.name != JOB.name]
+    if job:
+        declared.insert(0, replace(JOB, bounds=(0, MAX_JOB)))
+    return create_model(f"{name}Query", __base__=base, **fields_of(declared), **own)
 
 
 StatsQuery: Any = _model("Stats", _SortedQuery, VERDICTS, by=_by(VERDICTS, ["job"]))
@@ -107,4 +102,4 @@ PositionsQuery: Any = _model(
     min_games=(int | None, Field(None, ge=1, description="Reached by at least so many games.")),
 )
 ReportQuery: Any = _model("Report", Arguments, VERDICTS)
-ReviewQuery: Any = _model("Review", Arguments, VERDICTS, without=JOB, nodes=(Nodes, None))
+ReviewQuery: Any = _model("Review", Arguments, VERDICTS, job=False, nodes=(Nodes, None))

@@ -98,7 +98,7 @@ def test_an_empty_result_says_why_on_stderr(site):
 
 def test_no_records_still_make_a_valid_file(site):
     assert json.loads(site.run("verdicts", "--size", 9, "--format", "json").stdout) == []
-    assert site.run("rejects", "--job", 1, "--format", "csv").stdout == "job,file,line,code,reason\n"
+    assert site.run("rejects", "--job", 1, "--format", "csv").stdout == "job,file,line,code,reason,option\n"
 
 
 def test_a_table_shows_a_page_and_counts_the_rest(site):

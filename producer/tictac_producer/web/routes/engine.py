@@ -54,10 +54,8 @@ class Position(fields.Closed):
     k: fields.K = None
     rules: fields.RulesWord = None
     variant: fields.VariantWord = None
-    size: int | None = Field(
-        None, ge=MIN_SIZE, le=MAX_SIZE, description="For a board that is given as moves."
-    )
-    tiles: str | None = Field(None, description="How the board spells its tiles: X,O,BLANK.")
+    size: fields.Size = None
+    tiles: fields.Tiles = None
 
 
 class Question(Position):

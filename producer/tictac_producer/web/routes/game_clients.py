@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from tictac import Player, Rules, Status, best_move
 from tictac.engine.board import play, settle
 from tictac.engine.stopping import Stop
+from tictac.options import OPTIONS
 from tictac_producer.web import fields
 from tictac_producer.web.bodies import documented_body, parse_json, parse_object, read_body
 from tictac_producer.web.forms import form_fields
@@ -49,7 +50,7 @@ def _body_schema(board: dict[str, Any]) -> dict[str, Any]:
         "required": ["board"],
         "properties": {
             "board": {**board, "description": f"{fields.BOARD_DESCRIPTION} Or a string holding that JSON."},
-            "player": {**fields.PLAYER_SCHEMA, "description": fields.PLAYER_DESCRIPTION},
+            "player": {**fields.PLAYER_SCHEMA, "description": OPTIONS["player"].help},
         },
         "examples": [{"board": "[[0,0,3],[0,3,0],[0,0,5]]", "player": 5}],
     }

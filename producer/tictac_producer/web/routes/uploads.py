@@ -1,16 +1,16 @@
 """Uploads. Each becomes a job, which is cut into chunks and worked on while the rest still arrives."""
 
 from collections import deque
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, cast
 
 from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from tictac import Player
 from tictac.formats import LAYOUTS
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.options import Group, options_of
 from tictac_producer import Job, offline
 from tictac_producer.export import to_json
 from tictac_producer.previews import SampledPreview, sampled_preview
@@ -33,38 +33,18 @@ Key = Annotated[
 ]
 
 
-class UploadOptions(fields.Closed):
+class _Upload(fields.Closed):
     name: Name = Field(None, description="The job's name. Default: the file's.")
-    review: bool = Field(False, description="Also store every provable mistake of each game.")
     dry_run: bool = Field(False, description="Only answer how each file is understood, and store nothing.")
     limit: int | None = Field(
         None, ge=0, le=fields.MAX_JOB, description="A dry run describes only so many files."
     )
-    k: fields.K = None
-    player: Annotated[str | None, fields.one_of(Player)] = Field(None, description=fields.PLAYER_DESCRIPTION)
-    rules: fields.RulesWord = None
-    strategy: fields.StrategyWord = None
-    nodes: fields.Nodes = None
-    seed: fields.Seed = None
-    all: fields.All = False
-    layout: Annotated[str | None, fields.one_of(LAYOUTS)] = Field(None, description="In place of the guess.")
-    size: int | None = Field(None, ge=MIN_SIZE, le=MAX_SIZE, description="For files that hold moves only.")
-    base: int | None = Field(None, ge=0, le=1, description="The number that the file gives the first sector.")
-    tiles: str | None = Field(None, description="How the file spells the tiles of a board: X,O,BLANK.")
-    variant: fields.VariantWord = None
-    encoding: str | None = Field(None, description="The file's text encoding, in place of the guess.")
-    column: list[str] = Field(
-        [], description="FIELD=NAME: the column or key that holds a field. May be repeated."
-    )
-    only: list[str] = Field(
-        [], description="NAME=VALUE: pass over rows or moves with another value. May be repeated."
-    )
-    include: list[str] = Field([], description="Read only the files that match a glob. May be repeated.")
-    exclude: list[str] = Field([], description="Pass over the files that match a glob. May be repeated.")
 
 
-class NamedUploadOptions(UploadOptions):
-    file: Name = Field(None, description="The file's name. Default: that in the form, else `upload`.")
+_NAMED = Field(None, description="The file's name. Default: that in the form, else `upload`.")
+OPTIONS = [replace(each, words=LAYOUTS) if each.name == "layout" else each for each in options_of(*Group)]
+UploadOptions: Any = create_model("UploadOptions", __base__=_Upload, **fields.fields_of(OPTIONS))
+NamedUploadOptions: Any = create_model("NamedUploadOptions", __base__=UploadOptions, file=(Name, _NAMED))
 
 
 class DryRun(BaseModel):

@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -22,7 +21,7 @@ from tests.producer.web.page.support import (
     tile,
 )
 from tests.producer.web.server import ARCHIVE, EZIO, MUST_BLOCK, REPEATED, Server
-from tictac import formats
+from tictac.options import Group, options_of
 
 UPLOAD = re.compile(r"api/jobs\?(?!.*dry_run).*file=")
 MANY = 16_000
@@ -62,7 +61,6 @@ def test_the_preview_advises_an_option_and_nothing_is_stored_until_it_is_agreed(
     page.goto(server.url)
     choose(page, {name: "a,b,c,d,e,f,g,h,i\np,p,z,q,q,z,z,z,z\nq,p,z,q,p,z,z,z,z\n"})
     expect(page.locator(".previews")).to_contain_text(re.compile("“(Tile symbols|Layout)”"))
-    expect(page.locator(".draft")).not_to_contain_text("--")
     expect(page.get_by_role("alert")).to_contain_text("no usable game or board")
     field(page, "Layout").select_option("cells")
     field(page, "Tile symbols").fill("p,q")
@@ -77,24 +75,15 @@ def test_the_preview_advises_an_option_and_nothing_is_stored_until_it_is_agreed(
     expect(page.locator("main img")).to_have_count(0)
 
 
-def test_each_option_that_a_reader_advises_is_reworded(server, page):
-    sources = "".join(path.read_text() for path in Path(formats.__file__).parent.rglob("*.py"))
-    advice = re.findall(r'"([^"\n]*\bgive --[^"\n]*)"', sources)
+def test_every_option_of_an_upload_has_a_field_and_a_reject_leads_to_its_own(server, page):
     page.goto(server.url)
-    script = "texts => import('./static/js/uploads/options.js').then(({reworded}) => texts.map(reworded))"
-    assert len(advice) > 10
-    assert [text for text in page.evaluate(script, advice) if "--" in text] == []
-
-
-def test_every_option_of_an_upload_has_a_field(server, page):
-    page.goto(server.url)
-    offered = page.evaluate(
-        "import('./static/js/uploads/options.js').then(({OPTIONS}) => Object.keys(OPTIONS))"
-    )
-    taken = {
-        each["name"] for each in server.read("/openapi.json")["paths"]["/api/jobs"]["post"]["parameters"]
-    }
-    assert taken - set(offered) == {"review", "file", "dry_run", "limit", "Idempotency-Key"}
+    choose(page, {"unsized.txt": "h8 i9 j10\n"})
+    expect(page.locator(".previews")).to_contain_text("Set “Field size” below.")
+    expect(page.locator(".options [aria-invalid]")).to_have_accessible_name("Field size")
+    for option in options_of(*Group):
+        expect(field(page, option.label)).to_be_visible()
+    store(page, "Nothing usable")
+    assert "“Field size”" in cells(page, "Rejects")[0]
 
 
 def test_a_file_of_rejects_ends_in_a_warning(server, page):

@@ -6,15 +6,13 @@ import { Button } from "../parts/controls.js";
 import { Loaded, Notes } from "../parts/notices.js";
 import { Table } from "../parts/table.js";
 import { useResource } from "../requests.js";
-import { html, useLayoutEffect, useRef, useState } from "../view.js";
+import { html, useAbout, useLayoutEffect, useRef, useState } from "../view.js";
 import { capital, plural } from "../words.js";
 import { COLUMNS, JOB_COLUMN, tableRows } from "./columns.js";
 import { Command, refusedIn } from "./filter-bar.js";
 
 const PAGE = 25;
 const NOUNS = { verdicts: "game", moves: "board", mistakes: "mistake", rejects: "reject" };
-const FORMATS = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
-const WITH_MOVES = { lines: "Moves", sgf: "SGF" };
 
 let opened = null; // the link that was last followed
 const remember = ({ target }) => (opened = target.closest("td a")?.hash ?? opened);
@@ -51,13 +49,15 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
     opened = null;
   }, [Boolean(page.previous)]);
 
-  const download =
-    (route) =>
-    ([format, text]) => html`
-      <a class="button small" download="" href=${withQuery(`api/${route}`, { ...ordered, format })}>
-        ↓ ${text}
-      </a>
-    `;
+  // Only the route `games` has a verdict's moves.
+  const formats = (useAbout()?.formats ?? []).filter(
+    ({ only }) => !only || only === (kind === "verdicts" ? "games" : kind),
+  );
+  const download = ({ name: format, label, only }) => html`
+    <a class="button small" download="" href=${withQuery(`api/${only ?? kind}`, { ...ordered, format })}>
+      ↓ ${label}
+    </a>
+  `;
   const draw = (found) =>
     found.records.length === 0
       ? cursors.length
@@ -76,8 +76,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
         <span class="total" role="status">
           ${count.data ? plural(count.data.total, NOUNS[kind]) : "Counting…"}
         </span>
-        ${Object.entries(FORMATS).map(download(kind))}
-        ${kind === "verdicts" && Object.entries(WITH_MOVES).map(download("games"))}
+        ${formats.map(download)}
       </div>
       <div class="row">
         <${Button} class="small" enabled=${cursors.length > 0} onClick=${() => turnTo(cursors.slice(0, -1))}>

@@ -8,15 +8,15 @@ import { useAction, useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { bytes, isFruitless, isHalted } from "../words.js";
 import { excerpt } from "./bundle.js";
-import { advisedIn, optionGroups, optionProblem } from "./options.js";
-import { Preview, remarks } from "./preview.js";
+import { optionProblem, optionsOf } from "./options.js";
+import { Preview } from "./preview.js";
 import { change, discard, identify, optionsSentWith, send } from "./uploads.js";
 
 const FILES_PREVIEWED = 200;
-const REVIEW = { label: "Review each game for mistakes", check: true };
 
 export function Draft({ upload, about }) {
   const { id, name, blob, members, options } = upload;
+  const { review, ...declared } = optionsOf(about);
   const unfit = whyUnfit(upload, about);
   const url = withQuery("api/jobs", {
     ...options,
@@ -39,7 +39,7 @@ export function Draft({ upload, about }) {
 
   const advised = [
     preview.error?.field,
-    ...(preview.data ? remarks(preview.data).flatMap(advisedIn) : []),
+    ...(preview.data?.records.flatMap((file) => file.options) ?? []),
   ].filter(Boolean);
   const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
   function store(replaces) {
@@ -60,10 +60,10 @@ export function Draft({ upload, about }) {
     ${isRepeat && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
     ${key && replaced && html`<${Replacing} job=${replaced} isSame=${isSame} />`}
     <${Failure} error=${identity.error} />
-    <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
+    <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error, about)} />`}>
       ${(found) => html`<${Preview} ...${found} />`}
     <//>
-    <${Options} about=${about} options=${options} advised=${advised} setOption=${setOption} />
+    <${Options} declared=${declared} options=${options} advised=${advised} setOption=${setOption} />
   `;
   return html`
     <section class="card panel draft" tabindex="-1" ref=${card} aria-label="Upload of ${name}">
@@ -78,7 +78,8 @@ export function Draft({ upload, about }) {
         ${
           !unfit &&
           html`
-            <${FormField} declared=${REVIEW} value=${options.review} onChange=${setOption("review")} />
+            <${FormField} declared=${{ ...review, hint: null }} value=${options.review}
+              onChange=${setOption("review")} />
           `
         }
       </div>
@@ -131,22 +132,23 @@ function StoredAlready({ job, onOpen }) {
 }
 
 /** They unfold by themselves once one of them is advised or set. */
-function Options({ about, options, advised, setOption }) {
+function Options({ declared, options, advised, setOption }) {
   const [open, setOpen] = useState(false);
   const wanted = advised.length > 0 || Object.keys(options).some((name) => name !== "review");
   useLayoutEffect(() => void (wanted && setOpen(true)), [wanted]);
-  const field = ([name, declared]) => html`
-    <${FormField} declared=${declared} value=${options[name]} onChange=${setOption(name)}
+  const groups = Object.groupBy(Object.keys(declared), (name) => declared[name].group);
+  const field = (name) => html`
+    <${FormField} declared=${declared[name]} value=${options[name]} onChange=${setOption(name)}
       flagged=${advised.includes(name)} />
   `;
   return html`
     <details class="options" open=${open} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Reading options</summary>
-      ${Object.entries(optionGroups(about)).map(
+      ${Object.entries(groups).map(
         ([title, group]) =>
           html`
             <fieldset>
-              <legend>${title}</legend><div class="fields">${Object.entries(group).map(field)}</div>
+              <legend>${title}</legend><div class="fields">${group.map(field)}</div>
             </fieldset>
           `,
       )}

@@ -5,16 +5,12 @@ import { Side, Tags } from "../parts/controls.js";
 import { Notice } from "../parts/notices.js";
 import { html } from "../view.js";
 import { capital, fieldName, number, plural, spelled } from "../words.js";
-import { reworded } from "./options.js";
+import { OptionName } from "./options.js";
 
 const MOST_OPEN = 3;
 
 const isRefused = ({ samples }) => samples.length > 0 && samples.every((each) => each.reason);
 const hasReject = ({ samples }) => samples.some((each) => each.reason);
-
-/** All that the readers say of the files, in which they may advise an option. */
-export const remarks = ({ records }) =>
-  records.flatMap(({ notes, samples }) => [...notes, ...samples.map((each) => each.reason ?? "")]);
 
 /** `cut` says that only the start of a large file was read. */
 export function Preview({ records: files, more, cut }) {
@@ -36,7 +32,7 @@ export function Preview({ records: files, more, cut }) {
 }
 
 function File({ file, layout, notes, lines, samples, open, cut }) {
-  const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${reworded(what)}`);
+  const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${what}`);
   const reading = isRefused({ samples })
     ? html`<span class="badge" data-state="fruitless">Refused</span>`
     : `Layout: ${layout}`;
@@ -44,18 +40,19 @@ function File({ file, layout, notes, lines, samples, open, cut }) {
     <details open=${open}>
       <summary><strong>${file}</strong> <span class="muted">${reading}</span></summary>
       ${!cut && counts.length > 0 && html`<p class="muted">Lines: ${counts.join(", ")}.</p>`}
-      ${notes.map((note) => html`<p>${capital(reworded(note))}.</p>`)}
+      ${notes.map((note) => html`<p>${capital(note)}.</p>`)}
       ${samples.length ? html`<ul class="samples">${samples.map(sample)}</ul>` : html`<p>It holds no records.</p>`}
     </details>
   `;
 }
 
 function sample(record) {
-  const { line, reason, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
+  const { line, reason, option, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
   const toMove = record.player ? `, ${record.player} to move` : "";
   const where = line ? `Line ${number(line)}` : "The whole file";
+  const advice = option && html` Set <${OptionName} option=${option} /> below.`;
   if (reason)
-    return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reworded(reason)}.</p></li>`;
+    return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reason}.${advice}</p></li>`;
   return html`
     <li>
       <div class="thumbnail" aria-hidden="true">

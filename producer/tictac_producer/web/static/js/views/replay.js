@@ -9,7 +9,6 @@ import { DeadEnd, Loading, Title, sentence } from "../parts/notices.js";
 import { BRISK, useResource } from "../requests.js";
 import { answerOf } from "../results/columns.js";
 import { lastResults } from "../results/tabs.js";
-import { reworded } from "../uploads/options.js";
 import { html, useState } from "../view.js";
 import { capital, fieldName, isActive, number, spelled } from "../words.js";
 
@@ -30,9 +29,7 @@ export function Replay({ ids: [job, record], query }) {
   const toJob = [listed === resultsLink(job) ? back : resultsLink(job), `Job ${job}`];
   if (error) {
     const cause =
-      error.field === "file_number"
-        ? "This link is damaged: it names no file of the job."
-        : sentence({ message: reworded(error.message) });
+      error.field === "file_number" ? "This link is damaged: it names no file of the job." : sentence(error);
     return html`<${DeadEnd} ways=${status ? [toJob] : []}>${cause}<//>`;
   }
   if (!stored) return html`<${Loading} />`;
