@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from tictac.conditions import Condition, Position, is_within, parse_range, tag_condition
 from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.lazy import lazy
-from tictac.options import Parameter, check_range, parse_player, parse_word
+from tictac.options import Option, Parameter, check_range, parse_player, parse_word
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 
@@ -97,6 +97,9 @@ TAG = Filter(
     "NAME=VALUE",
     repeatable=True,
 )
+
+LIMIT = Option(None, "", "At most N records.", bounds=(0, MAX_NUMBER), name="limit")
+SORT = Option(None, "", "Sort by this field, or downwards by -FIELD.", "FIELD", repeatable=True, name="sort")
 
 FILTERS = (
     JOB,

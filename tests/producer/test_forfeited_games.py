@@ -54,7 +54,7 @@ def test_exports_and_a_later_review(laptop):
 
     assert [json.loads(line)["opening"] for line in exported("json_lines").splitlines()] == [None, None]
     assert exported("lines").split() == [b"3", b"15", b"k=5"]
-    Export.of(client.games(1), GameRecord).write_parquet(table := io.BytesIO())
+    table = io.BytesIO(b"".join(Export.of(client.games(1), GameRecord).parquet()))
     assert parquet.read_table(table)["moves"].to_pylist() == [[], []]
     expected = [(3, 3, [], "ash", "birch", "Ezio"), (15, 5, [], "cedar", "ash", "Altair")]
     for content in (*map(exported, ("psq", "sgf", "csv", "json_lines")), table.getvalue()):

@@ -10,6 +10,7 @@ from tictac import __version__
 from tictac_producer.cli import analysis, jobs, operating, playing, results, serving, submit
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 from tictac_producer.cli.overwriting import sparing_inputs
+from tictac_producer.cli.parameters import with_shared_flags
 
 COMMANDS: list[Callable[..., None]] = [
     submit.submit,
@@ -47,7 +48,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(command.__name__)(sparing_inputs(command))
+    app.command(command.__name__)(sparing_inputs(with_shared_flags(command)))
 
 
 def _print_version(asked: bool) -> None:

@@ -9,21 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption, quoted
+from tictac.filters import filters_of
 from tictac.lazy import lazy
 from tictac.records import VERDICTS
-from tictac_producer.cli.common import (
-    BrokerOption,
-    DatabaseOption,
-    FormatOption,
-    JobArgument,
-    OutputOption,
-    Strict,
-    connect,
-    flag,
-    option,
-)
+from tictac_producer.cli.common import JobArgument, Strict, flag, option
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.parameters import with_filters
+from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.reporting import (
     conclude,
     job_table,
@@ -42,131 +33,93 @@ else:
 
 
 def jobs(
+    out: Output,
+    client: "api.Client",
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the newest N.")] = None,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """List the jobs, oldest first."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        if limit is None and not out.for_people:
-            out.records(Export.of(client.jobs(), api.Job))
-            return
-        newest = list(islice(client.jobs(newest_first=True), out.page() if limit is None else limit))[::-1]
-        if not out.for_people:
-            out.records(Export.of(newest, api.Job))
-            return
-        lines = job_table(newest)
-        if (older := client.totals().jobs - len(newest)) > 0:
-            lines.append(f"… and {older:,} more, older; --limit N shows them")
-        out.lines(lines)
+    if limit is None and not out.for_people:
+        out.records(Export.of(client.jobs(), api.Job))
+        return
+    newest = list(islice(client.jobs(newest_first=True), out.page() if limit is None else limit))[::-1]
+    if not out.for_people:
+        out.records(Export.of(newest, api.Job))
+        return
+    lines = job_table(newest)
+    if (older := client.totals().jobs - len(newest)) > 0:
+        lines.append(f"… and {older:,} more, older; --limit N shows them")
+    out.lines(lines)
 
 
-def status(
-    job: JobArgument,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
-) -> None:
+def status(out: Output, client: "api.Client", job: JobArgument) -> None:
     """Show a job's state, counts, progress and time left."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        print_job(client, client.status(job), out)
+    print_job(client, client.status(job), out)
 
 
 def wait(
+    out: Output,
+    client: "api.Client",
     job: JobArgument,
     timeout: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Then exit with 1.")] = None,
     strict: Strict = False,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """Wait for a job. Without a broker, work on it too."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        conclude(client, watch(client, job, timeout), out, strict)
+    conclude(client, watch(client, job, timeout), out, strict)
 
 
-def cancel(
-    job: JobArgument,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
-) -> None:
+def cancel(out: Output, client: "api.Client", job: JobArgument) -> None:
     """Stop a job, keeping what it has stored."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        print_job(client, client.cancel(job), out)
+    print_job(client, client.cancel(job), out)
 
 
-def retry(
-    job: JobArgument,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
-) -> None:
+def retry(out: Output, client: "api.Client", job: JobArgument) -> None:
     """Queue a job's failed and cancelled chunks again.
 
     Without a broker, work on them too.
     """
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        revived = client.retry(job)
-        conclude(client, watch(client, job) if client.embedded else revived, out)
+    revived = client.retry(job)
+    conclude(client, watch(client, job) if client.embedded else revived, out)
 
 
-@with_filters(VERDICTS)
+@with_flags(filters_of(VERDICTS))
 def review(
+    out: Output,
+    client: "api.Client",
     job: JobArgument,
     nodes: Annotated[
         int | None, option("N", "The budget for each game. A larger one replaces a review.")
     ] = None,
     detach: Annotated[bool, flag("--detach", "Return once the games are queued.")] = False,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
     **filters: Any,
 ) -> None:
     """Find the mistakes in a job's stored games."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        with progress_bar("the same command goes on from here") as update:
-            reviewed = client.review(job, nodes=nodes, wait=not detach, on_progress=update, **filters)
-        conclude(client, reviewed, out, rejects=False)
+    with progress_bar("the same command goes on from here") as update:
+        reviewed = client.review(job, nodes=nodes, wait=not detach, on_progress=update, **filters)
+    conclude(client, reviewed, out, rejects=False)
     note_empty_review(reviewed)
 
 
 def delete(
+    client: "api.Client",
     job: Annotated[int | None, typer.Argument(metavar="[JOB]", help="The job's number.")] = None,
     older_than: Annotated[
         str | None, option("AGE", "In place of one job, all that have ended and are older: 12h, 30d or 8w.")
     ] = None,
     yes: Annotated[bool, flag("--yes", "Do not ask first. Only a terminal is ever asked.")] = False,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """Remove a job with its input and its results."""
     if (job is None) == (older_than is None):
         raise InvalidOption("JOB", "or --older-than is needed, but not both")
     age = _parse_age("0h" if older_than is None else older_than)
-    with connect(database, broker) as client:
-        found = client.jobs_older_than(age) if job is None else [client.status(job)]
-        results = plural(sum(each.verdicts + each.moves for each in found), "result")
-        what = f"{plural(len(found), 'job')} ({results})"
-        if len(found) == 1:
-            what = f"job {found[0].job} ({safe(found[0].name)}, {results})"
-        if found and not yes and sys.stdin.isatty() and sys.stderr.isatty():
-            typer.confirm(f"Delete {what}?", abort=True, err=True)
-        for each in found:
-            client.delete(each)
+    found = client.jobs_older_than(age) if job is None else [client.status(job)]
+    results = plural(sum(each.verdicts + each.moves for each in found), "result")
+    what = f"{plural(len(found), 'job')} ({results})"
+    if len(found) == 1:
+        what = f"job {found[0].job} ({safe(found[0].name)}, {results})"
+    if found and not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        typer.confirm(f"Delete {what}?", abort=True, err=True)
+    for each in found:
+        client.delete(each)
     say(f"deleted {what}")
 
 

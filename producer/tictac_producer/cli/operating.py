@@ -6,15 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tictac.lazy import lazy
-from tictac_producer.cli.common import (
-    BrokerOption,
-    DatabaseOption,
-    FormatOption,
-    OutputOption,
-    connect,
-    flag,
-    option,
-)
+from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.tables import table
 from tictac_producer.cli.terminal import keep_a_log, safe, styled
@@ -44,17 +36,13 @@ def worker(
 
 
 def workers(
+    out: Output,
+    client: "api.Client",
     backlog: Annotated[bool, flag("--backlog", "Only the queues. With --format, their records.")] = False,
     check: Annotated[bool, flag("--check", "Exit with 1 unless a worker on this host is alive.")] = False,
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """Show who is working on what, and how much is waiting."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        alive, queues = client.workers(), client.queues()
+    alive, queues = client.workers(), client.queues()
     if backlog:
         out.records(Export.of(queues, api.QueueRecord))
     elif out.for_people:
@@ -70,16 +58,9 @@ def workers(
         raise typer.Exit(1)
 
 
-def doctor(
-    format: FormatOption = None,
-    output: OutputOption = None,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
-) -> None:
+def doctor(out: Output, client: "api.Client") -> None:
     """Check the database, schema, broker and workers."""
-    out = Output(format, output)
-    with connect(database, broker) as client:
-        checks = client.doctor()
+    checks = client.doctor()
     if out.for_people:
         lines = []
         for check in checks:
@@ -93,10 +74,9 @@ def doctor(
         raise typer.Exit(1)
 
 
-def migrate(database: DatabaseOption = None, broker: BrokerOption = None) -> None:
+def migrate(client: "api.Client") -> None:
     """Create or update the schema, as any first use would."""
-    with connect(database, broker) as client:
-        found, current = client.migrate()
+    found, current = client.migrate()
     print(
         f"the schema is at revision {current}" + ("" if found == current else f", up from {found or 'none'}")
     )

@@ -36,7 +36,7 @@ def _check_writable(file: Path) -> None:
 class Output:
     """Made before a command does its work, so that a wrong choice costs nothing."""
 
-    def __init__(self, format: str | None, file: Path | None, *, command: str | None = None) -> None:
+    def __init__(self, format: str | None, file: Path | None, command: str | None = None) -> None:
         self.file = None if file == Path("-") else file
         by_ending = _BY_ENDING.get(self.file.suffix.lower(), "jsonl") if self.file else TABLE
         self.format = format or by_ending

@@ -1,52 +1,73 @@
-"""Flags that are made from the declarations of options and filters."""
+"""The flags that commands share: options, filters, and those that name the output and the database."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
 from tictac.errors import InvalidOption
-from tictac.filters import filters_of
-from tictac.options import Group, Parameter, options_of
-from tictac.records import Kind
+from tictac.filters import Filter
+from tictac.options import Parameter
+from tictac_producer.cli.common import BrokerOption, DatabaseOption, FormatOption, OutputOption, connect
+from tictac_producer.cli.output import Output
 
 Command = Callable[..., None]
 
-
-def with_options(*groups: Group) -> Callable[[Command], Command]:
-    """Give a command these options in place of its `**options`. Of a repeated one, the last counts."""
-    return _with_flags(options_of(*groups), once=False)
-
-
-def with_filters(kind: Kind) -> Callable[[Command], Command]:
-    """Give a command, in place of its `**filters`, each filter that it does not name itself."""
-    return _with_flags(filters_of(kind), once=True)
+_SHARED = {
+    "out": {"format": FormatOption, "output": OutputOption},
+    "client": {"database": DatabaseOption, "broker": BrokerOption},
+}
 
 
-def _with_flags(parameters: Sequence[Parameter], once: bool) -> Callable[[Command], Command]:
+def with_shared_flags(command: Command) -> Command:
+    """Make a command's `out` from --format and --output, and its `client` from --database and --broker."""
+    own = inspect.signature(command).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        with ExitStack() as stack:
+            if "out" in own:
+                given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
+            if "client" in own:
+                given["client"] = stack.enter_context(connect(given.pop("database"), given.pop("broker")))
+            command(**given)
+
+    added = [_keyword(*flag) for name, flags in _SHARED.items() if name in own for flag in flags.items()]
+    return _taking(run, [*(each for each in own.values() if each.name not in _SHARED), *added])
+
+
+def with_flags(parameters: Iterable[Parameter]) -> Callable[[Command], Command]:
+    """Give a command, in place of its `**`, a flag for each option or filter that it does not name itself."""
+
     def decorate(command: Command) -> Command:
-        signature = inspect.signature(command)
-        own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-        declared = [each for each in parameters if each.name not in signature.parameters]
+        own = inspect.signature(command).parameters
+        declared = [each for each in parameters if each.name not in own]
 
         @wraps(command)
-        def checked(**given: Any) -> None:
-            command(**given | {each.name: _value(each, given[each.name], once) for each in declared})
+        def run(**given: Any) -> None:
+            command(**given | {each.name: _value(each, given[each.name]) for each in declared})
 
-        taken = [*own, *map(_flag, declared)]
-        checked.__signature__ = signature.replace(parameters=taken)  # type: ignore[attr-defined]
-        checked.__annotations__ = {each.name: each.annotation for each in taken}
-        return checked
+        kept = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
+        return _taking(run, [*kept, *map(_flag, declared)])
 
     return decorate
 
 
-def _value(declared: Parameter, given: Any, once: bool) -> Any:
+def _taking(command: Command, parameters: Sequence[inspect.Parameter]) -> Command:
+    """Have Typer see these as the command's parameters."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
+
+
+def _value(declared: Parameter, given: Any) -> Any:
+    """Of a repeated option the last counts, as usual. With a filter, that would pass for "either"."""
     if declared.repeatable or not isinstance(given, list):
         return given
-    if once and len(set(given)) > 1:
+    if isinstance(declared, Filter) and len(set(given)) > 1:
         raise InvalidOption(declared.name, "may be given only once")
     return given[-1]
 
@@ -56,8 +77,10 @@ def _flag(declared: Parameter) -> inspect.Parameter:
     metavar = "|".join(declared.words) or declared.metavar or None
     described = typer.Option(*names, help=declared.description, metavar=metavar, show_default=False)
     single: Any = declared.type
-    value, default = (bool, False) if single is bool else (list[single] | None, None)  # so a repeat is seen
-    annotation: Any = Annotated[value, described]
-    return inspect.Parameter(
-        declared.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
+    if single is bool:
+        return _keyword(declared.name, Annotated[bool, described], False)
+    return _keyword(declared.name, Annotated[list[single] | None, described])  # so that a repeat is seen
+
+
+def _keyword(name: str, annotation: Any, default: object = None) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

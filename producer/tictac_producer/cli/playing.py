@@ -9,12 +9,12 @@ import typer
 
 from tictac.engine.answer import best_move
 from tictac.lazy import lazy
-from tictac.options import MAX_SEED, Group
+from tictac.options import MAX_SEED, Group, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer.cli import common
 from tictac_producer.cli.drawing import draw_board
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.parameters import with_options
+from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.terminal import place, plural, say, write_stdout
 from tictac_producer.export import Export
@@ -30,7 +30,7 @@ else:
 REASONS_SHOWN = 20
 
 
-@with_options(Group.FIELD, Group.FILES)
+@with_flags(options_of(Group.FIELD, Group.FILES))
 def judge(
     paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: stdin.")] = None,
     strict: common.Strict = False,
@@ -75,8 +75,9 @@ class _Tally:
             yield batch
 
 
-@with_options(Group.FIELD, Group.SEARCH)
+@with_flags(options_of(Group.FIELD, Group.SEARCH))
 def move(
+    out: Output,
     board: Annotated[
         str,
         typer.Argument(
@@ -86,12 +87,9 @@ def move(
     seconds: Annotated[
         float | None, common.option("S", "Search by the clock. The answer is then not repeatable.")
     ] = None,
-    format: common.FormatOption = None,
-    output: common.OutputOption = None,
     **options: Any,
 ) -> None:
     """Find the best tile on one board, storing nothing."""
-    out = Output(format, output)
     state = offline.one_board(board, options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the search to end
     answer = best_move(**state._asdict(), all=options["all"], seconds=seconds)

@@ -1,32 +1,44 @@
-"""What the commands that query share: their order and limit, their progress, and their summaries."""
+"""What the commands that query share: their flags, their progress, and how they print."""
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
-from tictac_producer.cli.common import connect, option
+from tictac.filters import LIMIT, SORT, filters_of
+from tictac.options import Parameter
+from tictac.records import Kind
 from tictac_producer.cli.output import Output
+from tictac_producer.cli.parameters import Command, with_flags
 from tictac_producer.cli.terminal import say, show_progress
 from tictac_producer.export import Export
 
 if TYPE_CHECKING:
     from tictac.summaries import Summary
-    from tictac_producer.api import Client
 
 SUMMARY_PAGE = 400  # every opening of the largest field
 QUIET_SECONDS = 1.0
 
-Limit = Annotated[int | None, option("N", "At most N records.")]
-Sort = Annotated[
-    list[str] | None, option("FIELD", "Sort by this field, or downwards by -FIELD. May be repeated.")
-]
+
+def query_command(kind: Kind, more: tuple[Parameter, ...] = (LIMIT, SORT)) -> Callable[[Command], Command]:
+    """Give a command its `**query`: the filters, `more` flags, and on a terminal `on_progress`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            try:
+                command(**given, on_progress=_counter() if sys.stderr.isatty() else None)
+            finally:
+                show_progress("")
+
+        return with_flags([*more, *filters_of(kind)])(run)
+
+    return decorate
 
 
-@contextmanager
-def querying(database: str | None, broker: str | None, filters: dict[str, Any]) -> Iterator["Client"]:
-    """Connect, and add to the filters a callback that counts records on a terminal if a query is long."""
+def _counter() -> Callable[[int], None]:
+    """Shows how many records have been read, once a query has taken a while."""
     read, due = 0, time.monotonic() + QUIET_SECONDS
 
     def on_progress(count: int) -> None:
@@ -36,16 +48,19 @@ def querying(database: str | None, broker: str | None, filters: dict[str, Any]) 
             due = time.monotonic() + 0.1
             show_progress(f"{read:,} records read")
 
-    if sys.stderr.isatty():
-        filters["on_progress"] = on_progress
-    try:
-        with connect(database, broker) as client:
-            yield client
-    finally:
-        show_progress("")
+    return on_progress
 
 
-def print_summary(out: Output, summary: "Summary[Any]", page: int = SUMMARY_PAGE) -> None:
-    out.records(Export.of(summary), out.page(page))
+def print_listing(out: Output, ask: Callable[..., Any], query: dict[str, Any]) -> None:
+    """Print the records that `ask`, a method of `Client`, streams, or else why there are none."""
+    limit = out.page() if query["limit"] is None else query["limit"]
+    listing = ask(**query | {"limit": limit})
+    if not out.records(Export.of(listing), limit, listing.count) and limit != 0:
+        for notice in listing.explain_empty():
+            say(notice)
+
+
+def print_summary(out: Output, summary: "Summary[Any]", page: int | None) -> None:
+    out.records(Export.of(summary), out.page(page or SUMMARY_PAGE))
     for notice in summary.notices:
         say(notice)

@@ -5,17 +5,18 @@ from typing import Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption
-from tictac.options import Group
+from tictac.options import Group, options_of
 from tictac_producer.cli import common
 from tictac_producer.cli.common import connect, flag, option
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.parameters import with_options
+from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
 
 
-@with_options(*Group)
+@with_flags(options_of(*Group))
 def submit(
+    out: Output,
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
     ],
@@ -27,8 +28,6 @@ def submit(
     ] = False,
     strict: common.Strict = False,
     dry_run: common.DryRun = False,
-    format: common.FormatOption = None,
-    output: common.OutputOption = None,
     database: common.DatabaseOption = None,
     broker: common.BrokerOption = None,
     **options: Any,
@@ -40,7 +39,6 @@ def submit(
     """
     if strict and detach:
         raise InvalidOption("strict", "needs the results, so it cannot go with --detach")
-    out = Output(format, output)
     if dry_run:
         print_previews(paths, options, out)
         return
