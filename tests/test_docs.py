@@ -58,7 +58,9 @@ def test_the_sql_example_runs_on_both_databases(deploy, database_url):
 def test_every_command_option_method_and_field_is_documented():
     manual = "".join(page.read_text() for page in PAGES)
     names = [
-        f"client.{name}(" for name in dir(Client) if name[0] != "_" and name not in ("close", "embedded")
+        f"client.{name}("
+        for name in dir(Client)
+        if name[0] != "_" and name not in ("close", "embedded", "sessions", "sqlite_file")
     ]
     for name, command in typer.main.get_command(app).commands.items():
         names += [

@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0003"
+REVISION = "0004"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 
@@ -209,3 +209,6 @@ workers = Table(
     *_optional(Integer, "job"),  # set where a command works on its own job only
     *_required(Double, "started_at", "alive_until"),
 )
+
+# The browsers that are signed in to the web page.
+sessions = Table("tictac_sessions", metadata, _key("id", Text), *_required(Double, "expires_at"))

@@ -22,6 +22,7 @@ from tictac_db.database import Database
 from tictac_db.queues import queue_states
 from tictac_db.records import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
 from tictac_db.retries import tried_twice, with_retries
+from tictac_db.sessions import Sessions
 from tictac_db.texts import storable
 from tictac_db.workers import live_workers
 from tictac_producer.dispatcher import Dispatcher
@@ -88,6 +89,11 @@ class Client(Queries):
     def sqlite_file(self) -> Path | None:
         """The database's file, which need not exist yet. None for PostgreSQL."""
         return self._database.sqlite_file
+
+    @property
+    def sessions(self) -> Sessions:
+        """Where the HTTP service notes the browsers that are signed in."""
+        return Sessions(self._database)
 
     def close(self) -> None:
         self._dispatcher.close()

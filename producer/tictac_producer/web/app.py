@@ -64,7 +64,7 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
     for routes in (game_clients, engine, uploads, jobs, results, analysis, operations, page):
         app.include_router(routes.router)
     app.mount("/static", page.files)
-    app.add_middleware(Guard, policy=policy)
+    app.add_middleware(Guard, service=app.state.service)
     app.add_middleware(HeadAsGet)
     problems.answer_errors(app)
     return app

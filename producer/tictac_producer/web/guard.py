@@ -5,11 +5,13 @@ from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tictac_producer.web.credentials import Credentials
-from tictac_producer.web.policy import Policy
-from tictac_producer.web.problems import Refusal
+from tictac.errors import TictacError
+from tictac_producer.web.credentials import LINK_PARAMETER
+from tictac_producer.web.problems import Refusal, on_tictac_error
+from tictac_producer.web.service import Service
 
 MOVE, HEALTH, SESSION = "/api/move", "/healthz", "/session"
 
@@ -28,9 +30,9 @@ _SAFETY_HEADERS = [
 class Guard:
     """ASGI middleware. A route is guarded unless it is named here."""
 
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
-        self._app, self._policy = app, policy
-        self._credentials = Credentials(policy.token) if policy.token else None
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        policy = service.policy
+        self._app, self._policy, self._credentials = app, policy, service.credentials
         self._move: ASGIApp = self._check
         if policy.move_origins:
             self._move = CORSMiddleware(
@@ -49,41 +51,40 @@ class Guard:
                 message["headers"] = [*message["headers"], *_SAFETY_HEADERS]
             await send(message)
 
-        if refusal := self._refusal(scope["method"], scope["path"], Headers(scope=scope)):
-            challenge = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
-            await refusal.response(challenge)(scope, receive, send_safely)
-        else:
-            await self._app(scope, receive, send_safely)
+        request, answer = Request(scope), self._app
+        try:
+            await self._admit(request)
+        except TictacError as error:
+            answer = await on_tictac_error(request, error)
+        # Neither the routes nor the access log, which reads this scope, are to see a link's session.
+        parameters, hidden = scope["query_string"].split(b"&"), f"{LINK_PARAMETER}=".encode()
+        scope["query_string"] = b"&".join(each for each in parameters if not each.startswith(hidden))
+        await answer(scope, receive, send_safely)
 
-    def _refusal(self, method: str, path: str, headers: Headers) -> Refusal | None:
-        if path == HEALTH:
-            return None
-        if path == MOVE:
-            # It touches nothing stored, and game clients call it from anywhere, under any name.
-            return None if self._policy.public_move else self._without_token(headers)
-        if refusal := self._under_foreign_name(headers):
-            return refusal
-        if path in ("/", "/docs") or path.startswith("/static/"):  # the page's own files hold no data
-            return None
-        if _is_from_another_site(method, headers):
-            return Refusal(403, "cross_site", "Origin", "pages of other web sites may not use this route")
-        return None if path == SESSION else self._without_token(headers)
+    async def _admit(self, request: Request) -> None:
+        """Raise Refusal unless the request may go on."""
+        path = request.scope["path"]
+        if path == HEALTH or (path == MOVE and self._policy.public_move):
+            return
+        if path != MOVE:  # it touches nothing stored, and game clients call it from anywhere, under any name
+            self._check_name(request.headers)
+            if path in ("/", "/docs") or path.startswith("/static/"):  # the page's own files hold no data
+                return
+            if _is_from_another_site(request.method, request.headers):
+                raise Refusal(403, "cross_site", "Origin", "pages of other web sites may not use this route")
+        if path != SESSION and self._credentials and not await self._credentials.admit(request):
+            message = "send the server's TICTAC_API_TOKEN in the header `Authorization: Bearer TOKEN`"
+            raise Refusal(401, "unauthorized", "Authorization", message)
 
-    def _without_token(self, headers: Headers) -> Refusal | None:
-        if not self._credentials or self._credentials.admit(headers):
-            return None
-        message = "send the server's TICTAC_API_TOKEN in the header `Authorization: Bearer TOKEN`"
-        return Refusal(401, "unauthorized", "Authorization", message)
-
-    def _under_foreign_name(self, headers: Headers) -> Refusal | None:
+    def _check_name(self, headers: Headers) -> None:
         """Against DNS rebinding, where a site points its own name here. Such a site cannot have the token."""
         if self._credentials:
-            return None
+            return
         name = _foreign_name(headers.get("host", "localhost"))
         if name is None or name in self._policy.hosts or "*" in self._policy.hosts:
-            return None
+            return
         message = f"this server does not answer to {name!r:.80}: start it with --allow-host, or set a token"
-        return Refusal(403, "unknown_host", "Host", message)
+        raise Refusal(403, "unknown_host", "Host", message)
 
 
 @lru_cache(maxsize=64)

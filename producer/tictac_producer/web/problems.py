@@ -24,6 +24,7 @@ _FIELD_OF_CODE = {
     "not_blank": "row",
     **dict.fromkeys(("no_moves", "too_many_moves", "sector_out_of_range", "repeated_sector"), "moves"),
 }
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 log = logging.getLogger("tictac")
@@ -54,7 +55,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 
 
 def answer_errors(app: FastAPI) -> None:
-    app.exception_handler(TictacError)(_on_tictac_error)
+    app.exception_handler(TictacError)(on_tictac_error)
     app.exception_handler(RequestValidationError)(_on_invalid_request)
     app.exception_handler(HTTPException)(_on_http_error)
 
@@ -95,9 +96,9 @@ def _refusal_for(error: TictacError) -> Refusal:
     return Refusal(503, "unavailable", None, str(error))
 
 
-async def _on_tictac_error(_: Request, error: TictacError) -> Response:
+async def on_tictac_error(_: Request, error: TictacError) -> Response:
     refusal = _refusal_for(error)
-    return refusal.response({"Retry-After": "5"} if refusal.status == 503 else None)
+    return refusal.response(_HEADERS.get(refusal.status))
 
 
 async def _on_invalid_request(_: Request, error: RequestValidationError) -> Response:

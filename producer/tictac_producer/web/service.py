@@ -13,6 +13,7 @@ from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import InvalidOption
 from tictac.rules import MIN_SIZE
 from tictac_producer import Client
+from tictac_producer.web.credentials import Credentials
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.problems import Refusal
 
@@ -31,6 +32,11 @@ class Service:
     policy: Policy
     searches: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(SEARCHES_AT_ONCE))
     uploads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(UPLOADS_AT_ONCE))
+
+    @property
+    def credentials(self) -> Credentials | None:
+        """None if the server has no token."""
+        return Credentials(self.policy.token, self.client) if self.policy.token else None
 
     def budget(self, asked: int | None = None) -> int | None:
         """The nodes that a search may visit, or None for the engine's default."""

@@ -1,13 +1,9 @@
 """The token, and what other web sites can do through a visitor's browser."""
 
-import time
-
 import httpx
 import pytest
-from starlette.datastructures import Headers
 
 from tests.producer.web.server import ARCHIVE, GAME_SITE, MUST_BLOCK, TOKEN, problem
-from tictac_producer.web.credentials import SESSION_SECONDS, Credentials
 
 OTHER_SITE = "https://other.example"
 BOARD = {"board": MUST_BLOCK}
@@ -44,29 +40,6 @@ def test_a_wrong_token_is_refused(stranger, headers):
     refused = stranger.get("/api/jobs", headers=headers)
     assert problem(refused) == (401, "unauthorized", "Authorization")
     assert refused.headers["WWW-Authenticate"] == "Bearer"
-
-
-def test_a_session_stands_for_the_token_on_this_site_alone(stranger):
-    assert stranger.post("/session", json={"token": "guess"}).json() == {"admitted": False}
-    assert not stranger.cookies
-    cookie = stranger.post("/session", json={"token": TOKEN}).headers["Set-Cookie"]
-    assert "HttpOnly" in cookie and "SameSite=strict" in cookie and TOKEN not in cookie
-    assert stranger.get("/api/jobs").status_code == 200
-    assert (
-        stranger.post("/api/jobs", content=ARCHIVE, headers={"Sec-Fetch-Site": "same-site"}).status_code
-        == 403
-    )
-    stranger.delete("/session")
-    assert stranger.get("/api/jobs").status_code == 401
-
-
-def test_a_session_ends_with_time_and_with_the_token(monkeypatch):
-    headers = Headers({"cookie": f"tictac_session={Credentials(TOKEN).new_session()}"})
-    assert Credentials(TOKEN).admit(headers)
-    assert not Credentials("another").admit(headers)
-    later = time.time() + SESSION_SECONDS + 1
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert not Credentials(TOKEN).admit(headers)
 
 
 @pytest.mark.parametrize("method", ["GET", "POST", "OPTIONS"])

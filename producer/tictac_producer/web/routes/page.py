@@ -3,15 +3,16 @@
 import mimetypes
 from pathlib import Path
 
+from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from tictac_producer.web.bodies import read_model
-from tictac_producer.web.credentials import SESSION_SECONDS, Credentials, cookie_name
+from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name, session_of
 from tictac_producer.web.fields import Closed
 from tictac_producer.web.guard import SESSION
-from tictac_producer.web.service import Shared
+from tictac_producer.web.service import Service, Shared
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -37,29 +38,35 @@ async def docs() -> Response:
 
 @router.get(SESSION)
 async def session(request: Request, service: Shared) -> dict[str, bool]:
-    token = service.policy.token
-    return {"guarded": bool(token), "admitted": not token or Credentials(token).admit(request.headers)}
+    credentials = service.credentials
+    return {"guarded": bool(credentials), "admitted": not credentials or await credentials.admit(request)}
 
 
 @router.post(SESSION)
-async def sign_in(request: Request, response: Response, service: Shared) -> dict[str, bool]:
-    """A cookie, unlike a header, also goes with a plain download link."""
-    given = await read_model(request, SignIn)
-    if not service.policy.token:
-        return {"admitted": True}
-    credentials = Credentials(service.policy.token)
-    if admitted := credentials.is_token(given.token):
-        response.set_cookie(
-            cookie_name(request.headers),
-            credentials.new_session(),
-            max_age=SESSION_SECONDS,
-            httponly=True,
-            samesite="strict",
-            secure=request.headers.get("origin", "").startswith("https:"),
-        )
-    return {"admitted": admitted}
+async def sign_in(request: Request, response: Response, service: Shared) -> dict[str, object]:
+    """Begin a session, in place of any that this browser had."""
+    given, credentials = await read_model(request, SignIn), service.credentials
+    if not credentials or not credentials.is_token(given.token):
+        return {"admitted": not credentials}
+    await to_thread.run_sync(_end_session, request, service)
+    key, session = await to_thread.run_sync(credentials.new_session)
+    response.set_cookie(
+        cookie_name(request),
+        credentials.cookie(session),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="strict",
+        secure=request.headers.get("origin", "").startswith("https:"),
+    )
+    return {"admitted": True, "key": key, "id": session}
 
 
 @router.delete(SESSION, status_code=204)
-async def sign_out(request: Request, response: Response) -> None:
-    response.delete_cookie(cookie_name(request.headers))
+def sign_out(request: Request, response: Response, service: Shared) -> None:
+    _end_session(request, service)
+    response.delete_cookie(cookie_name(request))
+
+
+def _end_session(request: Request, service: Service) -> None:
+    if session := session_of(request):
+        service.client.sessions.end(session)

@@ -207,3 +207,16 @@ def test_a_job_is_followed_while_it_arrives_without_disturbing_a_click_or_a_filt
         expect(field(page, "File")).to_have_value("uplo")
         page.mouse.up()
         expect(page.locator(".heading .badge")).to_have_text("Cancelled")
+
+
+def test_a_session_serves_the_reference_and_its_cookie_alone_serves_nothing(guarded, page):
+    page.goto(f"{guarded.url}/docs")
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    page.get_by_text("/api/about", exact=True).click()
+    button(page, "Try it out").click()
+    button(page, "Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("max_upload_bytes")
+    expect(page.locator(".curl-command")).not_to_contain_text("Tictac-Session")
+    assert page.context.cookies()
+    assert page.goto(f"{guarded.url}/api/jobs").status == 401

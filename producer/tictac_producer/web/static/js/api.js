@@ -22,6 +22,15 @@ export function withQuery(path, parameters = {}) {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
+// The cookie admits nobody without this {key, id}, which other ports of the host cannot read.
+export const SESSION = `session ${new URL(".", location).pathname}`;
+const session = () => JSON.parse(localStorage.getItem(SESSION)) ?? {};
+
+export const sessionHeaders = () => (session().key ? { "Tictac-Session": session().key } : {});
+
+/** The address for a link that downloads something. */
+export const downloadLink = (path, parameters) => withQuery(path, { ...parameters, session: session().id });
+
 export const get = (url, signal) => call(url, { signal });
 export const remove = (url) => call(url, { method: "DELETE" });
 
@@ -33,7 +42,8 @@ export function post(url, body, signal) {
 }
 
 async function call(url, options) {
-  const response = await fetch(url, options).catch(() => null);
+  const headers = { ...options.headers, ...sessionHeaders() };
+  const response = await fetch(url, { ...options, headers }).catch(() => null);
   const body = await response?.json().catch(() => null);
   options.signal?.throwIfAborted();
   const brokeOff = response?.ok && response.status !== 204 && body === null;
@@ -51,8 +61,8 @@ function checked(status, body) {
 export async function upload(blob, options, key, onProgress, signal) {
   const request = new XMLHttpRequest();
   request.open("POST", withQuery("api/jobs", options));
-  request.setRequestHeader("Content-Type", "application/octet-stream");
-  request.setRequestHeader("Idempotency-Key", key);
+  const headers = { "Content-Type": "application/octet-stream", "Idempotency-Key": key, ...sessionHeaders() };
+  Object.entries(headers).forEach((header) => request.setRequestHeader(...header));
   request.responseType = "json";
   request.upload.onprogress = (event) => onProgress(event.loaded);
   signal.addEventListener("abort", () => request.abort());

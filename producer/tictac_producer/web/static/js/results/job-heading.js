@@ -1,7 +1,7 @@
 // A job's name, state and progress, and what can be done to it.
 
 import { go } from "../address.js";
-import { post, remove, withQuery } from "../api.js";
+import { downloadLink, post, remove, withQuery } from "../api.js";
 import { Button, FormField, JobProgress, StateBadge, Trail } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { Failure, Notes, Notice, Title } from "../parts/notices.js";
@@ -14,7 +14,7 @@ import { duration, isActive, isFruitless, isHalted, moment, number, percent, plu
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
 
 export const ReportLink = ({ filters }) =>
-  html`<a class="button" download="" href=${withQuery("api/report", filters)}>↓ Report</a>`;
+  html`<a class="button" download="" href=${downloadLink("api/report", filters)}>↓ Report</a>`;
 
 export const startReview = (job, asked) =>
   post(withQuery(`api/jobs/${job}/review`, asked)).catch((error) => {

@@ -1,7 +1,7 @@
 // The standings with their error bars, the crosstable, and one player's score and games.
 
 import { linkWith, wholeNumber } from "../address.js";
-import { withQuery } from "../api.js";
+import { downloadLink, withQuery } from "../api.js";
 import { Crosstable } from "../charts/crosstable.js";
 import { ratingColumns } from "../charts/ratings.js";
 import { Facts, Trail } from "../parts/controls.js";
@@ -195,7 +195,7 @@ function mistakesLink(player, rate) {
 
 const Footer = ({ name, filters }) => html`
   <footer class="row">
-    <a class="button small" download="" href=${withQuery(`api/${name}`, { ...filters, format: "csv" })}
+    <a class="button small" download="" href=${downloadLink(`api/${name}`, { ...filters, format: "csv" })}
       aria-label="CSV of ${name}">
       ↓ CSV
     </a>

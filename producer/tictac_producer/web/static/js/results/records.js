@@ -1,7 +1,7 @@
 // A page of records, with their count, the downloads, and the way to the other pages.
 
 import { address, go, linkWith, listed } from "../address.js";
-import { withQuery } from "../api.js";
+import { downloadLink, withQuery } from "../api.js";
 import { Button } from "../parts/controls.js";
 import { Loaded, Notes } from "../parts/notices.js";
 import { Table } from "../parts/table.js";
@@ -54,7 +54,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
     ({ only }) => !only || only === (kind === "verdicts" ? "games" : kind),
   );
   const download = ({ name: format, label, only }) => html`
-    <a class="button small" download="" href=${withQuery(`api/${only ?? kind}`, { ...ordered, format })}>
+    <a class="button small" download="" href=${downloadLink(`api/${only ?? kind}`, { ...ordered, format })}>
       ↓ ${label}
     </a>
   `;

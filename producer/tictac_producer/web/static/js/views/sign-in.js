@@ -1,4 +1,4 @@
-// Asks for the server's token. The browser keeps a session cookie, never the token itself.
+// Asks for the server's token. The browser keeps a session, never the token itself.
 
 import { Failure, Title } from "../parts/notices.js";
 import { useAction } from "../requests.js";
