@@ -50,7 +50,8 @@ def to_table(fields: Mapping[str, Any], frames: Iterable[Frame]) -> pa.Table:
     for frame in frames:
         arrays = {name: to_array(frame[name], kind) for name, kind in types.items()}
         if isinstance(tags := frame.get("tags"), Tags):
-            used = [tags.names.values[code - 1] for code in np.flatnonzero(np.bincount(tags.names.codes))]
+            codes = np.flatnonzero(np.bincount(tags.names.codes)).tolist()
+            used = [tags.names.values[code - 1] for code in codes]
             names.update(used)
             rows += len(tags)
             if len(names) > MAX_TAG_NAMES and len(names) * rows > MAX_TAG_CELLS:

@@ -29,7 +29,7 @@ _SAMPLE = re.compile(rb"[\x80-\xff].{0,16384}[\x80-\xff]*+.?", re.DOTALL)  # end
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _DOS_END_OF_FILE = b"\x1a"
 
-codecs.register_error("tictac.mark", lambda error: (UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("tictac.mark", lambda error: (UNDECODED, error.end))
 
 
 class Decoder:

@@ -4,9 +4,12 @@ from typing import IO, Any
 
 import openpyxl
 from openpyxl.styles import cell_style
+from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from tictac.formats.records import UNCOMPUTED
+
+__all__ = ["SheetParser", "column_index_from_string", "load_workbook"]
 
 # It prints before it raises for a missing style. Redirecting stdout would swallow other threads' output too.
 vars(cell_style)["print"] = lambda message: None

@@ -18,11 +18,8 @@ from tictac_producer.reading.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_B
 from tictac_producer.reading.streams import BLOCK_BYTES, SeekableFile, Stream
 
 if TYPE_CHECKING:
-    import openpyxl
-
     from tictac_producer.reading import sheet_parser
 else:
-    openpyxl = lazy("openpyxl")
     sheet_parser = lazy("tictac_producer.reading.sheet_parser")
 
 _EXCEL_ROWS = 1 << 20
@@ -139,7 +136,7 @@ def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
             text = text[-_LONGEST_MERGE:] + block  # one that is found twice does no harm
             for letters, first, last in _MERGE.findall(text):
                 if first != last:
-                    span = openpyxl.utils.column_index_from_string(letters.decode()), int(last)
+                    span = sheet_parser.column_index_from_string(letters.decode()), int(last)
                     merged.setdefault(int(first), []).append(span)
     return merged
 
