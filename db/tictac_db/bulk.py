@@ -1,10 +1,12 @@
 """Writing many rows fast: binary COPY on PostgreSQL, many rows to a statement on SQLite."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Dialect, Table
+from sqlalchemy.types import TypeEngine
 
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (512, 64, 8, 1)
@@ -21,7 +23,7 @@ def insert_rows(
     target = f"{table.name} ({quoted})"
     if connection.dialect.name != "sqlite":
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
-            copy.set_types([table.c[name].type.compile(connection.dialect).lower() for name in names])
+            copy.set_types([_type_name(table.c[name].type, connection.dialect) for name in names])
             for row in rows:
                 copy.write_row(row)
         return
@@ -33,3 +35,8 @@ def insert_rows(
             # OR FAIL spares a journal for each statement: an error rolls the whole transaction back anyway.
             driver.execute(f"INSERT OR FAIL INTO {target} VALUES {','.join([slots] * count)}", values)
             done += count
+
+
+@lru_cache(1000)
+def _type_name(kind: TypeEngine[Any], dialect: Dialect) -> str:
+    return kind.compile(dialect).lower()

@@ -8,20 +8,38 @@ wakes late changes nothing. Attempts count failures only: an outage or a stop co
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Update, and_, case, delete, select, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    Integer,
+    Update,
+    and_,
+    bindparam,
+    case,
+    delete,
+    literal,
+    null,
+    select,
+    tuple_,
+    union_all,
+    update,
+)
 
 from tictac.errors import TictacError
 from tictac.options import Options
 from tictac_db import progress
 from tictac_db.database import Database
 from tictac_db.expressions import Now, is_if_given
+from tictac_db.prepared import Change, Prepared
 from tictac_db.processes import has_died, this_process
 from tictac_db.queues import waiting_jobs
-from tictac_db.schema import ChunkState, chunks, inputs, jobs
+from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
 from tictac_db.texts import storable
 
 MAX_ATTEMPTS = 5
@@ -29,6 +47,18 @@ JOBS_TRIED_PER_CLAIM = 64
 
 _RUNNING = chunks.c.state == ChunkState.RUNNING
 _WAITING = chunks.c.state == ChunkState.WAITING
+
+# What every chunk goes through is built once, and takes its values when it runs.
+_JOB, _NUMBER = bindparam("its_job", type_=Integer), bindparam("its_number", type_=Integer)
+_LEASE_END = Now() + bindparam("seconds")
+HELD = and_(chunks.c.job == _JOB, chunks.c.number == _NUMBER, chunks.c.lease_token == bindparam("token"))
+_CONFIRM = Prepared(select(chunks.c.number).where(HELD))
+_RENEW = update(chunks).where(HELD).values(lease_until=_LEASE_END)
+_LOAD = Prepared(
+    select(inputs.c.payload, select(jobs.c.options).where(jobs.c.id == _JOB).label("options")).where(
+        inputs.c.job == _JOB, inputs.c.chunk == _NUMBER
+    )
+)
 
 
 class ClaimLost(TictacError):
@@ -49,91 +79,127 @@ class Claim:
     attempts: int  # that failed before this one
     origin: int | None  # for a review: the chunk whose games it holds
 
+    @property
+    def key(self) -> dict[str, Any]:
+        """The values that the condition `HELD` takes."""
+        return {"its_job": self.job, "its_number": self.number, "token": self.token}
+
 
 def claim_next(
     database: Database, token: str, worker: str, queues: Sequence[str], job: int | None = None
 ) -> Claim | None:
     """Take the next chunk of the job served longest ago, from the first queue that has one due."""
-    for queue in queues:
-        in_turn = (
-            select(jobs.c.id)
-            .where(jobs.c.id.in_(waiting_jobs(queue)), is_if_given(jobs.c.id, job))
-            .order_by(jobs.c.served_at, jobs.c.id)
-            .limit(JOBS_TRIED_PER_CLAIM)
-        )
-        with database.read() as connection:
-            candidates = connection.scalars(in_turn).all()
-        for candidate in candidates:
-            if claim := _claim_from(database, token, worker, queue, candidate):
-                return claim
+    with database.read() as connection:
+        candidates = _in_turn(tuple(queues), job is not None).run(connection, {"its_job": job})
+    lease = {
+        "token": token,
+        "holder": worker,
+        "its_process": this_process(),
+        "seconds": database.lease_seconds,
+    }
+    for queue, candidate in candidates:
+        with database.write_once() as connection:
+            for chunk in _TAKE.run(connection, {"its_queue": queue, "its_job": candidate, **lease}):
+                return Claim(token=token, worker=worker, queue=queue, **chunk._asdict())
     return None
 
 
-def _claim_from(database: Database, token: str, worker: str, queue: str, job: int) -> Claim | None:
+@cache
+def _in_turn(queues: tuple[str, ...], one_job: bool) -> Prepared:
+    """Each queue and job with a chunk waiting, in the order in which they are served."""
+    waiting = union_all(
+        *(
+            waiting_jobs(queue).add_columns(literal(queue).label("queue"), literal(rank).label("rank"))
+            for rank, queue in enumerate(queues)
+        )
+    ).subquery()
+    job = waiting.c.value
+    return Prepared(
+        select(waiting.c.queue, job)
+        .where(job == _JOB if one_job else job.is_not(None))
+        .order_by(waiting.c.rank, select(jobs.c.served_at).where(jobs.c.id == job).scalar_subquery(), job)
+        .limit(JOBS_TRIED_PER_CLAIM)
+    )
+
+
+def _taking() -> Prepared:
     due = (
         select(chunks.c.number)
-        .where(_WAITING, chunks.c.queue == queue, chunks.c.job == job, chunks.c.due_at <= Now())
+        .where(
+            _WAITING, chunks.c.queue == bindparam("its_queue"), chunks.c.job == _JOB, chunks.c.due_at <= Now()
+        )
         .order_by(chunks.c.number)
         .limit(1)
         .with_for_update(skip_locked=True)
+        .correlate(None)
     )
-    with database.write(redoable=True) as connection:
-        if not (number := connection.scalar(due)):
-            return None
-        chunk = connection.execute(
-            update(chunks)
-            .where(chunks.c.job == job, chunks.c.number == number)
-            .values(state=ChunkState.RUNNING, lease_token=token, worker=worker, process=this_process())
-            .values(started_at=Now(), lease_until=Now() + database.lease_seconds)
-            .returning(chunks.c.records, chunks.c.cost, chunks.c.attempts, chunks.c.origin)
-        ).one()
+    take = (
+        update(chunks)
+        .where(chunks.c.job == _JOB, chunks.c.number == due.scalar_subquery())
+        .values(state=ChunkState.RUNNING, lease_token=bindparam("token"), worker=bindparam("holder"))
+        .values(process=bindparam("its_process"), started_at=Now(), lease_until=_LEASE_END)
+        .returning(*chunks.c["job", "number", "records", "cost", "attempts", "origin"])
+    )
+
+    def end_the_turn(taken: FromClause) -> list[Change]:
         # Taking turns is not worth waiting for a lock, or a deadlock with `cancel`.
-        unlocked = select(jobs.c.id).where(jobs.c.id == job).with_for_update(key_share=True, skip_locked=True)
-        connection.execute(
-            update(jobs).where(jobs.c.id == unlocked.scalar_subquery()).values(served_at=Now())
-        )
-    return Claim(job, number, token, worker, queue, chunk.records, chunk.cost, chunk.attempts, chunk.origin)
+        served = select(jobs.c.id).where(jobs.c.id == select(taken.c.job).scalar_subquery()).correlate(None)
+        unlocked = served.with_for_update(key_share=True, skip_locked=True).scalar_subquery()
+        return [update(jobs).where(jobs.c.id == unlocked).values(served_at=Now())]
+
+    return Prepared(take, end_the_turn)
+
+
+def _finishing() -> Prepared:
+    counts = {counter: bindparam(f"its_{counter}", type_=Integer) for counter in COUNTERS}
+    finish = (
+        update(chunks)
+        .where(HELD)
+        .values(state=ChunkState.DONE, lease_token=null(), process=null(), error=null(), finished_at=Now())
+        .values(**counts, tagged=bindparam("is_tagged"))
+        .returning(*chunks.c["job", "worker", "cost", *COUNTERS])
+    )
+
+    def account_for(done: FromClause) -> list[Change]:
+        its_input = inputs.c.job == select(done.c.job).scalar_subquery(), inputs.c.chunk == _NUMBER
+        amounts = select(done.c.job, done.c.worker, literal(1), *done.c["cost", *COUNTERS])
+        return [delete(inputs).where(*its_input), progress.addition(amounts)]
+
+    return Prepared(finish, account_for)
+
+
+_TAKE, _FINISH = _taking(), _finishing()
 
 
 def load(database: Database, claim: Claim) -> tuple[bytes, Options]:
     """Return the chunk's payload and its job's options. Raises ClaimLost if the input is gone."""
-    query = select(inputs.c.payload, jobs.c.options).where(
-        inputs.c.job == claim.job, inputs.c.chunk == claim.number, jobs.c.id == inputs.c.job
-    )
     with database.read() as connection:
-        if not (row := connection.execute(query.execution_options(binary=True)).first()):
-            raise ClaimLost
-    return row.payload, Options(**json.loads(row.options))
+        for payload, options in _LOAD.run(connection, claim.key):
+            return payload, _options(options)
+    raise ClaimLost
+
+
+@lru_cache(64)
+def _options(stored: str) -> Options:
+    return Options(**json.loads(stored))
 
 
 def renew(database: Database, claim: Claim) -> bool:
     """Extend the lease. False if the claim is no longer held."""
-    return _apply(
-        database, update(chunks).where(_held(claim)).values(lease_until=Now() + database.lease_seconds)
-    )
+    return _apply(database, _RENEW, **claim.key, seconds=database.lease_seconds)
 
 
 def confirm(connection: Connection, claim: Claim) -> None:
     """Raise ClaimLost unless the claim is still held."""
-    if not connection.execute(select(chunks.c.number).where(_held(claim))).first():
+    if not _CONFIRM.run(connection, claim.key):
         raise ClaimLost
 
 
-def finish(connection: Connection, claim: Claim, counts: dict[str, int], tagged: bool) -> None:
+def finish(connection: Connection, claim: Claim, counts: Mapping[str, int], tagged: bool) -> None:
     """Mark the chunk done and drop its input, inside the transaction that holds its results."""
-    done = {
-        "state": ChunkState.DONE,
-        "lease_token": None,
-        "process": None,
-        "error": None,
-        "finished_at": Now(),
-    }
-    if not connection.execute(
-        update(chunks).where(_held(claim)).values(**done, **counts, tagged=tagged)
-    ).rowcount:
+    its_counts = {f"its_{counter}": counts.get(counter, 0) for counter in COUNTERS}
+    if not _FINISH.run(connection, {**claim.key, **its_counts, "is_tagged": tagged}):
         raise ClaimLost
-    connection.execute(delete(inputs).where(inputs.c.job == claim.job, inputs.c.chunk == claim.number))
-    progress.add(connection, claim.job, claim.worker, {"chunks": 1, "cost": claim.cost, **counts})
 
 
 def release(database: Database, token: str) -> bool:
@@ -148,7 +214,7 @@ def release_all(database: Database, worker: str) -> bool:
 
 def fail(database: Database, claim: Claim, cause: str) -> bool:
     """Count a failed attempt. False if the claim was no longer held, and so nothing was counted."""
-    return _apply(database, _failed(database, _held(claim), cause))
+    return _apply(database, _failed(database, HELD, cause), **claim.key)
 
 
 def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> list[tuple[int, int, str]]:
@@ -177,12 +243,6 @@ def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> 
     return recovered
 
 
-def _held(claim: Claim) -> ColumnElement[bool]:
-    return and_(
-        chunks.c.job == claim.job, chunks.c.number == claim.number, chunks.c.lease_token == claim.token
-    )
-
-
 def _handed_back(which: ColumnElement[bool]) -> Update:
     return update(chunks).where(_RUNNING, which).values(state=ChunkState.WAITING, lease_token=None)
 
@@ -197,6 +257,6 @@ def _failed(database: Database, which: ColumnElement[bool], cause: str) -> Updat
     return update(chunks).where(which).values(**changes, lease_token=None, error=storable(cause))
 
 
-def _apply(database: Database, change: Update) -> bool:
+def _apply(database: Database, change: Update, **values: Any) -> bool:
     with database.write() as connection:
-        return connection.execute(change).rowcount > 0
+        return connection.execute(change, values).rowcount > 0

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, func, select
 
 from tictac.lazy import lazy
 from tictac_db import engines, read_only, upgrade
@@ -26,10 +26,12 @@ else:
 MIGRATION_IDLE_SECONDS = 120  # a migration loads libraries and compiles in mid-transaction
 
 _EXCLUSIVE_LOCK = 0x7469_6374_6163  # "tictac"
-_BEGIN = text(
-    # The server takes back the locks of a process that freezes in mid-transaction, unless told otherwise.
-    "SELECT pg_is_in_recovery(), CASE current_setting(:limit) WHEN '0' THEN set_config(:limit, :ms, true) END"
-).bindparams(limit="idle_in_transaction_session_timeout")
+# The server takes back the locks of a process that freezes in mid-transaction, unless told otherwise.
+_BEGIN = (
+    "BEGIN; SELECT pg_is_in_recovery(), CASE current_setting('idle_in_transaction_session_timeout') "
+    "WHEN '0' THEN set_config('idle_in_transaction_session_timeout', '{milliseconds}', true) END"
+)
+_READ_ONLY_TRANSACTION = "25006"
 
 
 class Database:
@@ -65,8 +67,6 @@ class Database:
         """A connection without a transaction: each statement sees what is committed when it starts."""
         self.prepare()
         with self._connect() as connection:
-            if not self.sqlite_file:
-                connection.execution_options(isolation_level="AUTOCOMMIT")
             yield connection
 
     @contextmanager
@@ -74,10 +74,9 @@ class Database:
         """A connection on which every statement sees the database as the first one did."""
         self.prepare()
         with self._connect() as connection:
-            if self.sqlite_file:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
+            connection.exec_driver_sql(
+                "BEGIN" if self.sqlite_file else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+            )
             yield connection
 
     @contextmanager
@@ -95,6 +94,17 @@ class Database:
             self._transaction(exclusive, redoable) as connection,
         ):
             yield connection
+
+    @contextmanager
+    def write_once(self) -> Iterator[Connection]:
+        """A `redoable` write of one `Prepared` statement, for which PostgreSQL needs no BEGIN or COMMIT."""
+        with self.write(redoable=True) if self.sqlite_file else self.read() as connection:
+            try:
+                yield connection
+            except Exception as error:
+                if getattr(error, "sqlstate", None) == _READ_ONLY_TRANSACTION:
+                    self._begin(connection)  # which tells a standby from a role that may not write
+                raise
 
     def allow_for_upload(self, connection: Connection) -> None:
         """Megabytes on their way to the server look like silence, so give this transaction a whole lease."""
@@ -139,19 +149,32 @@ class Database:
             if self.sqlite_file:
                 engines.begin_immediate(connection, redoable)
             else:
-                limit = str(int(max(self.lease_seconds, idle_seconds) * 1000))
-                if connection.execute(_BEGIN, {"ms": limit}).scalar():
-                    connection.invalidate()  # the next connection may find the new primary
-                    raise DatabaseUnavailable(f"cannot write to the database {self.address}: it is a standby")
+                self._begin(connection, idle_seconds)
                 if exclusive:
                     connection.execute(select(func.pg_advisory_xact_lock(_EXCLUSIVE_LOCK)))
             yield connection
+
+    def _begin(self, connection: Connection, idle_seconds: float = 2) -> None:
+        """Begin a transaction in PostgreSQL. Raises DatabaseUnavailable on a standby."""
+        driver: Any = connection.connection.driver_connection
+        results = driver.execute(
+            _BEGIN.format(milliseconds=int(max(self.lease_seconds, idle_seconds) * 1000))
+        )
+        results.nextset()
+        if results.fetchone()[0]:
+            connection.invalidate()  # the next connection may find the new primary
+            raise DatabaseUnavailable(f"cannot write to the database {self.address}: it is a standby")
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
         try:
             with self.engine.connect() as connection, self._unless_overtaken(connection):
-                yield connection
+                driver: Any = connection.connection.driver_connection
+                try:
+                    yield connection
+                finally:
+                    if not self.sqlite_file and driver.closed:  # SQLAlchemy sees only its own statements fail
+                        connection.invalidate()
         except Exception as error:
             if explained := explain(error, self._unmasked, self.sqlite_file):
                 raise explained from None  # the driver's own words may quote a credential

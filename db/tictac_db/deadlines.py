@@ -5,6 +5,7 @@ from a long statement, so a second connection, the probe, asks the server what i
 """
 
 import math
+import sys
 import time
 from contextlib import closing, suppress
 from typing import Any
@@ -13,6 +14,8 @@ import psycopg
 from psycopg.abc import RV, PQGen
 
 PROBE_SECONDS = 3.0
+TRUSTED_SECONDS = 1.0  # a connection that has answered so lately needs no ping
+PLAN_SECONDS = 10.0  # a plan that was made for an empty table must not last until it is full
 BLIND_PATIENCE = 10  # times the usual, where the server is there but cannot tell
 
 _BUSY = "wait_event_type IS DISTINCT FROM 'Client'"
@@ -22,8 +25,12 @@ _IS_WORKING = f"SELECT pg_backend_pid(), EXISTS (SELECT {_OURS} AND {_BUSY})"
 
 def connect(settings: dict[str, Any], silence_seconds: float) -> "Connection":
     """A connection that closes, and raises OperationalError, once it has been silent for so long."""
-    connection = Connection.connect(**settings)
+    # As in SQLite, `Database` begins each transaction itself.
+    connection = Connection.connect(**settings, autocommit=True, prepare_threshold=None)
     connection.silence_seconds, connection.settings = silence_seconds, settings
+    [(pid,)] = connection.execute("SELECT pg_backend_pid()")
+    if pid == connection.info.backend_pid:  # or else a pooler is in between, which may lose what is prepared
+        connection.prepare_threshold = sys.maxsize  # so only where it is asked for
     return connection
 
 
@@ -31,12 +38,32 @@ class Connection(psycopg.Connection[Any]):
     silence_seconds = PROBE_SECONDS
     settings: dict[str, Any] | None = None  # None for a probe, which gets no probe of its own
 
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self._answered_at = self._planned_at = time.monotonic()
+
+    def refresh(self) -> bool:
+        """Get ready for the next user, mostly without a round trip. False if the server is gone."""
+        now = time.monotonic()
+        try:
+            if now - self._planned_at > PLAN_SECONDS and self.prepare_threshold:
+                self._planned_at = now
+                self.execute("DISCARD PLANS")
+            elif now - self._answered_at > TRUSTED_SECONDS:
+                self.execute("")
+            else:
+                for _ in range(2):  # a server that has hung up has left its reason to be read first
+                    self.pgconn.consume_input()
+        except psycopg.Error:
+            return False
+        return True
+
     def wait(self, gen: PQGen[RV], *arguments: Any, **named: Any) -> RV:
         """Psycopg does all its waiting here."""
         return super().wait(self._watched(gen), *arguments, **named)
 
     def _watched(self, exchange: PQGen[RV]) -> PQGen[RV]:
-        heard = asked = time.monotonic()
+        started = heard = asked = time.monotonic()
         patience = math.inf
         try:
             wanted = next(exchange)
@@ -51,6 +78,8 @@ class Connection(psycopg.Connection[Any]):
                     heard = asked if patience == math.inf else heard
                 wanted = exchange.send(ready)
         except StopIteration as stop:
+            if heard > started:
+                self._answered_at = heard
             result: RV = stop.value
             return result
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, QueuePool, create_engine, event
+from sqlalchemy.exc import InvalidatePoolError
 
 from tictac.lazy import lazy
 from tictac_db import read_only
@@ -22,16 +23,17 @@ OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 def postgresql_engine(url: URL, kept_connections: int, silence_seconds: float) -> Engine:
     """Threads open further connections as they need them, and close them afterwards."""
-    engine = create_engine(url, pool_pre_ping=True, pool_size=kept_connections, max_overflow=-1)
+    engine = create_engine(url, pool_size=kept_connections, max_overflow=-1)
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: object, _record: object, _arguments: object, settings: dict[str, Any]) -> Any:
-        # Prepared statements would tie a plan made for an empty table to a full one.
-        return deadlines.connect({**settings, "prepare_threshold": None}, silence_seconds)
+        return deadlines.connect(settings, silence_seconds)
 
     @event.listens_for(engine, "checkout")
     def reset(connection: Any, *_: object) -> None:
         connection.silence_seconds = silence_seconds
+        if not connection.refresh():
+            raise InvalidatePoolError
 
     event.listen(engine, "before_cursor_execute", _ask_for_binary)
     return engine

@@ -1,15 +1,16 @@
 """A producer's writes to the job whose lease it holds. Each is safe to repeat after an outage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, FromClause, LargeBinary, bindparam, false, insert, literal, select, update
 
 from tictac_db import sources
 from tictac_db.bulk import insert_rows
 from tictac_db.database import Database
 from tictac_db.errors import JobTakenAway
 from tictac_db.expressions import Now
+from tictac_db.prepared import Change, Prepared
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs
 from tictac_db.texts import storable
 
@@ -28,6 +29,35 @@ class NewChunk:
     cost: float
 
 
+def _appending() -> Prepared:
+    """Count the chunk in its job, if it is the next and the lease is held. Then add it and its input."""
+    given = {
+        each.name: bindparam(f"its_{each.name}", type_=chunks.c[each.name].type) for each in fields(NewChunk)
+    }
+    advance = (
+        update(jobs)
+        .where(jobs.c.id == bindparam("its_job"), jobs.c.lease_token == bindparam("token"))
+        .where(jobs.c.chunks + 1 == given["number"])
+        .values(chunks=given["number"], cost=jobs.c.cost + given["cost"], share_read=bindparam("share"))
+        .values(files=jobs.c.files + bindparam("new_files"), lease_until=Now() + bindparam("seconds"))
+        .returning(jobs.c.id)
+    )
+
+    def add(job: FromClause) -> list[Change]:
+        chunk = {"job": job.c.id, "state": literal(ChunkState.WAITING.value), "due_at": Now(), **given}
+        chunk |= {"attempts": literal(0), "tagged": false(), **dict.fromkeys(COUNTERS, literal(0))}
+        its_input = select(job.c.id, given["number"], bindparam("its_payload", type_=LargeBinary))
+        return [
+            insert(chunks).from_select(list(chunk), select(*chunk.values())),
+            insert(inputs).from_select(["job", "chunk", "payload"], its_input),
+        ]
+
+    return Prepared(advance, add)
+
+
+_APPEND = _appending()
+
+
 class InputWriter:
     """Appends chunks to one job. Raises JobTakenAway once the lease is no longer held."""
 
@@ -40,24 +70,15 @@ class InputWriter:
         self, chunk: NewChunk, payload: bytes, new_files: list[NewFile], share_read: float | None
     ) -> None:
         """Store the next chunk, together with the files first met since the one before."""
-        with self.database.write(redoable=True) as connection:
-            stored = self._lock(connection).chunks
-            if stored >= chunk.number:
-                return
-            if stored != chunk.number - 1:
-                raise JobTakenAway(f"job {self.job} lacks the chunk before chunk {chunk.number}")
-            self._add_files(
-                connection,
-                new_files,
-                chunks=chunk.number,
-                cost=jobs.c.cost + chunk.cost,
-                share_read=share_read,
-            )
-            zeros = dict.fromkeys(("attempts", *COUNTERS), 0)
-            waiting = {"job": self.job, "state": ChunkState.WAITING, "tagged": False, **zeros, **vars(chunk)}
-            connection.execute(insert(chunks).values(due_at=Now()), waiting)
+        values = {f"its_{name}": value for name, value in vars(chunk).items()}
+        values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
+        values |= {"its_payload": payload, "new_files": len(new_files), "share": share_read}
+        with self.database.write(redoable=True) if new_files else self.database.write_once() as connection:
             self.database.allow_for_upload(connection)
-            connection.execute(insert(inputs), {"job": self.job, "chunk": chunk.number, "payload": payload})
+            if _APPEND.run(connection, values):
+                self._add_files(connection, new_files)
+            elif self._lock(connection).chunks < chunk.number:
+                raise JobTakenAway(f"job {self.job} lacks the chunk before chunk {chunk.number}")
 
     def withdraw(self, source: int) -> None:
         """Take a source that could not be read whole out of the job, so that it does not count as stored."""
@@ -69,7 +90,9 @@ class InputWriter:
         """Mark the input complete, adding any files that came after the last chunk."""
         with self.database.write() as connection:
             if not self._lock(connection).input_complete:
-                self._add_files(connection, new_files, input_complete=True)
+                self._add_files(connection, new_files)
+                completed = {"files": jobs.c.files + len(new_files), "input_complete": True}
+                connection.execute(update(jobs).where(jobs.c.id == self.job).values(completed))
 
     def _lock(self, connection: Connection) -> Any:
         query = select(jobs).where(jobs.c.id == self.job).with_for_update(key_share=True)
@@ -79,14 +102,8 @@ class InputWriter:
         fate = "deleted" if not job else "cancelled" if job.cancelled else "taken over by another producer"
         raise JobTakenAway(f"job {self.job} was {fate} while its input was being stored")
 
-    def _add_files(self, connection: Connection, new_files: list[NewFile], **changes: Any) -> None:
+    def _add_files(self, connection: Connection, new_files: list[NewFile]) -> None:
         insert_rows(connection, files, files.columns.keys(), [(self.job, *file) for file in new_files])
-        connection.execute(
-            update(jobs)
-            .where(jobs.c.id == self.job)
-            .values(files=jobs.c.files + len(new_files), lease_until=Now() + self.database.lease_seconds)
-            .values(changes)
-        )
 
 
 def renew(database: Database, job_numbers: list[int], token: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
 
 from tictac_db import progress, schema
 from tictac_db.copies import clear_duplicate_marks
@@ -35,12 +35,13 @@ _SUMMARY = select(
     _chunks_in(ChunkState.PARKED).label("parked"),
     select(replacements.c.job).where(replacements.c.job == jobs.c.id).exists().label("replacing"),
 )
+_STATUS = _SUMMARY.where(jobs.c.id == bindparam("job"))
 
 
 def status(database: Database, job: int) -> Job:
     """Return a job's state and counts. Raises NotFound."""
     with database.read() as connection:
-        if 0 < job <= MAX_JOB and (row := connection.execute(_SUMMARY.where(jobs.c.id == job)).first()):
+        if 0 < job <= MAX_JOB and (row := connection.execute(_STATUS, {"job": job}).first()):
             return _job(connection, row)
     raise _missing(job)
 

@@ -3,25 +3,29 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, text
+from sqlalchemy import ColumnElement, Connection, Insert, Select, insert, literal, select, true
 
 from tictac_db.expressions import sum_of
 from tictac_db.schema import COUNTERS, jobs, progress
 
 NO_WORKER = ""  # stands for changes that no worker made
 
-_AMOUNTS = ("chunks", "cost", *COUNTERS)
-_ADD = text(
-    f"INSERT INTO {progress.name} (job, worker, {', '.join(_AMOUNTS)}) "
-    f"VALUES (:job, :worker, {', '.join(f':{name}' for name in _AMOUNTS)}) "
-    "ON CONFLICT (job, worker) DO UPDATE SET "
-    + ", ".join(f"{name} = {progress.name}.{name} + excluded.{name}" for name in _AMOUNTS)
+AMOUNTS = ("chunks", "cost", *COUNTERS)
+_OR_ADD = "ON CONFLICT (job, worker) DO UPDATE SET " + ", ".join(
+    f"{name} = {progress.name}.{name} + excluded.{name}" for name in AMOUNTS
 )
+
+
+def addition(row: Select[*tuple[Any, ...]]) -> Insert:
+    """The statement that adds a row of a job, a worker and the `AMOUNTS` to the counts."""
+    # Without a WHERE, SQLite would take the ON for a join's.
+    return insert(progress).from_select(["job", "worker", *AMOUNTS], row.where(true()).suffix_with(_OR_ADD))
 
 
 def add(connection: Connection, job: int, worker: str, amounts: Mapping[str, float]) -> None:
     """Add to a job's finished `chunks`, their `cost`, and its counters. An amount left out is 0."""
-    connection.execute(_ADD, {"job": job, "worker": worker, **dict.fromkeys(_AMOUNTS, 0), **amounts})
+    row = job, worker, *(amounts.get(name, 0) for name in AMOUNTS)
+    connection.execute(addition(select(*map(literal, row))))
 
 
 def finished(amount: str) -> ColumnElement[Any]:

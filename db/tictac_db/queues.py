@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from tictac_db import progress
 from tictac_db.database import Database
-from tictac_db.expressions import Now, is_if_given
+from tictac_db.expressions import Now, distinct_values, is_if_given
 from tictac_db.records import BULK, INTERACTIVE, QUEUES, QueueRecord
 from tictac_db.schema import ChunkState, chunks, jobs
 from tictac_db.workers import live_workers
@@ -24,16 +24,8 @@ def in_state(*states: ChunkState, queues: Sequence[str] = QUEUES) -> ColumnEleme
 
 @cache
 def waiting_jobs(queue: str) -> Select[Any]:
-    """The jobs that have a chunk waiting in a queue, found by leaping through the index from job to job."""
-    waiting = (
-        select(chunks.c.job)
-        .where(in_state(ChunkState.WAITING, queues=[queue]))
-        .order_by(chunks.c.job)
-        .limit(1)
-    )
-    found = select(waiting.scalar_subquery().label("job")).cte("waiting_jobs", recursive=True)
-    following = waiting.where(chunks.c.job > found.c.job).correlate(found).scalar_subquery()
-    return select(found.union_all(select(following).where(found.c.job.is_not(None))).c.job)
+    """The jobs that have a chunk waiting in a queue."""
+    return distinct_values(chunks.c.job, chunks.c.state == ChunkState.WAITING, chunks.c.queue == queue)
 
 
 def queue_states(database: Database, job: int | None = None) -> list[QueueRecord]:

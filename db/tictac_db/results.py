@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Table, bindparam, func, select, text, update
+from sqlalchemy import Connection, Table, Text, bindparam, func, select, text, update
 
 from tictac.batches import Batch, Numbers, Tags, offsets_of
 from tictac.rules import Verdict
@@ -16,14 +16,24 @@ from tictac_db.blocks.encoder import encode, encode_numbers
 from tictac_db.blocks.layout import LAYOUTS
 from tictac_db.bulk import insert_rows
 from tictac_db.database import Database
+from tictac_db.prepared import Prepared
 
 Results = Mapping[str, Batch]  # by counter: the verdicts, moves, mistakes and rejects of one chunk
 
 _ONE_GAME = 2**28  # more than a chunk has moves, so that one sum holds both a count and its moves
 
+# A chunk's writer takes a name, to be found by, and a lock, which cheaply shows that it is there.
+_WRITER_LOCK = func.hashtextextended(bindparam("name", type_=Text), 0)
+_ANNOUNCE = Prepared(
+    select(
+        func.set_config("application_name", bindparam("name", type_=Text), True).label("name"),
+        func.pg_try_advisory_xact_lock(_WRITER_LOCK).label("is_alone"),
+    ).where(claims.HELD)
+)
 _EVICT = text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-    "WHERE datname = current_database() AND usename = current_user AND application_name = :name"
+    "WHERE datname = current_database() AND usename = current_user AND application_name = :name "
+    "AND pid <> pg_backend_pid()"
 )
 
 
@@ -64,9 +74,7 @@ def store(database: Database, claim: claims.Claim, rows: ChunkRows) -> None:
 def storing(database: Database, claim: claims.Claim) -> Iterator[Connection]:
     """The transaction that a chunk's results are written in."""
     with database.write(redoable=True, long=True) as connection:
-        claims.confirm(connection, claim)
-        if not database.sqlite_file:
-            _evict_earlier_writer(connection, claim)
+        (claims.confirm if database.sqlite_file else _become_the_writer)(connection, claim)
         database.allow_for_upload(connection)
         yield connection
 
@@ -103,11 +111,17 @@ def rewrite_numbers(
     connection.execute(update(table).where(*its_blocks, *one_block), rows)
 
 
-def _evict_earlier_writer(connection: Connection, claim: claims.Claim) -> None:
-    """A worker that froze in mid-COPY holds this chunk's keys, and no server timeout interrupts a COPY."""
-    name = f"tictac job {claim.job} chunk {claim.number}"
-    connection.execute(_EVICT, {"name": name})
-    connection.execute(select(func.set_config("application_name", name, True)))
+def _become_the_writer(connection: Connection, claim: claims.Claim) -> None:
+    """Confirm the claim, and end the session of any earlier writer of its chunk. Raises ClaimLost.
+
+    A worker that froze in mid-COPY holds the chunk's keys, and no server timeout interrupts a COPY.
+    """
+    name = {"name": f"tictac job {claim.job} chunk {claim.number}"}
+    if not (found := _ANNOUNCE.run(connection, claim.key | name)):
+        raise claims.ClaimLost
+    if not found[0].is_alone:
+        connection.execute(_EVICT, name)
+        connection.execute(select(func.pg_advisory_xact_lock(_WRITER_LOCK)), name)
 
 
 def _tally(job: int, chunk: int, games: Batch) -> list[tuple[int, ...]]:

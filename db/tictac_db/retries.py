@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tictac.lazy import lazy
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
@@ -38,11 +38,16 @@ def with_retries(
         hopeless = isinstance(error, DatabaseFull) and seconds != math.inf
         return isinstance(error, DatabaseUnavailable) and not hopeless and not stopped()
 
+    try:
+        return action()
+    except DatabaseUnavailable as outage:
+        if not seconds or not may_pass(outage):
+            raise
+        log.warning("%s; trying again", outage)
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(may_pass),
         wait=tenacity.wait_random_exponential(0.1, LONGEST_PAUSE),
         stop=tenacity.stop_after_delay(seconds),
-        before_sleep=_warn_once,
         reraise=True,
     )(action)
 
@@ -52,8 +57,3 @@ def tried_twice(action: Callable[[], Result], failure: type[Exception] = Databas
     with suppress(failure):
         return action()
     return action()
-
-
-def _warn_once(state: Any) -> None:
-    if state.attempt_number == 1:
-        log.warning("%s; trying again", state.outcome.exception())

@@ -19,6 +19,7 @@ from tictac_worker.errors import BrokerUnavailable
 Result = TypeVar("Result")
 
 TASK = "tictac.process_chunk"
+ENOUGH_MESSAGES = 32  # a process that one of them wakes goes on until no chunk is left
 
 
 def celery_settings(address: str, database: Database | None) -> dict[str, Any]:
@@ -55,12 +56,15 @@ class Broker:
         self.address, self._unmasked = masked(address), address
         self._settings = partial(celery_settings, address, database)
         self._connection: Any = None
+        self._redis: Any = None
         self._lock = threading.Lock()
 
     def notify(self, queue: str, times: int = 1) -> None:
-        """Send one message for each chunk."""
+        """Send one message for each chunk, but none while enough are waiting to wake any idle process."""
         send = partial(self._app.send_task, TASK, [queue], queue=queue, ignore_result=True)
         for _ in range(times):
+            if self.messages(queue) >= ENOUGH_MESSAGES:
+                return
             self._connected(lambda connection: send(connection=connection))
 
     def messages(self, queue: str) -> int:
@@ -73,7 +77,7 @@ class Broker:
     def close(self) -> None:
         if self._connection is not None:
             self._connection.collect()  # closing politely would wait for a server that is away
-            self._connection = None
+            self._connection = self._redis = None
 
     @cached_property
     def _app(self) -> Celery:
@@ -81,8 +85,10 @@ class Broker:
 
     def _command(self, command: Callable[[Any], Result]) -> Result:
         def run(connection: Any) -> Result:
-            with connection.default_channel.conn_or_acquire() as redis:
-                return command(redis)
+            if self._redis is None:  # kombu would make a client for each command, which is slow
+                with connection.default_channel.conn_or_acquire() as redis:
+                    self._redis = redis
+            return command(self._redis)
 
         return self._connected(run)
 

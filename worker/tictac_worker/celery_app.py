@@ -96,8 +96,9 @@ class _MainProcess:
         """Before the pool starts: compile what every process needs, and tell them whose they are."""
         warm_up()
         self._celery_worker, app = celery_worker, celery_worker.app
-        heartbeat = new_heartbeat(list(app.amqp.queues.consume_from), celery_worker.concurrency)
-        app.conf.update(tictac_worker=heartbeat.name, tictac_main_process=os.getpid())
+        queues = [queue for queue in QUEUES if queue in app.amqp.queues.consume_from]
+        heartbeat = new_heartbeat(queues, celery_worker.concurrency)
+        app.conf.update(tictac_worker=heartbeat.name, tictac_queues=queues, tictac_main_process=os.getpid())
         signals.worker_shutting_down.connect(self.stop)
         signals.worker_shutdown.connect(self.finish)
         on_idle = self._end_burst if self._burst else None

@@ -24,13 +24,15 @@ log = logging.getLogger("tictac.worker")
 
 
 @shared_task(name=TASK, bind=True)  # type: ignore[untyped-decorator]
-def take_chunk(task: Any, queue: str) -> None:
-    conf = task.app.conf
+def take_chunks(task: Any, _queue: str) -> None:
+    """Work on the worker's queues, in their order, until no chunk is due."""
+    conf, end = task.app.conf, ChunkEnd.ENDED
+    context = _context(os.getpid(), conf.tictac_secret_settings, conf.tictac_worker)
     try:
-        end = process_chunk(_context(os.getpid(), conf.tictac_secret_settings, conf.tictac_worker), [queue])
+        while end is ChunkEnd.ENDED:
+            end = process_chunk(context, conf.tictac_queues)
     except TictacError as error:  # any lease lapses by itself, and the sweep sends another message
         log.warning("%s", error)
-        return
     if end is ChunkEnd.STUCK and not stopping.is_set() and os.getpid() != conf.tictac_main_process:
         log.warning("ending this process, which is stuck in a chunk that it has given up")
         os._exit(1)
