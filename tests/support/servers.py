@@ -1,5 +1,6 @@
 """PostgreSQL and Redis servers of the tests' own, which they may stop, restart and flush."""
 
+import importlib.util
 import os
 import secrets
 import shutil
@@ -133,6 +134,11 @@ class Redis:
 
 
 class FakeRedis(Redis):
+    def __init__(self):
+        if not importlib.util.find_spec("lupa"):
+            raise ServerMissing("fakeredis needs lupa, for the script that releases Celery's lock")
+        super().__init__()
+
     def usual_command(self):
         server = f"fakeredis.TcpFakeServer(('127.0.0.1', {self.port}))"
         return [sys.executable, "-c", f"import fakeredis; {server}.serve_forever()"]
