@@ -5,7 +5,9 @@ import sys
 
 # Libraries ask for these only after looking at the platform's name, so they are loaded first.
 WITHOUT_POSIX = """
-import os, signal, sys, numba, psutil, sqlalchemy, typer, concurrent.futures.thread
+import os
+os.supports_dir_fd.clear()  # or shutil picks its POSIX way to delete a folder
+import signal, sys, numba, psutil, sqlalchemy, typer, concurrent.futures.thread
 for name in ("fork", "register_at_fork", "getuid", "geteuid", "killpg", "sched_getaffinity", "O_NONBLOCK"):
     delattr(os, name)
 for name in ("SIGKILL", "SIGURG", "SIGHUP", "SIGPIPE", "SIGALRM", "SIGUSR1", "setitimer", "alarm"):
