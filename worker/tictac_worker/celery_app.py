@@ -22,7 +22,7 @@ from tictac_db.credentials import masked
 from tictac_db.database import Database
 from tictac_db.records import BULK, QUEUES
 from tictac_db.retries import with_retries
-from tictac_worker import tasks
+from tictac_worker import celery_task
 from tictac_worker.broker import Broker, celery_settings
 from tictac_worker.settings import Settings
 from tictac_worker.sweeper import Sweeper, new_heartbeat
@@ -40,7 +40,7 @@ def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) ->
     app = Celery("tictac")
     app.conf.update(
         **connecting,
-        imports=[tasks.__name__],
+        imports=[celery_task.__name__],
         task_queues=[Queue(name, routing_key=name) for name in QUEUES],
         task_default_queue=BULK,
         broker_connection_retry_on_startup=True,
@@ -72,7 +72,7 @@ def run_celery_worker(settings: Settings, concurrency: int, queues: Sequence[str
     app = create_app(settings, burst=burst)
     for expected in ("celery.worker.consumer.consumer", "celery.worker.request"):
         logging.getLogger(expected).addFilter(_without_traceback)
-    tasks.stopping.clear()
+    celery_task.stopping.clear()
     worker = app.Worker(
         concurrency=concurrency,
         queues=list(queues),
@@ -113,11 +113,11 @@ class _MainProcess:
         pool = self._celery_worker.pool
         processes = set(pool.info.get("processes", ()) if pool.active else ()) - {os.getpid(), None}
         self._deadline = self._deadline or exit_soon(0, killing=processes)
-        tasks.stopping.set()
+        celery_task.stopping.set()
         self.sweeper.stopped.set()
         for process in processes:
             with suppress(OSError):
-                os.kill(process, tasks.STOP_SIGNAL)
+                os.kill(process, celery_task.STOP_SIGNAL)
 
     def finish(self, **_: Any) -> None:
         self.sweeper.finish()
@@ -125,7 +125,7 @@ class _MainProcess:
             self._deadline.cancel()
 
     def _end_burst(self) -> None:
-        if not tasks.stopping.is_set():
+        if not celery_task.stopping.is_set():
             os.kill(os.getpid(), signal.SIGTERM)
 
 
