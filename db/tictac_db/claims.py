@@ -74,6 +74,7 @@ class Claim:
     token: str
     worker: str
     queue: str
+    kind: str
     records: int
     cost: float
     attempts: int  # that failed before this one
@@ -138,7 +139,7 @@ def _taking() -> Prepared:
         .where(chunks.c.job == _JOB, chunks.c.number == due.scalar_subquery())
         .values(state=ChunkState.RUNNING, lease_token=bindparam("token"), worker=bindparam("holder"))
         .values(process=bindparam("its_process"), started_at=Now(), lease_until=_LEASE_END)
-        .returning(*chunks.c["job", "number", "records", "cost", "attempts", "origin"])
+        .returning(*chunks.c["job", "number", "kind", "records", "cost", "attempts", "origin"])
     )
 
     def end_the_turn(taken: FromClause) -> list[Change]:

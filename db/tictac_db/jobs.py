@@ -1,10 +1,10 @@
-"""A job's derived state, and what a user can do to a job: cancel, retry and delete."""
+"""A job's derived state, and what can be done to a job: add work, cancel, retry and delete."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
 from tictac_db import progress, schema
 from tictac_db.copies import clear_duplicate_marks
@@ -12,8 +12,8 @@ from tictac_db.database import Database
 from tictac_db.errors import NotFound
 from tictac_db.expressions import Now, is_if_given, sum_of
 from tictac_db.queues import in_state
-from tictac_db.records import Job, JobState, Totals
-from tictac_db.schema import COUNTERS, ChunkState, chunks, files, jobs, replacements
+from tictac_db.records import BULK, Job, JobState, Totals
+from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
 from tictac_db.workers import RATE_WINDOW
 
 MAX_JOB = 2**31 - 1
@@ -68,6 +68,35 @@ def list_jobs(
         after = found[-1].job
 
 
+class Work(NamedTuple):
+    """What goes into one chunk."""
+
+    payload: bytes
+    records: int
+    cost: float  # estimated seconds
+
+
+def add_chunks(
+    database: Database, job: int, kind: str, work: Sequence[Work], origin: int | None = None
+) -> int:
+    """Queue further chunks of one kind in a job. Return how many, or 0 if the job is cancelled."""
+    nowhere = dict.fromkeys(("first_file", "last_file", "first_record", "last_record"), 0)
+    waiting = {"job": job, "kind": kind, "origin": origin, "queue": BULK, "state": ChunkState.WAITING}
+    waiting |= {"attempts": 0, "tagged": False, **dict.fromkeys(COUNTERS, 0), **nowhere}
+    with database.write(redoable=True) as connection:
+        if (found := lock(connection, job)).cancelled:
+            return 0
+        database.allow_for_upload(connection)
+        numbered = list(enumerate(work, found.chunks + 1))
+        rows = [{**waiting, "number": n, "records": each.records, "cost": each.cost} for n, each in numbered]
+        connection.execute(insert(chunks).values(due_at=Now()), rows)
+        payloads = [{"job": job, "chunk": n, "payload": each.payload} for n, each in numbered]
+        connection.execute(insert(schema.inputs), payloads)
+        added = {"chunks": found.chunks + len(work), "cost": found.cost + sum(each.cost for each in work)}
+        connection.execute(update(jobs).where(jobs.c.id == job).values(added))
+    return len(work)
+
+
 def cancel(database: Database, job: int) -> None:
     """Stop a job and keep what it has stored. One that has nothing left to do stays as it is."""
     with database.write() as connection:
@@ -79,6 +108,7 @@ def cancel(database: Database, job: int) -> None:
             or not input_complete
         ):
             connection.execute(update(jobs).where(jobs.c.id == job).values(cancelled=True, **no_producer))
+            connection.execute(delete(schema.searches).where(schema.searches.c.job == job))
 
 
 def retry(database: Database, job: int) -> None:
@@ -239,8 +269,8 @@ def _describe_parked(connection: Connection, job: int, parked: int) -> str:
     )
     others = f" (and {parked - 1} more chunks failed)" if parked > 1 else ""
     where = (
-        f"the review of {chunk.records:,} games"
-        if chunk.origin
-        else f"{chunk.first} record {chunk.first_record} to {end}"
+        f"{chunk.first} record {chunk.first_record} to {end}"
+        if chunk.kind == JUDGING
+        else f"the {chunk.kind} of {chunk.records:,} games"
     )
     return f"{where} failed {chunk.attempts} times: {chunk.error}{others}"

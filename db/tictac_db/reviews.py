@@ -5,23 +5,22 @@ results take the place of the origin's for those games, unless these came from a
 """
 
 import io
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import zstandard
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.batches import Batch, Lists, Numbers
 from tictac_db import claims, progress, schema
 from tictac_db.database import Database
 from tictac_db.errors import JobNotReady
-from tictac_db.expressions import Now
 from tictac_db.jobs import lock
 from tictac_db.queues import in_state
-from tictac_db.records import BULK
 from tictac_db.results import ChunkRows, Results, read_results, rewrite_numbers, storing
-from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
+from tictac_db.schema import ChunkState, chunks, inputs, jobs
+
+KIND = "review"
 
 # Of a game, which a review needs.
 COLUMNS = ("file", "record", "size", "k", "variant", "verdict", "decided_at", "moves")
@@ -45,7 +44,7 @@ def unpack(payload: bytes) -> Batch:
 def begin(database: Database, job: int) -> None:
     """Drop what stopped reviews left undone. Raises JobNotReady unless all the job's games are judged."""
     with database.write() as connection:
-        unjudged = select(chunks.c.job).where(_UNFINISHED, chunks.c.job == job, chunks.c.origin.is_(None))
+        unjudged = select(chunks.c.job).where(_UNFINISHED, chunks.c.job == job, chunks.c.kind != KIND)
         if not lock(connection, job).input_complete or connection.scalar(select(unjudged.exists())):
             raise JobNotReady(f"job {job} is not done, so it cannot be reviewed: see `tictac status {job}`")
         stopped = chunks.c.job == job, in_state(ChunkState.PARKED, ChunkState.CANCELLED)
@@ -70,41 +69,6 @@ def still_to_review(database: Database, job: int, origin: int, games: Batch) -> 
     for others in covered:
         games = games.where(_budgets(games, others) < games["nodes"])
     return games
-
-
-def add_chunks(database: Database, job: int, origin: int, pieces: Iterable[tuple[Batch, float]]) -> int:
-    """Queue a chunk for each batch of games, given with its cost. Return how many, or 0 if cancelled."""
-    packed = [(games.count, cost, pack(games)) for games, cost in pieces]
-    nowhere = dict.fromkeys(
-        ("first_file", "last_file", "first_record", "last_record", "attempts", *COUNTERS), 0
-    )
-    waiting = {
-        "job": job,
-        "queue": BULK,
-        "state": ChunkState.WAITING,
-        "origin": origin,
-        "tagged": False,
-        **nowhere,
-    }
-    with database.write(redoable=True) as connection:
-        if (found := lock(connection, job)).cancelled:
-            return 0
-        database.allow_for_upload(connection)
-        numbered = list(enumerate(packed, found.chunks + 1))
-        rows = [
-            {**waiting, "number": number, "records": count, "cost": cost}
-            for number, (count, cost, _) in numbered
-        ]
-        connection.execute(insert(chunks).values(due_at=Now()), rows)
-        connection.execute(
-            insert(inputs), [{"job": job, "chunk": n, "payload": each[2]} for n, each in numbered]
-        )
-        added = {
-            "chunks": found.chunks + len(packed),
-            "cost": found.cost + sum(cost for _, cost, _ in packed),
-        }
-        connection.execute(update(jobs).where(jobs.c.id == job).values(added))
-    return len(packed)
 
 
 def store(database: Database, claim: claims.Claim, results: Results) -> None:

@@ -25,9 +25,10 @@ from sqlalchemy import (
 
 from tictac_db.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0004"
+REVISION = "0005"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
+JUDGING = "judging"  # the kind of chunk that holds submitted input
 
 metadata = MetaData()
 
@@ -136,7 +137,9 @@ chunks = Table(
     *_optional(Double, "lease_until", "started_at", "finished_at"),
     *(_counter(name, Integer) for name in COUNTERS),
     *_required(Boolean, "tagged"),
-    *_optional(Integer, "origin"),  # set for a review, whose files and records above are 0
+    *_optional(Integer, "origin"),  # for a review: the chunk whose games it holds
+    # The task that does its work. Only judging has a place in the input: other kinds have 0 there.
+    Column("kind", Text, nullable=False, server_default=JUDGING),
     sqlite_with_rowid=False,
 )
 

@@ -1,4 +1,4 @@
-"""The results of a job's searches, kept so that an identical board or game is not searched again."""
+"""The results of a job's searches, kept while it runs, so that no board or game is searched twice."""
 
 import hashlib
 import json
@@ -7,16 +7,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import select, text
+from sqlalchemy import delete, exists, select, text
 
 from tictac_db import claims
 from tictac_db.database import Database
 from tictac_db.errors import DatabaseUnavailable
-from tictac_db.schema import searches
+from tictac_db.expressions import Now, distinct_values
+from tictac_db.queues import in_state
+from tictac_db.schema import ChunkState, chunks, jobs, searches
 
 WORTH_SHARING = 0.005  # seconds; a quicker search costs less than storing its result
 
 _INSERT = text(f"INSERT INTO {searches.name} VALUES (:job, :digest, :result) ON CONFLICT DO NOTHING")
+_ENDED = select(jobs.c.id).where(
+    jobs.c.id.in_(distinct_values(searches.c.job)),
+    jobs.c.input_complete | (jobs.c.lease_until < Now()),
+    ~exists().where(chunks.c.job == jobs.c.id, in_state(ChunkState.WAITING, ChunkState.RUNNING)),
+)
 
 
 class SearchCache:
@@ -49,3 +56,12 @@ class SearchCache:
                 claims.confirm(connection, self._claim)
                 connection.execute(_INSERT, {"job": self._claim.job, "digest": digest, "result": result})
         return result
+
+
+def forget_ended(database: Database) -> None:
+    """Remove the searches of every job that has no work left, and no producer who may add some."""
+    with database.read() as connection:
+        ended = connection.scalars(_ENDED).all()
+    for job in ended:
+        with database.write(redoable=True) as connection:
+            connection.execute(delete(searches).where(searches.c.job == job))

@@ -3,12 +3,13 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tictac.errors import TictacError
 from tictac.lazy import lazy
-from tictac_db import jobs, queues, replacement, workers
+from tictac_db import jobs, queues, replacement, searches, workers
 from tictac_db.database import Database
 from tictac_db.records import Job, JobState, QueueRecord
 from tictac_db.retries import COMMAND_RETRY_SECONDS, with_retries
@@ -97,6 +98,8 @@ class Dispatcher:
                 on_progress(job)
             # A job whose input broke off still finishes the chunks that it has.
             if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
+                with suppress(TictacError):  # the next sweep does it for one who may not write
+                    searches.forget_ended(self._database)
                 return job
             if runner and runner.error:
                 raise runner.error

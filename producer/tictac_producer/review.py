@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from tictac.batches import Batch
-from tictac.engine.cost import review_seconds
 from tictac.filters import Selection
-from tictac_db import reviews
+from tictac_db import jobs, reviews
 from tictac_db.database import Database
 from tictac_db.queries.scan import scan
 from tictac_producer.chunking import CHUNK_SECONDS, SECONDS_PER_RECORD
+from tictac_worker.tasks import review
 
 
 def queue_review(
@@ -33,21 +33,19 @@ def queue_review(
             left = reviews.still_to_review(database, job, origin, games)
             covered += games.count - left.count
             if left.count:
-                on_queued(reviews.add_chunks(database, job, origin, _pieces(left, nodes, most)))
+                on_queued(jobs.add_chunks(database, job, reviews.KIND, list(_cut(left, nodes, most)), origin))
     notices = [f"no game of job {job} is selected, so there is nothing to review"] * (not selected)
     if covered:
         notices.append(f"{covered:,} of {selected:,} games have a review already, with as large a budget")
     return notices
 
 
-def _pieces(games: Batch, nodes: int, most: int) -> Iterator[tuple[Batch, float]]:
-    """Runs of games that each take about a chunk's time, with their estimated seconds."""
-    kinds, kind_of = np.unique(games["size"] * 100 + games["k"], return_inverse=True)
-    seconds = np.array(
-        [SECONDS_PER_RECORD + review_seconds(each // 100, each % 100, nodes) for each in kinds.tolist()]
-    )
-    before = np.append(0, np.cumsum(seconds[kind_of]))
-    shares = np.append(0, np.cumsum(np.maximum(seconds[kind_of] / CHUNK_SECONDS, 1 / most)))
+def _cut(games: Batch, nodes: int, most: int) -> Iterator[jobs.Work]:
+    """Runs of games that each take about a chunk's time."""
+    seconds = SECONDS_PER_RECORD + review.costs(games, nodes)
+    before = np.append(0, np.cumsum(seconds))
+    shares = np.append(0, np.cumsum(np.maximum(seconds / CHUNK_SECONDS, 1 / most)))
     starts = np.flatnonzero(np.diff(shares[:-1].astype(np.int64), prepend=-1))
     for start, end in pairwise([*starts.tolist(), games.count]):
-        yield games.take(np.arange(start, end)), float(before[end] - before[start])
+        payload = reviews.pack(games.take(np.arange(start, end)))
+        yield jobs.Work(payload, end - start, float(before[end] - before[start]))

@@ -5,30 +5,20 @@ import math
 import secrets
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from tictac.chunk_format import unpack
 from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import TictacError
-from tictac.lazy import lazy
 from tictac_db import claims
 from tictac_db.claims import Claim, ClaimLost
 from tictac_db.database import Database
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
 from tictac_db.retries import with_retries
 from tictac_db.searches import SearchCache
-
-if TYPE_CHECKING:
-    from tictac_db import results, reviews
-    from tictac_worker import computing
-else:
-    results = lazy("tictac_db.results")
-    reviews = lazy("tictac_db.reviews")
-    computing = lazy("tictac_worker.computing")
+from tictac_worker.tasks import task_of
 
 Result = TypeVar("Result")
 
@@ -109,7 +99,7 @@ class _Attempt(threading.Thread):
         self.context, self.claim = context, claim
         self.given_up = Stop()
         self.computing_since: float | None = None
-        self.counts: dict[str, int] = {}
+        self.counts: Mapping[str, int] | None = None  # of its results, once they are stored
         self.error: Exception | None = None
         self.setbacks: list[str] = []  # its failures to reach the database since others last had any
 
@@ -118,19 +108,10 @@ class _Attempt(threading.Thread):
             database, claim = self.context.database, self.claim
             payload, options = self._retrying(lambda: claims.load(database, claim))
             self.computing_since = time.monotonic()
-            cache = SearchCache(database, claim)
-            if claim.origin:
-                games = reviews.unpack(payload)
-                computed = computing.review_games(games, int(games["nodes"][0]), self.given_up, cache)
-                store = partial(reviews.store, database, claim, computed)
-            else:
-                computed = computing.compute(unpack(payload), options, self.given_up, cache)
-                store = partial(
-                    results.store, database, claim, results.ChunkRows(claim.job, claim.number, computed)
-                )
+            task = task_of(claim.kind)
+            computed = task.compute(claim, payload, options, self.given_up, SearchCache(database, claim))
             self.computing_since = None
-            self._retrying(store)
-            self.counts = {counter: batch.count for counter, batch in computed.items()}
+            self.counts = self._retrying(lambda: task.store(database, claim, computed))
         except Exception as error:
             self.error = error
 
@@ -176,7 +157,7 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
             if len(attempt.setbacks) > MAX_SETBACKS:
                 _fail(context, claim, attempt.setbacks[-1])
                 return
-    if attempt.counts:
+    if attempt.counts is not None:
         stored = ", ".join(f"{count:,} {name}" for name, count in attempt.counts.items() if count)
         seconds = round(time.monotonic() - started, 3)
         details = {"job": claim.job, "chunk": claim.number, "seconds": seconds, "stored": attempt.counts}

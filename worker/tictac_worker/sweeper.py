@@ -10,7 +10,7 @@ from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
-from tictac_db import claims, queues, replacement, workers
+from tictac_db import claims, queues, replacement, searches, workers
 from tictac_db.database import Database
 from tictac_db.errors import DatabaseUnavailable
 from tictac_db.records import QUEUES
@@ -30,7 +30,7 @@ def new_heartbeat(served: Sequence[str], concurrency: int, job: int | None = Non
 
 
 class Sweeper(threading.Thread):
-    """Shows the worker as alive, frees dead ones' chunks, resends lost messages, and ends replacements."""
+    """Shows the worker as alive, frees dead ones' chunks, resends lost messages, and tidies up after jobs."""
 
     def __init__(
         self,
@@ -81,6 +81,7 @@ class Sweeper(threading.Thread):
             log.warning("job %d chunk %d: %s", job, chunk, cause)
         idle = self.on_idle and not queues.work_is_left(self.database, self.heartbeat.queues)
         replacement.carry_out(self.database)
+        searches.forget_ended(self.database)
         if self.on_idle and idle:
             self.on_idle()
         elif self.broker:

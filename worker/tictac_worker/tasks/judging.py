@@ -1,0 +1,20 @@
+"""Judging submitted input: verdicts for its games, and best tiles for its boards."""
+
+from tictac import chunk_format
+from tictac.engine.caching import Cache
+from tictac.engine.stopping import Stop
+from tictac.options import Options
+from tictac_db import results
+from tictac_db.claims import Claim
+from tictac_db.database import Database
+from tictac_worker import computing
+
+
+def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> results.ChunkRows:
+    computed = computing.compute(chunk_format.unpack(payload), options, stop, cache)
+    return results.ChunkRows(claim.job, claim.number, computed)
+
+
+def store(database: Database, claim: Claim, rows: results.ChunkRows) -> dict[str, int]:
+    results.store(database, claim, rows)
+    return {counter: count for counter, count in rows.counts.items() if count}
