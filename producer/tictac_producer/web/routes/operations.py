@@ -16,10 +16,8 @@ from tictac.formats import LAYOUTS
 from tictac.formats.names import FIELDS
 from tictac_producer import Client, QueueRecord, WorkerRecord
 from tictac_producer.web.fields import NO_QUERY
-from tictac_producer.web.filters import DOWNLOADS
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.problems import Refusal
-from tictac_producer.web.routes.uploads import OPTIONS
 from tictac_producer.web.service import Shared
 
 router = APIRouter(tags=["Operations"])
@@ -35,24 +33,6 @@ class Queues(BaseModel):
     records: list[QueueRecord] = Field(description="The queues, in order of priority.")
 
 
-class UploadOption(BaseModel):
-    name: str = Field(description="Its parameter.")
-    flag: str = Field(description="What the command line and the readers' messages call it.")
-    label: str = Field(description="What the page calls it.")
-    group: str = Field(description="The title that it stands under.")
-    help: str = Field(description="What it does.")
-    metavar: str = Field(description="How its value is written. Empty for a switch.")
-    bounds: tuple[int, int] | None = Field(description="The least and the most, for a number.")
-    words: list[str] = Field(description="The few words that it can be, if there are such.")
-    repeatable: bool = Field(description="Whether it may be given several times.")
-
-
-class Download(BaseModel):
-    name: str = Field(description="Its `format`.")
-    label: str = Field(description="What the page calls it.")
-    only: str | None = Field(description="The one route that has it, unless all do.")
-
-
 class About(BaseModel):
     version: str = Field(description="tictac's version.")
     embedded: bool = Field(description="Whether the server works off the jobs itself, with no broker.")
@@ -60,8 +40,6 @@ class About(BaseModel):
     max_nodes: int = Field(description="The largest search budget that it takes.")
     layouts: list[str] = Field(description="What an upload's `layout` may be.")
     fields: list[str] = Field(description="What an upload's `column` may name.")
-    options: list[UploadOption] = Field(description="The options of an upload.")
-    formats: list[Download] = Field(description="What results can be downloaded as.")
 
 
 class Health(BaseModel):
@@ -117,8 +95,6 @@ async def about(service: Shared) -> About:
         max_nodes=service.policy.max_nodes,
         layouts=list(LAYOUTS),
         fields=list(FIELDS),
-        options=[UploadOption.model_validate(each, from_attributes=True) for each in OPTIONS],
-        formats=[Download.model_validate(each, from_attributes=True) for each in DOWNLOADS],
     )
 
 

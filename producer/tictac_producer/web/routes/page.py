@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from tictac_producer.web import declarations
 from tictac_producer.web.bodies import read_model
 from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name, session_of
 from tictac_producer.web.fields import Closed
@@ -34,6 +35,11 @@ async def index() -> Response:
 @router.get("/docs")
 async def docs() -> Response:
     return FileResponse(STATIC / "reference.html")
+
+
+@router.get("/static/js/declared.js")
+async def declared() -> Response:
+    return Response(declarations.module(), media_type="text/javascript")
 
 
 @router.get(SESSION)

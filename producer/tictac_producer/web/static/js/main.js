@@ -2,12 +2,12 @@
 
 import { HOME, address } from "./address.js";
 import { DeadEnd, Failure, Loading, Notice, sentence } from "./parts/notices.js";
-import { outages, useAction, useResource } from "./requests.js";
+import { outages, useAction } from "./requests.js";
 import { signOut, useSession } from "./session.js";
 import { useDrops } from "./uploads/dropped.js";
 import { Tray } from "./uploads/tray.js";
 import { forgetUploads } from "./uploads/uploads.js";
-import { About, html, render, useLayoutEffect, useRef } from "./view.js";
+import { html, render, useLayoutEffect, useRef } from "./view.js";
 import { Home } from "./views/home.js";
 import { Explore, Job } from "./views/job.js";
 import { Play } from "./views/play.js";
@@ -35,7 +35,6 @@ function Page() {
   const { path, query, news } = address.use();
   const [pattern, section, View] = ROUTES.find(([each]) => each.test(path));
   const { data: session, error } = useSession();
-  const about = useResource(session?.admitted && "api/about").data;
   const [outage] = outages.use();
   const leaving = useAction();
   const main = useRef(null);
@@ -71,10 +70,8 @@ function Page() {
       ${outage && html`<${Notice} kind="outage">${sentence(outage)} This page keeps trying.<//>`}
       <${Failure} ...${leaving} />
       ${news && html`<${Notice} kind="news">${news}<//>`}
-      <${About.Provider} value=${about}>
-        ${session?.admitted && View !== Home && html`<${Tray} />`}
-        ${content}
-      <//>
+      ${session?.admitted && View !== Home && html`<${Tray} />`}
+      ${content}
     </main>
   `;
 }

@@ -2,15 +2,10 @@
 // so nothing that a user wrote can become markup. A line break in a template is no space.
 
 import htm from "../vendor/htm.js";
-import { useContext } from "../vendor/hooks.js";
-import { createContext, h } from "../vendor/preact.js";
+import { h } from "../vendor/preact.js";
 
 export { useEffect, useId, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 export { render } from "../vendor/preact.js";
 
 export const html = htm.bind(h);
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
-
-/** The server's limits, options and formats, as `api/about` gives them. Undefined until they have come. */
-export const About = createContext();
-export const useAbout = () => useContext(About);

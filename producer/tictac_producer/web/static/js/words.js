@@ -3,13 +3,10 @@
 const LOCALE = "en";
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB"];
 
-export const VERDICTS = ["Altair", "Ezio", "Stale", "Unfinished"];
-export const SIZES = [3, 20];
 export const RULES = [
   ["line", "First line wins"],
   ["score", "Most lines win"],
 ];
-export const VARIANTS = ["freestyle", "exact", "renju", "caro"];
 
 export const number = (value) => value.toLocaleString(LOCALE);
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,7 +1,8 @@
 // How long games last: until the winning move or, without a winner, until the last.
 
+import { VERDICTS } from "../declared.js";
 import { html, range } from "../view.js";
-import { VERDICTS, number, plural } from "../words.js";
+import { number, plural } from "../words.js";
 import { countOf } from "./shares.js";
 
 const MOST_COLUMNS = 24;

@@ -1,8 +1,9 @@
 // How the verdicts of some games divide.
 
+import { VERDICTS } from "../declared.js";
 import { Side } from "../parts/controls.js";
 import { html } from "../view.js";
-import { VERDICTS, fieldName, percent, plural } from "../words.js";
+import { fieldName, percent, plural } from "../words.js";
 
 export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 

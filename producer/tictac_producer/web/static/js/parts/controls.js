@@ -29,7 +29,7 @@ export function Select({ choices, value, onChange, ...attributes }) {
  * (a number), `check` (a switch) and `many` (a list of texts). With none of those it is a text.
  */
 export function FormField({ declared, value, onChange, flagged, disabled }) {
-  const { label, hint, choices, bounds, check, many, placeholder, suggestions } = declared;
+  const { label, hint, flag, choices, bounds, check, many, placeholder, suggestions } = declared;
   const id = useId();
   const shared = { id, disabled, "aria-invalid": flagged || null, "aria-describedby": hint && `${id}-hint` };
   const input = (text, changed, more) => html`
@@ -58,7 +58,7 @@ export function FormField({ declared, value, onChange, flagged, disabled }) {
     <div class=${check ? "check" : "labelled"}>
       <label for=${id}>${label}</label>
       ${control}
-      ${hint && html`<small id="${id}-hint">${hint}</small>`}
+      ${hint && html`<small id="${id}-hint">${hint} ${flag && html`<code class="flag">${flag}</code>`}</small>`}
       ${
         suggestions &&
         html`

@@ -1,10 +1,11 @@
 // The settings of a game against the engine.
 
 import { amend, go, link } from "../address.js";
+import { SIZES, VARIANTS } from "../declared.js";
 import { FormField } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { html, range, useState } from "../view.js";
-import { RULES, SIZES, VARIANTS, square } from "../words.js";
+import { RULES, square } from "../words.js";
 
 const [MIN_K, FIVE] = [3, 5];
 
@@ -17,13 +18,14 @@ const DECLARED = {
   }),
   variant: ({ size, rules }) => ({
     label: "Variant",
-    choices: VARIANTS.filter((name) =>
-      rules === "score" ? name === "freestyle" : name !== "renju" || size >= FIVE,
+    choices: Object.keys(VARIANTS).filter((name) =>
+      rules === "score" ? name === "freestyle" : size >= (VARIANTS[name].onlyK ?? MIN_K),
     ),
   }),
   k: ({ size, rules, variant }) => ({
     label: "In a line",
-    choices: rules === "score" ? [MIN_K] : variant === "renju" ? [FIVE] : range(MIN_K, size),
+    choices:
+      rules === "score" ? [MIN_K] : range(VARIANTS[variant].onlyK ?? MIN_K, VARIANTS[variant].onlyK ?? size),
     usual: rules === "score" ? MIN_K : Math.min(size, FIVE),
   }),
   you: () => ({

@@ -3,7 +3,7 @@
 import { recordLink } from "../address.js";
 import { Side, Tags } from "../parts/controls.js";
 import { column, sortable } from "../parts/table.js";
-import { OptionName } from "../uploads/options.js";
+import { optionName } from "../uploads/options.js";
 import { html } from "../view.js";
 import { capital, fieldName, hasCoordinates, number, place, shortPlace, spaced } from "../words.js";
 
@@ -87,12 +87,7 @@ export const COLUMNS = {
   rejects: [
     column("Line", (record) => record.line && number(record.line)),
     column("Reason", (record) => capital(record.reason), "prose lead"),
-    column(
-      "Option to set",
-      ({ option }) => option && html`<${OptionName} option=${option} />`,
-      null,
-      "option",
-    ),
+    column("Option to set", ({ option }) => option && optionName(option), null, "option"),
     column("Code", (record) => html`<code>${record.code}</code>`),
     FILE,
   ],

@@ -2,10 +2,11 @@
 
 import { amend } from "../address.js";
 import { withQuery } from "../api.js";
+import { VARIANTS } from "../declared.js";
 import { Select } from "../parts/controls.js";
 import { useResource } from "../requests.js";
 import { html } from "../view.js";
-import { VARIANTS, fieldName } from "../words.js";
+import { fieldName } from "../words.js";
 
 export const fieldKey = ({ size, k, variant }) => `${size}-${k}-${variant}`;
 
@@ -17,7 +18,8 @@ export const useFields = (filters, version) =>
 export function namedField(key, filters) {
   const [, size, k, variant] = /^(\d+)-(\d+)-(\w+)$/.exec(key) ?? [];
   const field = { size: Number(size), k: Number(k), variant };
-  const possible = field.k >= 3 && field.k <= field.size && field.size <= 20 && VARIANTS.includes(variant);
+  const possible =
+    field.k >= 3 && field.k <= field.size && field.size <= 20 && Object.hasOwn(VARIANTS, variant);
   const allowed = Object.entries(field).every(
     ([name, value]) => !filters[name] || filters[name] === String(value),
   );

@@ -1,6 +1,6 @@
 // The filters of each kind of result. They have the API's names, in the address too.
 
-import { SIZES, VARIANTS, VERDICTS } from "../words.js";
+import { SIZES, VARIANTS, VERDICTS } from "../declared.js";
 
 // Each is declared as `FormField` takes it. `expects` words what a damaged link or a typing error lacks.
 const choice = (label, choices) => ({ label, choices, placeholder: "Any", expects: "one of its choices" });
@@ -25,7 +25,7 @@ const tag = {
   expects: "name=value with each name once, or a comparison such as elo>=1500",
 };
 const size = whole("Size", ...SIZES);
-const rules = { k: whole("In a line", ...SIZES), variant: choice("Variant", VARIANTS) };
+const rules = { k: whole("In a line", ...SIZES), variant: choice("Variant", Object.keys(VARIANTS)) };
 const player = { label: "Player", placeholder: "Full name", expects: "a name" };
 const verdict = choice("Verdict", VERDICTS);
 

@@ -5,10 +5,10 @@ import { downloadLink, post, remove, withQuery } from "../api.js";
 import { Button, FormField, JobProgress, StateBadge, Trail } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { Failure, Notes, Notice, Title } from "../parts/notices.js";
-import { useAction } from "../requests.js";
+import { useAction, useResource } from "../requests.js";
 import { chooseFiles } from "../uploads/dropped.js";
 import { resend } from "../uploads/uploads.js";
-import { html, useAbout, useState } from "../view.js";
+import { html, useState } from "../view.js";
 import { duration, isActive, isFruitless, isHalted, moment, number, percent, plural } from "../words.js";
 
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
@@ -135,7 +135,7 @@ function Trouble({ job }) {
 }
 
 function ReviewDialog({ filters, onAgree, onClose }) {
-  const most = useAbout()?.max_nodes ?? Infinity;
+  const most = useResource("api/about").data?.max_nodes ?? Infinity;
   const [depth, setDepth] = useState("Usual");
   const isFiltered = Object.keys(filters).length > 0;
   const declared = {

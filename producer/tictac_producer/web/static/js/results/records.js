@@ -2,11 +2,12 @@
 
 import { address, go, linkWith, listed } from "../address.js";
 import { downloadLink, withQuery } from "../api.js";
+import { FORMATS } from "../declared.js";
 import { Button } from "../parts/controls.js";
 import { Loaded, Notes } from "../parts/notices.js";
 import { Table } from "../parts/table.js";
 import { useResource } from "../requests.js";
-import { html, useAbout, useLayoutEffect, useRef, useState } from "../view.js";
+import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { capital, plural } from "../words.js";
 import { COLUMNS, JOB_COLUMN, tableRows } from "./columns.js";
 import { Command, refusedIn } from "./filter-bar.js";
@@ -50,10 +51,8 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
   }, [Boolean(page.previous)]);
 
   // Only the route `games` has a verdict's moves.
-  const formats = (useAbout()?.formats ?? []).filter(
-    ({ only }) => !only || only === (kind === "verdicts" ? "games" : kind),
-  );
-  const download = ({ name: format, label, only }) => html`
+  const formats = FORMATS.filter(({ only }) => !only || only === (kind === "verdicts" ? "games" : kind));
+  const download = ({ format, label, only }) => html`
     <a class="button small" download="" href=${downloadLink(`api/${only ?? kind}`, { ...ordered, format })}>
       ↓ ${label}
     </a>

@@ -2,21 +2,26 @@
 
 import { go, resultsLink } from "../address.js";
 import { post, withQuery } from "../api.js";
+import { OPTIONS } from "../declared.js";
 import { Button, FormField } from "../parts/controls.js";
 import { Failure, Loaded, Notice } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { bytes, isFruitless, isHalted } from "../words.js";
 import { excerpt } from "./bundle.js";
-import { optionProblem, optionsOf } from "./options.js";
+import { optionProblem } from "./options.js";
 import { Preview } from "./preview.js";
 import { change, discard, identify, optionsSentWith, send } from "./uploads.js";
 
 const FILES_PREVIEWED = 200;
+const { review, ...FOLDED } = {
+  ...OPTIONS,
+  name: { label: "Job name", group: "Job", placeholder: "The file’s" },
+};
+const GROUPS = Object.groupBy(Object.keys(FOLDED), (name) => FOLDED[name].group);
 
 export function Draft({ upload, about }) {
   const { id, name, blob, members, options } = upload;
-  const { review, ...declared } = optionsOf(about);
   const unfit = whyUnfit(upload, about);
   const url = withQuery("api/jobs", {
     ...options,
@@ -60,10 +65,10 @@ export function Draft({ upload, about }) {
     ${isRepeat && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
     ${key && replaced && html`<${Replacing} job=${replaced} isSame=${isSame} />`}
     <${Failure} error=${identity.error} />
-    <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error, about)} />`}>
+    <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
       ${(found) => html`<${Preview} ...${found} />`}
     <//>
-    <${Options} declared=${declared} options=${options} advised=${advised} setOption=${setOption} />
+    <${Options} options=${options} advised=${advised} setOption=${setOption} />
   `;
   return html`
     <section class="card panel draft" tabindex="-1" ref=${card} aria-label="Upload of ${name}">
@@ -132,19 +137,18 @@ function StoredAlready({ job, onOpen }) {
 }
 
 /** They unfold by themselves once one of them is advised or set. */
-function Options({ declared, options, advised, setOption }) {
+function Options({ options, advised, setOption }) {
   const [open, setOpen] = useState(false);
   const wanted = advised.length > 0 || Object.keys(options).some((name) => name !== "review");
   useLayoutEffect(() => void (wanted && setOpen(true)), [wanted]);
-  const groups = Object.groupBy(Object.keys(declared), (name) => declared[name].group);
   const field = (name) => html`
-    <${FormField} declared=${declared[name]} value=${options[name]} onChange=${setOption(name)}
+    <${FormField} declared=${FOLDED[name]} value=${options[name]} onChange=${setOption(name)}
       flagged=${advised.includes(name)} />
   `;
   return html`
     <details class="options" open=${open} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>Reading options</summary>
-      ${Object.entries(groups).map(
+      ${Object.entries(GROUPS).map(
         ([title, group]) =>
           html`
             <fieldset>

@@ -5,7 +5,7 @@ import { Side, Tags } from "../parts/controls.js";
 import { Notice } from "../parts/notices.js";
 import { html } from "../view.js";
 import { capital, fieldName, number, plural, spelled } from "../words.js";
-import { OptionName } from "./options.js";
+import { optionName } from "./options.js";
 
 const MOST_OPEN = 3;
 
@@ -50,7 +50,7 @@ function sample(record) {
   const { line, reason, option, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
   const toMove = record.player ? `, ${record.player} to move` : "";
   const where = line ? `Line ${number(line)}` : "The whole file";
-  const advice = option && html` Set <${OptionName} option=${option} /> below.`;
+  const advice = option && ` Set ${optionName(option)} below.`;
   if (reason)
     return html`<li class="refused"><p><strong>${where} is refused:</strong> ${reason}.${advice}</p></li>`;
   return html`

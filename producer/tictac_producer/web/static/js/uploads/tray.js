@@ -3,25 +3,24 @@
 import { resultsLink } from "../address.js";
 import { Button, Progress } from "../parts/controls.js";
 import { sentence } from "../parts/notices.js";
-import { html, useAbout } from "../view.js";
+import { html } from "../view.js";
 import { bytes } from "../words.js";
 import { Draft } from "./draft.js";
 import { optionProblem } from "./options.js";
 import { change, discard, isUnderWay, send, uploads } from "./uploads.js";
 
-/** Drafts are drawn in full only where `drafts` is set. */
-export function Tray({ drafts }) {
-  const about = useAbout();
+/** Drafts are drawn in full only where `about`, the server's limits, is given. */
+export function Tray({ about }) {
   return uploads
     .use()
     .map((upload) =>
-      upload.stage === "draft" && drafts && about
+      upload.stage === "draft" && about
         ? html`<${Draft} key=${upload.id} upload=${upload} about=${about} />`
-        : html`<${Transfer} key=${upload.id} ...${upload} about=${about} />`,
+        : html`<${Transfer} key=${upload.id} ...${upload} />`,
     );
 }
 
-function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error, about }) {
+function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error }) {
   const underWay = isUnderWay({ stage });
   const state = {
     draft: () => html`Not stored yet. <a href="#/">See how it will be read</a>`,
@@ -38,7 +37,7 @@ function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error, a
             </span>
           `
         : "Stored.",
-    failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error, about))}</span>`,
+    failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error))}</span>`,
   }[stage]();
   const ended = stage === "failed" || stage === "stopped";
   return html`

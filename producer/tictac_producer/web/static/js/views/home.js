@@ -12,7 +12,7 @@ import { chooseFiles, members } from "../uploads/dropped.js";
 import { sampleLeague } from "../uploads/sample.js";
 import { Tray } from "../uploads/tray.js";
 import { addUpload, isUnderWay, send, uploads } from "../uploads/uploads.js";
-import { html, useAbout } from "../view.js";
+import { html } from "../view.js";
 import { bytes, isActive, moment, number } from "../words.js";
 
 const PAGE = 20;
@@ -42,7 +42,7 @@ export function Home({ query: { after } }) {
     every: pause,
     version: sending,
   });
-  const about = useAbout();
+  const about = useResource("api/about").data;
   const newest = html`<a class="button" href="#/">See the newest jobs</a>`;
   const failed = (error) =>
     error.field === "after"
@@ -55,7 +55,7 @@ export function Home({ query: { after } }) {
         Judge archives of noughts and crosses, rate the players, and find the best tile on any board.
       </p>
     </header>
-    <${Tray} drafts />
+    <${Tray} about=${about} />
     <div class="home">
       <${DropZone} about=${about} />
       <section class="card flush">

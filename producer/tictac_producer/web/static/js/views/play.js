@@ -1,6 +1,7 @@
 // A board on which to play the engine. The address holds the moves, and the server applies the rules to them.
 
 import { amend, go, link, linkWith, listed } from "../address.js";
+import { VARIANTS } from "../declared.js";
 import { Settings, readSettings } from "../play/settings.js";
 import { Board, GRADES_KEY, gradeNotes, playerOf, tilesAfter } from "../parts/board.js";
 import { Button, FormField } from "../parts/controls.js";
@@ -129,11 +130,6 @@ function standing(state, { rules, k, variant, you }) {
   if (state?.forbidden) return `${role}X’s last move is a forbidden ${state.forbidden}.`;
   if (rules === "score")
     return `${role}Any three in a line score: X has ${state?.x_points ?? 0}, and O has ${state?.o_points ?? 0}.`;
-  const goals = {
-    freestyle: `${k} in a line win.`,
-    exact: `Exactly ${k} in a line win.`,
-    renju: "Five in a line win. X loses by a double three, a double four or an overline, marked with “!”.",
-    caro: `${k} in a line win, unless both ends are blocked.`,
-  };
-  return role + goals[variant];
+  const marks = state?.forbidden_sectors.length ? " Those tiles are marked with “!”." : "";
+  return role + VARIANTS[variant].goal.replace("{k}", k) + marks;
 }
