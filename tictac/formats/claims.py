@@ -25,6 +25,7 @@ from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
 from tictac.segments import Labels
+from tictac.variants import FOULS
 
 RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)
 
@@ -39,7 +40,7 @@ _REVERSED = {
     for one, other in (codes, codes[::-1])
     for mark in ("", SWAPPED)
 }
-_OTHER_VARIANTS = (Variant.EXACT, Variant.RENJU, Variant.CARO)  # the one that changes least comes first
+_OTHER_VARIANTS = tuple(Variant)[1:]  # of several that fit as well, the first is named first
 _ODDS = 3  # evidence outweighs what is usual only if there is more than so many times as much of it
 
 Item = TypeVar("Item")
@@ -181,7 +182,7 @@ def _may_be_by_rule(play: Play, claim: str, base: int) -> bool:
 def _explains(variant: Variant, play: Play, claim: str, base: int) -> bool:
     """Whether a game ends as claimed under the variant, or its players were right to go on after a line."""
     line_at = play.end(base)[0]
-    if not line_at and not (variant == Variant.RENJU and claim == Verdict.EZIO and len(play.moves) % 2):
+    if not line_at and not (variant.rule & FOULS and claim == Verdict.EZIO and len(play.moves) % 2):
         return False  # only a foul could end it, and those are slow to look for
     decided_at, verdict = play._replace(variant=variant).end(base)
     if verdict == Verdict.UNFINISHED:

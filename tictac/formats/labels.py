@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 from tictac.errors import InvalidRecord
@@ -49,16 +50,18 @@ _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no
 _CODE = re.compile(r"(-1|0\.5|[012abwl])(?:\.0)?")
 
 _VARIANTS = {variant.value: variant for variant in Variant}
-_RENJU_OPENINGS = ("rif", "sakata", "soosyrv", "taraguchi", "tarannikov", "yamaguchi")
-_GOMOKU_VARIANTS = {"fastgame": Variant.FREESTYLE, "standard": Variant.EXACT, **_VARIANTS}
-_GOMOKU_VARIANTS |= dict.fromkeys(_RENJU_OPENINGS, Variant.RENJU)
-_RULE_CODES = {"0": Variant.FREESTYLE, "1": Variant.EXACT, "4": Variant.RENJU, "8": Variant.CARO}
+_GOMOKU_VARIANTS = {
+    name.lower(): variant
+    for variant in Variant
+    for name in (variant, *variant.definition.leagues, *variant.definition.aliases)
+}
+_RULE_CODES = {str(variant.rule): variant for variant in Variant}
 _OTHER_GAMES = re.compile(r"\b(?:mis[eè]re|pente|connect ?(?:6|six))\b|ultimate(?:$|\W*tic)")
 _SYNONYMS = {
     "free[- ]style": "freestyle",
     "exactly|(?:no|without)[- _]overlines?": "exact",
     "[连連]珠": "renju",
-    "[非无無]|no[nt]?(?=renju|caro)": "no",
+    f"[非无無]|no[nt]?(?={'|'.join(Variant)})": "no",
 }
 # `no renju`, `neither renju nor caro`, `renju: false`, `renju rules off`
 _DENIED = re.compile(
@@ -248,4 +251,7 @@ def _variant_named(text: str, gomoku: bool) -> Variant | None:
     found = {known[word] for word in re.findall(r"[a-z]+", _DENIED.sub(" ", text)) if word in known}
     if not found and any(word in known for word in re.findall(r"[a-z]+", text)):
         return None if "freestyle" in text else Variant.FREESTYLE  # `no renju`
-    return next((each for each in reversed(Variant) if each in found), None)  # `standard renju` is renju
+    # Several names mean the variant that has all their rules, or else the last: `standard renju` is renju.
+    if found and (combined := _RULE_CODES.get(str(reduce(or_, (each.rule for each in found))))):
+        return combined
+    return next((each for each in reversed(Variant) if each in found), None)

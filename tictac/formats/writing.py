@@ -9,7 +9,7 @@ from tictac.rules import Variant, Verdict
 NO_OPENING = "opening=0"  # in the trailer of a `.psq` record: its result counts from the first stone
 
 _GOMOKU_K = 5
-_LEAGUES = {variant: variant.title() for variant in Variant} | {Variant.EXACT: "Standard"}
+_LEAGUES = {variant: variant.definition.leagues[0] for variant in Variant}
 _PSQ_RESULTS = {Verdict.STALE: "0", Verdict.ALTAIR: "1", Verdict.EZIO: "2"}
 _SGF_RESULTS = {Verdict.STALE: "0", Verdict.ALTAIR: "B+", Verdict.EZIO: "W+"}
 

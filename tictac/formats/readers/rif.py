@@ -117,7 +117,7 @@ def _variant_of(rule: Any) -> Variant | None:
     except InvalidRecord:
         return None
     if "gomoku" in name.lower():
-        return named if named in (Variant.FREESTYLE, Variant.CARO) else Variant.EXACT
+        return Variant.EXACT if named in (None, Variant.RENJU) else named
     return named or _CATEGORIES.get(rule.get("category"))
 
 
