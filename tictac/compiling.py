@@ -4,8 +4,8 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
@@ -48,10 +48,24 @@ def load_together(kernels: Sequence[Any]) -> None:
             fcntl = lazy("fcntl")
             folder = os.open(kernels[0]._cache.cache_path, os.O_RDONLY)
             stack.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB * _watch.forbids)
             stack.callback(fcntl.flock, folder, fcntl.LOCK_UN)  # a forked process would keep it
         for kernel in kernels:
             kernel.compile((numba.int64,) * kernel.py_func.__code__.co_argcount)
+
+
+class NotCached(Exception):
+    """Code would have had to be compiled."""
+
+
+@contextmanager
+def cached_only() -> Iterator[None]:
+    """Load compiled code from the disk, but raise NotCached rather than compile it or wait for it."""
+    _watch.forbids = True
+    try:
+        yield
+    finally:
+        _watch.forbids = False
 
 
 def internal(function: Function) -> Function:
@@ -116,12 +130,15 @@ def _private_temporary_folder() -> str:
     return str(folder) if found.st_uid == os.getuid() and not found.st_mode & 0o077 else tempfile.mkdtemp()
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileWatch(event.Listener):  # type: ignore[misc]
     """Says once why the first search takes so long. The other kernels compile in a few seconds."""
 
     given = False
+    forbids = False  # within `cached_only`
 
     def on_start(self, started: Any) -> None:
+        if self.forbids:
+            raise NotCached
         module = started.data["dispatcher"].py_func.__module__
         if not self.given and module.startswith("tictac.engine.search"):
             self.given = True
@@ -131,4 +148,5 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+_watch = _CompileWatch()
+event.register("numba:compile", _watch)

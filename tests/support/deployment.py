@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -73,6 +74,7 @@ class Deployment:
 
     def start_workers(self, count=1, *arguments, concurrency=1):
         """Returns once they have all announced themselves."""
+        _compile_once()
         known = self.live_workers()
         workers = [self.start("worker", "--concurrency", concurrency, *arguments) for _ in range(count)]
 
@@ -120,6 +122,12 @@ class Deployment:
                 signal_group(process, signal.SIGKILL)
             process.wait()
         self.client.close()
+
+
+@cache
+def _compile_once():
+    """Or else every test's workers would begin to compile, and none would last until it is done."""
+    subprocess.run([sys.executable, "-m", "tictac_worker.warming"], check=True, capture_output=True)
 
 
 def signal_group(process, number):

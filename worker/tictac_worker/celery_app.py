@@ -7,26 +7,33 @@ import logging
 import math
 import os
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from celery import Celery, bootsteps, signals
 from kombu import Queue
 
 from tictac import logs
 from tictac.errors import TictacError
+from tictac.lazy import lazy
 from tictac.shutdown import exit_soon
 from tictac_db.credentials import masked
 from tictac_db.database import Database
 from tictac_db.records import BULK, QUEUES
 from tictac_db.retries import with_retries
-from tictac_worker import celery_task
+from tictac_worker import celery_task, warming
 from tictac_worker.broker import Broker, celery_settings
 from tictac_worker.settings import Settings
 from tictac_worker.sweeper import Sweeper, new_heartbeat
-from tictac_worker.warming import warm_up
+
+if TYPE_CHECKING:
+    from tictac import compiling
+else:
+    compiling = lazy("tictac.compiling")
 
 
 def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) -> Celery:
@@ -91,10 +98,11 @@ class _MainProcess:
     def __init__(self, database: Database, broker: Broker, burst: bool) -> None:
         self._database, self._broker, self._burst = database, broker, burst
         self._deadline: threading.Timer | None = None
+        self._compiler: subprocess.Popen[bytes] | None = None
 
     def prepare(self, celery_worker: Any) -> None:
-        """Before the pool starts: compile what every process needs, and tell them whose they are."""
-        warm_up()
+        """Before the pool starts: load what every process needs, and tell them whose they are."""
+        self._load_compiled_code()
         self._celery_worker, app = celery_worker, celery_worker.app
         queues = [queue for queue in QUEUES if queue in app.amqp.queues.consume_from]
         heartbeat = new_heartbeat(queues, celery_worker.concurrency)
@@ -112,6 +120,8 @@ class _MainProcess:
     def stop(self, **_: Any) -> None:
         pool = self._celery_worker.pool
         processes = set(pool.info.get("processes", ()) if pool.active else ()) - {os.getpid(), None}
+        if self._compiler:
+            self._compiler.kill()
         self._deadline = self._deadline or exit_soon(0, killing=processes)
         celery_task.stopping.set()
         self.sweeper.stopped.set()
@@ -123,6 +133,16 @@ class _MainProcess:
         self.sweeper.finish()
         if self._deadline:
             self._deadline.cancel()
+
+    def _load_compiled_code(self) -> None:
+        """Compiling takes a minute, and much work needs none of it, so it goes on beside the pool."""
+        try:
+            with compiling.cached_only():
+                warming.warm_up()
+        except compiling.NotCached:
+            if not self._burst:
+                command = [sys.executable, "-P", "-m", warming.__name__]
+                self._compiler = subprocess.Popen(command, stdin=subprocess.DEVNULL)
 
     def _end_burst(self) -> None:
         if not celery_task.stopping.is_set():

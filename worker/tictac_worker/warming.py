@@ -1,5 +1,7 @@
 """Compiling or loading all compiled code ahead of use. An image's build runs this as a module."""
 
+import signal
+
 from tictac.engine import warm_up as warm_up_engine
 from tictac.engine.stopping import Stop
 from tictac.formats import read_text
@@ -20,4 +22,5 @@ def warm_up() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C to a worker reaches this too
     warm_up()
