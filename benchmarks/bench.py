@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.deployment import Deployment
-from tests.support.release import ReleaseDeployment, unpack_release
+from tests.support.release import RELEASES, ReleaseDeployment, unpack_release
 from tests.support.servers import Postgres, Redis
 from tictac.generating import random_archive
 from tictac_worker.warming import warm_up
@@ -43,7 +43,7 @@ class Bench(ExitStack):
     @cached_property
     def release(self):
         """Its source, with its code compiled as an installation's would be."""
-        source = unpack_release(self.scratch())
+        source = unpack_release(self.scratch(), RELEASES["0002"])
         compileall.compile_dir(source, quiet=1)
         with closing(ReleaseDeployment(source, self.scratch())) as site:
             timed(sys.executable, "-m", "tictac_worker.warming", site=site)

@@ -4,7 +4,7 @@ import argparse
 
 from benchmarks.bench import Bench
 from benchmarks.figures import report
-from benchmarks.speed import analysis, cluster, embedded, growth, many, queries, reading, starting
+from benchmarks.speed import analysis, cluster, embedded, growth, many, overhead, queries, reading, starting
 
 PARTS = {
     "start": starting.commands,
@@ -13,6 +13,7 @@ PARTS = {
     "zip": embedded.many_files,
     "review": embedded.reviewing,
     "cluster": cluster.judging,
+    "overhead": overhead.chunk,
     "tables": reading.tables,
     "tags": queries.tags,
     "queries": queries.beside_the_release,

@@ -112,7 +112,7 @@ def test_a_move_that_grading_refutes_gives_way_to_the_best_other(refuted, other)
 
 @pytest.mark.parametrize("size", [5, 8, 20])
 def test_a_board_that_nobody_can_win_needs_no_budget(size):
-    assert best_move([[0] * size] * size, nodes=1).outcome == "draw"
+    assert best_move([[0] * size] * size, k=size, nodes=1).outcome == "draw"
 
 
 @pytest.mark.parametrize("size", [3, 4, 5, 6, 7, 8, 20])
@@ -122,9 +122,10 @@ def test_search_never_loses_with_k_equal_to_the_size(size, side):
         board, status = [[0] * size] * size, "move"
         player = "X"
         while status == "move":
-            answer = best_move(board, player, strategy="search" if player == side else "classic", seed=seed)
+            strategy = "search" if player == side else "classic"
+            answer = best_move(board, player, k=size, strategy=strategy, seed=seed)
             assert player != side or answer.outcome in ("draw", "win")
-            board, _, _, status, winner = play(board, answer.row, answer.col, player)
+            board, _, _, status, winner = play(board, answer.row, answer.col, player, k=size)
             player = "O" if player == "X" else "X"
         assert winner in (None, side)
 
