@@ -18,7 +18,7 @@ _MOST_PIECES = 3000  # of one line; the longest game has 400 moves of three piec
 _NAMED = re.compile(
     r"(?i)(?:^|\b(?:size|n) ?[:=] ?(\d++)[ ,;]*+)moves ?[:=]|^(?:board |field )?(?:size|n) ?[:=]"
 )
-_RULES = re.compile(r"[ \t,;](?:k=(\d{1,9}))?(?:(?<=\d)[ \t,;])?(?:variant=(\w{1,40}))?(?<=\w)[ \t]*+$")
+_RULES = re.compile(r"[ \t,;](?:k=(\d{1,9}))?(?:(?<=\d)[ \t,;])?(?:variant=([\w-]{1,40}))?(?<=\w)[ \t]*+$")
 _DECIMAL_COMMAS = re.compile(r"(?:(?>\d++[;\t]){3,}+|\d++,0++[;\t]++)(?>\d++,0++(?:[;\t]++|$))++")
 _EMPTY_FIRST_CELL = re.compile(r"""(?:""|'')? *+[,;]|\t.*\d\t""")
 _PIECE = re.compile(
