@@ -32,6 +32,7 @@ class Bench(ExitStack):
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="tictac-bench-")))
         self.archive = cache(self._archive)
+        self.release = cache(self._release)
         self.plain_judge = cache(self._plain_judge)
         warm_up()
 
@@ -40,10 +41,9 @@ class Bench(ExitStack):
         """With its default settings, so every commit waits for the disk."""
         return self.enter_context(closing(Postgres(arguments=())))
 
-    @cached_property
-    def release(self):
-        """Its source, with its code compiled as an installation's would be."""
-        source = unpack_release(self.scratch(), RELEASES["0002"])
+    def _release(self, schema):
+        """The source of the release that writes this schema, compiled as an installation's would be."""
+        source = unpack_release(self.scratch(), RELEASES[schema])
         compileall.compile_dir(source, quiet=1)
         with closing(ReleaseDeployment(source, self.scratch())) as site:
             timed(sys.executable, "-m", "tictac_worker.warming", site=site)
@@ -80,7 +80,9 @@ class Bench(ExitStack):
         assert dict(rows) == self.plain_judge(archive)[1], f"wrong verdicts for {archive.name}"
 
     def _site(self, database, broker, release, settings):
-        deployment = partial(ReleaseDeployment, self.release) if release else Deployment
+        """`release` is True for the last one, or the schema of an earlier one."""
+        source = release and self.release(max(RELEASES) if release is True else release)
+        deployment = partial(ReleaseDeployment, source) if source else Deployment
         return self.enter_context(closing(deployment(self.scratch(), database, broker, **settings)))
 
     def _archive(self, games, size=3):

@@ -1,6 +1,6 @@
 """Random faults against a busy cluster: python -m benchmarks.soak [--faults 200] [--seed 0]
 
-The last release writes the first jobs, and the migration is killed until it gets through. Then jobs are
+The first release writes the first jobs, and the migration is killed until it gets through. Then jobs are
 submitted one after another for as long as the faults go on. The only help that they get is that a
 producer which has died is started again. Every other job is reviewed by a command of its own. In the end
 each must equal an undisturbed run. The disk is filled only where the soak may mount a small one.
@@ -44,7 +44,7 @@ class Soak:
         self.workload = Workload(bench.scratch(), chunks=60, seed=seed)
         settings = {"LEASE_SECONDS": LEASE_SECONDS, "CHUNK_RECORDS": CHUNK_RECORDS}
         database = self.postgres.new_database(options="TABLESPACE small" if self.disk else "")
-        old = bench.laptop(release=True, database=database, **settings)
+        old = bench.laptop(release="0001", database=database, **settings)
         for number in range(1, OLD_JOBS + 1):
             old.run(*self.workload.submit, "--seed", number, *["--detach"] * (number == OLD_JOBS))
         self.before = {view: old.records(view, "--job", 1) for view in VIEWS}
