@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Table
-from sqlalchemy.types import TypeEngine
 
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (512, 64, 8, 1)
@@ -23,7 +22,7 @@ def insert_rows(
     target = f"{table.name} ({quoted})"
     if connection.dialect.name != "sqlite":
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
-            copy.set_types([_type_name(table.c[name].type, connection.dialect) for name in names])
+            copy.set_types(_types(table, tuple(names), connection.dialect))
             for row in rows:
                 copy.write_row(row)
         return
@@ -37,6 +36,8 @@ def insert_rows(
             done += count
 
 
-@lru_cache(1000)
-def _type_name(kind: TypeEngine[Any], dialect: Dialect) -> str:
-    return kind.compile(dialect).lower()
+@lru_cache(256)
+def _types(table: Table, names: tuple[str, ...], dialect: Dialect) -> list[int]:
+    """PostgreSQL's number for the type of each column."""
+    known = dialect.loaded_dbapi.adapters.types
+    return [known.get_oid(table.c[name].type.compile(dialect).lower()) for name in names]

@@ -148,7 +148,7 @@ def _taking() -> Prepared:
         unlocked = served.with_for_update(key_share=True, skip_locked=True).scalar_subquery()
         return [update(jobs).where(jobs.c.id == unlocked).values(served_at=Now())]
 
-    return Prepared(take, end_the_turn)
+    return Prepared(take, end_the_turn, durable=False)  # a claim that is undone is merely lost
 
 
 def _finishing() -> Prepared:

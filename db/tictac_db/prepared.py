@@ -5,7 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Delete, Dialect, FromClause, Insert, Select, Update, bindparam, select
+from sqlalchemy import (
+    Connection,
+    Delete,
+    Dialect,
+    FromClause,
+    Insert,
+    Select,
+    Update,
+    bindparam,
+    func,
+    select,
+)
 
 Change = Insert | Update | Delete
 Query = Select[*tuple[Any, ...]]
@@ -17,12 +28,16 @@ class Prepared:
     An update may have further changes follow from it, all of which PostgreSQL gets in one statement.
     `then` makes them from a table that holds the returned row. They must select from that table, so that
     they do nothing if no row was updated, and none may rely on seeing what another has done.
+    For an update that is not `durable`, PostgreSQL does not wait for the disk, and a crash may undo it.
     """
 
     def __init__(
-        self, statement: Query | Update, then: Callable[[FromClause], Sequence[Change]] = lambda _: ()
+        self,
+        statement: Query | Update,
+        then: Callable[[FromClause], Sequence[Change]] = lambda _: (),
+        durable: bool = True,
     ) -> None:
-        self._statement, self._then = statement, then
+        self._statement, self._then, self._durable = statement, then, durable
         self._for_postgresql: str | None = None
 
     def run(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Any]:
@@ -53,6 +68,8 @@ class Prepared:
         if isinstance(statement, Update):
             updated = statement.cte("updated")
             statement = select(updated).add_cte(*(change.cte() for change in self._then(updated)))
+            if not self._durable:
+                statement = statement.where(func.set_config("synchronous_commit", "off", True) == "off")
         compiled = statement.compile(dialect=dialect)
         # The server keeps a plan only if it is as good as one for known values, so it must see the constants.
         return compiled.string % {
