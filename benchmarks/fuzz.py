@@ -28,18 +28,16 @@ import zstandard
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.producer.reading.test_containers import parquet_file
-from tests.tictac.formats import test_columnar as columnar
 from tests.tictac.formats import test_kinds as kinds
 from tests.tictac.formats import test_logs as logs
-from tests.tictac.formats.support import read
+from tests.tictac.formats import test_scanners as scanned
+from tests.tictac.formats.support import batched, parts_of, read
 from tests.tictac.formats.writers import WRITERS, gomoku_game, written
 from tictac import InvalidRecord
-from tictac.formats import parse_board, parsed
+from tictac.formats import parse_board
 from tictac.formats.registry import FORMATS, LAYOUTS, choose
 from tictac.formats.text import Text
 from tictac.options import Options
-from tictac.segments import Boards
-from tictac_producer.reading import read_source
 from tictac_worker import computing
 
 HANG_SECONDS = 5
@@ -132,8 +130,11 @@ def parquet_samples():
 
 
 def compiled_samples():
-    kinds = [(kind, spelling) for kind in ("csv", "jsonl") for spelling in columnar.SPELLINGS]
-    return [columnar.archive(random.Random(seed), *kind, damage=0.01) for seed, kind in enumerate(kinds)]
+    kinds = [(kind, spelling) for kind in ("csv", "jsonl") for spelling in scanned.SPELLINGS]
+    tables = [scanned.archive(random.Random(seed), *kind, damage=0.01) for seed, kind in enumerate(kinds)]
+    return tables + [
+        scanned.gomoku_archive(random.Random(kind), kind, damage=0.01) for kind in scanned.GOMOKU
+    ]
 
 
 OTHER_TARGETS = {
@@ -188,16 +189,8 @@ def random_options(rng):
 
 def try_one(target, data, options):
     if target == "compiled":  # it must store what the plain reader does
-        parts = [
-            (1, segment)
-            for file in read_source("a", io.BytesIO(data), Options(**options))
-            for segment in file.segments
-        ]
-        games = [part for part in parts if not isinstance(part[1], Boards)]
-        plain = [(1, segment) for segment in parsed(segment for _, segment in games)]
-        assert any(isinstance(part[1], Boards) for part in plain) or columnar.stored(
-            games
-        ) == columnar.stored(plain)
+        parts = parts_of(data, **options)
+        assert batched(parts, compiled=True) == batched(parts, compiled=False)
         return
     read(data, **options)
     if target in ("json_values", "grid", "cells"):

@@ -1,15 +1,8 @@
-"""Segments: runs of framed, numbered records, the one form in which input travels to workers.
-
-The producer has settled how each is to be read, so workers never guess. A file's records are numbered from 1
-without gaps, across all its segments and whatever their kind.
-"""
+"""Segments: runs of a file's records, cut apart and numbered but not yet read. All input travels so."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
-
-# Per record, a JSON object of texts (no NUL, no lone surrogate) or None. None for a run without any.
-TagColumn = Sequence[str | None] | None
+from dataclasses import dataclass
+from typing import NamedTuple
 
 
 class BoardState(NamedTuple):
@@ -41,60 +34,30 @@ class Fault(NamedTuple):
 
 
 @dataclass(slots=True)
-class Games:
-    """Simulations. `text` holds exactly one newline-ended UTF-8 line for each: the size, then the moves.
+class Segment:
+    """Consecutive records of one file. A file's records are numbered from 1, without gaps.
 
-    Lines are not checked yet: `tictac.judging.text` says what they may hold, and any other is a reject.
+    `text` is UTF-8 with exactly one LF-ended line for each record. A record that took several lines of its
+    file has a CR in place of each inner line end.
     """
 
     first: int  # the first record's number
-    lines: Sequence[int]  # where each record starts in its file; a `range` costs nothing to store
+    lines: Sequence[int]  # where each record starts in its file, or 0 for a reject of the whole file
     text: bytes
-    k: int | None = None
-    base: int = 1  # the number that the text gives the top left sector
-    tags: TagColumn = None
-    variant: str | None = None  # overrules what a line says
-    labels: Sequence[Labels | None] | None = None
+    dialect: str  # how to read the records: a `tictac.formats.dialect.Dialect`, as JSON
+
+    @property
+    def last(self) -> int:
+        """The last record's number."""
+        return self.first + len(self.lines) - 1
+
+    def split(self, count: int) -> tuple["Segment", "Segment"]:
+        """Return the first `count` records, and the rest."""
+        cut = len(self.text) - len(self.text.split(b"\n", count)[-1])
+        return (
+            Segment(self.first, self.lines[:count], self.text[:cut], self.dialect),
+            Segment(self.first + count, self.lines[count:], self.text[cut:], self.dialect),
+        )
 
 
-@dataclass(slots=True)
-class Rows:
-    """Lines of a table or of JSON Lines, unchanged. Each is one record, which a worker parses."""
-
-    first: int
-    lines: Sequence[int]
-    text: bytes
-    settings: str  # JSON: the format, what each field means, and the file's conventions
-
-
-@dataclass(slots=True)
-class Boards:
-    first: int
-    lines: Sequence[int]
-    states: Sequence[BoardState]
-    tags: TagColumn = None
-
-
-@dataclass(slots=True)
-class Rejects:
-    """Records that could not even be framed. Line 0 stands for the file as a whole."""
-
-    first: int
-    lines: Sequence[int]
-    faults: Sequence[Fault]
-
-
-Segment = Games | Rows | Boards | Rejects
-
-
-def split(segment: Segment, count: int) -> tuple[Segment, Segment]:
-    """The first `count` records, and the rest."""
-    head: dict[str, Any] = {}
-    tail: dict[str, Any] = {"first": segment.first + count}
-    for name in ("lines", "tags", "labels", "states", "faults"):
-        if (column := getattr(segment, name, None)) is not None:
-            head[name], tail[name] = column[:count], column[count:]
-    if isinstance(segment, Games | Rows):
-        cut = len(segment.text) - len(segment.text.split(b"\n", count)[-1])
-        head["text"], tail["text"] = segment.text[:cut], segment.text[cut:]
-    return replace(segment, **head), replace(segment, **tail)
+Part = tuple[int, Segment]  # a file's number within its job, and a run of its records

@@ -17,18 +17,17 @@ from sqlalchemy import Connection, Row, and_, bindparam, delete, select, text, t
 
 from tictac.analysis.matching import reviewed
 from tictac.batches import Batch, Lists, Texts
-from tictac.chunk_format import Part, pack, unpack
+from tictac.chunk_format import unpack
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.tiles import read_tiles
-from tictac.formats.labels import with_labels
-from tictac.judging.batch import judge_parts
+from tictac.formats.batching import read_batches
 from tictac.records import MISTAKES, MOVES, REJECTS, Kind
-from tictac.segment_columns import places_of, tags_of
-from tictac.segments import Boards, Games
+from tictac.segments import Part
 from tictac_db import progress, upgrade
 from tictac_db.blocks.views import create_views
 from tictac_db.expressions import sum_of
 from tictac_db.jobs import delete_results
+from tictac_db.migrations.old_chunks import converted
 from tictac_db.results import ChunkRows
 from tictac_db.schema import ChunkState, chunks, files, inputs, jobs, sources
 
@@ -79,21 +78,20 @@ def _report(connection: Connection, total: int) -> None:
 
 def _convert(connection: Connection, chunk: Row[Any]) -> None:
     its_input = inputs.c.job == chunk.job, inputs.c.chunk == chunk.number
-    parts = unpack(connection.execute(select(inputs.c.payload).where(*its_input)).scalar_one())
-    parts = [(file, with_labels(each) if isinstance(each, Games) else each) for file, each in parts]
+    payload = connection.execute(select(inputs.c.payload).where(*its_input)).scalar_one()
+    parts = unpack(payload := converted(payload, labels_from_tags=True))
     _note_last_lines(connection, chunk.job, parts)
     if chunk.state != ChunkState.DONE:
-        if any(isinstance(segment, Games) and segment.labels for _, segment in parts):
-            connection.execute(update(inputs).where(*its_input).values(payload=pack(parts)))
+        connection.execute(update(inputs).where(*its_input).values(payload=payload))
         return
     # Judging again is five times as quick as reading the verdicts. What the engine found is read.
-    games = [(file, segment) for file, segment in parts if isinstance(segment, Games)]
-    results = {"verdicts": judge_parts(games)[0]} if chunk.verdicts else {}
+    games, boards, _ = read_batches(parts)
+    results = {"verdicts": games} if chunk.verdicts else {}
     for kind in (MOVES, MISTAKES, REJECTS):
         if getattr(chunk, kind.counter):
             results[kind.counter] = _old_rows(connection, kind, chunk)
     if results.get("moves"):
-        _add_boards(results["moves"], parts)
+        _add_boards(results["moves"], boards)
     delete_results(connection, chunk.job, chunk.number)
     its_row = update(chunks).where(chunks.c.job == chunk.job, chunks.c.number == chunk.number)
     counts = {counter: getattr(chunk, counter) for counter in upgrade.OLD_TABLES}
@@ -157,15 +155,12 @@ def _key_ranges(chunk: Row[Any]) -> list[tuple[int, int, int, int]]:
     ]
 
 
-def _add_boards(moves: Batch, parts: list[Part]) -> None:
+def _add_boards(moves: Batch, boards: Batch) -> None:
     """Add the tiles and tags of the boards that were answered."""
-    boards = [(file, segment) for file, segment in parts if isinstance(segment, Boards)]
-    places = places_of(boards)
-    row_at = {place: row for row, place in enumerate(zip(places["file"], places["record"], strict=True))}
-    rows = np.array([row_at[place] for place in zip(moves["file"], moves["record"], strict=True)], np.intp)
-    states = [state for _, segment in boards for state in segment.states]
-    moves["tiles"] = Lists.of([read_tiles(states[row].board) for row in rows])
-    moves["tags"] = tags_of([segment for _, segment in boards])[rows]
+    answered = boards.take(boards.find(Batch(file=moves["file"], record=moves["record"])))
+    moves["tiles"] = Lists.of([read_tiles(state.board) for state in answered["state"]])
+    if "tags" in answered:
+        moves["tags"] = answered["tags"]
 
 
 def _note_last_lines(connection: Connection, job: int, parts: list[Part]) -> None:

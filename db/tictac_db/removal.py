@@ -8,7 +8,6 @@ import numpy as np
 from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.chunk_format import pack, unpack
-from tictac.segments import split
 from tictac_db import progress
 from tictac_db.jobs import delete_results
 from tictac_db.results import ChunkRows, read_results
@@ -62,7 +61,7 @@ def _filter_input(connection: Connection, chunk: Row[Any], kept: dict[int, int])
     parts = []
     for file, segment in unpack(connection.execute(select(inputs.c.payload).where(*its_input)).scalar_one()):
         if (count := kept.get(file, _ALL) - segment.first + 1) > 0:
-            parts.append((file, split(segment, count)[0] if count < len(segment.lines) else segment))
+            parts.append((file, segment.split(count)[0] if count < len(segment.lines) else segment))
     changes = {"lease_token": None, "records": sum(len(segment.lines) for _, segment in parts)}
     if parts:
         connection.execute(update(inputs).where(*its_input).values(payload=pack(parts)))

@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0005"
+REVISION = "0006"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input

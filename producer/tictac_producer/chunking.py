@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 
-from tictac.chunk_format import Part
 from tictac.engine.cost import board_seconds, review_seconds
+from tictac.formats.dialect import Dialect
+from tictac.formats.entries import ENTRIES, read_entries
+from tictac.formats.evidence import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac.segments import Boards, Games, Rejects, Rows, Segment, split
+from tictac.segments import BoardState, Part, Segment
 from tictac_db.records import BULK, INTERACTIVE
 
 CHUNK_SECONDS = 3.0
@@ -45,11 +47,8 @@ class Chunker:
         count = len(segment.lines)
         self._records += count
         draft = self._draft
-        if (
-            isinstance(segment, Games | Rows)
-            and not self._options.review
-            and draft.records + count < self._max_records
-        ):
+        is_light = not self._options.review and not _may_hold_boards(segment)
+        if is_light and draft.records + count < self._max_records:
             self._take(file, segment, count * SECONDS_PER_RECORD + len(segment.text) * SECONDS_PER_BYTE)
             if draft.size >= CHUNK_BYTES:
                 self._close()
@@ -63,7 +62,7 @@ class Chunker:
     def finish(self) -> list[Draft]:
         self._close()
         parts = (segment for draft in self._held for _, segment in draft.parts)
-        if self._records <= FEW_BOARDS and any(isinstance(segment, Boards) for segment in parts):
+        if self._records <= FEW_BOARDS and any(map(_may_hold_boards, parts)):
             for draft in self._held:
                 draft.queue = INTERACTIVE
         return self._held
@@ -75,27 +74,33 @@ class Chunker:
             running = accumulate(costs[: self._max_records - draft.records])
             fitting = len(list(takewhile((CHUNK_SECONDS - draft.cost).__ge__, running)))
             if count := fitting or (0 if draft.records else 1):  # a record that is too much work goes alone
-                head, segment = split(segment, count)
+                head, segment = segment.split(count)
                 self._take(file, head, sum(costs[:count]))
                 del costs[:count]
             if costs or draft.records >= self._max_records or draft.size >= CHUNK_BYTES:
                 self._close()
 
     def _costs(self, segment: Segment) -> list[float]:
-        count = len(segment.lines)
-        if isinstance(segment, Boards):
-            return [SECONDS_PER_RECORD + board_seconds(state, self._options.all) for state in segment.states]
-        if not isinstance(segment, Games | Rows):
-            return [SECONDS_PER_RECORD] * count
-        judging = SECONDS_PER_RECORD + len(segment.text) / count * SECONDS_PER_BYTE
-        if not self._options.review or isinstance(segment, Rows):
-            return [judging] * count
-        rules = _SIZE_AND_K.findall(segment.text)
+        """The estimated seconds of each record. Only boards and reviewed games differ much in those."""
+        judging = SECONDS_PER_RECORD + len(segment.text) / len(segment.lines) * SECONDS_PER_BYTE
+        if not (self._options.review or _may_hold_boards(segment)):
+            return [judging] * len(segment.lines)
+        if Dialect.from_json(segment.dialect).reader != "plain":
+            return [judging + self._search_seconds(entry.content) for entry in read_entries(segment)]
+        rules = _SIZE_AND_K.findall(segment.text)  # a short cut, as small games are reviewed sooner than read
         seconds = {
-            (size, k): judging + self._review_seconds(int(size or 0), int(k) if k else segment.k)
+            (size, k): judging + self._review_seconds(int(size or 0), int(k) if k else self._options.k)
             for size, k in set(rules)
         }
         return [seconds[each] for each in rules]
+
+    def _search_seconds(self, content: object) -> float:
+        if isinstance(content, BoardState):
+            return board_seconds(content, self._options.all)
+        is_reviewed = self._options.review
+        return (
+            self._review_seconds(content.size, content.k) if is_reviewed and isinstance(content, Play) else 0
+        )
 
     def _review_seconds(self, size: int, k: int | None) -> float:
         return review_seconds(size, k, self._options.nodes) if MIN_SIZE <= size <= MAX_SIZE else 0.0
@@ -105,7 +110,7 @@ class Chunker:
         draft.parts.append((file, segment))
         draft.records += len(segment.lines)
         draft.cost += cost
-        draft.size += _bytes_in(segment)
+        draft.size += len(segment.text)
 
     def _close(self) -> None:
         if self._draft.records:
@@ -113,10 +118,6 @@ class Chunker:
             self._draft = Draft()
 
 
-def _bytes_in(segment: Segment) -> int:
-    if isinstance(segment, Rejects):
-        return sum(len(fault.reason) for fault in segment.faults)
-    if isinstance(segment, Rows):
-        return len(segment.text)
-    tags = sum(len(text) for text in segment.tags if text) if segment.tags else 0
-    return tags + (len(segment.text) if isinstance(segment, Games) else len(str(segment.states)))
+def _may_hold_boards(segment: Segment) -> bool:
+    """The producer reads files of boards itself, so their segments hold entries."""
+    return segment.dialect == ENTRIES and b'{"board": [' in segment.text

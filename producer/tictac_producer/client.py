@@ -162,7 +162,9 @@ class Client(Queries):
         A pandas or Polars data frame, or an Arrow table, is read as a table with those columns would be.
         """
         checked = sourcing.checked_options(options)
-        source = sourcing.Source(storable(name), reading=formats.read_values(records, checked))
+        source = sourcing.Source(
+            storable(name), records=formats.sniff_values(records, checked, storable(name))
+        )
         return self._submit([source], name, checked, wait, on_progress)
 
     def best_move(

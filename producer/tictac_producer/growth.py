@@ -4,14 +4,12 @@ import hashlib
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from io import RawIOBase
-from itertools import accumulate, chain, islice
-from typing import Any, BinaryIO, cast
+from itertools import chain, islice
+from typing import BinaryIO, cast
 
-from tictac.errors import InvalidRecord
-from tictac.formats import parsed
-from tictac.judging.text import judge_line
+from tictac.formats.entries import Entry, read_entries
 from tictac.options import Options
-from tictac.segments import Boards, Games, Rejects, Rows, Segment, split
+from tictac.segments import Fault, Segment
 from tictac_db.reservation import Prefix
 from tictac_db.sources import Growth
 from tictac_producer.errors import InputError
@@ -81,12 +79,12 @@ def _compare_records(before: Iterator[Segment], now: Iterator[Segment]) -> Growt
     unchanged = 0
     old, new = next(before, None), next(now, None)
     while old and new:
-        if isinstance(new, Rejects) and not (unchanged or new.lines[0] or isinstance(old, Rejects)):
+        if not (unchanged or new.lines[0] or isinstance(next(read_entries(old)).content, Fault)):
             return None  # the whole file is refused now, which must not cost even a single stored game
         count = min(len(old.lines), len(new.lines))
         (old_head, old_rest), (new_head, new_rest) = _split(old, count), _split(new, count)
         if (same := _same_records(old_head, new_head)) < count:
-            return _growth_despite(chain([split(old, same)[1]], before), unchanged + same)
+            return _growth_despite(chain([old.split(same)[1]], before), unchanged + same)
         unchanged += count
         old, new = old_rest or next(before, None), new_rest or next(now, None)
     if old:
@@ -95,44 +93,28 @@ def _compare_records(before: Iterator[Segment], now: Iterator[Segment]) -> Growt
 
 
 def _split(segment: Segment, count: int) -> tuple[Segment, Segment | None]:
-    return split(segment, count) if count < len(segment.lines) else (segment, None)
+    return segment.split(count) if count < len(segment.lines) else (segment, None)
 
 
 def _growth_despite(differing: Iterator[Segment], unchanged: int) -> Growth | None:
     """Of the stored records that now read otherwise, only the half-written one may be no reject."""
-    counts = accumulate(len(segment.lines) for segment in differing if not isinstance(segment, Rejects))
-    return None if any(count > 1 for count in counts) else Growth(unchanged, None)
+    entries = chain.from_iterable(map(read_entries, differing))
+    kept = (entry for entry in entries if not isinstance(entry.content, Fault))
+    return None if len(list(islice(kept, 2))) > 1 else Growth(unchanged, None)
 
 
 def _same_records(old: Segment, new: Segment) -> int:
     """How many records at the start of two segments of one length mean the same."""
     if old == new:
         return len(old.lines)
-    if isinstance(old, Rows) and isinstance(new, Rows) and old.settings == new.settings:
-        # Only the lines from the first that differs need parsing.
-        lines = enumerate(zip(old.text.split(b"\n"), new.text.split(b"\n"), strict=True))
-        if same := next((index for index, (one, other) in lines if one != other), 0):
-            return same + _same_records(split(old, same)[1], split(new, same)[1])
-    pairs = enumerate(zip(_meanings(old), _meanings(new), strict=True))
+    same = 0
+    if old.dialect == new.dialect:  # then only the records from the first that differs need reading
+        texts = enumerate(zip(old.text.split(b"\n"), new.text.split(b"\n"), strict=True))
+        same = next((index for index, (one, other) in texts if one != other), 0)
+    pairs = enumerate(zip(_meanings(old.split(same)[1]), _meanings(new.split(same)[1]), strict=True), same)
     return next((index for index, (one, other) in pairs if one != other), len(old.lines))
 
 
-def _meanings(segment: Segment) -> Iterator[tuple[Any, ...]]:
-    """Each record as what would be stored of it, whatever its spacing."""
-    if isinstance(segment, Rows):
-        return chain.from_iterable(map(_meanings, parsed([segment])))
-    if not isinstance(segment, Games | Boards):
-        return zip(segment.lines, segment.faults, strict=True)
-    tags = segment.tags or [None] * len(segment.lines)
-    if isinstance(segment, Boards):
-        return zip(segment.lines, segment.states, tags, strict=True)
-
-    def game(text: bytes) -> object:
-        try:
-            judgement, moves = judge_line(text, segment)
-            return judgement, judgement.variant, moves
-        except InvalidRecord as invalid:
-            return invalid.reason
-
-    labels = segment.labels or [None] * len(segment.lines)
-    return zip(segment.lines, map(game, segment.text.split(b"\n")), tags, labels, strict=False)
+def _meanings(segment: Segment) -> Iterator[tuple[int, str]]:
+    """Each record's line, and what would be stored of it, whatever its spacing."""
+    return zip(segment.lines, map(Entry.to_json, read_entries(segment)), strict=True)

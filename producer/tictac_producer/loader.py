@@ -1,22 +1,24 @@
 """Reading sources into one job. Reading, packing and storing overlap, and only a few chunks are in memory."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from itertools import accumulate
 
-from tictac.chunk_format import Part, pack
+from tictac.chunk_format import pack
+from tictac.formats import InputFile
 from tictac.options import Options
-from tictac.segments import Segment, split
+from tictac.segments import Part, Segment
 from tictac_db.inputs import InputWriter, NewChunk, NewFile
 from tictac_db.retries import with_retries
 from tictac_db.sources import Assignment, Share
 from tictac_producer.cautions import Cautions
 from tictac_producer.chunking import Chunker, Draft
 from tictac_producer.errors import InputError
-from tictac_producer.sources import Source
+from tictac_producer.sources import Source, read_sources
 
 CHUNKS_IN_FLIGHT = 4
+_NEIGHBOURS, _NEIGHBOUR_BYTES = 100, 4 << 10
 
 
 class Loader:
@@ -41,29 +43,31 @@ class Loader:
 
     def load(self, offered: Sequence[Source], options: Options, chunk_records: int) -> dict[int, int]:
         """Store the assignment. Return the number of each source's last record, by its place in `offered`."""
-        sources = [(share, offered[share.position]) for share in self._assignment.shares]
+        shares = self._assignment.shares
+        sources = [offered[share.position] for share in shares]
+        neighbours = _stored_neighbours(offered, shares)
         last_records = {}
-        sizes = [source.size for _, source in sources if source.size is not None]
-        total = sum(sizes) if len(sizes) == len(sources) else 0
+        read_before = [0, *accumulate(source.size or 0 for source in sources)]
+        total = read_before[-1] if all(source.size is not None for source in sources) else 0
         chunker = Chunker(options, chunk_records, fresh_job=not self._chunks)
-        done = 0
         mishaps: list[str] = []
         try:
-            for share, source in sources:
+            for place, files in read_sources([*neighbours, *sources], options):
+                if (place := place - len(neighbours)) < 0:
+                    continue
+                share, source = shares[place], sources[place]
                 try:
-                    with closing(self._unstored(share, source, options)) as parts:
-                        for file, segment in parts:
-                            last_records[share.position] = segment.first + len(segment.lines) - 1
-                            for draft in chunker.add(file, segment):
-                                read = min((done + source.position()) / total, 1) if total else None
-                                self._send(draft, read)
+                    for file, segment in self._unstored(share, source, files):
+                        last_records[share.position] = segment.last
+                        for draft in chunker.add(file, segment):
+                            read = read_before[place] + source.position()
+                            self._send(draft, min(read / total, 1) if total else None)
                 except InputError as error:
                     if not source.sha256:  # a stream cannot be read again, so its records are kept
                         raise
                     mishaps.append(str(error))
                     self._withdraw(share, chunker.finish())
                     chunker = Chunker(options, chunk_records, fresh_job=not self._chunks)
-                done += source.size or 0
             for draft in chunker.finish():
                 self._send(draft, 1.0)
             self._cautions.warn()
@@ -78,12 +82,12 @@ class Loader:
             self._storer.shutdown(cancel_futures=True)
             self._packers.shutdown(cancel_futures=True)
 
-    def _unstored(self, share: Share, source: Source, options: Options) -> Generator[Part, None, None]:
+    def _unstored(self, share: Share, source: Source, files: Iterator[InputFile]) -> Iterator[Part]:
         """The source's segments, each with its file's number, less the records that are stored already."""
         resumed = share is self._assignment.shares[0]
         begun = self._assignment.files_begun if resumed else 0
         try:
-            for ordinal, file in enumerate(source.files(options), 1):
+            for ordinal, file in enumerate(files, 1):
                 self._cautions.see(file)
                 if ordinal < begun:
                     continue
@@ -111,14 +115,13 @@ class Loader:
     def _send(self, draft: Draft, share_read: float | None) -> None:
         (first_file, first), (last_file, last) = draft.parts[0], draft.parts[-1]
         self._chunks += 1
-        last_record = last.first + len(last.lines) - 1
         chunk = NewChunk(
             self._chunks,
             draft.queue,
             first_file,
             first.first,
             last_file,
-            last_record,
+            last.last,
             draft.records,
             draft.cost,
         )
@@ -148,5 +151,19 @@ def _after(segments: Iterator[Segment], stored: int) -> Iterator[Segment]:
     for segment in segments:
         if segment.first > stored:
             yield segment
-        elif segment.first + len(segment.lines) > stored + 1:
-            yield split(segment, stored + 1 - segment.first)[1]
+        elif segment.last > stored:
+            yield segment.split(stored + 1 - segment.first)[1]
+
+
+def _stored_neighbours(offered: Sequence[Source], shares: Sequence[Share]) -> list[Source]:
+    """Some small files that are stored already, and lie beside new ones. They show how those are written."""
+    if len(shares) == len(offered):
+        return []
+    new = {share.position for share in shares}
+    folders = {offered[position].name.rpartition("/")[0] for position in new}
+    return [
+        source
+        for position, source in enumerate(offered)
+        if position not in new and source.name.rpartition("/")[0] in folders
+        if source.size and source.size < _NEIGHBOUR_BYTES
+    ][-_NEIGHBOURS:]

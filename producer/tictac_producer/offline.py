@@ -1,33 +1,27 @@
 """Reading and judging input without a database, for `tictac judge` and `tictac move`."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from itertools import chain, islice, repeat
+from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
+
+from tictac.batches import Batch
 from tictac.errors import InvalidRecord
-from tictac.formats import parse_board, parsed
-from tictac.judging.text import WORTH_COMPILING, judge_line
-from tictac.lazy import lazy
+from tictac.formats import InputFile, parse_board
+from tictac.formats.batching import WORTH_COMPILING, read_batches
+from tictac.judging.single import judge
+from tictac.records import VERDICTS
 from tictac.rules import Variant, Verdict
-from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Segment, split
+from tictac.segments import BoardState, Part
 from tictac_producer.cautions import Cautions
-from tictac_producer.reading import InputFile
-from tictac_producer.sources import STDIN, PathLike, Source, checked_options, find_sources
-
-if TYPE_CHECKING:
-    from tictac.judging import batch
-else:
-    batch = lazy("tictac.judging.batch")
+from tictac_producer.reading import read_source
+from tictac_producer.sources import STDIN, PathLike, checked_options, find_sources, read_sources
 
 INVALID = "Invalid"
 
-_NOT_A_GAME = Fault("not_a_game", "this is a board state: use `tictac move` or `tictac submit`")
-_NO_LABELS = (None, None, None)
-_VERDICTS = [str(verdict) for verdict in Verdict]
-_VARIANTS = [str(variant) for variant in Variant]
+_NOT_A_GAME = "this is a board state: use `tictac move` or `tictac submit`"
 
 
 class Judged(NamedTuple):
@@ -51,94 +45,85 @@ class Judged(NamedTuple):
 
 def input_files(paths: Sequence[PathLike], given: dict[str, Any]) -> Iterator[InputFile]:
     options = checked_options(given)
-    sources = find_sources(paths)
-    return chain.from_iterable(source.files(options) for source in sources)
+    return chain.from_iterable(files for _, files in read_sources(find_sources(paths), options))
 
 
 def stream_files(stream: BinaryIO, name: str, given: dict[str, Any]) -> Iterator[InputFile]:
-    return Source(name, stream=stream).files(checked_options(given))
+    return read_source(name, stream, checked_options(given))
 
 
 def one_board(text: str, given: dict[str, Any]) -> BoardState:
     """The board that `text` spells, or the only one in the file that it names."""
     if text != STDIN and not os.path.isfile(text):
         return parse_board(text, checked_options(given))
-    segments = chain.from_iterable(file.segments for file in input_files([text], given))
-    found = list(islice(chain.from_iterable(map(singles, segments)), 2))
-    if found and isinstance(found[0], Rejects):
-        raise InvalidRecord(found[0].faults[0].code, f"{text}: {found[0].faults[0].reason}")
-    if len(found) != 1 or not isinstance(found[0], Boards):
+    found = chain.from_iterable(first_records(file, 2) for file in input_files([text], given))
+    games, boards, rejects = read_batches(list(islice(found, 2)))
+    if rejects.count:
+        raise InvalidRecord(rejects["code"].tolist()[0], f"{text}: {rejects['reason'].tolist()[0]}")
+    if games.count or boards.count != 1:
         raise InvalidRecord("not_a_board", f"{text} does not hold exactly one board: use `tictac submit`")
-    return found[0].states[0]
+    state: BoardState = boards["state"][0]
+    return state
+
+
+def first_records(file: InputFile, count: int) -> Iterator[Part]:
+    """The start of a file, as segments that hold at most `count` records between them."""
+    while count > 0 and (segment := next(file.segments, None)):
+        yield 0, segment.split(count)[0]
+        count -= len(segment.lines)
 
 
 def judge_files(files: Iterable[InputFile]) -> Iterator[list[Judged]]:
-    """Every record's verdict, a segment at a time."""
-    cautions = Cautions()
+    """Every record's verdict, in order, many at a time."""
+    cautions, names, parts, length = Cautions(), list[str](), list[Part](), 0
     for file in files:
         cautions.see(file)
-        for segment in parsed(file.segments):
-            yield judge_segment(file.name, segment)
+        names.append(file.name)
+        for segment in file.segments:
+            parts.append((len(names) - 1, segment))
+            if (length := length + len(segment.text)) >= WORTH_COMPILING:
+                yield _judged(parts, names)
+                names, parts, length = [file.name], [], 0
+    yield _judged(parts, names)
     cautions.warn()
 
 
-def judge_segment(name: str, segment: Games | Boards | Rejects) -> list[Judged]:
-    results: Iterable[Sequence[Any] | Fault]
-    if isinstance(segment, Games):
-        is_long = len(segment.text) >= WORTH_COMPILING
-        results = (
-            _judge_at_once(segment)
-            if is_long
-            else (_result(line, segment) for line in segment.text.split(b"\n")[:-1])
-        )
-    else:
-        results = segment.faults if isinstance(segment, Rejects) else [_NOT_A_GAME] * len(segment.lines)
-    tags = getattr(segment, "tags", None) or [None] * len(segment.lines)
-    labels = getattr(segment, "labels", None) or [None] * len(segment.lines)
-    judged = []
-    for game, (line, result, tag, said) in enumerate(
-        zip(segment.lines, results, tags, labels, strict=True), segment.first
-    ):
-        if isinstance(result, Fault):
-            judged.append(Judged(name, game, line or None, reason=result.reason))
+def judged_games(games: Batch, names: Sequence[str]) -> list[Judged]:
+    """A batch of games as rows. `names` are those of their files, by number."""
+    columns: dict[str, Iterable[Any]] = {}
+    for name in Judged._fields:
+        field = VERDICTS.fields.get(name)
+        column = games.get(field.column) if field else None
+        if name == "file":
+            columns[name] = map(names.__getitem__, games["file"].tolist())
+        elif field and field.words:
+            words = np.array([*[None] * field.shift, *map(str, field.words)], object)
+            columns[name] = repeat(words[0]) if column is None else words[column].tolist()
+        elif field and field.type is int and field.optional and column is not None:
+            columns[name] = [number or None for number in column.tolist()]
         else:
-            legal = Judged._make((name, game, line, *result, *(said or _NO_LABELS)))
-            judged.append(legal._replace(tags=json.loads(tag)) if tag else legal)
-    return judged
+            columns[name] = repeat(None) if column is None else column.tolist()
+    rows = list(map(Judged._make, zip(*columns.values(), strict=False)))
+    lost_by_foul = (games["verdict"] == list(Verdict).index(Verdict.EZIO)) & (games["decided_at"] % 2 == 1)
+    fouls = np.flatnonzero(lost_by_foul)
+    for row, moves in zip(fouls.tolist(), games["moves"][fouls].tolist(), strict=True):
+        foul = judge(int(games["size"][row]), moves, variant=Variant.RENJU).forbidden
+        rows[row] = rows[row]._replace(forbidden=foul)
+    return rows
 
 
-def _result(line: bytes, games: Games) -> Sequence[Any] | Fault:
-    """The fields of `Judged` from `size` to `forbidden`, without the tags."""
-    try:
-        game = judge_line(line, games)[0]
-    except InvalidRecord as invalid:
-        return Fault(invalid.code, invalid.reason)
-    moves = game.decided_at, game.length, game.opening
-    return game.size, game.k, str(game.verdict), *moves, None, None, str(game.variant), game.forbidden
-
-
-def _judge_at_once(games: Games) -> list[Any]:
-    """The compiled judge words no reason, so rejects and forbidden moves are left to the plain one."""
-    judged = batch.judge_parts([(1, replace(games, first=0, tags=None, labels=None))])[0]
-    variants = judged["variant"].tolist() if "variant" in judged else [0] * judged.count
-    columns = (
-        judged[name].tolist()
-        for name in ("record", "size", "k", "verdict", "decided_at", "length", "opening")
+def _judged(parts: Sequence[Part], names: Sequence[str]) -> list[Judged]:
+    games, boards, rejects = read_batches(parts)
+    rows = judged_games(games, names)
+    if not (boards.count or rejects.count):
+        return rows
+    for others, reasons in ((boards, repeat(_NOT_A_GAME)), (rejects, rejects["reason"].tolist())):
+        places = (others[name].tolist() for name in ("file", "record", "line"))
+        rows += (
+            Judged(names[file], record, line or None, reason=reason)
+            for file, record, line, reason in zip(*places, reasons, strict=False)
+        )
+    files, records = (
+        np.concatenate([games[name], boards[name], rejects[name]]) for name in ("file", "record")
     )
-    results: list[Any] = [None] * len(games.lines)
-    for variant, row, size, k, verdict, decided_at, length, opening in zip(variants, *columns, strict=True):
-        if not (verdict == 1 and decided_at % 2):
-            word, rule = _VERDICTS[verdict], _VARIANTS[variant]
-            results[row] = size, k, word, decided_at or None, length, opening, None, None, rule, None
-    if judged.count and all(results):
-        return results
-    return [
-        result or _result(line, games) for result, line in zip(results, games.text.split(b"\n"), strict=False)
-    ]
-
-
-def singles(segment: Segment) -> Iterator[Games | Boards | Rejects]:
-    """Each record by itself, parsed only when it is asked for."""
-    while segment.lines:
-        single, segment = split(segment, 1)
-        yield from parsed([single])
+    return [rows[at] for at in np.lexsort((records, files)).tolist()]

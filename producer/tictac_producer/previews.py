@@ -3,17 +3,18 @@
 import json
 from collections import deque
 from dataclasses import dataclass
-from itertools import chain, islice
+from typing import Any
 
 from tictac.engine.board import Board
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.judging.text import judge_line
+from tictac.formats import InputFile
+from tictac.formats.batching import read_batches
+from tictac.formats.entries import ENTRIES
 from tictac.options import advised_option
 from tictac.records import Record, about, added
 from tictac.rules import Variant
-from tictac.segments import Boards, Games, Rejects
-from tictac_producer.offline import judge_segment, singles
-from tictac_producer.reading import InputFile
+from tictac.segments import BoardState
+from tictac_producer.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3
 
@@ -51,6 +52,9 @@ class Preview(Record):
     notes: list[str] = about("What was inferred, or is in doubt.")
     first_records: list[str] = about("The first few, in words.")
     lines: dict[str, int] = about("How many lines went into records, and into each kind of skip.")
+    dialect: dict[str, Any] | None = about(
+        "How workers will read its first records, unless they are read already."
+    )
 
 
 @dataclass(slots=True)
@@ -70,52 +74,63 @@ def preview(file: InputFile) -> Preview:
 
 
 def sampled_preview(file: InputFile) -> SampledPreview:
-    first = list(islice(chain.from_iterable(map(singles, file.segments)), PREVIEWED_RECORDS))
+    parts = list(first_records(file, PREVIEWED_RECORDS))
     deque(file.segments, maxlen=0)
-    samples = [_board(each) if isinstance(each, Boards) else _game(file.name, each) for each in first]
+    games, boards, rejects = read_batches(parts)
+    found: dict[int, tuple[Sample, str]] = {}  # by the record's number
+    for game, moves in zip(judged_games(games, [file.name]), games["moves"].tolist(), strict=True):
+        fields = {name: value for name, value in game._asdict().items() if name in Sample.field_names()}
+        found[game.game] = _game(Sample(**fields, moves=moves))
+    tags = boards["tags"].tolist() if "tags" in boards else [None] * boards.count
+    for record, *board in zip(
+        *(boards[name].tolist() for name in ("record", "line", "state")), tags, strict=True
+    ):
+        found[record] = _board(*board)
+    for record, line, reason in zip(
+        *(rejects[name].tolist() for name in ("record", "line", "reason")), strict=True
+    ):
+        found[record] = _reject(line, reason)
+    ordered = [found[record] for record in sorted(found)]
+    samples, words = [sample for sample, _ in ordered], [said for _, said in ordered]
     size, k = next(((each.size, each.k) for each in samples if each.size), (None, None))
-    words = list(map(_in_words, samples, first))
-    return SampledPreview(file.name, file.layout, size, k, list(file.notes), words, dict(file.lines), samples)
-
-
-def _game(name: str, single: Games | Rejects) -> Sample:
-    game = judge_segment(name, single)[0]
-    if game.reason or not isinstance(single, Games):
-        return Sample(game.line, reason=game.reason)
-    shared = {name: value for name, value in game._asdict().items() if name in Sample.field_names()}
-    return Sample(**shared, moves=list(judge_line(single.text, single)[1]))
-
-
-def _board(single: Boards) -> Sample:
-    state, line, tags = single.states[0], single.lines[0], single.tags[0] if single.tags else None
-    try:
-        board = Board.read(state.board, state.k, state.rules, state.variant)
-    except (InvalidRecord, InvalidOption) as error:
-        return Sample(line, reason=getattr(error, "reason", str(error)))
-    return Sample(
-        line,
-        size=board.size,
-        k=board.k,
-        variant=board.variant,
-        tiles=board.rows(),
-        player=state.player or board.turn(),
-        tags=json.loads(tags) if tags else None,
+    dialect = next((json.loads(each.dialect) for _, each in parts if each.dialect != ENTRIES), None)
+    return SampledPreview(
+        file.name, file.layout, size, k, list(file.notes), words, dict(file.lines), dialect, samples
     )
 
 
-def _in_words(sample: Sample, single: Games | Boards | Rejects) -> str:
-    where = f"line {sample.line}" if sample.line else "whole file"
-    if sample.reason:
-        return f"{where}: reject: {sample.reason}"
-    if isinstance(single, Boards):
-        said = single.states[0]._asdict()
-        what = f"board {json.dumps(said.pop('board'), separators=(',', ':'))}"
-    else:
-        said = {
-            name: getattr(sample, name)
-            for name in ("variant", "forbidden", "altair_name", "ezio_name", "claimed")
-        }
-        what = f"size {sample.size}, moves {' '.join(map(str, sample.moves or ()))}: {sample.verdict}"
-    said["tags"] = (getattr(single, "tags", None) or [None])[0] or None
+def _game(sample: Sample) -> tuple[Sample, str]:
+    said = {
+        name: getattr(sample, name)
+        for name in ("variant", "forbidden", "altair_name", "ezio_name", "claimed")
+    }
+    moves = " ".join(map(str, sample.moves or ()))
+    return sample, _in_words(sample, f"size {sample.size}, moves {moves}: {sample.verdict}", said)
+
+
+def _board(line: int, state: BoardState, tags: dict[str, str] | None) -> tuple[Sample, str]:
+    try:
+        board = Board.read(state.board, state.k, state.rules, state.variant)
+    except (InvalidRecord, InvalidOption) as error:
+        return _reject(line, getattr(error, "reason", str(error)))
+    player = state.player or board.turn()
+    sample = Sample(
+        line, size=board.size, k=board.k, variant=board.variant, tiles=board.rows(), player=player, tags=tags
+    )
+    said = state._asdict()
+    return sample, _in_words(sample, f"board {_compact(said.pop('board'))}", said)
+
+
+def _reject(line: int, reason: str) -> tuple[Sample, str]:
+    sample = Sample(line or None, reason=reason)
+    return sample, _in_words(sample, f"reject: {reason}", {})
+
+
+def _in_words(sample: Sample, what: str, said: dict[str, Any]) -> str:
+    said = {**said, "tags": sample.tags and _compact(sample.tags)}
     details = (f", {name} {value}" for name, value in said.items() if value not in (None, Variant.FREESTYLE))
-    return f"{where}: {what}{''.join(details)}"
+    return f"{f'line {sample.line}' if sample.line else 'whole file'}: {what}{''.join(details)}"
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -5,21 +5,24 @@ import logging
 import os
 import stat
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tictac.formats import BrokenInput, Reading, refusal
+from tictac.formats import BrokenInput, InputFile, Sniffed, settle
 from tictac.options import Options
 from tictac_db.records import UNREADABLE
 from tictac_producer.errors import InputError
 from tictac_producer.hashing import FileChanged, HashedFile
-from tictac_producer.reading import InputFile, check_options, is_clutter, names, read_source
+from tictac_producer.reading import check_options, is_clutter, names, sniff_source
 
 PathLike = str | os.PathLike[str]
 
-READER_VERSION = 2  # raise it whenever a file may get other record numbers than before
+READER_VERSION = 3  # raise it whenever a file may get other record numbers than before
 STDIN = "-"
 SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
 
@@ -33,7 +36,7 @@ class Source:
     name: str
     path: str | None = None
     stream: BinaryIO | None = None
-    reading: Reading | None = None
+    records: Sniffed | None = None
     size: int | None = None
     sha256: bytes | None = None
     path_digest: bytes | None = None
@@ -55,12 +58,12 @@ class Source:
         """Whether, to judge by its name, `--include` and `--exclude` let anything in it through."""
         return names.is_wanted(self.name, options) or names.is_named_as_archive(self.name)
 
-    def files(self, options: Options) -> Iterator[InputFile]:
+    def sniff(self, options: Options) -> Iterator[Sniffed]:
         """Raises OSError if the disk fails, or if a file is no longer as `identify` found it."""
-        if self.reading is not None:
-            yield InputFile(self.name, *self.reading)
+        if self.records is not None:
+            yield self.records
         elif self.stream is not None:
-            yield from read_source(self.name, self.stream, options)
+            yield from sniff_source(self.name, self.stream, options)
         elif self.path is not None:
             is_needed = self.is_wanted(options)
             try:
@@ -71,26 +74,52 @@ class Source:
                 if is_needed:  # a file that --include or --exclude passes over is free to change
                     raise
 
-    def _files_on_disk(self, path: str, options: Options) -> Iterator[InputFile]:
+    def _files_on_disk(self, path: str, options: Options) -> Iterator[Sniffed]:
         try:
             file = self.hashed.open() if self.hashed else open(path, "rb")  # noqa: SIM115
         except OSError as error:
             if self.hashed:
                 raise
-            yield InputFile(
-                self.name, *refusal(BrokenInput("unreadable", f"the file cannot be opened: {error.strerror}"))
-            )
+            reason = f"the file cannot be opened: {error.strerror}"
+            yield Sniffed.refused(self.name, BrokenInput("unreadable", reason), options)
             return
         with file:
             if self.sha256 == UNREADABLE:
                 raise OSError("it was unreadable for a moment")
             self.position = file.tell if self.size is not None else int
             try:
-                yield from read_source(self.name, file, options)
+                yield from sniff_source(self.name, file, options)
             finally:
                 self.position = int
         if self.hashed and self.hashed.check():
             log.warning("%s grew while it was read; submit it again for the rest", self.name)
+
+
+def read_sources(sources: Sequence[Source], options: Options) -> Iterator[tuple[int, Iterator[InputFile]]]:
+    """For each source that has any file, its place in `sources` and its files.
+
+    Small files are weighed together, also across sources. Going through a source's files raises OSError as
+    `Source.sniff` does, which leaves the other sources readable.
+    """
+    origins: deque[tuple[int, OSError | None]] = deque()  # of the files that wait to be settled
+
+    def sniffed() -> Iterator[Sniffed]:
+        for place, source in enumerate(sources):
+            try:
+                for file in source.sniff(options):
+                    origins.append((place, None))
+                    yield file
+            except OSError as error:
+                origins.append((place, error))
+                yield Sniffed.passed_over(source.name, str(error), options)
+
+    def unless_failed(found: tuple[int, OSError | None, InputFile]) -> InputFile:
+        if found[1]:
+            raise found[1]
+        return found[2]
+
+    files = ((*origins.popleft(), file) for file in settle(sniffed(), options))
+    return ((place, map(unless_failed, its)) for place, its in groupby(files, itemgetter(0)))
 
 
 def checked_options(given: Mapping[str, Any]) -> Options:

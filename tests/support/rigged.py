@@ -13,7 +13,7 @@ import signal
 import time
 from pathlib import Path
 
-from tictac.segments import Games
+from tictac.formats.entries import ENTRIES
 from tictac_db import claims, reviews
 from tictac_producer.cli import main
 from tictac_worker import computing, warming  # noqa: F401 (so that warming binds the real `compute`)
@@ -34,7 +34,7 @@ def compute(parts, *rest):
         return any(0 <= rig().get(fault, -1) - segment.first < len(segment.lines) for _, segment in parts)
 
     started = time.monotonic()
-    has_games = any(isinstance(segment, Games) for _, segment in parts)
+    has_games = any(segment.dialect != ENTRIES for _, segment in parts)
     while has_games and (left := started + rig().get("sleep", 0) - time.monotonic()) > 0:
         time.sleep(min(left, 0.25))
     if holds("raise_on"):

@@ -1,25 +1,23 @@
-"""Input formats: a file's format is told from its content, and its records are framed and numbered.
+"""Input formats. The producer sniffs a file and cuts it into segments; workers read those into batches.
 
-    text, spelling, moves, tiles, drawing, names, labels   how things are written
-    fields, planning, cell_columns, move_logs, objects     which field holds what
-    readers/                                               one module for each format
-    evidence, conventions, claims, segmenting              what the file as a whole shows
-    registry                                               the list of formats, and the choice among them
-
-Only the reader of small, clean files loads with this module; the rest loads when first needed.
+This module is the producer's side: `sniff_text` and its like find a file's format, and `settle` finishes the
+guessing and gives the segments. The workers' side is `tictac.formats.batching`.
+Only what small, clean files need loads with this module. The rest loads when first needed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption, quoted
-from tictac.formats.clean_text import read_small
-from tictac.formats.records import FROM_ZERO, BrokenInput, Caution, Reading, storable
+from tictac.formats.clean_text import sniff_clean
+from tictac.formats.neighbours import settle
+from tictac.formats.records import BrokenInput, Caution, InputFile, raising
+from tictac.formats.sniffed import Sniffed
 from tictac.formats.text import HEAD_BYTES, Text
 from tictac.lazy import lazy
 from tictac.options import Options
-from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Rows, Segment
+from tictac.segments import BoardState
 
 if TYPE_CHECKING:
     from tictac.formats import arrow_tables as _arrow_tables
@@ -36,21 +34,19 @@ else:  # under their own names, these would hide the modules from those that imp
     _values = lazy("tictac.formats.values")
 
 __all__ = [
-    "FROM_ZERO",
-    "HEAD_BYTES",
     "LAYOUTS",
     "BrokenInput",
     "Caution",
-    "Reading",
+    "InputFile",
+    "Sniffed",
     "as_board",
     "check_options",
     "parse_board",
-    "parsed",
-    "read_blocks",
-    "read_parquet",
-    "read_text",
-    "read_values",
-    "refusal",
+    "settle",
+    "sniff_blocks",
+    "sniff_parquet",
+    "sniff_text",
+    "sniff_values",
 ]
 
 
@@ -79,24 +75,16 @@ def check_options(options: Options) -> None:
             )
 
 
-def read_text(
-    head: bytes, rest: Iterator[bytes] | None, options: Options, name: str = "", first_line: int = 1
-) -> Reading:
-    """Read one file of UTF-8 with LF line ends.
-
-    `head` is its first HEAD_BYTES or more, and `rest` the blocks after that, or None if there are none.
-    A BrokenInput that `rest` raises becomes the file's last reject.
-    """
-    if rest is None and first_line == 1 and (reading := read_small(head, options)):
-        return reading
+def sniff_text(text: Text, options: Options) -> Sniffed:
+    """Find the format of one file. If it has none, the whole file is one reject."""
     try:
-        return _registry.read(Text(head, rest, name, first_line), options)
+        return sniff_clean(text, options) or _registry.sniff(text, options)
     except BrokenInput as error:
-        return refusal(error)
+        return Sniffed.refused(text.name, error, options)
 
 
-def read_blocks(blocks: Iterator[bytes], options: Options, name: str = "", first_line: int = 1) -> Reading:
-    """As `read_text`, for text that comes in blocks of any size."""
+def sniff_blocks(blocks: Iterator[bytes], options: Options, name: str = "", first_line: int = 1) -> Sniffed:
+    """As `sniff_text`, for UTF-8 in blocks of any size. A BrokenInput that they raise is the last reject."""
     head = bytearray()
     rest: Iterator[bytes] | None = None
     try:
@@ -107,26 +95,25 @@ def read_blocks(blocks: Iterator[bytes], options: Options, name: str = "", first
                     rest = chain((following,), blocks)
                 break
     except BrokenInput as error:
-        rest = error.when_iterated()
-    return read_text(bytes(head), rest, options, name, first_line)
+        rest = raising(error)
+    return sniff_text(Text(bytes(head), rest, name, first_line), options)
 
 
-def read_parquet(file: Any, options: Options, name: str) -> Reading:
-    """Read a seekable Parquet file as a table. A record's line is its row, from 1."""
-    return read_blocks(_arrow_tables.parquet_text(file), options, name, _arrow_tables.HEADER_LINE)
+def sniff_parquet(file: Any, options: Options, name: str) -> Sniffed:
+    """Take a seekable Parquet file as a table. A record's line is its row, from 1."""
+    return sniff_blocks(_arrow_tables.parquet_text(file), options, name, _arrow_tables.HEADER_LINE)
 
 
-def refusal(error: BrokenInput) -> Reading:
-    """The reading of a file that is one reject."""
-    error.reported = True
-    layout = {"empty": "empty", "no_records": "prose"}.get(error.code, "unreadable")
-    return Reading(layout, (), iter([Rejects(1, [0], [Fault(error.code, storable(error.reason))])]), {})
-
-
-def parsed(segments: Iterable[Segment]) -> Iterator[Games | Boards | Rejects]:
-    """The same records, with those that were left for a worker parsed here, in plain Python."""
-    for segment in segments:
-        yield from parsed(_registry.parse_rows(segment)) if isinstance(segment, Rows) else (segment,)
+def sniff_values(records: Any, options: Options, name: str) -> Sniffed:
+    """Take each value as a line of JSON Lines would be taken, or a data frame as a table."""
+    try:
+        if hasattr(records, "__arrow_c_stream__") and hasattr(records, "columns"):
+            if text := _arrow_tables.frame_text(records):
+                return sniff_blocks(text, options, name, _arrow_tables.HEADER_LINE)
+            records = records.astype(object).where(records.notna(), None).to_dict("records")
+        return _values.sniff(records, options, name)
+    except BrokenInput as error:
+        return Sniffed.refused(name, error, options)
 
 
 def parse_board(value: object, options: Options) -> BoardState:
@@ -137,15 +124,3 @@ def parse_board(value: object, options: Options) -> BoardState:
 def as_board(value: object, options: Options) -> object:
     """A text of moves as the board that they lead to, and any other value as it is. Raises InvalidRecord."""
     return _values.as_board(value, options)
-
-
-def read_values(records: Any, options: Options) -> Reading:
-    """One record for each value, read as a line of JSON Lines would be. A data frame is read as a table."""
-    try:
-        if hasattr(records, "__arrow_c_stream__") and hasattr(records, "columns"):
-            if text := _arrow_tables.frame_text(records):
-                return read_blocks(text, options, first_line=_arrow_tables.HEADER_LINE)
-            records = records.astype(object).where(records.notna(), None).to_dict("records")
-        return _values.read(records, options)
-    except BrokenInput as error:
-        return refusal(error)

@@ -1,18 +1,19 @@
 """Clean lines of numbers, recognised and framed by a few passes in C rather than line by line."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 from io import BytesIO
 from math import isqrt
 from typing import TYPE_CHECKING, Any
 
-from tictac.formats.records import NEEDS_K, Reading
-from tictac.formats.text import BLOCK_BYTES
+from tictac.formats.records import BLANK, Block, Fit, Item
+from tictac.formats.sniffed import Sniffed
+from tictac.formats.text import BLOCK_BYTES, Text
 from tictac.judging.single import ends_in_a_line, replay, usual_k
 from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac.segments import Games
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,13 +30,14 @@ _ZERO_FRACTION = re.compile(rb"\.(?<=[0-9]\.)0*+(?=[ \t,;\n])")
 _STATED_RULES = re.compile(rb" (?:k=[0-9]++(?: variant=[a-z]++)?|variant=[a-z]++)\n")
 
 
-def read_small(head: bytes, options: Options) -> Reading | None:
-    """The reading of a small, whole, clean file whose first games no other layout could explain.
+def sniff_clean(file: Text, options: Options) -> Sniffed | None:
+    """Take a small, whole, clean file whose first games no other layout could explain.
 
     Archives hold such files by the hundred thousand, so this takes microseconds.
     """
+    head = file.head
     is_told = options.layout or options.size or options.base == 0 or options.only or options.column
-    if is_told or len(head) > BLOCK_BYTES or not _is_clean(head):
+    if is_told or file.rest or file.first_line != 1 or len(head) > BLOCK_BYTES or not _is_clean(head):
         return None
     text = head.rstrip().translate(_SPACES)
     lines = text.split(b"\n")
@@ -48,14 +50,19 @@ def read_small(head: bytes, options: Options) -> Reading | None:
             lines = list(map(b" ".join, zip(lines[0::2], lines[1::2], strict=True)))
         text = b"\n".join(lines)
     text += b"\n"
-    if (notes := _plain_notes(lines[:_GAMES_CHECKED], options, size_apart=layout != "one-line")) is None:
+    if (is_plain := _are_plain(lines[:_GAMES_CHECKED], options, size_apart=layout != "one-line")) is None:
         return None
     if len(lines) > _GAMES_CHECKED and (b" 0" in text or _NO_THIRD_NUMBER.search(text, 0, len(text) - 1)):
         return None
-    games = Games(1, range(1, step * len(lines) + 1, step), text, options.k, variant=options.variant)
-    blank = head.count(b"\n", len(head.rstrip())) - 1
-    counts = {"in records": count, "blank": blank} if blank > 0 else {"in records": count}
-    return Reading(layout, notes, iter((games,)), counts)
+    items: list[Item] = [plain_block(range(1, step * len(lines) + 1, step), text, count)]
+    if (blank := head.count(b"\n", len(head.rstrip())) - 1) > 0:
+        items.append(BLANK._replace(extent=blank))
+    return Sniffed(file.name, Fit(layout, kind="lines", is_plain=is_plain), iter(items), options, len(head))
+
+
+def plain_block(lines: Sequence[int], text: bytes, extent: int) -> Block:
+    """Games that are each one clean line: the size and the sectors."""
+    return Block(lines, text, "plain", "{}", extent)
 
 
 def cleaned(block: bytes) -> bytes | None:
@@ -84,8 +91,8 @@ def _are_digits(characters: Any) -> Any:
     return characters - ord("0") < 10
 
 
-def _plain_notes(lines: list[bytes], options: Options, *, size_apart: bool) -> tuple[str, ...] | None:
-    """The notes on some games. None unless all are legal from 1, and no other reading could be better."""
+def _are_plain(lines: list[bytes], options: Options, *, size_apart: bool) -> bool | None:
+    """Whether some games leave nothing to infer. None unless all are legal from 1, in the best layout."""
     games = []
     for line in lines:
         written, *moves = line.split() or (b"",)
@@ -95,12 +102,12 @@ def _plain_notes(lines: list[bytes], options: Options, *, size_apart: bool) -> t
         if len(moves) < size * size:
             games.append((size, moves))
     if not games or (len(lines) < 3 and all(size == MIN_SIZE for size, _ in games)):
-        return ()
+        return True
     open_sizes = [size for size, moves in games if not _is_won(size, list(map(int, moves)), options)]
     if len(lines) == 1 and open_sizes and (size_apart or isqrt(len(moves) + 1) ** 2 != len(moves) + 1):
-        return () if options.k or usual_k(size, options.variant) < size else (NEEDS_K,)
+        return bool(options.k) or usual_k(size, options.variant) < size
     may_be_k = len(games) > 4 and len({moves[0] for _, moves in games}) == 1
-    return () if 2 * len(open_sizes) < len(lines) and not may_be_k else None
+    return True if 2 * len(open_sizes) < len(lines) and not may_be_k else None
 
 
 def _is_won(size: int, sectors: list[int], options: Options) -> bool:

@@ -133,6 +133,14 @@ class Conventions:
         return self.size if size is None else size, Moves(numbers, form)
 
 
+def stated_conventions(options: Options) -> Conventions:
+    """The conventions of a file that shows nothing beyond what the options state."""
+    given = {
+        name: value for name in (*BOARD_OPTIONS, "size") if (value := getattr(options, name)) is not None
+    }
+    return Conventions(given, None, options.size, 1 if options.base is None else options.base, options.base)
+
+
 def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list[str]]:
     """A file's conventions, and notes on them. Raises BrokenInput where one that matters is in doubt."""
     games = [record for record in sample if isinstance(record, Game) and record.moves.numbers]
@@ -249,9 +257,7 @@ def _possible_spellings(games: list[Game]) -> Iterator[str]:
 
 def _under(spelling: str | None, games: list[Game], options: Options) -> Conventions:
     """The size, and the first row and column, that the games show in one spelling."""
-    given = {name: getattr(options, name) for name in (*BOARD_OPTIONS, "size")}
-    given = {name: value for name, value in given.items() if value is not None}
-    found = Conventions(given, spelling, options.size, pair_base=options.base)
+    found = replace(stated_conventions(options), spelling=spelling, base=1)
     pairs = [
         moves.numbers for _, moves in map(found.spelled, games) if moves.form == "pairs" and moves.numbers
     ]

@@ -1,9 +1,7 @@
 """What a record says of its game: who played, who began, who won, and under which rule."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
@@ -24,7 +22,7 @@ from tictac.formats.result_words import (
 )
 from tictac.formats.spelling import as_text, is_padding
 from tictac.rules import Variant, Verdict
-from tictac.segments import Games, Labels
+from tictac.segments import Labels
 
 X, O = "x", "o"  # noqa: E741
 UNKNOWN = "?"  # in place of a name or a result
@@ -215,21 +213,6 @@ def labels_of(
     if not (x_name or o_name or claimed):
         return None, seating
     return Labels(o_name, x_name, claimed) if swapped else Labels(x_name, o_name, claimed), seating
-
-
-def with_labels(games: Games) -> Games:
-    """Games that were stored with nothing but tags, with the names and claims that those hold."""
-    if games.labels or not games.tags:
-        return games
-    return replace(games, labels=[_labels_of_tags(json.loads(tags)) if tags else None for tags in games.tags])
-
-
-def _labels_of_tags(tags: Mapping[str, str]) -> Labels | None:
-    """A code for the winner is left alone, as only the whole file shows what it means."""
-    labels, _ = labels_of(tags, names.roles_of(tuple(tags)))
-    if labels and labels.claimed and labels.claimed not in tuple(Verdict):
-        labels = labels._replace(claimed=USUAL_MEANINGS.get(labels.claimed))
-    return labels if labels and any(labels) else None
 
 
 def variant_in(value: object, *, gomoku: bool) -> Variant | None:

@@ -4,7 +4,7 @@ A record is still as it was written: `tictac.formats.conventions` supplies what 
 `line` is where an item starts, and `extent` is how many lines it takes up.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
@@ -67,18 +67,17 @@ class Skip(NamedTuple):
 Record = Game | Board | Bad
 
 
+ReadRecord = Callable[[int, str], Record | Skip]  # given the number of its first line, and its text
+
+
 class Block(NamedTuple):
-    """Many records, one on each line of `text`, left for a worker to parse."""
+    """Records that are cut apart but not read. `text` is as a segment's: one line for each."""
 
     lines: Sequence[int]
     text: bytes
-    read_line: Callable[[int, str], Record]
-    settings: Mapping[str, Any] | None  # for `line_reader`; None for lines as the judge takes them
+    reader: str  # the module in `readers` whose `record_reader` reads them
+    settings: str  # for that function, as JSON
     extent: int
-
-    def records(self, step: int = 1) -> Iterator[Record]:
-        texts = self.text.decode(errors="replace").split("\n")
-        return map(self.read_line, self.lines[::step], texts[::step])
 
 
 Item = Record | Skip | Block
@@ -97,10 +96,11 @@ class BrokenInput(InvalidRecord):
 
     reported = False
 
-    def when_iterated(self) -> Iterator[Any]:
-        """Put the break off until what came before it has been used."""
-        yield from ()
-        raise self
+
+def raising(error: Exception) -> Iterator[Any]:
+    """An iterator that raises an error when it is reached, so that what came before can be used first."""
+    yield from ()
+    raise error
 
 
 class Caution(str):
@@ -119,13 +119,19 @@ class Fit(NamedTuple):
     """How the start of a file fits a format."""
 
     layout: str
-    settings: Any = None  # for the same module's `read`
+    settings: Any = None  # for the same module's `cut`
     notes: Sequence[str] = ()
+    kind: Hashable = None  # small files are weighed together if this is equal: by default, their layout
+    is_explicit: bool = False  # the format leaves no doubt about the size, or where a move lies
+    is_plain: bool = False  # by itself, the file is known to need nothing inferred
 
 
-class Reading(NamedTuple):
+class InputFile(NamedTuple):
+    """One file, ready to be stored or judged. Exhaust or abandon its `segments` before taking the next."""
+
+    name: str
     layout: str
-    notes: tuple[str, ...]  # what was inferred
+    notes: Sequence[str]  # what was inferred or passed over
     segments: Iterator[Segment]
     lines: Mapping[str, int]  # how many went into records, and into each kind of skip; grows with `segments`
 

@@ -3,10 +3,10 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
-from tictac.formats.records import Bad, BrokenInput
+from tictac.formats.records import Bad, BrokenInput, raising
 
 HEAD_BYTES = 1 << 20  # what a file's format is decided from
 BLOCK_BYTES = 256 << 10
@@ -33,6 +33,11 @@ class Text(NamedTuple):
     name: str = ""
     first_line: int = 1
 
+    @property
+    def size(self) -> int | None:
+        """The length, if the head is all."""
+        return len(self.head) if self.rest is None else None
+
     def blocks(self) -> Iterator[bytes]:
         return chain((self.head,), self.rest or ())
 
@@ -47,9 +52,7 @@ class Text(NamedTuple):
 
     def head_only(self) -> "Text":
         """The head, as a text that breaks off there if more follows."""
-        return self._replace(
-            rest=self.rest and BrokenInput("truncated", "the head ends here").when_iterated()
-        )
+        return self._replace(rest=self.rest and raising(BrokenInput("truncated", "the head ends here")))
 
     def line_blocks(self) -> Iterator[tuple[range, bytes]]:
         """Blocks of whole lines, each line with its LF, and their numbers. A line that is cut never comes."""
@@ -120,6 +123,11 @@ def too_long(line: int) -> Bad:
     return Bad(line, "too_long", f"the record is over {MAX_RECORD_BYTES >> 20} MB long")
 
 
+def usual_records(record: str) -> re.Pattern[str]:
+    """The pattern for `Cursor.take_records`. `record` matches a whole one, and has no group."""
+    return re.compile(rf"(\s*+)({record})|.+", re.DOTALL)
+
+
 class Cursor:
     """A position in text whose line ends mean nothing, with one record's worth of it in view."""
 
@@ -148,6 +156,23 @@ class Cursor:
     def advance(self, end: int) -> None:
         self.line += self.buffer.count("\n", self.at, end)
         self.at = end
+
+    def take_records(self, usual: re.Pattern[str]) -> tuple[list[int], bytes, int, int] | None:
+        """Move past a run of records, if one starts here. `usual` is made by `usual_records`.
+
+        Returns the lines on which they start, their text as a block holds it, how many lines they take up,
+        and how many lie between them.
+        """
+        found = [each for each in usual.findall(self.buffer, self.at, self.at + BLOCK_BYTES) if each[1]]
+        if not found:
+            return None
+        parts = list(chain.from_iterable(found))
+        ends = list(map(str.count, parts, repeat("\n")))
+        lines = list(accumulate(ends, initial=self.line))[1::2]
+        between = sum(count - 1 for count in ends[0::2] if count)
+        self.advance(self.at + sum(map(len, parts)))
+        text = "\n".join([*map(str.replace, parts[1::2], repeat("\n"), repeat("\r")), ""])
+        return lines, text.encode(), self.claim() - between, between
 
     @property
     def limit(self) -> int:

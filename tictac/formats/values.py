@@ -12,9 +12,9 @@ from tictac.formats.drawing import is_board
 from tictac.formats.move_logs import Row
 from tictac.formats.moves import try_moves
 from tictac.formats.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
-from tictac.formats.records import Board, Game, Reading, attempt
+from tictac.formats.records import Board, Fit, Game, attempt
 from tictac.formats.samples import SAMPLE_ROWS
-from tictac.formats.segmenting import settle
+from tictac.formats.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.judging.single import check_game
 from tictac.options import Options
@@ -24,7 +24,7 @@ from tictac.segments import BoardState
 _GOMOKU_SIZE, _GOMOKU_K = 15, 5
 
 
-def read(values: Iterable[object], options: Options) -> Reading:
+def sniff(values: Iterable[object], options: Options, name: str) -> Sniffed:
     rows = (
         attempt(lambda line, value: Row(line, as_object(_as_json(value))), *each)
         for each in enumerate(values, 1)
@@ -36,7 +36,9 @@ def read(values: Iterable[object], options: Options) -> Reading:
         if error.code != "no_records":
             raise
         plans = []  # each value gets a reject of its own
-    return settle("values", (), read_objects(chain(first, rows), plans, options), options)
+    if not first:
+        return Sniffed.passed_over(name, "there are no values", options)
+    return Sniffed(name, Fit("values"), read_objects(chain(first, rows), plans, options), options, None)
 
 
 def state_of(value: object, options: Options) -> BoardState:

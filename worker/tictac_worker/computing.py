@@ -7,27 +7,22 @@ import numpy as np
 
 from tictac.analysis.matching import reviewed
 from tictac.batches import Batch, Lists, blank
-from tictac.chunk_format import Part
 from tictac.engine.answer import best_move
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, board_seconds
 from tictac.engine.stopping import Stop
 from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats import parsed
-from tictac.judging.batch import in_order, judge_parts
-from tictac.judging.text import WORTH_COMPILING
+from tictac.formats.batching import fault_columns, read_batches
+from tictac.judging.batch import in_order
 from tictac.lazy import lazy
 from tictac.options import Options, check_range
 from tictac.records import MOVES
-from tictac.segment_columns import fault_columns, places_of, tags_of
-from tictac.segments import Boards, BoardState, Fault, Games, Rejects, Rows
+from tictac.segments import BoardState, Fault, Part
 
 if TYPE_CHECKING:
     from tictac.engine import review
-    from tictac.formats import columnar
 else:
-    columnar = lazy("tictac.formats.columnar")
     review = lazy("tictac.engine.review")
 
 WORTH_LOOKING_UP = 0.001  # estimated seconds of search
@@ -36,41 +31,17 @@ WORTH_LOOKING_UP = 0.001  # estimated seconds of search
 def compute(
     parts: Sequence[Part], options: Options, stop: Stop, cached: Cache = uncached
 ) -> dict[str, Batch]:
-    """Return a chunk's verdicts, moves, mistakes and rejects under those names, leaving out what it lacks.
+    """Return a chunk's verdicts, moves, mistakes and rejects under those names.
 
     A bad record is a reject, never an error. Raises Stopped if `stop` is set during a search.
     """
-    results, rejects = {}, []
-    verdicts, parts = _parse_rows(parts)
-    if games := [(file, segment) for file, segment in parts if isinstance(segment, Games)]:
-        legal, illegal = judge_parts(games)
-        verdicts.append(legal)
-        rejects.append(illegal)
-    if verdicts:
-        results["verdicts"] = in_order(verdicts)
-        if options.review and results["verdicts"].count:
-            results |= review_games(results["verdicts"], options.nodes or DEFAULT_NODES, stop, cached)
-            results["verdicts"]["lost_at"] = results["reviews"]["lost_at"]
-    if boards := [(file, segment) for file, segment in parts if isinstance(segment, Boards)]:
-        results["moves"], illegal = _answer(boards, options, stop, cached)
-        rejects.append(illegal)
-    if unread := [(file, segment) for file, segment in parts if isinstance(segment, Rejects)]:
-        faults = [fault for _, segment in unread for fault in segment.faults]
-        rejects.append(Batch(places_of(unread) | fault_columns(faults)))
-    return results | ({"rejects": in_order(rejects)} if rejects else {})
-
-
-def _parse_rows(parts: Sequence[Part]) -> tuple[list[Batch], list[Part]]:
-    """Return the verdicts that compiled code finds for unparsed rows, and all other records, parsed."""
-    rows = [(file, segment) for file, segment in parts if isinstance(segment, Rows)]
-    if not rows:
-        return [], list(parts)
-    verdicts: list[Batch] = []
-    if sum(len(segment.text) for _, segment in rows) >= WORTH_COMPILING:
-        verdicts, rows = columnar.judge_rows(rows)
-    others: list[Part] = [part for part in parts if not isinstance(part[1], Rows)]
-    others += [(file, segment) for file, left in rows for segment in parsed([left])]
-    return verdicts, sorted(others, key=lambda part: (part[0], part[1].first))
+    games, boards, rejects = read_batches(parts)
+    results = {"verdicts": games}
+    if options.review and games.count:
+        results |= review_games(games, options.nodes or DEFAULT_NODES, stop, cached)
+        games["lost_at"] = results["reviews"]["lost_at"]
+    results["moves"], illegal = _answer(boards, options, stop, cached)
+    return results | {"rejects": in_order([rejects, illegal])}
 
 
 def review_games(games: Batch, nodes: int, stop: Stop, cached: Cache) -> dict[str, Batch]:
@@ -82,11 +53,9 @@ def review_games(games: Batch, nodes: int, stop: Stop, cached: Cache) -> dict[st
     return {"mistakes": mistakes, "reviews": Batch(reviewed(games, nodes) | stories)}
 
 
-def _answer(
-    parts: Sequence[tuple[int, Boards]], options: Options, stop: Stop, cached: Cache
-) -> tuple[Batch, Batch]:
+def _answer(boards: Batch, options: Options, stop: Stop, cached: Cache) -> tuple[Batch, Batch]:
     """Return the boards that have an answer, and the rejects."""
-    states = [state for _, segment in parts for state in segment.states]
+    states = boards.pop("state")
     answers: dict[int, dict[str, Any]] = {}
     faults: dict[int, Fault] = {}
     for row, state in enumerate(states):
@@ -97,14 +66,12 @@ def _answer(
             faults[row] = Fault(invalid.code, invalid.reason)
         except InvalidOption as invalid:
             faults[row] = Fault("bad_option", str(invalid))
-    places = places_of(parts)
-    moves = Batch(places, tags=tags_of([segment for _, segment in parts])).take(
-        np.array(list(answers), np.intp)
-    )
+    moves = boards.take(np.array(list(answers), np.intp))
     for name in next(iter(answers.values()), ()):
         values = [answer[name] for answer in answers.values()]
         moves[name] = Lists.of(values) if isinstance(values[0], list) else np.array(values)
     moves["tiles"] = Lists.of([read_tiles(states[row].board) for row in answers])
+    places = Batch({name: boards[name] for name in ("file", "record", "line")})
     return moves, Batch(places.take(np.array(list(faults), np.intp)) | fault_columns(list(faults.values())))
 
 

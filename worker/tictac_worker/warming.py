@@ -3,21 +3,27 @@
 import signal
 
 from tictac.engine import warm_up as warm_up_engine
-from tictac.engine.stopping import Stop
-from tictac.formats import read_text
-from tictac.judging.text import WORTH_COMPILING
+from tictac.formats import settle, sniff_text
+from tictac.formats.batching import WORTH_COMPILING, read_batches
+from tictac.formats.text import Text
 from tictac.options import Options
-from tictac_worker.computing import compute
+
+# For each scanner, the start of a file and a game
+_SAMPLES = (
+    (b"", b"3 1 4 2 5 3\n"),
+    (b"size,moves\n", b"3,1 4 2 5 3\n"),
+    (b"", b'{"size": 3, "moves": [1, 4]}\n'),
+    (b"", b"a1a2b1b2c1\n"),
+    (b"", b"(;SZ[15];B[hh])\n"),
+    (b"", b'[Size "15"]\n1. h8 *\n'),
+    (b"", b"Piskvorky 15x15\n8,8,0\nash\nbirch\n-1\n"),
+)
 
 
 def warm_up() -> None:
-    for header, game in (
-        (b"", b"3 1 4 2 5 3\n"),
-        (b"size,moves\n", b"3,1 4 2 5 3\n"),
-        (b"", b'{"size": 3, "moves": [1, 4]}\n'),
-    ):
-        reading = read_text(header + game * (2 * WORTH_COMPILING // len(game)), None, Options())
-        compute([(1, segment) for segment in reading.segments], Options(), Stop())
+    for start, game in _SAMPLES:
+        file = sniff_text(Text(start + game * (2 * WORTH_COMPILING // len(game))), options := Options(size=3))
+        read_batches([(1, segment) for each in settle([file], options) for segment in each.segments])
     warm_up_engine()
 
 

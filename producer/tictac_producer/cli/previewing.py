@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tictac.lazy import lazy
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import plural, safe, styled
-from tictac_producer.export import Export
+from tictac_producer.export import Export, to_json
 
 if TYPE_CHECKING:
     from tictac_producer import offline, previews
@@ -35,8 +35,21 @@ def _describe(preview: "previews.Preview") -> Iterator[str]:
     yield f"{styled(safe(preview.file), bold=True)}: {safe('; '.join([', '.join(found), *preview.notes]))}"
     if preview.lines:
         yield "  lines: " + ", ".join(f"{count:,} {what}" for what, count in preview.lines.items())
+    if preview.dialect:
+        yield "  dialect: " + safe(_settled(preview.dialect))[:LONGEST_LINE]
     for record in preview.first_records or ["no records"]:
         cut = len(record) > LONGEST_LINE and ": reject: " not in record
         yield "  " + safe(
             f"{record[: LONGEST_LINE // 2]} … {record[-LONGEST_LINE // 2 :]}" if cut else record
         )
+
+
+def _settled(dialect: dict[str, Any]) -> str:
+    """The reader's name, and those of its settings and conventions that are set."""
+    fields = {**dialect["settings"], **dialect["conventions"]}
+    return ", ".join(
+        [
+            dialect["reader"],
+            *(f"{name} {to_json(value)}" for name, value in fields.items() if value or name == "base"),
+        ]
+    )

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from tictac.formats import BrokenInput
-from tictac.formats.records import UNDECODED
+from tictac.formats.records import UNDECODED, raising
 from tictac.lazy import lazy
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Decoder:
             try:
                 block += b"".join(islice(blocks, 1))  # the first accent may lie at the very end of its block
             except BrokenInput as error:
-                blocks = error.when_iterated()
+                blocks = raising(error)
             self.encoding = _encoding_of(block, _declared_in(start))
         try:
             for text in codecs.iterdecode(chain((block,), blocks), self.encoding, "tictac.mark"):

@@ -1,13 +1,21 @@
-"""The walk through one source: containers are opened, and each file inside is read."""
+"""The walk through one source: containers are opened, and each file inside is sniffed."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO
 
-from tictac.formats import BrokenInput, Caution, Reading, read_blocks, read_parquet, read_text, refusal
+from tictac.formats import (
+    BrokenInput,
+    Caution,
+    InputFile,
+    Sniffed,
+    settle,
+    sniff_blocks,
+    sniff_parquet,
+    sniff_text,
+)
+from tictac.formats.text import Text
 from tictac.lazy import lazy
 from tictac.options import Options
-from tictac.segments import Segment
 from tictac_producer.reading import compression, limits, names, streams
 from tictac_producer.reading.decoding import Decoder
 from tictac_producer.reading.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of
@@ -26,18 +34,8 @@ else:
 _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
 
 
-class InputFile(NamedTuple):
-    """One file of a source. Exhaust or abandon its `segments` before taking the next file."""
-
-    name: str
-    layout: str
-    notes: tuple[str, ...]  # what was inferred or passed over
-    segments: Iterator[Segment]
-    lines: Mapping[str, int]  # how many went into records, and into each kind of skip; grows with `segments`
-
-
-def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
-    """Every file in `stream`, in order, however it is packed.
+def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Sniffed]:
+    """Every file in `stream`, in order, however it is packed. `tictac.formats.settle` takes them from here.
 
     Bad content becomes rejects. Only a failure of `stream` itself, or of the disk while a zip is
     spooled, is raised. The result does not depend on how the stream cuts its reads.
@@ -45,12 +43,18 @@ def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Input
     return streams.restoring_errors(_Walk(options).source(names.storable(name), stream))
 
 
+def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
+    """The same files, settled among themselves."""
+    return settle(sniff_source(name, stream, options), options)
+
+
 class _Walk:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.allowance = limits.Allowance()
+        self.archive = ""  # the one whose member is being opened
 
-    def source(self, name: str, file: BinaryIO) -> Iterator[InputFile]:
+    def source(self, name: str, file: BinaryIO) -> Iterator[Sniffed]:
         start = streams.read_fully(file, _FIRST_READ_BYTES)
         if len(start) < _FIRST_READ_BYTES:
             self.allowance.packed = len(start)
@@ -69,7 +73,7 @@ class _Walk:
         else:
             yield from self.open(name, Stream(streams.file_pieces(file, start, self.allowance)), 0)
 
-    def open(self, name: str, content: bytes | Stream, depth: int) -> Iterator[InputFile]:
+    def open(self, name: str, content: bytes | Stream, depth: int) -> Iterator[Sniffed]:
         try:
             kind = kind_of(content if isinstance(content, bytes) else content.peek(SIGNATURE_BYTES))
             if kind in CONTAINERS or kind == "parquet":
@@ -78,16 +82,16 @@ class _Walk:
             elif names.is_wanted(name, self.options):
                 if kind:
                     raise BrokenInput("unsupported", f"the file is {kind}")
-                yield InputFile(name, *self.text(name, content))
+                yield self.text(name, content)
         except BrokenInput as error:
             yield from self.report(name, error)
 
-    def report(self, name: str, error: BrokenInput) -> Iterator[InputFile]:
+    def report(self, name: str, error: BrokenInput) -> Iterator[Sniffed]:
         """A break shows in every layer around it, but is one reject."""
         if not error.reported:
-            yield InputFile(name, *refusal(error))
+            yield Sniffed.refused(name, error, self.options)
 
-    def container(self, name: str, kind: str, stream: Stream, depth: int) -> Iterator[InputFile]:
+    def container(self, name: str, kind: str, stream: Stream, depth: int) -> Iterator[Sniffed]:
         if depth > limits.MAX_NESTING:
             raise BrokenInput("too_deep", f"archives are nested more than {limits.MAX_NESTING} deep")
         if kind in COMPRESSIONS:
@@ -98,12 +102,11 @@ class _Walk:
             with streams.spooled(stream) as file:
                 yield from self.zip(name, file, depth) if kind == "zip" else self.parquet(name, file)
 
-    def parquet(self, name: str, file: SeekableFile) -> Iterator[InputFile]:
+    def parquet(self, name: str, file: SeekableFile) -> Iterator[Sniffed]:
         if names.is_wanted(name, self.options):
-            reading = read_parquet(file, self.options, name)
-            yield InputFile(name, *reading._replace(segments=streams.restoring_errors(reading.segments)))
+            yield _with_outside_errors(sniff_parquet(file, self.options, name))
 
-    def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[InputFile]:
+    def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[Sniffed]:
         members = zips.list_members(file)
         if not members:
             raise BrokenInput("empty", "the zip holds no files")
@@ -120,7 +123,7 @@ class _Walk:
                 else:
                     yield from self.open(inner, content, depth)
 
-    def tar(self, name: str, stream: Stream, depth: int) -> Iterator[InputFile]:
+    def tar(self, name: str, stream: Stream, depth: int) -> Iterator[Sniffed]:
         for path, content in tars.members(stream):
             if not (inner := self.admit(name, path)):
                 continue
@@ -130,23 +133,24 @@ class _Walk:
             for file in self.open(inner, content, depth):
                 yield file
                 # Which file reports a break must not depend on how much of this one the caller took.
-                deque(file.segments, maxlen=0)
+                file.skip_rest()
 
     def admit(self, archive: str, path: str | None) -> str | None:
         """A member's full name, unless it is passed over."""
         if self.allowance.spent:
             raise self.allowance.spent
         self.allowance.count_member()
+        self.archive = archive
         if path is None or names.is_clutter(path):
             return None
         name = names.member_name(archive, path)
         return None if self.options.exclude and names.is_excluded(name, self.options) else name
 
-    def unopened(self, name: str, error: BrokenInput) -> Iterator[InputFile]:
+    def unopened(self, name: str, error: BrokenInput) -> Iterator[Sniffed]:
         if names.is_wanted(name, self.options) or names.is_named_as_archive(name):
             yield from self.report(name, error)
 
-    def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[InputFile]:
+    def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[Sniffed]:
         sheets = workbooks.sheets(file, members, self.allowance)
         passed_over: dict[str, str] = {}
         any_read = any_visible = False
@@ -154,27 +158,32 @@ class _Walk:
             inner = name if len(sheets) == 1 else names.member_name(name, title)
             if names.is_excluded(inner, self.options):
                 continue
-            reading = self.text(inner, text, "utf-8")
-            if reading.layout in ("empty", "prose"):
+            sheet = self.text(inner, text, "utf-8")
+            if sheet.fit.layout in ("empty", "prose"):
                 passed_over[inner] = "passed over: the sheet holds no games or boards"
             elif is_hidden and any_visible:  # as a backup is; the data behind a summary must be read
                 passed_over[inner] = Caution("passed over: the sheet is hidden; unhide it to have it read")
             else:
                 any_read, any_visible = True, not is_hidden
-                yield InputFile(inner, *reading)
+                yield sheet
         if not any_read:
             raise BrokenInput("no_records", "no sheet of the workbook holds games or boards")
         for inner, note in passed_over.items():
-            yield InputFile(inner, "prose", (note,), iter(()), {})
+            yield Sniffed.passed_over(inner, note, self.options)
 
-    def text(self, name: str, content: bytes | Stream, encoding: str | None = None) -> Reading:
+    def text(self, name: str, content: bytes | Stream, encoding: str | None = None) -> Sniffed:
         decoder = Decoder(encoding or self.options.encoding)
         if isinstance(content, bytes):
-            reading = read_text(decoder.whole(content), None, self.options, name)
+            file = sniff_text(Text(decoder.whole(content), None, name), self.options)
         else:
-            reading = read_blocks(decoder.blocks(content.blocks()), self.options, name)
-            reading = reading._replace(segments=streams.restoring_errors(reading.segments))
-        if not decoder.encoding or decoder.encoding.startswith("utf") or self.options.encoding:
-            return reading
-        note = Caution(f"read as {decoder.encoding}; if names look wrong, give --encoding")
-        return reading._replace(notes=(*reading.notes, note))
+            file = _with_outside_errors(sniff_blocks(decoder.blocks(content.blocks()), self.options, name))
+        file.archive = self.archive
+        if decoder.encoding and not decoder.encoding.startswith("utf") and not self.options.encoding:
+            note = Caution(f"read as {decoder.encoding}; if names look wrong, give --encoding")
+            file.fit = file.fit._replace(notes=(*file.fit.notes, note))
+        return file
+
+
+def _with_outside_errors(file: Sniffed) -> Sniffed:
+    file.rest = streams.restoring_errors(file.rest)
+    return file

@@ -8,11 +8,15 @@ from typing import NamedTuple
 import pytest
 
 from tests.support.naive import naive_judge
-from tictac import InvalidRecord, best_move, judge
-from tictac.formats import Caution, parsed
-from tictac.judging.text import judge_line
+from tictac import best_move, judge
+from tictac.formats import Caution, settle, sniff_values
+from tictac.formats.batching import read_batches
+from tictac.formats.conventions import Conventions
+from tictac.formats.dialect import Dialect
+from tictac.formats.entries import read_entries
+from tictac.formats.evidence import Play
 from tictac.options import Options
-from tictac.segments import Boards, Games
+from tictac.segments import BoardState, Segment
 from tictac_producer.reading import read_source
 
 SHARED = Path(__file__).parents[4] / "shared"
@@ -69,6 +73,34 @@ def read(data, name="input", **options):
     ]
 
 
+def parts_of(data, name="input", **options):
+    """The segments of text or bytes, as a chunk holds them."""
+    stream = io.BytesIO(data.encode() if isinstance(data, str) else data)
+    files = enumerate(read_source(name, stream, Options(**options)), 1)
+    return [(number, segment) for number, file in files for segment in file.segments]
+
+
+def plain_lines(text, base=1, **given):
+    """Lines of a size and moves as one segment, however they look."""
+    given = {name: value for name, value in given.items() if value is not None}
+    dialect = Dialect("plain", conventions=Conventions(given, base=base))
+    return Segment(1, range(text.count(b"\n")), text, dialect.to_json())
+
+
+def batched(parts, *, compiled):
+    """Each record of the batches as its kind and its fields, without those that are null or 0."""
+    return [
+        (kind, {name: value for name, value in zip(batch, row, strict=True) if value})
+        for kind, batch in read_batches(parts, compiled=compiled)._asdict().items()
+        for row in zip(*(column.tolist() for column in batch.values()), strict=True)
+    ]
+
+
+def values_read(values):
+    (file,) = settle([sniff_values(values, Options(), "")], Options())
+    return list(records_of("", file.segments))
+
+
 def cautions(text, **options):
     file = next(read_source("a", io.BytesIO(text.encode()), Options(**options)))
     return [note for note in file.notes if isinstance(note, Caution)]
@@ -77,34 +109,25 @@ def cautions(text, **options):
 def records_of(name, segments):
     """Also checks what every run of segments promises."""
     number = 1
-    for segment in parsed(segments):
+    for segment in segments:
         assert segment.first == number
-        assert len(segment.lines) > 0
-        if isinstance(segment, Games):
-            *texts, end = segment.text.split(b"\n")
-            assert end == b""
-            contents = [_game(text, segment) for text in texts]
-        elif isinstance(segment, Boards):
-            json.dumps(segment.states, allow_nan=False)
-            contents = [{"state": state} for state in segment.states]
-        else:
-            contents = [fault._asdict() for fault in segment.faults]
-        tags = getattr(segment, "tags", None) or [None] * len(contents)
-        labels = getattr(segment, "labels", None) or [None] * len(contents)
-        for line, content, tag, said in zip(segment.lines, contents, tags, labels, strict=True):
-            record = Record(name, number, line, tags=tag and json.loads(tag), labels=said, **content)
+        assert segment.text.count(b"\n") == len(segment.lines) > 0
+        assert segment.text.endswith(b"\n")
+        for line, (content, tags, said) in zip(segment.lines, read_entries(segment), strict=True):
+            record = Record(name, number, line, tags=tags, labels=said, **_fields(content))
             texts = [name, record.reason or "", *(record.tags or {}), *(record.tags or {}).values()]
             assert b"\0" not in "".join(texts).encode()
             yield record
             number += 1
 
 
-def _game(text, segment):
-    try:
-        game, moves = judge_line(text, segment)
-        return {"game": (game.size, moves), "k": game.k, "variant": game.variant}
-    except InvalidRecord as error:
-        return {"code": error.code, "reason": error.reason}
+def _fields(content):
+    if isinstance(content, Play):
+        return {"game": (content.size, list(content.moves)), "k": content.k, "variant": content.variant}
+    if isinstance(content, BoardState):
+        json.dumps(content, allow_nan=False)
+        return {"state": content}
+    return content._asdict()
 
 
 def summary(records):

@@ -12,6 +12,7 @@ import pytest
 from tests.producer.reading.test_containers import GAME, TEXT, zipped
 from tests.tictac.formats.support import read, summary
 from tictac.formats import move_logs
+from tictac.formats.entries import ENTRIES
 from tictac.formats.text import BLOCK_BYTES, Cursor, Text
 from tictac.options import Options
 from tictac_producer.reading import limits, read_source
@@ -141,7 +142,9 @@ def test_clean_text_is_framed_in_blocks_with_ranges():
         assert [line for segment in segments for line in segment.lines] == list(
             range(1, step * 200_000 + 1, step)
         )
-        assert b"".join(segment.text for segment in segments) == TEXT * 200_000
+        unread = b"".join(segment.text for segment in segments if segment.dialect != ENTRIES)
+        assert unread == TEXT * (count := unread.count(b"\n"))
+        assert count > 199_990  # but for the games that the end of a block cuts in two
 
 
 def test_a_long_log_of_moves_streams_unless_its_games_are_scattered(monkeypatch):

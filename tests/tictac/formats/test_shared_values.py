@@ -7,9 +7,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.tictac.formats.support import read, records_of, summary
-from tictac.formats import arrow_tables, read_values
-from tictac.options import Options
+from tests.tictac.formats.support import read, summary, values_read
+from tictac.formats import arrow_tables
 
 NOTE = "n" * 100_000
 GAME = (3, [1, 4, 2, 5, 3])
@@ -62,7 +61,7 @@ def test_parquet_past_the_limit_is_refused(shape, store_schema):
     ],
 )
 def test_a_frame_past_the_limit_is_refused(frame):
-    assert summary(list(records_of("", read_values(frame(), Options()).segments))) == ["too_large"]
+    assert summary(values_read(frame())) == ["too_large"]
 
 
 @pytest.mark.parametrize("is_frame", [True, False])

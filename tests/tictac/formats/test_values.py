@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.tictac.formats.support import records_of, summary
+from tests.tictac.formats.support import summary, values_read
 from tictac import InvalidOption, InvalidRecord, best_move
-from tictac.formats import check_options, parse_board, read_values
+from tictac.formats import check_options, parse_board
 from tictac.options import Options
 
 BOARD = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]
@@ -93,7 +93,7 @@ def test_each_value_is_one_record():
         {"size": 3, "moves": (5,)},
         "x",
     ]
-    records = list(records_of("", read_values(iter(values), Options()).segments))
+    records = values_read(iter(values))
     assert [record.line for record in records] == [1, 2, 3, 4, 5, 6]
     assert summary(records) == [BOARD, BOARD, "not_a_board", "not_a_board", (3, [5]), "not_a_board"]
 

@@ -6,12 +6,8 @@ import random
 import pytest
 
 from tests.support.naive import naive_judge
-from tests.tictac.formats.support import cautions, read
-from tests.tictac.formats.test_columnar import stored
+from tests.tictac.formats.support import batched, cautions, parts_of, read
 from tests.tictac.formats.writers import numbers, pgn_moves, sgf_moves
-from tictac.formats import parsed, read_text
-from tictac.options import Options
-from tictac_worker import computing
 
 PLAYERS = ["Leo", "Max", "Bob", "Bob Jr", "Andrew", "O'Neil", "White", "bot-1", "张三"]
 WINS = [
@@ -224,12 +220,10 @@ def test_white_first_without_results_is_warned_of():
 @pytest.mark.parametrize("kind", ["csv", "jsonl"])
 @pytest.mark.parametrize("column", [(), ("altair_name=white",)])
 @pytest.mark.parametrize("result", [*RESULTS][:4])
-def test_the_compiled_reader_agrees(kind, column, result, monkeypatch):
-    monkeypatch.setattr(computing, "WORTH_COMPILING", 0)
+def test_the_compiled_reader_agrees(kind, column, result):
     text = archive(kind, CHESS, "white", RESULTS[result], 400).encode()
-    segments = list(read_text(text, None, Options(column=column)).segments)
-    compiled = stored([(1, segment) for segment in segments])
-    assert compiled == stored([(1, segment) for segment in parsed(segments)])
+    compiled = batched(parts := parts_of(text, column=column), compiled=True)
+    assert compiled == batched(parts, compiled=False)
     assert [(row["altair_name"], row["ezio_name"]) for _, row in compiled] == [
         each[:2] for each in truth(400)
     ]

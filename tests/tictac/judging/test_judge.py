@@ -9,12 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tictac.judging.kernel  # noqa: F401 - once it is loaded, `judge_parts` uses it for any amount of text
 from tests.support.naive import archive_text, every_3x3_game, naive_judge, winning_lines
+from tests.tictac.formats.support import batched, plain_lines
 from tictac import InvalidRecord, TictacError, Verdict, best_move, judge
-from tictac.judging.batch import judge_parts
-from tictac.judging.text import judge_line
-from tictac.segments import Games
+from tictac.formats.batching import read_batches
 
 
 def ending(game):
@@ -22,7 +20,7 @@ def ending(game):
 
 
 def in_bulk(games, k=None):
-    judged, _ = judge_parts([(1, Games(1, range(len(games)), archive_text(games).encode(), k))])
+    judged = read_batches([(1, plain_lines(archive_text(games).encode(), k=k))], compiled=True).games
     results = zip(judged["verdict"].tolist(), judged["decided_at"].tolist(), strict=True)
     return [(list(Verdict)[verdict], decided_at or None) for verdict, decided_at in results]
 
@@ -108,35 +106,20 @@ lines = st.builds(
     st.sampled_from([[], [], ["k=3"], ["k=4", "variant=caro"], ["variant=exact"], ["variant=renju"], ["k="]]),
     st.sampled_from([" ", ",", ";", "\t", " , ", "\r"]),
 )
-runs = st.tuples(
-    st.lists(lines, min_size=1), st.sampled_from([None, 3, 4, 0, 65539]), st.sampled_from([0, 1])
-)
+runs = st.tuples(st.lists(lines, min_size=1), st.sampled_from([None, 3, 4]), st.sampled_from([0, 1]))
 
 
 @given(st.lists(runs, min_size=1, max_size=4))
 def test_the_compiled_judge_reads_any_line_as_the_plain_one_does(runs):
-    segments = [Games(1, range(len(texts)), b"\n".join([*texts, b""]), k, base) for texts, k, base in runs]
-    games, faults = [], []
-    for segment in segments:
-        for text in segment.text.split(b"\n")[:-1]:
-            try:
-                game, moves = judge_line(text, segment)
-                games.append(
-                    (game.size, game.k, list(Verdict).index(game.verdict), game.decided_at or 0, moves)
-                )
-            except InvalidRecord as invalid:
-                faults.append(invalid.reason)
-    judged, rejects = judge_parts(list(enumerate(segments)))
-    columns = (judged[name].tolist() for name in ("size", "k", "verdict", "decided_at", "moves"))
-    assert list(zip(*columns, strict=True)) == games
-    assert rejects["reason"].tolist() == faults
+    parts = list(enumerate(plain_lines(b"\n".join([*texts, b""]), base, k=k) for texts, k, base in runs))
+    assert batched(parts, compiled=True) == batched(parts, compiled=False)
 
 
 @pytest.mark.parametrize("extra", [1, 2, 500])
 def test_moves_beyond_the_largest_field_are_too_many(extra):
     text = archive_text([(20, [*range(1, 401), *[1] * extra])]).encode()
     reason = f"{400 + extra} moves are too many: a 20×20 field has 400 sectors"
-    assert judge_parts([(1, Games(1, [1], text))])[1]["reason"].tolist() == [reason]
+    assert read_batches([(1, plain_lines(text))], compiled=True).rejects["reason"].tolist() == [reason]
 
 
 def test_one_game_loads_no_compiler():

@@ -3,21 +3,23 @@ import random
 
 import pytest
 
-import tictac.judging.kernel  # noqa: F401 - once it is loaded, `judge_parts` uses it for any amount of text
 from tests.support.naive import winning_lines
+from tests.tictac.formats.support import plain_lines
 from tictac import InvalidOption, InvalidRecord, Verdict, judge
-from tictac.judging.batch import judge_parts
-from tictac.judging.text import game_line
-from tictac.segments import Games
+from tictac.formats.batching import read_batches
 
 
 def ending(game):
     return game.verdict, game.decided_at
 
 
+def game_line(size, moves, k=None, variant=None):
+    return f"{size} {' '.join(map(str, moves))}" + f" k={k}" * bool(k) + f" variant={variant}" * bool(variant)
+
+
 def in_bulk(games):
     text = "".join(game_line(*game) + "\n" for game in games).encode()
-    judged, rejects = judge_parts([(1, Games(1, range(len(games)), text))])
+    judged, _, rejects = read_batches([(1, plain_lines(text))], compiled=True)
     assert rejects.count == 0
     results = zip(judged["verdict"].tolist(), judged["decided_at"].tolist(), strict=True)
     return [(list(Verdict)[verdict], decided_at or None) for verdict, decided_at in results]

@@ -18,7 +18,7 @@ from tictac.options import Options
 
 LAYOUTS = ("cells", "table")
 
-read = table.read
+cut = table.cut
 
 
 def sniff(text: Text, options: Options) -> Fit | None:

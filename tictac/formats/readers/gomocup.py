@@ -4,17 +4,19 @@ A `.psq` record is a header, the moves from 1, the two programs, an end code and
 `2,Renju`. A `.rec` record is the two programs and then the moves from 0. Both list the programs by colour.
 """
 
+import json
 import re
-from collections.abc import Iterator
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats.evidence import Play, most
-from tictac.formats.gomoku import GomokuRecords, read_grouped
+from tictac.formats.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
 from tictac.formats.labels import name_in, variant_in
 from tictac.formats.moves import sectors_of
-from tictac.formats.records import Fit, Game, Item, Moves, shown
+from tictac.formats.records import Fit, Game, Item, Moves, ReadRecord, attempt, shown
 from tictac.formats.spelling import square_size
 from tictac.formats.text import Line, Text
 from tictac.formats.writing import NO_OPENING
@@ -26,17 +28,45 @@ LAYOUTS = ("psq", "rec")
 
 _REC_SIZE = 20
 _HEADER = re.compile(r"\W*+piskvor\w*+\s++(\d{1,9})\s*+x\s*+(\d{1,9})", re.IGNORECASE)
-_HEADERS = re.compile(rb"piskvor\w{0,9}\s{1,9}\d", re.IGNORECASE)
+_HEADERS = re.compile(rb"piskvor\w{0,9}\s{1,9}\d")
 _MOVE = re.compile(r'"?(-?\d{1,9})\s*+[,;\t]\s*+(-?\d{1,9})((?>\s*+[,;\t]\s*+-?[\d.]++)*+)[,;"\s]*+')
 _NAME = re.compile(r"[^,]{0,3}[^\W\d][^,]*+|[^\d,]++,.*")
 _END_CODE = re.compile(r"[-+]?\d++")
 _RESULT = re.compile(r"([012?])(?:,(.*))?")
-_LEAGUE_FOLDER = re.compile(r"(?i)(?:^|/)((?:freestyle|fastgame|standard|renju|caro)[-_ \d]*+)/[^/]*+$")
-_WINNER_IN_NAME = re.compile(r"(?i)(?:^|/)\d+_\d+_\d+_([012])\.psq$")
-_TOURNAMENT_NAME = re.compile(r"(?i)(?:^|/)\d++x\d++-\d++\(\d++\)\.psq$")
+_LEAGUE_FOLDER = re.compile(r"(?i)(?:freestyle|fastgame|standard|renju|caro)[-_ \d]*+")
+# Gomocup's judge ends a name with the winning colour. Piskvork's tournaments have names of the second kind.
+_TELLING_NAME = re.compile(r"(?i)(?:\d++_\d++_\d++_([012])|\d++x\d++-\d++\(\d++\))\.psq")
 _CLAIMS = (Verdict.STALE, Verdict.ALTAIR, Verdict.EZIO)
 _USUAL_END = "-1"  # of network tournaments, of Gomocup's judge and of games saved by hand, however they ended
 _NORMAL_END = "0"  # a line, a foul or a full field, in a tournament on one machine
+
+
+_PSQ = Fit("psq", "psq", is_explicit=True)
+
+# A header starts a `.psq` record, and so does a move after the end code of another.
+_HEADER_LINE = rb"[^\w\n]*+(?i:piskvor\w*+[ \t]++\d{1,9}[ \t]*+x[ \t]*+\d)"
+_MOVE_LINE = rb'[ \t"]*+-?\d++ *+, *+-?\d++ *+,[-\d.,;" \t]*+\n'
+_END_LINES = rb'[ \t]*+(?:-1|(?!%s|"?-?\d++ *+[,;\t])\S.*+\n\s*+[-+]?\d++)[ \t]*+\n' % _HEADER_LINE
+_NO_START = rb"(?>(?!%s|%s).*+\n)*+" % (_HEADER_LINE, _MOVE_LINE)
+_PSQ_RECORD = re.compile(
+    rb"(%s)((?:.*+\n(?>\d++,.*+\n|(?!%s|%s).*+\n)*+(?:%s%s)?)?)"
+    % (_NO_START, _HEADER_LINE, _END_LINES, _END_LINES, _NO_START)
+)
+_STARTS_AS_PSQ = re.compile(rb"(?:%s.*+\n){0,4}?%s%s" % (BLANK_LINES, BLANK_LINES, _HEADER_LINE))
+# A name after a move starts a `.rec` record.
+_NAME_LINE = rb"[ \t]*+(?:[^,\n]{0,3}[^\x00-@\[-^`{-\x7f][^,\n]*+\n|[^\d,\n]++,)"
+_REC_RECORD = re.compile(
+    rb"(%s)((?:.*+\n(?>(?![^,\n]*+,.*+\n%s%s).*+\n)*+(?:.*+\n)?)?)" % (BLANK_LINES, BLANK_LINES, _NAME_LINE)
+)
+
+
+class _File(NamedTuple):
+    """The layout, and what a file's name and folder say of its game."""
+
+    layout: str
+    league: str | None
+    claimed: str | None
+    is_from_tournament: bool
 
 
 class _Parts(NamedTuple):
@@ -48,45 +78,43 @@ class _Parts(NamedTuple):
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
+    if options.layout == "psq" or (not options.layout and _STARTS_AS_PSQ.match(text.head)):
+        return _PSQ
     lines = [line.strip() for _, line in text.start(400) if line.strip() and not line.startswith("```")]
-    if options.layout == "psq" or (not options.layout and any(map(_HEADER.match, lines[:5]))):
-        return Fit("psq", "psq")
     moves = [line for line in lines[2:] if not _NAME.fullmatch(line)]
     has_names = all(re.fullmatch(r"[^,;\t]*[^\W\d][^,;\t]*", line[:200]) for line in lines[:2])
     are_timed = has_names and most(_MOVE.fullmatch(line) and line.count(",") == 2 for line in moves)
     if options.layout or (are_timed and (len(moves) > 4 or text.name.lower().endswith(".rec"))):
-        return Fit("rec", "rec", [] if options.size else [f"the field is taken as {_REC_SIZE}×{_REC_SIZE}"])
+        return Fit(
+            "rec",
+            "rec",
+            [] if options.size else [f"the field is taken as {_REC_SIZE}×{_REC_SIZE}"],
+            is_explicit=True,
+        )
     return None
 
 
-def read(text: Text, settings: str, options: Options) -> Iterator[Item]:
-    records, is_rec = GomokuRecords(options), settings == "rec"
+def cut(text: Text, settings: str, options: Options) -> Iterator[Item]:
+    folder, _, name = text.name.rpartition("/")
     # The name of a file that holds several games is not about one of them.
-    is_alone = len(_HEADERS.findall(text.head)) == 1
-    name = text.name if is_alone else text.name[: text.name.rfind("/") + 1]
-    return read_grouped(
-        text,
-        _starts_rec if is_rec else _starts_psq,
-        lambda line, lines: _game(line, lines, is_rec, name, records, options),
-    )
+    found = _TELLING_NAME.fullmatch(name) if len(_HEADERS.findall(text.head.lower())) == 1 else None
+    written = _settings(settings, folder.rpartition("/")[2], found and found[1], bool(found and not found[1]))
+    return cut_grouped(text, _REC_RECORD if settings == "rec" else _PSQ_RECORD, "gomocup", written)
 
 
-def _starts_rec(line: str, above: list[Line]) -> bool:
-    return not above or (bool(_NAME.fullmatch(line)) and len(above) > 1 and "," in above[-1][1])
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    records, file = GomokuRecords(options), _File(**settings)
+    return lambda line, text: attempt(_game, line, lines_of_record(line, text), file, records, options)
 
 
-def _starts_psq(line: str, above: list[Line]) -> bool:
-    """A header starts a game, and so does a move after the end of one."""
-    is_over = not above or any(
-        each == _USUAL_END or (_END_CODE.fullmatch(each) and not _MOVE.fullmatch(before))
-        for (_, before), (_, each) in pairwise(above[-5:])
-    )
-    return bool(_HEADER.match(line) or (is_over and line.count(",") > 1 and _MOVE.fullmatch(line)))
+@lru_cache(maxsize=64)
+def _settings(layout: str, folder: str, winner: str | None, is_from_tournament: bool) -> str:
+    league = variant_in(folder, gomoku=True) if _LEAGUE_FOLDER.fullmatch(folder) else None
+    return json.dumps(_File(layout, league, winner and _CLAIMS[int(winner)], is_from_tournament)._asdict())
 
 
-def _game(
-    line: int, lines: list[Line], is_rec: bool, file_name: str, records: GomokuRecords, options: Options
-) -> Item:
+def _game(line: int, lines: list[Line], file: _File, records: GomokuRecords, options: Options) -> Item:
+    is_rec = file.layout == "rec"
     size, base = options.size or _REC_SIZE, options.base or 0
     if not is_rec:
         if not (header := _HEADER.match(lines[0][1])):
@@ -100,11 +128,10 @@ def _game(
     if not isinstance(game, Game):
         return game
     result = next(filter(None, map(_RESULT.fullmatch, parts.trailer)), None)
-    folder = _LEAGUE_FOLDER.search(file_name)
-    league = variant_in(result and result[2], gomoku=True) or variant_in(folder and folder[1], gomoku=True)
+    league = variant_in(result and result[2], gomoku=True) or file.league
     play = Play(size, tuple(game.moves.numbers), game.k, options.variant or league)
     altair, ezio = map(name_in, parts.programs) if len(parts.programs) == 2 else (None, None)
-    claimed = _claim(play, parts, result[1] if result else "?", file_name)
+    claimed = _claim(play, parts, result[1] if result else "?", file)
     return game._replace(variant=league, labels=Labels(altair, ezio, claimed))
 
 
@@ -138,14 +165,14 @@ def _end_of(texts: list[str], is_rec: bool) -> int:
     return next((at for at in after_moves if not is_rec and _END_CODE.fullmatch(texts[at])), len(texts))
 
 
-def _claim(play: Play, parts: _Parts, result: str, file_name: str) -> Verdict | None:
+def _claim(play: Play, parts: _Parts, result: str, file: _File) -> str | None:
     """The result that a record states. `result` is its trailer's 0, 1 or 2, or else `?`.
 
     The trailer counts from whoever moved first after a set opening, whose length is not recorded. So 1 and 2
     are colours only where there was no opening, and otherwise say no more than that somebody won.
     """
-    if winner := _WINNER_IN_NAME.search(file_name):
-        return _CLAIMS[int(winner[1])]
+    if file.claimed:
+        return file.claimed
     if result == "0":
         return Verdict.STALE
     decided_at, verdict = play.end(1) if play.is_legal(1) else (0, Verdict.UNFINISHED)
@@ -154,7 +181,7 @@ def _claim(play: Play, parts: _Parts, result: str, file_name: str) -> Verdict | 
     last_mover = Verdict.ALTAIR if len(play.moves) % 2 else Verdict.EZIO
     if result == "?":
         is_forfeit = stops and parts.end_code not in (None, _NORMAL_END)
-        return last_mover if is_forfeit and _TOURNAMENT_NAME.search(file_name) else None
+        return last_mover if is_forfeit and file.is_from_tournament else None
     if parts.is_timed:
         return verdict if decided_at == len(play.moves) else last_mover
     # A record without times comes from no manager, unless the game was forfeited right after its opening.

@@ -51,7 +51,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     return Fit("grid", False)
 
 
-def read(text: Text, settings: bool, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: bool, options: Options) -> Iterator[Item]:
     return _boards(text.lines(), possible_symbols(options.tiles), back_to_back=settings)
 
 

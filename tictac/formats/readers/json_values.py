@@ -3,8 +3,9 @@
 Records may stand alone, in an array, in an array under a key (`{"games": […]}`), or under keys of their own.
 """
 
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -16,10 +17,20 @@ from tictac.formats import loose_json, names, objects
 from tictac.formats.fields import GAME_KINDS, Plan
 from tictac.formats.loose_json import COMMENT, GAP, STRING
 from tictac.formats.move_logs import Log, Row
-from tictac.formats.records import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Item, Record, Skip, attempt
+from tictac.formats.records import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Item, ReadRecord, Skip, attempt
 from tictac.formats.samples import SAMPLE_ROWS
 from tictac.formats.spelling import looks_like_game
-from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, OVERLONG, Cursor, Line, Text, lines_of, too_long
+from tictac.formats.text import (
+    BLOCK_BYTES,
+    MAX_DEPTH,
+    MAX_RECORD_BYTES,
+    OVERLONG,
+    Cursor,
+    Line,
+    Text,
+    lines_of,
+    too_long,
+)
 from tictac.options import Options
 
 LAYOUTS = ("jsonl", "json")
@@ -57,39 +68,63 @@ def sniff(text: Text, options: Options) -> Fit | None:
         values += islice((row.fields for row in rows if isinstance(row, Row)), SAMPLE_ROWS)
     plans = objects.plan_objects(values, options)
     settings = layout, text.first_line, plans, mode(list(map(tuple, values)) or [()])
-    return Fit(layout, settings, plans.notes() if isinstance(plans, Log) else [])
+    return Fit(layout, settings, plans.notes() if isinstance(plans, Log) else [], ("json", *settings[3]))
 
 
-def read(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
     layout, first_line, plans, keys = settings
     yield TITLE._replace(extent=first_line - text.first_line)
     text = text.from_line(first_line)
-    # The producer needs boards and reviewed games parsed, to know how much work they are.
-    games = [] if isinstance(plans, Log) else plans
-    are_games = games and all(plan.kind in GAME_KINDS for _, plan in games)
-    if layout == "json" or not are_games or options.only or options.review:
+    if isinstance(plans, Log) or not plans or any(plan.kind not in GAME_KINDS for _, plan in plans):
         rows = _lines(text.lines()) if layout == "jsonl" else _Document(text).rows(options)
         yield from objects.read_objects(rows, plans, options)
         return
-    usual = {tuple(each): plan for each, plan in games}.get(keys, Plan("", []))
-    shared = {"plans": plans, "names": keys, "plan": usual, "options": options.given()}
-    read_line = line_reader(shared)
+    by_keys = {tuple(each): plan._asdict() for each, plan in plans}
+    written = json.dumps({"plans": list(by_keys.items()), "names": keys, "plan": by_keys.get(keys)})
+    if layout == "json":
+        yield from _as_lines(_Document(text).rows(options), written)
+        return
     for numbers, block in text.line_blocks():
         if block.startswith(b"{") and not _NO_OBJECT.search(block):
-            yield Block(numbers, block, read_line, shared, len(numbers))
+            yield Block(numbers, block, "json_values", written, len(numbers))
         else:
-            yield from objects.read_objects(_lines(lines_of(numbers, block)), plans, options)
+            yield from _as_lines(_lines(lines_of(numbers, block)), written)
 
 
-def line_reader(settings: dict[str, Any]) -> Callable[[int, str], Record]:
-    """What reads one line of a block, in a worker too."""
-    read_value = objects.ObjectReader(settings["plans"], Options(**settings["options"])).read
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    read_value = objects.ObjectReader(
+        [(keys, Plan(**plan)) for keys, plan in settings["plans"]], options
+    ).read
     return lambda number, line: attempt(lambda _: read_value(number, _value(line)), number)
+
+
+def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
+    """Gather objects into blocks of JSON Lines."""
+    lines, text, extent, broken = list[int](), bytearray(), 0, None
+    try:
+        for row in rows:
+            if lines and (isinstance(row, Bad) or len(text) >= BLOCK_BYTES):
+                yield Block(lines, bytes(text), "json_values", settings, extent)
+                lines, text, extent = [], bytearray(), 0
+            if isinstance(row, Row):
+                lines.append(row.line)
+                text += f"{json.dumps(row.fields)}\n".encode()
+                extent += row.extent
+            else:
+                yield row
+    except BrokenInput as error:
+        broken = error
+    if lines:
+        yield Block(lines, bytes(text), "json_values", settings, extent)
+    if broken:
+        raise broken
 
 
 def _first_line(text: Text) -> int:
     """The line on which JSON starts, after any title. 0 if the file is something else."""
     start = text.head[: 64 << 10].decode(errors="ignore")
+    if "[" not in start and "{" not in start:
+        return 0
     if (skipped := _BETWEEN.match(start)) and _START.match(start, skipped.end()):
         return text.first_line
     is_damaged = False  # a record, and so no title

@@ -4,10 +4,11 @@ Labels may stand around a game on one line. The sample is read in each way that 
 way wins unless another gives better games.
 """
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tictac.formats import clean_text, names
 from tictac.formats.conventions import trial
@@ -18,7 +19,20 @@ from tictac.formats.labels import O, X, side_of
 from tictac.formats.line_parts import Row, Splitter, first_token, survey
 from tictac.formats.moves import parse_moves, try_moves
 from tictac.formats.planning import COLUMN_ADVICE
-from tictac.formats.records import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Game, Item, Skip, attempt
+from tictac.formats.readers.plain import variant_named
+from tictac.formats.records import (
+    BLANK,
+    TITLE,
+    Bad,
+    Block,
+    BrokenInput,
+    Fit,
+    Game,
+    Item,
+    ReadRecord,
+    Skip,
+    attempt,
+)
 from tictac.formats.spelling import (
     SIZES,
     SQUARE,
@@ -30,7 +44,6 @@ from tictac.formats.spelling import (
 )
 from tictac.formats.text import Line, Text, lines_of
 from tictac.judging.single import check_game
-from tictac.judging.text import variant_named
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 
@@ -38,6 +51,8 @@ LAYOUTS = ("one-line", "two-line", "wrapped", "moves", "table")
 
 _DOCUMENT = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)[^/]*$|\.(?:md|rst|html?|py|cs|java|js|cpp|c)$")
 _TWO_LINE_GAMES = re.compile(rb"^(?>[0-9][0-9]?\n[0-9]++[ \t,;]++[0-9].*\n)++", re.MULTILINE)
+_MAY_BE_NO_RECORD = re.compile(rb'\n(?!["(\[]*+\w)|\n[^0-9\n]*+(?![0-9])')
+_MAY_BE_LONE = re.compile(rb"\n(?![0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9])")
 _LABELS = Interpreter(Plan("moves", []), Options())
 
 Rows = Iterable[Row | Skip | Block]
@@ -83,12 +98,22 @@ def sniff(text: Text, options: Options) -> Fit | None:
         if is_unsized and weight(as_play(row.tokens) for row in splitter.rows(lines)):  # or do they state it?
             raise BrokenInput("needs_size", "the lines seem to hold moves without a size; give --size")
     notes = [f"line {body.first_line} holds a count or a size"] * (shape.first_line > body.first_line)
-    return Fit(shape.name, shape, notes)
+    return Fit(
+        shape.name, shape, notes, ("lines", shape.splitter.labels) if shape.splitter.has_tags else "lines"
+    )
 
 
-def read(text: Text, settings: Shape, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: Shape, options: Options) -> Iterator[Item]:
     yield TITLE._replace(extent=settings.first_line - text.first_line)
     yield from _framed(_rows(text.from_line(settings.first_line), settings, options.size), settings)
+
+
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    splitter = Splitter(**{**settings["splitter"], "labels": tuple(settings["splitter"]["labels"])})
+    shape = Shape(**{**settings, "splitter": splitter})
+    return lambda number, line: (
+        _game(row, shape) if isinstance(row := splitter.split(number, line), Row) else row
+    )
 
 
 def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
@@ -285,9 +310,10 @@ def _rows(text: Text, shape: Shape, given_size: int | None) -> Rows:
             yield (row := shape.splitter.split(*line))
             after_lone = _is_lone(row) if isinstance(row, Row) else after_lone
 
-    def read_line(number: int, line: str) -> Game | Bad:
-        return _game(Splitter().rows([(number, line)])[0], shape._replace(layout="one-line"))
-
+    # Titles without a number cannot recur in a block that `_has_record_on_each_line`.
+    splitter = {**shape.splitter._asdict(), "titles": []}
+    settings = json.dumps({**shape._asdict(), "splitter": splitter, "first_line": 1})
+    by_line = shape.name in ("one-line", "moves", "table") and "0" not in "".join(shape.splitter.titles)
     size = (shape.size or given_size) if shape.layout == "moves" else 0
     may_pass = not (shape.spelled or shape.splitter.has_tags or shape.layout == "wrapped" or size is None)
     for numbers, block in text.line_blocks():
@@ -296,17 +322,25 @@ def _rows(text: Text, shape: Shape, given_size: int | None) -> Rows:
             above, below = tidy.count(b"\n", 0, run.start()), len(numbers) - tidy.count(b"\n", run.end())
             joined = run[0].replace(b"\n", b"%c") % ((ord(" "), ord("\n")) * ((below - above) // 2))
             yield from split(lines_of(numbers, tidy[: run.start()]))
-            yield Block(numbers[above:below:2], joined, read_line, None, below - above)
+            yield clean_text.plain_block(numbers[above:below:2], joined, below - above)
             yield from split(lines_of(numbers[below:], tidy[run.end() :]))
         elif (
             tidy and shape.layout != "two-line" and not after_lone and clean_text.has_game_on_each_line(tidy)
         ):
             tidy = b"%d " % size + tidy[:-1].replace(b"\n", b"\n%d " % size) + b"\n" if size else tidy
-            yield Block(numbers, tidy, read_line, None, len(numbers))
+            yield clean_text.plain_block(numbers, tidy, len(numbers))
+        elif by_line and not after_lone and _has_record_on_each_line(block, shape):
+            yield Block(numbers, block, "lines", settings, len(numbers))
         elif not block.strip(b" \n"):
             yield BLANK._replace(extent=len(numbers))
         else:
             yield from split(lines_of(numbers, block))
+
+
+def _has_record_on_each_line(block: bytes, shape: Shape) -> bool:
+    """Whether no line of a block can be blank, a comment, or a size whose moves follow on the next."""
+    doubtful = _MAY_BE_LONE if shape.name == "one-line" else _MAY_BE_NO_RECORD
+    return b"#" not in block and b"//" not in block and not doubtful.search(b"\n" + block, 0, len(block))
 
 
 def _framed(rows: Rows, shape: Shape) -> Iterator[Item]:

@@ -1,12 +1,13 @@
 """Gomoku in the style of PGN: headers such as `[Black "ash"]`, then numbered moves, perhaps with a swap."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.gomoku import GomokuRecords, read_grouped
+from tictac.formats.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
 from tictac.formats.moves import parse_moves
-from tictac.formats.records import Fit, Item, shown
+from tictac.formats.records import Fit, Item, ReadRecord, attempt, shown
 from tictac.formats.spelling import SQUARE
 from tictac.formats.text import Line, Text
 from tictac.options import Options
@@ -21,25 +22,35 @@ _RESULTS = ("1-0", "0-1", "1:0", "0:1", "0-0", "1/2-1/2", "1/2", "½-½", "½", 
 _CHOICES = ("white", "black", "swap", "swap1", "swap2", "--")  # a turn in which no stone is laid
 _LONGEST_OPENING = 5
 
+# A game starts with its headers, or with the first moves after a result. So does a repeated first header.
+_HEADER_LINE = rb'[ \t]*+(?!\[%)(?:\[|.*"\][ \t]*+\n)'
+_MOVE_LINE = rb".*\d\.[ \t]*+[a-uA-U]\d"
+_LAST_LINE = rb".*(?:%s)[ \t]*+\n(?=%s%s)" % (
+    "|".join(map(re.escape, _RESULTS)).encode(),
+    BLANK_LINES,
+    _MOVE_LINE,
+)
+_HEADERS = rb"(?=%s)[ \t]*+(?P<first>\S++).*+\n(?>%s(?=%s)(?![ \t]*+(?P=first)\s).*+\n)*+" % (
+    _HEADER_LINE,
+    BLANK_LINES,
+    _HEADER_LINE,
+)
+_MOVES = rb"(?>(?!%s|%s).*+\n)*+(?:(?!%s).*+\n)?" % (_HEADER_LINE, _LAST_LINE, _HEADER_LINE)
+_RECORD = re.compile(rb"((?>(?!%s|%s).*+\n)*+)((?:%s)?%s)" % (_HEADER_LINE, _MOVE_LINE, _HEADERS, _MOVES))
+
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    lines = [line.strip() for _, line in text.start(20) if line.strip()]
+    lines = [line.strip() for _, line in text.start(20) if line.strip()] if b"[" in text.head else []
     return Fit("pgn") if options.layout or any(map(_HEADER.match, lines[:3])) else None
 
 
-def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
+    return cut_grouped(text, _RECORD, "pgn", "{}")
+
+
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     records = GomokuRecords(options)
-    return read_grouped(text, _starts_game, lambda line, lines: _game(line, lines, records))
-
-
-def _starts_game(line: str, above: list[Line]) -> bool:
-    last = above[-1][1] if above else ""
-    if line.startswith("[") or line.endswith('"]'):
-        is_repeated = any(each[:100].split()[0] == line[:100].split()[0] for _, each in above[:50])
-        return not line.startswith("[%") and (
-            is_repeated or not (last.startswith("[") or last.endswith('"]'))
-        )
-    return (not above or last.endswith(_RESULTS)) and bool(re.search(r"\d\.\s*+[a-uA-U]\d", line))
+    return lambda line, text: attempt(_game, line, lines_of_record(line, text), records)
 
 
 def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:

@@ -3,16 +3,29 @@
 Each of these elements is parsed by itself, so that memory stays flat and damage to one spares the others.
 """
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.labels import variant_in
 from tictac.formats.moves import parse_moves, sectors_of
-from tictac.formats.records import BrokenInput, Fit, Game, Item, Moves, Skip, attempt, shown
-from tictac.formats.text import Cursor, Text
+from tictac.formats.records import (
+    Block,
+    BrokenInput,
+    Fit,
+    Game,
+    Item,
+    Moves,
+    ReadRecord,
+    Skip,
+    attempt,
+    shown,
+)
+from tictac.formats.text import Cursor, Text, usual_records
 from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
@@ -35,11 +48,32 @@ _BETWEEN = re.compile(rf"(?>[^<]++|<!--(?>(?!<!--|-->)(?s:.))*+-->|(?!{_OPENING}
 _NEXT = re.compile(r"<(?:game|player|tournament|rule)\s|</(?:games|players|tournaments|rules)>")
 _EMPTY_ELEMENT = re.compile(r"""<(?>[^<>"']++|"[^"<]*+"|'[^'<]*+')*+(?<=/)>""")
 _CATEGORIES = {"1": Variant.RENJU, "2": Variant.EXACT}
-_REFERENCES = {"black": "player", "white": "player", "tournament": "tournament", "rule": "rule"}
+REFERENCES = {"black": "player", "white": "player", "tournament": "tournament", "rule": "rule"}
 _CLAIMS = {"1": Verdict.ALTAIR, "0": Verdict.EZIO, "0.5": Verdict.STALE}
 _AROUND = Skip("markup, rules, players or tournaments")
 
-Listed = dict[tuple[str, str], tuple[str, Variant | None]]  # by kind and id: the name, and a rule's variant
+_USUAL = usual_records(r"<game\s[^<>]*+(?<!/)>(?>[^<]++|</?(?:move|info)\b)*+</game>")
+_MOST_SENT_BYTES = 4 << 20  # of the lists, with every chunk. The producer reads the games under longer ones
+
+
+@dataclass
+class _Lists:
+    """The players, tournaments and rules that games refer to by id."""
+
+    names: dict[str, dict[str, str]] = field(
+        default_factory=lambda: {kind: {} for kind in REFERENCES.values()}
+    )
+    variants: dict[str, str | None] = field(default_factory=dict)  # of the rules
+
+    def add(self, kind: str, element: Any, first_ids: dict[str, str]) -> None:
+        """`first_ids` holds, by name, the first player who has it."""
+        number, names = element.get("id", ""), self.names[kind]
+        name = names[number] = " ".join(filter(None, (element.get("name"), element.get("surname")))).strip()
+        if kind == "rule":
+            self.variants[number] = _variant_of(element)
+        if kind == "player" and name and (first := first_ids.setdefault(name, number)) != number:
+            # Two players of one name must be rated as two.
+            names.update({each: f"{name} (#{each})" for each in (first, number) if names[each] == name})
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
@@ -49,36 +83,43 @@ def sniff(text: Text, options: Options) -> Fit | None:
         raise BrokenInput(
             "unsupported", "the file is XML or HTML, but not RIF; save its records as CSV or JSON"
         )
-    return Fit("rif")
+    return Fit("rif", is_explicit=True)
 
 
-def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
-    cursor, records, room = Cursor(text), GomokuRecords(options), MAX_LISTED_BYTES
-    listed: Listed = {}
-    first_ids: dict[str, str] = {}  # by a player's name
+def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
+    cursor, records, lists, first_ids = Cursor(text), GomokuRecords(options), _Lists(), dict[str, str]()
+    size, written = 0, ""  # of the lists; they are written out anew only for many games
     while cursor.skip(_BETWEEN, may_be_long=True):
         if not (opening := re.compile(_OPENING).match(cursor.buffer, cursor.at)):
             raise BrokenInput(
                 "unsupported", f"line {cursor.line} declares an XML entity, and those are not expanded"
             )
         yield _AROUND._replace(extent=cursor.claim(above=True))
+        if run := cursor.take_records(_USUAL):
+            lines, usual, extent, between = run
+            if written or size < min(_MOST_SENT_BYTES, 16 * len(usual)):
+                yield Block(lines, usual, "rif", written := written or json.dumps(vars(lists)), extent)
+            else:
+                for line, markup in zip(lines, usual.decode().split("\n"), strict=False):
+                    yield attempt(_game, line, markup, lists, records, options, extent=extent)
+                    extent = 0
+            yield _AROUND._replace(extent=between)
+            continue
         kind, line, start, end = opening[1], cursor.line, cursor.at, _end_of(cursor, opening[1])
         if end == len(cursor.buffer) and cursor.broken:
             break
         markup = cursor.buffer[start:end]
         cursor.advance(end)
         if kind in ("game", "move"):  # moves by themselves have lost their game's opening tag
-            yield attempt(_game, line, markup, listed, records, options, extent=cursor.claim())
+            yield attempt(_game, line, markup, lists, records, options, extent=cursor.claim())
             continue
         try:
             element = _parsed(markup)
         except InvalidRecord:
             continue  # the games that refer to it show its id
-        name = " ".join(filter(None, (element.get("name"), element.get("surname")))).strip()
-        listed[kind, element.get("id")] = name, _variant_of(element) if kind == "rule" else None
-        if kind == "player" and name:
-            _tell_apart(listed, name, {first_ids.setdefault(name, element.get("id")), element.get("id")})
-        if (room := room - len(markup[:1000]) - len(name)) < 0:
+        lists.add(kind, element, first_ids)
+        size, written = size + len(markup), ""
+        if size > MAX_LISTED_BYTES:
             raise BrokenInput(
                 "too_large", f"the lists of players and tournaments are over {MAX_LISTED_BYTES >> 20} MB"
             )
@@ -87,11 +128,9 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
         raise cursor.broken
 
 
-def _tell_apart(listed: Listed, name: str, ids: set[str]) -> None:
-    """Add their ids to the name that two players share, so that they are rated as two."""
-    for each in ids if len(ids) > 1 else ():
-        if listed["player", each][0] == name:
-            listed["player", each] = f"{name} (#{each})", None
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    lists, records = _Lists(**settings), GomokuRecords(options)
+    return lambda line, text: attempt(_game, line, text, lists, records, options)
 
 
 def _end_of(cursor: Cursor, kind: str) -> int:
@@ -121,20 +160,20 @@ def _variant_of(rule: Any) -> Variant | None:
     return named or _CATEGORIES.get(rule.get("category"))
 
 
-def _game(line: int, markup: str, listed: Listed, records: GomokuRecords, options: Options) -> Item:
+def _game(line: int, markup: str, lists: _Lists, records: GomokuRecords, options: Options) -> Item:
     element = _parsed(markup)
     if element.tag != "game":
         raise InvalidRecord("corrupt", "the XML is malformed: these moves stand outside a game")
     headers = dict(element.attrib) | {child.tag: child.text or "" for child in element if child.tag != "move"}
-    rule = listed.get(("rule", headers.get("rule", "")))
-    if not options.variant and not (rule and rule[1]):
-        stated = shown(rule[0] if rule else headers.get("rule", ""))
+    rule = headers.get("rule", "")
+    if not options.variant and not lists.variants.get(rule):
+        stated = shown(lists.names["rule"].get(rule, rule))
         raise InvalidRecord(
             "bad_option", f"the rule {stated} is unknown; give --variant to judge it by another"
         )
-    for name, kind in _REFERENCES.items():
-        if name in headers and (found := listed.get((kind, headers[name]))):
-            headers |= {f"{name}_id": headers[name], name: found[0]}
+    for name, kind in REFERENCES.items():
+        if name in headers and (found := lists.names[kind].get(headers[name])) is not None:
+            headers |= {f"{name}_id": headers[name], name: found}
     size = options.size or _SIZE
     moves = parse_moves(element.findtext("move", "").strip())
     if moves.numbers and moves.form != "squares":
@@ -143,4 +182,4 @@ def _game(line: int, markup: str, listed: Listed, records: GomokuRecords, option
     if not isinstance(game, Game):
         return game
     labels = (game.labels or Labels())._replace(claimed=_CLAIMS.get(headers.get("bresult", "")))
-    return game._replace(variant=rule and rule[1], labels=labels)
+    return game._replace(variant=lists.variants.get(rule), labels=labels)

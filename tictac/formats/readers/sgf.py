@@ -1,16 +1,18 @@
 """SGF: one game or a collection. Of a game with variations, the main line is read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from random import Random
+from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.evidence import Play
 from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.moves import checked_turns, in_turn
-from tictac.formats.records import Bad, Fit, Game, Item, Moves, Skip, attempt, shown
+from tictac.formats.records import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
 from tictac.formats.spelling import parse_size
-from tictac.formats.text import Cursor, Text, too_long
+from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
 
@@ -29,20 +31,35 @@ _TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?>\[(?>[^\]\\]++|\\.)*+\]\
 _VALUE = re.compile(r"\[((?>[^\]\\]++|\\.)*+)\]", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _POINT = re.compile(r"[a-z][a-z]")
-_NO_TAGS = frozenset({"FF", "GM", "CA", "SZ", "ST", "AB", "AW", "B", "W"})
+NO_TAGS = frozenset({"FF", "GM", "CA", "SZ", "ST", "AB", "AW", "B", "W"})
 _AROUND = Skip("text between games")
+
+
+def _whole_game(depth: int) -> str:
+    """A pattern for what follows a game's first bracket, with variations so deep, and no root in a value."""
+    value = r"\[(?>[^\]\\(]++|\((?!\s*+;)|\\.)*+\]"
+    variation = rf"|\((?=\s*+;\s*+[BW]\[){_whole_game(depth - 1)}" if depth else ""
+    return rf"(?>[^()\[]*+{value}{variation}|[^()\[]++)*+\)"
+
+
+_USUAL = usual_records(rf"\((?=\s*+;){_whole_game(8)}")
 
 Node = dict[str, list[str]]
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    return Fit("sgf") if options.layout or _START.match(text.head) else None
+    return Fit("sgf", is_explicit=True) if options.layout or _START.match(text.head) else None
 
 
-def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
     cursor, records, goes_by_lines = Cursor(text), GomokuRecords(options), False
     while cursor.skip(_BETWEEN_GAMES, may_be_long=True):
         yield _AROUND._replace(extent=cursor.claim(above=True))
+        if run := cursor.take_records(_USUAL):
+            lines, usual, extent, between = run
+            yield Block(lines, usual, "sgf", "{}", extent)
+            yield _AROUND._replace(extent=between)
+            continue
         line, limit = cursor.line, cursor.limit
         # A game that has lost a bracket must not swallow the next, so none reaches past the next root.
         # Where roots cannot be told from variations, lines stand in for them once there has been damage.
@@ -65,6 +82,15 @@ def read(text: Text, settings: None, options: Options) -> Iterator[Item]:
     yield _AROUND._replace(extent=cursor.claim())
     if cursor.broken:
         raise cursor.broken
+
+
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    records = GomokuRecords(options)
+
+    def read(line: int, text: str) -> Item:
+        return _game(line, _main_line(text.replace("\r", "\n"), 0, len(text))[0], records, options)
+
+    return partial(attempt, read)
 
 
 def _main_line(text: str, at: int, limit: int) -> tuple[list[Node], int]:
@@ -99,7 +125,7 @@ def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options
         reason = f"the record is of another game, GM[{kind[:9]}]; give --k 5 if it is gomoku all the same"
         raise InvalidRecord("unsupported", reason)
     size = parse_size(root["SZ"][0].replace(":", "x")) if "SZ" in root else options.size or _USUAL_SIZE
-    headers = {"PB": "", "PW": ""} | {name: " ".join(root[name]) for name in root if name not in _NO_TAGS}
+    headers = {"PB": "", "PW": ""} | {name: " ".join(root[name]) for name in root if name not in NO_TAGS}
     headers |= {name: node[name][0] for node in nodes for name in ("PB", "PW", "RE", "RU") if name in node}
     for side, winner in ("BW", "WB"):
         if any(node.get(side) == [_RESIGN] for node in nodes) and not headers.get("RE"):

@@ -49,7 +49,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     for base, skipped in product((None, 1, 0) if options.base is None else (None, options.base), (0, 1)):
         settings, games = Settings(splitter, body.first_line, skipped, base), list[list[Token]]()
         with suppress(BrokenInput):
-            games += (game for game, _ in _cut(iter(sample[skipped:]), settings, options))
+            games += (game for game, _ in _games_in(iter(sample[skipped:]), settings, options))
         whole = [game for game in games if base is not None or _full_length(game, 0)]
         complete = [game for game in whole if as_play(_texts(game), options.k).grade == COMPLETE]
         if not skipped or head != body.head or _texts(sample[:1]) == [str(len(games))]:
@@ -64,11 +64,11 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if is_one_game and alone.size != options.size:  # the first number may be a move on the given field
         is_one_game = alone.grade > without_size.grade
     if options.layout or is_one_game or (is_proven and (is_column or ignores_lines)):
-        return Fit("stream", settings, ["the first number is a count"] * settings.skipped)
+        return Fit("stream", settings, ["the first number is a count"] * settings.skipped, kind="lines")
     return None
 
 
-def read(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
     counted, last_line = text.first_line - 1, 0
 
     def numbers() -> Iterator[Token]:
@@ -77,7 +77,7 @@ def read(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
             last_line = token.line
             yield from [token] if token.text else ()
 
-    for tokens, is_short in _cut(islice(numbers(), settings.skipped, None), settings, options):
+    for tokens, is_short in _games_in(islice(numbers(), settings.skipped, None), settings, options):
         line, end = tokens[0].line, tokens[-1].line
         yield _BETWEEN._replace(extent=max(line - 1 - counted, 0))
         reason = f"the game has only {len(tokens) - 1} moves before the next begins"
@@ -118,7 +118,9 @@ def _tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
     yield Token("", number - is_ended)
 
 
-def _cut(tokens: Iterator[Token], settings: Settings, options: Options) -> Iterator[tuple[list[Token], bool]]:
+def _games_in(
+    tokens: Iterator[Token], settings: Settings, options: Options
+) -> Iterator[tuple[list[Token], bool]]:
     """Each record's tokens, and whether it is a legal game that lacks moves."""
     held: list[Token] = []
     broken: BrokenInput | None = None

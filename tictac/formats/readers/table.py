@@ -1,8 +1,9 @@
 """Tables with a header: CSV, TSV, Markdown and the like."""
 
 import csv
+import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, takewhile
 from statistics import mode
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from tictac.formats.records import (
     Fit,
     Game,
     Item,
+    ReadRecord,
     Record,
     Skip,
     attempt,
@@ -97,7 +99,12 @@ def sniff(text: Text, options: Options) -> Fit | None:
             sample.check_given_names()
             if plan := plan_or_log(sample):
                 columns, first_line = fitted(columns, plan, rows), text.first_line + index + 1
-                return Fit("table", Settings(first_line, header, delimiter, columns, plan), plan.notes())
+                return Fit(
+                    "table",
+                    Settings(first_line, header, delimiter, columns, plan),
+                    plan.notes(),
+                    tuple(header),
+                )
         except BrokenInput as error:
             refusal = refusal or error
     if refusal:
@@ -105,7 +112,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     return None
 
 
-def read(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
     first_line, header, delimiter, columns, plan = settings
     yield TITLE._replace(extent=first_line - text.first_line)
     text, body = text.from_line(first_line), _Body(header, delimiter)
@@ -114,22 +121,20 @@ def read(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
         moves = (Row(r.line, columns.fields(r.cells), r.extent) if isinstance(r, Cells) else r for r in rows)
         yield from read_log(moves, plan, options)
         return
-    shared = {**columns._asdict(), "delimiter": delimiter, "plan": plan, "options": options.given()}
-    read_row, read_line = _row_reader(shared), line_reader(shared)
-    # The producer needs boards and reviewed games parsed, to know how much work they are.
-    may_pass = plan.kind in GAME_KINDS and delimiter in ",;\t" and not (options.only or options.review)
+    shared = {**columns._asdict(), "delimiter": delimiter, "plan": plan._asdict()}
+    read_row, written = _row_reader(shared, options), json.dumps(shared)
+    may_pass = plan.kind in GAME_KINDS and delimiter in ",;\t"
     for is_plain, blocks in groupby(text.line_blocks(), lambda block: may_pass and body.is_plain(block[1])):
         if is_plain:
-            yield from (Block(numbers, block, read_line, shared, len(numbers)) for numbers, block in blocks)
+            yield from (Block(numbers, block, "table", written, len(numbers)) for numbers, block in blocks)
             continue
         for row in body.rows(chain.from_iterable(lines_of(*block) for block in blocks)):
             item = read_row(row) if isinstance(row, Cells) else row
             yield Skip("totals", row.extent) if isinstance(row, Cells) and _is_totals(row, item) else item
 
 
-def line_reader(settings: dict[str, Any]) -> Callable[[int, str], Record]:
-    """What reads one line of a block, in a worker too."""
-    read_row = _row_reader(settings)
+def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    read_row = _row_reader(settings, options)
 
     def read_line(number: int, line: str) -> Record:
         row = row_of(number, line, settings["delimiter"])
@@ -148,9 +153,9 @@ def fitted(columns: Columns, plan: Plan | Log, rows: list[list[str]]) -> Columns
     return Columns(columns.names, max(max(taken) + 1, min(mode(map(len, rows)), len(columns.names))))
 
 
-def _row_reader(settings: dict[str, Any]) -> Callable[[Cells], Record]:
+def _row_reader(settings: Mapping[str, Any], options: Options) -> Callable[[Cells], Record]:
     columns = Columns(*map(settings.__getitem__, Columns._fields))
-    read_fields = Interpreter(Plan(*settings["plan"]), Options(**settings["options"])).read
+    read_fields = Interpreter(Plan(**settings["plan"]), options).read
     return lambda row: attempt(read_fields, row.line, columns.fields(row.cells), extent=row.extent)
 
 

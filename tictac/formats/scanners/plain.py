@@ -1,33 +1,58 @@
-"""The compiled reader of games as plain lines. Any other text it leaves for plain Python."""
+"""Scanning games as plain lines of numbers."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tictac.batches import Batch, Lists
 from tictac.compiling import compiled, internal
-from tictac.rules import MAX_SIZE, Variant
+from tictac.formats.dialect import Dialect
+from tictac.formats.scanners.moves import (
+    COMMA,
+    NEWLINE,
+    NINE,
+    RETURN,
+    SEMICOLON,
+    SPACE,
+    TAB,
+    ZERO,
+    Bytes,
+    Offsets,
+    Small,
+    number_at,
+)
+from tictac.judging.batch import judge_batch
+from tictac.rules import Variant
 
-Bytes = NDArray[np.uint8]
-Small = NDArray[np.int16]
-Offsets = NDArray[np.int64]
-
-TOO_LARGE = MAX_SIZE * MAX_SIZE + 2  # stands for any number that no game has
-ZERO, NINE, NEWLINE, LETTER_A, LETTER_K, EQUALS = b"09\nak="
-SPACE, TAB, RETURN, COMMA, SEMICOLON = b" \t\r,;"
+LETTER_K, EQUALS = b"k="
 
 _VARIANTS = np.array([list(f"variant={variant}\n".encode().ljust(40)) for variant in Variant], np.uint8)
 
 
+def scan(text: bytes, count: int, dialect: Dialect) -> Batch:
+    """Return the legal games, judged, each with its `row`."""
+    given = dialect.conventions.given
+    ks = np.full(count, given.get("k", 0), np.int16)
+    variants = np.full(count, list(Variant).index(given["variant"]) if "variant" in given else -1, np.int16)
+    sizes, offsets, moves = (
+        np.empty_like(ks),
+        np.zeros(count + 1, np.int64),
+        np.empty(len(text) // 2, np.int16),
+    )
+    _scan_lines(np.frombuffer(text, np.uint8), dialect.conventions.base, sizes, ks, variants, offsets, moves)
+    games = Batch(size=sizes, k=ks, variant=variants, moves=Lists(offsets, moves[: offsets[-1]]))
+    return judge_batch(Batch(games, row=np.arange(count)))
+
+
 @compiled
-def scan_lines(
-    text: Bytes, bases: Small, sizes: Small, ks: Small, variants: Small, offsets: Offsets, moves: Small
+def _scan_lines(
+    text: Bytes, base: int, sizes: Small, ks: Small, variants: Small, offsets: Offsets, moves: Small
 ) -> None:
-    """Read the lines of `tictac.judging.text` into columns. A line that is not plain gets no moves.
+    """Read the lines into columns. A line that is not plain gets no moves.
 
     A line's own k replaces the one in `ks`. Its own variant counts where `variants` holds -1.
     """
     at = kept = 0
     for game in range(len(sizes)):
-        size, plain, shift = -1, True, 1 - bases[game]
+        size, plain, shift = -1, True, 1 - base
         while True:
             byte = text[np.uintp(at)]
             if ZERO <= byte <= NINE:
@@ -56,16 +81,6 @@ def scan_lines(
         at += 1
         kept = kept if plain else offsets[game]
         sizes[game], variants[game], offsets[game + 1] = size, max(variants[game], 0), kept
-
-
-@internal
-def number_at(text: Bytes, at: int) -> tuple[int, int]:
-    """Where the digits that start at `at` end, and their value."""
-    number = 0
-    while at < len(text) and ZERO <= text[np.uintp(at)] <= NINE:
-        number = min(number * 10 + text[np.uintp(at)] - ZERO, TOO_LARGE)
-        at += 1
-    return at, number
 
 
 @internal

@@ -8,11 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.compiling import compiled, internal
-from tictac.judging.scanning import (
+from tictac.formats.scanners.moves import (
+    BACKSLASH,
+    CLOSE,
     COMMA,
+    DOT,
     LETTER_A,
     NEWLINE,
     NINE,
+    OPEN,
     SEMICOLON,
     SPACE,
     ZERO,
@@ -20,12 +24,13 @@ from tictac.judging.scanning import (
     Offsets,
     Small,
     number_at,
+    square,
 )
 
 Places = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
-QUOTE, BACKSLASH, COLON, DOT, DASH, BAR, TILDE, OPEN, CLOSE, OPEN_OBJECT, CLOSE_OBJECT = b'"\\:.-|~[]{}'
+QUOTE, COLON, DASH, BAR, TILDE, OPEN_OBJECT, CLOSE_OBJECT = b'":-|~{}'
 
 
 @compiled
@@ -120,20 +125,20 @@ def scan_moves(
     text: Bytes,
     starts: Places,
     ends: Places,
-    sizes: Small,
     base: int,
     is_json: bool,
+    kept: Flags,
     offsets: Offsets,
     moves: Small,
 ) -> None:
-    """Read a column of all moves, or a column for each. A game that is not plain gets no moves."""
+    """Read a column of all moves, or a column for each. A game that is not plain or `kept` gets no moves."""
     count, columns = 0, len(starts)
-    for game in range(len(sizes)):
-        for column in range(columns):
+    for game in range(len(offsets) - 1):
+        for column in range(columns * kept[game]):
             start, end = starts[column, game], ends[column, game]
             if start == end:
                 continue
-            after = _cell_moves(text, start, end, sizes[game], base, is_json, columns == 1, moves, count)
+            after = _cell_moves(text, start, end, base, is_json, columns == 1, moves, count)
             is_mixed = (text[start] > NINE) != (text[starts[0, game]] > NINE) or (
                 columns > 1 and text[start] == QUOTE
             )
@@ -150,7 +155,6 @@ def _cell_moves(
     text: Bytes,
     at: int,
     end: int,
-    size: int,
     base: int,
     is_json: bool,
     is_whole: bool,
@@ -174,9 +178,7 @@ def _cell_moves(
         at, number = number_at(text, start)
         if not 0 < at - start < 4 - lettered or (text[np.uintp(start)] == ZERO and at > start + 1):
             return -1
-        if lettered and not (0 <= col < size and 0 < number <= size):
-            return -1
-        moves[np.uintp(count)] = (number - 1) * size + col + 1 if lettered else number + 1 - base
+        moves[np.uintp(count)] = square(number - 1, col) if lettered else number + 1 - base
         count += 1
         if at == end or (
             not is_whole and not lettered and at + 2 == end and text[at] == DOT and text[at + 1] == ZERO

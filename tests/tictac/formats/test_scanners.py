@@ -1,0 +1,174 @@
+"""Each scanner gives what the format's own reader does, and takes all the usual records."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+
+from tests.tictac.formats import writers
+from tests.tictac.formats.support import batched, parts_of, random_game
+from tictac.formats import scanners
+
+NAMES = ["ash", "Mean", "Пётр", "birch, jr", 'the "rock"', " padded ", "?", "", "X", "a\\b", "007", "😀", "1"]
+ODD = [
+    None,
+    "",
+    "x",
+    1.5,
+    2.0,
+    -1,
+    True,
+    [1],
+    {"a": 1},
+    "\0",
+    "\ud800",
+    "9" * 40,
+    "3x3",
+    " 3",
+    "5,1 2,2",
+    "ash",
+]
+EXTRAS = {
+    "id": lambda rng, game: rng.randrange(10**6),
+    "black": lambda rng, game: rng.choice(NAMES),
+    "white": lambda rng, game: rng.choice(NAMES),
+    "first": lambda rng, game: rng.choice(["X", "O", game.get("white"), ""]),
+    "o_first": lambda rng, game: rng.choice([True, False, None, 1]),
+    "winner": lambda rng, game: rng.choice(["X", "O", "draw", "1-0", 1, 2, None, game.get("black")]),
+    "k": lambda rng, game: rng.choice([3, 3, 4, 5, None]),
+    "variant": lambda rng, game: rng.choice(["exact", "caro", "freestyle", "renju", "blitz", None]),
+    "seconds": lambda rng, game: rng.random(),
+}
+SPELLINGS = {
+    "spaces": lambda size, moves: " ".join(map(str, moves)),
+    "dashes": lambda size, moves: "-".join(map(str, moves)),
+    "list": lambda size, moves: moves,
+    "from 0": lambda size, moves: [move - 1 for move in moves],
+    "squares": lambda size, moves: "".join(
+        f"{chr(97 + (move - 1) % size)}{(move - 1) // size + 1}" for move in moves
+    ),
+    "columns": lambda size, moves: moves,
+}
+
+
+def archive(rng, kind, spelling, damage):
+    extras = (
+        [name for name in EXTRAS if rng.random() < 0.6] if damage else ["id", "black", "white", "seconds"]
+    )
+    sizes, has_size = rng.choice([[3], [5], [3, 4, 5]]), rng.random() < 0.8 or not damage
+    games = []
+    for _ in range(400):
+        size, moves = random_game(rng, rng.choice(sizes if has_size else sizes[:1]), stop_at_win=True)
+        game = {"size": size} if has_size else {}
+        if rng.random() < damage:
+            moves[rng.randrange(len(moves))] = rng.choice([moves[0], 0, 99])
+        if spelling == "columns":
+            game |= {f"move{at + 1}": move for at, move in enumerate((moves + [None] * 25)[:25])}
+        else:
+            game["moves"] = SPELLINGS[spelling](size, moves)
+        for name in extras:
+            game[name] = EXTRAS[name](rng, game)
+        games.append(game | ({rng.choice(list(game)): rng.choice(ODD)} if rng.random() < damage else {}))
+    if kind == "jsonl":
+        lines = [json.dumps(game, ensure_ascii=rng.random() < 0.5) for game in games]
+    else:
+        quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]) if damage else csv.QUOTE_MINIMAL
+        writer = csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t"), quoting=quoting)
+        writer.writerows([games[0], *(game.values() for game in games)])
+        lines = text.getvalue().splitlines()
+    for at in range(1, len(lines)):
+        if rng.random() < damage:
+            cut = rng.randrange(2, len(lines[at]))
+            lines[at] = lines[at][:cut] + rng.choice([*",; ]}\\0.", '""']) + lines[at][cut:]
+    return ("\n".join(lines) + "\n").encode(errors="replace")
+
+
+GOMOKU = ("squares", "labelled squares", "sgf", "rif", "pgn", "psq")
+RESULTS = {
+    "labelled squares": ("1-0", "0-1", "draw"),
+    "sgf": ("B+", "W+R", "0", "?", "", "ash"),
+    "rif": ("1", "0", "0.5", ""),
+    "pgn": ("1-0", "0-1", "1/2-1/2", "*"),
+    "psq": ("-1", "0", "15", "-1\n1,Renju", "-1\n2,Standard1", "-1\n0,Freestyle"),
+}
+
+
+def gomoku_archive(rng, kind, damage):
+    """Games with assorted names, rules and results. Damage changes a character or a whole header."""
+    records = []
+    for number in range(150):
+        moves = writers.gomoku_game(rng)
+        moves = moves[: rng.choice([None, None, -1, -2])]
+        black, white = rng.sample(NAMES if damage else ["ash", "birch", "Пётр", "cedar 2"], 2)
+        result, rule = rng.choice(RESULTS.get(kind, "-")), rng.choice(["Renju", "Standard", "Freestyle"])
+        squares, time = writers.squares(moves), rng.choice([0, 31])
+        if kind == "sgf":
+            headers = ["GM[4]", "SZ[15]", f"RU[{rule}]", f"PB[{black}]", f"PW[{white}]", f"RE[{result}]"]
+            headers += [rng.choice(["AB[aa]", "K[4]", "PB[x]", "KM[6]"])] * (rng.random() < damage)
+            played = writers.sgf_moves(moves).replace("]", rng.choice(["]", "]BL[3]\n", "] C[ok]"]))
+            record = f"(;{''.join(rng.sample(headers, len(headers)))}GN[{number}]\n{played})"
+        elif kind == "rif":
+            ids = f'black="{rng.randrange(4)}" white="{rng.randrange(1, 3)}"'
+            info = rng.choice(["", "<info></info>", "<info>a note</info>", "<info/>"])
+            record = (
+                f'<game id="{number}" rule="1" {ids} bresult="{result}">\n<move>{" ".join(squares)}</move>'
+            )
+            record += f"\n{info}</game>"
+        elif kind == "pgn":
+            record = f'[Black "{black}"]\n[White "{white}"]\n[Rule "{rule}"]\n[Result "{result}"]\n\n'
+            record += f"{writers.pgn_moves(moves)} {result}\n"
+        elif kind == "psq":
+            played = (f"{x + 1},{y + 1},{time}" for y, x in writers.places(moves))
+            record = "\n".join(["Piskvorky 15x15, 11:11, 0", *played, black, white, result])
+        else:
+            record = "".join(squares) if kind == "squares" else f"ash,birch,{' '.join(squares)},{result}"
+        if number > 5 and rng.random() < 4 * damage:
+            at = rng.randrange(len(record))
+            record = record[:at] + rng.choice([*',; ]\\0.ut"<&()\t\n', ""]) + record[at + rng.randrange(2) :]
+        records.append(record)
+    above, below = (writers.RIF_LISTS, ["</games></database>"]) if kind == "rif" else ((), ())
+    return "\n".join([*above, *records, *below, ""]).encode()
+
+
+def gomoku_parts(text, kind):
+    return parts_of(text, **({"size": 15, "k": 5, "variant": "exact"} if "squares" in kind else {"size": 15}))
+
+
+def scanned_count(parts):
+    found = (scanners.scan(segment.text, len(segment.lines), segment.dialect) for _, segment in parts)
+    return sum(games.count for games in found if games)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_rows_are_scanned_as_they_are_read(kind, spelling, seed):
+    parts = parts_of(archive(random.Random(f"{kind} {spelling} {seed}"), kind, spelling, damage=0.05))
+    expected = batched(parts, compiled=False)
+    assert len(expected) == 400
+    assert batched(parts, compiled=True) == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", GOMOKU)
+def test_gomoku_records_are_scanned_as_they_are_read(kind, seed):
+    parts = gomoku_parts(gomoku_archive(random.Random(f"{kind} {seed}"), kind, damage=0.05), kind)
+    expected = batched(parts, compiled=False)
+    assert len(expected) >= 145
+    assert batched(parts, compiled=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "spelling"), [*(("csv", each) for each in SPELLINGS), ("jsonl", "list"), ("jsonl", "squares")]
+)
+def test_every_clean_row_is_scanned(kind, spelling):
+    assert scanned_count(parts_of(archive(random.Random(1), kind, spelling, damage=0))) == 400
+
+
+@pytest.mark.parametrize("kind", GOMOKU)
+def test_every_clean_gomoku_record_is_scanned(kind):
+    parts = gomoku_parts(gomoku_archive(random.Random(1), kind, damage=0), kind)
+    assert scanned_count(parts) == 150
+    assert batched(parts, compiled=True) == batched(parts, compiled=False)

@@ -1,0 +1,113 @@
+"""Reading records one by one, in plain Python. This defines their meaning, and words every reject."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tictac.errors import InvalidRecord
+from tictac.formats.conventions import Conventions
+from tictac.formats.dialect import Dialect
+from tictac.formats.evidence import Play
+from tictac.formats.records import UNCOMPUTED, UNDECODED, Bad, Board, Game, ReadRecord, Record, Skip, storable
+from tictac.judging.single import check_game, usual_k
+from tictac.lazy import lazy
+from tictac.options import Options
+from tictac.rules import Variant
+from tictac.segments import BoardState, Fault, Labels, Segment
+
+# The dialect of records that the producer had to read itself. Each line is an `Entry` as JSON.
+ENTRIES = '{"reader": "entries"}'
+
+_QUOTED_UNDECODED = repr(UNDECODED)[1:-1]
+_NO_RECORD = Fault("no_records", "the text here is neither a game nor a board")
+
+
+class Entry(NamedTuple):
+    """What a record means: a legal game with its k, variant and sectors from 1, a board, or a reject."""
+
+    content: Play | BoardState | Fault
+    tags: Mapping[str, str] | None = None
+    labels: Labels | None = None
+
+    def to_json(self) -> str:
+        fields = {
+            **self.content._asdict(),
+            "tags": self.tags,
+            "labels": self.labels and self.labels._asdict(),
+        }
+        return json.dumps({name: value for name, value in fields.items() if value is not None})
+
+    @classmethod
+    def from_json(cls, text: str) -> "Entry":
+        fields = json.loads(text)
+        tags, labels = fields.pop("tags", None), fields.pop("labels", None)
+        kind: Any = Play if "moves" in fields else BoardState if "board" in fields else Fault
+        return cls(kind(**fields), tags, labels and Labels(**labels))
+
+
+def read_entries(segment: Segment) -> Iterator[Entry]:
+    """Yield the meaning of each record of a segment."""
+    return map(
+        entry_reader(segment.dialect), segment.lines, segment.text.decode(errors="replace").split("\n")
+    )
+
+
+@lru_cache(maxsize=32)
+def entry_reader(dialect_json: str) -> Callable[[int, str], Entry]:
+    """Return a function that reads one record of a dialect, given its line's number and its text."""
+    if dialect_json == ENTRIES:
+        return lambda _, text: Entry.from_json(text)
+    dialect = Dialect.from_json(dialect_json)
+    read = record_reader(dialect.reader, dialect.settings, Options(**dialect.options))
+    return lambda line, text: entry_of(read(line, text), dialect.conventions)
+
+
+def record_reader(reader: str, settings: Mapping[str, Any], options: Options) -> ReadRecord:
+    """Return the named reader's function for one record. Only that reader is imported."""
+    read: ReadRecord = lazy(f"tictac.formats.readers.{reader}").record_reader(settings, options)
+    return read
+
+
+def entry_of(record: Record | Skip, conventions: Conventions) -> Entry:
+    """Apply a file's conventions to a record as it was written, and check that a game is legal."""
+    if not isinstance(record, Skip) and (reason := _missing_text(record)):
+        return Entry(Fault("unsupported", reason))
+    try:
+        if isinstance(record, Game):
+            return Entry(_legal(record, conventions), _storable(record.tags), conventions.labels(record))
+        if isinstance(record, Board):
+            return Entry(conventions.board(record), _storable(record.tags))
+        return Entry(_NO_RECORD if isinstance(record, Skip) else Fault(record.code, storable(record.reason)))
+    except InvalidRecord as error:
+        return Entry(Fault(error.code, storable(error.reason)))
+
+
+def _legal(game: Game, conventions: Conventions) -> Play:
+    size, moves, k, variant = conventions.game(game)
+    k = usual_k(size, variant) if k is None else k
+    check_game(
+        size, list(moves) or [conventions.base], k, conventions.base, variant
+    )  # a forfeit has no moves
+    sectors = moves if conventions.base else tuple(move + 1 for move in moves)
+    return Play(size, sectors, k, variant or Variant.FREESTYLE)
+
+
+def _missing_text(record: Record) -> str | None:
+    """Why a part of the record could not be had from its file, if so. A tag may be a formula all the same."""
+    if isinstance(record, Bad):
+        needed, tags = record.reason, ""  # a reason quotes the text that it is about
+    else:
+        needed = repr(record.labels) if isinstance(record, Game) and record.labels else ""
+        tags = "".join([*record.tags, *record.tags.values()]) if record.tags else ""
+    if UNDECODED in tags or UNDECODED in needed or _QUOTED_UNDECODED in needed:
+        return "some bytes are not in the file's encoding; give the right --encoding"
+    if UNCOMPUTED in needed:
+        return "a formula was saved without its value; open the workbook in a spreadsheet and save it again"
+    return None
+
+
+def _storable(tags: Mapping[str, str] | None) -> Mapping[str, str] | None:
+    if not tags or "".join([*tags, *tags.values()]).isprintable():
+        return tags or None
+    return {storable(name): storable(value) for name, value in tags.items()}

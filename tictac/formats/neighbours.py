@@ -1,0 +1,165 @@
+"""Weighing the small files of a folder or archive together.
+
+One short game cannot show that its sectors count from 0, or which rule it was played under, but a hundred
+files of one game each can. So small files of one kind are read as one file of all their records would be.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+
+from tictac.errors import InvalidRecord
+from tictac.formats.conventions import Conventions, infer, needs_base, stated_conventions
+from tictac.formats.entries import entry_of
+from tictac.formats.evidence import COMPLETE
+from tictac.formats.records import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
+from tictac.formats.segmenting import Segmenter
+from tictac.formats.sniffed import Sniffed
+from tictac.options import Options
+
+FEW = 10  # fewer records than this prove little, and fewer files than this make no folder of their own
+_WAITING_FILES, _WAITING_BYTES = 10_000, 8 << 20
+_TINY_BYTES = 4 << 10  # such a file is taken to hold few records, without reading it
+_POOLED_RECORDS = 200
+_POOLS_KEPT = 100
+
+Settled = dict[Sniffed, InputFile]
+
+
+def settle(files: Iterable[Sniffed], options: Options) -> Iterator[InputFile]:
+    """Yield each file with its conventions settled, in order. Small files wait for those that follow."""
+    pools, waiting, size = _Pools(options), list[Sniffed](), 0
+    for file in files:
+        waiting.append(file)
+        size += _WAITING_BYTES if file.size is None else file.size
+        if size >= _WAITING_BYTES or len(waiting) == _WAITING_FILES:
+            yield from pools.settle(waiting)
+            waiting, size = [], 0
+    yield from pools.settle(waiting)
+
+
+class _Pools:
+    """Groups files with their neighbours, and remembers each group's records for later files."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._plain = Segmenter(stated_conventions(options), options)
+        self._earlier: dict[Hashable, list[Record]] = {}
+
+    def settle(self, files: list[Sniffed]) -> Iterator[InputFile]:
+        places = [
+            (file.archive, file.name.rpartition("/")[0], file.fit.kind or file.fit.layout) for file in files
+        ]
+        counts, groups = Counter(places), defaultdict[Hashable, list[Sniffed]](list)
+        for file, place in zip(files, places, strict=True):
+            is_folder = counts[place] >= FEW or place in self._earlier
+            groups[file if file.size is None else place if is_folder else place[::2]].append(file)
+        settled: Settled = {}
+        for key, group in groups.items():
+            settled |= self._together(key, group)
+        while len(self._earlier) > _POOLS_KEPT:
+            del self._earlier[next(iter(self._earlier))]
+        return map(settled.pop, files)
+
+    def _together(self, place: Hashable, files: list[Sniffed]) -> Settled:
+        earlier = self._earlier.get(place, [])
+        if not earlier and all(file.fit.is_plain for file in files):
+            return {file: file.settled(self._plain) for file in files}
+        if files[0].size is None:
+            return {files[0]: files[0].by_itself()}
+        pool = self._earlier[place] = (earlier + _pooled(files))[-_POOLED_RECORDS:]
+        if not earlier and len(files) == 1:
+            return {files[0]: files[0].by_itself()}
+        return self._under_pool(files, pool)
+
+    def _under_pool(self, files: list[Sniffed], pool: list[Record]) -> Settled:
+        try:
+            shared, notes = infer(pool, self._options)
+        except BrokenInput as error:
+            return self._despite(error, files)
+        taken_as_read = shared.base == self._plain.conventions.base
+        is_sure = {file: file.fit.is_explicit or (file.fit.is_plain and taken_as_read) for file in files}
+        if self._options.base is None:
+            against = sum(_disproves_base(file, shared) for file in files if not is_sure[file])
+            if FEW * against > len(files):
+                return {file: _among_both_bases(file, shared) for file in files}
+        segmenter, settled = Segmenter(shared, self._options), Settled()
+        for file in files:
+            if is_sure[file] and (file.size or 0) < _TINY_BYTES:
+                settled[file] = file.settled(segmenter, notes)
+            elif len(file.sample) >= FEW:
+                from_zero = not shared.base and sum(_grades(file, shared, 0)) >= sum(_grades(file, shared, 1))
+                settled[file] = _from_zero(file) if from_zero and not taken_as_read else file.by_itself()
+            else:
+                settled[file] = file.settled(segmenter, notes) if _suits(file, shared) else file.by_itself()
+        return settled
+
+    def _despite(self, error: BrokenInput, files: list[Sniffed]) -> Settled:
+        """Settle files whose pool was refused. That need not hold for those under other rules."""
+        if error.code == "needs_base":
+            return {file: _among_both_bases(file, self._plain.conventions) for file in files}
+        by_rules = defaultdict[Hashable, list[Sniffed]](list)
+        for file in files:
+            game = next((record for record in file.sample if isinstance(record, Game)), None)
+            by_rules[(game.size, game.k, game.variant) if game and len(file.sample) < FEW else file].append(
+                file
+            )
+        if len(by_rules) == 1 < len(files):
+            return {file: file.refusal(error) for file in files}
+        settled: Settled = {}
+        for group in by_rules.values():
+            settled |= (
+                self._under_pool(group, _pooled(group)) if group[1:] else {group[0]: group[0].by_itself()}
+            )
+        return settled
+
+
+def _pooled(files: list[Sniffed]) -> list[Record]:
+    """Some games from all over these files."""
+    chosen = files[:: (len(files) // _POOLED_RECORDS + 1) | 1]  # odd, as players take turns to begin
+    share = max(_POOLED_RECORDS // len(chosen), 1)
+    return [game for file in chosen for game in file.sample[:share] if isinstance(game, Game)]
+
+
+def _grades(file: Sniffed, shared: Conventions, base: int) -> list[int]:
+    """The grade of each of a file's games, if its sectors count from `base`."""
+    conventions, grades = replace(shared, base=base), []
+    for game in (record for record in file.sample[: 6 * FEW] if isinstance(record, Game)):
+        try:
+            grades.append(conventions.game(game).grade_from(base))
+        except InvalidRecord:
+            grades.append(0)
+    return grades
+
+
+def _suits(file: Sniffed, shared: Conventions) -> bool:
+    """Whether a file holds only games, and as many legal ones under its neighbours' conventions as it can."""
+    if any(isinstance(record, Board) for record in file.sample):
+        return False
+    legal = sum(map(bool, _grades(file, shared, shared.base)))
+    return legal == len(file.sample) or legal >= max(
+        sum(map(bool, _grades(file, shared, 1 - shared.base))), 1
+    )
+
+
+def _disproves_base(file: Sniffed, shared: Conventions) -> bool:
+    """Whether a file has a game that is illegal from its neighbours' base, and complete from the other."""
+    if all(theirs := _grades(file, shared, shared.base)):
+        return False
+    return (0, COMPLETE) in zip(theirs, _grades(file, shared, 1 - shared.base), strict=True)
+
+
+def _among_both_bases(file: Sniffed, shared: Conventions) -> InputFile:
+    """Settle a file whose neighbours count from 0 and from 1. It must show by itself which it does."""
+    zero, one = (sum(_grades(file, shared, base)) for base in (0, 1))
+    readings = [
+        [entry_of(record, replace(shared, base=base)) for record in file.sample[:FEW]] for base in (0, 1)
+    ]
+    if zero == one > 0 and readings[0] != readings[1]:
+        return file.refusal(needs_base("as in the files around it, the sectors"))
+    return _from_zero(file) if zero > one else file.by_itself()
+
+
+def _from_zero(file: Sniffed) -> InputFile:
+    settled = file.by_itself(replace(file.options, base=0))
+    return settled._replace(notes=(*settled.notes, FROM_ZERO))

@@ -1,0 +1,139 @@
+"""Scanning records of gomoku. A pattern parts each usual record into its headers and its moves."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from tictac.batches import Batch, Lists, Tags, Texts
+from tictac.formats import names
+from tictac.formats.dialect import Dialect
+from tictac.formats.readers import rif, sgf
+from tictac.formats.scanners import moves
+from tictac.formats.scanners.examples import Kept, Scanned
+
+MOST_HEADERS = 100  # different ones, among the records of a chunk
+
+
+def _records(usual: str) -> re.Pattern[str]:
+    """A pattern that matches once in each line. Its groups are empty unless the line is `usual`."""
+    return re.compile(rf"(?:{usual}|.*+)\n")
+
+
+_SQUARES = _records(r"((?>[^ \t,;\n]*+[ \t,;]){0,9}?)((?>[a-t]\d\d?+(?: (?=[a-t]\d))?){5,}+)([ \t,;].*+)?")
+_SGF = _records(r"\(;[ \r]*+((?>[A-Z]{1,9}+\[[^\]\\\n]*+\][ \r]*+)*+)(;.*)\)")
+_SGF_HEADER = re.compile(r"([A-Z]++)\[([^\]]*+)|\n")
+_RIF = _records(
+    r'<game((?> [a-z_]++="[^"<&\n]*+")*+) ?>[ \t\r]*+<move>([^<\n]*+)</move>[ \t\r]*+'
+    r'(?:(<info>[^"<>&\n]*+)</info>|<info ?/>)?[ \t\r]*+</game>'
+)
+_RIF_HEADER = re.compile(r'[ <]([a-z_]++)(?:="|>)([^"<\n]*+)|\n')
+_PGN = _records(r'((?>\[\w++ "[^"\\\n]*+"\][ \r]*+)++)(1\..*)[ \r](1-0|0-1|1/2-1/2|\*)\r*+')
+_PGN_HEADER = re.compile(r'\[(\w++) "([^"]*+)|\n')
+_PROGRAM = r"([^\W\d][^,\r\n]*+)\r"
+_PSQ = _records(rf"(Piskvor[^\r\n]*+)\r([0-9,\r]++)(?<=\r){_PROGRAM}{_PROGRAM}(-?[0-9]++)(?:\r(.*+))?")
+
+
+def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
+    """Lines of squares, such as `h8i9j10`, with whatever stands before and after them."""
+    before, played, after = _parted(_SQUARES, text)
+    # The reader takes the longest run of moves in a line for its game.
+    lengths = [np.fromiter(map(len, part), np.int64, count) for part in (before, played, after)]
+    kept = lengths[1] > np.maximum(lengths[0], lengths[2])
+    return Scanned(_moves(moves.scan_squares, played, kept), {}, None, [Texts.of(before), Texts.of(after)])
+
+
+def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
+    roots, played = _parted(_SGF, text)
+    fields, order, kept = _headers(_SGF_HEADER, roots, unusual=("AB", "AW", "AE", "B", "W"))
+    hidden = [fields.pop(name) for name in sgf.NO_TAGS if name in fields]
+    return Scanned(_moves(moves.scan_points, played, kept), fields, _roles(fields, dialect), [order, *hidden])
+
+
+def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
+    attributes, played, info = _parted(_RIF, text)
+    fields, order, kept = _headers(_RIF_HEADER, list(map(str.__add__, attributes, info)))
+    context = [order, *(fields[name] for name in ("rule", "bresult") if name in fields)]
+    for name, kind in rif.REFERENCES.items():
+        if ids := fields.get(name):
+            listed = dialect.settings["names"][kind]
+            is_listed = ids.test(lambda each, known: each in known, listed)
+            fields[f"{name}_id"] = Texts(ids.codes * is_listed, ids.values)
+            fields[name] = _as_tags(Texts(ids.codes, [listed.get(each, each) for each in ids.values]), kept)
+    return Scanned(_moves(moves.scan_squares, played, kept), fields, _roles(fields, dialect), context)
+
+
+def scan_pgn(text: bytes, count: int, dialect: Dialect) -> Scanned:
+    headers, played, results = _parted(_PGN, text)
+    fields, order, kept = _headers(_PGN_HEADER, headers, unusual=("FEN",))
+    context = [order, Texts.of(results), fields.get("GameType", order)]
+    return Scanned(
+        _moves(moves.scan_numbered_squares, played, kept), fields, _roles(fields, dialect), context
+    )
+
+
+def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
+    if dialect.settings["layout"] != "psq":
+        return None
+    titles, played, first, second, ends, trailers = _parted(_PSQ, text)
+    kept, trailer = np.ones(count, bool), Texts.of(trailers)
+    trailer = Texts(trailer.codes, [" ".join(each.split()) for each in trailer.values])
+    written = {"program1": Texts.of(first), "program2": Texts.of(second), "trailer": trailer}
+    fields = {name: _as_tags(column, kept) for name, column in written.items()}
+    timed = Texts(np.array([each.count(",0\r") != each.count("\r") for each in played], np.int8), ["timed"])
+    roles = {**names.roles_of(()), "altair_name": ["program1"], "ezio_name": ["program2"]}
+    context = [Texts.of(titles), Texts.of(ends), trailer, timed]
+    return Scanned(_moves(moves.scan_timed_pairs, played, kept), fields, roles, context)
+
+
+def _parted(records: re.Pattern[str], text: bytes) -> list[Sequence[str]]:
+    """For each group of the pattern, its text in every record."""
+    return list(zip(*records.findall(text.decode(errors="replace")), strict=True))
+
+
+def _headers(
+    header: re.Pattern[str], heads: Sequence[str], unusual: Collection[str] = ()
+) -> tuple[dict[str, Texts], Texts, Kept]:
+    """A column for each header, the order in which each record has them, and the records that are usual.
+
+    `header` matches a name and a value, or else a line end.
+    """
+    keys, values = zip(*header.findall("\n".join([*heads, ""])), strict=True)
+    order = Texts.of(" ".join([key or "\n" for key in keys]).split("\n")[:-1])
+    kept = order.test(_is_usual, unusual)
+    pairs = Texts.of(keys)
+    if len(pairs.values) > MOST_HEADERS:
+        return {}, order, np.zeros(len(heads), bool)
+    tags = Tags(np.append(0, np.flatnonzero(pairs.equals("")) + 1), pairs, Texts.of(values))
+    return {name: _as_tags(_compact(tags.column(name)), kept) for name in pairs.values if name}, order, kept
+
+
+def _is_usual(order: str, unusual: Collection[str]) -> bool:
+    found = order.split()
+    return len(set(found)) == len(found) and set(found).isdisjoint(unusual)
+
+
+def _as_tags(column: Texts, kept: Kept) -> Texts:
+    """A column without spaces around its texts, and null for an empty one. It keeps no odd character."""
+    values = list(map(str.strip, column.values))
+    if not "".join(values).isprintable():
+        kept &= np.array([True, *map(str.isprintable, values)])[column.codes]
+    return Texts(column.codes * np.array([False, *map(bool, values)])[column.codes], values)
+
+
+def _compact(column: Texts) -> Any:
+    return Batch(column=column).compact()["column"]
+
+
+def _roles(fields: dict[str, Texts], dialect: Dialect) -> names.Roles:
+    return names.roles_of(tuple(fields), tuple(dialect.options.get("column", ())))
+
+
+def _moves(scan: Callable[..., None], played: Sequence[str], kept: Kept) -> Lists:
+    """Run a compiled scanner over the moves of the records that are `kept`."""
+    texts = played if kept.all() else map(str.__mul__, played, kept.tolist())
+    text = np.frombuffer("\n".join([*texts, "", ""]).encode(), np.uint8)
+    offsets, items = np.zeros(len(kept) + 1, np.int64), np.empty(len(text) // 2, np.int16)
+    scan(text, offsets, items)
+    return Lists(offsets, items[: offsets[-1]])

@@ -1,0 +1,93 @@
+"""Scanning the rows of a table, and JSON Lines whose objects have the same keys."""
+
+import json
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tictac.batches import Lists, Texts
+from tictac.errors import InvalidRecord
+from tictac.formats import loose_json
+from tictac.formats.delimited import without_formula
+from tictac.formats.dialect import Dialect
+from tictac.formats.fields import Interpreter, Plan
+from tictac.formats.records import UNCOMPUTED, UNDECODED, storable
+from tictac.formats.scanners import cells
+from tictac.formats.scanners.cells import Places
+from tictac.formats.scanners.examples import MEANINGFUL, Kept, Scanned
+from tictac.formats.scanners.moves import Bytes
+from tictac.formats.spelling import as_text
+from tictac.options import Options
+
+Split = Callable[[Bytes, Places, Places, Kept], None]  # finds where each cell starts and ends
+
+
+def scan_table(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
+    delimiter = ord(dialect.settings["delimiter"])
+    return _scan(text, count, dialect, lambda text, *found: cells.split_table(text, delimiter, *found), False)
+
+
+def scan_json_lines(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
+    quoted = "".join(f"{json.dumps(name, ensure_ascii=False)}\t" for name in dialect.settings["names"])
+    keys = np.frombuffer(quoted.encode(errors="backslashreplace"), np.uint8)
+    return _scan(text, count, dialect, lambda text, *found: cells.split_objects(text, keys, *found), True)
+
+
+def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: bool) -> Scanned | None:
+    columns: Sequence[str] = dialect.settings["names"]
+    if not dialect.settings["plan"] or (plan := Plan(**dialect.settings["plan"])).kind != "moves":
+        return None
+    text, kept = np.frombuffer(content, np.uint8), np.ones(count, bool)
+    starts, ends = np.zeros((2, len(columns), count), np.int32)
+    split(text, starts, ends, kept)
+    interpreter = Interpreter(plan, Options(**dialect.options))
+    roles = interpreter.roles_of(tuple(columns))
+    meaningful = {name for role in MEANINGFUL for name in roles[role]}
+    fields = {
+        name: _texts(text, starts[at], ends[at], kept, is_json, name in meaningful)
+        for at, name in enumerate(columns)
+        if name not in interpreter.taken
+    }
+    taken = [columns.index(name) for name in interpreter.taken]
+    offsets, moves = np.zeros(count + 1, np.int64), np.empty(len(text) // 2 + 1, np.int16)
+    cells.scan_moves(
+        text, starts[taken], ends[taken], dialect.conventions.base, is_json, kept, offsets, moves
+    )
+    return Scanned(Lists(offsets, moves[: offsets[-1]]), fields, roles)
+
+
+def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool, has_role: bool) -> Texts:
+    """A column as its tags would be. A row with a value that needs the reader is no longer `kept`."""
+    rows = len(kept)
+    codes, firsts, plain = np.empty(rows, np.int32), np.empty(rows + 1, np.int32), np.ones(rows + 1, bool)
+    slots, out = np.zeros(2 << rows.bit_length(), np.int32), np.empty(len(text) + rows, np.uint8)
+    count, filled = cells.encode_cells(text, starts, ends, is_json, slots, codes, firsts, plain, out)
+    joined = out[: filled - 1].tobytes().decode(errors="replace")
+    values = joined.split("\n")
+    for mark in (UNDECODED, UNCOMPUTED):
+        if mark in joined:
+            kept &= ~Texts(codes, values).test(str.__contains__, mark)
+    if plain.all():
+        return Texts(codes, values)
+    recoded = np.arange(count + 1, dtype=np.int32)
+    for code in np.flatnonzero(~plain).tolist():
+        value = _decoded(values[code - 1], is_json)
+        if (
+            isinstance(value, InvalidRecord | dict)
+            or (has_role and isinstance(value, list))
+            or storable(str(value)) != str(value)
+        ):
+            value, recoded[code] = None, -1
+        values[code - 1] = "" if value is None else storable(as_text(value).strip())
+        recoded[code] = recoded[code] if values[code - 1] else min(recoded[code], 0)
+    kept &= recoded[codes] >= 0
+    return Texts(np.maximum(recoded, 0)[codes], values)
+
+
+def _decoded(cell: str, is_json: bool) -> object:
+    if not is_json:
+        return without_formula(cell[1:-1].replace('""', '"')) if cell.startswith('"') else cell
+    try:
+        return loose_json.loads(f'{{"": {cell}}}')[""]
+    except InvalidRecord as error:
+        return error

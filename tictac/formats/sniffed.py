@@ -1,0 +1,150 @@
+"""A file whose format is known, and whose conventions are still to be settled."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from tictac.formats.claims import may_hide_variant
+from tictac.formats.conventions import Conventions, infer
+from tictac.formats.entries import entry_of
+from tictac.formats.records import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Record, Skip, raising
+from tictac.formats.segmenting import Segmenter, read_block, without_blocks
+from tictac.formats.text import HEAD_BYTES
+from tictac.options import Options
+from tictac.segments import Fault
+
+SAMPLE_RECORDS = 1500
+_SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10  # reading in plain Python is slow
+_RECORD_BYTES = 64  # what any item is taken to weigh, beside its moves and tags
+
+
+class Sniffed:
+    """`items` are all that the format cuts from the file. Raises BrokenInput if they hold no record."""
+
+    archive = ""  # the name of the innermost archive that holds the file
+
+    def __init__(
+        self, name: str, fit: Fit, items: Iterator[Item], options: Options, size: int | None
+    ) -> None:
+        self.name, self.fit, self.options = name, fit, options
+        self.size = size  # None unless the whole file is in memory, and so can wait for its neighbours
+        self.rest = (
+            without_blocks(items, options) if options.only else items
+        )  # only reading shows what it leaves
+        self._held: list[Item] = []
+        self._sample: list[Record] | None = None
+        self._hold_first_record()
+
+    @classmethod
+    def refused(cls, name: str, error: BrokenInput, options: Options) -> "Sniffed":
+        """A file that is one reject."""
+        error.reported = True
+        layout = {"empty": "empty", "no_records": "prose"}.get(error.code, "unreadable")
+        return cls(name, Fit(layout, is_plain=True), iter([Bad(0, error.code, error.reason, 0)]), options, 0)
+
+    @classmethod
+    def passed_over(cls, name: str, note: str, options: Options) -> "Sniffed":
+        """A file that is listed, and has no record."""
+        file = cls.refused(name, BrokenInput("no_records", note), options)
+        file.fit, file._held = file.fit._replace(notes=[note]), []
+        return file
+
+    @property
+    def sample(self) -> list[Record]:
+        """Records from all over the first megabyte."""
+        if self._sample is None:
+            self._hold_head()
+            self._sample = []
+            for item in self._held:
+                if isinstance(item, Block):
+                    self._sample += self._sample_of(item)
+                elif not isinstance(item, Skip):
+                    self._sample.append(item)
+        return self._sample
+
+    def by_itself(self, options: Options | None = None) -> InputFile:
+        """The file under the conventions that it shows, and that `options` state in place of the user's."""
+        try:
+            conventions, notes = infer(self.sample, options or self.options)
+            _check_nothing_lacks(self.sample, conventions)
+        except BrokenInput as error:
+            return self.refusal(error)
+        return self.settled(Segmenter(conventions, self.options), notes)
+
+    def settled(self, segmenter: Segmenter, notes: Sequence[str] = ()) -> InputFile:
+        """The file under a segmenter's conventions."""
+        items: Iterator[Item] = chain(self._held, self.rest)
+        if self._sample and any(not isinstance(record, Game | Bad) for record in self._sample):
+            items = without_blocks(items, self.options)  # the producer must know how much work each board is
+        lines: dict[str, int] = {}
+        self._held = []
+        return InputFile(
+            self.name, self.fit.layout, (*self.fit.notes, *notes), segmenter.segments(items, lines), lines
+        )
+
+    def refusal(self, error: BrokenInput) -> InputFile:
+        """The file as one reject, for this reason."""
+        self.rest = iter(())
+        return Sniffed.refused(self.name, error, self.options).settled(
+            Segmenter(Conventions({}), self.options)
+        )
+
+    def skip_rest(self) -> None:
+        """Go through what was not taken of a large file, so that a break in it counts as its own."""
+        try:
+            deque(self.rest if self.size is None else (), maxlen=0)
+        except BrokenInput as error:
+            error.reported = True
+
+    def _sample_of(self, block: Block) -> list[Record]:
+        """Some records from all over a block, or as many as may be if a few might betray an unstated rule."""
+        step = max(len(block.lines) // _SAMPLED_OF_A_BLOCK, len(block.text) // _SAMPLED_BYTES)
+        records = list(read_block(block, self.options, step + 1 | 1))  # odd, as players take turns to begin
+        room = SAMPLE_RECORDS - len(self._sample or ())
+        if step and room > len(records) and any(may_hide_variant(each, self.options) for each in records):
+            records = list(islice(read_block(block, self.options), room))
+        return [record for record in records if not isinstance(record, Skip)]
+
+    def _hold_first_record(self) -> None:
+        skipped: Counter[str] | None = None
+        for item in self.rest:
+            if not isinstance(item, Skip):
+                self._held = [*map(Skip._make, skipped.items()), item] if skipped else [item]
+                return
+            skipped = skipped or Counter()
+            skipped[item.what] += item.extent
+        raise BrokenInput(
+            "no_records", "--only leaves no record" if self.options.only else no_records(self.options)
+        )
+
+    def _hold_head(self) -> None:
+        """A break in the head is put off until the items before it have been used."""
+        room = HEAD_BYTES - sum(map(_weight, self._held))
+        try:
+            while room > 0 and len(self._held) < 2 * SAMPLE_RECORDS and (item := next(self.rest, None)):
+                self._held.append(item)
+                room -= _weight(item)
+        except Exception as error:
+            self.rest = raising(error)
+
+
+def no_records(options: Options) -> str:
+    advice = f" in the layout {options.layout}" if options.layout else "; if it does, give --layout"
+    return f"the file seems to hold no games or boards{advice}"
+
+
+def _weight(item: Item) -> int:
+    if isinstance(item, Block):
+        return len(item.text)
+    if isinstance(item, Skip | Bad):
+        return _RECORD_BYTES
+    cells = 3 * len(item.moves.numbers) if isinstance(item, Game) else sum(map(len, item.rows))
+    return _RECORD_BYTES + cells + sum(map(len, (item.tags or {}).values()))
+
+
+def _check_nothing_lacks(sample: list[Record], conventions: Conventions) -> None:
+    """Raise BrokenInput if nearly all records lack one option, so that the user is told once."""
+    contents = [entry_of(record, conventions).content for record in sample[:: len(sample) // 100 + 1]]
+    lacking = [each for each in contents if isinstance(each, Fault) and each.code.startswith("needs_")]
+    if len(lacking) > 20 * sum(not isinstance(each, Fault) for each in contents):
+        raise BrokenInput(*lacking[0])
