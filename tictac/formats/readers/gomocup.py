@@ -21,7 +21,7 @@ from tictac.formats.spelling import square_size
 from tictac.formats.text import Line, Text
 from tictac.formats.writing import NO_OPENING
 from tictac.options import Options
-from tictac.rules import Verdict
+from tictac.rules import Variant, Verdict
 from tictac.segments import Labels
 
 LAYOUTS = ("psq", "rec")
@@ -33,7 +33,8 @@ _MOVE = re.compile(r'"?(-?\d{1,9})\s*+[,;\t]\s*+(-?\d{1,9})((?>\s*+[,;\t]\s*+-?[
 _NAME = re.compile(r"[^,]{0,3}[^\W\d][^,]*+|[^\d,]++,.*")
 _END_CODE = re.compile(r"[-+]?\d++")
 _RESULT = re.compile(r"([012?])(?:,(.*))?")
-_LEAGUE_FOLDER = re.compile(r"(?i)(?:freestyle|fastgame|standard|renju|caro)[-_ \d]*+")
+_LEAGUES = "|".join(league for variant in Variant for league in variant.definition.leagues)
+_LEAGUE_FOLDER = re.compile(rf"(?i)(?:{_LEAGUES})[-_ \d]*+")
 # Gomocup's judge ends a name with the winning colour. Piskvork's tournaments have names of the second kind.
 _TELLING_NAME = re.compile(r"(?i)(?:\d++_\d++_\d++_([012])|\d++x\d++-\d++\(\d++\))\.psq")
 _CLAIMS = (Verdict.STALE, Verdict.ALTAIR, Verdict.EZIO)
