@@ -104,6 +104,7 @@ def _convert(connection: Connection, chunk: Row[Any]) -> None:
         connection.execute(
             its_row.values(state=ChunkState.WAITING, finished_at=None, **dict.fromkeys(counts, 0))
         )
+        connection.execute(update(inputs).where(*its_input).values(payload=payload))
         undone = {name: -amount for name, amount in {**counts, "chunks": 1, "cost": chunk.cost}.items()}
         progress.add(connection, chunk.job, progress.NO_WORKER, undone)
         return
