@@ -11,9 +11,9 @@ import pytest
 
 from tests.tictac.formats.support import read
 from tictac import InvalidOption
-from tictac.conditions import Position, parse_range, tag_condition
 from tictac.formats import drawing, line_parts
 from tictac.options import Options
+from tictac.query.conditions import Position, parse_range, tag_condition
 from tictac_producer.reading import names
 
 ROOT = Path(__file__).parents[1]

@@ -1,9 +1,9 @@
 """The rules of n×n noughts and crosses: the judge, the engine and the record formats."""
 
+from tictac.best_tile import best_move
 from tictac.engine.answer import Answer
 from tictac.errors import InvalidOption, InvalidRecord, TictacError
 from tictac.judging.single import Judgement, judge
-from tictac.positions import best_move
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant, Verdict
 from tictac.version import __version__
 

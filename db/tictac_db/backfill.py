@@ -16,13 +16,13 @@ import numpy as np
 from sqlalchemy import Connection, Row, and_, bindparam, delete, select, text, tuple_, update
 
 from tictac.analysis.matching import reviewed
-from tictac.batches import Batch, Lists, Texts
-from tictac.chunk_format import unpack
+from tictac.chunks.codec import unpack
+from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.tiles import read_tiles
 from tictac.formats.batching import read_batches
 from tictac.records import MISTAKES, MOVES, REJECTS, Kind
-from tictac.segments import Part
+from tictac.records.batches import Batch, Lists, Texts
 from tictac_db import progress, upgrade
 from tictac_db.blocks.views import create_views
 from tictac_db.expressions import sum_of

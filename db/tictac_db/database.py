@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, func, select
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_db import engines, read_only, upgrade
 from tictac_db.addresses import parse_url
 from tictac_db.credentials import masked

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import URL, Connection, Engine, NullPool, QueuePool, create_engine, event
 from sqlalchemy.exc import InvalidatePoolError
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_db import read_only
 from tictac_db.errors import DatabaseRefused
 

@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     import psutil

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, delete, select, update
 
-from tictac.chunk_format import pack, unpack
+from tictac.chunks.codec import pack, unpack
 from tictac_db import progress
 from tictac_db.jobs import delete_results
 from tictac_db.results import ChunkRows, read_results

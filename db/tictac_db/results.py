@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Table, Text, bindparam, func, select, text, update
 
-from tictac.batches import Batch, Numbers, Tags, offsets_of
+from tictac.records.batches import Batch, Numbers, Tags, offsets_of
 from tictac.rules import Verdict
 from tictac_db import claims, schema
 from tictac_db.blocks.decoder import decode

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
 
 if TYPE_CHECKING:

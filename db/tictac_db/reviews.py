@@ -11,7 +11,7 @@ import numpy as np
 import zstandard
 from sqlalchemy import Connection, Row, delete, select, update
 
-from tictac.batches import Batch, Lists, Numbers
+from tictac.records.batches import Batch, Lists, Numbers
 from tictac_db import claims, progress, schema
 from tictac_db.database import Database
 from tictac_db.errors import JobNotReady

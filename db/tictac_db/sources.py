@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_db.copies import Copy, Source
 from tictac_db.schema import chunks, files, jobs, replacements, sources
 

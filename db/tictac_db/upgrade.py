@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
-from tictac.lazy import lazy
 from tictac.records import KINDS
 from tictac.rules import MAX_SIZE
+from tictac.runtime.lazy import lazy
 from tictac_db import schema
 from tictac_db.blocks.layout import MAX_RECORDS
 from tictac_db.blocks.views import create_views

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac_producer.api import *  # noqa: F403

@@ -9,7 +9,7 @@ from tictac.records import (
     RejectRecord,
     VerdictRecord,
 )
-from tictac.summaries import (
+from tictac.records.summaries import (
     MistakeStatsRow,
     OpeningRecord,
     PairRecord,

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, BinaryIO, Self, SupportsIndex, Unpack
 
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.lazy import lazy
 from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, check_range
 from tictac.records import VERDICTS, MoveRecord
+from tictac.runtime.lazy import lazy
 from tictac_db import jobs
 from tictac_db.database import Database
 from tictac_db.queues import queue_states

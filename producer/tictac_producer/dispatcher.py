@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_db import jobs, queues, replacement, searches, workers
 from tictac_db.database import Database
 from tictac_db.records import Job, JobState, QueueRecord

@@ -13,22 +13,22 @@ from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING, Any, get_type_hints
 
-from tictac.lazy import lazy
 from tictac.records import GAMES, Record
+from tictac.records.summaries import Summary
 from tictac.rules import Variant
-from tictac.summaries import Summary
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     import pyarrow
     from pyarrow import parquet
 
-    from tictac import arrow, frames
     from tictac.formats import writing
+    from tictac.records import arrow, frames
 else:
     pyarrow = lazy("pyarrow")
     parquet = lazy("pyarrow.parquet")
-    arrow = lazy("tictac.arrow")
-    frames = lazy("tictac.frames")
+    arrow = lazy("tictac.records.arrow")
+    frames = lazy("tictac.records.frames")
     writing = lazy("tictac.formats.writing")
 
 RECORDS_PER_FRAME = 5000

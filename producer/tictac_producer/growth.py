@@ -7,9 +7,9 @@ from io import RawIOBase
 from itertools import chain, islice
 from typing import BinaryIO, cast
 
+from tictac.chunks.segments import Fault, Segment
 from tictac.formats.entries import Entry, read_entries
 from tictac.options import Options
-from tictac.segments import Fault, Segment
 from tictac_db.reservation import Prefix
 from tictac_db.sources import Growth
 from tictac_producer.errors import InputError

@@ -1,4 +1,4 @@
-"""The keyword arguments of `Client`'s queries, for editors and type checkers. See `tictac.filters`."""
+"""The keyword arguments of `Client`'s queries, for editors and type checkers. See `tictac.query.filters`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypedDict

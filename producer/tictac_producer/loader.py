@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
 
-from tictac.chunk_format import pack
+from tictac.chunks.codec import pack
+from tictac.chunks.segments import Part, Segment
 from tictac.formats import InputFile
 from tictac.options import Options
-from tictac.segments import Part, Segment
 from tictac_db.inputs import InputWriter, NewChunk, NewFile
 from tictac_db.retries import with_retries
 from tictac_db.sources import Assignment, Share

@@ -7,14 +7,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from tictac.batches import Batch
+from tictac.chunks.segments import BoardState, Part
 from tictac.errors import InvalidRecord
 from tictac.formats import InputFile, parse_board
 from tictac.formats.batching import WORTH_COMPILING, read_batches
 from tictac.judging.single import judge
 from tictac.records import VERDICTS
+from tictac.records.batches import Batch
 from tictac.rules import Variant, Verdict
-from tictac.segments import BoardState, Part
 from tictac_producer.cautions import Cautions
 from tictac_producer.reading import read_source
 from tictac_producer.sources import STDIN, PathLike, checked_options, find_sources, read_sources

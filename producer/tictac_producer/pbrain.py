@@ -12,9 +12,9 @@ from tictac.engine.board import Board
 from tictac.engine.budget import Budget
 from tictac.engine.stopping import Stop
 from tictac.engine.tiles import BLANK, BLOCKED, O, X
-from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SECONDS
 from tictac.rules import MAX_SIZE, Player, Status
+from tictac.runtime.lazy import lazy
 from tictac.variants import FIVE, NO_OVERLINE, OPEN_END
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
+from tictac.chunks.segments import BoardState
 from tictac.engine.board import Board
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.formats import InputFile
@@ -13,7 +14,6 @@ from tictac.formats.entries import ENTRIES
 from tictac.options import advised_option
 from tictac.records import Record, about, added
 from tictac.rules import Variant
-from tictac.segments import BoardState
 from tictac_producer.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3

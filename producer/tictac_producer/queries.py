@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, SupportsIndex, Unpack, overload
 
-from tictac.conditions import Position
-from tictac.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
-from tictac.lazy import lazy
 from tictac.options import check_range
+from tictac.query.conditions import Position
+from tictac.query.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
 from tictac.records import (
     GAMES,
     MISTAKES,
@@ -23,7 +22,15 @@ from tictac.records import (
     RejectRecord,
     VerdictRecord,
 )
-from tictac.summaries import MistakeStatsRow, OpeningRecord, PairRecord, PlayerRecord, StatsRow, Summary
+from tictac.records.summaries import (
+    MistakeStatsRow,
+    OpeningRecord,
+    PairRecord,
+    PlayerRecord,
+    StatsRow,
+    Summary,
+)
+from tictac.runtime.lazy import lazy
 from tictac_db import jobs
 from tictac_db.database import Database
 from tictac_db.queries import notices, stats

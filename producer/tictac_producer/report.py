@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from tictac import __version__
+from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Verdict
-from tictac.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac_db.queries.listing import Listing
 from tictac_producer import svg
 from tictac_producer.markup import Markup, element

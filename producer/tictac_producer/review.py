@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from tictac.batches import Batch
-from tictac.filters import Selection
+from tictac.query.filters import Selection
+from tictac.records.batches import Batch
 from tictac_db import jobs, reviews
 from tictac_db.database import Database
 from tictac_db.queries.scan import scan

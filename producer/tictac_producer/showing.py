@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from tictac.analysis.swings import outcomes
 from tictac.errors import InvalidRecord
-from tictac.filters import Selection
 from tictac.judging.single import judge, judge_unplayed
-from tictac.lazy import lazy
+from tictac.query.filters import Selection
 from tictac.records import (
     GameRecord,
     MistakeRecord,
@@ -19,6 +18,7 @@ from tictac.records import (
     added,
 )
 from tictac.rules import Outcome, Side, Verdict
+from tictac.runtime.lazy import lazy
 from tictac_db.database import Database
 
 if TYPE_CHECKING:

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 from tests.support.deployment import Deployment
-from tictac import frames
-from tictac.batches import Batch, Lists, Tags, Texts
-from tictac.records import GAMES, MISTAKES, MOVES, REJECTS
+from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, frames
+from tictac.records.batches import Batch, Lists, Tags, Texts
 from tictac_db.blocks.decoder import decode
 from tictac_db.blocks.encoder import encode
 from tictac_db.blocks.layout import LAYOUTS, Shape, shape_of

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tictac.chunk_format import unpack
+from tictac.chunks.codec import unpack
 from tictac.engine.stopping import Stop
 from tictac_db import claims
 from tictac_db.database import Database

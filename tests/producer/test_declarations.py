@@ -10,8 +10,8 @@ import pyarrow.parquet
 import pytest
 
 import tictac
-from tictac.filters import filters_of
 from tictac.options import OPTIONS, advised_option
+from tictac.query.filters import filters_of
 from tictac.records import GAMES, KINDS, VERDICTS
 from tictac_producer import Client
 from tictac_producer.export import RECORDS_PER_FRAME, WRITERS, Export

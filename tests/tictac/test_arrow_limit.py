@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tictac import TictacError
-from tictac.arrow import to_table
-from tictac.batches import Tags
+from tictac.records.arrow import to_table
+from tictac.records.batches import Tags
 
 
 def table_of(rows, names):

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from tictac.batches import Tags, Texts, distinct_keys
+from tictac.records.batches import Tags, Texts, distinct_keys
 
 
 @pytest.mark.parametrize("limit", [5, 10_000, 2**62], ids=["dense", "sparse", "too wide to pack"])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.analysis.positions import Hashes, game_hashes
-from tictac.batches import Batch, Numbers, Texts, join_texts
+from tictac.records.batches import Batch, Numbers, Texts, join_texts
 from tictac.rules import Verdict
 
 UNFINISHED = list(Verdict).index(Verdict.UNFINISHED)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Batch, Numbers
-from tictac.conditions import Position
+from tictac.query.conditions import Position
+from tictac.records.batches import Batch, Numbers
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 COLUMNS = ("size", "decided_at", "length", "moves")  # what the functions here read of a batch

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Numbers
+from tictac.records.batches import Numbers
 
 ELO = 400 / math.log(10)  # points to the natural unit
 Z_95 = 1.959964

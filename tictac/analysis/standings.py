@@ -8,8 +8,8 @@ import numpy as np
 from tictac.analysis import ratings
 from tictac.analysis.matching import NAMES, UNFINISHED, about_disputes, is_disputed, players_of, result
 from tictac.analysis.ratings import Matches
-from tictac.batches import Batch, Numbers
-from tictac.summaries import PairRecord, PlayerRecord, Summary
+from tictac.records.batches import Batch, Numbers
+from tictac.records.summaries import PairRecord, PlayerRecord, Summary
 
 COLUMNS = (*NAMES, "verdict", "claimed")
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.engine.stopping import Stop
-from tictac.lazy import lazy
 from tictac.records import GameRecord, MistakeRecord
 from tictac.rules import Outcome, Player, Verdict
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.engine import answer, board

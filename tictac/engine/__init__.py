@@ -1,6 +1,6 @@
 """The best tile for a board state, and the mistakes in a game. Numba loads only once a search needs it."""
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 
 
 def warm_up() -> None:

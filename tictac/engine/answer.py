@@ -10,10 +10,10 @@ from tictac.engine.classic import classic_cell, tile_score, windows_cell
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.lazy import lazy
 from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_seconds, parse_word
 from tictac.records import Record
 from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.engine.score import root as score

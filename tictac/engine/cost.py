@@ -1,10 +1,10 @@
 """How long the engine may take, for cutting chunks. The estimates err on the slow side and never raise."""
 
+from tictac.chunks.segments import BoardState
 from tictac.engine.budget import GRADING_BUDGETS, Budget
 from tictac.engine.tiles import BLANK, SPENT_O, SPENT_X
 from tictac.options import MAX_NODES
 from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_SIZE, Rules, Strategy, Variant
-from tictac.segments import BoardState
 
 DEFAULT_NODES = 500_000
 MAX_TABLE_SIZE = 4  # up to here a review has exact values, and finds every mistake whatever its budget

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Batch, Lists, blank, offsets_of
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, MAX_TABLE_SIZE
 from tictac.engine.stopping import Stop
 from tictac.engine.tablebase import LOSS, look_up_games
-from tictac.lazy import lazy
 from tictac.options import MAX_NODES, check_range
+from tictac.records.batches import Batch, Lists, blank, offsets_of
 from tictac.rules import MIN_K, MIN_SIZE, Variant, Verdict
+from tictac.runtime.lazy import lazy
 from tictac.variants import NO_OVERLINE
 
 if TYPE_CHECKING:

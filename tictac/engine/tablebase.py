@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import compiled, internal
 from tictac.engine.geometry import lines, lines_through
+from tictac.runtime.jit import compiled, internal
 
 LOSS, DRAW, WIN = range(3)  # positions in `Outcome`
 

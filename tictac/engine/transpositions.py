@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import internal
 from tictac.engine.structs import address_of, layout, pointer_to
+from tictac.runtime.jit import internal
 
 MAX_BITS = 22  # 64 MB
 UPPER, LOWER, EXACT = 1, 2, 3  # what an entry's value is; an exact one is both bounds

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from tictac.chunks.segments import BoardState
 from tictac.errors import InvalidOption, quoted
 from tictac.formats.clean_text import sniff_clean
 from tictac.formats.neighbours import settle
 from tictac.formats.records import BrokenInput, Caution, InputFile, raising
 from tictac.formats.sniffed import Sniffed
 from tictac.formats.text import HEAD_BYTES, Text
-from tictac.lazy import lazy
 from tictac.options import Options
-from tictac.segments import BoardState
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.formats import arrow_tables as _arrow_tables

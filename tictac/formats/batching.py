@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tictac.batches import Batch, Lists, Numbers, Tags, Texts, offsets_of, ranges
+from tictac.chunks.segments import BoardState, Fault, Labels, Part
 from tictac.formats.entries import Entry, entry_reader
 from tictac.formats.evidence import Play
 from tictac.judging.batch import in_order, judge_legal
-from tictac.lazy import lazy
 from tictac.records import VERDICTS
-from tictac.segments import BoardState, Fault, Labels, Part
+from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, offsets_of, ranges
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.formats import scanners

@@ -7,6 +7,7 @@ from random import Random
 from shlex import quote
 from typing import Any, TypeVar
 
+from tictac.chunks.segments import Labels
 from tictac.formats import names
 from tictac.formats.evidence import GOMOKU_K, JUDGED_GAMES, Play, nearly_all
 from tictac.formats.labels import (
@@ -24,7 +25,6 @@ from tictac.formats.result_words import SCORES
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
-from tictac.segments import Labels
 from tictac.variants import FOULS
 
 RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)

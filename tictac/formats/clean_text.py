@@ -11,9 +11,9 @@ from tictac.formats.records import BLANK, Block, Fit, Item
 from tictac.formats.sniffed import Sniffed
 from tictac.formats.text import BLOCK_BYTES, Text
 from tictac.judging.single import ends_in_a_line, replay, usual_k
-from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     import numpy as np

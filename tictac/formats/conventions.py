@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tictac.chunks.segments import BoardState, Labels
 from tictac.engine.board import Board as Position
 from tictac.errors import InvalidRecord, TictacError
 from tictac.formats import claims, evidence, tiles
@@ -25,7 +26,6 @@ from tictac.formats.records import (
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status
-from tictac.segments import BoardState, Labels
 
 BOARD_OPTIONS = BoardState._fields[1:]
 

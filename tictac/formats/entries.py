@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from tictac.chunks.segments import BoardState, Fault, Labels, Segment
 from tictac.errors import InvalidRecord
 from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
 from tictac.formats.evidence import Play
 from tictac.formats.records import UNCOMPUTED, UNDECODED, Bad, Board, Game, ReadRecord, Record, Skip, storable
 from tictac.judging.single import check_game, usual_k
-from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import Variant
-from tictac.segments import BoardState, Fault, Labels, Segment
+from tictac.runtime.lazy import lazy
 
 # The dialect of records that the producer had to read itself. Each line is an `Entry` as JSON.
 ENTRIES = '{"reader": "entries"}'

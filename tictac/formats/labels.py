@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
+from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
 from tictac.formats import names
 from tictac.formats.records import Seating, shown, storable
@@ -22,7 +23,6 @@ from tictac.formats.result_words import (
 )
 from tictac.formats.spelling import as_text, is_padding
 from tictac.rules import Variant, Verdict
-from tictac.segments import Labels
 
 X, O = "x", "o"  # noqa: E741
 UNKNOWN = "?"  # in place of a name or a result

@@ -7,8 +7,8 @@ A record is still as it was written: `tictac.formats.conventions` supplies what 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tictac.chunks.segments import Labels, Segment
 from tictac.errors import InvalidRecord
-from tictac.segments import Labels, Segment
 
 
 class Moves(NamedTuple):

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from tictac.chunks.segments import Segment
 from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, entry_of, record_reader
 from tictac.formats.records import Bad, Block, BrokenInput, Item, ReadRecord, Record, Skip
 from tictac.formats.text import BLOCK_BYTES
 from tictac.options import Options
-from tictac.segments import Segment
 
 IN_RECORDS = "in records"
 

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from tictac.chunks.segments import Fault
 from tictac.formats.claims import may_hide_variant
 from tictac.formats.conventions import Conventions, infer
 from tictac.formats.entries import entry_of
@@ -11,7 +12,6 @@ from tictac.formats.records import Bad, Block, BrokenInput, Fit, Game, InputFile
 from tictac.formats.segmenting import Segmenter, read_block, without_blocks
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
-from tictac.segments import Fault
 
 SAMPLE_RECORDS = 1500
 _SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10  # reading in plain Python is slow

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+from tictac.chunks.segments import BoardState
 from tictac.errors import InvalidRecord
 from tictac.formats import loose_json
 from tictac.formats.conventions import infer
@@ -19,7 +20,6 @@ from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.judging.single import check_game
 from tictac.options import Options
 from tictac.rules import Player
-from tictac.segments import BoardState
 
 _GOMOKU_SIZE, _GOMOKU_K = 15, 5
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tictac.batches import Batch
 from tictac.judging.single import judge
-from tictac.lazy import lazy
+from tictac.records.batches import Batch
 from tictac.rules import Variant, Verdict
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.judging import kernel

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac import variants
-from tictac.compiling import compiled, internal, internal_copies
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
+from tictac.runtime.jit import compiled, internal, internal_copies
 from tictac.variants import ALTAIR, EMPTY, WALL, WIN, Variant
 
 Small = NDArray[np.int16]

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from tictac.errors import TictacError
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_worker.settings import Settings
 
 

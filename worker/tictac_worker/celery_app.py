@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any
 from celery import Celery, bootsteps, signals
 from kombu import Queue
 
-from tictac import logs
 from tictac.errors import TictacError
-from tictac.lazy import lazy
-from tictac.shutdown import exit_soon
+from tictac.runtime import logs
+from tictac.runtime.lazy import lazy
+from tictac.runtime.shutdown import exit_soon
 from tictac_db.credentials import masked
 from tictac_db.database import Database
 from tictac_db.records import BULK, QUEUES
@@ -31,9 +31,9 @@ from tictac_worker.settings import Settings
 from tictac_worker.sweeper import Sweeper, new_heartbeat
 
 if TYPE_CHECKING:
-    from tictac import compiling
+    from tictac.runtime import jit
 else:
-    compiling = lazy("tictac.compiling")
+    jit = lazy("tictac.runtime.jit")
 
 
 def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) -> Celery:
@@ -137,9 +137,9 @@ class _MainProcess:
     def _load_compiled_code(self) -> None:
         """Compiling takes a minute, and much work needs none of it, so it goes on beside the pool."""
         try:
-            with compiling.cached_only():
+            with jit.cached_only():
                 warming.warm_up()
-        except compiling.NotCached:
+        except jit.NotCached:
             if not self._burst:
                 command = [sys.executable, "-P", "-m", warming.__name__]
                 self._compiler = subprocess.Popen(command, stdin=subprocess.DEVNULL)

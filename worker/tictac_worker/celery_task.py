@@ -9,8 +9,8 @@ from typing import Any
 
 from celery import shared_task, signals
 
-from tictac import logs
 from tictac.errors import TictacError
+from tictac.runtime import logs
 from tictac_db.database import Database
 from tictac_worker.broker import TASK
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk

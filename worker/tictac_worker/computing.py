@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tictac.analysis.matching import reviewed
-from tictac.batches import Batch, Lists, blank
+from tictac.chunks.segments import BoardState, Fault, Part
 from tictac.engine.answer import best_move
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, board_seconds
@@ -15,10 +15,10 @@ from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.formats.batching import fault_columns, read_batches
 from tictac.judging.batch import in_order
-from tictac.lazy import lazy
 from tictac.options import Options, check_range
 from tictac.records import MOVES
-from tictac.segments import BoardState, Fault, Part
+from tictac.records.batches import Batch, Lists, blank
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.engine import review

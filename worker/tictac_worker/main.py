@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
-from tictac.lazy import lazy
-from tictac.shutdown import stopping_on
+from tictac.runtime.lazy import lazy
+from tictac.runtime.shutdown import stopping_on
 from tictac_db.database import Database
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings

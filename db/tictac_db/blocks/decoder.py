@@ -8,8 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from tictac.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, offsets_of, ranges
 from tictac.records import TAG_PREFIX
+from tictac.records.batches import (
+    Batch,
+    Lists,
+    Numbers,
+    Tags,
+    Texts,
+    blank,
+    distinct_keys,
+    offsets_of,
+    ranges,
+)
 from tictac_db.blocks.layout import COUNTING, Layout, Shape
 
 _SHORT = 16

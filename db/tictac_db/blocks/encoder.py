@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from tictac.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys, join_texts, offsets_of, ranges
+from tictac.records.batches import (
+    Batch,
+    Lists,
+    Numbers,
+    Tags,
+    Texts,
+    distinct_keys,
+    join_texts,
+    offsets_of,
+    ranges,
+)
 from tictac_db.blocks.layout import COUNTING, MAX_BYTES, MAX_RECORDS, Layout, Shape
 from tictac_db.texts import storable
 

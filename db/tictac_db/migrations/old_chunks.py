@@ -10,14 +10,14 @@ from typing import Any
 
 import zstandard
 
-from tictac.chunk_format import pack
+from tictac.chunks.codec import pack
+from tictac.chunks.segments import BoardState, Fault, Labels, Part, Segment
 from tictac.formats import names
 from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, Entry, read_entries
 from tictac.formats.labels import USUAL_MEANINGS, labels_of
 from tictac.rules import Verdict
-from tictac.segments import BoardState, Fault, Labels, Part, Segment
 
 _BOARD_FIELDS = ("board", "player", "k", "rules", "strategy", "nodes", "seed", "variant")
 _PLAN_FIELDS = ("kind", "groups", "roles", "o_begins")

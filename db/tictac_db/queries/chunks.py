@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Text, and_, func, literal, or_, select, true
 
-from tictac.filters import Selection
+from tictac.query.filters import Selection
 from tictac.records import TAG_PREFIX
 from tictac_db.globs import Glob, is_glob
 from tictac_db.queries import tallies

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select
 
-from tictac.filters import Selection
-from tictac.lazy import lazy
+from tictac.query.filters import Selection
+from tictac.runtime.lazy import lazy
 from tictac_db.expressions import sum_of
 from tictac_db.queries.chunks import in_jobs
 from tictac_db.queries.stats import stats

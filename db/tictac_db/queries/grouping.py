@@ -7,8 +7,8 @@ import numpy as np
 from sqlalchemy import ColumnElement
 
 from tictac.analysis import matching
-from tictac.batches import Batch, Numbers, Texts, distinct_keys
-from tictac.filters import Selection
+from tictac.query.filters import Selection
+from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
 from tictac.rules import Verdict
 from tictac_db.queries.scan import Connect, scan
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from sqlalchemy import Connection, select
 
 from tictac.errors import InvalidOption
-from tictac.filters import MAX_NUMBER, Selection, parse_sort
-from tictac.lazy import lazy
 from tictac.options import check_range
+from tictac.query.filters import MAX_NUMBER, Selection, parse_sort
 from tictac.records import MISTAKES, Record, fields_of
+from tictac.records.summaries import PositionRecord
 from tictac.rules import MAX_SIZE
-from tictac.summaries import PositionRecord
+from tictac.runtime.lazy import lazy
 from tictac_db.database import Database
 from tictac_db.errors import ResultsChanged
 from tictac_db.jobs import MAX_JOB, require
@@ -28,13 +28,13 @@ if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-    from tictac import arrow, frames
-    from tictac.batches import Batch
-    from tictac.frames import Frame
+    from tictac.records import arrow, frames
+    from tictac.records.batches import Batch
+    from tictac.records.frames import Frame
     from tictac_db.queries import positions, scan, sorting
 else:
-    arrow = lazy("tictac.arrow")
-    frames = lazy("tictac.frames")
+    arrow = lazy("tictac.records.arrow")
+    frames = lazy("tictac.records.frames")
     positions = lazy("tictac_db.queries.positions")
     sorting = lazy("tictac_db.queries.sorting")
     scan = lazy("tictac_db.queries.scan")

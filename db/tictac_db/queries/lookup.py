@@ -7,11 +7,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from tictac import frames
-from tictac.batches import Batch
-from tictac.conditions import Condition
-from tictac.filters import Selection
-from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, REVIEWS, Kind, MistakeRecord, ReviewRecord
+from tictac.query.conditions import Condition
+from tictac.query.filters import Selection
+from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, REVIEWS, Kind, MistakeRecord, ReviewRecord, frames
+from tictac.records.batches import Batch
 from tictac_db.database import Database
 from tictac_db.errors import NotFound
 from tictac_db.jobs import require

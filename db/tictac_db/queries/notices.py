@@ -4,7 +4,7 @@ import json
 
 from sqlalchemy import Connection, Text, literal, or_, select
 
-from tictac.filters import Selection
+from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REVIEWS
 from tictac_db import progress
 from tictac_db.copies import is_another_copy

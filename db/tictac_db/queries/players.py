@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from tictac.analysis import standings
 from tictac.analysis.matching import is_played_by
-from tictac.filters import Selection
+from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REVIEWS
-from tictac.summaries import PairRecord, PlayerRecord, Summary
+from tictac.records.summaries import PairRecord, PlayerRecord, Summary
 from tictac_db.queries import grouping
 from tictac_db.queries.scan import scan
 

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tictac.analysis import positions
-from tictac.batches import Batch, Texts
 from tictac.engine.tiles import MARK
-from tictac.frames import Frame
+from tictac.records.batches import Batch, Texts
+from tictac.records.frames import Frame
 from tictac.rules import Player, Variant, Verdict
 
 COLUMNS = (*positions.COLUMNS, "k", "variant", "verdict")

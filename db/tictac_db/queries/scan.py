@@ -10,10 +10,10 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, and_, or_, select, tuple_
 
 from tictac.analysis.matching import SeenGames
-from tictac.batches import Batch
-from tictac.conditions import Condition
-from tictac.filters import Selection
+from tictac.query.conditions import Condition
+from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, REVIEWS
+from tictac.records.batches import Batch
 from tictac_db import schema
 from tictac_db.blocks.decoder import decode
 from tictac_db.blocks.layout import LAYOUTS

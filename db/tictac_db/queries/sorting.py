@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tictac.batches import Batch, Numbers, Texts
-from tictac.filters import Selection
-from tictac.summaries import sort_keys
+from tictac.query.filters import Selection
+from tictac.records.batches import Batch, Numbers, Texts
+from tictac.records.summaries import sort_keys
 from tictac_db.queries.scan import Connect, scan
 
 FIRST_WINDOW = 5000  # until it is known how long the records are

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, and_, null, or_, select, tuple_
 
-from tictac.filters import Selection
-from tictac.lazy import lazy
+from tictac.query.filters import Selection
 from tictac.records import MISTAKES, TAG_PREFIX, VERDICTS
-from tictac.summaries import MistakeStatsRow, StatsRow, Summary, sort_keys
+from tictac.records.summaries import MistakeStatsRow, StatsRow, Summary, sort_keys
+from tictac.runtime.lazy import lazy
 from tictac_db.expressions import sum_of
 from tictac_db.queries import tallies as tallied
 from tictac_db.queries.chunks import candidates, holds_file, in_files, in_jobs

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, false, literal, or_, select
 
-from tictac.filters import Selection
+from tictac.query.filters import Selection
 from tictac.rules import Verdict
 from tictac_db.schema import DIMENSIONS, blocks, chunks, tallies
 

@@ -7,7 +7,7 @@ import signal
 import sys
 
 from tictac.errors import InvalidOption, TictacError
-from tictac.shutdown import stopping_on
+from tictac.runtime.shutdown import stopping_on
 from tictac_producer.cli.app import app
 from tictac_producer.cli.terminal import say, send_notices_to_stderr
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from tictac.conditions import Position
 from tictac.errors import InvalidOption
-from tictac.filters import LIMIT
+from tictac.query.conditions import Position
+from tictac.query.filters import LIMIT
 from tictac.records import GAMES, VERDICTS
-from tictac.summaries import PairRecord, PlayerRecord
+from tictac.records.summaries import PairRecord, PlayerRecord
 from tictac_producer.cli.common import TABLE, option
 from tictac_producer.cli.drawing import draw_openings
 from tictac_producer.cli.output import PAGE, Output

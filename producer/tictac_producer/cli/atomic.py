@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from tictac.shutdown import stopping_on
+from tictac.runtime.shutdown import stopping_on
 
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 # The file may be written but not renamed over: it is a mount point, or its folder is closed to this user.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_producer.export import WRITERS
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from tictac import Answer
-from tictac.conditions import Position
 from tictac.engine.cost import MAX_TABLE_SIZE
-from tictac.lazy import lazy
+from tictac.query.conditions import Position
+from tictac.records.summaries import OpeningRecord
 from tictac.rules import MIN_SIZE, Side, Status, Variant
-from tictac.summaries import OpeningRecord
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.tables import STATUS_WORDS, TILE_SYMBOLS
 from tictac_producer.cli.terminal import plural, safe, styled
 

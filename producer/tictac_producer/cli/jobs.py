@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption, quoted
-from tictac.filters import filters_of
-from tictac.lazy import lazy
+from tictac.query.filters import filters_of
 from tictac.records import VERDICTS
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import JobArgument, Strict, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.tables import table

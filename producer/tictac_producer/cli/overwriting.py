@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption
-from tictac.lazy import lazy
 from tictac.options import Options
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import connect
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption
-from tictac.filters import Filter
 from tictac.options import Parameter
+from tictac.query.filters import Filter
 from tictac_producer.cli.common import BrokerOption, DatabaseOption, FormatOption, OutputOption, connect
 from tictac_producer.cli.output import Output
 

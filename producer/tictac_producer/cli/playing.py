@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.engine.answer import best_move
-from tictac.lazy import lazy
 from tictac.options import MAX_SEED, Group, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli import common
 from tictac_producer.cli.drawing import draw_board
 from tictac_producer.cli.output import Output

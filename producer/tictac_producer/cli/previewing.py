@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import plural, safe, styled
 from tictac_producer.export import Export, to_json

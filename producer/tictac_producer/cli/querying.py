@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
-from tictac.filters import LIMIT, SORT, filters_of
 from tictac.options import Parameter
+from tictac.query.filters import LIMIT, SORT, filters_of
 from tictac.records import Kind
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import Command, with_flags
@@ -15,7 +15,7 @@ from tictac_producer.cli.terminal import say, show_progress
 from tictac_producer.export import Export
 
 if TYPE_CHECKING:
-    from tictac.summaries import Summary
+    from tictac.records.summaries import Summary
 
 SUMMARY_PAGE = 400  # every opening of the largest field
 QUIET_SECONDS = 1.0

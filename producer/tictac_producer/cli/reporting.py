@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.tables import duration, table
 from tictac_producer.cli.terminal import place, plural, safe, say

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from tictac.filters import GROUPS, choices
+from tictac.query.filters import GROUPS, choices
 from tictac.records import KINDS, MISTAKES, VERDICTS, Kind
 from tictac_producer.cli.common import option
 from tictac_producer.cli.drawing import draw_stored

@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from tictac import logs
+from tictac.runtime import logs
 
 
 def safe(text: str) -> str:

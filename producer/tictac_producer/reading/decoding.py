@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tictac.formats import BrokenInput
 from tictac.formats.records import UNDECODED, raising
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     import webencodings

@@ -14,8 +14,8 @@ from tictac.formats import (
     sniff_text,
 )
 from tictac.formats.text import Text
-from tictac.lazy import lazy
 from tictac.options import Options
+from tictac.runtime.lazy import lazy
 from tictac_producer.reading import compression, limits, names, streams
 from tictac_producer.reading.decoding import Decoder
 from tictac_producer.reading.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
 from tictac.errors import TictacError
-from tictac.summaries import Summary
+from tictac.records.summaries import Summary
 from tictac_producer import Client
 from tictac_producer.export import WRITERS, Export
 from tictac_producer.web.filters import DOWNLOADS, Query

@@ -1,4 +1,4 @@
-"""The query strings of the routes that ask about results. Their filters come from `tictac.filters`."""
+"""The query strings of the routes that ask about results. Their filters come from `tictac.query.filters`."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from pydantic import Field, create_model
 
 from tictac.errors import InvalidOption
-from tictac.filters import FILTERS, GROUPS, JOB, choices, filters_of
+from tictac.query.filters import FILTERS, GROUPS, JOB, choices, filters_of
 from tictac.records import GAMES, MISTAKES, VERDICTS, Kind
 from tictac.rules import MAX_SIZE
 from tictac_producer.export import WRITERS

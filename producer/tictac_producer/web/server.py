@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from tictac.errors import InvalidOption, TictacError
-from tictac.shutdown import exit_soon
+from tictac.runtime.shutdown import exit_soon
 
 GRACE_SECONDS = 3  # for requests that are under way when the server is told to stop
 

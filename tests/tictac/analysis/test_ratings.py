@@ -6,7 +6,7 @@ import pytest
 
 from tictac.analysis import ratings
 from tictac.analysis.standings import Tournament
-from tictac.batches import Batch, Texts
+from tictac.records.batches import Batch, Texts
 
 ALTAIR, EZIO, STALE, UNFINISHED = range(4)
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tictac import InvalidOption, InvalidRecord, TictacError, Variant
+from tictac.chunks.segments import BoardState
 from tictac.engine.answer import Answer, best_move
 from tictac.engine.cost import board_seconds, review_seconds
-from tictac.segments import BoardState
 
 EMPTY = [[0] * 3] * 3
 

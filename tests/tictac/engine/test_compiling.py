@@ -13,7 +13,7 @@ import tictac
 from tictac.engine import warm_up
 
 CALLEE = """
-from tictac.compiling import internal
+from tictac.runtime.jit import internal
 from tictac.engine.search.constants import STEP
 
 @internal
@@ -21,7 +21,7 @@ def climb(steps):
     return 0 if steps == 0 else STEP + climb(steps - 1)
 """
 CALLER = """
-from tictac.compiling import compiled
+from tictac.runtime.jit import compiled
 from tictac.engine.search.callee import climb
 
 @compiled
@@ -62,7 +62,7 @@ def test_the_cache_serves_until_anything_imported_changes(install):
 
 
 def test_of_processes_that_start_together_only_one_compiles(install):
-    load = "from tictac.compiling import load_together; load_together([kernel]); print"
+    load = "from tictac.runtime.jit import load_together; load_together([kernel]); print"
     with ThreadPoolExecutor(3) as pool:
         runs = pool.map(lambda _: run(CALL.replace("print", load), install), range(3))
     assert sorted(runs) == [("3", ""), ("3", ""), ("3", NOTICE)]

@@ -9,8 +9,8 @@ from benchmarks.engine.reviewing import tournament_games
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import X
 from tictac import Verdict, best_move, judge
-from tictac.batches import Batch, Lists
 from tictac.engine.review import review
+from tictac.records.batches import Batch, Lists
 
 
 def batch_of(games, variant="freestyle"):

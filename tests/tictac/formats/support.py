@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.naive import naive_judge
 from tictac import best_move, judge
+from tictac.chunks.segments import BoardState, Segment
 from tictac.formats import Caution, settle, sniff_values
 from tictac.formats.batching import read_batches
 from tictac.formats.conventions import Conventions
@@ -16,7 +17,6 @@ from tictac.formats.dialect import Dialect
 from tictac.formats.entries import read_entries
 from tictac.formats.evidence import Play
 from tictac.options import Options
-from tictac.segments import BoardState, Segment
 from tictac_producer.reading import read_source
 
 SHARED = Path(__file__).parents[4] / "shared"

@@ -1,10 +1,10 @@
 import pytest
 import zstandard
 
-from tictac.chunk_format import UnknownChunkVersion, pack, unpack
+from tictac.chunks.codec import UnknownChunkVersion, pack, unpack
+from tictac.chunks.segments import BoardState, Fault, Segment
 from tictac.formats.entries import Entry, read_entries
 from tictac.formats.evidence import Play
-from tictac.segments import BoardState, Fault, Segment
 from tictac_db.migrations.old_chunks import converted
 
 PARTS = [

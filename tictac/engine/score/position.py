@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import internal
 from tictac.engine.geometry import WINDOW, lines
 from tictac.engine.structs import Ints, allocate
 from tictac.engine.tiles import BLANK, MARK, OPPONENT
 from tictac.rules import MAX_SIZE, Player
+from tictac.runtime.jit import internal
 
 MAX_AREA = MAX_SIZE * MAX_SIZE
 MAX_LINES = 4 * MAX_AREA

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import compiled, internal
 from tictac.engine.geometry import WINDOW
 from tictac.engine.score.position import (
     CELL_BITS,
@@ -22,6 +21,7 @@ from tictac.engine.score.position import (
 )
 from tictac.engine.structs import Ints
 from tictac.engine.transpositions import FOREVER, Table, bound_of, cuts_off, probe, store
+from tictac.runtime.jit import compiled, internal
 
 POINT = 100
 

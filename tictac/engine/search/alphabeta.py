@@ -6,7 +6,6 @@ no move is passed over while all that were tried lose: a node is lost only if ev
 
 import numpy as np
 
-from tictac.compiling import internal
 from tictac.engine.search.evaluation import WON, evaluate, won_in
 from tictac.engine.search.grid import CELL_BITS, CELL_MASK, NO_CELL
 from tictac.engine.search.movegen import (
@@ -24,6 +23,7 @@ from tictac.engine.search.shapes import FIVE, FORK, FOUR, PRIOR_UNIT, QUIET, thr
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.search.tuning import PLY, Tuning
 from tictac.engine.transpositions import LOWER, UPPER, bound_of, cuts_off, probe, store
+from tictac.runtime.jit import internal
 
 _KEY_OF_O = 0x013779B97F4A7C15
 _PROOF_DEPTH = 4 * PLY  # what a proof adds to an entry's claim to stay in the table

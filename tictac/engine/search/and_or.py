@@ -3,7 +3,6 @@
 The attacker may be limited to threats. The defender is limited only to moves that do not lose by force.
 """
 
-from tictac.compiling import internal
 from tictac.engine.search.grid import ALL_WALLS, CELL_BITS, CELL_MASK, NO_CELL, SYMMETRIES, WORDS
 from tictac.engine.search.movegen import (
     MAX_SCORE,
@@ -28,6 +27,7 @@ from tictac.engine.search.shapes import FIVE, FORK, FOUR, QUIET, threat_of
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.structs import lowest_bit, popcount
 from tictac.engine.transpositions import EXACT, FOREVER, probe, store
+from tictac.runtime.jit import internal
 from tictac.variants import ANY_RUN, FOULS
 
 # A result is one of these, or else the number of his own moves within which the attacker wins.

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from tictac.compiling import compiled, internal, load_together
 from tictac.engine.search import position as positions
 from tictac.engine.search.alphabeta import is_proof, key_of, pvs
 from tictac.engine.search.and_or import NEVER, prove
@@ -15,6 +14,7 @@ from tictac.engine.search.shapes import FIVE, FORK, QUIET, threat_of
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.structs import pointer_to
 from tictac.engine.transpositions import FOREVER, probe
+from tictac.runtime.jit import compiled, internal, load_together
 from tictac.variants import EMPTY
 
 _search_at = pointer_to(Search)

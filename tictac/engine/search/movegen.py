@@ -4,7 +4,6 @@ Against a threat only the moves that meet it are listed. What is left out then l
 variant, so proofs may rely on these lists. No list holds a forbidden move.
 """
 
-from tictac.compiling import internal
 from tictac.engine.search import patterns
 from tictac.engine.search.grid import CELL_BITS, CELL_MASK, CELLS, NO_CELL, STEPS, WORDS
 from tictac.engine.search.position import (
@@ -19,6 +18,7 @@ from tictac.engine.search.position import (
 from tictac.engine.search.shapes import FIVE, FORK, SUSPECT, prior, threat_of
 from tictac.engine.search.state import Search
 from tictac.engine.structs import lowest_bit
+from tictac.runtime.jit import internal
 from tictac.variants import OPEN_END
 
 TOP = (1 << 31) - 1  # above every entry of a list

@@ -8,7 +8,6 @@ from typing import Annotated, cast
 
 import numpy as np
 
-from tictac.compiling import internal
 from tictac.engine.search.grid import (
     ALL_WALLS,
     CELL_BITS,
@@ -26,6 +25,7 @@ from tictac.engine.search.patterns import PatternTable, foul, look_up
 from tictac.engine.search.shapes import COUNT_BITS, FIVE, FORCING, FORK, QUIET, SUSPECT, Shapes
 from tictac.engine.structs import Ints, lowest_bit, pointer_to, popcount
 from tictac.rules import MAX_SIZE
+from tictac.runtime.jit import internal
 from tictac.variants import ALTAIR, EMPTY, NOTHING, WALL
 
 int64 = cast(Callable[[int], int], np.int64)  # Numba would keep a narrow unsigned type, or go over to floats

@@ -1,6 +1,5 @@
 """The search at the leaves: victory by continuous fours (VCF)."""
 
-from tictac.compiling import internal
 from tictac.engine.search.evaluation import won_in
 from tictac.engine.search.grid import CELL_MASK, NO_CELL, STRIDE, WORDS
 from tictac.engine.search.movegen import list_defences
@@ -8,6 +7,7 @@ from tictac.engine.search.position import Position, count_of, is_forbidden, make
 from tictac.engine.search.shapes import FIVE, FOLLOWED_UP, FORK, FOUR_THREE, threat_of
 from tictac.engine.search.state import Search, exhausted
 from tictac.engine.structs import lowest_bit
+from tictac.runtime.jit import internal
 from tictac.variants import FOULS
 
 

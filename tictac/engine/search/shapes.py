@@ -14,11 +14,11 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import internal
 from tictac.engine.search import patterns
 from tictac.engine.search.grid import CELLS, STRIDE
 from tictac.engine.search.patterns import PATTERNS
 from tictac.engine.structs import Ints, allocate
+from tictac.runtime.jit import internal
 
 # Threats. A fork is an open four or two fours: it wins unless the opponent can make five first.
 QUIET, THREE, DOUBLE_THREE, FOUR, FOUR_THREE, FORK, FIVE = range(7)

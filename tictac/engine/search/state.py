@@ -4,12 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-from tictac.compiling import internal
 from tictac.engine.search.grid import CELLS, MAX_AREA
 from tictac.engine.search.position import PLIES, Position
 from tictac.engine.search.tuning import Tuning
 from tictac.engine.structs import Ints, layout
 from tictac.engine.transpositions import Table
+from tictac.runtime.jit import internal
 
 
 class Search:

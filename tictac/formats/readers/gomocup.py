@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
 from tictac.formats.evidence import Play, most
 from tictac.formats.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
@@ -22,7 +23,6 @@ from tictac.formats.text import Line, Text
 from tictac.formats.writing import NO_OPENING
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
-from tictac.segments import Labels
 
 LAYOUTS = ("psq", "rec")
 

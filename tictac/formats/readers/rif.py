@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
 from tictac.formats.gomoku import GomokuRecords
 from tictac.formats.labels import variant_in
@@ -26,10 +27,9 @@ from tictac.formats.records import (
     shown,
 )
 from tictac.formats.text import Cursor, Text, usual_records
-from tictac.lazy import lazy
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
-from tictac.segments import Labels
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from defusedxml import ElementTree

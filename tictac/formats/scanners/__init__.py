@@ -7,10 +7,10 @@ Importing this package imports Numba.
 
 from collections.abc import Callable
 
-from tictac.batches import Batch
 from tictac.formats.dialect import Dialect
 from tictac.formats.scanners import gomoku, plain, tables
 from tictac.formats.scanners.examples import Scanned, games_of
+from tictac.records.batches import Batch
 
 # By the reader's name. Each is given a segment's text, the number of its records, and their dialect.
 SCANNERS: dict[str, Callable[[bytes, int, Dialect], Scanned | None]] = {

@@ -7,7 +7,6 @@ row that it is not sure of. Nothing here allocates, so the caller passes every a
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.compiling import compiled, internal
 from tictac.formats.scanners.moves import (
     BACKSLASH,
     CLOSE,
@@ -26,6 +25,7 @@ from tictac.formats.scanners.moves import (
     number_at,
     square,
 )
+from tictac.runtime.jit import compiled, internal
 
 Places = NDArray[np.int32]
 Flags = NDArray[np.bool_]

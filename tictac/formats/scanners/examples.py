@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
+from tictac.chunks.segments import Labels
 from tictac.formats import labels, names, result_words
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import Entry, entry_reader
@@ -18,7 +18,7 @@ from tictac.formats.evidence import Play
 from tictac.formats.scanners.moves import SQUARES, to_sectors
 from tictac.judging.batch import judge_batch
 from tictac.records import VERDICTS
-from tictac.segments import Labels
+from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
 
 Kept = NDArray[np.bool_]
 

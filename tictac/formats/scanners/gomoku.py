@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tictac.batches import Batch, Lists, Tags, Texts
 from tictac.formats import names
 from tictac.formats.dialect import Dialect
 from tictac.formats.readers import rif, sgf
 from tictac.formats.scanners import moves
 from tictac.formats.scanners.examples import Kept, Scanned
+from tictac.records.batches import Batch, Lists, Tags, Texts
 
 MOST_HEADERS = 100  # different ones, among the records of a chunk
 

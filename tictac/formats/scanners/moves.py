@@ -7,9 +7,9 @@ field's size is known. Nothing here allocates, so the caller passes every array.
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Numbers
-from tictac.compiling import compiled, internal
+from tictac.records.batches import Numbers
 from tictac.rules import MAX_SIZE
+from tictac.runtime.jit import compiled, internal
 
 Bytes = NDArray[np.uint8]
 Small = NDArray[np.int16]

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from tictac.batches import Batch, Lists
-from tictac.compiling import compiled, internal
 from tictac.formats.dialect import Dialect
 from tictac.formats.scanners.moves import (
     COMMA,
@@ -20,7 +18,9 @@ from tictac.formats.scanners.moves import (
     number_at,
 )
 from tictac.judging.batch import judge_batch
+from tictac.records.batches import Batch, Lists
 from tictac.rules import Variant
+from tictac.runtime.jit import compiled, internal
 
 LETTER_K, EQUALS = b"k="
 

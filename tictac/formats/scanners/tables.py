@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tictac.batches import Lists, Texts
 from tictac.errors import InvalidRecord
 from tictac.formats import loose_json
 from tictac.formats.delimited import without_formula
@@ -18,6 +17,7 @@ from tictac.formats.scanners.examples import MEANINGFUL, Kept, Scanned
 from tictac.formats.scanners.moves import Bytes
 from tictac.formats.spelling import as_text
 from tictac.options import Options
+from tictac.records.batches import Lists, Texts
 
 Split = Callable[[Bytes, Places, Places, Kept], None]  # finds where each cell starts and ends
 

@@ -12,8 +12,8 @@ from typing import Any, Protocol
 from tictac.engine.caching import Cache
 from tictac.engine.stopping import Stop
 from tictac.errors import TictacError
-from tictac.lazy import lazy
 from tictac.options import Options
+from tictac.runtime.lazy import lazy
 from tictac_db.claims import Claim
 from tictac_db.database import Database
 

@@ -1,6 +1,6 @@
 """Judging submitted input: verdicts for its games, and best tiles for its boards."""
 
-from tictac import chunk_format
+from tictac.chunks import codec
 from tictac.engine.caching import Cache
 from tictac.engine.stopping import Stop
 from tictac.options import Options
@@ -11,7 +11,7 @@ from tictac_worker import computing
 
 
 def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> results.ChunkRows:
-    computed = computing.compute(chunk_format.unpack(payload), options, stop, cache)
+    computed = computing.compute(codec.unpack(payload), options, stop, cache)
     return results.ChunkRows(claim.job, claim.number, computed)
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Batch
 from tictac.engine.caching import Cache
 from tictac.engine.cost import review_seconds
 from tictac.engine.stopping import Stop
 from tictac.options import Options
+from tictac.records.batches import Batch
 from tictac_db import reviews
 from tictac_db.claims import Claim
 from tictac_db.database import Database

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from tictac.options import check_range
-from tictac.summaries import OpeningRecord, PairRecord, PlayerRecord, PositionRecord
+from tictac.records.summaries import OpeningRecord, PairRecord, PlayerRecord, PositionRecord
 from tictac_producer.web import filters
 from tictac_producer.web.answers import DOCUMENTED, Rows, download, summarised
 from tictac_producer.web.service import Shared, Watch

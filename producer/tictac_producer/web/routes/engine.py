@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import tictac
 from tictac.analysis import swings
+from tictac.best_tile import state_of
 from tictac.engine import board as boards
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.replay import forbidden_sectors
 from tictac.engine.replay import replay as replayed
 from tictac.engine.stopping import Stop
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
-from tictac.positions import state_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import StoredBoard, StoredGame
 from tictac_producer.web import fields

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from tictac.conditions import to_number
-from tictac.lazy import lazy
+from tictac.query.conditions import to_number
 from tictac.records import MISTAKES, VERDICTS, Record, about, added, fields_of
 from tictac.rules import Outcome, Player, Variant
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-    from tictac import arrow
+    from tictac.records import arrow
 else:
-    arrow = lazy("tictac.arrow")
+    arrow = lazy("tictac.records.arrow")
 
 Row = TypeVar("Row", bound=Record)
 

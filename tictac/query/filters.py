@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
-from tictac.conditions import Condition, Position, is_within, parse_range, tag_condition
 from tictac.errors import InvalidOption, UnknownFilter, quoted
-from tictac.lazy import lazy
 from tictac.options import Option, Parameter, check_range, parse_player, parse_word
+from tictac.query.conditions import Condition, Position, is_within, parse_range, tag_condition
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.analysis import matching, positions

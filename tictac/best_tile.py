@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from tictac.chunks.segments import BoardState
 from tictac.engine import answer
 from tictac.engine.answer import Answer
 from tictac.engine.stopping import Stop
-from tictac.lazy import lazy
 from tictac.options import Options
-from tictac.segments import BoardState
+from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac import formats

@@ -8,8 +8,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 from tictac.records import Field, Kind, fields_of
+from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 
 # By field: an array of whole numbers, `Nullable`, `Texts`, `Lists`, `Tags` or a plain list.
 Frame = dict[str, Any]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tictac.batches import Lists, Tags, Texts
 from tictac.errors import TictacError
-from tictac.frames import Frame, Nullable
-from tictac.lazy import lazy
 from tictac.records import TAG_PREFIX
+from tictac.records.batches import Lists, Tags, Texts
+from tictac.records.frames import Frame, Nullable
+from tictac.runtime.lazy import lazy
 
 # Every tag is a column of every row. So there may be this many names, or more in a table of this many cells.
 MAX_TAG_NAMES, MAX_TAG_CELLS = 1000, 25_000_000

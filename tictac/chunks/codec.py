@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import zstandard
 
+from tictac.chunks.segments import Part, Segment
 from tictac.errors import TictacError
-from tictac.segments import Part, Segment
 
 VERSION = 3
 # Games seldom repeat, so a tiny table of earlier text packs them nearly as well, in a third of the time.

@@ -16,11 +16,11 @@ import numba
 from numba.core import config, event
 from numba.core.runtime import rtsys
 
-from tictac.lazy import lazy
+from tictac.runtime.lazy import lazy
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ROOT = Path(__file__).parent.parent
+_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
