@@ -11,7 +11,7 @@ import pytest
 
 from tests.tictac.formats.support import read
 from tictac import InvalidOption
-from tictac.formats import drawing, line_parts
+from tictac.formats.notation import boards, line_parts
 from tictac.options import Options
 from tictac.query.conditions import Position, parse_range, tag_condition
 from tictac_producer.reading import names
@@ -91,7 +91,7 @@ def test_a_long_run_in_a_file_costs_no_game(text, repeated):
 
 
 def test_long_runs_of_punctuation_in_a_line():
-    assert not drawing._GRID_LINE.fullmatch("─" * LONG + "z")
+    assert not boards._GRID_LINE.fullmatch("─" * LONG + "z")
     assert line_parts._LAST_TOKEN.search(" -." * (LONG // 3) + " z")[1] == "z"
 
 

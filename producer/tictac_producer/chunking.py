@@ -9,7 +9,7 @@ from tictac.chunks.segments import BoardState, Part, Segment
 from tictac.engine.cost import board_seconds, review_seconds
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, read_entries
-from tictac.formats.evidence import Play
+from tictac.formats.sniff.evidence import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_db.records import BULK, INTERACTIVE

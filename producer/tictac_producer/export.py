@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     import pyarrow
     from pyarrow import parquet
 
-    from tictac.formats import writing
+    from tictac.formats import writers
     from tictac.records import arrow, frames
 else:
     pyarrow = lazy("pyarrow")
     parquet = lazy("pyarrow.parquet")
     arrow = lazy("tictac.records.arrow")
     frames = lazy("tictac.records.frames")
-    writing = lazy("tictac.formats.writing")
+    writers = lazy("tictac.formats.writers")
 
 RECORDS_PER_FRAME = 5000
 
@@ -90,10 +90,10 @@ class Export:
             yield "".join(lines).encode()
 
     def psq(self) -> Iterator[bytes]:
-        return self._games(writing.psq)
+        return self._games(writers.psq)
 
     def sgf(self) -> Iterator[bytes]:
-        return self._games(writing.sgf)
+        return self._games(writers.sgf)
 
     def svg(self) -> Iterator[bytes]:
         return (f"{stored.to_svg()}\n".encode() for stored in self.records)

@@ -11,26 +11,26 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.chunks.segments import BoardState
 from tictac.errors import InvalidOption, quoted
-from tictac.formats.clean_text import sniff_clean
-from tictac.formats.neighbours import settle
-from tictac.formats.records import BrokenInput, Caution, InputFile, raising
-from tictac.formats.sniffed import Sniffed
+from tictac.formats.items import BrokenInput, Caution, InputFile, raising
+from tictac.formats.sniff.clean_text import sniff_clean
+from tictac.formats.sniff.neighbours import settle
+from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import HEAD_BYTES, Text
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.formats import arrow_tables as _arrow_tables
-    from tictac.formats import names as _names
     from tictac.formats import registry as _registry
-    from tictac.formats import tiles as _tiles
     from tictac.formats import values as _values
+    from tictac.formats.notation import aliases as _names
+    from tictac.formats.notation import tiles as _tiles
     from tictac.formats.registry import LAYOUTS
 else:  # under their own names, these would hide the modules from those that import them
     _arrow_tables = lazy("tictac.formats.arrow_tables")
-    _names = lazy("tictac.formats.names")
+    _names = lazy("tictac.formats.notation.aliases")
     _registry = lazy("tictac.formats.registry")
-    _tiles = lazy("tictac.formats.tiles")
+    _tiles = lazy("tictac.formats.notation.tiles")
     _values = lazy("tictac.formats.values")
 
 __all__ = [

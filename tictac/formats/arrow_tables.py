@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import compute, csv, parquet
 
-from tictac.formats.records import UNDECODED, BrokenInput
+from tictac.formats.items import UNDECODED, BrokenInput
 
 MAX_ROW_GROUP_BYTES = 2 << 30
 # A value that many rows share is kept once, but is written out for each. This much may be added so.

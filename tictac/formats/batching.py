@@ -11,7 +11,7 @@ import numpy as np
 
 from tictac.chunks.segments import BoardState, Fault, Labels, Part
 from tictac.formats.entries import Entry, entry_reader
-from tictac.formats.evidence import Play
+from tictac.formats.sniff.evidence import Play
 from tictac.judging.batch import in_order, judge_legal
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, offsets_of, ranges

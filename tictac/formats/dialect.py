@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from tictac.formats.conventions import Conventions
+from tictac.formats.sniff.conventions import Conventions
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from tictac.chunks.segments import BoardState, Fault, Labels, Segment
 from tictac.errors import InvalidRecord
-from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
-from tictac.formats.evidence import Play
-from tictac.formats.records import UNCOMPUTED, UNDECODED, Bad, Board, Game, ReadRecord, Record, Skip, storable
+from tictac.formats.items import UNCOMPUTED, UNDECODED, Bad, Board, Game, ReadRecord, Record, Skip, storable
+from tictac.formats.sniff.conventions import Conventions
+from tictac.formats.sniff.evidence import Play
 from tictac.judging.single import check_game, usual_k
 from tictac.options import Options
 from tictac.rules import Variant

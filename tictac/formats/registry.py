@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from tictac.formats.items import BrokenInput, Fit, Item
 from tictac.formats.readers import (
     cells,
     gomocup,
@@ -15,8 +16,7 @@ from tictac.formats.readers import (
     stream,
     table,
 )
-from tictac.formats.records import BrokenInput, Fit, Item
-from tictac.formats.sniffed import Sniffed, no_records
+from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
 from tictac.options import Options
 

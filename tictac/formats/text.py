@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
-from tictac.formats.records import Bad, BrokenInput, raising
+from tictac.formats.items import Bad, BrokenInput, raising
 
 HEAD_BYTES = 1 << 20  # what a file's format is decided from
 BLOCK_BYTES = 256 << 10

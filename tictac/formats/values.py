@@ -7,15 +7,15 @@ from typing import Any
 
 from tictac.chunks.segments import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats import loose_json
-from tictac.formats.conventions import infer
-from tictac.formats.drawing import is_board
-from tictac.formats.move_logs import Row
-from tictac.formats.moves import try_moves
-from tictac.formats.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
-from tictac.formats.records import Board, Fit, Game, attempt
-from tictac.formats.samples import SAMPLE_ROWS
-from tictac.formats.sniffed import Sniffed
+from tictac.formats.items import Board, Fit, Game, attempt
+from tictac.formats.notation import loose_json
+from tictac.formats.notation.boards import is_board
+from tictac.formats.notation.moves import try_moves
+from tictac.formats.readers.move_logs import Row
+from tictac.formats.readers.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
+from tictac.formats.sniff.conventions import infer
+from tictac.formats.sniff.samples import SAMPLE_ROWS
+from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.judging.single import check_game
 from tictac.options import Options

@@ -12,11 +12,11 @@ import zstandard
 
 from tictac.chunks.codec import pack
 from tictac.chunks.segments import BoardState, Fault, Labels, Part, Segment
-from tictac.formats import names
-from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, Entry, read_entries
-from tictac.formats.labels import USUAL_MEANINGS, labels_of
+from tictac.formats.notation import aliases
+from tictac.formats.notation.labels import USUAL_MEANINGS, labels_of
+from tictac.formats.sniff.conventions import Conventions
 from tictac.rules import Verdict
 
 _BOARD_FIELDS = ("board", "player", "k", "rules", "strategy", "nodes", "seed", "variant")
@@ -85,7 +85,7 @@ def _tags(tags: Sequence[str | None] | None, count: int) -> list[dict[str, str] 
 
 def _labels_in(tags: Mapping[str, str]) -> Labels | None:
     """A code for the winner is left alone, as only the whole file shows what it means."""
-    labels, _ = labels_of(tags, names.roles_of(tuple(tags)))
+    labels, _ = labels_of(tags, aliases.roles_of(tuple(tags)))
     if labels and labels.claimed and labels.claimed not in tuple(Verdict):
         labels = labels._replace(claimed=USUAL_MEANINGS.get(labels.claimed))
     return labels if labels and any(labels) else None

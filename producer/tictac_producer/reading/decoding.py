@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from tictac.formats import BrokenInput
-from tictac.formats.records import UNDECODED, raising
+from tictac.formats.items import UNDECODED, raising
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from openpyxl.styles import cell_style
 from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
-from tictac.formats.records import UNCOMPUTED
+from tictac.formats.items import UNCOMPUTED
 
 __all__ = ["SheetParser", "column_index_from_string", "load_workbook"]
 

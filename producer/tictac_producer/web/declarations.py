@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from tictac.formats.names import FIELDS
+from tictac.formats.notation.aliases import FIELDS
 from tictac.options import Option
 from tictac.rules import MAX_SIZE, MIN_SIZE, Variant, Verdict
 from tictac_producer.web.filters import DOWNLOADS

@@ -12,10 +12,10 @@ from tictac import best_move, judge
 from tictac.chunks.segments import BoardState, Segment
 from tictac.formats import Caution, settle, sniff_values
 from tictac.formats.batching import read_batches
-from tictac.formats.conventions import Conventions
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import read_entries
-from tictac.formats.evidence import Play
+from tictac.formats.sniff.conventions import Conventions
+from tictac.formats.sniff.evidence import Play
 from tictac.options import Options
 from tictac_producer.reading import read_source
 

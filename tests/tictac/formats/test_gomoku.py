@@ -17,7 +17,7 @@ from tests.tictac.formats.writers import (
     squares,
 )
 from tictac import Variant, judge
-from tictac.formats import writing
+from tictac.formats import writers
 
 FIVE = [1, 16, 2, 17, 3, 18, 4, 19, 5]
 SIX = [1, 31, 2, 33, 3, 35, 5, 37, 6, 39, 4]  # Altair's last move makes six in a row
@@ -206,7 +206,7 @@ def test_deep_xml_and_long_lists_of_other_things_do_no_harm():
     ]
 
 
-@pytest.mark.parametrize("write", [writing.psq, writing.sgf])
+@pytest.mark.parametrize("write", [writers.psq, writers.sgf])
 def test_written_games_are_read_back(write):
     rng = random.Random(1)
     names = [None, "ash", "Пётр", "a]b\\c", "(;GM[4]", "Smith, J", "#1"]

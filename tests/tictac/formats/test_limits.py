@@ -11,8 +11,8 @@ import pytest
 
 from tests.producer.reading.test_containers import GAME, TEXT, zipped
 from tests.tictac.formats.support import read, summary
-from tictac.formats import move_logs
 from tictac.formats.entries import ENTRIES
+from tictac.formats.readers import move_logs
 from tictac.formats.text import BLOCK_BYTES, Cursor, Text
 from tictac.options import Options
 from tictac_producer.reading import limits, read_source

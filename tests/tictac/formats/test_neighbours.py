@@ -10,7 +10,7 @@ import pytest
 from tests.support.naive import naive_judge
 from tests.tictac.formats import writers
 from tests.tictac.formats.support import random_game, read, summary
-from tictac.formats import neighbours
+from tictac.formats.sniff import neighbours
 from tictac_producer import Client
 
 LAYOUTS = {

@@ -7,7 +7,7 @@ import pytest
 
 from tests.tictac.formats.support import SHARED, needs_shared, read, summary
 from tests.tictac.formats.writers import places
-from tictac.formats import writing
+from tictac.formats import writers
 
 FIVE = [1, 16, 2, 17, 3, 18, 4, 19, 5]
 SIX = [1, 31, 2, 33, 3, 35, 5, 37, 6, 39, 4]  # Altair's last move makes six in a row
@@ -90,7 +90,7 @@ def test_the_name_of_a_file_of_several_games_claims_nothing(name):
 @pytest.mark.parametrize("claimed", ["Altair", "Ezio", "Stale"])
 def test_an_exported_claim_is_read_back(length, claimed):
     game = {"size": 15, "k": 5, "variant": "renju", "moves": FIVE[:length], "claimed": claimed}
-    (record,) = read(writing.psq(game | {"altair_name": "ash", "ezio_name": "7"}))
+    (record,) = read(writers.psq(game | {"altair_name": "ash", "ezio_name": "7"}))
     assert (record.game[1], record.variant, record.labels) == (FIVE[:length], "renju", ("ash", "7", claimed))
 
 

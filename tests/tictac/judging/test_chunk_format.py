@@ -4,7 +4,7 @@ import zstandard
 from tictac.chunks.codec import UnknownChunkVersion, pack, unpack
 from tictac.chunks.segments import BoardState, Fault, Segment
 from tictac.formats.entries import Entry, read_entries
-from tictac.formats.evidence import Play
+from tictac.formats.sniff.evidence import Play
 from tictac_db.migrations.old_chunks import converted
 
 PARTS = [

@@ -4,16 +4,16 @@ import re
 from itertools import takewhile
 from statistics import mode
 
-from tictac.formats import names
-from tictac.formats.delimited import Cells, likely_delimiter, rows_of
-from tictac.formats.drawing import is_board
-from tictac.formats.planning import plan_of_boards
+from tictac.formats.items import Fit
+from tictac.formats.notation import aliases
+from tictac.formats.notation.boards import is_board
+from tictac.formats.notation.delimited import Cells, likely_delimiter, rows_of
+from tictac.formats.notation.tiles import may_be_tiles
+from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers import table
-from tictac.formats.records import Fit
-from tictac.formats.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
-from tictac.formats.spelling import is_index, whole
+from tictac.formats.sniff.planning import plan_of_boards
+from tictac.formats.sniff.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.text import Text
-from tictac.formats.tiles import may_be_tiles
 from tictac.options import Options
 
 LAYOUTS = ("cells", "table")
@@ -30,7 +30,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
     width = mode([len(row.cells) for row in sample] or [1])
     titles = list(takewhile(_is_title, sample))
     rows = [row.cells for row in sample[len(titles) :][: SAMPLE_CELLS // width + 20]]
-    has_header = titles and len(titles[-1].cells) == width > 8 and any(map(names.is_label, titles[-1].cells))
+    has_header = (
+        titles and len(titles[-1].cells) == width > 8 and any(map(aliases.is_label, titles[-1].cells))
+    )
     if not rows or width > SAMPLE_CELLS or has_header:
         return None
     columns = table.Columns([f"column{at + 1}" for at in range(width)])

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 
 from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
-from tictac.formats.evidence import Play, most
-from tictac.formats.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
-from tictac.formats.labels import name_in, variant_in
-from tictac.formats.moves import sectors_of
-from tictac.formats.records import Fit, Game, Item, Moves, ReadRecord, attempt, shown
-from tictac.formats.spelling import square_size
+from tictac.formats.items import Fit, Game, Item, Moves, ReadRecord, attempt, shown
+from tictac.formats.notation.labels import name_in, variant_in
+from tictac.formats.notation.moves import sectors_of
+from tictac.formats.notation.tokens import square_size
+from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
+from tictac.formats.sniff.evidence import Play, most
 from tictac.formats.text import Line, Text
-from tictac.formats.writing import NO_OPENING
+from tictac.formats.writers import NO_OPENING
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations
 
-from tictac.formats.drawing import cells_of, is_grid_line, is_ruler, without_coordinates
-from tictac.formats.evidence import nearly_all
-from tictac.formats.records import BLANK, COMMENT, TITLE, Board, BrokenInput, Fit, Item
+from tictac.formats.items import BLANK, COMMENT, TITLE, Board, BrokenInput, Fit, Item
+from tictac.formats.notation.boards import cells_of, is_grid_line, is_ruler, without_coordinates
+from tictac.formats.notation.tiles import is_one_alphabet, may_be_tiles, possible_symbols
+from tictac.formats.sniff.evidence import nearly_all
 from tictac.formats.text import OVERLONG, Line, Text, too_long
-from tictac.formats.tiles import is_one_alphabet, may_be_tiles, possible_symbols
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 

@@ -13,13 +13,14 @@ from statistics import mode
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats import loose_json, names, objects
-from tictac.formats.fields import GAME_KINDS, Plan
-from tictac.formats.loose_json import COMMENT, GAP, STRING
-from tictac.formats.move_logs import Log, Row
-from tictac.formats.records import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Item, ReadRecord, Skip, attempt
-from tictac.formats.samples import SAMPLE_ROWS
-from tictac.formats.spelling import looks_like_game
+from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Item, ReadRecord, Skip, attempt
+from tictac.formats.notation import aliases, loose_json
+from tictac.formats.notation.fields import GAME_KINDS, Plan
+from tictac.formats.notation.loose_json import COMMENT, GAP, STRING
+from tictac.formats.notation.tokens import looks_like_game
+from tictac.formats.readers import objects
+from tictac.formats.readers.move_logs import Log, Row
+from tictac.formats.sniff.samples import SAMPLE_ROWS
 from tictac.formats.text import (
     BLOCK_BYTES,
     MAX_DEPTH,
@@ -180,7 +181,7 @@ class _Collection:
     def hear(self, key: str, value: object) -> None:
         """Take a member that is no record. Raises BrokenInput for an option that comes too late."""
         said = {} if self.is_whole else objects.said_of_all({key: value})
-        if self.has_records and any(names.key(name) in objects.OPTION_KEYS for name in said):
+        if self.has_records and any(aliases.key(name) in objects.OPTION_KEYS for name in said):
             raise BrokenInput("bad_json", f"{key!r:.40} comes too late to apply to the records; put it first")
         self.shared |= {} if self.has_records or len(self.shared) > SAMPLE_ROWS else said
 
@@ -277,7 +278,7 @@ class _Document(Cursor):
         if self.buffer[self.at] != "{":
             return bool((_LIST_OF_LISTS if is_long else _LIST_OF_RECORDS).match(self.buffer, self.at))
         for found, depth in self._structure(end - self.at if end else 20_000):
-            if found[1] and names.key(found[1]) in ("board", "moves"):
+            if found[1] and aliases.key(found[1]) in ("board", "moves"):
                 return depth > 1
         return is_long
 

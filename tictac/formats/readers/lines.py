@@ -10,17 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
-from tictac.formats import clean_text, names
-from tictac.formats.conventions import trial
-from tictac.formats.delimited import likely_delimiter
-from tictac.formats.evidence import COMPLETE, LEGAL, Play, are_proven, as_play, most, nearly_all, weight
-from tictac.formats.fields import Interpreter, Plan
-from tictac.formats.labels import O, X, side_of
-from tictac.formats.line_parts import Row, Splitter, first_token, survey
-from tictac.formats.moves import parse_moves, try_moves
-from tictac.formats.planning import COLUMN_ADVICE
-from tictac.formats.readers.plain import variant_named
-from tictac.formats.records import (
+from tictac.formats.items import (
     BLANK,
     TITLE,
     Bad,
@@ -33,7 +23,13 @@ from tictac.formats.records import (
     Skip,
     attempt,
 )
-from tictac.formats.spelling import (
+from tictac.formats.notation import aliases
+from tictac.formats.notation.delimited import likely_delimiter
+from tictac.formats.notation.fields import Interpreter, Plan
+from tictac.formats.notation.labels import O, X, side_of
+from tictac.formats.notation.line_parts import Row, Splitter, first_token, survey
+from tictac.formats.notation.moves import parse_moves, try_moves
+from tictac.formats.notation.tokens import (
     SIZES,
     SQUARE,
     is_index,
@@ -42,6 +38,11 @@ from tictac.formats.spelling import (
     parse_size,
     whole,
 )
+from tictac.formats.readers.plain import variant_named
+from tictac.formats.sniff import clean_text
+from tictac.formats.sniff.conventions import trial
+from tictac.formats.sniff.evidence import COMPLETE, LEGAL, Play, are_proven, as_play, most, nearly_all, weight
+from tictac.formats.sniff.planning import COLUMN_ADVICE
 from tictac.formats.text import Line, Text, lines_of
 from tictac.judging.single import check_game
 from tictac.options import Options
@@ -235,7 +236,7 @@ def _check_unproven(
     sides = [side_of(row.tags.get("column1", "")) for row in shape.splitter.rows(lines)]
     needs_size = shape.layout == "moves" and not (shape.size or options.size)
     as_games = f"give --layout {shape.name}{' and --size' * needs_size} if each line is a game"
-    if (lines_up and all(map(str.strip, header[1:]))) or names.roles_of(tuple(header))["k"]:
+    if (lines_up and all(map(str.strip, header[1:]))) or aliases.roles_of(tuple(header))["k"]:
         reason = f"no column is known to hold games or boards; {COLUMN_ADVICE}; or {as_games}"
     elif set(sides[0::2]) == {X} and set(sides[1::2]) == {O}:
         reason = "each side's moves have a line of their own; write them in turn"

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
-from tictac.formats.moves import parse_moves
-from tictac.formats.records import Fit, Item, ReadRecord, attempt, shown
-from tictac.formats.spelling import SQUARE
+from tictac.formats.items import Fit, Item, ReadRecord, attempt, shown
+from tictac.formats.notation.moves import parse_moves
+from tictac.formats.notation.tokens import SQUARE
+from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
 from tictac.formats.text import Line, Text
 from tictac.options import Options
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats.records import Game, Moves, ReadRecord, attempt, shown
+from tictac.formats.items import Game, Moves, ReadRecord, attempt, shown
 from tictac.judging.single import check_game
 from tictac.options import Options, parse_word
 from tictac.rules import MIN_K, Variant

@@ -11,10 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
-from tictac.formats.gomoku import GomokuRecords
-from tictac.formats.labels import variant_in
-from tictac.formats.moves import parse_moves, sectors_of
-from tictac.formats.records import (
+from tictac.formats.items import (
     Block,
     BrokenInput,
     Fit,
@@ -26,6 +23,9 @@ from tictac.formats.records import (
     attempt,
     shown,
 )
+from tictac.formats.notation.labels import variant_in
+from tictac.formats.notation.moves import parse_moves, sectors_of
+from tictac.formats.readers.gomoku import GomokuRecords
 from tictac.formats.text import Cursor, Text, usual_records
 from tictac.options import Options
 from tictac.rules import Variant, Verdict

@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.evidence import Play
-from tictac.formats.gomoku import GomokuRecords
-from tictac.formats.moves import checked_turns, in_turn
-from tictac.formats.records import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
-from tictac.formats.spelling import parse_size
+from tictac.formats.items import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
+from tictac.formats.notation.moves import checked_turns, in_turn
+from tictac.formats.notation.tokens import parse_size
+from tictac.formats.readers.gomoku import GomokuRecords
+from tictac.formats.sniff.evidence import Play
 from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
 from tictac.rules import Variant, Verdict

@@ -5,11 +5,11 @@ from contextlib import suppress
 from itertools import islice, product, takewhile
 from typing import NamedTuple
 
-from tictac.formats.evidence import COMPLETE, Play, as_play, most
-from tictac.formats.line_parts import Splitter, survey
-from tictac.formats.moves import parse_moves
-from tictac.formats.records import Bad, BrokenInput, Fit, Game, Item, Skip, attempt
-from tictac.formats.spelling import SIZES, parse_size
+from tictac.formats.items import Bad, BrokenInput, Fit, Game, Item, Skip, attempt
+from tictac.formats.notation.line_parts import Splitter, survey
+from tictac.formats.notation.moves import parse_moves
+from tictac.formats.notation.tokens import SIZES, parse_size
+from tictac.formats.sniff.evidence import COMPLETE, Play, as_play, most
 from tictac.formats.text import MAX_RECORD_BYTES, Text
 from tictac.options import Options
 from tictac.rules import MAX_SIZE

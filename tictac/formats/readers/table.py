@@ -9,14 +9,7 @@ from statistics import mode
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats import names
-from tictac.formats.delimited import DELIMITERS, Cells, likely_delimiter, row_of, rows_of
-from tictac.formats.drawing import is_board
-from tictac.formats.evidence import most
-from tictac.formats.fields import FAULT, GAME_KINDS, Interpreter, Plan
-from tictac.formats.move_logs import Log, Row, plan_or_log, read_log
-from tictac.formats.moves import try_moves
-from tictac.formats.records import (
+from tictac.formats.items import (
     TITLE,
     UNCOMPUTED,
     Bad,
@@ -30,10 +23,17 @@ from tictac.formats.records import (
     Skip,
     attempt,
 )
-from tictac.formats.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
-from tictac.formats.spelling import DATE_OR_TIME, is_index, looks_like_game, tokens_of, whole
+from tictac.formats.notation import aliases
+from tictac.formats.notation.boards import is_board
+from tictac.formats.notation.delimited import DELIMITERS, Cells, likely_delimiter, row_of, rows_of
+from tictac.formats.notation.fields import FAULT, GAME_KINDS, Interpreter, Plan
+from tictac.formats.notation.moves import try_moves
+from tictac.formats.notation.tiles import MARKS, OTHER_SYMBOLS, STANDARD, symbol
+from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_game, tokens_of, whole
+from tictac.formats.readers.move_logs import Log, Row, plan_or_log, read_log
+from tictac.formats.sniff.evidence import most
+from tictac.formats.sniff.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.text import Line, Text, lines_of
-from tictac.formats.tiles import MARKS, OTHER_SYMBOLS, STANDARD, symbol
 from tictac.options import Options
 
 LAYOUTS = ("table", "cells")
@@ -167,14 +167,14 @@ def _columns(header: list[str], delimiter: str, options: Options) -> Columns:
         while name in named:
             name += str(column + 1)
         named[name] = None
-    roles = names.roles_of(tuple(named), options.column)
+    roles = aliases.roles_of(tuple(named), options.column)
     may_spill = roles["size"] if delimiter == " " else header[1:]  # `Game moves` is more likely a title
     return Columns(list(named), spills=bool(may_spill) and name in roles["moves"])
 
 
 def _headers(start: list[Line], options: Options) -> list[tuple[int, list[str], str]]:
     """The lines above the data that could be the header, with cells and delimiter, the likeliest first."""
-    given = {name.lower() for _, name in names.assignments(options.column)}
+    given = {name.lower() for _, name in aliases.assignments(options.column)}
     if given and all(re.fullmatch(r"column\d+", name) for name in given):  # a table without a header
         delimiter = likely_delimiter([line for _, line in start])
         width = mode([len(row.cells) for row in rows_of(start, delimiter) if isinstance(row, Cells)] or [1])
@@ -187,9 +187,9 @@ def _headers(start: list[Line], options: Options) -> list[tuple[int, list[str], 
         for mark in DELIMITERS[: -1 if is_data or re.search("[,;\t|]", line) else None]:
             row = row_of(0, line.removeprefix("# "), mark)
             cells = row.cells if isinstance(row, Cells) and _are_names(row.cells) else []
-            known = sum(names.is_known(cell) or cell.strip().lower() in given for cell in cells)
+            known = sum(aliases.is_known(cell) or cell.strip().lower() in given for cell in cells)
             if line.startswith("#") or mark == " " or len(cells) == 1:  # it may be a sentence
-                fits = bool(known and given) or (2 * known > len(cells) and not names.numbered(line))
+                fits = bool(known and given) or (2 * known > len(cells) and not aliases.numbered(line))
             else:  # unknown names count only on the first line of their width
                 fits = bool(known or (cells and (mark, len(cells)) not in widths))
             found += [(known, len(cells), index, cells, mark)] if fits else []
@@ -221,7 +221,7 @@ def _has_tiles(line: str) -> bool:
     delimiter = next((mark for mark in DELIMITERS if line.count(mark) >= 7), " ")
     cells = [symbol(cell) for cell in line[:5000].split(delimiter)]
     marks = [cell for cell in cells if cell in MARKS or cell in OTHER_SYMBOLS or cell in ("b", ".")]
-    return len(cells) >= 8 and len(marks) - len(set(marks)) > 2 and not any(map(names.is_label, cells[:8]))
+    return len(cells) >= 8 and len(marks) - len(set(marks)) > 2 and not any(map(aliases.is_label, cells[:8]))
 
 
 def _is_totals(row: Cells, item: Item) -> bool:

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.chunks.segments import Labels
-from tictac.formats import labels, names, result_words
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import Entry, entry_reader
-from tictac.formats.evidence import Play
-from tictac.formats.scanners.moves import SQUARES, to_sectors
+from tictac.formats.notation import aliases, labels, result_words
+from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
+from tictac.formats.sniff.evidence import Play
 from tictac.judging.batch import judge_batch
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
@@ -24,15 +24,15 @@ Kept = NDArray[np.bool_]
 
 _RULES = ("size", "height", "k", "variant")
 _TELLING = ("first", "x_first", "o_first", "claimed")
-MEANINGFUL = (*_RULES, *_TELLING, *names.PLAYERS)
+MEANINGFUL = (*_RULES, *_TELLING, *aliases.PLAYERS)
 
 
 class Scanned(NamedTuple):
     """Many records as columns."""
 
-    moves: Lists  # as `tictac.formats.scanners.moves` writes them. None in a record that the scanner leaves
+    moves: Lists  # as `tictac.formats.scanners.compiled_moves` writes them. None in a record that the scanner leaves
     fields: dict[str, Texts]  # the values that the reader is given by name, and keeps as tags
-    roles: names.Roles | None  # of those names; None where `context` holds all of a record but its moves
+    roles: aliases.Roles | None  # of those names; None where `context` holds all of a record but its moves
     context: Sequence[Texts] = ()  # whatever else in a record bears on its meaning
 
 
@@ -40,7 +40,7 @@ def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
     """Return the legal games, judged, each with its `row`."""
     moves, fields, roles, context = scanned
     examples = _Examples(text, dialect)
-    roles = roles or names.roles_of(())
+    roles = roles or aliases.roles_of(())
     rules = [fields[name] for role in _RULES for name in roles[role] if name in fields]
     filled = [fields[name].codes > 0 for role in MEANINGFUL for name in roles[role] if name in fields]
     kept = moves.lengths() > 0
@@ -102,9 +102,9 @@ def _as_examples(games: Batch, examples: _Examples) -> Batch:
     return games.where(is_right[sorts])
 
 
-def _labelled(games: Batch, fields: dict[str, Texts], roles: names.Roles, examples: _Examples) -> Batch:
+def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, examples: _Examples) -> Batch:
     """Add each game's own tags and names, and from its example who began and what it claims."""
-    players = [_named(fields, roles[side], games.count) for side in names.PLAYERS]
+    players = [_named(fields, roles[side], games.count) for side in aliases.PLAYERS]
     telling = [fields[name] for role in _TELLING for name in roles[role] if name in fields]
     told, kept = _without_names(telling, *players)
     # A format such as .psq states a result in terms of how the game ended.

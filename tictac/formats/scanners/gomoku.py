@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tictac.formats import names
 from tictac.formats.dialect import Dialect
+from tictac.formats.notation import aliases
 from tictac.formats.readers import rif, sgf
-from tictac.formats.scanners import moves
+from tictac.formats.scanners import compiled_moves
 from tictac.formats.scanners.examples import Kept, Scanned
 from tictac.records.batches import Batch, Lists, Tags, Texts
 
@@ -41,14 +41,18 @@ def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
     # The reader takes the longest run of moves in a line for its game.
     lengths = [np.fromiter(map(len, part), np.int64, count) for part in (before, played, after)]
     kept = lengths[1] > np.maximum(lengths[0], lengths[2])
-    return Scanned(_moves(moves.scan_squares, played, kept), {}, None, [Texts.of(before), Texts.of(after)])
+    return Scanned(
+        _moves(compiled_moves.scan_squares, played, kept), {}, None, [Texts.of(before), Texts.of(after)]
+    )
 
 
 def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     roots, played = _parted(_SGF, text)
     fields, order, kept = _headers(_SGF_HEADER, roots, unusual=("AB", "AW", "AE", "B", "W"))
     hidden = [fields.pop(name) for name in sgf.NO_TAGS if name in fields]
-    return Scanned(_moves(moves.scan_points, played, kept), fields, _roles(fields, dialect), [order, *hidden])
+    return Scanned(
+        _moves(compiled_moves.scan_points, played, kept), fields, _roles(fields, dialect), [order, *hidden]
+    )
 
 
 def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -61,7 +65,9 @@ def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
             is_listed = ids.test(lambda each, known: each in known, listed)
             fields[f"{name}_id"] = Texts(ids.codes * is_listed, ids.values)
             fields[name] = _as_tags(Texts(ids.codes, [listed.get(each, each) for each in ids.values]), kept)
-    return Scanned(_moves(moves.scan_squares, played, kept), fields, _roles(fields, dialect), context)
+    return Scanned(
+        _moves(compiled_moves.scan_squares, played, kept), fields, _roles(fields, dialect), context
+    )
 
 
 def scan_pgn(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -69,7 +75,7 @@ def scan_pgn(text: bytes, count: int, dialect: Dialect) -> Scanned:
     fields, order, kept = _headers(_PGN_HEADER, headers, unusual=("FEN",))
     context = [order, Texts.of(results), fields.get("GameType", order)]
     return Scanned(
-        _moves(moves.scan_numbered_squares, played, kept), fields, _roles(fields, dialect), context
+        _moves(compiled_moves.scan_numbered_squares, played, kept), fields, _roles(fields, dialect), context
     )
 
 
@@ -82,9 +88,9 @@ def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     written = {"program1": Texts.of(first), "program2": Texts.of(second), "trailer": trailer}
     fields = {name: _as_tags(column, kept) for name, column in written.items()}
     timed = Texts(np.array([each.count(",0\r") != each.count("\r") for each in played], np.int8), ["timed"])
-    roles = {**names.roles_of(()), "altair_name": ["program1"], "ezio_name": ["program2"]}
+    roles = {**aliases.roles_of(()), "altair_name": ["program1"], "ezio_name": ["program2"]}
     context = [Texts.of(titles), Texts.of(ends), trailer, timed]
-    return Scanned(_moves(moves.scan_timed_pairs, played, kept), fields, roles, context)
+    return Scanned(_moves(compiled_moves.scan_timed_pairs, played, kept), fields, roles, context)
 
 
 def _parted(records: re.Pattern[str], text: bytes) -> list[Sequence[str]]:
@@ -126,8 +132,8 @@ def _compact(column: Texts) -> Any:
     return Batch(column=column).compact()["column"]
 
 
-def _roles(fields: dict[str, Texts], dialect: Dialect) -> names.Roles:
-    return names.roles_of(tuple(fields), tuple(dialect.options.get("column", ())))
+def _roles(fields: dict[str, Texts], dialect: Dialect) -> aliases.Roles:
+    return aliases.roles_of(tuple(fields), tuple(dialect.options.get("column", ())))
 
 
 def _moves(scan: Callable[..., None], played: Sequence[str], kept: Kept) -> Lists:

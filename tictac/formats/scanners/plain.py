@@ -3,7 +3,7 @@
 import numpy as np
 
 from tictac.formats.dialect import Dialect
-from tictac.formats.scanners.moves import (
+from tictac.formats.scanners.compiled_moves import (
     COMMA,
     NEWLINE,
     NINE,

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tictac.errors import InvalidRecord
-from tictac.formats import loose_json
-from tictac.formats.delimited import without_formula
 from tictac.formats.dialect import Dialect
-from tictac.formats.fields import Interpreter, Plan
-from tictac.formats.records import UNCOMPUTED, UNDECODED, storable
-from tictac.formats.scanners import cells
-from tictac.formats.scanners.cells import Places
+from tictac.formats.items import UNCOMPUTED, UNDECODED, storable
+from tictac.formats.notation import loose_json
+from tictac.formats.notation.delimited import without_formula
+from tictac.formats.notation.fields import Interpreter, Plan
+from tictac.formats.notation.tokens import as_text
+from tictac.formats.scanners import compiled_cells
+from tictac.formats.scanners.compiled_cells import Places
+from tictac.formats.scanners.compiled_moves import Bytes
 from tictac.formats.scanners.examples import MEANINGFUL, Kept, Scanned
-from tictac.formats.scanners.moves import Bytes
-from tictac.formats.spelling import as_text
 from tictac.options import Options
 from tictac.records.batches import Lists, Texts
 
@@ -24,13 +24,17 @@ Split = Callable[[Bytes, Places, Places, Kept], None]  # finds where each cell s
 
 def scan_table(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     delimiter = ord(dialect.settings["delimiter"])
-    return _scan(text, count, dialect, lambda text, *found: cells.split_table(text, delimiter, *found), False)
+    return _scan(
+        text, count, dialect, lambda text, *found: compiled_cells.split_table(text, delimiter, *found), False
+    )
 
 
 def scan_json_lines(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     quoted = "".join(f"{json.dumps(name, ensure_ascii=False)}\t" for name in dialect.settings["names"])
     keys = np.frombuffer(quoted.encode(errors="backslashreplace"), np.uint8)
-    return _scan(text, count, dialect, lambda text, *found: cells.split_objects(text, keys, *found), True)
+    return _scan(
+        text, count, dialect, lambda text, *found: compiled_cells.split_objects(text, keys, *found), True
+    )
 
 
 def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: bool) -> Scanned | None:
@@ -50,7 +54,7 @@ def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: b
     }
     taken = [columns.index(name) for name in interpreter.taken]
     offsets, moves = np.zeros(count + 1, np.int64), np.empty(len(text) // 2 + 1, np.int16)
-    cells.scan_moves(
+    compiled_cells.scan_moves(
         text, starts[taken], ends[taken], dialect.conventions.base, is_json, kept, offsets, moves
     )
     return Scanned(Lists(offsets, moves[: offsets[-1]]), fields, roles)
@@ -61,7 +65,7 @@ def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool,
     rows = len(kept)
     codes, firsts, plain = np.empty(rows, np.int32), np.empty(rows + 1, np.int32), np.ones(rows + 1, bool)
     slots, out = np.zeros(2 << rows.bit_length(), np.int32), np.empty(len(text) + rows, np.uint8)
-    count, filled = cells.encode_cells(text, starts, ends, is_json, slots, codes, firsts, plain, out)
+    count, filled = compiled_cells.encode_cells(text, starts, ends, is_json, slots, codes, firsts, plain, out)
     joined = out[: filled - 1].tobytes().decode(errors="replace")
     values = joined.split("\n")
     for mark in (UNDECODED, UNCOMPUTED):

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from tictac import TictacError, __version__
 from tictac.formats import LAYOUTS
-from tictac.formats.names import FIELDS
+from tictac.formats.notation.aliases import FIELDS
 from tictac_producer import Client, QueueRecord, WorkerRecord
 from tictac_producer.web.fields import NO_QUERY
 from tictac_producer.web.guard import HEALTH

@@ -7,8 +7,8 @@ from io import BytesIO
 from math import isqrt
 from typing import TYPE_CHECKING, Any
 
-from tictac.formats.records import BLANK, Block, Fit, Item
-from tictac.formats.sniffed import Sniffed
+from tictac.formats.items import BLANK, Block, Fit, Item
+from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import BLOCK_BYTES, Text
 from tictac.judging.single import ends_in_a_line, replay, usual_k
 from tictac.options import Options

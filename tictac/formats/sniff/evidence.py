@@ -9,7 +9,7 @@ from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
-from tictac.formats.spelling import whole
+from tictac.formats.notation.tokens import whole
 from tictac.judging.single import replay, usual_k
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
 from tictac.variants import WIN

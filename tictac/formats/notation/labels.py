@@ -8,9 +8,9 @@ from typing import Any
 
 from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
-from tictac.formats import names
-from tictac.formats.records import Seating, shown, storable
-from tictac.formats.result_words import (
+from tictac.formats.items import Seating, shown, storable
+from tictac.formats.notation import aliases
+from tictac.formats.notation.result_words import (
     COLOURS,
     DRAW,
     O_NAMED,
@@ -21,7 +21,7 @@ from tictac.formats.result_words import (
     side_word,
     winner_in,
 )
-from tictac.formats.spelling import as_text, is_padding
+from tictac.formats.notation.tokens import as_text, is_padding
 from tictac.rules import Variant, Verdict
 
 X, O = "x", "o"  # noqa: E741
@@ -81,7 +81,7 @@ def side_of(text: str, seats: Sequence[str] = ()) -> str | None:
 _side_word = lru_cache(maxsize=1024)(side_word)
 
 
-def first_in(record: Mapping[str, Any], roles: names.Roles, players: Sequence[str | None] = ()) -> object:
+def first_in(record: Mapping[str, Any], roles: aliases.Roles, players: Sequence[str | None] = ()) -> object:
     """What a record gives for who began. `players` are the fields with the names."""
     first = next((record.get(name) for name in roles["first"] if name not in players), None)
     flagged = flagged_side(record, roles["x_first"], roles["o_first"])
@@ -166,9 +166,9 @@ def claim_in(
     return codes[_is_o(word, seats)] + SWAPPED * swapped
 
 
-def name_fields(roles: names.Roles, taken: Sequence[str] = ()) -> list[str | None]:
+def name_fields(roles: aliases.Roles, taken: Sequence[str] = ()) -> list[str | None]:
     """The field with X's name and the one with O's, each if there is one."""
-    return [next((name for name in roles[field] if name not in taken), None) for field in names.PLAYERS]
+    return [next((name for name in roles[field] if name not in taken), None) for field in aliases.PLAYERS]
 
 
 def names_in(record: Mapping[str, Any], players: Sequence[str | None]) -> list[str | None]:
@@ -179,7 +179,7 @@ def names_in(record: Mapping[str, Any], players: Sequence[str | None]) -> list[s
 def seats_of(x_field: str | None, o_field: str | None) -> tuple[str, ...]:
     """The words by which the fields with the names call X and O, such as `black` and `white`, if any."""
     for side, field in enumerate((x_field, o_field)):
-        word = field and names.seat(field)
+        word = field and aliases.seat(field)
         for pair in PAIRS:
             if word in pair:
                 return pair if pair[side] == word else pair[::-1]
@@ -187,7 +187,7 @@ def seats_of(x_field: str | None, o_field: str | None) -> tuple[str, ...]:
 
 
 def labels_of(
-    record: Mapping[str, Any], roles: names.Roles, taken: Sequence[str] = (), sides: Sequence[str] = ()
+    record: Mapping[str, Any], roles: aliases.Roles, taken: Sequence[str] = (), sides: Sequence[str] = ()
 ) -> tuple[Labels | None, Seating]:
     """The names by order of play with the claim's code, and how the record seats its players.
 

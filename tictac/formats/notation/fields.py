@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats import drawing, labels, names
-from tictac.formats.conventions import BOARD_OPTIONS
-from tictac.formats.moves import each_move, from_places, in_turn, parse_moves, row_and_col
-from tictac.formats.records import LEFT_OUT, Board, Game, Moves, Skip
-from tictac.formats.spelling import as_text, is_padding, parse_size, square_size, whole
-from tictac.formats.tiles import symbol
+from tictac.formats.items import LEFT_OUT, Board, Game, Moves, Skip
+from tictac.formats.notation import aliases, boards, labels
+from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
+from tictac.formats.notation.tiles import symbol
+from tictac.formats.notation.tokens import as_text, is_padding, parse_size, square_size, whole
+from tictac.formats.sniff.conventions import BOARD_OPTIONS
 from tictac.options import Options
 
 Fields = Mapping[str, Any]
@@ -54,9 +54,9 @@ class Interpreter:
         self.plan, self.options = plan, options
         self.taken = [name for group in plan.groups for name in group]
         self.wanted: dict[str, set[str]] = {}
-        for name, value in names.assignments(options.only):
+        for name, value in aliases.assignments(options.only):
             self.wanted.setdefault(name, set()).add(value.lower())
-        self.is_seated = any(field in names.PLAYERS for field, _ in names.assignments(options.column))
+        self.is_seated = any(field in aliases.PLAYERS for field, _ in aliases.assignments(options.column))
         self.roles_of = lru_cache(maxsize=64)(self._roles_of)
 
     def read(self, line: int, record: Fields) -> Game | Board | Skip:
@@ -72,7 +72,7 @@ class Interpreter:
         given: dict[str, Any] = {}
         used = [*self.taken]
         for option in BOARD_OPTIONS:
-            for name in [name for name in roles[option] if names.key(name) not in names.MODES][:1]:
+            for name in [name for name in roles[option] if aliases.key(name) not in aliases.MODES][:1]:
                 used.append(name)
                 if not is_padding(value := flat[name]):
                     number = whole(value) if option in ("k", "nodes", "seed") else None
@@ -97,49 +97,49 @@ class Interpreter:
         variant = self._variant(flat, roles, 5 if gomoku else k, size)
         return Game(line, size, moves, k, variant, tags, stated, seating=seating)
 
-    def _size(self, flat: Fields, roles: names.Roles) -> int | None:
+    def _size(self, flat: Fields, roles: aliases.Roles) -> int | None:
         for name in roles["size"][:1]:
             if flat[name] is None or not as_text(flat[name]).strip():
                 if self.options.size:
                     return None
                 raise InvalidRecord("no_size", "the size is empty")
-            size = len(drawing.board_rows(flat[name])) if name in roles["board"] else parse_size(flat[name])
+            size = len(boards.board_rows(flat[name])) if name in roles["board"] else parse_size(flat[name])
             heights = (whole(flat[height]) for height in roles["height"])
             return square_size(size, next(filter(None, heights), size))
         return None
 
-    def _variant(self, flat: Fields, roles: names.Roles, k: object, size: int | None) -> str | None:
+    def _variant(self, flat: Fields, roles: aliases.Roles, k: object, size: int | None) -> str | None:
         if self.options.variant:
             return None
         k = k or self.options.k
         gomoku = k == 5 if k else (size or self.options.size) in _GOMOKU_SIZES
         flagged = []
         for name in roles["variant"]:
-            key, value = names.key(name), flat[name]
-            if key in names.RULE_FLAGS:
+            key, value = aliases.key(name), flat[name]
+            if key in aliases.RULE_FLAGS:
                 flagged += (
-                    [] if (is_set := labels.flag_in(value)) is None else [names.RULE_FLAGS[key][is_set]]
+                    [] if (is_set := labels.flag_in(value)) is None else [aliases.RULE_FLAGS[key][is_set]]
                 )
                 continue
             # A number is a code only for a rule, as a league may be numbered.
             is_named = whole(value) is None or bool(re.search("^ru|rule", key))
-            if variant := labels.variant_in(value, gomoku=gomoku and is_named and key not in names.MODES):
+            if variant := labels.variant_in(value, gomoku=gomoku and is_named and key not in aliases.MODES):
                 return variant
         return labels.variant_in(" ".join(flagged), gomoku=False) if flagged else None
 
     def is_wanted(self, flat: Fields) -> bool:
         """Whether `--only` lets a record through, or a move that is an object."""
         for wanted, values in self.wanted.items():
-            name = names.find(wanted, tuple(flat))
+            name = aliases.find(wanted, tuple(flat))
             if name is not None and as_text(flat[name]).strip().lower() not in values:
                 return False
         return True
 
-    def _roles_of(self, present: tuple[str, ...]) -> names.Roles:
+    def _roles_of(self, present: tuple[str, ...]) -> aliases.Roles:
         stated = {
             field: [name for name in found if name in present] for field, found in self.plan.roles.items()
         }
-        return {**names.roles_of(present, self.options.column), **stated}
+        return {**aliases.roles_of(present, self.options.column), **stated}
 
     def _moves(self, flat: Fields) -> Moves:
         groups = [[flat.get(name) for name in group] for group in self.plan.groups]
@@ -174,10 +174,10 @@ class Interpreter:
         """The rows of symbols, and the side to move if the drawing ends with it. Raises InvalidRecord."""
         groups = [[flat.get(name) for name in group] for group in self.plan.groups]
         if self.plan.kind == "one-hot":
-            return drawing.square([_hot_tile(*flags) for flags in zip(*groups, strict=True)]) or [], None
+            return boards.square([_hot_tile(*flags) for flags in zip(*groups, strict=True)]) or [], None
         if len(cells := groups[0]) == 1:
-            return drawing.board_rows(cells[0]), drawing.turn_after(cells[0])
-        return drawing.square(list(map(symbol, cells))) or [], None
+            return boards.board_rows(cells[0]), boards.turn_after(cells[0])
+        return boards.square(list(map(symbol, cells))) or [], None
 
 
 def flattened(record: Fields, depth: int = 1) -> Fields:
@@ -198,12 +198,12 @@ def flattened(record: Fields, depth: int = 1) -> Fields:
 def _plays_o(player: object) -> bool:
     """Whether a player is an object such as `{"name": "ash", "mark": "O"}`."""
     marks = (
-        [player[name] for name in names.roles_of(tuple(player))["side"]] if isinstance(player, dict) else []
+        [player[name] for name in aliases.roles_of(tuple(player))["side"]] if isinstance(player, dict) else []
     )
     return any(labels.side_of(as_text(mark)) == labels.O for mark in marks)
 
 
-def _turn_in(flat: Fields, roles: names.Roles) -> dict[str, str]:
+def _turn_in(flat: Fields, roles: aliases.Roles) -> dict[str, str]:
     """What a board without a `player` says of whose turn it is: that, or else who was `first`."""
     if side := labels.flagged_side(flat, roles["x_to_move"], roles["o_to_move"]):
         return {"player": side}

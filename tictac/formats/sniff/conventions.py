@@ -8,11 +8,7 @@ from typing import Any
 from tictac.chunks.segments import BoardState, Labels
 from tictac.engine.board import Board as Position
 from tictac.errors import InvalidRecord, TictacError
-from tictac.formats import claims, evidence, tiles
-from tictac.formats.evidence import Play, most, nearly_all
-from tictac.formats.labels import USUAL_MEANINGS
-from tictac.formats.moves import is_paired, one_number, sectors_of
-from tictac.formats.records import (
+from tictac.formats.items import (
     FROM_ZERO,
     NEEDS_K,
     STOPPED_EARLY,
@@ -23,6 +19,11 @@ from tictac.formats.records import (
     Moves,
     Record,
 )
+from tictac.formats.notation import tiles
+from tictac.formats.notation.labels import USUAL_MEANINGS
+from tictac.formats.notation.moves import is_paired, one_number, sectors_of
+from tictac.formats.sniff import claims, evidence
+from tictac.formats.sniff.evidence import Play, most, nearly_all
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE, Player, Status

@@ -6,11 +6,11 @@ from itertools import combinations, groupby
 from math import isqrt
 from typing import Any
 
-from tictac.formats import names
-from tictac.formats.evidence import most, nearly_all
-from tictac.formats.records import BrokenInput
-from tictac.formats.samples import Sample
-from tictac.formats.tiles import is_one_alphabet, possible_symbols, symbol
+from tictac.formats.items import BrokenInput
+from tictac.formats.notation import aliases
+from tictac.formats.notation.tiles import is_one_alphabet, possible_symbols, symbol
+from tictac.formats.sniff.evidence import most, nearly_all
+from tictac.formats.sniff.samples import Sample
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 _SIDE_IN_NAME = re.compile(r"(?:^|(?<=[\W_\d]))(?:is_?)?([xo])(?=[\W_\d]|$)", re.IGNORECASE)
@@ -40,7 +40,9 @@ def find_cells(sample: Sample) -> list[str] | None:
     marks = possible - {"", "0"}
     cells = {name: [symbol(row.get(name, "")) for row in sample.rows[:100]] for name in sample.names}
     tiled = {
-        name for name in cells if most(cell in possible for cell in cells[name]) and not names.is_label(name)
+        name
+        for name in cells
+        if most(cell in possible for cell in cells[name]) and not aliases.is_label(name)
     }
     runs = [list(run) for is_tiled, run in groupby(cells, tiled.__contains__) if is_tiled]
     named = [run for run in sample.series.values() if _is_square(run) and len(run) > len(sample.series)]
@@ -79,10 +81,10 @@ def _is_square(columns: list[str]) -> bool:
 
 def _in_row_order(columns: list[str]) -> list[str]:
     """By their names, where those place them."""
-    keys = list(map(names.key, columns))
+    keys = list(map(aliases.key, columns))
     places: list[Any] = keys
-    if all(key in names.PLACES for key in keys):
-        places = [names.PLACES[key] for key in keys]
+    if all(key in aliases.PLACES for key in keys):
+        places = [aliases.PLACES[key] for key in keys]
     elif len({re.sub(r"\d+", "0", key) for key in keys}) == 1:
         places = [tuple(map(int, re.findall(r"\d+", name[:100]))) for name in columns]
     elif set(map(len, keys)) != {1} or max(keys) > chr(ord("a") + len(keys)):

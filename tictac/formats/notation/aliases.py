@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
 
-from tictac.formats.spelling import plain_characters
+from tictac.formats.notation.tokens import plain_characters
 
 
 def _side(*words: str, forms: str) -> str:

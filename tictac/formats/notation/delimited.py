@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from tictac.formats.evidence import most
-from tictac.formats.records import BLANK, COMMENT, Bad, BrokenInput, Skip
-from tictac.formats.spelling import is_rule, plain_characters
+from tictac.formats.items import BLANK, COMMENT, Bad, BrokenInput, Skip
+from tictac.formats.notation.tokens import is_rule, plain_characters
+from tictac.formats.sniff.evidence import most
 from tictac.formats.text import OVERLONG, Line, too_long
 
 DELIMITERS = ("\t", ";", ",", "|", " ")

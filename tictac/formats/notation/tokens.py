@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from tictac.errors import InvalidRecord
-from tictac.formats.records import shown
+from tictac.formats.items import shown
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 SIZES = {str(size): size for size in range(MIN_SIZE, MAX_SIZE + 1)}

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from tictac.chunks.segments import Fault
-from tictac.formats.claims import may_hide_variant
-from tictac.formats.conventions import Conventions, infer
 from tictac.formats.entries import entry_of
-from tictac.formats.records import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Record, Skip, raising
+from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Record, Skip, raising
 from tictac.formats.segmenting import Segmenter, read_block, without_blocks
+from tictac.formats.sniff.claims import may_hide_variant
+from tictac.formats.sniff.conventions import Conventions, infer
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 

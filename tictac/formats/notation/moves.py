@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats import loose_json, names
-from tictac.formats.r_vectors import without_range, without_vectors
-from tictac.formats.records import Moves, shown
-from tictac.formats.spelling import (
+from tictac.formats.items import Moves, shown
+from tictac.formats.notation import aliases, loose_json
+from tictac.formats.notation.r_vectors import without_range, without_vectors
+from tictac.formats.notation.tokens import (
     GAP,
     SQUARE,
     as_text,
@@ -201,11 +201,11 @@ def _stands_in_twos(text: str, tokens: list[str]) -> bool:
 
 
 def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Moves:
-    roles = names.roles_of(tuple(moves[0]), columns)
+    roles = aliases.roles_of(tuple(moves[0]), columns)
     row, col, sector, side, turn = (
         next(iter(roles[field]), None) for field in ("row", "col", "sector", "side", "turn")
     )
-    sector = sector or names.find("index", tuple(moves[0]))
+    sector = sector or aliases.find("index", tuple(moves[0]))
     is_order = turn and turn != sector and all(type(move.get(turn)) is int for move in moves)
     if turn and is_order:
         moves = sorted(moves, key=lambda move: move[turn])

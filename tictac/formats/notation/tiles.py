@@ -6,10 +6,10 @@ from itertools import chain, permutations
 from typing import Any
 
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats import labels
-from tictac.formats.evidence import most, nearly_all
-from tictac.formats.records import Board, shown
-from tictac.formats.spelling import NUMBERS_ONLY, plain_characters, tokens_of, whole
+from tictac.formats.items import Board, shown
+from tictac.formats.notation import labels
+from tictac.formats.notation.tokens import NUMBERS_ONLY, plain_characters, tokens_of, whole
+from tictac.formats.sniff.evidence import most, nearly_all
 
 _BLANK, _X, _O, _BLOCKED = 0, 3, 5, 100
 _EMPTY = dict.fromkeys(("", "null", "none", "nan", "na", "blank", "empty"), _BLANK)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from tictac.formats import names
-from tictac.formats.evidence import most
-from tictac.formats.fields import FAULT, Fields, flattened
-from tictac.formats.records import BrokenInput, shown
-from tictac.formats.spelling import is_padding
+from tictac.formats.items import BrokenInput, shown
+from tictac.formats.notation import aliases
+from tictac.formats.notation.fields import FAULT, Fields, flattened
+from tictac.formats.notation.tokens import is_padding
+from tictac.formats.sniff.evidence import most
 from tictac.options import Options
 
 SAMPLE_ROWS = 300
@@ -23,11 +23,11 @@ class Sample:
         self.rows = list(map(flattened, records))
         self.names = tuple(name for name in dict.fromkeys(chain.from_iterable(self.rows)) if name != FAULT)
         self.options, self.typed = options, typed
-        self.roles = names.roles_of(self.names, options.column)
-        self.given = dict(names.assignments(options.column))
+        self.roles = aliases.roles_of(self.names, options.column)
+        self.given = dict(aliases.assignments(options.column))
         numbered: dict[str, dict[int, str]] = defaultdict(dict)
         for name in self.names:
-            if found := names.numbered(name):
+            if found := aliases.numbered(name):
                 numbered[found[0]][found[1]] = name
         # Numbered fields, such as `move1`, `move2`…, in order and by their stem
         self.series = {
@@ -44,11 +44,11 @@ class Sample:
 
     def check_given_names(self) -> None:
         """Raise BrokenInput for a name in `--column` or `--only` that neither a record nor its moves have."""
-        wanted = [("column", name) for _, name in names.assignments(self.options.column)]
-        for option, name in wanted + [("only", name) for name, _ in names.assignments(self.options.only)]:
+        wanted = [("column", name) for _, name in aliases.assignments(self.options.column)]
+        for option, name in wanted + [("only", name) for name, _ in aliases.assignments(self.options.only)]:
             lists = (value for row in self.rows for value in row.values() if isinstance(value, list))
             inner = {key for moves in lists for move in moves if isinstance(move, dict) for key in move}
-            if names.find(name, (*self.names, *self.series, *inner)) is None:
+            if aliases.find(name, (*self.names, *self.series, *inner)) is None:
                 found = ", ".join(map(shown, self.names[:12]))
                 raise BrokenInput(
                     "unknown_layout", f"--{option} names {shown(name)}, but the fields are {found}"

@@ -7,7 +7,7 @@ row that it is not sure of. Nothing here allocates, so the caller passes every a
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.formats.scanners.moves import (
+from tictac.formats.scanners.compiled_moves import (
     BACKSLASH,
     CLOSE,
     COMMA,

@@ -6,11 +6,11 @@ from itertools import dropwhile, groupby, islice
 from statistics import median_high
 from typing import NamedTuple
 
-from tictac.formats import spelling
-from tictac.formats.evidence import most
-from tictac.formats.moves import has_empty_cell, missing_move, try_moves
-from tictac.formats.r_vectors import has_ranges, without_range, without_vectors
-from tictac.formats.records import BLANK, COMMENT, TITLE, Bad, Skip, shown
+from tictac.formats.items import BLANK, COMMENT, TITLE, Bad, Skip, shown
+from tictac.formats.notation import tokens as spelling
+from tictac.formats.notation.moves import has_empty_cell, missing_move, try_moves
+from tictac.formats.notation.r_vectors import has_ranges, without_range, without_vectors
+from tictac.formats.sniff.evidence import most
 from tictac.formats.text import OVERLONG, Line, Text, too_long
 
 _MOST_TITLES = 50

@@ -12,16 +12,16 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats import names
-from tictac.formats.attempts import check_attempts
-from tictac.formats.conventions import trial
-from tictac.formats.evidence import COMPLETE, LEGAL, most, nearly_all
-from tictac.formats.fields import FAULT, GAME_KINDS, Fields, Interpreter, Plan, flattened
-from tictac.formats.moves import from_places, row_and_col, try_moves
-from tictac.formats.planning import plan_by_content, plan_by_names, size_roles
-from tictac.formats.records import LEFT_OUT, Bad, BrokenInput, Caution, Game, Item, Skip, attempt, shown
-from tictac.formats.samples import Sample
-from tictac.formats.spelling import as_text, is_index, is_padding, plain_characters, whole
+from tictac.formats.items import LEFT_OUT, Bad, BrokenInput, Caution, Game, Item, Skip, attempt, shown
+from tictac.formats.notation import aliases
+from tictac.formats.notation.fields import FAULT, GAME_KINDS, Fields, Interpreter, Plan, flattened
+from tictac.formats.notation.moves import from_places, row_and_col, try_moves
+from tictac.formats.notation.tokens import as_text, is_index, is_padding, plain_characters, whole
+from tictac.formats.sniff.attempts import check_attempts
+from tictac.formats.sniff.conventions import trial
+from tictac.formats.sniff.evidence import COMPLETE, LEGAL, most, nearly_all
+from tictac.formats.sniff.planning import plan_by_content, plan_by_names, size_roles
+from tictac.formats.sniff.samples import Sample
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 
@@ -32,7 +32,7 @@ _ROW_BYTES = 100  # tags count towards the rows held open, at this rate
 _STAMPS = 1e9, 5e12  # dates as seconds or milliseconds since 1970
 _DAYS = ("", "%d.%m.%Y ", "%m/%d/%Y ", "%d/%m/%Y ")
 _TIMES = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p")
-_CLOCKS = ("id", "rowid", "timestamp", "ts", "createdat", "playedat", *names.FIELDS["turn"])
+_CLOCKS = ("id", "rowid", "timestamp", "ts", "createdat", "playedat", *aliases.FIELDS["turn"])
 
 Name = tuple[str, ...]  # of a game
 
@@ -67,7 +67,7 @@ def plan_or_log(sample: Sample) -> Plan | Log | None:
     if plan and (plan.kind in GAME_KINDS or "board" in sample.given or sample.options.layout == "cells"):
         return plan
     in_games = "game" in sample.given or any(
-        names.key(name) not in names.VAGUE for name in sample.roles["game"]
+        aliases.key(name) not in aliases.VAGUE for name in sample.roles["game"]
     )
     return (_find_log(sample) if in_games or not plan else None) or plan or plan_by_content(sample)
 
@@ -156,7 +156,7 @@ def _in_its_direction(log: Log, sample: Sample, falling: str | None) -> Log:
 def _names_games(sample: Sample, name: str) -> bool:
     """A column such as `id` must repeat. One that is plainly named need not, as in a log sorted by turn."""
     values = list(map(str, sample.values(name)))
-    return names.key(name) not in names.VAGUE or 0 < 2 * len(set(values)) <= len(sample.rows)
+    return aliases.key(name) not in aliases.VAGUE or 0 < 2 * len(set(values)) <= len(sample.rows)
 
 
 def _name_of_game(row: Fields, fields: list[str], above: Name) -> Name:
@@ -188,7 +188,7 @@ def _falls(name: str, games: list[list[str]]) -> bool:
     falls = [later < earlier for each in moments for earlier, later in pairwise(each) if later != earlier]
     if all(_STAMPS[0] < moment < _STAMPS[1] for each in moments for moment in each):
         return any(falls)
-    if names.key(name) in _CLOCKS:
+    if aliases.key(name) in _CLOCKS:
         return most(falls)
     return ":" in games[0][0] and bool(falls) and nearly_all(falls)  # or it is the time that a move took
 

@@ -8,9 +8,9 @@ from shlex import quote
 from typing import Any, TypeVar
 
 from tictac.chunks.segments import Labels
-from tictac.formats import names
-from tictac.formats.evidence import GOMOKU_K, JUDGED_GAMES, Play, nearly_all
-from tictac.formats.labels import (
+from tictac.formats.items import BrokenInput, Caution, Game, Seating, shown
+from tictac.formats.notation import aliases
+from tictac.formats.notation.labels import (
     BY_OTHER_WORD,
     BY_SEAT,
     SWAPPED,
@@ -20,8 +20,8 @@ from tictac.formats.labels import (
     side_named,
     side_of,
 )
-from tictac.formats.records import BrokenInput, Caution, Game, Seating, shown
-from tictac.formats.result_words import SCORES
+from tictac.formats.notation.result_words import SCORES
+from tictac.formats.sniff.evidence import GOMOKU_K, JUDGED_GAMES, Play, nearly_all
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
@@ -221,7 +221,7 @@ def check_starters(games: Judged, options: Options) -> list[str]:
     """A warning if a tag of unknown meaning may say who began. Raises BrokenInput if the claims prove it."""
     games = [each for each in games if not each[0].moves.sides and each[0].moves.form != "placed"]
     tags = tuple(games[0][0].tags or ())[:_TAGS_TRIED] if games else ()
-    roles = names.roles_of(tags, options.column)
+    roles = aliases.roles_of(tags, options.column)
     if roles["first"] or roles["x_first"] or roles["o_first"]:
         return []
     # For each game with a winner: whether it claims that the other side won
@@ -231,7 +231,7 @@ def check_starters(games: Judged, options: Options) -> list[str]:
     ]
     notes: list[str] = []
     for name in tags:
-        if any(name in roles[field] for field in (*names.PLAYERS, "claimed")):
+        if any(name in roles[field] for field in (*aliases.PLAYERS, "claimed")):
             continue
         sides = [_side_in(game, name) for game, _ in games]
         if O not in sides or not nearly_all(side in (X, O) for side in sides):

@@ -11,18 +11,13 @@ from itertools import chain, combinations
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats import names
-from tictac.formats.cell_columns import find_cells, find_one_hot
-from tictac.formats.conventions import trial
-from tictac.formats.drawing import is_board, is_flat
-from tictac.formats.evidence import are_proven, most, nearly_all
-from tictac.formats.fields import Fields, Interpreter, Plan
-from tictac.formats.moves import each_move, is_date, try_moves
-from tictac.formats.r_vectors import has_ranges
-from tictac.formats.records import BrokenInput, attempt, shown
-from tictac.formats.samples import Sample
-from tictac.formats.spelling import is_index, is_padding, is_run_of_digits, whole
-from tictac.formats.tiles import (
+from tictac.formats.items import BrokenInput, attempt, shown
+from tictac.formats.notation import aliases
+from tictac.formats.notation.boards import is_board, is_flat
+from tictac.formats.notation.fields import Fields, Interpreter, Plan
+from tictac.formats.notation.moves import each_move, is_date, try_moves
+from tictac.formats.notation.r_vectors import has_ranges
+from tictac.formats.notation.tiles import (
     count_marks,
     names_a_side,
     numbered_players,
@@ -30,6 +25,11 @@ from tictac.formats.tiles import (
     side_of,
     symbol,
 )
+from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
+from tictac.formats.sniff.cell_columns import find_cells, find_one_hot
+from tictac.formats.sniff.conventions import trial
+from tictac.formats.sniff.evidence import are_proven, most, nearly_all
+from tictac.formats.sniff.samples import Sample
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
 Turns = list[tuple[int, ...]]  # a game's moves, or one side's
@@ -55,7 +55,9 @@ def plan_by_names(sample: Sample) -> Plan | None:
     for name in sample.roles["board"]:
         # In an export of answers, `board` numbers the boards and `tiles` holds them.
         is_number = sample.roles["board"][1:] and sample.mostly(name, lambda value: type(value) is int)
-        is_stated = "board" in sample.given or (sample.typed and names.key(name) == "board" and not is_number)
+        is_stated = "board" in sample.given or (
+            sample.typed and aliases.key(name) == "board" and not is_number
+        )
         if is_stated or _holds_boards(sample, name, named=True):
             ending = _ending_in(sample, game, name) if game else _game_beside(sample, name)
             return ending or _board_plan(sample, "board", [[name]])
@@ -86,7 +88,7 @@ def size_roles(sample: Sample, lengths: Sequence[int] = ()) -> dict[str, list[st
     for name in sample.roles["size"][:1] if "size" not in sample.given else ():
         sizes = [whole(row.get(name)) for row in sample.rows]
         counts_moves = sizes[: len(lengths)] == lengths and len(set(lengths)) > 1
-        if counts_moves or (names.key(name) == "n" and is_index(sizes) and len(sizes) > 2):
+        if counts_moves or (aliases.key(name) == "n" and is_index(sizes) and len(sizes) > 2):
             return {"size": sample.roles["size"][1:]}
     return {}
 
@@ -103,7 +105,7 @@ def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
     marks = (sum(_marks(sample, Plan("board", [[board]]), row)) for row in sample.rows)
     has_every_move = most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
     are_counted = any(sample.mostly(name, whole) for name in sample.roles["moves"])
-    is_over = names.key(board) == "finalboard" or (are_counted and sample.roles["claimed"])
+    is_over = aliases.key(board) == "finalboard" or (are_counted and sample.roles["claimed"])
     return plan if has_every_move and (is_over or are_proven(plays)) else None
 
 
@@ -144,7 +146,7 @@ def _named_game(sample: Sample) -> Plan | None:
 
 def _holds_moves(sample: Sample, name: str) -> bool:
     """A field named for moves may count them instead, or hold the boards after them."""
-    values, is_plain = sample.values(name)[:_ROWS_TRIED], names.key(name) == "moves"
+    values, is_plain = sample.values(name)[:_ROWS_TRIED], aliases.key(name) == "moves"
     if lists := [value for value in values if isinstance(value, list)]:
         return is_plain or not any(is_board(value) or (value and is_board(value[0])) for value in lists)
     if most(whole(value) is not None and len(str(value)) < 4 for value in values):
@@ -161,7 +163,7 @@ def _numbered_moves(sample: Sample) -> Plan | None:
     if len(sample.series) > 8 and not sample.given:  # then `m1` and `r1` are squares of a board
         return None
     series = {stem: run for stem, run in sample.series.items() if _is_numbered_game(sample, run)}
-    roles = names.roles_of(tuple(sample.series), sample.options.column)
+    roles = aliases.roles_of(tuple(sample.series), sample.options.column)
     pair, sides = ([sample.series[roles[f][0]] for f in two if roles[f]] for two in (("row", "col"), _SIDES))
     if (
         len(pair) == 2
@@ -171,7 +173,7 @@ def _numbered_moves(sample: Sample) -> Plan | None:
         return _game_plan(sample, "pairs", pair)
     if len(sides) == 2 and all(run in series.values() for run in sides):
         return _sides_plan(sample, sides)
-    stems = [stem for stem in (*roles["moves"], *names.MOVE_STEMS) if stem in series]
+    stems = [stem for stem in (*roles["moves"], *aliases.MOVE_STEMS) if stem in series]
     stems += [
         stem for stem in ("", "v") if stem in series and sample.roles["size"]
     ]  # as pandas and R name them
@@ -284,7 +286,7 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
     taken, symbols = set(chain(*groups)), possible_symbols(sample.options.tiles) - {"0", "b"}
 
     def says_whose_turn(name: str) -> bool:
-        if name in sample.roles["player"] and names.key(name) not in names.VAGUE:
+        if name in sample.roles["player"] and aliases.key(name) not in aliases.VAGUE:
             return (
                 sample.typed
                 or "player" in sample.given
@@ -294,7 +296,7 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
         return bool(numbered_players(sample.values(name))) or sample.mostly(name, names_a_side)
 
     hinting = [
-        name for name in sample.names if re.search("turn|tomove|toplay|mover|^colou?r$", names.key(name))
+        name for name in sample.names if re.search("turn|tomove|toplay|mover|^colou?r$", aliases.key(name))
     ]
     players = [
         name for name in (*sample.roles["player"], *hinting) if name not in taken and says_whose_turn(name)
@@ -314,7 +316,7 @@ def _follows_marks(sample: Sample, plan: Plan, name: str) -> bool:
     """Whether a field of unknown meaning names the side with fewer marks, wherever one has fewer."""
     rows = sample.rows[:_ROWS_TRIED]
     sides = [side_of(row[name]).lower() if names_a_side(row.get(name)) else None for row in rows]
-    if name in chain(*plan.groups) or names.is_label(name) or not {*sides} <= {"x", "o"}:
+    if name in chain(*plan.groups) or aliases.is_label(name) or not {*sides} <= {"x", "o"}:
         return False
     marks = [_marks(sample, plan, row) for row in rows]
     uneven = [(side, "o" if x > o else "x") for side, (x, o, _) in zip(sides, marks, strict=True) if x != o]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from tictac.formats.evidence import GOMOKU_K
-from tictac.formats.fields import Interpreter, Plan
-from tictac.formats.records import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
+from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
+from tictac.formats.notation.fields import Interpreter, Plan
+from tictac.formats.sniff.evidence import GOMOKU_K
 from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Line, Text, too_long
 from tictac.options import Options
 

@@ -5,10 +5,10 @@ from collections.abc import Container
 from math import isqrt
 
 from tictac.errors import InvalidRecord
-from tictac.formats import loose_json
-from tictac.formats.records import shown
-from tictac.formats.spelling import plain_characters
-from tictac.formats.tiles import STANDARD, symbol
+from tictac.formats.items import shown
+from tictac.formats.notation import loose_json
+from tictac.formats.notation.tiles import STANDARD, symbol
+from tictac.formats.notation.tokens import plain_characters
 from tictac.rules import MIN_SIZE
 
 _GRID_LINE = re.compile(r"(?=.*?(?:[+─━=]|--\||\|--|:-++:))[-=─━┼┬┴┌┐└┘├┤+|: ]*+|\s*+```\w*+")

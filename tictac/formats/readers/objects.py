@@ -7,23 +7,23 @@ from itertools import islice
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats import names
-from tictac.formats.attempts import check_attempts
-from tictac.formats.conventions import BOARD_OPTIONS
-from tictac.formats.drawing import is_board, is_flat
-from tictac.formats.evidence import JUDGED_GAMES, most
-from tictac.formats.fields import Fields, Interpreter, Plan, flattened
-from tictac.formats.move_logs import Log, Row, plan_or_log, read_log
-from tictac.formats.moves import each_move, try_moves
-from tictac.formats.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
-from tictac.formats.records import Bad, BrokenInput, Item, Skip, attempt
-from tictac.formats.samples import SAMPLE_ROWS, Sample
-from tictac.formats.spelling import is_index, whole
-from tictac.formats.tiles import STANDARD, symbol
+from tictac.formats.items import Bad, BrokenInput, Item, Skip, attempt
+from tictac.formats.notation import aliases
+from tictac.formats.notation.boards import is_board, is_flat
+from tictac.formats.notation.fields import Fields, Interpreter, Plan, flattened
+from tictac.formats.notation.moves import each_move, try_moves
+from tictac.formats.notation.tiles import STANDARD, symbol
+from tictac.formats.notation.tokens import is_index, whole
+from tictac.formats.readers.move_logs import Log, Row, plan_or_log, read_log
+from tictac.formats.sniff.attempts import check_attempts
+from tictac.formats.sniff.conventions import BOARD_OPTIONS
+from tictac.formats.sniff.evidence import JUDGED_GAMES, most
+from tictac.formats.sniff.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
+from tictac.formats.sniff.samples import SAMPLE_ROWS, Sample
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
-OPTION_KEYS = frozenset(BOARD_OPTIONS).union(*(names.FIELDS[field] for field in ("size", "k", "variant")))
+OPTION_KEYS = frozenset(BOARD_OPTIONS).union(*(aliases.FIELDS[field] for field in ("size", "k", "variant")))
 
 _ITEMS_LOOKED_AT = 100
 
@@ -52,7 +52,7 @@ class ObjectReader:
 
 def _plan_of_forfeit(record: Fields, sample: Sample) -> Plan | None:
     """The plan for an object with two players and a result, and nothing that might be moves."""
-    is_labelled = all(sample.roles[role] for role in (*names.PLAYERS, "claimed"))
+    is_labelled = all(sample.roles[role] for role in (*aliases.PLAYERS, "claimed"))
     may_have_moves = sample.roles["moves"] or any(
         isinstance(value, list) or is_game(value) for value in flattened(record).values()
     )
@@ -121,17 +121,17 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
     if not isinstance(value, dict):
         return False
     paths = [
-        name for field, name in names.assignments(columns) if field in ("moves", "board") and "." in name
+        name for field, name in aliases.assignments(columns) if field in ("moves", "board") and "." in name
     ]
     if paths and not flattened(value).keys().isdisjoint(paths):
         return True
-    roles = names.roles_of(tuple(value), columns)
+    roles = aliases.roles_of(tuple(value), columns)
     for name in (*roles["moves"], *roles["board"]):
         held = value[name]
         is_list = isinstance(held, list) and not any(is_record(item) for item in held[:1])
         # Each move may come with the board after it, but `positions` are boards with their best moves.
-        is_list |= name in roles["moves"] and names.key(name) != "positions" and bool(try_moves(held).sides)
-        if names.key(name) in ("moves", "board") or is_list or is_game(held) or is_board(held):
+        is_list |= name in roles["moves"] and aliases.key(name) != "positions" and bool(try_moves(held).sides)
+        if aliases.key(name) in ("moves", "board") or is_list or is_game(held) or is_board(held):
             return True
     return False
 
@@ -145,19 +145,19 @@ def is_named_record(
     if is_record(value, columns) or (among_games and _is_long_game(value)):
         return True
     is_short_game = among_games and isinstance(value, list) and (is_game(value) or try_moves(value).numbers)
-    return bool(is_short_game or _is_long_game(value)) and names.key(key) not in names.KNOWN
+    return bool(is_short_game or _is_long_game(value)) and aliases.key(key) not in aliases.KNOWN
 
 
 def holds_named_games(value: object) -> bool:
     """Whether most values of an object are games, rather than two of them the moves of a game's two sides."""
-    if not isinstance(value, dict) or any(map(names.roles_of(tuple(value)).get, ("altair_moves", "row"))):
+    if not isinstance(value, dict) or any(map(aliases.roles_of(tuple(value)).get, ("altair_moves", "row"))):
         return False
     items = list(islice(value.items(), _ITEMS_LOOKED_AT))
     if len(items) == 2:
         one, other = (set(each_move(try_moves(item))) for _, item in items)
         if one and other and one.isdisjoint(other):
             return False
-    return most(_is_long_game(item) and not names.is_label(key) for key, item in items)
+    return most(_is_long_game(item) and not aliases.is_label(key) for key, item in items)
 
 
 def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:
@@ -189,7 +189,7 @@ def said_of_all(wrapper: Fields) -> dict[str, Any]:
         key: value
         for key, value in flattened(others).items()
         if isinstance(value, int | float | str) and len(str(value)) <= 100 and not is_game(value)
-        if (key in wrapper or names.key(key) in OPTION_KEYS) and not (key == "n" and value in counts)
+        if (key in wrapper or aliases.key(key) in OPTION_KEYS) and not (key == "n" and value in counts)
     }
 
 
@@ -199,7 +199,7 @@ def rows_of_frame(value: object) -> list[Fields] | None:
         return None
     header, rows = value.get("columns"), value.get("data")
     if not (isinstance(header, list) and isinstance(rows, list)):
-        header, columns, roles = list(value), list(value.values()), names.roles_of(tuple(value))
+        header, columns, roles = list(value), list(value.values()), aliases.roles_of(tuple(value))
         if any(
             isinstance(value[name], list) and most(map(_is_long_game, value[name])) for name in roles["moves"]
         ):
@@ -220,7 +220,7 @@ def _are_move_objects(items: list[Any]) -> bool:
     """Whether objects name places that mostly differ. Places that only rise number the objects instead."""
     if len(items) > MAX_SIZE**2 or not all(isinstance(item, dict) for item in items) or is_record(items[0]):
         return False
-    roles = names.roles_of(tuple(items[0]))
+    roles = aliases.roles_of(tuple(items[0]))
     keys = [roles["row"][0], roles["col"][0]] if roles["row"] and roles["col"] else roles["sector"][:1]
     if not keys or (not keys[1:] and is_index([whole(item.get(keys[0])) for item in items])):
         return False

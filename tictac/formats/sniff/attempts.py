@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 
-from tictac.formats import names
-from tictac.formats.conventions import trial
-from tictac.formats.evidence import nearly_all
-from tictac.formats.fields import FAULT, Fields
-from tictac.formats.records import BrokenInput, Game, Item, Record, shown
-from tictac.formats.spelling import as_text
+from tictac.formats.items import BrokenInput, Game, Item, Record, shown
+from tictac.formats.notation import aliases
+from tictac.formats.notation.fields import FAULT, Fields
+from tictac.formats.notation.tokens import as_text
+from tictac.formats.sniff.conventions import trial
+from tictac.formats.sniff.evidence import nearly_all
 from tictac.options import Options
 
 _FLAGS_TRIED = 10
@@ -58,7 +58,7 @@ def _games(read: Callable[[Options], Iterable[Item]], options: Options) -> list[
 def _filters(moves: Sequence[Fields], options: Options) -> Iterator[tuple[str, Sequence[str]]]:
     """Each field that may be a flag, with values that played moves may have. Those that keep most lead."""
     present = tuple(name for name in dict.fromkeys(chain(*moves)) if name != FAULT)
-    roles = names.roles_of(present, options.column)
+    roles = aliases.roles_of(present, options.column)
     taken = {name for field in _OF_A_MOVE for name in roles[field]}
     moves = [move for move in moves if any(name in move for name in (*roles["sector"], *roles["row"]))]
     flags = []

@@ -9,12 +9,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from tictac.errors import InvalidRecord
-from tictac.formats.conventions import Conventions, infer, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
-from tictac.formats.evidence import COMPLETE
-from tictac.formats.records import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
+from tictac.formats.items import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
 from tictac.formats.segmenting import Segmenter
-from tictac.formats.sniffed import Sniffed
+from tictac.formats.sniff.conventions import Conventions, infer, needs_base, stated_conventions
+from tictac.formats.sniff.evidence import COMPLETE
+from tictac.formats.sniff.sniffed import Sniffed
 from tictac.options import Options
 
 FEW = 10  # fewer records than this prove little, and fewer files than this make no folder of their own

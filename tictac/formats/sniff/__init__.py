@@ -1,0 +1,1 @@
+"""Guessing how a file is written. It happens once, in the producer, and ends in a `Dialect`."""
