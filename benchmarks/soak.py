@@ -26,7 +26,7 @@ from tests.support.deployment import Deployment, pool_of, signal_group
 from tests.support.proxy import Proxy
 from tests.support.servers import Redis, eventually
 from tests.support.workload import CHUNK_RECORDS, VIEWS, Workload
-from tictac_db.retries import with_retries
+from tictac_db.connection.retries import with_retries
 from tictac_producer import DatabaseUnavailable
 
 LEASE_SECONDS = 2

@@ -6,8 +6,8 @@ from functools import partial
 
 from benchmarks.bench import medians
 from benchmarks.figures import Figure
-from tictac_db import claims, queues
-from tictac_db.records import QUEUES
+from tictac_db.models import QUEUES
+from tictac_db.queue import backlog, leases
 
 JOIN = "SELECT count(*) FROM mistakes JOIN verdicts USING (job, file, game)"
 COPY_CHUNK = """
@@ -59,10 +59,10 @@ def chunks(bench):
     def poll_sweep_and_claim(site):
         database = site.client._database
         site.client.status(1)
-        queues.queue_states(database)
-        claims.recover(database, lapsed_too=True)
-        queues.due_chunks(database, "bulk", 1000)
-        assert claims.claim_next(database, "token", "worker", QUEUES)
+        backlog.queue_states(database)
+        leases.recover(database, lapsed_too=True)
+        backlog.due_chunks(database, "bulk", 1000)
+        assert leases.claim_next(database, "token", "worker", QUEUES)
 
     for database, new_site in _without_brokers(bench):
         sites = []

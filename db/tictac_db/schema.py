@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-from tictac_db.blocks.layout import LAYOUTS, Layout, Shape
+from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
 REVISION = "0006"
 VERSION_TABLE = "tictac_version"

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, insert, select
 
-from tictac_db.database import Database
-from tictac_db.expressions import Now
-from tictac_db.retries import tried_twice
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import tried_twice
 from tictac_db.schema import sessions
+from tictac_db.sql.expressions import Now
 
 
 @dataclass

@@ -28,8 +28,7 @@ from tictac_db.errors import (
     NotFound,
     ResultsChanged,
 )
-from tictac_db.queries.listing import Listing, Page, Positions
-from tictac_db.records import (
+from tictac_db.models import (
     QUEUES,
     Job,
     JobState,
@@ -37,6 +36,7 @@ from tictac_db.records import (
     Totals,
     WorkerRecord,
 )
+from tictac_db.queries.listing import Listing, Page, Positions
 from tictac_producer.client import Client
 from tictac_producer.doctor import Check
 from tictac_producer.errors import InputError, JobFailed

@@ -12,7 +12,7 @@ from tictac.formats.entries import ENTRIES, read_entries
 from tictac.formats.sniff.evidence import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac_db.records import BULK, INTERACTIVE
+from tictac_db.models import BULK, INTERACTIVE
 
 CHUNK_SECONDS = 3.0
 CHUNK_BYTES = 4 << 20

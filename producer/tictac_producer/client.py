@@ -17,14 +17,14 @@ from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, check_range
 from tictac.records import VERDICTS, MoveRecord
 from tictac.runtime.lazy import lazy
-from tictac_db import jobs
-from tictac_db.database import Database
-from tictac_db.queues import queue_states
-from tictac_db.records import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
-from tictac_db.retries import tried_twice, with_retries
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import tried_twice, with_retries
+from tictac_db.models import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
+from tictac_db.queue import jobs
+from tictac_db.queue.backlog import queue_states
+from tictac_db.queue.workers import live_workers
 from tictac_db.sessions import Sessions
-from tictac_db.texts import storable
-from tictac_db.workers import live_workers
+from tictac_db.sql.texts import storable
 from tictac_producer.dispatcher import Dispatcher
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import JobFailed

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
 from tictac.runtime.lazy import lazy
-from tictac_db import jobs, queues, replacement, searches, workers
-from tictac_db.database import Database
-from tictac_db.records import Job, JobState, QueueRecord
-from tictac_db.retries import COMMAND_RETRY_SECONDS, with_retries
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import COMMAND_RETRY_SECONDS, with_retries
+from tictac_db.ledger import replacement
+from tictac_db.models import Job, JobState, QueueRecord
+from tictac_db.queue import backlog, jobs, workers
+from tictac_db.results import search_cache
 from tictac_worker.errors import BrokerUnavailable
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
@@ -99,7 +101,7 @@ class Dispatcher:
             # A job whose input broke off still finishes the chunks that it has.
             if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
                 with suppress(TictacError):  # the next sweep does it for one who may not write
-                    searches.forget_ended(self._database)
+                    search_cache.forget_ended(self._database)
                 return job
             if runner and runner.error:
                 raise runner.error
@@ -135,7 +137,7 @@ class Dispatcher:
             broker.close()
 
     def _busy_queues(self, job: int) -> list[QueueRecord]:
-        states = with_retries(lambda: queues.queue_states(self._database, job))
+        states = with_retries(lambda: backlog.queue_states(self._database, job))
         return [queue for queue in states if queue.waiting or queue.running]
 
     def _note_outage(self, outage: BrokerUnavailable) -> None:

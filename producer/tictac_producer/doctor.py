@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from tictac.errors import TictacError
 from tictac.records import Record
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseFull, DatabaseRefused
-from tictac_db.installation import try_storing
-from tictac_db.queues import queue_states
-from tictac_db.records import QueueRecord, WorkerRecord
-from tictac_db.workers import live_workers
+from tictac_db.models import QueueRecord, WorkerRecord
+from tictac_db.queue.backlog import queue_states
+from tictac_db.queue.installation import try_storing
+from tictac_db.queue.workers import live_workers
 from tictac_producer.dispatcher import Dispatcher
 
 

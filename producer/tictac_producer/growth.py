@@ -10,8 +10,8 @@ from typing import BinaryIO, cast
 from tictac.chunks.segments import Fault, Segment
 from tictac.formats.entries import Entry, read_entries
 from tictac.options import Options
-from tictac_db.reservation import Prefix
-from tictac_db.sources import Growth
+from tictac_db.ledger.reservation import Prefix
+from tictac_db.ledger.sources import Growth
 from tictac_producer.errors import InputError
 from tictac_producer.hashing import BLOCK_BYTES
 from tictac_producer.reading import read_source

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 from tictac.errors import InvalidOption, quoted
 from tictac.options import Options
-from tictac_db import idempotency
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
+from tictac_db.ledger import idempotency
 
 MAX_KEY_LENGTH = 255
 

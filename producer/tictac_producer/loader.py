@@ -9,9 +9,9 @@ from tictac.chunks.codec import pack
 from tictac.chunks.segments import Part, Segment
 from tictac.formats import InputFile
 from tictac.options import Options
-from tictac_db.inputs import InputWriter, NewChunk, NewFile
-from tictac_db.retries import with_retries
-from tictac_db.sources import Assignment, Share
+from tictac_db.connection.retries import with_retries
+from tictac_db.ledger.sources import Assignment, Share
+from tictac_db.queue.inputs import InputWriter, NewChunk, NewFile
 from tictac_producer.cautions import Cautions
 from tictac_producer.chunking import Chunker, Draft
 from tictac_producer.errors import InputError

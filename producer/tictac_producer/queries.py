@@ -31,10 +31,10 @@ from tictac.records.summaries import (
     Summary,
 )
 from tictac.runtime.lazy import lazy
-from tictac_db import jobs
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.queries import notices, stats
 from tictac_db.queries.listing import Listing, Positions
+from tictac_db.queue import jobs
 from tictac_producer.keywords import (
     GameFilters,
     GameQuery,

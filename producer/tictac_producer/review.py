@@ -8,9 +8,10 @@ import numpy as np
 
 from tictac.query.filters import Selection
 from tictac.records.batches import Batch
-from tictac_db import jobs, reviews
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.queries.scan import scan
+from tictac_db.queue import jobs
+from tictac_db.results import reviews
 from tictac_producer.chunking import CHUNK_SECONDS, SECONDS_PER_RECORD
 from tictac_worker.tasks import review
 

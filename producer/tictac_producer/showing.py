@@ -19,7 +19,7 @@ from tictac.records import (
 )
 from tictac.rules import Outcome, Side, Verdict
 from tictac.runtime.lazy import lazy
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 
 if TYPE_CHECKING:
     from tictac_db.queries import lookup

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from tictac.formats import BrokenInput, InputFile, Sniffed, settle
 from tictac.options import Options
-from tictac_db.records import UNREADABLE
+from tictac_db.models import UNREADABLE
 from tictac_producer.errors import InputError
 from tictac_producer.hashing import FileChanged, HashedFile
 from tictac_producer.reading import check_options, is_clutter, names, sniff_source

@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 
 from tictac.errors import TictacError
 from tictac.options import Options
-from tictac_db import inputs, jobs, replacement
-from tictac_db.database import Database
-from tictac_db.reservation import Request, Reservation, reserve
-from tictac_db.retries import with_retries
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import with_retries
+from tictac_db.ledger import replacement
+from tictac_db.ledger.reservation import Request, Reservation, reserve
+from tictac_db.queue import inputs, jobs
 from tictac_producer import growth
 from tictac_producer.loader import Loader
 from tictac_producer.sources import READER_VERSION, Source

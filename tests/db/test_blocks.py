@@ -10,11 +10,11 @@ import pytest
 from tests.support.deployment import Deployment
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, frames
 from tictac.records.batches import Batch, Lists, Tags, Texts
-from tictac_db.blocks.decoder import decode
-from tictac_db.blocks.encoder import encode
-from tictac_db.blocks.layout import LAYOUTS, Shape, shape_of
-from tictac_db.database import Database
-from tictac_db.results import ChunkRows
+from tictac_db.connection.database import Database
+from tictac_db.results.blocks.decoder import decode
+from tictac_db.results.blocks.encoder import encode
+from tictac_db.results.blocks.layout import LAYOUTS, Shape, shape_of
+from tictac_db.results.storing import ChunkRows
 
 KINDS = [GAMES, MOVES, MISTAKES, REJECTS]
 TEXTS = [

@@ -4,9 +4,9 @@ import pytest
 
 from tictac.chunks.codec import unpack
 from tictac.engine.stopping import Stop
-from tictac_db import claims
-from tictac_db.database import Database
-from tictac_db.results import ChunkRows, store
+from tictac_db.connection.database import Database
+from tictac_db.queue import leases
+from tictac_db.results.storing import ChunkRows, store
 from tictac_producer import QUEUES, Client
 from tictac_worker.computing import compute
 
@@ -28,11 +28,11 @@ def database(database_url):
 
 
 def claim(database, token="token"):
-    return claims.claim_next(database, token, "worker", QUEUES)
+    return leases.claim_next(database, token, "worker", QUEUES)
 
 
 def results_of(database, held):
-    payload, options = claims.load(database, held)
+    payload, options = leases.load(database, held)
     return ChunkRows(held.job, held.number, compute(unpack(payload), options, Stop()))
 
 
@@ -57,14 +57,14 @@ def test_a_worker_that_wakes_late_changes_nothing(client, database):
     job = client.submit_records([GAME], wait=False).job
     late = claim(database, "late")
     results = results_of(database, late)
-    assert claims.recover(database, lapsed_too=False) == []
-    assert len(claims.recover(database, lapsed_too=True)) == 1
+    assert leases.recover(database, lapsed_too=False) == []
+    assert len(leases.recover(database, lapsed_too=True)) == 1
     rightful = claim(database, "rightful")
     for _ in ("before the rightful commit", "after it"):
-        assert not claims.renew(database, late)
-        assert not claims.fail(database, late, "late")
-        assert not claims.release(database, late.token)
-        with pytest.raises(claims.ClaimLost):
+        assert not leases.renew(database, late)
+        assert not leases.fail(database, late, "late")
+        assert not leases.release(database, late.token)
+        with pytest.raises(leases.ClaimLost):
             store(database, late, results)
         if client.status(job).state != "done":
             assert list(client.verdicts(job)) == []
@@ -77,8 +77,8 @@ def test_rows_written_under_a_claim_that_is_lost_meanwhile_are_rolled_back(clien
     held = claim(database)
     results = results_of(database, held)
     client.cancel(job)
-    monkeypatch.setattr(claims, "confirm", lambda *_: None)
-    with pytest.raises(claims.ClaimLost):
+    monkeypatch.setattr(leases, "confirm", lambda *_: None)
+    with pytest.raises(leases.ClaimLost):
         store(database, held, results)
     with database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(*) FROM verdicts").scalar() == 0
@@ -87,12 +87,12 @@ def test_rows_written_under_a_claim_that_is_lost_meanwhile_are_rolled_back(clien
 def test_a_job_goes_through_its_states(client, database):
     job = client.submit_records([GAME], name="one game", wait=False).job
     assert client.status(job).state == "queued"
-    for _ in range(2 * claims.MAX_ATTEMPTS):  # handing back costs no attempt
+    for _ in range(2 * leases.MAX_ATTEMPTS):  # handing back costs no attempt
         claim(database)
         assert client.status(job).state == "running"
-        claims.release(database, "token")
-    for _ in range(claims.MAX_ATTEMPTS):
-        assert claims.fail(database, claim(database), "it broke")
+        leases.release(database, "token")
+    for _ in range(leases.MAX_ATTEMPTS):
+        assert leases.fail(database, claim(database), "it broke")
     assert claim(database) is None
     failed = client.status(job)
     assert (failed.state, failed.error) == ("failed", "one game record 1 to 1 failed 5 times: it broke")

@@ -9,8 +9,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
-from tictac_db import indexes, schema, upgrade
-from tictac_db.database import Database
+from tictac_db import indexes, schema
+from tictac_db.connection.database import Database
+from tictac_db.migrations import upgrade
 from tictac_producer import Client, DatabaseRefused
 
 

@@ -10,8 +10,9 @@ from contextlib import closing
 import pytest
 
 from tests.db.test_servers import GAME, as_new_role
-from tictac_db import read_only, upgrade
-from tictac_db.database import Database
+from tictac_db.connection import read_only
+from tictac_db.connection.database import Database
+from tictac_db.migrations import upgrade
 from tictac_producer import Client, DatabaseRefused, DatabaseUnavailable
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tictac_db.inputs import InputWriter
+from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.naive import archive_text, naive_judge, random_games
-from tictac_db import replacement
+from tictac_db.ledger import replacement
 from tictac_producer import ResultsChanged
 
 GAMES = random_games(150, seed=7, sizes=(4,))

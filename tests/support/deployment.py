@@ -14,7 +14,7 @@ import psutil
 import psycopg
 
 from tests.support.servers import eventually
-from tictac_db.installation import identifier
+from tictac_db.queue.installation import identifier
 from tictac_producer import Client
 
 

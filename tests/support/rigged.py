@@ -14,11 +14,12 @@ import time
 from pathlib import Path
 
 from tictac.formats.entries import ENTRIES
-from tictac_db import claims, reviews
+from tictac_db.queue import leases
+from tictac_db.results import reviews
 from tictac_producer.cli import main
 from tictac_worker import computing, warming  # noqa: F401 (so that warming binds the real `compute`)
 
-real_compute, real_finish = computing.compute, claims.finish
+real_compute, real_finish = computing.compute, leases.finish
 real_store_review = reviews.store
 
 
@@ -60,12 +61,12 @@ def finish(connection, *rest, **named):
 
 
 if __name__ == "__main__":
-    computing.compute, claims.finish, reviews.store = compute, finish, store_review
+    computing.compute, leases.finish, reviews.store = compute, finish, store_review
     if rig().get("spawn"):
         import billiard
 
         billiard.set_start_method("spawn")
     if rig().get("deaf"):
-        claims.claim_next = lambda *_: None
+        leases.claim_next = lambda *_: None
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has its background jobs ignore it
     main()

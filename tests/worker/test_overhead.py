@@ -7,8 +7,9 @@ import pytest
 from tests.conftest import start
 from tests.support.proxy import Proxy
 from tests.support.servers import Postgres
-from tictac_db import claims, deadlines
-from tictac_db.database import Database
+from tictac_db.connection import deadlines
+from tictac_db.connection.database import Database
+from tictac_db.queue import leases
 from tictac_producer import QUEUES, Client, DatabaseUnavailable
 from tictac_worker.broker import ENOUGH_MESSAGES
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
@@ -83,4 +84,4 @@ def test_a_claim_on_a_standby_is_an_outage_to_wait_out():
         (server.folder / "data/standby.signal").touch()
         server.start()
         with closing(Database(url)) as database, pytest.raises(DatabaseUnavailable, match="standby"):
-            claims.claim_next(database, "token", "worker", QUEUES)
+            leases.claim_next(database, "token", "worker", QUEUES)

@@ -12,7 +12,7 @@ from tests.support.deployment import pool_of
 from tests.support.proxy import Proxy
 from tests.support.servers import eventually
 from tests.support.workload import CHUNK_RECORDS
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_producer import Client
 
 

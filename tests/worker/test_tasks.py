@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tictac_db import jobs, searches
+from tictac_db.queue import jobs
+from tictac_db.results import search_cache
 from tictac_producer import QUEUES, Client
 from tictac_worker import tasks
 from tictac_worker.processing import WorkerContext, process_chunk
@@ -14,7 +15,7 @@ BOARDS = [[[3 * (cell == row * 7 + col) for col in range(7)] for row in range(7)
 
 NEW_TASK = """
 from tictac_db import claims
-from tictac_db.results import storing
+from tictac_db.results.storing import storing
 
 
 def compute(claim, payload, options, stop, cache):
@@ -57,11 +58,11 @@ def test_an_unknown_kind_is_parked_with_its_name(site):
 
 @pytest.mark.parametrize("end", [Client.wait, Client.cancel, lambda client, _: client.work(burst=True)])
 def test_searches_are_kept_until_their_job_ends(site, monkeypatch, end):
-    monkeypatch.setattr(searches, "WORTH_SHARING", -1)
+    monkeypatch.setattr(search_cache, "WORTH_SHARING", -1)
     client = site.client
     job = client.submit_records(BOARDS, k=4, nodes=2000, wait=False)
     process_chunk(WorkerContext(client._database, "worker", 600, bool), QUEUES)
-    searches.forget_ended(client._database)
+    search_cache.forget_ended(client._database)
     assert site.sql("SELECT count(*) FROM tictac_searches") == [(1,)]
     end(client, job)
     assert site.sql("SELECT count(*) FROM tictac_searches") == [(0,)]

@@ -9,10 +9,10 @@ from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from tictac_db import installation
-from tictac_db.credentials import masked, masked_message
-from tictac_db.database import Database
-from tictac_db.retries import tried_twice
+from tictac_db.connection.credentials import masked, masked_message
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import tried_twice
+from tictac_db.queue import installation
 from tictac_worker.broker_url import connection_settings
 from tictac_worker.errors import BrokerUnavailable
 

@@ -11,7 +11,7 @@ from celery import shared_task, signals
 
 from tictac.errors import TictacError
 from tictac.runtime import logs
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_worker.broker import TASK
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 from tictac_worker.settings import Settings

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Self
 
 from tictac.errors import TictacError
-from tictac_db.database import Database
-from tictac_db.records import QUEUES
+from tictac_db.connection.database import Database
+from tictac_db.models import QUEUES
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 from tictac_worker.settings import Settings, usable_cores
 from tictac_worker.sweeper import Sweeper, new_heartbeat

@@ -12,12 +12,12 @@ from typing import TypeVar
 
 from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import TictacError
-from tictac_db import claims
-from tictac_db.claims import Claim, ClaimLost
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
+from tictac_db.connection.retries import with_retries
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
-from tictac_db.retries import with_retries
-from tictac_db.searches import SearchCache
+from tictac_db.queue import leases
+from tictac_db.queue.leases import Claim, ClaimLost
+from tictac_db.results.search_cache import SearchCache
 from tictac_worker.tasks import task_of
 
 Result = TypeVar("Result")
@@ -80,12 +80,12 @@ def _claim(context: WorkerContext, queues: Sequence[str]) -> Claim | None:
     def claim() -> Claim | None:
         nonlocal tried
         if tried:
-            claims.release(context.database, token)  # the lost connection may have committed its claim
+            leases.release(context.database, token)  # the lost connection may have committed its claim
         tried = True
         return (
             None
             if context.stopping()
-            else claims.claim_next(context.database, token, context.worker, queues, context.job)
+            else leases.claim_next(context.database, token, context.worker, queues, context.job)
         )
 
     return context.retrying(claim)
@@ -106,7 +106,7 @@ class _Attempt(threading.Thread):
     def run(self) -> None:
         try:
             database, claim = self.context.database, self.claim
-            payload, options = self._retrying(lambda: claims.load(database, claim))
+            payload, options = self._retrying(lambda: leases.load(database, claim))
             self.computing_since = time.monotonic()
             task = task_of(claim.kind)
             computed = task.compute(claim, payload, options, self.given_up, SearchCache(database, claim))
@@ -137,7 +137,7 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
         now = time.monotonic()
         if context.stopping():
             attempt.given_up.set()
-            if claims.release(database, claim.token):
+            if leases.release(database, claim.token):
                 log.info("%s: handed back", chunk)
             return
         if now - (attempt.computing_since or now) > time_limit:
@@ -146,7 +146,7 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
         if now - renewed > min(database.lease_seconds / 3, 2):  # often enough for a prompt `cancel`
             renewed = now
             try:
-                held = claims.renew(database, claim)
+                held = leases.renew(database, claim)
             except DatabaseUnavailable:
                 attempt.setbacks.clear()  # an outage for all; work on, as the commit checks the token
                 continue
@@ -174,6 +174,6 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
 
 
 def _fail(context: WorkerContext, claim: Claim, cause: str) -> None:
-    if context.retrying(lambda: claims.fail(context.database, claim, cause)):
-        attempt = f"attempt {claim.attempts + 1} of {claims.MAX_ATTEMPTS}"
+    if context.retrying(lambda: leases.fail(context.database, claim, cause)):
+        attempt = f"attempt {claim.attempts + 1} of {leases.MAX_ATTEMPTS}"
         log.warning("job %d chunk %d: %s failed: %s", claim.job, claim.number, attempt, cause)

@@ -10,11 +10,13 @@ from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
-from tictac_db import claims, queues, replacement, searches, workers
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
-from tictac_db.records import QUEUES
-from tictac_db.workers import Heartbeat
+from tictac_db.ledger import replacement
+from tictac_db.models import QUEUES
+from tictac_db.queue import backlog, leases, workers
+from tictac_db.queue.workers import Heartbeat
+from tictac_db.results import search_cache
 
 if TYPE_CHECKING:
     from tictac_worker.broker import Broker
@@ -68,25 +70,25 @@ class Sweeper(threading.Thread):
         if self.is_alive():
             self.join()
         with suppress(TictacError):
-            claims.release_all(self.database, self.heartbeat.name)
+            leases.release_all(self.database, self.heartbeat.name)
             workers.unregister(self.database, self.heartbeat.name)
 
     def _sweep(self) -> None:
         workers.record_heartbeat(self.database, self.heartbeat)
         if self.stopped.is_set():
             return
-        for job, chunk, cause in claims.recover(
+        for job, chunk, cause in leases.recover(
             self.database, lapsed_too=self._may_expire_leases(), job=self.heartbeat.job
         ):
             log.warning("job %d chunk %d: %s", job, chunk, cause)
-        idle = self.on_idle and not queues.work_is_left(self.database, self.heartbeat.queues)
+        idle = self.on_idle and not backlog.work_is_left(self.database, self.heartbeat.queues)
         replacement.carry_out(self.database)
-        searches.forget_ended(self.database)
+        search_cache.forget_ended(self.database)
         if self.on_idle and idle:
             self.on_idle()
         elif self.broker:
             for queue in QUEUES:
-                if due := queues.due_chunks(self.database, queue, MESSAGES_KEPT):
+                if due := backlog.due_chunks(self.database, queue, MESSAGES_KEPT):
                     self.broker.notify(queue, due - self.broker.messages(queue))
 
     def _may_expire_leases(self) -> bool:

@@ -1,0 +1,1 @@
+"""Bringing the databases of earlier releases up to date."""

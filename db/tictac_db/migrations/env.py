@@ -1,4 +1,4 @@
-"""Alembic's entry point. `tictac_db.upgrade` hands it a connection that already holds the lock."""
+"""Alembic's entry point. `tictac_db.migrations.upgrade` hands it a connection that already holds the lock."""
 
 from alembic import context
 

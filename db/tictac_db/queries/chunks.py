@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, Text, and_, func, literal, or_, select, tr
 
 from tictac.query.filters import Selection
 from tictac.records import TAG_PREFIX
-from tictac_db.globs import Glob, is_glob
+from tictac_db.ledger.replacement import OUT_OF_SIGHT
 from tictac_db.queries import tallies
-from tictac_db.replacement import OUT_OF_SIGHT
 from tictac_db.schema import chunks, files
-from tictac_db.texts import storable
+from tictac_db.sql.globs import Glob, is_glob
+from tictac_db.sql.texts import storable
 
 
 def in_jobs(job: ColumnElement[int], selection: Selection) -> ColumnElement[bool]:

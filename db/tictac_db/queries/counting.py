@@ -6,10 +6,10 @@ from sqlalchemy import Connection, select
 
 from tictac.query.filters import Selection
 from tictac.runtime.lazy import lazy
-from tictac_db.expressions import sum_of
 from tictac_db.queries.chunks import in_jobs
 from tictac_db.queries.stats import stats
 from tictac_db.schema import progress
+from tictac_db.sql.expressions import sum_of
 
 if TYPE_CHECKING:
     from tictac_db.queries import scan

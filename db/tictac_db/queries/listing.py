@@ -17,11 +17,11 @@ from tictac.records import MISTAKES, Record, fields_of
 from tictac.records.summaries import PositionRecord
 from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import ResultsChanged
-from tictac_db.jobs import MAX_JOB, require
 from tictac_db.queries import counting, notices
 from tictac_db.queries.chunks import in_jobs
+from tictac_db.queue.jobs import MAX_JOB, require
 from tictac_db.schema import jobs
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from tictac.query.conditions import Condition
 from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, REVIEWS, Kind, MistakeRecord, ReviewRecord, frames
 from tictac.records.batches import Batch
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
-from tictac_db.jobs import require
 from tictac_db.queries.chunks import holds_file, in_files, in_jobs, may_hold_record
 from tictac_db.queries.scan import scan
+from tictac_db.queue.jobs import require
 from tictac_db.schema import ChunkState, chunks, sources
 
 Found = tuple[Any, list[MistakeRecord], ReviewRecord | None]

@@ -6,12 +6,12 @@ from sqlalchemy import Connection, Text, literal, or_, select
 
 from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REVIEWS
-from tictac_db import progress
-from tictac_db.copies import is_another_copy
+from tictac_db.ledger.copies import is_another_copy
 from tictac_db.queries.chunks import in_files, in_jobs, starts_with
 from tictac_db.queries.counting import count
+from tictac_db.queue import progress
 from tictac_db.schema import jobs, sources
-from tictac_db.texts import storable
+from tictac_db.sql.texts import storable
 
 _NOUNS = {"verdicts": "games", "moves": "boards", "mistakes": "mistakes", "rejects": "rejects"}
 

@@ -15,9 +15,9 @@ from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, REVIEWS
 from tictac.records.batches import Batch
 from tictac_db import schema
-from tictac_db.blocks.decoder import decode
-from tictac_db.blocks.layout import LAYOUTS
 from tictac_db.queries.chunks import candidates, in_files
+from tictac_db.results.blocks.decoder import decode
+from tictac_db.results.blocks.layout import LAYOUTS
 from tictac_db.schema import chunks, files
 
 Connect = Connection | Callable[[], AbstractContextManager[Connection]]  # or a way to one for each statement

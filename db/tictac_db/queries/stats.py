@@ -9,10 +9,10 @@ from tictac.query.filters import Selection
 from tictac.records import MISTAKES, TAG_PREFIX, VERDICTS
 from tictac.records.summaries import MistakeStatsRow, StatsRow, Summary, sort_keys
 from tictac.runtime.lazy import lazy
-from tictac_db.expressions import sum_of
 from tictac_db.queries import tallies as tallied
 from tictac_db.queries.chunks import candidates, holds_file, in_files, in_jobs
 from tictac_db.schema import DIMENSIONS, chunks, files, tallies
+from tictac_db.sql.expressions import sum_of
 
 if TYPE_CHECKING:
     from tictac_db.queries import grouping

@@ -1,4 +1,4 @@
-"""Reviewing games that are stored already, for their mistakes. `tictac_db.reviews` says how they are kept."""
+"""Reviewing games that are stored already, for their mistakes. `tictac_db.results.reviews` says how they are kept."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,9 @@ from tictac.engine.cost import review_seconds
 from tictac.engine.stopping import Stop
 from tictac.options import Options
 from tictac.records.batches import Batch
-from tictac_db import reviews
-from tictac_db.claims import Claim
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
+from tictac_db.queue.leases import Claim
+from tictac_db.results import reviews
 from tictac_worker import computing
 
 

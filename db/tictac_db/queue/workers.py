@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 from sqlalchemy import delete, func, insert, select, update
 
-from tictac_db.database import Database
-from tictac_db.expressions import Now
-from tictac_db.processes import has_died, this_process
-from tictac_db.records import WorkerRecord
+from tictac_db.connection.database import Database
+from tictac_db.models import WorkerRecord
+from tictac_db.queue.processes import has_died, this_process
 from tictac_db.schema import ChunkState, chunks, workers
+from tictac_db.sql.expressions import Now
 
 FORGET_AFTER = 3600.0
 RATE_WINDOW = 60.0  # the seconds over which a pace is measured

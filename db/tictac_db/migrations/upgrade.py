@@ -11,11 +11,11 @@ from tictac.records import KINDS
 from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
 from tictac_db import schema
-from tictac_db.blocks.layout import MAX_RECORDS
-from tictac_db.blocks.views import create_views
-from tictac_db.bulk import insert_rows
 from tictac_db.errors import DatabaseRefused
+from tictac_db.results.blocks.layout import MAX_RECORDS
+from tictac_db.results.blocks.views import create_views
 from tictac_db.schema import REVISION, VERSION_TABLE
+from tictac_db.sql.bulk import insert_rows
 
 if TYPE_CHECKING:
     from alembic import command, config
@@ -26,7 +26,7 @@ else:
     command = lazy("alembic.command")
     config = lazy("alembic.config")
 
-SCRIPTS = Path(__file__).with_name("migrations")
+SCRIPTS = Path(__file__).parent
 # Rows that are not in blocks yet.
 OLD_TABLES = {counter: f"tictac_old_{counter}" for counter in ("verdicts", "moves", "mistakes", "rejects")}
 

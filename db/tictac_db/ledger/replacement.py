@@ -10,12 +10,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, select
 
-from tictac_db import progress, sources
-from tictac_db.bulk import insert_rows
-from tictac_db.copies import clear_duplicate_marks
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
+from tictac_db.ledger import sources
+from tictac_db.ledger.copies import clear_duplicate_marks
+from tictac_db.queue import progress
 from tictac_db.schema import blocks, files, jobs, replacements
 from tictac_db.schema import sources as source_rows
+from tictac_db.sql.bulk import insert_rows
 
 OUT_OF_SIGHT = select(replacements.c.job)
 

@@ -12,12 +12,13 @@ import zstandard
 from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.records.batches import Batch, Lists, Numbers
-from tictac_db import claims, progress, schema
-from tictac_db.database import Database
+from tictac_db import schema
+from tictac_db.connection.database import Database
 from tictac_db.errors import JobNotReady
-from tictac_db.jobs import lock
-from tictac_db.queues import in_state
-from tictac_db.results import ChunkRows, Results, read_results, rewrite_numbers, storing
+from tictac_db.queue import leases, progress
+from tictac_db.queue.backlog import in_state
+from tictac_db.queue.jobs import lock
+from tictac_db.results.storing import ChunkRows, Results, read_results, rewrite_numbers, storing
 from tictac_db.schema import ChunkState, chunks, inputs, jobs
 
 KIND = "review"
@@ -71,14 +72,14 @@ def still_to_review(database: Database, job: int, origin: int, games: Batch) -> 
     return games
 
 
-def store(database: Database, claim: claims.Claim, results: Results) -> None:
+def store(database: Database, claim: leases.Claim, results: Results) -> None:
     """Put the mistakes and reviews among the origin's, and mark the chunk done. Raises ClaimLost."""
     its_origin = chunks.c.job == claim.job, chunks.c.number == claim.origin
     with storing(database, claim) as connection:
         # The job first, as `cancel`, `delete` and a replacement lock it before its chunks.
         connection.execute(select(jobs.c.id).where(jobs.c.id == claim.job).with_for_update(read=True))
         if not (origin := connection.execute(select(chunks).where(*its_origin).with_for_update()).first()):
-            raise claims.ClaimLost
+            raise leases.ClaimLost
         games = read_results(connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at"])
         rows = ChunkRows(claim.job, origin.number, _merged(connection, origin, games, results))
         for counter in results:
@@ -87,7 +88,7 @@ def store(database: Database, claim: claims.Claim, results: Results) -> None:
         rows.insert(connection)
         counts = {counter: rows.counts[counter] for counter in results}
         connection.execute(update(chunks).where(*its_origin).values(counts))
-        claims.finish(connection, claim, {}, tagged=False)
+        leases.finish(connection, claim, {}, tagged=False)
         change = {counter: count - getattr(origin, counter) for counter, count in counts.items()}
         progress.add(connection, claim.job, claim.worker, change)
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sqlalchemy import Connection, Row, delete, func, select, update
 
 from tictac.runtime.lazy import lazy
-from tictac_db.copies import Copy, Source
+from tictac_db.ledger.copies import Copy, Source
 from tictac_db.schema import chunks, files, jobs, replacements, sources
 
 if TYPE_CHECKING:
-    from tictac_db import removal
+    from tictac_db.ledger import removal
 else:
-    removal = lazy("tictac_db.removal")
+    removal = lazy("tictac_db.ledger.removal")
 
 
 class Share(NamedTuple):

@@ -33,14 +33,14 @@ from sqlalchemy import (
 
 from tictac.errors import TictacError
 from tictac.options import Options
-from tictac_db import progress
-from tictac_db.database import Database
-from tictac_db.expressions import Now, is_if_given
-from tictac_db.prepared import Change, Prepared
-from tictac_db.processes import has_died, this_process
-from tictac_db.queues import waiting_jobs
+from tictac_db.connection.database import Database
+from tictac_db.queue import progress
+from tictac_db.queue.backlog import waiting_jobs
+from tictac_db.queue.processes import has_died, this_process
 from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
-from tictac_db.texts import storable
+from tictac_db.sql.expressions import Now, is_if_given
+from tictac_db.sql.prepared import Change, Prepared
+from tictac_db.sql.texts import storable
 
 MAX_ATTEMPTS = 5
 JOBS_TRIED_PER_CLAIM = 64

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from sqlalchemy import Connection
 
 from tictac.records import KINDS, Field, Kind
-from tictac_db.blocks.layout import COUNTING, LAYOUTS, MAX_RECORDS, Layout, Shape, shape_of
+from tictac_db.results.blocks.layout import COUNTING, LAYOUTS, MAX_RECORDS, Layout, Shape, shape_of
 
 # A job that replaces older copies of its files stays out of sight until it takes their place.
 _VISIBLE = "b.job NOT IN (SELECT job FROM tictac_replacements)"

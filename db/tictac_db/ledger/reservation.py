@@ -13,18 +13,18 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, insert, select, update
 
 from tictac.options import Options
-from tictac_db import idempotency, replacement, sources
-from tictac_db.bulk import insert_rows
-from tictac_db.copies import Copy, Source, find_copies
-from tictac_db.database import Database
-from tictac_db.expressions import Now
-from tictac_db.jobs import revive
-from tictac_db.processes import has_died, this_process
-from tictac_db.records import UNREADABLE
+from tictac_db.connection.database import Database
+from tictac_db.ledger import idempotency, replacement, sources
+from tictac_db.ledger.copies import Copy, Source, find_copies
+from tictac_db.ledger.sources import Assignment, Growth, Share
+from tictac_db.models import UNREADABLE
+from tictac_db.queue.jobs import revive
+from tictac_db.queue.processes import has_died, this_process
 from tictac_db.schema import ChunkState, jobs
 from tictac_db.schema import sources as source_rows
-from tictac_db.sources import Assignment, Growth, Share
-from tictac_db.texts import storable
+from tictac_db.sql.bulk import insert_rows
+from tictac_db.sql.expressions import Now
+from tictac_db.sql.texts import storable
 
 
 class Prefix(NamedTuple):

@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, func, select
 
 from tictac.runtime.lazy import lazy
-from tictac_db import engines, read_only, upgrade
-from tictac_db.addresses import parse_url
-from tictac_db.credentials import masked
-from tictac_db.driver_errors import explain
+from tictac_db.connection import engines, read_only
+from tictac_db.connection.credentials import masked
+from tictac_db.connection.driver_errors import explain
+from tictac_db.connection.retries import tried_twice
+from tictac_db.connection.urls import parse_url
 from tictac_db.errors import AccessDenied, DatabaseUnavailable
-from tictac_db.retries import tried_twice
+from tictac_db.migrations import upgrade
 from tictac_db.schema import REVISION
 
 if TYPE_CHECKING:
-    from tictac_db import backfill
+    from tictac_db.migrations import backfill
 else:
-    backfill = lazy("tictac_db.backfill")
+    backfill = lazy("tictac_db.migrations.backfill")
 
 MIGRATION_IDLE_SECONDS = 120  # a migration loads libraries and compiles in mid-transaction
 

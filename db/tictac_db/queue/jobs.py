@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
-from tictac_db import progress, schema
-from tictac_db.copies import clear_duplicate_marks
-from tictac_db.database import Database
+from tictac_db import schema
+from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
-from tictac_db.expressions import Now, is_if_given, sum_of
-from tictac_db.queues import in_state
-from tictac_db.records import BULK, Job, JobState, Totals
+from tictac_db.ledger.copies import clear_duplicate_marks
+from tictac_db.models import BULK, Job, JobState, Totals
+from tictac_db.queue import progress
+from tictac_db.queue.backlog import in_state
+from tictac_db.queue.workers import RATE_WINDOW
 from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
-from tictac_db.workers import RATE_WINDOW
+from tictac_db.sql.expressions import Now, is_if_given, sum_of
 
 MAX_JOB = 2**31 - 1
 JOBS_PER_QUERY = 500

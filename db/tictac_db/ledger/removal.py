@@ -8,9 +8,9 @@ import numpy as np
 from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.chunks.codec import pack, unpack
-from tictac_db import progress
-from tictac_db.jobs import delete_results
-from tictac_db.results import ChunkRows, read_results
+from tictac_db.queue import progress
+from tictac_db.queue.jobs import delete_results
+from tictac_db.results.storing import ChunkRows, read_results
 from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
 
 _ALL = 2**62

@@ -2,12 +2,12 @@
 
 from sqlalchemy import Connection, select, update
 
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import KeyInUse, NotFound
-from tictac_db.expressions import Now
-from tictac_db.jobs import delete_job
-from tictac_db.processes import has_died
+from tictac_db.queue.jobs import delete_job
+from tictac_db.queue.processes import has_died
 from tictac_db.schema import jobs
+from tictac_db.sql.expressions import Now
 
 
 def find_stored(database: Database, key: str) -> tuple[int, bytes | None] | None:

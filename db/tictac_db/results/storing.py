@@ -10,13 +10,14 @@ from sqlalchemy import Connection, Table, Text, bindparam, func, select, text, u
 
 from tictac.records.batches import Batch, Numbers, Tags, offsets_of
 from tictac.rules import Verdict
-from tictac_db import claims, schema
-from tictac_db.blocks.decoder import decode
-from tictac_db.blocks.encoder import encode, encode_numbers
-from tictac_db.blocks.layout import LAYOUTS
-from tictac_db.bulk import insert_rows
-from tictac_db.database import Database
-from tictac_db.prepared import Prepared
+from tictac_db import schema
+from tictac_db.connection.database import Database
+from tictac_db.queue import leases
+from tictac_db.results.blocks.decoder import decode
+from tictac_db.results.blocks.encoder import encode, encode_numbers
+from tictac_db.results.blocks.layout import LAYOUTS
+from tictac_db.sql.bulk import insert_rows
+from tictac_db.sql.prepared import Prepared
 
 Results = Mapping[str, Batch]  # by counter: the verdicts, moves, mistakes and rejects of one chunk
 
@@ -28,7 +29,7 @@ _ANNOUNCE = Prepared(
     select(
         func.set_config("application_name", bindparam("name", type_=Text), True).label("name"),
         func.pg_try_advisory_xact_lock(_WRITER_LOCK).label("is_alone"),
-    ).where(claims.HELD)
+    ).where(leases.HELD)
 )
 _EVICT = text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
@@ -62,19 +63,19 @@ class ChunkRows:
             insert_rows(connection, table, names, rows)
 
 
-def store(database: Database, claim: claims.Claim, rows: ChunkRows) -> None:
+def store(database: Database, claim: leases.Claim, rows: ChunkRows) -> None:
     """Commit the rows and mark the chunk done, or raise ClaimLost and commit nothing."""
     with storing(database, claim) as connection:
         rows.insert(connection)
         # Last, so that the chunk's row stays free for lease renewals while the rows are written.
-        claims.finish(connection, claim, rows.counts, rows.tagged)
+        leases.finish(connection, claim, rows.counts, rows.tagged)
 
 
 @contextmanager
-def storing(database: Database, claim: claims.Claim) -> Iterator[Connection]:
+def storing(database: Database, claim: leases.Claim) -> Iterator[Connection]:
     """The transaction that a chunk's results are written in."""
     with database.write(redoable=True, long=True) as connection:
-        (claims.confirm if database.sqlite_file else _become_the_writer)(connection, claim)
+        (leases.confirm if database.sqlite_file else _become_the_writer)(connection, claim)
         database.allow_for_upload(connection)
         yield connection
 
@@ -111,14 +112,14 @@ def rewrite_numbers(
     connection.execute(update(table).where(*its_blocks, *one_block), rows)
 
 
-def _become_the_writer(connection: Connection, claim: claims.Claim) -> None:
+def _become_the_writer(connection: Connection, claim: leases.Claim) -> None:
     """Confirm the claim, and end the session of any earlier writer of its chunk. Raises ClaimLost.
 
     A worker that froze in mid-COPY holds the chunk's keys, and no server timeout interrupts a COPY.
     """
     name = {"name": f"tictac job {claim.job} chunk {claim.number}"}
     if not (found := _ANNOUNCE.run(connection, claim.key | name)):
-        raise claims.ClaimLost
+        raise leases.ClaimLost
     if not found[0].is_alone:
         connection.execute(_EVICT, name)
         connection.execute(select(func.pg_advisory_xact_lock(_WRITER_LOCK)), name)

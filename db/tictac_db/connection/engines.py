@@ -9,13 +9,13 @@ from sqlalchemy import URL, Connection, Engine, NullPool, QueuePool, create_engi
 from sqlalchemy.exc import InvalidatePoolError
 
 from tictac.runtime.lazy import lazy
-from tictac_db import read_only
+from tictac_db.connection import read_only
 from tictac_db.errors import DatabaseRefused
 
 if TYPE_CHECKING:
-    from tictac_db import deadlines
+    from tictac_db.connection import deadlines
 else:
-    deadlines = lazy("tictac_db.deadlines")
+    deadlines = lazy("tictac_db.connection.deadlines")
 
 SQLITE_BUSY_MS = 30_000
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING

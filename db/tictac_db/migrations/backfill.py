@@ -23,13 +23,14 @@ from tictac.engine.tiles import read_tiles
 from tictac.formats.batching import read_batches
 from tictac.records import MISTAKES, MOVES, REJECTS, Kind
 from tictac.records.batches import Batch, Lists, Texts
-from tictac_db import progress, upgrade
-from tictac_db.blocks.views import create_views
-from tictac_db.expressions import sum_of
-from tictac_db.jobs import delete_results
+from tictac_db.migrations import upgrade
 from tictac_db.migrations.old_chunks import converted
-from tictac_db.results import ChunkRows
+from tictac_db.queue import progress
+from tictac_db.queue.jobs import delete_results
+from tictac_db.results.blocks.views import create_views
+from tictac_db.results.storing import ChunkRows
 from tictac_db.schema import ChunkState, chunks, files, inputs, jobs, sources
+from tictac_db.sql.expressions import sum_of
 
 REPORT_SECONDS = 2.0
 

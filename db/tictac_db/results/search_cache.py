@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlalchemy import delete, exists, select, text
 
-from tictac_db import claims
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
-from tictac_db.expressions import Now, distinct_values
-from tictac_db.queues import in_state
+from tictac_db.queue import leases
+from tictac_db.queue.backlog import in_state
 from tictac_db.schema import ChunkState, chunks, jobs, searches
+from tictac_db.sql.expressions import Now, distinct_values
 
 WORTH_SHARING = 0.005  # seconds; a quicker search costs less than storing its result
 
@@ -29,7 +29,7 @@ _ENDED = select(jobs.c.id).where(
 class SearchCache:
     """For one chunk. Two workers that meet the same question at the same moment both search."""
 
-    def __init__(self, database: Database, claim: claims.Claim) -> None:
+    def __init__(self, database: Database, claim: leases.Claim) -> None:
         self._database, self._claim = database, claim
         self._known: dict[bytes, Any] = {}
 
@@ -53,7 +53,7 @@ class SearchCache:
         result = json.dumps(search(), separators=(",", ":"))
         if time.thread_time() - started > WORTH_SHARING:
             with suppress(DatabaseUnavailable), self._database.write(redoable=True) as connection:
-                claims.confirm(connection, self._claim)
+                leases.confirm(connection, self._claim)
                 connection.execute(_INSERT, {"job": self._claim.job, "digest": digest, "result": result})
         return result
 

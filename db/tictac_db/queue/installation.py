@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
-from tictac_db.bulk import insert_rows
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.schema import inputs, installation
+from tictac_db.sql.bulk import insert_rows
 
 TRIAL_BYTES = 4 << 20  # as much as a chunk
 

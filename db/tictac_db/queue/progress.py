@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Insert, Select, insert, literal, select, true
 
-from tictac_db.expressions import sum_of
 from tictac_db.schema import COUNTERS, jobs, progress
+from tictac_db.sql.expressions import sum_of
 
 NO_WORKER = ""  # stands for changes that no worker made
 

@@ -19,8 +19,8 @@ from tictac.records.batches import (
     offsets_of,
     ranges,
 )
-from tictac_db.blocks.layout import COUNTING, MAX_BYTES, MAX_RECORDS, Layout, Shape
-from tictac_db.texts import storable
+from tictac_db.results.blocks.layout import COUNTING, MAX_BYTES, MAX_RECORDS, Layout, Shape
+from tictac_db.sql.texts import storable
 
 Blocks = dict[str, Sequence[Any]]  # for each column of the table, its value in each block
 

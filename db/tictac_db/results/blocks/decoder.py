@@ -20,7 +20,7 @@ from tictac.records.batches import (
     offsets_of,
     ranges,
 )
-from tictac_db.blocks.layout import COUNTING, Layout, Shape
+from tictac_db.results.blocks.layout import COUNTING, Layout, Shape
 
 _SHORT = 16
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)

@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
-from tictac_db import progress
-from tictac_db.database import Database
-from tictac_db.expressions import Now, distinct_values, is_if_given
-from tictac_db.records import BULK, INTERACTIVE, QUEUES, QueueRecord
+from tictac_db.connection.database import Database
+from tictac_db.models import BULK, INTERACTIVE, QUEUES, QueueRecord
+from tictac_db.queue import progress
+from tictac_db.queue.workers import live_workers
 from tictac_db.schema import ChunkState, chunks, jobs
-from tictac_db.workers import live_workers
+from tictac_db.sql.expressions import Now, distinct_values, is_if_given
 
 CHUNKS_AGED = 16  # the oldest waiting chunk of a job is among its first few
 

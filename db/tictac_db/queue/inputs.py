@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, FromClause, LargeBinary, bindparam, false, insert, literal, select, update
 
-from tictac_db import sources
-from tictac_db.bulk import insert_rows
-from tictac_db.database import Database
+from tictac_db.connection.database import Database
 from tictac_db.errors import JobTakenAway
-from tictac_db.expressions import Now
-from tictac_db.prepared import Change, Prepared
+from tictac_db.ledger import sources
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs
-from tictac_db.texts import storable
+from tictac_db.sql.bulk import insert_rows
+from tictac_db.sql.expressions import Now
+from tictac_db.sql.prepared import Change, Prepared
+from tictac_db.sql.texts import storable
 
 NewFile = tuple[int, int, str]  # its number in the job, its source's number, and its name
 

@@ -1,0 +1,1 @@
+"""Reaching the database: its address, connections and transactions, and what to do when they fail."""

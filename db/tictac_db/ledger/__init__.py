@@ -1,0 +1,1 @@
+"""Which files are stored already, so that each game counts once."""

@@ -1,0 +1,1 @@
+"""Storing what workers have computed."""
