@@ -14,7 +14,7 @@ from tictac import InvalidOption
 from tictac.formats.notation import boards, line_parts
 from tictac.options import Options
 from tictac.query.conditions import Position, parse_range, tag_condition
-from tictac_producer.reading import names
+from tictac_producer.files.unpacking import file_names
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("tictac", "db/tictac_db", "worker/tictac_worker", "producer/tictac_producer")
@@ -114,4 +114,4 @@ def test_a_position_takes_only_ascii(text):
 
 def test_a_glob_with_many_stars():
     options = Options(include=("*a" * 100 + "b", "*[a]" * 100 + "/b"))
-    assert not names.is_wanted("a" * 1000, options)
+    assert not file_names.is_wanted("a" * 1000, options)

@@ -25,26 +25,25 @@ from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
-from tictac_producer.dispatcher import Dispatcher
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import JobFailed
 from tictac_producer.keywords import GameFilters
 from tictac_producer.queries import Queries
+from tictac_producer.submit.dispatcher import Dispatcher
 from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
     from tictac import formats
-    from tictac_producer import idempotency
-    from tictac_producer import review as reviewing
-    from tictac_producer import sources as sourcing
-    from tictac_producer import submission as submissions
+    from tictac_producer.files import sources as sourcing
+    from tictac_producer.submit import keyed_streams, reviewing
+    from tictac_producer.submit import submission as submissions
     from tictac_worker import main
 else:
     formats = lazy("tictac.formats")
-    idempotency = lazy("tictac_producer.idempotency")
-    reviewing = lazy("tictac_producer.review")
-    sourcing = lazy("tictac_producer.sources")
-    submissions = lazy("tictac_producer.submission")
+    keyed_streams = lazy("tictac_producer.submit.keyed_streams")
+    reviewing = lazy("tictac_producer.submit.reviewing")
+    sourcing = lazy("tictac_producer.files.sources")
+    submissions = lazy("tictac_producer.submit.submission")
     main = lazy("tictac_worker.main")
 
 OnProgress = Callable[[Job], None] | None
@@ -141,7 +140,7 @@ class Client(Queries):
         if idempotency_key is None:
             source = sourcing.Source(storable(file), stream=stream)
             return self._submit([source], name or file, checked, wait, on_progress)
-        sent = idempotency.KeyedStream(self._database, idempotency_key, stream, checked)
+        sent = keyed_streams.KeyedStream(self._database, idempotency_key, stream, checked)
         if not (job := sent.stored_job()):
             source = sourcing.Source(storable(file), stream=sent.reader)
             job = self._submit([source], name or file, checked, wait, on_progress, key=idempotency_key).job

@@ -12,7 +12,7 @@ from tictac_db.models import QueueRecord, WorkerRecord
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.installation import try_storing
 from tictac_db.queue.workers import live_workers
-from tictac_producer.dispatcher import Dispatcher
+from tictac_producer.submit.dispatcher import Dispatcher
 
 
 @dataclass(slots=True)

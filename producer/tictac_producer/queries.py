@@ -50,11 +50,11 @@ from tictac_producer.showing import StoredBoard, StoredGame, show
 if TYPE_CHECKING:
     from tictac.analysis import openings
     from tictac_db.queries import players, scan
-    from tictac_producer import report
+    from tictac_producer.output import report
 else:
     openings = lazy("tictac.analysis.openings")
     players = lazy("tictac_db.queries.players")
-    report = lazy("tictac_producer.report")
+    report = lazy("tictac_producer.output.report")
     scan = lazy("tictac_db.queries.scan")
 
 Jobs = SupportsIndex | Iterable[SupportsIndex] | None

@@ -23,10 +23,10 @@ from tictac_db.connection.database import Database
 
 if TYPE_CHECKING:
     from tictac_db.queries import lookup
-    from tictac_producer import svg
+    from tictac_producer.output import svg
 else:
     lookup = lazy("tictac_db.queries.lookup")
-    svg = lazy("tictac_producer.svg")
+    svg = lazy("tictac_producer.output.svg")
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from tests.support.deployment import Deployment
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac_db.queries import scan
 from tictac_producer import InvalidOption, NotFound, VerdictRecord
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 GAMES_PER_FILE = {"a/1.txt": 130, "a/2.txt": 1, "a/3.jsonl": 25, "a/4.txt": 3, "ab/5.txt": 2, "b/6.txt": 90}
 CHOICES = {

@@ -11,8 +11,9 @@ import pytest
 from pyarrow import parquet
 
 from tests.support.naive import archive_text, random_games
-from tictac_producer import InputError, hashing
-from tictac_producer.loader import Loader
+from tictac_producer import InputError
+from tictac_producer.files import hashing
+from tictac_producer.submit.loader import Loader
 
 GAMES = random_games(60, seed=1, sizes=(4,))
 OTHERS = random_games(60, seed=2, sizes=(4,))

@@ -14,8 +14,8 @@ from tictac.options import OPTIONS, advised_option
 from tictac.query.filters import filters_of
 from tictac.records import GAMES, KINDS, VERDICTS
 from tictac_producer import Client
-from tictac_producer.export import RECORDS_PER_FRAME, WRITERS, Export
-from tictac_producer.previews import Sample
+from tictac_producer.files.dry_run import Sample
+from tictac_producer.output.export import RECORDS_PER_FRAME, WRITERS, Export
 
 QUERIES = {kind.name: kind for kind in KINDS} | {
     **dict.fromkeys(["stats", "players", "pairs", "report", "review"], VERDICTS),

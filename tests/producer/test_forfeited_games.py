@@ -7,7 +7,7 @@ import pytest
 from pyarrow import parquet
 
 from tictac.records import GameRecord
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 HEADER = "size,k,moves,black,white,winner\n"
 FORFEITS = "3,3,,ash,birch,birch\n15,5,,cedar,ash,cedar\n"

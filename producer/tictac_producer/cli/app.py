@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tictac import __version__
-from tictac_producer.cli import analysis, jobs, operating, playing, results, serving, submit
+from tictac_producer.cli.commands import analysis, jobs, operating, playing, results, serving, submit
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags

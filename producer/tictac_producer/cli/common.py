@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.runtime.lazy import lazy
-from tictac_producer.export import WRITERS
+from tictac_producer.output.export import WRITERS
 
 if TYPE_CHECKING:
     from tictac_producer import api

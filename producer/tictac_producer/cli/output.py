@@ -11,7 +11,7 @@ from tictac_producer.cli import atomic
 from tictac_producer.cli.common import TABLE
 from tictac_producer.cli.tables import long_table, table
 from tictac_producer.cli.terminal import say, unstyled, write_stdout
-from tictac_producer.export import WRITERS, Export
+from tictac_producer.output.export import WRITERS, Export
 
 PAGE = 20
 

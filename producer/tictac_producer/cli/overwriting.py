@@ -13,9 +13,9 @@ from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import connect
 
 if TYPE_CHECKING:
-    from tictac_producer import sources
+    from tictac_producer.files import sources
 else:
-    sources = lazy("tictac_producer.sources")
+    sources = lazy("tictac_producer.files.sources")
 
 _BESIDE_SQLITE = ("-wal", "-shm", "-journal")
 

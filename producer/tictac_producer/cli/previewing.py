@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from tictac.runtime.lazy import lazy
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import plural, safe, styled
-from tictac_producer.export import Export, to_json
+from tictac_producer.output.export import Export, to_json
 
 if TYPE_CHECKING:
-    from tictac_producer import offline, previews
+    from tictac_producer.files import dry_run, offline
 else:
-    offline = lazy("tictac_producer.offline")
-    previews = lazy("tictac_producer.previews")
+    offline = lazy("tictac_producer.files.offline")
+    dry_run = lazy("tictac_producer.files.dry_run")
 
 
 LONGEST_LINE = 200
@@ -22,15 +22,15 @@ LONGEST_LINE = 200
 def print_previews(paths: Sequence[str], options: dict[str, Any], output: Output) -> None:
     files = offline.input_files(paths, options)
     if not output.for_people:
-        output.records(Export.of(map(previews.preview, files), previews.Preview))
+        output.records(Export.of(map(dry_run.preview, files), dry_run.Preview))
         return
-    lines = [line for file in islice(files, output.page()) for line in _describe(previews.preview(file))]
+    lines = [line for file in islice(files, output.page()) for line in _describe(dry_run.preview(file))]
     if more := sum(1 for _ in files):
         lines.append(f"… and {plural(more, 'more file')}; --format csv or jsonl gives them all")
     output.lines(lines)
 
 
-def _describe(preview: "previews.Preview") -> Iterator[str]:
+def _describe(preview: "dry_run.Preview") -> Iterator[str]:
     found = [f"layout {preview.layout}", *([f"size {preview.size}, k {preview.k}"] if preview.size else [])]
     yield f"{styled(safe(preview.file), bold=True)}: {safe('; '.join([', '.join(found), *preview.notes]))}"
     if preview.lines:

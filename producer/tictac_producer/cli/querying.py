@@ -12,7 +12,7 @@ from tictac.records import Kind
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import Command, with_flags
 from tictac_producer.cli.terminal import say, show_progress
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from tictac.records.summaries import Summary

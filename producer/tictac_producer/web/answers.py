@@ -14,9 +14,9 @@ from starlette.types import Receive, Scope, Send
 from tictac.errors import TictacError
 from tictac.records.summaries import Summary
 from tictac_producer import Client
-from tictac_producer.export import WRITERS, Export
-from tictac_producer.web.filters import DOWNLOADS, Query
+from tictac_producer.output.export import WRITERS, Export
 from tictac_producer.web.head import IS_HEAD
+from tictac_producer.web.requests.filters import DOWNLOADS, Query
 from tictac_producer.web.service import Watch
 
 AnyRecord = TypeVar("AnyRecord")

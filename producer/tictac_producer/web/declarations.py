@@ -6,7 +6,7 @@ from typing import Any
 from tictac.formats.notation.aliases import FIELDS
 from tictac.options import Option
 from tictac.rules import MAX_SIZE, MIN_SIZE, Variant, Verdict
-from tictac_producer.web.filters import DOWNLOADS
+from tictac_producer.web.requests.filters import DOWNLOADS
 from tictac_producer.web.routes.uploads import OPTIONS
 
 

@@ -23,7 +23,7 @@ from pyarrow import parquet
 
 from tests.tictac.formats.support import Trickle, random_game, read, summary
 from tictac.options import Options
-from tictac_producer.reading import is_clutter, read_source
+from tictac_producer.files.unpacking import is_clutter, read_source
 
 GAME = (3, [1, 4, 2, 5, 3])
 TEXT = b"3 1 4 2 5 3\n"

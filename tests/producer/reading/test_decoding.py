@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.tictac.formats.support import read
-from tictac_producer.reading.streams import BLOCK_BYTES
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES
 
 HEADER = "black,white,size,moves\n"
 WESTERN = [

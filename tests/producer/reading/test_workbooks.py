@@ -9,7 +9,7 @@ import pytest
 from tests.tictac.formats.support import read, summary
 from tictac.formats import Caution
 from tictac.options import Options
-from tictac_producer.reading import read_source
+from tictac_producer.files.unpacking import read_source
 
 HEADER = ["black", "white", "size", "moves"]
 ROW = ["Ann", "Bob", 3, "1 4 2 5 3"]

@@ -17,7 +17,7 @@ from tictac.formats.entries import read_entries
 from tictac.formats.sniff.conventions import Conventions
 from tictac.formats.sniff.evidence import Play
 from tictac.options import Options
-from tictac_producer.reading import read_source
+from tictac_producer.files.unpacking import read_source
 
 SHARED = Path(__file__).parents[4] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is not beside the checkout")

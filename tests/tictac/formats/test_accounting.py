@@ -12,7 +12,7 @@ from tests.tictac.formats.writers import SIZE, WRITERS, gomoku_game, tiles, writ
 from tictac.formats import text as text_module
 from tictac.formats.registry import LAYOUTS
 from tictac.options import Options
-from tictac_producer.reading import read_source
+from tictac_producer.files.unpacking import read_source
 
 SEEDS = range(4)
 _rng = random.Random(1)

@@ -15,7 +15,7 @@ from tictac.formats.entries import ENTRIES
 from tictac.formats.readers import move_logs
 from tictac.formats.text import BLOCK_BYTES, Cursor, Text
 from tictac.options import Options
-from tictac_producer.reading import limits, read_source
+from tictac_producer.files.unpacking import limits, read_source
 
 FULL = (3, [5, 9, 3, 7, 8, 2, 4, 6, 1])
 

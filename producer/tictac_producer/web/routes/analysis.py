@@ -7,8 +7,8 @@ from fastapi.responses import HTMLResponse
 
 from tictac.options import check_range
 from tictac.records.summaries import OpeningRecord, PairRecord, PlayerRecord, PositionRecord
-from tictac_producer.web import filters
 from tictac_producer.web.answers import DOCUMENTED, Rows, download, summarised
+from tictac_producer.web.requests import filters
 from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS)

@@ -18,8 +18,8 @@ from tictac.engine.stopping import Stop
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import StoredBoard, StoredGame
-from tictac_producer.web import fields
-from tictac_producer.web.bodies import documented_json, read_model
+from tictac_producer.web.requests import fields
+from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.service import Shared
 
 router = APIRouter(prefix="/api", tags=["Play"], dependencies=fields.NO_QUERY)

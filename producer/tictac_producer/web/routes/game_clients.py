@@ -12,10 +12,10 @@ from tictac import Player, Rules, Status, best_move
 from tictac.engine.board import play, settle
 from tictac.engine.stopping import Stop
 from tictac.options import OPTIONS
-from tictac_producer.web import fields
-from tictac_producer.web.bodies import documented_body, parse_json, parse_object, read_body
-from tictac_producer.web.forms import form_fields
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests import fields
+from tictac_producer.web.requests.bodies import documented_body, parse_json, parse_object, read_body
+from tictac_producer.web.requests.forms import form_fields
 from tictac_producer.web.service import service_of
 
 router = APIRouter(tags=["Play"])

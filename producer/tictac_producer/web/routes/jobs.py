@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from tictac import InvalidRecord
 from tictac_producer import Job, StoredBoard, StoredGame
 from tictac_producer.web.answers import notices_header
-from tictac_producer.web.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
-from tictac_producer.web.filters import NO_REPEATS, ReviewQuery
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
+from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
 from tictac_producer.web.service import Shared
 
 router = APIRouter(prefix="/api/jobs", tags=["Jobs"])

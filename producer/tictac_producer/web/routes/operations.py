@@ -15,9 +15,9 @@ from tictac import TictacError, __version__
 from tictac.formats import LAYOUTS
 from tictac.formats.notation.aliases import FIELDS
 from tictac_producer import Client, QueueRecord, WorkerRecord
-from tictac_producer.web.fields import NO_QUERY
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests.fields import NO_QUERY
 from tictac_producer.web.service import Shared
 
 router = APIRouter(tags=["Operations"])

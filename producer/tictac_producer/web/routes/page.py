@@ -9,10 +9,10 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from tictac_producer.web import declarations
-from tictac_producer.web.bodies import read_model
 from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name, session_of
-from tictac_producer.web.fields import Closed
 from tictac_producer.web.guard import SESSION
+from tictac_producer.web.requests.bodies import read_model
+from tictac_producer.web.requests.fields import Closed
 from tictac_producer.web.service import Service, Shared
 
 STATIC = Path(__file__).parents[1] / "static"

@@ -10,8 +10,9 @@ from tictac import InvalidOption
 from tictac.options import check_range
 from tictac.records import KINDS, MISTAKES, Kind
 from tictac.records.summaries import MistakeStatsRow, StatsRow
-from tictac_producer.web import answers, filters
+from tictac_producer.web import answers
 from tictac_producer.web.answers import AnyRecord, Notices, Rows, download, summarised
+from tictac_producer.web.requests import filters
 from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(

@@ -11,13 +11,14 @@ from pydantic import BaseModel, Field, create_model
 
 from tictac.formats import LAYOUTS
 from tictac.options import Group, options_of
-from tictac_producer import Job, offline
-from tictac_producer.export import to_json
-from tictac_producer.previews import SampledPreview, sampled_preview
-from tictac_producer.web import fields
-from tictac_producer.web.bodies import documented_body, validated
+from tictac_producer import Job
+from tictac_producer.files import offline
+from tictac_producer.files.dry_run import SampledPreview, sampled_preview
+from tictac_producer.output.export import to_json
 from tictac_producer.web.problems import Refusal
-from tictac_producer.web.receiving import receive_upload
+from tictac_producer.web.requests import fields
+from tictac_producer.web.requests.bodies import documented_body, validated
+from tictac_producer.web.requests.receiving import receive_upload
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix="/api", tags=["Jobs"])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT_X
 from tictac.rules import Player, Status
-from tictac_producer.markup import Markup, element
+from tictac_producer.output.markup import Markup, element
 
 if TYPE_CHECKING:
     from tictac_producer.showing import StoredBoard, StoredGame

@@ -10,8 +10,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from tictac.formats import BrokenInput
-from tictac_producer.reading.limits import MAX_TAR_HEADER_BYTES
-from tictac_producer.reading.streams import BLOCK_BYTES, Stream
+from tictac_producer.files.unpacking.limits import MAX_TAR_HEADER_BYTES
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream
 
 _EXTENDED_HEADERS = (b"x", b"X", b"g", b"L", b"K")
 _PAX_FIELD = re.compile(rb"^\d+ (path|size|GNU\.sparse)[.\w]*=(.*)$", re.MULTILINE)

@@ -13,8 +13,8 @@ from typing import Any
 import zstandard
 
 from tictac.formats import BrokenInput
-from tictac_producer.reading.limits import MAX_WINDOW_BYTES, Allowance
-from tictac_producer.reading.streams import BLOCK_BYTES, Stream
+from tictac_producer.files.unpacking.limits import MAX_WINDOW_BYTES, Allowance
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream
 
 # zstd's decompressor takes no output limit, but a kilobyte cannot unpack to more than 32 MB.
 _ZSTD_FEED_BYTES = 1 << 10

@@ -14,7 +14,7 @@ from tictac.formats.entries import ENTRIES
 from tictac.options import advised_option
 from tictac.records import Record, about, added
 from tictac.rules import Variant
-from tictac_producer.offline import first_records, judged_games
+from tictac_producer.files.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3
 

@@ -12,10 +12,10 @@ from tictac.options import Options
 from tictac_db.connection.retries import with_retries
 from tictac_db.ledger.sources import Assignment, Share
 from tictac_db.queue.inputs import InputWriter, NewChunk, NewFile
-from tictac_producer.cautions import Cautions
-from tictac_producer.chunking import Chunker, Draft
 from tictac_producer.errors import InputError
-from tictac_producer.sources import Source, read_sources
+from tictac_producer.files.sources import Source, read_sources
+from tictac_producer.submit.cautions import Cautions
+from tictac_producer.submit.chunking import Chunker, Draft
 
 CHUNKS_IN_FLIGHT = 4
 _NEIGHBOURS, _NEIGHBOUR_BYTES = 100, 4 << 10

@@ -10,7 +10,7 @@ from tictac import InvalidOption
 from tictac.engine.tiles import TILES
 from tictac.options import OPTIONS, Parameter
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac_producer.web.bodies import validated
+from tictac_producer.web.requests.bodies import validated
 
 MAX_JOB = 2**31 - 1
 

@@ -5,8 +5,8 @@ from math import isqrt
 from typing import Any
 from urllib.parse import parse_qsl
 
-from tictac_producer.web.bodies import parse_json
-from tictac_producer.web.multipart import FormReader
+from tictac_producer.web.requests.bodies import parse_json
+from tictac_producer.web.requests.multipart import FormReader
 
 _INDEXED_TILE = re.compile(r"board\[([0-9]{1,2})\](?:\[([0-9]{0,2})\])?")
 

@@ -6,7 +6,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TypeVar
 
 from tictac.formats import BrokenInput
-from tictac_producer.reading.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
+from tictac_producer.files.unpacking.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
 
 BLOCK_BYTES = 256 << 10
 

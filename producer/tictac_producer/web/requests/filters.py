@@ -10,8 +10,8 @@ from tictac.errors import InvalidOption
 from tictac.query.filters import FILTERS, GROUPS, JOB, choices, filters_of
 from tictac.records import GAMES, MISTAKES, VERDICTS, Kind
 from tictac.rules import MAX_SIZE
-from tictac_producer.export import WRITERS
-from tictac_producer.web.fields import MAX_JOB, Closed, Nodes, fields_of
+from tictac_producer.output.export import WRITERS
+from tictac_producer.web.requests.fields import MAX_JOB, Closed, Nodes, fields_of
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
 # `json` is a page, and what `show` writes is no result of a query.

@@ -16,19 +16,19 @@ from tictac.formats import (
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
-from tictac_producer.reading import compression, limits, names, streams
-from tictac_producer.reading.decoding import Decoder
-from tictac_producer.reading.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of
-from tictac_producer.reading.streams import SeekableFile, Stream
+from tictac_producer.files.unpacking import compression, file_names, limits, streams
+from tictac_producer.files.unpacking.decoding import Decoder
+from tictac_producer.files.unpacking.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of
+from tictac_producer.files.unpacking.streams import SeekableFile, Stream
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
 
-    from tictac_producer.reading import tars, workbooks, zips
+    from tictac_producer.files.unpacking import tars, workbooks, zips
 else:
-    tars = lazy("tictac_producer.reading.tars")
-    workbooks = lazy("tictac_producer.reading.workbooks")
-    zips = lazy("tictac_producer.reading.zips")
+    tars = lazy("tictac_producer.files.unpacking.tars")
+    workbooks = lazy("tictac_producer.files.unpacking.workbooks")
+    zips = lazy("tictac_producer.files.unpacking.zips")
 
 
 _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
@@ -40,7 +40,7 @@ def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Snif
     Bad content becomes rejects. Only a failure of `stream` itself, or of the disk while a zip is
     spooled, is raised. The result does not depend on how the stream cuts its reads.
     """
-    return streams.restoring_errors(_Walk(options).source(names.storable(name), stream))
+    return streams.restoring_errors(_Walk(options).source(file_names.storable(name), stream))
 
 
 def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
@@ -79,7 +79,7 @@ class _Walk:
             if kind in CONTAINERS or kind == "parquet":
                 stream = Stream(iter((content,))) if isinstance(content, bytes) else content
                 yield from self.container(name, kind, stream, depth + 1)
-            elif names.is_wanted(name, self.options):
+            elif file_names.is_wanted(name, self.options):
                 if kind:
                     raise BrokenInput("unsupported", f"the file is {kind}")
                 yield self.text(name, content)
@@ -103,7 +103,7 @@ class _Walk:
                 yield from self.zip(name, file, depth) if kind == "zip" else self.parquet(name, file)
 
     def parquet(self, name: str, file: SeekableFile) -> Iterator[Sniffed]:
-        if names.is_wanted(name, self.options):
+        if file_names.is_wanted(name, self.options):
             yield _with_outside_errors(sniff_parquet(file, self.options, name))
 
     def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[Sniffed]:
@@ -111,7 +111,7 @@ class _Walk:
         if not members:
             raise BrokenInput("empty", "the zip holds no files")
         if workbooks.is_office_file(members):
-            if names.is_wanted(name, self.options):
+            if file_names.is_wanted(name, self.options):
                 yield from self.workbook(name, file, members)
             return
         for member in members:
@@ -141,13 +141,13 @@ class _Walk:
             raise self.allowance.spent
         self.allowance.count_member()
         self.archive = archive
-        if path is None or names.is_clutter(path):
+        if path is None or file_names.is_clutter(path):
             return None
-        name = names.member_name(archive, path)
-        return None if self.options.exclude and names.is_excluded(name, self.options) else name
+        name = file_names.member_name(archive, path)
+        return None if self.options.exclude and file_names.is_excluded(name, self.options) else name
 
     def unopened(self, name: str, error: BrokenInput) -> Iterator[Sniffed]:
-        if names.is_wanted(name, self.options) or names.is_named_as_archive(name):
+        if file_names.is_wanted(name, self.options) or file_names.is_named_as_archive(name):
             yield from self.report(name, error)
 
     def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[Sniffed]:
@@ -155,8 +155,8 @@ class _Walk:
         passed_over: dict[str, str] = {}
         any_read = any_visible = False
         for title, is_hidden, text in sheets:
-            inner = name if len(sheets) == 1 else names.member_name(name, title)
-            if names.is_excluded(inner, self.options):
+            inner = name if len(sheets) == 1 else file_names.member_name(name, title)
+            if file_names.is_excluded(inner, self.options):
                 continue
             sheet = self.text(inner, text, "utf-8")
             if sheet.fit.layout in ("empty", "prose"):

@@ -14,13 +14,13 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from tictac.formats import BrokenInput
 from tictac.formats.items import UNCOMPUTED
 from tictac.runtime.lazy import lazy
-from tictac_producer.reading.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
-from tictac_producer.reading.streams import BLOCK_BYTES, SeekableFile, Stream
+from tictac_producer.files.unpacking.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES, SeekableFile, Stream
 
 if TYPE_CHECKING:
-    from tictac_producer.reading import sheet_parser
+    from tictac_producer.files.unpacking import sheet_parser
 else:
-    sheet_parser = lazy("tictac_producer.reading.sheet_parser")
+    sheet_parser = lazy("tictac_producer.files.unpacking.sheet_parser")
 
 _EXCEL_ROWS = 1 << 20
 _WIDEST_PADDING = 1000

@@ -13,9 +13,9 @@ from tictac.options import Options
 from tictac_db.ledger.reservation import Prefix
 from tictac_db.ledger.sources import Growth
 from tictac_producer.errors import InputError
-from tictac_producer.hashing import BLOCK_BYTES
-from tictac_producer.reading import read_source
-from tictac_producer.sources import Source
+from tictac_producer.files.hashing import BLOCK_BYTES
+from tictac_producer.files.sources import Source
+from tictac_producer.files.unpacking import read_source
 
 # How far after the start of its last record a file may have ended, where its size was not kept.
 LONGEST_ENDING = 64 << 10

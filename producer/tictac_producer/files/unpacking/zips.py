@@ -12,9 +12,9 @@ from itertools import chain
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
 
 from tictac.formats import BrokenInput
-from tictac_producer.reading.compression import damaged, unpack_frame
-from tictac_producer.reading.limits import Allowance
-from tictac_producer.reading.streams import BLOCK_BYTES, SeekableFile, Stream
+from tictac_producer.files.unpacking.compression import damaged, unpack_frame
+from tictac_producer.files.unpacking.limits import Allowance
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES, SeekableFile, Stream
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 _USUAL_HEADER_BYTES = 256

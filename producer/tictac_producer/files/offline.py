@@ -15,9 +15,9 @@ from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch
 from tictac.rules import Variant, Verdict
-from tictac_producer.cautions import Cautions
-from tictac_producer.reading import read_source
-from tictac_producer.sources import STDIN, PathLike, checked_options, find_sources, read_sources
+from tictac_producer.files.sources import STDIN, PathLike, checked_options, find_sources, read_sources
+from tictac_producer.files.unpacking import read_source
+from tictac_producer.submit.cautions import Cautions
 
 INVALID = "Invalid"
 

@@ -8,9 +8,9 @@ from typing import Any, BinaryIO, NamedTuple
 from anyio import fail_after, from_thread
 from fastapi import Request
 
-from tictac_producer.web.bodies import receive_piece
-from tictac_producer.web.multipart import FormReader
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests.bodies import receive_piece
+from tictac_producer.web.requests.multipart import FormReader
 
 SILENCE_SECONDS = 120
 MAX_FORM_FIELDS = 100

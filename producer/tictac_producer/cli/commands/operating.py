@@ -10,7 +10,7 @@ from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, fl
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.tables import table
 from tictac_producer.cli.terminal import keep_a_log, safe, styled
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from tictac_producer import api

@@ -8,8 +8,8 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from tictac_producer.web.bodies import MAX_BODY_BYTES
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests.bodies import MAX_BODY_BYTES
 
 
 class Part(NamedTuple):

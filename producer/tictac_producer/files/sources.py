@@ -17,8 +17,8 @@ from tictac.formats import BrokenInput, InputFile, Sniffed, settle
 from tictac.options import Options
 from tictac_db.models import UNREADABLE
 from tictac_producer.errors import InputError
-from tictac_producer.hashing import FileChanged, HashedFile
-from tictac_producer.reading import check_options, is_clutter, names, sniff_source
+from tictac_producer.files.hashing import FileChanged, HashedFile
+from tictac_producer.files.unpacking import check_options, file_names, is_clutter, sniff_source
 
 PathLike = str | os.PathLike[str]
 
@@ -56,7 +56,7 @@ class Source:
 
     def is_wanted(self, options: Options) -> bool:
         """Whether, to judge by its name, `--include` and `--exclude` let anything in it through."""
-        return names.is_wanted(self.name, options) or names.is_named_as_archive(self.name)
+        return file_names.is_wanted(self.name, options) or file_names.is_named_as_archive(self.name)
 
     def sniff(self, options: Options) -> Iterator[Sniffed]:
         """Raises OSError if the disk fails, or if a file is no longer as `identify` found it."""

@@ -14,9 +14,9 @@ from tictac_db.connection.retries import with_retries
 from tictac_db.ledger import replacement
 from tictac_db.ledger.reservation import Request, Reservation, reserve
 from tictac_db.queue import inputs, jobs
-from tictac_producer import growth
-from tictac_producer.loader import Loader
-from tictac_producer.sources import READER_VERSION, Source
+from tictac_producer.files.sources import READER_VERSION, Source
+from tictac_producer.submit import growth
+from tictac_producer.submit.loader import Loader
 
 BUSY_POLL_SECONDS = 0.25
 FILES_NAMED = 10  # of those that have grown

@@ -17,14 +17,14 @@ from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.terminal import place, plural, say, write_stdout
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from tictac import generating
-    from tictac_producer import offline
+    from tictac_producer.files import offline
 else:
     generating = lazy("tictac.generating")
-    offline = lazy("tictac_producer.offline")
+    offline = lazy("tictac_producer.files.offline")
 
 
 REASONS_SHOWN = 20

@@ -8,8 +8,8 @@ from tictac import __version__
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Verdict
 from tictac_db.queries.listing import Listing
-from tictac_producer import svg
-from tictac_producer.markup import Markup, element
+from tictac_producer.output import svg
+from tictac_producer.output.markup import Markup, element
 
 if TYPE_CHECKING:
     from tictac_producer.queries import Queries

@@ -24,7 +24,7 @@ from tictac_producer.cli.reporting import (
     watch,
 )
 from tictac_producer.cli.terminal import plural, safe, say
-from tictac_producer.export import Export
+from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from tictac_producer import api

@@ -1,0 +1,1 @@
+"""Finding, unpacking and reading the user's files. No database is touched here."""

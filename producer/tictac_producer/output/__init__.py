@@ -1,0 +1,1 @@
+"""Results as files: exports, the report and pictures."""

@@ -1,0 +1,1 @@
+"""Reading requests: query strings, small bodies, forms and uploads."""
