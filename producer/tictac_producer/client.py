@@ -17,9 +17,9 @@ from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, check_range
 from tictac.records import VERDICTS, MoveRecord
 from tictac.runtime.lazy import lazy
-from tictac_db.connection.database import Database
 from tictac_db.connection.retries import tried_twice, with_retries
 from tictac_db.models import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
+from tictac_db.opening import open_database
 from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
@@ -65,7 +65,7 @@ class Client(Queries):
 
     def __init__(self, database: str | None = None, broker: str | None = None) -> None:
         self._settings = Settings.load(database, broker)
-        self._database = Database(
+        self._database = open_database(
             self._settings.database,
             lease_seconds=self._settings.lease_seconds,
             kept_connections=usable_cores() + 3,

@@ -10,7 +10,7 @@ import pytest
 from tests.support.deployment import Deployment
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, frames
 from tictac.records.batches import Batch, Lists, Tags, Texts
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_db.results.blocks.decoder import decode
 from tictac_db.results.blocks.encoder import encode
 from tictac_db.results.blocks.layout import LAYOUTS, Shape, shape_of
@@ -100,7 +100,7 @@ def test_decoding_undoes_encoding(kind):
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_the_views_give_what_was_stored(kind, database_url, tmp_path):
     expected = []
-    with closing(Database(database_url)) as database, database.write() as connection:
+    with closing(open_database(database_url)) as database, database.write() as connection:
         for seed in range(12):
             numbered = list(random_records(kind, seed))
             ChunkRows(seed, 1, {kind.counter: batch_of(kind, numbered)}).insert(connection)

@@ -4,7 +4,7 @@ import pytest
 
 from tictac.chunks.codec import unpack
 from tictac.engine.stopping import Stop
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_db.queue import leases
 from tictac_db.results.storing import ChunkRows, store
 from tictac_producer import QUEUES, Client
@@ -23,7 +23,7 @@ def client(database_url, monkeypatch):
 @pytest.fixture
 def database(database_url):
     """Its leases lapse at once, and its failed chunks are due at once."""
-    with closing(Database(database_url, lease_seconds=-1)) as database:
+    with closing(open_database(database_url, lease_seconds=-1)) as database:
         yield database
 
 

@@ -10,16 +10,16 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
 from tictac_db import indexes, schema
-from tictac_db.connection.database import Database
 from tictac_db.migrations import upgrade
+from tictac_db.opening import open_database
 from tictac_producer import Client, DatabaseRefused
 
 
 def test_migrations_build_the_tables_of_the_schema(database_url):
     """A new database gets them from `schema` itself, and an older one from the migrations."""
-    with closing(Database(database_url)) as database, database.engine.begin() as connection:
+    with closing(open_database(database_url)) as database, database.engine.begin() as connection:
         upgrade.run_migrations(connection, "0001")
-    with closing(Database(database_url)) as database, database.read() as connection:
+    with closing(open_database(database_url)) as database, database.read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
         assert compare_metadata(context, indexes.metadata) == []
         built = inspect(connection)
@@ -75,7 +75,7 @@ def test_clashing_tables_are_refused_and_untouched(deploy, database_url):
     site.sql("CREATE TABLE moves (dance text)")
     with pytest.raises(DatabaseRefused, match=r"not tictac's \(moves\)"):
         site.client.migrate()
-    with closing(Database(database_url)) as database, database.engine.connect() as connection:
+    with closing(open_database(database_url)) as database, database.engine.connect() as connection:
         assert inspect(connection).get_table_names() == ["moves"]
 
 

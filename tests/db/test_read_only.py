@@ -11,8 +11,8 @@ import pytest
 
 from tests.db.test_servers import GAME, as_new_role
 from tictac_db.connection import read_only
-from tictac_db.connection.database import Database
 from tictac_db.migrations import upgrade
+from tictac_db.opening import open_database
 from tictac_producer import Client, DatabaseRefused, DatabaseUnavailable
 
 
@@ -87,7 +87,7 @@ def test_a_copy_with_a_log_but_without_its_index(file, tmp_path):
 
 
 def test_a_reader_is_told_that_the_owner_has_to_upgrade(database_url, request):
-    with closing(Database(database_url)) as database, database.engine.begin() as connection:
+    with closing(open_database(database_url)) as database, database.engine.begin() as connection:
         upgrade.run_migrations(connection, "0001")
     url = f"{database_url}?mode=ro"
     if not database_url.startswith("sqlite"):

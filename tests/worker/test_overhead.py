@@ -8,7 +8,7 @@ from tests.conftest import start
 from tests.support.proxy import Proxy
 from tests.support.servers import Postgres
 from tictac_db.connection import deadlines
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_db.queue import leases
 from tictac_producer import QUEUES, Client, DatabaseUnavailable
 from tictac_worker.broker import ENOUGH_MESSAGES
@@ -39,7 +39,7 @@ def test_the_round_trips_of_a_chunk(postgres, monkeypatch):
     answers = []
     with closing(Proxy(postgres)) as proxy, Client(proxy.url(postgres.new_database()), "") as client:
         client.submit_records([GAME] * 3, wait=False)
-        with closing(Database(proxy.url(client._settings.database), lease_seconds=3600)) as database:
+        with closing(open_database(proxy.url(client._settings.database), lease_seconds=3600)) as database:
             context = WorkerContext(database, "worker", 600, bool)
             process_chunk(context, QUEUES)
             monkeypatch.setattr("tictac_worker.processing.TICK", 3600)  # so that no lease is renewed
@@ -68,7 +68,7 @@ def test_a_lost_answer_to_a_write_without_a_transaction(postgres, monkeypatch, r
 
 def test_a_connection_that_the_server_has_just_ended_is_replaced(postgres, monkeypatch):
     monkeypatch.setattr(deadlines, "TRUSTED_SECONDS", 3600)
-    with closing(Database(postgres.new_database())) as database:
+    with closing(open_database(postgres.new_database())) as database:
         with database.read() as connection:
             ended = connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
         postgres.execute(f"SELECT pg_terminate_backend({ended}, 60000)")
@@ -83,5 +83,5 @@ def test_a_claim_on_a_standby_is_an_outage_to_wait_out():
         server.stop()
         (server.folder / "data/standby.signal").touch()
         server.start()
-        with closing(Database(url)) as database, pytest.raises(DatabaseUnavailable, match="standby"):
+        with closing(open_database(url)) as database, pytest.raises(DatabaseUnavailable, match="standby"):
             leases.claim_next(database, "token", "worker", QUEUES)

@@ -12,7 +12,7 @@ from tests.support.deployment import pool_of
 from tests.support.proxy import Proxy
 from tests.support.servers import eventually
 from tests.support.workload import CHUNK_RECORDS
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_producer import Client
 
 
@@ -59,7 +59,7 @@ def test_no_lost_answer_to_a_commit_fails_or_doubles_a_job(postgres, monkeypatch
 def test_a_long_statement_goes_on_where_the_server_takes_no_probe(postgres):
     postgres.execute("CREATE ROLE lonely LOGIN CONNECTION LIMIT 1")
     url = postgres.new_database(options="OWNER lonely").replace(f"//{postgres.login}@", "//lonely@")
-    with closing(Database(url, lease_seconds=5)) as database, database.read() as connection:
+    with closing(open_database(url, lease_seconds=5)) as database, database.read() as connection:
         assert connection.exec_driver_sql("SELECT 1 FROM pg_sleep(2)").scalar() == 1
 
 

@@ -1,6 +1,6 @@
 """What a reader hands on. Between them, its items account for every line of a file.
 
-A record is still as it was written: `tictac.formats.sniff.conventions` supplies what only the whole file shows.
+A record is still as it was written: its file's `Conventions` supply what only the whole file shows.
 `line` is where an item starts, and `extent` is how many lines it takes up.
 """
 

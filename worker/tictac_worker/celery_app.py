@@ -25,6 +25,7 @@ from tictac_db.connection.credentials import masked
 from tictac_db.connection.database import Database
 from tictac_db.connection.retries import with_retries
 from tictac_db.models import BULK, QUEUES
+from tictac_db.opening import open_database
 from tictac_worker import celery_task, warming
 from tictac_worker.broker import Broker, celery_settings
 from tictac_worker.settings import Settings
@@ -40,7 +41,7 @@ def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) ->
     """The database says what the queues are called, so `wait` for it. Raises TictacError."""
     if not (address := settings.broker):
         raise TictacError("a Celery worker needs a broker: set TICTAC_BROKER_URL")
-    with closing(Database(settings.database, lease_seconds=settings.lease_seconds)) as database:
+    with closing(open_database(settings.database, lease_seconds=settings.lease_seconds)) as database:
         connecting = with_retries(lambda: celery_settings(address, database), seconds=math.inf if wait else 0)
     for naming_the_broker in ("celery.worker.consumer.consumer", "celery.worker.consumer.connection"):
         logging.getLogger(naming_the_broker).addFilter(_without_login)

@@ -11,7 +11,7 @@ from celery import shared_task, signals
 
 from tictac.errors import TictacError
 from tictac.runtime import logs
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_worker.broker import TASK
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 from tictac_worker.settings import Settings
@@ -54,5 +54,5 @@ def _set_up_log(logger: logging.Logger, **_: Any) -> None:
 @cache
 def _context(_process: int, settings: Settings, worker: str) -> WorkerContext:
     """Each process needs connections of its own: sharing them mixes up the answers."""
-    database = Database(settings.database, lease_seconds=settings.lease_seconds, kept_connections=1)
+    database = open_database(settings.database, lease_seconds=settings.lease_seconds, kept_connections=1)
     return WorkerContext(database, worker, settings.time_limit_seconds, stopping.is_set)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tictac.errors import TictacError
 from tictac.runtime.lazy import lazy
 from tictac.runtime.shutdown import stopping_on
-from tictac_db.connection.database import Database
+from tictac_db.opening import open_database
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
 
@@ -25,7 +25,7 @@ log = logging.getLogger("tictac.worker")
 def run_worker(settings: Settings, concurrency: int, queues: Sequence[str], burst: bool) -> None:
     """A lasting Celery worker waits for servers that are away. Any other says at once that they are."""
     with closing(
-        Database(settings.database, lease_seconds=settings.lease_seconds, kept_connections=concurrency)
+        open_database(settings.database, lease_seconds=settings.lease_seconds, kept_connections=concurrency)
     ) as database:
         if not settings.broker:
             database.prepare()

@@ -2,27 +2,21 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from tictac.runtime.lazy import lazy
 from tictac_db.connection import engines, read_only
 from tictac_db.connection.credentials import masked
 from tictac_db.connection.driver_errors import explain
 from tictac_db.connection.retries import tried_twice
 from tictac_db.connection.urls import parse_url
-from tictac_db.errors import AccessDenied, DatabaseUnavailable
-from tictac_db.migrations import upgrade
-from tictac_db.schema import REVISION
+from tictac_db.errors import DatabaseUnavailable
 
-if TYPE_CHECKING:
-    from tictac_db.migrations import backfill
-else:
-    backfill = lazy("tictac_db.migrations.backfill")
+Revisions = tuple[str | None, str]  # of the schema: the one that was found, and the one now in place
 
 MIGRATION_IDLE_SECONDS = 120  # a migration loads libraries and compiles in mid-transaction
 
@@ -36,9 +30,19 @@ _READ_ONLY_TRANSACTION = "25006"
 
 
 class Database:
-    """Safe to share between threads, but not across a fork. It connects, and migrates, on first use."""
+    """Safe to share between threads, but not across a fork. `tictac_db.opening` makes one.
 
-    def __init__(self, address: str, *, lease_seconds: float = 30, kept_connections: int = 4) -> None:
+    On first use it connects, and calls `migrate` to bring the schema up to date.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        migrate: Callable[["Database"], Revisions],
+        lease_seconds: float,
+        kept_connections: int,
+    ) -> None:
+        self._migrate = migrate
         url = parse_url(address)
         self.address, self._unmasked = masked(address), address
         self.lease_seconds = lease_seconds
@@ -50,17 +54,17 @@ class Database:
             if self.sqlite_file
             else engines.postgresql_engine(url, kept_connections, self.silence_seconds)
         )
-        self._revisions: tuple[str | None, str] | None = None
+        self._revisions: Revisions | None = None
         self._preparing = threading.Lock()
         # Threads queue here rather than in SQLite, whose waiters sleep and poll.
         self._writing = threading.Lock() if self.sqlite_file else nullcontext()
         # Long writes queue here first. Otherwise claims wait behind them all, and then no chunk is ready.
         self._long_writing = threading.Lock() if self.sqlite_file else nullcontext()
 
-    def prepare(self) -> tuple[str | None, str]:
-        """Bring the schema up to date. Returns the revision that was found, and the one now in place."""
+    def prepare(self) -> Revisions:
+        """Bring the schema up to date, unless that is done."""
         with self._preparing:
-            self._revisions = self._revisions or tried_twice(self._migrate)
+            self._revisions = self._revisions or tried_twice(lambda: self._migrate(self))
             return self._revisions
 
     @contextmanager
@@ -116,30 +120,16 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _migrate(self) -> tuple[str | None, str]:
+    @contextmanager
+    def inspection(self) -> Iterator[Connection]:
+        """As `read`, for the migrations: the schema is not brought up to date first."""
         with self._connect() as connection:
-            found = upgrade.check(connection, self.address)
-            if self.sqlite_file and not self._read_only:
+            yield connection
+            if self.sqlite_file and not self._read_only:  # only now is it known to be tictac's
                 engines.switch_to_wal(connection)
-        if found.revision != REVISION:
-            self._upgrade(found.revision)
-        if found.has_old_rows or found.revision == "0001":
-            backfill.backfill(self._migration, self.address)
-        return "0001" if found.has_old_rows else found.revision, REVISION
 
-    def _upgrade(self, revision: str | None) -> None:
-        try:
-            with self._migration() as connection:
-                upgrade.upgrade(connection, self.address)
-        except AccessDenied as denial:
-            if revision is None:
-                raise
-            problem = f"{denial.problem}; its schema is {revision}, and this tictac reads only {REVISION}"
-            raise AccessDenied(
-                problem, "have its owner run `tictac migrate`, as that needs write access"
-            ) from None
-
-    def _migration(self) -> AbstractContextManager[Connection]:
+    def migration(self) -> AbstractContextManager[Connection]:
+        """As an exclusive `write`, for the migrations."""
         return self._transaction(exclusive=True, idle_seconds=MIGRATION_IDLE_SECONDS)
 
     @contextmanager

@@ -30,7 +30,7 @@ MEANINGFUL = (*_RULES, *_TELLING, *aliases.PLAYERS)
 class Scanned(NamedTuple):
     """Many records as columns."""
 
-    moves: Lists  # as `tictac.formats.scanners.compiled_moves` writes them. None in a record that the scanner leaves
+    moves: Lists  # as `compiled_moves` writes them. None in a record that the scanner leaves
     fields: dict[str, Texts]  # the values that the reader is given by name, and keeps as tags
     roles: aliases.Roles | None  # of those names; None where `context` holds all of a record but its moves
     context: Sequence[Texts] = ()  # whatever else in a record bears on its meaning

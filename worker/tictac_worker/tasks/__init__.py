@@ -1,7 +1,7 @@
 """The kinds of work. Every chunk has a kind, and the module of that name in this folder is its task.
 
 To add a kind, write a module here with the functions of `Task`. Have it estimate what its work costs, and
-queue that work with `tictac_db.queue.jobs.add_chunks`. Claims, leases, retries and progress need nothing more.
+queue that work with `tictac_db.queue.jobs.add_chunks`. Leases, retries and progress need nothing more.
 """
 
 import pkgutil

@@ -1,4 +1,4 @@
-"""Reviewing games that are stored already, for their mistakes. `tictac_db.results.reviews` says how they are kept."""
+"""Reviewing games that are stored already, for their mistakes."""
 
 import numpy as np
 from numpy.typing import NDArray
