@@ -328,7 +328,8 @@ class Client(Queries):
 
         with ExitStack() as stack:
             runner = stack.enter_context(dispatcher.working_on(job)) if wait else None
-            submission.store(self._settings.chunk_records, dispatcher.notify, report)
+            judges = bool(runner and self._database.sqlite_file)  # elsewhere, other machines may have workers
+            submission.store(self._settings.chunk_records, dispatcher.notify, report, judges)
             if not wait:
                 dispatcher.warn_if_unheard(job)
                 return with_retries(lambda: self.status(job))

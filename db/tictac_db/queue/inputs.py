@@ -1,18 +1,22 @@
 """A producer's writes to the job whose lease it holds. Each is safe to repeat after an outage."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, FromClause, LargeBinary, bindparam, false, insert, literal, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.errors import JobTakenAway
 from tictac_db.ledger import sources
+from tictac_db.queue import leases
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.prepared import Change, Prepared
 from tictac_db.sql.texts import storable
+
+if TYPE_CHECKING:
+    from tictac_db.results.storing import ChunkRows
 
 NewFile = tuple[int, int, str]  # its number in the job, its source's number, and its name
 
@@ -70,15 +74,17 @@ class InputWriter:
         self, chunk: NewChunk, payload: bytes, new_files: list[NewFile], share_read: float | None
     ) -> None:
         """Store the next chunk, together with the files first met since the one before."""
-        values = {f"its_{name}": value for name, value in vars(chunk).items()}
-        values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
-        values |= {"its_payload": payload, "new_files": len(new_files), "share": share_read}
         with self.database.write(redoable=True) if new_files else self.database.write_once() as connection:
-            self.database.allow_for_upload(connection)
-            if _APPEND.run(connection, values):
-                self._add_files(connection, new_files)
-            elif self._lock(connection).chunks < chunk.number:
-                raise JobTakenAway(f"job {self.job} lacks the chunk before chunk {chunk.number}")
+            self._append(connection, chunk, payload, new_files, share_read)
+
+    def append_done(
+        self, chunk: NewChunk, rows: "ChunkRows", new_files: list[NewFile], share_read: float | None
+    ) -> None:
+        """As `append`, for a chunk that the producer has judged itself. Its input is never written."""
+        with self.database.write(redoable=True, long=True) as connection:
+            if self._append(connection, chunk, b"", new_files, share_read):
+                rows.insert(connection)
+                leases.finish_unclaimed(connection, self.job, chunk.number, rows.counts, rows.tagged)
 
     def withdraw(self, source: int) -> None:
         """Take a source that could not be read whole out of the job, so that it does not count as stored."""
@@ -93,6 +99,25 @@ class InputWriter:
                 self._add_files(connection, new_files)
                 completed = {"files": jobs.c.files + len(new_files), "input_complete": True}
                 connection.execute(update(jobs).where(jobs.c.id == self.job).values(completed))
+
+    def _append(
+        self,
+        connection: Connection,
+        chunk: NewChunk,
+        payload: bytes,
+        new_files: list[NewFile],
+        share_read: float | None,
+    ) -> bool:
+        """Return False if the chunk is there already."""
+        values = {f"its_{name}": value for name, value in vars(chunk).items()}
+        values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
+        values |= {"its_payload": payload, "new_files": len(new_files), "share": share_read}
+        self.database.allow_for_upload(connection)
+        if is_new := bool(_APPEND.run(connection, values)):
+            self._add_files(connection, new_files)
+        elif self._lock(connection).chunks < chunk.number:
+            raise JobTakenAway(f"job {self.job} lacks the chunk before chunk {chunk.number}")
+        return is_new
 
     def _lock(self, connection: Connection) -> Any:
         query = select(jobs).where(jobs.c.id == self.job).with_for_update(key_share=True)

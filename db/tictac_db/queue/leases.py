@@ -52,6 +52,7 @@ _WAITING = chunks.c.state == ChunkState.WAITING
 _JOB, _NUMBER = bindparam("its_job", type_=Integer), bindparam("its_number", type_=Integer)
 _LEASE_END = Now() + bindparam("seconds")
 HELD = and_(chunks.c.job == _JOB, chunks.c.number == _NUMBER, chunks.c.lease_token == bindparam("token"))
+_AT_ONCE = "at once"  # the token of a lease that no other transaction ever sees
 _CONFIRM = Prepared(select(chunks.c.number).where(HELD))
 _RENEW = update(chunks).where(HELD).values(lease_until=_LEASE_END)
 _LOAD = Prepared(
@@ -198,9 +199,22 @@ def confirm(connection: Connection, claim: Claim) -> None:
 
 def finish(connection: Connection, claim: Claim, counts: Mapping[str, int], tagged: bool) -> None:
     """Mark the chunk done and drop its input, inside the transaction that holds its results."""
-    its_counts = {f"its_{counter}": counts.get(counter, 0) for counter in COUNTERS}
-    if not _FINISH.run(connection, {**claim.key, **its_counts, "is_tagged": tagged}):
+    if not _finish(connection, claim.key, counts, tagged):
         raise ClaimLost
+
+
+def finish_unclaimed(
+    connection: Connection, job: int, number: int, counts: Mapping[str, int], tagged: bool
+) -> None:
+    """As `finish`, for a chunk that was added in this very transaction."""
+    hold = update(chunks).where(chunks.c.job == job, chunks.c.number == number)
+    connection.execute(hold.values(lease_token=_AT_ONCE, worker=progress.NO_WORKER, started_at=Now()))
+    _finish(connection, {"its_job": job, "its_number": number, "token": _AT_ONCE}, counts, tagged)
+
+
+def _finish(connection: Connection, key: Mapping[str, Any], counts: Mapping[str, int], tagged: bool) -> bool:
+    its_counts = {f"its_{counter}": counts.get(counter, 0) for counter in COUNTERS}
+    return bool(_FINISH.run(connection, {**key, **its_counts, "is_tagged": tagged}))
 
 
 def release(database: Database, token: str) -> bool:

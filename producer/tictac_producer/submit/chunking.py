@@ -33,6 +33,7 @@ class Draft:
     size: int = 0
     cost: float = 0.0
     queue: str = BULK
+    is_light: bool = True  # it needs no search
 
 
 class Chunker:
@@ -47,8 +48,7 @@ class Chunker:
         count = len(segment.lines)
         self._records += count
         draft = self._draft
-        is_light = not self._options.review and not _may_hold_boards(segment)
-        if is_light and draft.records + count < self._max_records:
+        if self._is_light(segment) and draft.records + count < self._max_records:
             self._take(file, segment, count * SECONDS_PER_RECORD + len(segment.text) * SECONDS_PER_BYTE)
             if draft.size >= CHUNK_BYTES:
                 self._close()
@@ -80,10 +80,13 @@ class Chunker:
             if costs or draft.records >= self._max_records or draft.size >= CHUNK_BYTES:
                 self._close()
 
+    def _is_light(self, segment: Segment) -> bool:
+        return not self._options.review and not _may_hold_boards(segment)
+
     def _costs(self, segment: Segment) -> list[float]:
         """The estimated seconds of each record. Only boards and reviewed games differ much in those."""
         judging = SECONDS_PER_RECORD + len(segment.text) / len(segment.lines) * SECONDS_PER_BYTE
-        if not (self._options.review or _may_hold_boards(segment)):
+        if self._is_light(segment):
             return [judging] * len(segment.lines)
         if Dialect.from_json(segment.dialect).reader != "plain":
             return [judging + self._search_seconds(entry.content) for entry in read_entries(segment)]
@@ -110,6 +113,7 @@ class Chunker:
         draft.parts.append((file, segment))
         draft.records += len(segment.lines)
         draft.cost += cost
+        draft.is_light &= self._is_light(segment)
         draft.size += len(segment.text)
 
     def _close(self) -> None:

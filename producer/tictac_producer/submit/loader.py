@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from tictac.chunks.codec import pack
 from tictac.chunks.segments import Part, Segment
 from tictac.formats import InputFile
 from tictac.options import Options
+from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import with_retries
 from tictac_db.ledger.sources import Assignment, Share
 from tictac_db.queue.inputs import InputWriter, NewChunk, NewFile
@@ -17,12 +20,23 @@ from tictac_producer.files.sources import Source, read_sources
 from tictac_producer.submit.cautions import Cautions
 from tictac_producer.submit.chunking import Chunker, Draft
 
+if TYPE_CHECKING:
+    from tictac.formats import batching
+    from tictac_db.results import storing
+else:
+    batching = lazy("tictac.formats.batching")
+    storing = lazy("tictac_db.results.storing")
+
 CHUNKS_IN_FLIGHT = 4
+WORTH_JUDGING_HERE = 256 << 10  # bytes; writing less costs next to nothing
 _NEIGHBOURS, _NEIGHBOUR_BYTES = 100, 4 << 10
 
 
 class Loader:
-    """`on_stored` gets each committed chunk's queue, in another thread. `on_cut` runs in the caller's."""
+    """`on_stored` gets each waiting chunk's queue, in another thread. `on_cut` runs in the caller's.
+
+    With `judges`, large chunks that need no search are judged here, and only their results are stored.
+    """
 
     def __init__(
         self,
@@ -30,7 +44,9 @@ class Loader:
         assignment: Assignment,
         on_stored: Callable[[str], None],
         on_cut: Callable[[], None],
+        judges: bool,
     ) -> None:
+        self._judges = judges
         self._writer, self._assignment = writer, assignment
         self._on_stored, self._on_cut = on_stored, on_cut
         self._files, self._chunks = assignment.files, assignment.chunks
@@ -129,18 +145,36 @@ class Loader:
         new_files = []
         while self._new_files and self._new_files[0][0] <= last_file:
             new_files.append(self._new_files.popleft())
-        payload = self._packers.submit(pack, draft.parts)
+        is_judged_here = self._judges and draft.is_light and draft.size >= WORTH_JUDGING_HERE
+        prepared = self._packers.submit(self._prepare, chunk, draft.parts, is_judged_here)
 
         def store() -> None:
-            with_retries(
-                lambda: self._writer.append(chunk, payload.result(), new_files, share_read),
-                stopped=lambda: self._ended,
-            )
-            self._on_stored(chunk.queue)
+            content, writer = prepared.result(), self._writer
+            if isinstance(content, bytes):
+                with_retries(
+                    lambda: writer.append(chunk, content, new_files, share_read), stopped=lambda: self._ended
+                )
+                self._on_stored(chunk.queue)
+            else:
+                with_retries(
+                    lambda: writer.append_done(chunk, content, new_files, share_read),
+                    stopped=lambda: self._ended,
+                )
 
         self._in_flight.append(self._storer.submit(store))
         self._drain(CHUNKS_IN_FLIGHT)
         self._on_cut()
+
+    def _prepare(self, chunk: NewChunk, parts: list[Part], judge: bool) -> "bytes | storing.ChunkRows":
+        """A chunk's results if it is to be judged here, or else its payload."""
+        if judge:
+            with suppress(Exception):  # then the queue tries it again, and reports the cause
+                games, boards, rejects = batching.read_batches(parts)
+                if not boards.count:
+                    return storing.ChunkRows(
+                        self._writer.job, chunk.number, {"verdicts": games, "rejects": rejects}
+                    )
+        return pack(parts)
 
     def _drain(self, most: int) -> None:
         while self._in_flight and (len(self._in_flight) > most or self._in_flight[0].done()):

@@ -50,13 +50,15 @@ class Submission:
         # Every job that holds any of the sources. The last is the one that the submission stands for.
         self.jobs = [*sorted(reservation.earlier_jobs - set(loaded)), *loaded]
 
-    def store(self, chunk_records: int, on_stored: Callable[[str], None], on_cut: Callable[[], None]) -> None:
-        """Read the reserved sources into chunks. `Loader` says when the two callbacks are called."""
+    def store(
+        self, chunk_records: int, on_stored: Callable[[str], None], on_cut: Callable[[], None], judges: bool
+    ) -> None:
+        """Read the reserved sources into chunks. `Loader` explains the last three arguments."""
         last_records: dict[int, int] = {}
         with self._lease():
             for assignment in self._reservation.assignments:
                 writer = inputs.InputWriter(self._database, assignment.job, self._token)
-                loader = Loader(writer, assignment, on_stored, on_cut)
+                loader = Loader(writer, assignment, on_stored, on_cut, judges)
                 last_records |= loader.load(self._sources, self._options, chunk_records)
         with_retries(lambda: replacement.carry_out(self._database))
         self._report_growth(last_records)
