@@ -4,7 +4,18 @@ import argparse
 
 from benchmarks.bench import Bench
 from benchmarks.figures import report
-from benchmarks.speed import analysis, cluster, embedded, growth, many, overhead, queries, reading, starting
+from benchmarks.speed import (
+    analysis,
+    cluster,
+    embedded,
+    gomoku,
+    growth,
+    many,
+    overhead,
+    queries,
+    reading,
+    starting,
+)
 
 PARTS = {
     "start": starting.commands,
@@ -15,6 +26,7 @@ PARTS = {
     "cluster": cluster.judging,
     "overhead": overhead.chunk,
     "tables": reading.tables,
+    "gomoku": gomoku.formats,
     "tags": queries.tags,
     "queries": queries.beside_the_release,
     "positions": analysis.positions,

@@ -32,7 +32,7 @@ def tables(bench):
 
         work = f"`submit`, {GAMES:,} games with four tags, as .{kind}"
         yield Figure(work, "DuckDB loads them", *medians(submit, load, rounds=3))
-        peaks = (_usage(bench.laptop(), each).ru_maxrss / 1024 for each in (path, tenth))
+        peaks = (usage(bench.laptop(), each).ru_maxrss / 1024 for each in (path, tenth))
         yield Figure("its peak memory", "a tenth of the games", *peaks, unit="MB")
         yield Figure(
             "the producer's processor time, with a broker", "all processes", *_shares(bench, path, archive)
@@ -47,18 +47,18 @@ def _shares(bench, path, archive):
         return bench.server_seconds() + sum(processor_seconds(worker.pid) for worker in site.processes)
 
     before = others()
-    producer = sum(_usage(site, path)[:2])
+    producer = sum(usage(site, path)[:2])
     total = producer + others() - before
     site.close()
     bench.check(site, archive)
     return producer, total
 
 
-def _usage(site, path):
+def usage(site, *arguments):
     """What one `submit` uses, under a fresh Python: a child starts with its parent's peak memory."""
     program = "import json, os, subprocess as s, sys; child = s.Popen(sys.argv[1:], stdout=s.DEVNULL)\n"
     program += "print(json.dumps(os.wait4(child.pid, 0)[2]))"
-    command = [sys.executable, "-c", program, TICTAC, "submit", path]
+    command = [sys.executable, "-c", program, TICTAC, "submit", *arguments]
     return resource.struct_rusage(
         json.loads(subprocess.check_output(command, cwd=site.folder, env=site.environment))
     )
