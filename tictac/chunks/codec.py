@@ -59,5 +59,4 @@ def unpack(payload: bytes) -> list[Part]:
 
 
 def _numbering(lines: Sequence[int]) -> object:
-    is_long_range = isinstance(lines, range) and len(lines) > 3
-    return {"range": (lines[0], lines[-1] + 1, lines[1] - lines[0])} if is_long_range else list(lines)
+    return {"range": (lines.start, lines.stop, lines.step)} if isinstance(lines, range) else lines

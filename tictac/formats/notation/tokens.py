@@ -87,7 +87,7 @@ def tokens_of(text: str) -> list[str]:
     """The pieces between gaps, without padding at the end. `h8i9` is two."""
     if NUMBERS_ONLY.fullmatch(text):  # a short cut
         return text.replace(",", " ").replace(";", " ").split()
-    text = _JOINED_SQUARES.sub(lambda run: SQUARE.sub(r" \g<0>", run[0]), text)
+    text = _JOINED_SQUARES.sub(lambda run: " " + " ".join(map("".join, SQUARE.findall(run[0]))), text)
     tokens = [token for token in GAP.split(text) if token]
     while tokens and tokens[-1].lower() in PADDING:
         tokens.pop()

@@ -50,7 +50,7 @@ _MOVE_LINE = rb'[ \t"]*+-?\d++ *+, *+-?\d++ *+,[-\d.,;" \t]*+\n'
 _END_LINES = rb'[ \t]*+(?:-1|(?!%s|"?-?\d++ *+[,;\t])\S.*+\n\s*+[-+]?\d++)[ \t]*+\n' % _HEADER_LINE
 _NO_START = rb"(?>(?!%s|%s).*+\n)*+" % (_HEADER_LINE, _MOVE_LINE)
 _PSQ_RECORD = re.compile(
-    rb"(%s)((?:.*+\n(?>\d++,.*+\n|(?!%s|%s).*+\n)*+(?:%s%s)?)?)"
+    rb"(%s)((?:.*+\n(?>[\d,\n]*,\d++\n)?(?>\d++,.*+\n|(?!%s|%s).*+\n)*+(?:%s%s)?)?)"
     % (_NO_START, _HEADER_LINE, _END_LINES, _END_LINES, _NO_START)
 )
 _STARTS_AS_PSQ = re.compile(rb"(?:%s.*+\n){0,4}?%s%s" % (BLANK_LINES, BLANK_LINES, _HEADER_LINE))
@@ -98,7 +98,8 @@ def sniff(text: Text, options: Options) -> Fit | None:
 def cut(text: Text, settings: str, options: Options) -> Iterator[Item]:
     folder, _, name = text.name.rpartition("/")
     # The name of a file that holds several games is not about one of them.
-    found = _TELLING_NAME.fullmatch(name) if len(_HEADERS.findall(text.head.lower())) == 1 else None
+    is_alone = (lower := text.head.lower()).count(b"piskvor") == 1 or len(_HEADERS.findall(lower)) == 1
+    found = _TELLING_NAME.fullmatch(name) if is_alone else None
     written = _settings(settings, folder.rpartition("/")[2], found and found[1], bool(found and not found[1]))
     return cut_grouped(text, _REC_RECORD if settings == "rec" else _PSQ_RECORD, "gomocup", written)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain
 
 from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
 from tictac.formats.notation.fields import Interpreter, Plan
@@ -11,6 +10,7 @@ from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Line, T
 from tictac.options import Options
 
 BLANK_LINES = rb"(?>[ \t]*+\n|```.*+\n)*+"  # for the patterns of `cut_grouped`
+_OVERLONG = OVERLONG.encode()
 
 
 class GomokuRecords:
@@ -33,42 +33,49 @@ def cut_grouped(text: Text, pattern: re.Pattern[bytes], reader: str, settings: s
     `pattern` must match wherever a line starts. Its first group is the lines before the next record, and its
     second that record's lines.
     """
+    if text.rest is None and len(text.head) <= BLOCK_BYTES:
+        # Archives hold such files by the hundred thousand, so nothing is set up for them.
+        whole = text.head if text.head.endswith(b"\n") else text.head + b"\n"
+        return iter(_items(pattern.findall(whole), text.first_line, reader, settings))
+    return _cut_in_blocks(text, pattern, reader, settings)
+
+
+def _cut_in_blocks(text: Text, pattern: re.Pattern[bytes], reader: str, settings: str) -> Iterator[Item]:
     held, line = b"", text.first_line  # the last record, which may go on in the next block
-    dropped = 0  # of its lines, once it has grown too long
-    for block in chain((block for _, block in text.line_blocks()), [b""]):
-        if block and text.rest is None and len(text.head) <= BLOCK_BYTES:
-            held += block
-            continue
-        found = [each[:2] for each in pattern.findall(held + block) if each[0] or each[1]]
-        held = b""
-        if block:
-            held, found[-1] = found[-1][1], (found[-1][0], b"")
-        lines, texts, extent, blank = list[int](), list[bytes](), 0, 0
-        for before, record in found:
-            if before:
-                yield from _skipped(before, line)
-                line += before.count(b"\n")
-            if not record:
-                continue
-            count, record = record.count(b"\n") + dropped, record.rstrip(b" \t\n")
-            if dropped or len(record) > MAX_RECORD_BYTES or OVERLONG.encode() in record:
-                yield from [Block(lines, b"".join(texts), reader, settings, extent)] if lines else ()
-                yield too_long(line)._replace(extent=count)
-                lines, texts, extent, dropped = [], [], 0, 0
-            else:
-                lines.append(line)
-                texts.append(record.replace(b"\n", b"\r") + b"\n")
-                extent += (own := record.count(b"\n") + 1)
-                blank += count - own
-            line += count
-        yield from [Block(lines, b"".join(texts), reader, settings, extent)] if lines else ()
-        yield from [BLANK._replace(extent=blank)] if blank else ()
-        if len(held) > MAX_RECORD_BYTES:  # its first line and its last are enough to find its end
-            first, *others = held.splitlines(keepends=True)
-            held, dropped = (
-                b"".join([first[:100].rstrip(b"\n") + b"\n", *(each[-100:] for each in others[-5:])]),
-                dropped + len(others[:-5]),
-            )
+    for _, block in text.line_blocks():
+        *found, (before, last, *_) = (each for each in pattern.findall(held + block) if each[0] or each[1])
+        is_held = len(last) <= MAX_RECORD_BYTES  # or else it is a reject, and what follows it another
+        yield from _items([*found, (before, b"" if is_held else last)], line, reader, settings)
+        line += held.count(b"\n") + block.count(b"\n") - last.count(b"\n") * is_held
+        held = last if is_held else b""
+    yield from _items([(b"", held)], line, reader, settings)
+
+
+def _items(found: list[tuple[bytes, ...]], line: int, reader: str, settings: str) -> list[Item]:
+    """The items for a pattern's matches, which start on this line."""
+    items: list[Item] = []
+    lines, texts, extent, blank = list[int](), list[bytes](), 0, 0
+    for match in found:
+        before, record = match[:2]
+        if before:
+            items += _skipped(before, line)
+            line += before.count(b"\n")
+        count, record = record.count(b"\n"), record.rstrip(b" \t\n")
+        if len(record) > MAX_RECORD_BYTES or _OVERLONG in record:
+            items += [Block(lines, b"".join(texts), reader, settings, extent)] if lines else []
+            items.append(too_long(line)._replace(extent=count))
+            lines, texts, extent = [], [], 0
+        elif record:
+            lines.append(line)
+            texts.append(record.replace(b"\n", b"\r") + b"\n")
+            extent += (own := record.count(b"\n") + 1)
+            blank += count - own
+        line += count
+    if lines:
+        items.append(Block(lines, b"".join(texts), reader, settings, extent))
+    if blank:
+        items.append(BLANK._replace(extent=blank))
+    return items
 
 
 def lines_of_record(line: int, text: str) -> list[Line]:

@@ -48,7 +48,11 @@ Node = dict[str, list[str]]
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    return Fit("sgf", is_explicit=True) if options.layout or _START.match(text.head) else None
+    return (
+        Fit("sgf", is_explicit=True)
+        if options.layout or (b"(" in text.head and _START.match(text.head))
+        else None
+    )
 
 
 def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:

@@ -105,14 +105,15 @@ def _headers(
 
     `header` matches a name and a value, or else a line end.
     """
-    keys, values = zip(*header.findall("\n".join([*heads, ""])), strict=True)
+    parts = header.split("\n".join([*heads, ""]))
+    keys, values = parts[1::3], parts[2::3]
     order = Texts.of(" ".join([key or "\n" for key in keys]).split("\n")[:-1])
     kept = order.test(_is_usual, unusual)
     pairs = Texts.of(keys)
     if len(pairs.values) > MOST_HEADERS:
         return {}, order, np.zeros(len(heads), bool)
-    tags = Tags(np.append(0, np.flatnonzero(pairs.equals("")) + 1), pairs, Texts.of(values))
-    return {name: _as_tags(_compact(tags.column(name)), kept) for name in pairs.values if name}, order, kept
+    tags = Tags(np.append(0, np.flatnonzero(pairs.codes == 0) + 1), pairs, Texts.of(values))
+    return {name: _as_tags(_compact(tags.column(name)), kept) for name in pairs.values}, order, kept
 
 
 def _is_usual(order: str, unusual: Collection[str]) -> bool:

@@ -67,7 +67,9 @@ class _Pools:
             return {file: file.settled(self._plain) for file in files}
         if files[0].size is None:
             return {files[0]: files[0].by_itself()}
-        pool = self._earlier[place] = (earlier + _pooled(files))[-_POOLED_RECORDS:]
+        pool = self._earlier[place] = (earlier + _pooled(files, _POOLED_RECORDS // (4 if earlier else 1)))[
+            -_POOLED_RECORDS:
+        ]
         if not earlier and len(files) == 1:
             return {files[0]: files[0].by_itself()}
         return self._under_pool(files, pool)
@@ -109,15 +111,17 @@ class _Pools:
         settled: Settled = {}
         for group in by_rules.values():
             settled |= (
-                self._under_pool(group, _pooled(group)) if group[1:] else {group[0]: group[0].by_itself()}
+                self._under_pool(group, _pooled(group, _POOLED_RECORDS))
+                if group[1:]
+                else {group[0]: group[0].by_itself()}
             )
         return settled
 
 
-def _pooled(files: list[Sniffed]) -> list[Record]:
-    """Some games from all over these files."""
-    chosen = files[:: (len(files) // _POOLED_RECORDS + 1) | 1]  # odd, as players take turns to begin
-    share = max(_POOLED_RECORDS // len(chosen), 1)
+def _pooled(files: list[Sniffed], count: int) -> list[Record]:
+    """About `count` games, from all over these files."""
+    chosen = files[:: (len(files) // count + 1) | 1]  # odd, as players take turns to begin
+    share = max(count // len(chosen), 1)
     return [game for file in chosen for game in file.sample[:share] if isinstance(game, Game)]
 
 
