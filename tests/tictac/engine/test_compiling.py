@@ -42,11 +42,12 @@ def run(code, folder=None, **environment):
 
 @pytest.fixture
 def install(tmp_path):
-    """A small package with the real `compiling`, and a kernel that is quick to compile."""
+    """A small package with the real `jit`, and a kernel that is quick to compile."""
     engine = tmp_path / "tictac" / "engine" / "search"
     engine.mkdir(parents=True)
-    for name in ("compiling.py", "lazy.py"):
-        shutil.copy(Path(tictac.__file__).with_name(name), tmp_path / "tictac")
+    (runtime := tmp_path / "tictac" / "runtime").mkdir()
+    for name in ("jit.py", "lazy.py"):
+        shutil.copy(Path(tictac.__file__).with_name("runtime") / name, runtime)
     for package in engine.parents[:2]:
         (package / "__init__.py").touch()
     for name, text in {"__init__": "", "constants": "STEP = 1", "callee": CALLEE, "caller": CALLER}.items():
