@@ -4,7 +4,7 @@ import signal
 
 from tictac.engine import warm_up as warm_up_engine
 from tictac.formats import settle, sniff_text
-from tictac.formats.batching import WORTH_COMPILING, read_batches
+from tictac.formats.batching import read_batches
 from tictac.formats.text import Text
 from tictac.options import Options
 
@@ -22,8 +22,9 @@ _SAMPLES = (
 
 def warm_up() -> None:
     for start, game in _SAMPLES:
-        file = sniff_text(Text(start + game * (2 * WORTH_COMPILING // len(game))), options := Options(size=3))
-        read_batches([(1, segment) for each in settle([file], options) for segment in each.segments])
+        file = sniff_text(Text(start + game * 100), options := Options(size=3))
+        parts = [(1, segment) for each in settle([file], options) for segment in each.segments]
+        read_batches(parts, compiled=True)
     warm_up_engine()
 
 
