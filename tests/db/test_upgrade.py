@@ -27,17 +27,17 @@ MIXED = [
 ]
 DIE_MIDWAY = """
 import itertools, os
-from tictac_db import results
+from tictac_db.results.storing import ChunkRows
 from tictac_producer import Client
 
-insert, calls = results.ChunkRows.insert, itertools.count()
+insert, calls = ChunkRows.insert, itertools.count()
 
 def insert_then_die(*arguments):
     insert(*arguments)
     if next(calls) == 2:
         os.kill(os.getpid(), 9)
 
-results.ChunkRows.insert = insert_then_die
+ChunkRows.insert = insert_then_die
 Client().migrate()
 """
 
