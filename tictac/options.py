@@ -104,6 +104,12 @@ def _assignments(option: Option, texts: tuple[str, ...]) -> tuple[str, ...]:
     return texts
 
 
+def _name(option: Option, name: object) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InvalidOption(option.name, f"must name a column or key, such as id, not {quoted(name)}")
+    return name.strip()
+
+
 def _encoding(option: Option, name: str) -> str:
     try:
         b"\0\0\0\0".decode(name, "replace")  # unlike a look-up, this refuses codecs that give no text
@@ -205,6 +211,13 @@ class Options:
         "",
         parse=lambda _, value: bool(value),
     )
+    key: str | None = _option(
+        Group.JOB,
+        "Column that identifies a game",
+        "The column or key that identifies a game. A stored game is skipped, or replaced if it differs.",
+        "NAME",
+        parse=_name,
+    )
     max_nodes: int | None = _option(
         None, "", "A board that asks for more is a reject.", bounds=(1, MAX_NODES)
     )
@@ -252,6 +265,7 @@ class BoardOptions(TypedDict, total=False):
     seed: int | None
     all: bool
     review: bool
+    key: str | None
     max_nodes: int | None
 
 

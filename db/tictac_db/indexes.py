@@ -23,5 +23,6 @@ Index("tictac_chunks_by_state", *chunks.c["state", "queue", "job", "number", "du
 Index("tictac_chunks_by_finish", chunks.c.finished_at)
 Index("tictac_chunks_by_place", chunks.c.job, chunks.c.last_file, chunks.c.last_record)
 _partial("tictac_chunks_that_failed", "attempts > 0", chunks.c.attempts)
+Index("tictac_keys_by_job", schema.keys.c.job)
 
 metadata = schema.metadata  # which now has them

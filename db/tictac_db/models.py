@@ -37,6 +37,8 @@ class Job(Record):
     reviewed: int = added("How many of its games have been reviewed.", 0)
     input_complete: bool = added("Whether all its input is stored, so that `retry` can finish it.", True)
     idempotency_key: str | None = added("The key that it was uploaded with, if any.", None)
+    skipped_games: int = added("With `key`: how many it does not hold, as another record has their key.", 0)
+    replaced_games: int = added("With `key`: how many games of other jobs it has taken the place of.", 0)
 
     def __index__(self) -> int:
         """A job stands for its number wherever one is asked for."""

@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0006"
+REVISION = "0007"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input
@@ -194,6 +194,28 @@ replacements = Table(
     "tictac_replacements",
     metadata,
     *(_key(name, Integer) for name in ("job", "source", "old_job", "old_source")),
+    sqlite_with_rowid=False,
+)
+
+# For jobs with `--key`: where each key's game is stored, and the last record that came with that key.
+keys = Table(
+    "tictac_keys",
+    metadata,
+    _key("key", LargeBinary),  # a digest
+    _key("job", Integer),
+    *_required(Integer, "chunk", "file", "last_job", "last_file"),
+    *_required(BigInteger, "record", "last_record", "content"),
+    sqlite_with_rowid=False,
+)
+
+# How many of such a job's games had the key of a game in another job, by what became of them.
+overlaps = Table(
+    "tictac_overlaps",
+    metadata,
+    _key("job", Integer),
+    _key("fate", Text),
+    _key("other", Integer),
+    *_required(BigInteger, "games"),
     sqlite_with_rowid=False,
 )
 

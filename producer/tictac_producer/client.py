@@ -23,6 +23,7 @@ from tictac_db.opening import open_database
 from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
+from tictac_db.results import overlaps
 from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
 from tictac_producer.doctor import Check, examine
@@ -177,6 +178,8 @@ class Client(Queries):
     ) -> list[MoveRecord]:
         """The best tile for each board, in order. If any is rejected it raises; the others stay stored."""
         checked = sourcing.checked_options(options)
+        if checked.key:
+            raise InvalidOption("key", "may skip boards, so it cannot go with a call that answers each")
         if not hasattr(boards, "columns"):
             boards = (formats.as_board(board, checked) for board in boards)
         job = self.submit_records(boards, name=name, wait=True, **options)
@@ -261,7 +264,12 @@ class Client(Queries):
 
     def delete(self, job: SupportsIndex) -> None:
         """Remove a job, its input and its results, even while it runs."""
-        jobs.delete_job(self._database, index(job))
+        for notice in jobs.delete_job(self._database, index(job)):
+            log.warning("%s", notice)
+
+    def overlaps(self, job: SupportsIndex) -> list[str]:
+        """For a job with a `key`: notices of the games that it skipped and replaced, with their jobs."""
+        return overlaps.notices(self._database, self.status(job).job)
 
     def jobs_older_than(self, age: timedelta) -> list[Job]:
         """The jobs that have ended and were created longer ago, oldest first: what retention would delete."""
@@ -329,6 +337,7 @@ class Client(Queries):
         with ExitStack() as stack:
             runner = stack.enter_context(dispatcher.working_on(job)) if wait else None
             judges = bool(runner and self._database.sqlite_file)  # elsewhere, other machines may have workers
+            judges &= not options.key  # keys are compared where a worker stores its chunk
             submission.store(self._settings.chunk_records, dispatcher.notify, report, judges)
             if not wait:
                 dispatcher.warn_if_unheard(job)

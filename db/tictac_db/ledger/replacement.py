@@ -14,6 +14,7 @@ from tictac_db.connection.database import Database
 from tictac_db.ledger import sources
 from tictac_db.ledger.copies import clear_duplicate_marks
 from tictac_db.queue import progress
+from tictac_db.results import overlaps
 from tictac_db.schema import blocks, files, jobs, replacements
 from tictac_db.schema import sources as source_rows
 from tictac_db.sql.bulk import insert_rows
@@ -82,4 +83,6 @@ def _supersede(connection: Connection, job: int) -> None:
     for old_job, numbers in by_job.items():
         sources.remove(connection, old_job, numbers)
         sources.complete_if_nothing_is_left(connection, old_job)
+        for notice in overlaps.release(connection, old_job, besides=[job, *by_job]):
+            log.warning("%s", notice)
     connection.execute(delete(replacements).where(replacements.c.job == job))

@@ -20,6 +20,7 @@ from tictac_db.ledger.sources import Assignment, Growth, Share
 from tictac_db.models import UNREADABLE
 from tictac_db.queue.jobs import revive
 from tictac_db.queue.processes import has_died, this_process
+from tictac_db.results import overlaps
 from tictac_db.schema import ChunkState, jobs
 from tictac_db.schema import sources as source_rows
 from tictac_db.sql.bulk import insert_rows
@@ -90,6 +91,8 @@ class _Planner:
         self.connection, self.request, self.lease = connection, request, lease
         self.options = json.dumps(request.options.given(), sort_keys=True)
         self.copies = find_copies(connection, request.offered)
+        if request.options.key and not request.replace:
+            self._leave_to_the_keys()
         self.being_replaced = replacement.sources_involved(connection)
         self.result = Reservation()
         self.places: dict[int, tuple[int, int]] = {}  # for an index, its job and its number there
@@ -126,6 +129,19 @@ class _Planner:
             if all(job.id != assignment.job for assignment in self.result.assignments):
                 sources.complete_if_nothing_is_left(self.connection, job.id)
         return self.result
+
+    def _leave_to_the_keys(self) -> None:
+        """Of the copies with this `--key`, heed only the newest at a source's path, if it lacks no game."""
+        to_reread = set(self.connection.scalars(overlaps.TO_REREAD))
+        for source, copies in zip(self.request.offered, self.copies, strict=True):
+            keyed = [copy for copy in copies if self._has_this_key(copy)]
+            at_path = [copy for copy in keyed if copy.last.path_digest == source.path_digest]
+            heeded = [copy for copy in at_path[:1] or keyed if to_reread.isdisjoint(copy.jobs)]
+            copies[:] = [copy for copy in copies if copy in heeded or copy not in keyed]
+
+    def _has_this_key(self, copy: Copy) -> bool:
+        key = self.request.options.key
+        return key is not None and json.loads(copy.last.options).get("key", "").lower() == key.lower()
 
     def _known(self) -> list[int]:
         return [index for index, copies in enumerate(self.copies) if copies]
@@ -255,8 +271,9 @@ class _Planner:
         if not first_records:
             return
         # A job is one unit to supersede with, and holds a file once, so such sources join no adopted job.
+        # Nor do those with a key, as the job's number says which record came later.
         if not result.assignments or any(
-            self.copies[i] or not request.offered[i].sha256 for i in first_records
+            request.options.key or self.copies[i] or not request.offered[i].sha256 for i in first_records
         ):
             result.assignments.append(Assignment(self._open_job(), []))
         self._add_sources(result.assignments[-1], first_records)
@@ -295,7 +312,10 @@ class _Planner:
                     "part": earlier.last.part + 1 if earlier else 1,
                     "first_job": earlier.jobs[0] if earlier else None,
                     "first_record": first,
-                    "duplicate": any(copy.is_begun for copy in self._other_copies(index)) or None,
+                    "duplicate": any(
+                        copy.is_begun and not self._has_this_key(copy) for copy in self._other_copies(index)
+                    )
+                    or None,
                 }
             )
             assignment.shares.append(Share(number, index, first))
@@ -318,6 +338,8 @@ class _Planner:
                 elif copy is contained or (is_same_file and self._gives_way(copy)):
                     superseded += [(*self.places[index], part.job, part.number) for part in copy.parts]
                     result.replaced[copy.last.job].append(index)
+                elif self._has_this_key(copy):
+                    continue
                 elif is_same_file:
                     result.duplicated[copy.last.job].append(index)
                 elif index not in self.own_copy:

@@ -14,6 +14,7 @@ from tictac_db.models import BULK, Job, JobState, Totals
 from tictac_db.queue import progress
 from tictac_db.queue.backlog import in_state
 from tictac_db.queue.workers import RATE_WINDOW
+from tictac_db.results import overlaps
 from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
 from tictac_db.sql.expressions import Now, is_if_given, sum_of
 
@@ -35,6 +36,8 @@ _SUMMARY = select(
     _chunks_in(ChunkState.RUNNING).label("running"),
     _chunks_in(ChunkState.PARKED).label("parked"),
     select(replacements.c.job).where(replacements.c.job == jobs.c.id).exists().label("replacing"),
+    overlaps.total(*overlaps.LEFT_OUT).label("skipped_games"),
+    overlaps.total(overlaps.Fate.REPLACED).label("replaced_games"),
 )
 _STATUS = _SUMMARY.where(jobs.c.id == bindparam("job"))
 
@@ -129,11 +132,14 @@ def revive(connection: Connection, job: int, *states: ChunkState) -> None:
     )
 
 
-def delete_job(database: Database, job: int, *, unless_complete: bool = False) -> None:
-    """Remove a job with its input and results. An older copy that it was going to supersede stays."""
+def delete_job(database: Database, job: int, *, unless_complete: bool = False) -> list[str]:
+    """Remove a job with its input and results, and return notices for the user.
+
+    An older copy that it was going to supersede stays.
+    """
     with database.write(exclusive=True) as connection:
         if lock(connection, job).input_complete and unless_complete:
-            return
+            return []
         # Chunks go first. A worker's commit either precedes that, and its rows go next, or finds no claim.
         for table in (
             chunks,
@@ -143,11 +149,14 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             schema.progress,
             replacements,
             schema.searches,
+            schema.keys,
+            schema.overlaps,
         ):
             connection.execute(delete(table).where(table.c.job == job))
         delete_results(connection, job)
         connection.execute(delete(jobs).where(jobs.c.id == job))
         clear_duplicate_marks(connection)
+        return overlaps.release(connection, job)
 
 
 def delete_unbegun(database: Database, token: str) -> None:
@@ -225,6 +234,8 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         reviewed=row.reviews,
         input_complete=row.input_complete,
         idempotency_key=row.idempotency_key,
+        skipped_games=row.skipped_games,
+        replaced_games=row.replaced_games,
     )
 
 

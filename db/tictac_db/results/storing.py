@@ -97,6 +97,11 @@ def read_results(
     )
 
 
+def without(results: Results, places: Batch) -> Results:
+    """The results less all that belongs to some records, whose `file` and `record` are given in order."""
+    return {counter: batch.where(places.find(batch) < 0) for counter, batch in results.items()}
+
+
 def rewrite_numbers(
     connection: Connection, counter: str, job: int, chunk: int, name: str, values: Numbers
 ) -> None:

@@ -108,6 +108,8 @@ def note_empty_review(job: Job) -> None:
 def conclude(client: Client, job: Job, output: Output, strict: bool = False, rejects: bool = True) -> None:
     """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
     print_job(client, job, output)
+    for notice in client.overlaps(job) if job.skipped_games or job.replaced_games else ():
+        say(notice)
     if job.rejects and rejects:
         for reject in client.rejects(job.job, limit=REJECTS_SHOWN):
             say(f"{place(reject.file, reject.line)}: {reject.reason}")
@@ -118,7 +120,7 @@ def conclude(client: Client, job: Job, output: Output, strict: bool = False, rej
         say(f"job {job.job} failed: {job.error}")
     elif job.state == "cancelled":
         say(f"job {job.job} is cancelled; `tictac retry {job.job}` takes it up again")
-    elif job.state == "done" and not job.verdicts + job.moves:
+    elif job.state == "done" and not job.verdicts + job.moves + job.skipped_games:
         say("nothing usable in the input: no game or board was stored")
     elif not (strict and job.rejects):
         return

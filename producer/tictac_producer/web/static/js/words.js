@@ -63,5 +63,5 @@ export const moment = (time) =>
     .replace(/\s/g, "\u00a0");
 
 export const isHalted = (job) => ["failed", "cancelled"].includes(job.state);
-export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves;
+export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves && !job.skipped_games;
 export const isActive = (job) => ["receiving", "queued", "running"].includes(job.state);

@@ -1,0 +1,203 @@
+"""Storing a chunk of a job with `--key`, so that each key has one game: the one that came last.
+
+Records are ordered by job, file and number. A key's row remembers the last record that had the key, even if
+that one was skipped, so the same version wins in whatever order chunks are finished. A row counts only while
+its game is stored, which is checked at each use: whatever else removes records need not know of keys.
+"""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, delete, select, text, update
+
+from tictac.records.batches import Batch
+from tictac_db.connection.database import Database
+from tictac_db.queue import leases, progress
+from tictac_db.queue.jobs import delete_results
+from tictac_db.results import overlaps
+from tictac_db.results.overlaps import Fate
+from tictac_db.results.storing import ChunkRows, Results, read_results, storing, without
+from tictac_db.schema import COUNTERS, chunks, files, jobs, keys, replacements
+from tictac_db.sql.bulk import insert_rows
+
+KEYED = ("verdicts", "moves")  # the kinds of result that have keys
+VALUES_PER_QUERY = 5000
+POLL_SECONDS = 0.05
+
+Place = tuple[int, int, int]  # a job, a file and a record. The greater came later.
+
+_LOCK = "hashtextextended('tictac key ' || :name, 0)"
+_TRY_LOCK = text(f"SELECT pg_try_advisory_xact_lock({_LOCK})")
+# No server timeout interrupts a COPY, so a worker that froze in one would keep all others waiting.
+_EVICT_FROZEN = text(
+    "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) "
+    f"WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = {_LOCK} "
+    "AND datname = current_database() AND usename = current_user AND wait_event = 'ClientRead' "
+    "AND query_start < now() - make_interval(secs => :seconds)"
+)
+
+
+class Identity(NamedTuple):
+    """A record of the chunk that is being stored."""
+
+    file: int
+    record: int
+    key: bytes
+    content: int  # a digest, which tells whether two games with one key differ
+
+
+class Holder(NamedTuple):
+    """A stored game with a key, as a row of `keys`."""
+
+    key: bytes
+    job: int
+    chunk: int
+    file: int
+    record: int
+    content: int
+    last_job: int
+    last_file: int
+    last_record: int
+
+    @property
+    def last(self) -> Place:
+        return self.last_job, self.last_file, self.last_record
+
+    def seen_at(self, place: Place) -> "Holder":
+        return Holder._make(self[:-3] + place)
+
+
+def store(
+    database: Database, claim: leases.Claim, name: str, results: Results, identities: Sequence[Identity]
+) -> Mapping[str, int]:
+    """Commit what is new, take out what that replaces, and mark the chunk done. Raises ClaimLost.
+
+    `name` is the job's `--key`, and `identities` are in the order of the input. Returns the stored counts.
+    """
+    lock = {"name": name.lower(), "seconds": database.lease_seconds}
+    while True:
+        with storing(database, claim) as connection:
+            if database.sqlite_file or connection.scalar(_TRY_LOCK, lock):
+                rows = ChunkRows(claim.job, claim.number, _settle(connection, claim, results, identities))
+                rows.insert(connection)
+                leases.finish(connection, claim, rows.counts, rows.tagged)
+                return rows.counts
+            connection.execute(_EVICT_FROZEN, lock)
+        time.sleep(POLL_SECONDS)
+
+
+def _settle(
+    connection: Connection, claim: leases.Claim, results: Results, identities: Sequence[Identity]
+) -> Results:
+    """Bring the keys and the other chunks up to date, and return the results that this chunk keeps."""
+    wanted = sorted({each.key for each in identities})
+    query = select(*keys.c[Holder._fields])
+    found = [
+        Holder._make(row)
+        for some in _cut(wanted)
+        for row in connection.execute(query.where(keys.c.key.in_(some)))
+    ]
+    contest = _Contest(claim, _still_stored(connection, claim.job, found), _superseded_files(connection))
+    for identity in identities:
+        contest.enter(identity)
+    for some in _cut(sorted({each.key for each in found})):
+        connection.execute(delete(keys).where(keys.c.key.in_(some)))
+    insert_rows(connection, keys, Holder._fields, [each for key in wanted for each in contest.holders[key]])
+    overlaps.add(connection, contest.fates)
+    left_out = contest.losers.pop((claim.job, claim.number), [])
+    for (job, chunk), losers in contest.losers.items():
+        _take_out(connection, job, chunk, _places(sorted(losers)))
+    return without(results, _places(sorted(left_out)))
+
+
+class _Contest:
+    """Decides, record by record, which game each key keeps.
+
+    A key has one holder, or a second while a job that supersedes the first one's file is under way.
+    """
+
+    def __init__(
+        self, claim: leases.Claim, stored: Iterable[Holder], superseded: Mapping[tuple[int, int], int]
+    ) -> None:
+        self._job, self._chunk, self._superseded = claim.job, claim.number, superseded
+        self.holders: dict[bytes, list[Holder]] = defaultdict(list)
+        for holder in stored:
+            self.holders[holder.key].append(holder)
+        self.losers: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)  # by job and chunk
+        self.fates: Counter[tuple[int, Fate, int]] = Counter()
+
+    def enter(self, new: Identity) -> None:
+        job, holders = self._job, self.holders[new.key]
+        place = job, new.file, new.record
+        # A file that this job supersedes stays whole until the job is done, and then goes.
+        rivals = [each for each in holders if self._superseded.get((each.job, each.file)) != job]
+        if latest := max(rivals, key=lambda each: each.last, default=None):
+            is_same = latest.content == new.content
+            will_stay = (latest.job, latest.file) not in self._superseded
+            if place < latest.last or (is_same and will_stay):
+                holders[holders.index(latest)] = latest.seen_at(max(place, latest.last))
+                self.losers[job, self._chunk].append((new.file, new.record))
+                self.fates[job, Fate.SKIPPED if is_same else Fate.OUTDATED, latest.job] += 1
+                return
+        for rival in rivals:
+            holders.remove(rival)
+            self.losers[rival.job, rival.chunk].append((rival.file, rival.record))
+            self.fates[rival.job, Fate.OUTDATED, job] += 1
+            if rival.job != job:
+                self.fates[job, Fate.REPLACED, rival.job] += 1
+        holders.append(Holder(new.key, job, self._chunk, new.file, new.record, new.content, *place))
+
+
+def _still_stored(connection: Connection, own_job: int, found: Collection[Holder]) -> list[Holder]:
+    """Those whose games are still there. Their jobs are locked, and this one, so that they stay there."""
+    existing: set[int] = set()
+    involved = {own_job, *(job for each in found for job in (each.job, each.last_job))}
+    for some in _cut(sorted(involved, reverse=True)):
+        # Jobs before their chunks, as `cancel`, `delete` and reviews lock them.
+        query = select(jobs.c.id).where(jobs.c.id.in_(some)).order_by(jobs.c.id.desc())
+        existing.update(connection.scalars(query.with_for_update(key_share=True)))
+    by_chunk: dict[tuple[int, int], list[Holder]] = defaultdict(list)
+    for each in found:
+        holder = each if each.last_job in existing else each.seen_at((each.job, each.file, each.record))
+        by_chunk[each.job, each.chunk].append(holder)
+    kept: list[Holder] = []
+    for (job, chunk), holders in by_chunk.items():
+        places = _places([(each.file, each.record) for each in holders])
+        for counter in KEYED:
+            stored = read_results(connection, counter, job, chunk, ["file", "record"])
+            kept += compress(holders, stored.find(places) >= 0)
+    return kept
+
+
+def _superseded_files(connection: Connection) -> dict[tuple[int, int], int]:
+    """For the job and number of each file that is going to be superseded, the last job that is to do it."""
+    query = select(files.c.job, files.c.number, replacements.c.job).where(
+        files.c.job == replacements.c.old_job, files.c.source == replacements.c.old_source
+    )
+    return {(job, file): by for job, file, by in connection.execute(query.order_by(replacements.c.job))}
+
+
+def _take_out(connection: Connection, job: int, chunk: int, places: Batch) -> None:
+    """Write a done chunk anew without some records, and so without their tallies, reviews and mistakes."""
+    before = {counter: read_results(connection, counter, job, chunk) for counter in COUNTERS}
+    rows = ChunkRows(job, chunk, without(before, places))
+    delete_results(connection, job, chunk)
+    rows.insert(connection)
+    connection.execute(
+        update(chunks).where(chunks.c.job == job, chunks.c.number == chunk).values(rows.counts)
+    )
+    connection.execute(update(jobs).where(jobs.c.id == job).values(rewrites=jobs.c.rewrites + 1))
+    change = {counter: count - before[counter].count for counter, count in rows.counts.items()}
+    progress.add(connection, job, progress.NO_WORKER, change)
+
+
+def _places(pairs: Sequence[tuple[int, int]]) -> Batch:
+    return Batch(zip(("file", "record"), np.array(pairs, np.int64).reshape(-1, 2).T, strict=True))
+
+
+def _cut(values: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))
