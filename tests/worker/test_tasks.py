@@ -14,7 +14,7 @@ GAME = {"size": 3, "moves": [1, 4, 2, 5, 3]}
 BOARDS = [[[3 * (cell == row * 7 + col) for col in range(7)] for row in range(7)] for cell in (0, 24)]
 
 NEW_TASK = """
-from tictac_db import claims
+from tictac_db.queue import leases
 from tictac_db.results.storing import storing
 
 
@@ -25,7 +25,7 @@ def compute(claim, payload, options, stop, cache):
 def store(database, claim, word):
     with storing(database, claim) as connection:
         connection.exec_driver_sql(f"INSERT INTO shouted VALUES ('{word}')")
-        claims.finish(connection, claim, {}, tagged=False)
+        leases.finish(connection, claim, {}, tagged=False)
     return {}
 """
 
