@@ -21,17 +21,17 @@ from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.formats import arrow_tables as _arrow_tables
-    from tictac.formats import registry as _registry
-    from tictac.formats import values as _values
     from tictac.formats.notation import aliases as _names
     from tictac.formats.notation import tiles as _tiles
-    from tictac.formats.registry import LAYOUTS
+    from tictac.formats.sniff import registry as _registry
+    from tictac.formats.sniff import values as _values
+    from tictac.formats.sniff.registry import LAYOUTS
 else:  # under their own names, these would hide the modules from those that import them
     _arrow_tables = lazy("tictac.formats.arrow_tables")
     _names = lazy("tictac.formats.notation.aliases")
-    _registry = lazy("tictac.formats.registry")
+    _registry = lazy("tictac.formats.sniff.registry")
     _tiles = lazy("tictac.formats.notation.tiles")
-    _values = lazy("tictac.formats.values")
+    _values = lazy("tictac.formats.sniff.values")
 
 __all__ = [
     "LAYOUTS",

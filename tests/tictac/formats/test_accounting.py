@@ -10,7 +10,7 @@ import pytest
 from tests.tictac.formats.support import records_of, summary
 from tests.tictac.formats.writers import SIZE, WRITERS, gomoku_game, tiles, written
 from tictac.formats import text as text_module
-from tictac.formats.registry import LAYOUTS
+from tictac.formats.sniff.registry import LAYOUTS
 from tictac.options import Options
 from tictac_producer.files.unpacking import read_source
 

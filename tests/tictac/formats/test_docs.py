@@ -7,8 +7,8 @@ from types import ModuleType
 import pytest
 
 from tests.tictac.formats.support import read, summary
-from tictac.formats import registry
-from tictac.formats.registry import LAYOUTS
+from tictac.formats.sniff import registry
+from tictac.formats.sniff.registry import LAYOUTS
 
 ROOT = Path(__file__).parents[3]
 PAGE = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")

@@ -1,1 +1,1 @@
-"""One module for each format, with `LAYOUTS`, `sniff` and `read`, as `tictac.formats.registry` describes."""
+"""One module for each format, with `LAYOUTS`, `sniff` and `read`, as `tictac.formats.sniff.registry` describes."""

@@ -20,7 +20,7 @@ from tictac.formats.notation.loose_json import COMMENT, GAP, STRING
 from tictac.formats.notation.tokens import looks_like_game
 from tictac.formats.readers import objects
 from tictac.formats.readers.move_logs import Log, Row
-from tictac.formats.sniff.samples import SAMPLE_ROWS
+from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
 from tictac.formats.text import (
     BLOCK_BYTES,
     MAX_DEPTH,

@@ -40,9 +40,9 @@ from tictac.formats.notation.tokens import (
 )
 from tictac.formats.readers.plain import variant_named
 from tictac.formats.sniff import clean_text
+from tictac.formats.sniff.columns.planning import COLUMN_ADVICE
 from tictac.formats.sniff.conventions import trial
 from tictac.formats.sniff.evidence import COMPLETE, LEGAL, Play, are_proven, as_play, most, nearly_all, weight
-from tictac.formats.sniff.planning import COLUMN_ADVICE
 from tictac.formats.text import Line, Text, lines_of
 from tictac.judging.single import check_game
 from tictac.options import Options

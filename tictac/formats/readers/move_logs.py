@@ -17,11 +17,11 @@ from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import FAULT, GAME_KINDS, Fields, Interpreter, Plan, flattened
 from tictac.formats.notation.moves import from_places, row_and_col, try_moves
 from tictac.formats.notation.tokens import as_text, is_index, is_padding, plain_characters, whole
-from tictac.formats.sniff.attempts import check_attempts
+from tictac.formats.sniff.columns.attempts import check_attempts
+from tictac.formats.sniff.columns.planning import plan_by_content, plan_by_names, size_roles
+from tictac.formats.sniff.columns.samples import Sample
 from tictac.formats.sniff.conventions import trial
 from tictac.formats.sniff.evidence import COMPLETE, LEGAL, most, nearly_all
-from tictac.formats.sniff.planning import plan_by_content, plan_by_names, size_roles
-from tictac.formats.sniff.samples import Sample
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 

@@ -15,11 +15,11 @@ from tictac.formats.notation.moves import each_move, try_moves
 from tictac.formats.notation.tiles import STANDARD, symbol
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers.move_logs import Log, Row, plan_or_log, read_log
-from tictac.formats.sniff.attempts import check_attempts
+from tictac.formats.sniff.columns.attempts import check_attempts
+from tictac.formats.sniff.columns.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
+from tictac.formats.sniff.columns.samples import SAMPLE_ROWS, Sample
 from tictac.formats.sniff.conventions import BOARD_OPTIONS
 from tictac.formats.sniff.evidence import JUDGED_GAMES, most
-from tictac.formats.sniff.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
-from tictac.formats.sniff.samples import SAMPLE_ROWS, Sample
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 

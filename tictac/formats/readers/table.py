@@ -31,8 +31,8 @@ from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tiles import MARKS, OTHER_SYMBOLS, STANDARD, symbol
 from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_game, tokens_of, whole
 from tictac.formats.readers.move_logs import Log, Row, plan_or_log, read_log
+from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.sniff.evidence import most
-from tictac.formats.sniff.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.text import Line, Text, lines_of
 from tictac.options import Options
 

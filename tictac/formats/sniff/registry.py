@@ -4,18 +4,8 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from tictac.formats.items import BrokenInput, Fit, Item
-from tictac.formats.readers import (
-    cells,
-    gomocup,
-    grid,
-    json_values,
-    lines,
-    pgn,
-    rif,
-    sgf,
-    stream,
-    table,
-)
+from tictac.formats.readers import gomocup, grid, json_values, lines, pgn, rif, sgf, stream, table
+from tictac.formats.sniff.layouts import cells
 from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
 from tictac.options import Options

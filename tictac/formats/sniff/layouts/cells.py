@@ -11,8 +11,8 @@ from tictac.formats.notation.delimited import Cells, likely_delimiter, rows_of
 from tictac.formats.notation.tiles import may_be_tiles
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers import table
-from tictac.formats.sniff.planning import plan_of_boards
-from tictac.formats.sniff.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from tictac.formats.sniff.columns.planning import plan_of_boards
+from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
 from tictac.formats.text import Text
 from tictac.options import Options
 

@@ -26,10 +26,10 @@ from tictac.formats.notation.tiles import (
     symbol,
 )
 from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
-from tictac.formats.sniff.cell_columns import find_cells, find_one_hot
+from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
+from tictac.formats.sniff.columns.samples import Sample
 from tictac.formats.sniff.conventions import trial
 from tictac.formats.sniff.evidence import are_proven, most, nearly_all
-from tictac.formats.sniff.samples import Sample
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
 Turns = list[tuple[int, ...]]  # a game's moves, or one side's

@@ -13,8 +13,8 @@ from tictac.formats.notation.boards import is_board
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.readers.move_logs import Row
 from tictac.formats.readers.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
+from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
 from tictac.formats.sniff.conventions import infer
-from tictac.formats.sniff.samples import SAMPLE_ROWS
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.judging.single import check_game
