@@ -34,8 +34,8 @@ from tests.tictac.formats import test_scanners as scanned
 from tests.tictac.formats.support import batched, parts_of, read
 from tests.tictac.formats.writers import WRITERS, gomoku_game, written
 from tictac import InvalidRecord
-from tictac.formats import parse_board
 from tictac.formats.sniff.registry import FORMATS, LAYOUTS, choose
+from tictac.formats.sniff.values import parse_board
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac_worker import computing

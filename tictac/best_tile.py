@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tictac.chunks.segments import BoardState
 from tictac.engine import answer
 from tictac.engine.answer import Answer
+from tictac.engine.board_state import BoardState
 from tictac.engine.stopping import Stop
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
-    from tictac import formats
+    from tictac.formats.sniff import values
 else:
-    formats = lazy("tictac.formats")
+    values = lazy("tictac.formats.sniff.values")
 
 
 def best_move(
@@ -58,7 +58,7 @@ def state_of(board: Any, size: int | None = None, tiles: str | None = None, **gi
     """The engine's arguments. Rows of numbers pass as they are, for the engine to check."""
     if tiles is None and not _is_spelled(board):
         return BoardState(board, **given)
-    return formats.parse_board(board, Options(size=size, tiles=tiles, **given))
+    return values.parse_board(board, Options(size=size, tiles=tiles, **given))
 
 
 def _is_spelled(board: Any) -> bool:

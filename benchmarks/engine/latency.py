@@ -9,9 +9,9 @@ import random
 import time
 
 from tictac import Status, best_move
-from tictac.chunks.segments import BoardState
 from tictac.engine import warm_up
 from tictac.engine.board import BLANK, play
+from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds
 
 LINE_KINDS = [(3, 3), (4, 4), (5, 4), (5, 5), (6, 4), (6, 5), (7, 5), (9, 5), (15, 5)]

@@ -34,13 +34,13 @@ from tictac_producer.submit.dispatcher import Dispatcher
 from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
-    from tictac import formats
+    from tictac.formats.sniff import values
     from tictac_producer.files import sources as sourcing
     from tictac_producer.submit import keyed_streams, reviewing
     from tictac_producer.submit import submission as submissions
     from tictac_worker import main
 else:
-    formats = lazy("tictac.formats")
+    values = lazy("tictac.formats.sniff.values")
     keyed_streams = lazy("tictac_producer.submit.keyed_streams")
     reviewing = lazy("tictac_producer.submit.reviewing")
     sourcing = lazy("tictac_producer.files.sources")
@@ -163,7 +163,7 @@ class Client(Queries):
         """
         checked = sourcing.checked_options(options)
         source = sourcing.Source(
-            storable(name), records=formats.sniff_values(records, checked, storable(name))
+            storable(name), records=values.sniff_values(records, checked, storable(name))
         )
         return self._submit([source], name, checked, wait, on_progress)
 
@@ -181,7 +181,7 @@ class Client(Queries):
         if checked.key:
             raise InvalidOption("key", "may skip boards, so it cannot go with a call that answers each")
         if not hasattr(boards, "columns"):
-            boards = (formats.as_board(board, checked) for board in boards)
+            boards = (values.as_board(board, checked) for board in boards)
         job = self.submit_records(boards, name=name, wait=True, **options)
         if job.state != JobState.DONE:
             raise JobFailed(f"job {job.job} ended {job.state}: {job.error or 'not every board is answered'}")

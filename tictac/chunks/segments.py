@@ -2,35 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-
-class BoardState(NamedTuple):
-    """The arguments of `best_move` as the input gave them. The worker checks them."""
-
-    board: Sequence[Sequence[int]]
-    player: str | None = None
-    k: int | None = None
-    rules: str | None = None
-    strategy: str | None = None
-    nodes: int | None = None
-    seed: int | None = None
-    variant: str | None = None
-
-
-class Labels(NamedTuple):
-    """What a record says of its game."""
-
-    altair_name: str | None = None
-    ezio_name: str | None = None
-    claimed: str | None = None  # Altair, Ezio or Stale
-
-
-class Fault(NamedTuple):
-    """Why a record, or a whole file, is a reject."""
-
-    code: str
-    reason: str
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """How long the engine may take, for cutting chunks. The estimates err on the slow side and never raise."""
 
-from tictac.chunks.segments import BoardState
+from tictac.engine.board_state import BoardState
 from tictac.engine.budget import GRADING_BUDGETS, Budget
 from tictac.engine.tiles import BLANK, SPENT_O, SPENT_X
 from tictac.options import MAX_NODES

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tictac.chunks.segments import BoardState, Fault, Labels, Part
-from tictac.formats.entries import Entry, entry_reader
-from tictac.formats.sniff.evidence import Play
+from tictac.chunks.segments import Part
+from tictac.engine.board_state import BoardState
+from tictac.formats.entries import Entry, Fault, entry_reader
+from tictac.formats.items import Labels
+from tictac.formats.plays import Play
 from tictac.judging.batch import in_order, judge_legal
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, offsets_of, ranges

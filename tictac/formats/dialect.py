@@ -1,12 +1,153 @@
-"""The dialect: all that was found out about a file, so that its records can be read without guessing."""
+"""The dialect: all that sniffing found out about a file, so that its records can be read without guessing.
+
+A `Dialect` names the reader that turns text into records as they are written. Its `Conventions` then give
+those records their meaning.
+"""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from tictac.formats.sniff.conventions import Conventions
+from tictac.engine.board import Board as Position
+from tictac.engine.board_state import BOARD_OPTIONS, BoardState
+from tictac.errors import InvalidRecord, TictacError
+from tictac.formats.items import Board, BrokenInput, Game, Labels, Moves
+from tictac.formats.notation import tiles
+from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
+from tictac.formats.notation.moves import one_number, sectors_of
+from tictac.formats.notation.result_words import SCORES
+from tictac.formats.plays import Play, size_if_full
+from tictac.options import Options
+from tictac.rules import Player, Status
+
+_REVERSED = {
+    one + mark: other + mark
+    for codes in (SCORES, BY_OTHER_WORD)
+    for one, other in (codes, codes[::-1])
+    for mark in ("", SWAPPED)
+}
+
+LETTER_I = 9
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What holds for a whole file though no record says it, such as whether sectors count from 0.
+
+    The options state it, or else `tictac.formats.sniff.conventions.infer` finds it in a sample.
+    """
+
+    given: dict[str, Any]  # the options that bear on a record
+    spelling: str | None = None  # such as "digits" or "pairs" (see `spelled`); None for plain sectors
+    size: int | None = None
+    base: int = 1
+    pair_base: int | None = None  # for rows and columns; None where it is in doubt
+    claims: dict[str, str] = field(default_factory=dict)  # what a code for the winner means
+    tiles: dict[str, int] | None = None  # the file's own symbols for X, O and blank
+    players: dict[str, int] | None = None  # the tile of each number or colour that names a player
+    # Each `Seating`, as a list, under which the side that usually moves second began
+    o_begins: list[list[Any]] = field(default_factory=list)
+    # Each under which `1-0`, and words for a side that the names' fields do not use, mean the other side
+    reversed_results: list[list[Any]] = field(default_factory=list)
+
+    def game(self, game: Game) -> Play:
+        """The game in sectors, which count from `base`. Raises InvalidRecord."""
+        size, (numbers, form, _) = self.spelled(game)
+        if not numbers:
+            if not all(self.labels(game) or Labels()):  # with both names and a result, it was a forfeit
+                raise InvalidRecord("no_moves", "the record has no moves")
+            form = "sectors"
+        if form == "broken pairs":
+            raise InvalidRecord("missing_move", "the moves are not all pairs of a row and a column")
+        if size is None:
+            raise InvalidRecord("needs_size", "the field's size is neither stated nor proven; give --size")
+        if form in ("pairs", "squares"):
+            if (base := 1 if form == "squares" else self.pair_base) is None:
+                raise needs_base("rows and columns")
+            numbers = sectors_of(numbers, size, base)
+        if form != "sectors" and not self.base:
+            numbers = [number - 1 for number in numbers]
+        k = self.given.get("k") if game.k is None else game.k
+        return Play(size, tuple(numbers), k, self.given.get("variant") or game.variant)
+
+    def labels(self, game: Game) -> Labels | None:
+        """The names by order of play, and the claimed verdict."""
+        labels = self.seated(game).labels
+        if labels and labels.claimed and labels.claimed not in RESULTS:
+            labels = labels._replace(
+                claimed=USUAL_MEANINGS.get(labels.claimed) or self.claims.get(labels.claimed)
+            )
+        return labels if labels and any(labels) else None
+
+    def seated(self, game: Game) -> Game:
+        """The game with the player who began named first. Its result may still be a code."""
+        if not game.labels or not (self.o_begins or self.reversed_results):
+            return game
+        seating, (first, second, code) = list(game.seating or ()), game.labels
+        o_began = seating in self.o_begins
+        if code and code not in RESULTS:
+            code = _REVERSED.get(code, code) if seating in self.reversed_results else code
+            if o_began:
+                code = code.removesuffix(SWAPPED) if code.endswith(SWAPPED) else code + SWAPPED
+        return game._replace(labels=Labels(second, first, code) if o_began else Labels(first, second, code))
+
+    def board(self, board: Board) -> BoardState:
+        """The board in the usual tiles, with its own options before those given. Raises InvalidRecord."""
+        values = {name: board.given.get(name, self.given.get(name)) for name in BOARD_OPTIONS}
+        state = BoardState(tiles.translate(board.rows, self.tiles), **values)
+        if "player" in board.given:
+            player = tiles.side_of(board.given["player"], self.players or self.tiles)
+            return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
+        if "first" in board.given and not state.player:
+            marks = Counter(tile for row in state.board for tile in row)
+            if marks[3] + marks[30] == marks[5] + marks[50]:
+                return state._replace(player=board.given["first"])
+        return state
+
+    def spelled(self, game: Game) -> tuple[int | None, Moves]:
+        """A game's size and moves, once the file's habit of spelling is undone."""
+        size, (numbers, form, _), spelling = game.size, game.moves, self.spelling
+        if form == "digits":
+            numbers, form = numbers if spelling == "digits" else [one_number(game.moves)], "sectors"
+        elif form == "pairs" and spelling == "decimal commas" and not any(numbers[1::2]):
+            numbers, form = numbers[0::2], "sectors"
+        while form == "sectors" and numbers and numbers[-1] in (-1, 0 if spelling == "zeros" else -1):
+            numbers = numbers[:-1]
+        if form == "squares" and spelling == "no i":
+            numbers = numbers.copy()
+            numbers[1::2] = [0 if col == LETTER_I else col - (col > LETTER_I) for col in numbers[1::2]]
+        elif form == "sectors" and spelling == "two digits":
+            numbers, form = [digit for number in numbers for digit in divmod(number, 10)], "pairs"
+        elif form == "sectors" and spelling == "pairs":
+            form = "pairs" if len(numbers) == 2 else "broken pairs"
+        elif form == "sectors" and size is None and numbers:
+            if spelling == "sized":
+                size, numbers = numbers[0], numbers[1:]
+            elif "size" not in self.given:
+                size = size_if_full(numbers)
+        return self.size if size is None else size, Moves(numbers, form)
+
+
+def stated_conventions(options: Options) -> Conventions:
+    """The conventions of a file that shows nothing beyond what the options state."""
+    given = {
+        name: value for name in (*BOARD_OPTIONS, "size") if (value := getattr(options, name)) is not None
+    }
+    return Conventions(given, None, options.size, 1 if options.base is None else options.base, options.base)
+
+
+def needs_base(what: str) -> BrokenInput:
+    return BrokenInput("needs_base", f"{what} may count from 0 or from 1; give --base 0 or --base 1")
+
+
+def _is_over(state: BoardState) -> bool:
+    try:
+        return Position.read(state.board, state.k, state.rules, state.variant).result()[0] is not Status.MOVE
+    except TictacError:
+        return False
 
 
 @dataclass(frozen=True)

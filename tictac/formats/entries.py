@@ -5,12 +5,23 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from tictac.chunks.segments import BoardState, Fault, Labels, Segment
+from tictac.chunks.segments import Segment
+from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats.dialect import Dialect
-from tictac.formats.items import UNCOMPUTED, UNDECODED, Bad, Board, Game, ReadRecord, Record, Skip, storable
-from tictac.formats.sniff.conventions import Conventions
-from tictac.formats.sniff.evidence import Play
+from tictac.formats.dialect import Conventions, Dialect
+from tictac.formats.items import (
+    UNCOMPUTED,
+    UNDECODED,
+    Bad,
+    Board,
+    Game,
+    Labels,
+    ReadRecord,
+    Record,
+    Skip,
+    storable,
+)
+from tictac.formats.plays import Play
 from tictac.judging.single import check_game, usual_k
 from tictac.options import Options
 from tictac.rules import Variant
@@ -20,6 +31,15 @@ from tictac.runtime.lazy import lazy
 ENTRIES = '{"reader": "entries"}'
 
 _QUOTED_UNDECODED = repr(UNDECODED)[1:-1]
+
+
+class Fault(NamedTuple):
+    """Why a record, or a whole file, is a reject."""
+
+    code: str
+    reason: str
+
+
 _NO_RECORD = Fault("no_records", "the text here is neither a game nor a board")
 
 

@@ -7,8 +7,16 @@ A record is still as it was written: its file's `Conventions` supply what only t
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tictac.chunks.segments import Labels, Segment
+from tictac.chunks.segments import Segment
 from tictac.errors import InvalidRecord
+
+
+class Labels(NamedTuple):
+    """What a record says of its game."""
+
+    altair_name: str | None = None
+    ezio_name: str | None = None
+    claimed: str | None = None  # Altair, Ezio or Stale
 
 
 class Moves(NamedTuple):

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from tictac.chunks.segments import Segment
-from tictac.formats.dialect import Dialect
+from tictac.formats.dialect import Conventions, Dialect
 from tictac.formats.entries import ENTRIES, entry_of, record_reader
 from tictac.formats.items import Bad, Block, BrokenInput, Item, ReadRecord, Record, Skip
-from tictac.formats.sniff.conventions import Conventions
 from tictac.formats.text import BLOCK_BYTES
 from tictac.options import Options
 

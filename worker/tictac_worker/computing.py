@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tictac.analysis.matching import reviewed
-from tictac.chunks.segments import BoardState, Fault, Part
+from tictac.chunks.segments import Part
 from tictac.engine.answer import best_move
+from tictac.engine.board_state import BoardState
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, board_seconds
 from tictac.engine.stopping import Stop
 from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.formats.batching import fault_columns, read_batches
+from tictac.formats.entries import Fault
 from tictac.judging.batch import in_order
 from tictac.options import Options, check_range
 from tictac.records import MOVES

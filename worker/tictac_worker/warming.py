@@ -3,8 +3,8 @@
 import signal
 
 from tictac.engine import warm_up as warm_up_engine
-from tictac.formats import settle, sniff_text
 from tictac.formats.batching import read_batches
+from tictac.formats.sniff import settle, sniff_text
 from tictac.formats.text import Text
 from tictac.options import Options
 

@@ -11,12 +11,13 @@ from typing import Any
 import zstandard
 
 from tictac.chunks.codec import pack
-from tictac.chunks.segments import BoardState, Fault, Labels, Part, Segment
-from tictac.formats.dialect import Dialect
-from tictac.formats.entries import ENTRIES, Entry, read_entries
+from tictac.chunks.segments import Part, Segment
+from tictac.engine.board_state import BoardState
+from tictac.formats.dialect import Conventions, Dialect
+from tictac.formats.entries import ENTRIES, Entry, Fault, read_entries
+from tictac.formats.items import Labels
 from tictac.formats.notation import aliases
 from tictac.formats.notation.labels import USUAL_MEANINGS, labels_of
-from tictac.formats.sniff.conventions import Conventions
 from tictac.rules import Verdict
 
 _BOARD_FIELDS = ("board", "player", "k", "rules", "strategy", "nodes", "seed", "variant")

@@ -5,12 +5,12 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from tictac.chunks.segments import BoardState
 from tictac.engine.board import Board
+from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats import InputFile
 from tictac.formats.batching import read_batches
 from tictac.formats.entries import ENTRIES
+from tictac.formats.items import InputFile
 from tictac.options import advised_option
 from tictac.records import Record, about, added
 from tictac.rules import Variant

@@ -7,10 +7,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from tictac.chunks.segments import BoardState, Part
+from tictac.chunks.segments import Part
+from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats import InputFile, parse_board
 from tictac.formats.batching import WORTH_COMPILING, read_batches
+from tictac.formats.items import InputFile
+from tictac.formats.sniff.values import parse_board
 from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch

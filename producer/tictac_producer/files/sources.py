@@ -13,7 +13,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tictac.formats import BrokenInput, InputFile, Sniffed, settle
+from tictac.formats.items import BrokenInput, InputFile
+from tictac.formats.sniff import Sniffed, settle
 from tictac.options import Options
 from tictac_db.models import UNREADABLE
 from tictac_producer.errors import InputError

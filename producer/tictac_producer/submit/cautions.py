@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from tictac.formats import Caution, InputFile
+from tictac.formats.items import Caution, InputFile
 
 log = logging.getLogger("tictac")
 

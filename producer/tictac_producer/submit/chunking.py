@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 
-from tictac.chunks.segments import BoardState, Part, Segment
+from tictac.chunks.segments import Part, Segment
+from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds, review_seconds
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, read_entries
-from tictac.formats.sniff.evidence import Play
+from tictac.formats.plays import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_db.models import BULK, INTERACTIVE

@@ -7,8 +7,8 @@ from io import RawIOBase
 from itertools import chain, islice
 from typing import BinaryIO, cast
 
-from tictac.chunks.segments import Fault, Segment
-from tictac.formats.entries import Entry, read_entries
+from tictac.chunks.segments import Segment
+from tictac.formats.entries import Entry, Fault, read_entries
 from tictac.options import Options
 from tictac_db.ledger.reservation import Prefix
 from tictac_db.ledger.sources import Growth

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tictac.chunks.codec import pack
 from tictac.chunks.segments import Part, Segment
-from tictac.formats import InputFile
+from tictac.formats.items import InputFile
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import with_retries

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from tests.tictac.formats.support import read, summary
-from tictac.formats import Caution
+from tictac.formats.items import Caution
 from tictac.options import Options
 from tictac_producer.files.unpacking import read_source
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tictac import InvalidOption, InvalidRecord, TictacError, Variant
-from tictac.chunks.segments import BoardState
 from tictac.engine.answer import Answer, best_move
+from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds, review_seconds
 
 EMPTY = [[0] * 3] * 3

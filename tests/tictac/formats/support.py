@@ -9,13 +9,15 @@ import pytest
 
 from tests.support.naive import naive_judge
 from tictac import best_move, judge
-from tictac.chunks.segments import BoardState, Segment
-from tictac.formats import Caution, settle, sniff_values
+from tictac.chunks.segments import Segment
+from tictac.engine.board_state import BoardState
 from tictac.formats.batching import read_batches
-from tictac.formats.dialect import Dialect
+from tictac.formats.dialect import Conventions, Dialect
 from tictac.formats.entries import read_entries
-from tictac.formats.sniff.conventions import Conventions
-from tictac.formats.sniff.evidence import Play
+from tictac.formats.items import Caution
+from tictac.formats.plays import Play
+from tictac.formats.sniff import settle
+from tictac.formats.sniff.values import sniff_values
 from tictac.options import Options
 from tictac_producer.files.unpacking import read_source
 

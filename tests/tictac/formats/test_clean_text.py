@@ -1,6 +1,6 @@
 import pytest
 
-from tictac.formats.sniff.clean_text import has_game_on_each_line
+from tictac.formats.readers.plain import has_game_on_each_line
 
 
 @pytest.mark.parametrize("copies", [2, 20_000])

@@ -9,7 +9,7 @@ from tests.tictac.formats.support import cautions, random_game, read, summary
 from tests.tictac.formats.test_kinds import BOARD, A, B, C, move_rows
 from tests.tictac.formats.writers import SIZE, gomoku_game, numbers, squares
 from tictac import InvalidOption, best_move
-from tictac.formats import check_options
+from tictac.formats.sniff import check_options
 from tictac.options import Options
 
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from tests.tictac.formats.support import summary, values_read
 from tictac import InvalidOption, InvalidRecord, best_move
-from tictac.formats import check_options, parse_board
+from tictac.formats.sniff import check_options
+from tictac.formats.sniff.values import parse_board
 from tictac.options import Options
 
 BOARD = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]

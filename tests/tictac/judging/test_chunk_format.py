@@ -2,9 +2,10 @@ import pytest
 import zstandard
 
 from tictac.chunks.codec import UnknownChunkVersion, pack, unpack
-from tictac.chunks.segments import BoardState, Fault, Segment
-from tictac.formats.entries import Entry, read_entries
-from tictac.formats.sniff.evidence import Play
+from tictac.chunks.segments import Segment
+from tictac.engine.board_state import BoardState
+from tictac.formats.entries import Entry, Fault, read_entries
+from tictac.formats.plays import Play
 from tictac_db.migrations.old_chunks import converted
 
 PARTS = [

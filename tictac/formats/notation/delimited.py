@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from tictac.formats.items import BLANK, COMMENT, Bad, BrokenInput, Skip
 from tictac.formats.notation.tokens import is_rule, plain_characters
-from tictac.formats.sniff.evidence import most
 from tictac.formats.text import OVERLONG, Line, too_long
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -22,12 +21,6 @@ class Cells(NamedTuple):
     line: int
     cells: list[str]
     extent: int = 1
-
-
-def likely_delimiter(lines: list[str]) -> str:
-    """The first that most lines have outside quotes; a space if none."""
-    bare = [re.sub(r'"[^"]*"', "", line[:5000]) for line in lines if line.strip()]
-    return next((mark for mark in DELIMITERS if most(mark in line for line in bare)), " ")
 
 
 def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from tictac.engine.board_state import BOARD_OPTIONS
 from tictac.errors import InvalidRecord
 from tictac.formats.items import LEFT_OUT, Board, Game, Moves, Skip
 from tictac.formats.notation import aliases, boards, labels
 from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
 from tictac.formats.notation.tiles import symbol
 from tictac.formats.notation.tokens import as_text, is_padding, parse_size, square_size, whole
-from tictac.formats.sniff.conventions import BOARD_OPTIONS
 from tictac.options import Options
 
 Fields = Mapping[str, Any]
@@ -231,3 +231,9 @@ def _hot_tile(x: object, o: object) -> str:
     if not (tile := {("1", "0"): "<x>", ("0", "1"): "<o>", ("0", "0"): "<>"}.get(flags)):  # type: ignore[arg-type]
         raise InvalidRecord("unknown_tile", f"a cell's flags for X and O are {' and '.join(flags)}")
     return tile
+
+
+class Row(NamedTuple):
+    line: int
+    fields: Fields
+    extent: int = 1

@@ -6,9 +6,8 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
-from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Seating, shown, storable
+from tictac.formats.items import Labels, Seating, shown, storable
 from tictac.formats.notation import aliases
 from tictac.formats.notation.result_words import (
     COLOURS,
@@ -68,6 +67,8 @@ _DENIED = re.compile(
     r"|[a-z]++(?:[-_ ]rules?)?(?:[-_ :=(\"']++(?:false|off|disabled)|[\"']? ?[:=(] ?[\"']?(?:no|none|0)"
     r"(?![-_ ]?[a-z\d]))(?![a-z]))"
 )
+
+RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)
 
 
 def side_of(text: str, seats: Sequence[str] = ()) -> str | None:

@@ -3,24 +3,23 @@
 import re
 from collections.abc import Iterable
 from itertools import dropwhile, groupby, islice
-from statistics import median_high
 from typing import NamedTuple
 
 from tictac.formats.items import BLANK, COMMENT, TITLE, Bad, Skip, shown
 from tictac.formats.notation import tokens as spelling
 from tictac.formats.notation.moves import has_empty_cell, missing_move, try_moves
-from tictac.formats.notation.r_vectors import has_ranges, without_range, without_vectors
-from tictac.formats.sniff.evidence import most
-from tictac.formats.text import OVERLONG, Line, Text, too_long
+from tictac.formats.notation.r_vectors import without_range, without_vectors
+from tictac.formats.text import OVERLONG, Line, too_long
 
-_MOST_TITLES = 50
 _MOST_PIECES = 3000  # of one line; the longest game has 400 moves of three pieces
 _NAMED = re.compile(
     r"(?i)(?:^|\b(?:size|n) ?[:=] ?(\d++)[ ,;]*+)moves ?[:=]|^(?:board |field )?(?:size|n) ?[:=]"
 )
-_RULES = re.compile(r"[ \t,;](?:k=(\d{1,9}))?(?:(?<=\d)[ \t,;])?(?:variant=([\w-]{1,40}))?(?<=\w)[ \t]*+$")
+STATED_RULES = re.compile(
+    r"[ \t,;](?:k=(\d{1,9}))?(?:(?<=\d)[ \t,;])?(?:variant=([\w-]{1,40}))?(?<=\w)[ \t]*+$"
+)
 _DECIMAL_COMMAS = re.compile(r"(?:(?>\d++[;\t]){3,}+|\d++,0++[;\t]++)(?>\d++,0++(?:[;\t]++|$))++")
-_EMPTY_FIRST_CELL = re.compile(r"""(?:""|'')? *+[,;]|\t.*\d\t""")
+EMPTY_FIRST_CELL = re.compile(r"""(?:""|'')? *+[,;]|\t.*\d\t""")
 _PIECE = re.compile(
     r"""(?P<numbers>\d{1,3}+(?:[ ,;\t]++\d{1,3}+)*(?=[ ,;\t]|$))|"[^"]*+"|\([^()]*+\)|\[\([^\[\]]*+\]"""
     r"""|(?:[\d-]++T)?\d\d?:\d\d[\d:.]*+|[^\s,;|:=()\[\]{}"'>]++"""
@@ -45,7 +44,7 @@ class Row(NamedTuple):
 class Splitter(NamedTuple):
     """How the lines of one file split."""
 
-    titles: frozenset[str] = frozenset()  # as `_title_key` writes them
+    titles: frozenset[str] = frozenset()  # as `title_key` writes them
     indented: bool = False  # the first column is empty
     labels: tuple[int, int] = (0, 0)  # how many cells of words stand before the game, and at most after it
     has_id: bool = False  # the first number is a tag too
@@ -65,15 +64,15 @@ class Splitter(NamedTuple):
             return Row(number, spelling.tokens_of(line), line.strip())
         if line == OVERLONG:
             return Row(number, ["", ""], fault=too_long(number))
-        text = _tidied(without_range(line) if self.ranges else line)
+        text = tidied(without_range(line) if self.ranges else line)
         if spelling.is_rule(line) or not spelling.tokens_of(text):
             return COMMENT if line.strip(" \t,;\"'") else BLANK
-        if self.titles and _title_key(line) in self.titles:  # as `Game 2` is, after `Game 1`
+        if self.titles and title_key(line) in self.titles:  # as `Game 2` is, after `Game 1`
             return TITLE
         k = variant = None
-        if "=" in text and (rules := _RULES.search(text)):
+        if "=" in text and (rules := STATED_RULES.search(text)):
             text, k, variant = text[: rules.start()], spelling.whole(rules[1]), rules[2]
-        before, text, after = _around_moves(text) if any(self.labels) else ([], text, [])
+        before, text, after = around_moves(text) if any(self.labels) else ([], text, [])
         if len(before) != self.labels[0] or len(after) > self.labels[1]:
             reason = (
                 f"the moves are broken up, or their labels are unlike those of other lines: {shown(line)}"
@@ -85,7 +84,7 @@ class Splitter(NamedTuple):
             before.append(first)
         if self.has_result and (last := _LAST_TOKEN.search(text)):
             after, text = [last[1], *after], text[: last.start()]
-        if has_empty_cell(text) or _EMPTY_FIRST_CELL.match(text):
+        if has_empty_cell(text) or EMPTY_FIRST_CELL.match(text):
             return Row(number, ["", ""], fault=Bad(number, *missing_move().args))
         tags = {f"column{at}": cell for at, cell in enumerate(before, 1) if cell}
         tags |= {f"label{at if len(after) > 1 else ''}": cell for at, cell in enumerate(after, 1)}
@@ -98,51 +97,18 @@ class Splitter(NamedTuple):
         return [row for line in lines if isinstance(row := self.split(*line), Row)]
 
 
-def survey(text: Text) -> tuple[list[str], Text, Splitter]:
-    """The titles above the first record, the text from there on, and how its lines seem to split."""
-    lines = [line for _, line in text.sample() if line.strip()]
-    filled = [_tidied(line) for line in lines[:: len(lines) // 20 + 1] if spelling.looks_like_game(line)]
-    parts = [_around_moves(_RULES.sub("", line)) for line in filled] or [([], "", [])]
-    labels = (
-        median_high(len(before) for before, _, _ in parts),
-        median_high(len(after) for _, _, after in parts),
-    )
-    labels = labels if most(before or after for before, _, after in parts) else (0, 0)
-    titles: list[str] = []
-    start = [each for each in text.start(100 * _MOST_TITLES) if each[1].strip()]
-    for index, (number, line) in enumerate(start):
-        if spelling.is_rule(line) or not spelling.tokens_of(tidy := _tidied(line[:2000])):
-            continue
-        before, moves, after = _around_moves(tidy)
-        # A short or damaged first game has the labels of the others.
-        is_labelled = (len(before), len(after)) == labels if moves else tidy[0].isdigit()
-        is_short_game = any(labels) and is_labelled and re.search("[,;\t]", line)
-        if len(titles) == _MOST_TITLES:
-            titles = []
-            break
-        if (is_short_game or spelling.looks_like_game(tidy)) and not _numbers_columns(
-            start[index : index + 2]
-        ):
-            text = text.from_line(number)
-            break
-        titles.append(line)
-    indented = most(_EMPTY_FIRST_CELL.match(line) for line in filled)
-    keys = frozenset(map(_title_key, titles)) - {""}
-    return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled))
-
-
 def first_token(text: str) -> tuple[str, str]:
     """The first token of a text, and the rest."""
     return (found[1], text[found.end() :]) if (found := _FIRST_TOKEN.match(text)) else (text[:40], "")
 
 
-def _tidied(line: str) -> str:
+def tidied(line: str) -> str:
     """Without its comment, its decimal commas, R's `c(…)`, and `size:` and `moves:`."""
     line = _NAMED.sub(r"\1 ", without_vectors(spelling.without_comment(spelling.plain_characters(line))))
     return line.replace(",", ".") if _DECIMAL_COMMAS.fullmatch(line) else line
 
 
-def _around_moves(line: str) -> tuple[list[str], str, list[str]]:
+def around_moves(line: str) -> tuple[list[str], str, list[str]]:
     """The cells before the longest run of moves, that run, and the cells after it."""
     score = spelling.score_at_end(line)
     pieces = islice(_PIECE.finditer(line, 0, score.start() if score else len(line)), _MOST_PIECES)
@@ -176,14 +142,7 @@ def _is_moves(found: re.Match[str]) -> bool:
     return ":" not in piece and not piece.isalpha() and bool(try_moves(piece.strip('"')).numbers)
 
 
-def _title_key(line: str) -> str:
+def title_key(line: str) -> str:
     """The same for `Game 1` and `Game 2`. Lines without letters have none."""
     key = re.sub(r"\d+", "0", line[:200].strip().rstrip(",;").lower())
     return key if re.search(r"[^\W\d]", key) else ""
-
-
-def _numbers_columns(lines: list[Line]) -> bool:
-    """Whether the first of two lines is pandas' header `0,1,2,…`. A listing of all games starts alike."""
-    header, *below = (spelling.tokens_of(line[:20_000]) for _, line in lines)
-    is_run = len(header) > 2 and header == [str(column) for column in range(len(header))]
-    return is_run and bool(below) and below[0][:3] != header[:3] and " " not in lines[0][1].strip()

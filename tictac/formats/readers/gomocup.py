@@ -11,14 +11,14 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Fit, Game, Item, Moves, ReadRecord, attempt, shown
+from tictac.formats.items import Fit, Game, Item, Labels, Moves, ReadRecord, attempt, shown
+from tictac.formats.majority import most
 from tictac.formats.notation.labels import name_in, variant_in
 from tictac.formats.notation.moves import sectors_of
 from tictac.formats.notation.tokens import square_size
+from tictac.formats.plays import Play
 from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
-from tictac.formats.sniff.evidence import Play, most
 from tictac.formats.text import Line, Text
 from tictac.formats.writers import NO_OPENING
 from tictac.options import Options

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
 from tictac.formats.notation.fields import Interpreter, Plan
-from tictac.formats.sniff.evidence import GOMOKU_K
+from tictac.formats.plays import GOMOKU_K
 from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Line, Text, too_long
 from tictac.options import Options
 

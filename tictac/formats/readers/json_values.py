@@ -6,21 +6,25 @@ Records may stand alone, in an array, in an array under a key (`{"games": […]}
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from statistics import mode
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Fit, Item, ReadRecord, Skip, attempt
+from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation import aliases, loose_json
-from tictac.formats.notation.fields import GAME_KINDS, Plan
+from tictac.formats.notation.fields import GAME_KINDS, Plan, Row
+from tictac.formats.notation.json_records import (
+    OPTION_KEYS,
+    as_object,
+    holds_named_games,
+    holds_records,
+    is_named_record,
+    rows_of_frame,
+    said_of_all,
+)
 from tictac.formats.notation.loose_json import COMMENT, GAP, STRING
-from tictac.formats.notation.tokens import looks_like_game
 from tictac.formats.readers import objects
-from tictac.formats.readers.move_logs import Log, Row
-from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
+from tictac.formats.readers.move_logs import Log
 from tictac.formats.text import (
     BLOCK_BYTES,
     MAX_DEPTH,
@@ -34,14 +38,7 @@ from tictac.formats.text import (
 )
 from tictac.options import Options
 
-LAYOUTS = ("jsonl", "json")
-
-_BETWEEN = re.compile(rf"(?>[\s,;]++|```\w*+|{COMMENT})*+")
-# Not a heading such as `[run 1]`, a time stamp, or a list that is only a row's first cell.
-_START = re.compile(r"\{|\[(?![\w :.-]++\]|[^\[\]\n]*+\]\"? *+[,;\t] *+[\w\"])")
-_START_UNDER_TITLE = re.compile(r"\s*+(?:\{\s*+(?:[\"']|$)|\[\s*+(?:[\[{]|$))")
-_OPENS_COLLECTION = re.compile(r"\{$|.*\[$|\[ *+\{|\[ *+\[ *+\[")
-_LONG_COMMENT = re.compile(rb"(?m)^ *+/\*(?!.*\*/)")
+BETWEEN_VALUES = re.compile(rf"(?>[\s,;]++|```\w*+|{COMMENT})*+")
 _NO_OBJECT = re.compile(rb"\n[^{]")
 _STRUCTURE = re.compile(rf"({STRING})(?= *+:)|{STRING}|[\"'].*|{COMMENT}|([\[{{])|([\]}}])")
 _SCALAR = re.compile(rf"{STRING}|[^\n,\]}}]++|.")
@@ -53,23 +50,10 @@ _AROUND = Skip("brackets or comments")
 _UNCLOSED = InvalidRecord("bad_json", "the JSON is malformed: its brackets do not match")
 _DEEPEST_WRAPPER = 4
 _MOST_STRAYS = 1000
+_MOST_SHARED = 300  # values that a collection may state for all of its records
 
 Found = Iterator[Row | Bad | Skip]
 Settings = tuple[str, int, objects.Plans | Log, tuple[str, ...]]  # also the first line, and the usual keys
-
-
-def sniff(text: Text, options: Options) -> Fit | None:
-    if not (first_line := _first_line(text)) and not options.layout:
-        return None
-    text = text.from_line(first_line).head_only()
-    layout = options.layout or ("jsonl" if _has_record_on_each_line(text, options) else "json")
-    rows = _lines(text.lines()) if layout == "jsonl" else _Document(text).rows(options)
-    values: list[Any] = []
-    with suppress(BrokenInput):
-        values += islice((row.fields for row in rows if isinstance(row, Row)), SAMPLE_ROWS)
-    plans = objects.plan_objects(values, options)
-    settings = layout, text.first_line, plans, mode(list(map(tuple, values)) or [()])
-    return Fit(layout, settings, plans.notes() if isinstance(plans, Log) else [], ("json", *settings[3]))
 
 
 def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
@@ -77,26 +61,26 @@ def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
     yield TITLE._replace(extent=first_line - text.first_line)
     text = text.from_line(first_line)
     if isinstance(plans, Log) or not plans or any(plan.kind not in GAME_KINDS for _, plan in plans):
-        rows = _lines(text.lines()) if layout == "jsonl" else _Document(text).rows(options)
+        rows = rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
         yield from objects.read_objects(rows, plans, options)
         return
     by_keys = {tuple(each): plan._asdict() for each, plan in plans}
     written = json.dumps({"plans": list(by_keys.items()), "names": keys, "plan": by_keys.get(keys)})
     if layout == "json":
-        yield from _as_lines(_Document(text).rows(options), written)
+        yield from _as_lines(Document(text).rows(options), written)
         return
     for numbers, block in text.line_blocks():
         if block.startswith(b"{") and not _NO_OBJECT.search(block):
             yield Block(numbers, block, "json_values", written, len(numbers))
         else:
-            yield from _as_lines(_lines(lines_of(numbers, block)), written)
+            yield from _as_lines(rows_of_lines(lines_of(numbers, block)), written)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     read_value = objects.ObjectReader(
         [(keys, Plan(**plan)) for keys, plan in settings["plans"]], options
     ).read
-    return lambda number, line: attempt(lambda _: read_value(number, _value(line)), number)
+    return lambda number, line: attempt(lambda _: read_value(number, value_of_line(line)), number)
 
 
 def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
@@ -121,50 +105,18 @@ def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
         raise broken
 
 
-def _first_line(text: Text) -> int:
-    """The line on which JSON starts, after any title. 0 if the file is something else."""
-    start = text.head[: 64 << 10].decode(errors="ignore")
-    if "[" not in start and "{" not in start:
-        return 0
-    if (skipped := _BETWEEN.match(start)) and _START.match(start, skipped.end()):
-        return text.first_line
-    is_damaged = False  # a record, and so no title
-    for number, line in islice((each for each in text.start(50) if each[1].strip()), 6):
-        if _START_UNDER_TITLE.match(line):
-            return text.first_line if is_damaged else number
-        if looks_like_game(line) and "]" not in line:
-            break
-        is_damaged |= "]" in line
-    return 0
-
-
-def _has_record_on_each_line(text: Text, options: Options) -> bool:
-    """Rather than the rows of one board or the items of one array, which can be valid line by line too."""
-    lines = [line.strip() for _, line in text.sample() if not _BETWEEN.fullmatch(line)]
-    if not lines or _LONG_COMMENT.search(text.head[: 64 << 10]):
-        return False
-    values = [attempt(lambda _, line: _value(line), 0, line) for line in lines[:: len(lines) // 100 + 1]]
-    if _OPENS_COLLECTION.match(lines[0]) and not (lines[1:] and objects.is_game(values[0])):
-        return False
-    if any(objects.holds_records(value, options.column) or objects.rows_of_frame(value) for value in values):
-        return False
-    records = sum(isinstance(value, dict) or objects.is_record(value) for value in values)
-    flat = 0 if isinstance(values[0], Bad) else sum(isinstance(value, list) for value in values)
-    return 3 * (records + flat) >= len(values)
-
-
-def _value(line: str) -> Any:
+def value_of_line(line: str) -> Any:
     return loose_json.loads(line.rstrip().removesuffix(","))
 
 
-def _lines(lines: Iterable[Line]) -> Found:
+def rows_of_lines(lines: Iterable[Line]) -> Found:
     for number, line in lines:
         if line == OVERLONG:
             yield too_long(number)
-        elif _BETWEEN.fullmatch(line):
+        elif BETWEEN_VALUES.fullmatch(line):
             yield _AROUND if line.strip() else BLANK
         else:
-            yield attempt(lambda number, line: Row(number, objects.as_object(_value(line))), number, line)
+            yield attempt(lambda number, line: Row(number, as_object(value_of_line(line))), number, line)
 
 
 @dataclass
@@ -180,18 +132,18 @@ class _Collection:
 
     def hear(self, key: str, value: object) -> None:
         """Take a member that is no record. Raises BrokenInput for an option that comes too late."""
-        said = {} if self.is_whole else objects.said_of_all({key: value})
-        if self.has_records and any(aliases.key(name) in objects.OPTION_KEYS for name in said):
+        said = {} if self.is_whole else said_of_all({key: value})
+        if self.has_records and any(aliases.key(name) in OPTION_KEYS for name in said):
             raise BrokenInput("bad_json", f"{key!r:.40} comes too late to apply to the records; put it first")
-        self.shared |= {} if self.has_records or len(self.shared) > SAMPLE_ROWS else said
+        self.shared |= {} if self.has_records or len(self.shared) > _MOST_SHARED else said
 
 
-class _Document(Cursor):
+class Document(Cursor):
     _strays = 0  # words and numbers that have stood in the place of a record, since the last whole one
 
     def rows(self, options: Options) -> Found:
         stack = [_Collection("", {})]
-        while ahead := self.skip(_BETWEEN):
+        while ahead := self.skip(BETWEEN_VALUES):
             if len(stack) > 1 and ahead == stack[-1].closer:
                 self.advance(self.at + 1)
                 stack.pop()
@@ -215,13 +167,13 @@ class _Document(Cursor):
         if is_broken := isinstance(value, InvalidRecord):
             holds = not is_item and self._wraps_records(end)
         else:
-            holds = objects.holds_records(value, options.column) and not objects.rows_of_frame(value)
+            holds = holds_records(value, options.column) and not rows_of_frame(value)
         if (is_list or holds) and len(stack) <= _DEEPEST_WRAPPER and not (is_item and opening == "["):
-            shared = around.shared | (objects.said_of_all(value) if isinstance(value, dict) else {})
-            names_games = objects.holds_named_games(value)
+            shared = around.shared | (said_of_all(value) if isinstance(value, dict) else {})
+            names_games = holds_named_games(value)
             stack.append(_Collection("]" if opening == "[" else "}", shared, not is_broken, names_games))
             self.advance(self.at + 1)
-        elif not key or is_broken or objects.is_named_record(key, value, options.column, around.names_games):
+        elif not key or is_broken or is_named_record(key, value, options.column, around.names_games):
             yield from self._records(around, {"key": key} if key else {}, value, end)
         else:
             around.hear(key, value)
@@ -248,7 +200,7 @@ class _Document(Cursor):
             yield Bad(line, value.code, value.reason, self.claim())
             return
         self.advance(end or self.at)
-        for fields in objects.rows_of_frame(value) or [objects.as_object(value)]:
+        for fields in rows_of_frame(value) or [as_object(value)]:
             yield Row(line, {**around.shared, **own, **fields}, self.claim())
 
     def _decode(self) -> tuple[object, int | None]:

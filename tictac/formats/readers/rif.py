@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from tictac.chunks.segments import Labels
 from tictac.errors import InvalidRecord
 from tictac.formats.items import (
     Block,
@@ -17,6 +16,7 @@ from tictac.formats.items import (
     Fit,
     Game,
     Item,
+    Labels,
     Moves,
     ReadRecord,
     Skip,

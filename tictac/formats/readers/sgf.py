@@ -10,8 +10,8 @@ from tictac.errors import InvalidRecord
 from tictac.formats.items import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
 from tictac.formats.notation.moves import checked_turns, in_turn
 from tictac.formats.notation.tokens import parse_size
+from tictac.formats.plays import Play
 from tictac.formats.readers.gomoku import GomokuRecords
-from tictac.formats.sniff.evidence import Play
 from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
 from tictac.rules import Variant, Verdict

@@ -1,23 +1,19 @@
 """Games in one long stream of numbers, where line ends mean nothing."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice, product, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from tictac.formats.items import Bad, BrokenInput, Fit, Game, Item, Skip, attempt
-from tictac.formats.notation.line_parts import Splitter, survey
+from tictac.formats.items import Bad, BrokenInput, Game, Item, Skip, attempt
+from tictac.formats.notation.line_parts import Splitter
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SIZES, parse_size
-from tictac.formats.sniff.evidence import COMPLETE, Play, as_play, most
+from tictac.formats.plays import as_play
 from tictac.formats.text import MAX_RECORD_BYTES, Text
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
 
-LAYOUTS = ("stream",)
-
 _AHEAD = 3 * (MAX_SIZE**2 + 1)  # three whole games
-_SAMPLE_BYTES = 8 << 10
 _LONGEST_COMMENT = 32 << 10
 _BETWEEN = Skip("title, blank, comment or count")
 
@@ -35,59 +31,26 @@ class Settings(NamedTuple):
     base: int | None  # None where games fill their fields; else they stop at the win
 
 
-def sniff(text: Text, options: Options) -> Fit | None:
-    _, body, splitter = survey(text)
-    head, sample = body.head[:_SAMPLE_BYTES], list[Token]()
-    rows = [row.tokens for row in Splitter(splitter.titles).rows(Text(head).start(20))]
-    is_column = len(rows) > 2 and all(len(tokens) == 1 for tokens in rows)  # one number a line
-    has_sizes = any(len(tokens) == 1 and tokens[0] in SIZES for tokens in rows[1:-1])
-    if not (options.layout or is_column) and (has_sizes or most(as_play(tokens).grade for tokens in rows)):
-        return None  # the lines mean something
-    with suppress(BrokenInput):
-        sample += takewhile(lambda token: token.text, _tokens(Text(head), Splitter(splitter.titles)))
-    tried = []
-    for base, skipped in product((None, 1, 0) if options.base is None else (None, options.base), (0, 1)):
-        settings, games = Settings(splitter, body.first_line, skipped, base), list[list[Token]]()
-        with suppress(BrokenInput):
-            games += (game for game, _ in _games_in(iter(sample[skipped:]), settings, options))
-        whole = [game for game in games if base is not None or _full_length(game, 0)]
-        complete = [game for game in whole if as_play(_texts(game), options.k).grade == COMPLETE]
-        if not skipped or head != body.head or _texts(sample[:1]) == [str(len(games))]:
-            tried.append((sum(map(len, complete)), len(games), complete, settings))
-    length, count, complete, settings = max(tried, key=lambda each: (each[0], -each[1] * bool(each[0])))
-    is_proven = 2 * length > len(sample) and 3 * len(complete) >= 2 * count
-    # Games that each start a line are for the reader of lines.
-    ignores_lines = 2 * sum(not game[0].starts_line for game in complete) >= len(complete) > 1
-    alone = as_play(_texts(sample))
-    without_size = Play(options.size or 0, (alone.size, *alone.moves))
-    is_one_game = is_column and not splitter.titles and alone.grade
-    if is_one_game and alone.size != options.size:  # the first number may be a move on the given field
-        is_one_game = alone.grade > without_size.grade
-    if options.layout or is_one_game or (is_proven and (is_column or ignores_lines)):
-        return Fit("stream", settings, ["the first number is a count"] * settings.skipped, kind="lines")
-    return None
-
-
 def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
     counted, last_line = text.first_line - 1, 0
 
     def numbers() -> Iterator[Token]:
         nonlocal last_line
-        for token in _tokens(text.from_line(settings.first_line), Splitter(settings.splitter.titles)):
+        for token in stream_tokens(text.from_line(settings.first_line), Splitter(settings.splitter.titles)):
             last_line = token.line
             yield from [token] if token.text else ()
 
-    for tokens, is_short in _games_in(islice(numbers(), settings.skipped, None), settings, options):
+    for tokens, is_short in games_in(islice(numbers(), settings.skipped, None), settings, options):
         line, end = tokens[0].line, tokens[-1].line
         yield _BETWEEN._replace(extent=max(line - 1 - counted, 0))
         reason = f"the game has only {len(tokens) - 1} moves before the next begins"
-        record = Bad(line, "missing_move", reason) if is_short else attempt(_game, line, _texts(tokens))
+        record = Bad(line, "missing_move", reason) if is_short else attempt(_game, line, texts_of(tokens))
         yield record._replace(extent=end - max(counted, line - 1))
         counted = end
     yield _BETWEEN._replace(extent=last_line - counted)
 
 
-def _texts(tokens: list[Token]) -> list[str]:
+def texts_of(tokens: list[Token]) -> list[str]:
     return [token.text for token in tokens]
 
 
@@ -95,7 +58,7 @@ def _game(line: int, texts: list[str]) -> Game:
     return Game(line, parse_size(texts[0]), parse_moves(" ".join(texts[1:])))
 
 
-def _tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
+def stream_tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
     """The tokens, however long their lines are, and then an empty one on the last line."""
 
     def tokens_in(piece: bytes) -> Iterator[Token]:
@@ -118,7 +81,7 @@ def _tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
     yield Token("", number - is_ended)
 
 
-def _games_in(
+def games_in(
     tokens: Iterator[Token], settings: Settings, options: Options
 ) -> Iterator[tuple[list[Token], bool]]:
     """Each record's tokens, and whether it is a legal game that lacks moves."""
@@ -133,46 +96,46 @@ def _games_in(
             break
         if settings.base is not None:
             length, is_whole = _length_to_the_win(held, settings.base, options)
-        elif not (is_whole := bool(length := _full_length(held, 0)) and not _has_borrowed(held, length)):
+        elif not (is_whole := bool(length := full_length(held, 0)) and not _has_borrowed(held, length)):
             starts = (
-                at for at in range(1, len(held)) if (n := _full_length(held, at)) and _leads_on(held, at, n)
+                at for at in range(1, len(held)) if (n := full_length(held, at)) and _leads_on(held, at, n)
             )
             length = next(starts, len(held) if len(held) < _AHEAD else _AHEAD // 3)
         if broken and not is_whole and length == len(held):
             break
         yield (
             held[:length],
-            not is_whole and length < len(held) and bool(as_play(_texts(held[:length])).grade),
+            not is_whole and length < len(held) and bool(as_play(texts_of(held[:length])).grade),
         )
         del held[:length]
     if broken:
         raise broken
 
 
-def _full_length(tokens: list[Token], at: int) -> int:
+def full_length(tokens: list[Token], at: int) -> int:
     """How many tokens the game has that starts here and fills its field. 0 if there is none."""
     if at >= len(tokens) or not (size := SIZES.get(tokens[at].text)):
         return 0
-    if len(set(_texts(tokens[at + 1 : at + 10]))) < 9:  # a short cut
+    if len(set(texts_of(tokens[at + 1 : at + 10]))) < 9:  # a short cut
         return 0
-    play = as_play(_texts(tokens[at : at + size**2 + 1]))
+    play = as_play(texts_of(tokens[at : at + size**2 + 1]))
     return size**2 + 1 if play.is_full and play.grade else 0
 
 
 def _has_borrowed(tokens: list[Token], length: int) -> bool:
     """A game that lacks a move can take the next one's size for it, and so look full."""
-    return bool(_full_length(tokens, length - 1)) and not _full_length(tokens, length)
+    return bool(full_length(tokens, length - 1)) and not full_length(tokens, length)
 
 
 def _leads_on(tokens: list[Token], at: int, length: int) -> bool:
     """A damaged game's last move and the start of the next can look like a game; what follows tells."""
-    is_followed = at + length == len(tokens) or _full_length(tokens, at + length)
-    return bool(is_followed) or not any(_full_length(tokens, later) for later in range(at + 1, at + length))
+    is_followed = at + length == len(tokens) or full_length(tokens, at + length)
+    return bool(is_followed) or not any(full_length(tokens, later) for later in range(at + 1, at + length))
 
 
 def _length_to_the_win(tokens: list[Token], base: int, options: Options) -> tuple[int, bool]:
     """How many tokens the first game has, and whether it is complete. After damage, reading cannot go on."""
-    play = as_play(_texts(tokens[: SIZES.get(tokens[0].text, 0) ** 2 + 1]), options.k)
+    play = as_play(texts_of(tokens[: SIZES.get(tokens[0].text, 0) ** 2 + 1]), options.k)
     legal: dict[int, None] = {}
     for move in takewhile(lambda move: move not in legal and base <= move < play.size**2 + base, play.moves):
         legal[move] = None

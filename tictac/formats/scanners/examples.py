@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.chunks.segments import Labels
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import Entry, entry_reader
+from tictac.formats.items import Labels
 from tictac.formats.notation import aliases, labels, result_words
+from tictac.formats.plays import Play
 from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
-from tictac.formats.sniff.evidence import Play
 from tictac.judging.batch import judge_batch
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts

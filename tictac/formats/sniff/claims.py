@@ -7,12 +7,13 @@ from random import Random
 from shlex import quote
 from typing import Any, TypeVar
 
-from tictac.chunks.segments import Labels
 from tictac.formats.items import BrokenInput, Caution, Game, Seating, shown
+from tictac.formats.majority import nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.labels import (
     BY_OTHER_WORD,
     BY_SEAT,
+    RESULTS,
     SWAPPED,
     USUAL_MEANINGS,
     O,
@@ -21,25 +22,18 @@ from tictac.formats.notation.labels import (
     side_of,
 )
 from tictac.formats.notation.result_words import SCORES
-from tictac.formats.sniff.evidence import GOMOKU_K, JUDGED_GAMES, Play, nearly_all
+from tictac.formats.plays import GOMOKU_K, Play
+from tictac.formats.sniff.evidence import JUDGED_GAMES
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
 from tictac.variants import FOULS
-
-RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)
 
 _OTHER_WAY = (Verdict.EZIO, Verdict.ALTAIR, Verdict.STALE)
 # Each for `RESULTS`
 _RESULT_CODES = ("1 2 0", "2 1 0", "1 -1 0", "0 1 -1", "0 1 2", "1 0 0.5", "b w d", "a b d", "w l d")
 _TAGS_TRIED = 50
 
-_REVERSED = {
-    one + mark: other + mark
-    for codes in (SCORES, BY_OTHER_WORD)
-    for one, other in (codes, codes[::-1])
-    for mark in ("", SWAPPED)
-}
 _OTHER_VARIANTS = tuple(Variant)[1:]  # of several that fit as well, the first is named first
 _ODDS = 3  # evidence outweighs what is usual only if there is more than so many times as much of it
 
@@ -51,18 +45,6 @@ Played = Sequence[tuple[Game, Play]]  # legal games, with their sectors
 def some(games: list[Item]) -> list[Item]:
     """As many as are judged, drawn by lot, as every nth game of a match may have the same player begin."""
     return games if len(games) <= JUDGED_GAMES else Random(0).sample(games, JUDGED_GAMES)
-
-
-def seated(game: Game, o_began: bool, is_reversed: bool) -> Game:
-    """The game with its labels put right for a file in which O begins, or in which `1-0` is O's win."""
-    if not game.labels or not (o_began or is_reversed):
-        return game
-    first, second, code = game.labels
-    if code and code not in RESULTS:
-        code = _REVERSED.get(code, code) if is_reversed else code
-        if o_began:
-            code = code.removesuffix(SWAPPED) if code.endswith(SWAPPED) else code + SWAPPED
-    return game._replace(labels=Labels(second, first, code) if o_began else Labels(first, second, code))
 
 
 def infer_seats(games: Played, base: int) -> tuple[list[list[Any]], list[list[Any]], list[str]]:

@@ -1,89 +1,13 @@
-"""What a sample of games proves about how they are written.
-
-Nearly any numbers pass for a legal game, but a wrong reading seldom gives a *complete* one: a game that stops
-just at its win, or fills its field. Inference counts such games, by the measures `most` and `nearly_all`.
-"""
+"""What a sample of games proves about their size, their k and their numbering, going by their grades."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from math import isqrt
-from typing import NamedTuple
 
-from tictac.formats.notation.tokens import whole
-from tictac.judging.single import replay, usual_k
-from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
-from tictac.variants import WIN
+from tictac.formats.majority import most, nearly_all
+from tictac.formats.plays import COMPLETE, GOMOKU_K, Play
+from tictac.rules import MAX_SIZE, MIN_SIZE
 
-ILLEGAL, LEGAL, WON, COMPLETE = 0, 1, 3, 4  # a game's grade, by which readings are weighed
-GOMOKU_K = 5
 JUDGED_GAMES = 60  # of a sample; judging in plain Python is slow
-
-
-def most(tests: Iterable[object]) -> bool:
-    """Whether more than half are true."""
-    results = list(map(bool, tests))
-    return 2 * sum(results) > len(results)
-
-
-def nearly_all(tests: Iterable[object]) -> bool:
-    """Whether nine in ten are true, which leaves room for damaged records."""
-    results = list(map(bool, tests))
-    return 10 * sum(results) >= 9 * len(results) > 0
-
-
-class Play(NamedTuple):
-    """A game whose sectors may count from 0 or from 1."""
-
-    size: int
-    moves: tuple[int, ...]
-    k: int | None = None
-    variant: str | None = None
-
-    @property
-    def is_full(self) -> bool:
-        return len(self.moves) == self.size**2
-
-    def is_legal(self, base: int) -> bool:
-        size, moves = self.size, self.moves
-        if not (MIN_SIZE <= size <= MAX_SIZE and 0 < len(moves) == len(set(moves))):
-            return False
-        return base <= min(moves) and max(moves) < size * size + base
-
-    def end(self, base: int) -> tuple[int, Verdict]:
-        """The deciding move or 0, and the verdict, of a game that is legal from `base`."""
-        return _end(self, base)
-
-    def grade_from(self, base: int) -> int:
-        """On a large field, a game that states no k may be gomoku."""
-        if not self.is_legal(base):
-            return ILLEGAL
-        if self.is_full:
-            return COMPLETE
-        decided_at = self.end(base)[0]
-        if not self.k and self.size > GOMOKU_K + 1 and decided_at != len(self.moves):
-            decided_at = self._replace(k=GOMOKU_K).end(base)[0]
-        return COMPLETE if decided_at == len(self.moves) else WON if decided_at else LEGAL
-
-    @property
-    def grade(self) -> int:
-        """The better grade of the two ways to count."""
-        return grade if (grade := self.grade_from(1)) == COMPLETE else max(grade, self.grade_from(0))
-
-
-@lru_cache(maxsize=2048)
-def _end(play: Play, base: int) -> tuple[int, Verdict]:
-    k = play.k if play.k and MIN_K <= play.k <= play.size else usual_k(play.size, play.variant)
-    sectors = [move + 1 - base for move in play.moves]
-    decided_at, outcome, _ = replay(play.size, sectors, k, Variant(play.variant or Variant.FREESTYLE))
-    if not decided_at:
-        return 0, Verdict.STALE if play.is_full else Verdict.UNFINISHED
-    return decided_at, Verdict.ALTAIR if decided_at % 2 and outcome == WIN else Verdict.EZIO
-
-
-def as_play(tokens: Sequence[str], k: int | None = None) -> Play:
-    """A size and moves, for weighing only: what is no number becomes one that no game allows."""
-    size, *moves = (-1 if (number := whole(token)) is None else number for token in tokens or [""])
-    return Play(size, tuple(moves), k)
 
 
 def are_proven(plays: Iterable[Play]) -> bool:
@@ -93,12 +17,6 @@ def are_proven(plays: Iterable[Play]) -> bool:
 def weight(plays: Iterable[Play]) -> int:
     """For comparing readings that cut a sample into the same records."""
     return sum(play.grade for play in plays)
-
-
-def size_if_full(moves: Sequence[int]) -> int | None:
-    """A game that takes every sector proves its own size."""
-    play = Play(isqrt(len(moves)), tuple(moves))
-    return play.size if play.is_full and play.grade else None
 
 
 def infer_size(games: Iterable[Sequence[int]], k: int | None) -> int | None:

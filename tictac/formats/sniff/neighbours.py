@@ -9,11 +9,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from tictac.errors import InvalidRecord
+from tictac.formats.dialect import Conventions, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
 from tictac.formats.items import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
+from tictac.formats.plays import COMPLETE
 from tictac.formats.segmenting import Segmenter
-from tictac.formats.sniff.conventions import Conventions, infer, needs_base, stated_conventions
-from tictac.formats.sniff.evidence import COMPLETE
+from tictac.formats.sniff.conventions import infer
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.options import Options
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from tictac.formats.items import BrokenInput, Fit, Item
-from tictac.formats.readers import gomocup, grid, json_values, lines, pgn, rif, sgf, stream, table
-from tictac.formats.sniff.layouts import cells
+from tictac.formats.readers import gomocup, pgn, rif, sgf
+from tictac.formats.sniff.layouts import cells, grid, json_values, lines, stream, table
 from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
 from tictac.options import Options
 
 
 class Format(Protocol):
-    """What a module in `readers` has."""
+    """What a format's module has. It lies in `readers`, or in `sniff.layouts` if it takes real guessing."""
 
     @property
     def LAYOUTS(self) -> tuple[str, ...]:

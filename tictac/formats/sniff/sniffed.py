@@ -4,12 +4,12 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from tictac.chunks.segments import Fault
-from tictac.formats.entries import entry_of
+from tictac.formats.dialect import Conventions
+from tictac.formats.entries import Fault, entry_of
 from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Record, Skip, raising
 from tictac.formats.segmenting import Segmenter, read_block, without_blocks
 from tictac.formats.sniff.claims import may_hide_variant
-from tictac.formats.sniff.conventions import Conventions, infer
+from tictac.formats.sniff.conventions import infer
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 

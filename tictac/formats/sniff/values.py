@@ -3,28 +3,50 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tictac.chunks.segments import BoardState
+from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Board, Fit, Game, attempt
+from tictac.formats.items import Board, BrokenInput, Fit, Game, attempt
 from tictac.formats.notation import loose_json
 from tictac.formats.notation.boards import is_board
+from tictac.formats.notation.fields import Row
+from tictac.formats.notation.json_records import as_object, is_game
 from tictac.formats.notation.moves import try_moves
-from tictac.formats.readers.move_logs import Row
-from tictac.formats.readers.objects import ObjectReader, as_object, is_game, plan_objects, read_objects
+from tictac.formats.plays import GOMOKU_K
+from tictac.formats.readers.objects import ObjectReader, read_objects
+from tictac.formats.sniff import sniff_blocks
 from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
 from tictac.formats.sniff.conventions import infer
+from tictac.formats.sniff.layouts.json_values import plan_objects
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.judging.single import check_game
 from tictac.options import Options
 from tictac.rules import Player
+from tictac.runtime.lazy import lazy
 
-_GOMOKU_SIZE, _GOMOKU_K = 15, 5
+if TYPE_CHECKING:
+    from tictac.formats import arrow_tables
+else:
+    arrow_tables = lazy("tictac.formats.arrow_tables")
+
+_GOMOKU_SIZE = 15
 
 
-def sniff(values: Iterable[object], options: Options, name: str) -> Sniffed:
+def sniff_values(records: Any, options: Options, name: str) -> Sniffed:
+    """Take each value as a line of JSON Lines would be taken, or a data frame as a table."""
+    try:
+        if hasattr(records, "__arrow_c_stream__") and hasattr(records, "columns"):
+            if text := arrow_tables.frame_text(records):
+                return sniff_blocks(text, options, name, arrow_tables.HEADER_LINE)
+            records = records.astype(object).where(records.notna(), None).to_dict("records")
+        return _sniff_rows(records, options, name)
+    except BrokenInput as error:
+        return Sniffed.refused(name, error, options)
+
+
+def _sniff_rows(values: Iterable[object], options: Options, name: str) -> Sniffed:
     rows = (
         attempt(lambda line, value: Row(line, as_object(_as_json(value))), *each)
         for each in enumerate(values, 1)
@@ -41,7 +63,8 @@ def sniff(values: Iterable[object], options: Options, name: str) -> Sniffed:
     return Sniffed(name, Fit("values"), read_objects(chain(first, rows), plans, options), options, None)
 
 
-def state_of(value: object, options: Options) -> BoardState:
+def parse_board(value: object, options: Options) -> BoardState:
+    """A board: as values, in JSON, drawn, or as the moves that lead to it. Raises InvalidRecord."""
     value = _as_json(value)
     record = value if isinstance(value, dict) else {"moves" if _is_moves(value, options) else "board": value}
     # One position is asked for, so a board comes before the moves that led to it.
@@ -61,7 +84,9 @@ def state_of(value: object, options: Options) -> BoardState:
 def as_board(value: object, options: Options) -> object:
     """A text of moves as the board that they lead to, and any other value as it is. Raises InvalidRecord."""
     return (
-        state_of(value, options)._asdict() if isinstance(value, str) and _is_moves(value, options) else value
+        parse_board(value, options)._asdict()
+        if isinstance(value, str) and _is_moves(value, options)
+        else value
     )
 
 
@@ -76,7 +101,7 @@ def _position_after(game: Game, options: Options) -> BoardState:
     if game.moves.form == "squares":
         size = game.size or options.size or _GOMOKU_SIZE
         options = replace(
-            options, size=options.size or _GOMOKU_SIZE, k=options.k or (_GOMOKU_K if size >= 9 else None)
+            options, size=options.size or _GOMOKU_SIZE, k=options.k or (GOMOKU_K if size >= 9 else None)
         )
     conventions, _ = infer(
         [game],

@@ -1,6 +1,7 @@
 """Turns a file, a pipe or an upload into numbered records: unpacking and decoding, then `tictac.formats`."""
 
-from tictac.formats import InputFile, check_options
+from tictac.formats.items import InputFile
+from tictac.formats.sniff import check_options
 from tictac_producer.files.unpacking.file_names import is_clutter
 from tictac_producer.files.unpacking.walk import read_source, sniff_source
 

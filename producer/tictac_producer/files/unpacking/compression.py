@@ -12,7 +12,7 @@ from typing import Any
 
 import zstandard
 
-from tictac.formats import BrokenInput
+from tictac.formats.items import BrokenInput
 from tictac_producer.files.unpacking.limits import MAX_WINDOW_BYTES, Allowance
 from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream
 

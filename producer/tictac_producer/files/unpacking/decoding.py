@@ -8,8 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from tictac.formats import BrokenInput
-from tictac.formats.items import UNDECODED, raising
+from tictac.formats.items import UNDECODED, BrokenInput, raising
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:

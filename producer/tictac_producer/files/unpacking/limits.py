@@ -1,6 +1,6 @@
 """How far one source may unpack. Real archives stay far below; a decompression bomb stops early."""
 
-from tictac.formats import BrokenInput
+from tictac.formats.items import BrokenInput
 
 MAX_NESTING = 10
 MAX_MEMBERS = 5_000_000

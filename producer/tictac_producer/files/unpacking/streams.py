@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TypeVar
 
-from tictac.formats import BrokenInput
+from tictac.formats.items import BrokenInput
 from tictac_producer.files.unpacking.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
 
 BLOCK_BYTES = 256 << 10

@@ -9,7 +9,7 @@ import tarfile
 from collections import deque
 from collections.abc import Iterator
 
-from tictac.formats import BrokenInput
+from tictac.formats.items import BrokenInput
 from tictac_producer.files.unpacking.limits import MAX_TAR_HEADER_BYTES
 from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream
 

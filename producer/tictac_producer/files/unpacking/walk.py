@@ -3,16 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from tictac.formats import (
-    BrokenInput,
-    Caution,
-    InputFile,
-    Sniffed,
-    settle,
-    sniff_blocks,
-    sniff_parquet,
-    sniff_text,
-)
+from tictac.formats.items import BrokenInput, Caution, InputFile
+from tictac.formats.sniff import Sniffed, settle, sniff_blocks, sniff_parquet, sniff_text
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
@@ -35,7 +27,7 @@ _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
 
 
 def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Sniffed]:
-    """Every file in `stream`, in order, however it is packed. `tictac.formats.settle` takes them from here.
+    """Every file in `stream`, in order, however it is packed. `sniff.settle` takes them from here.
 
     Bad content becomes rejects. Only a failure of `stream` itself, or of the disk while a zip is
     spooled, is raised. The result does not depend on how the stream cuts its reads.

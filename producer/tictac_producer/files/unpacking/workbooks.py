@@ -11,8 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from tictac.formats import BrokenInput
-from tictac.formats.items import UNCOMPUTED
+from tictac.formats.items import UNCOMPUTED, BrokenInput
 from tictac.runtime.lazy import lazy
 from tictac_producer.files.unpacking.limits import MAX_UNPACK_RATIO, MAX_WORKBOOK_PART_BYTES, Allowance
 from tictac_producer.files.unpacking.streams import BLOCK_BYTES, SeekableFile, Stream

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import chain
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
 
-from tictac.formats import BrokenInput
+from tictac.formats.items import BrokenInput
 from tictac_producer.files.unpacking.compression import damaged, unpack_frame
 from tictac_producer.files.unpacking.limits import Allowance
 from tictac_producer.files.unpacking.streams import BLOCK_BYTES, SeekableFile, Stream

@@ -12,8 +12,8 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
 from tictac import TictacError, __version__
-from tictac.formats import LAYOUTS
 from tictac.formats.notation.aliases import FIELDS
+from tictac.formats.sniff.registry import LAYOUTS
 from tictac_producer import Client, QueueRecord, WorkerRecord
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.problems import Refusal

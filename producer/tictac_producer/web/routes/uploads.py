@@ -9,7 +9,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
-from tictac.formats import LAYOUTS
+from tictac.formats.sniff.registry import LAYOUTS
 from tictac.options import Group, options_of
 from tictac_producer import Job
 from tictac_producer.files import offline

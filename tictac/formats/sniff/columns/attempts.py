@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from tictac.formats.items import BrokenInput, Game, Item, Record, shown
+from tictac.formats.majority import nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import FAULT, Fields
 from tictac.formats.notation.tokens import as_text
 from tictac.formats.sniff.conventions import trial
-from tictac.formats.sniff.evidence import nearly_all
 from tictac.options import Options
 
 _FLAGS_TRIED = 10

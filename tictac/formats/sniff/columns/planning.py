@@ -12,24 +12,21 @@ from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.items import BrokenInput, attempt, shown
+from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.boards import is_board, is_flat
-from tictac.formats.notation.fields import Fields, Interpreter, Plan
+from tictac.formats.notation.fields import Fields, Interpreter, Plan, flattened
+from tictac.formats.notation.json_records import is_game
 from tictac.formats.notation.moves import each_move, is_date, try_moves
 from tictac.formats.notation.r_vectors import has_ranges
-from tictac.formats.notation.tiles import (
-    count_marks,
-    names_a_side,
-    numbered_players,
-    possible_symbols,
-    side_of,
-    symbol,
-)
+from tictac.formats.notation.tiles import names_a_side, possible_symbols, side_of, symbol
 from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
 from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
 from tictac.formats.sniff.columns.samples import Sample
 from tictac.formats.sniff.conventions import trial
-from tictac.formats.sniff.evidence import are_proven, most, nearly_all
+from tictac.formats.sniff.evidence import are_proven
+from tictac.formats.sniff.symbols import count_marks, numbered_players
+from tictac.options import Options
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
 Turns = list[tuple[int, ...]]  # a game's moves, or one side's
@@ -74,6 +71,21 @@ def plan_by_content(sample: Sample) -> Plan | None:
         advice = "give --column moves=NAME, or --column altair_moves=NAME and --column ezio_moves=NAME"
         raise BrokenInput("unknown_layout", f"{shown(games[0])} may or may not hold whole games; {advice}")
     return _game_plan(sample, "moves", [games]) if games else _board_field(sample)
+
+
+def plan_of_object(record: Fields, options: Options) -> Plan:
+    """The plan for one JSON object, from the names of its keys. Raises InvalidRecord if it is no record."""
+    sample = Sample([record], options, typed=True)
+    if plan := plan_by_names(sample):
+        return plan
+    may_have_moves = sample.roles["moves"] or any(
+        isinstance(value, list) or is_game(value) for value in flattened(record).values()
+    )
+    if not may_have_moves and all(sample.roles[role] for role in (*aliases.PLAYERS, "claimed")):
+        return Plan("moves", [["moves"]])  # two players and a result: a forfeit
+    if sample.roles["moves"] or sample.roles["size"]:
+        raise InvalidRecord("no_moves", "the record has no list of moves")
+    raise InvalidRecord("no_records", 'the object has neither "board" nor "moves"')
 
 
 def plan_of_boards(sample: Sample) -> Plan | None:

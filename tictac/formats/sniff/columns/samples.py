@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any
 
 from tictac.formats.items import BrokenInput, shown
+from tictac.formats.majority import most
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import FAULT, Fields, flattened
 from tictac.formats.notation.tokens import is_padding
-from tictac.formats.sniff.evidence import most
 from tictac.options import Options
 
 SAMPLE_ROWS = 300

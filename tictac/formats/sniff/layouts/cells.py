@@ -7,18 +7,19 @@ from statistics import mode
 from tictac.formats.items import Fit
 from tictac.formats.notation import aliases
 from tictac.formats.notation.boards import is_board
-from tictac.formats.notation.delimited import Cells, likely_delimiter, rows_of
-from tictac.formats.notation.tiles import may_be_tiles
+from tictac.formats.notation.delimited import Cells, rows_of
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers import table
+from tictac.formats.readers.table import cut as cut
 from tictac.formats.sniff.columns.planning import plan_of_boards
 from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from tictac.formats.sniff.layouts.survey import likely_delimiter
+from tictac.formats.sniff.layouts.table import fitted
+from tictac.formats.sniff.symbols import may_be_tiles
 from tictac.formats.text import Text
 from tictac.options import Options
 
 LAYOUTS = ("cells", "table")
-
-cut = table.cut
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
@@ -38,7 +39,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     columns = table.Columns([f"column{at + 1}" for at in range(width)])
     if not (plan := plan_of_boards(Sample(list(map(columns.fields, rows)), options))):
         return None
-    columns = table.fitted(columns, plan, rows)
+    columns = fitted(columns, plan, rows)
     first_line = titles[-1].line + titles[-1].extent if titles else text.first_line
     return Fit("cells", table.Settings(first_line, [*columns.names], delimiter, columns, plan), plan.notes())
 
