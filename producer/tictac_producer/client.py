@@ -28,20 +28,22 @@ from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import JobFailed
-from tictac_producer.keywords import GameFilters
-from tictac_producer.queries import Queries
+from tictac_producer.keywords import GameFilters, OnRead
+from tictac_producer.queries import Jobs, Queries
 from tictac_producer.submit.dispatcher import Dispatcher
 from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
     from tictac.formats.sniff import values
     from tictac_producer.files import sources as sourcing
+    from tictac_producer.output import report
     from tictac_producer.submit import keyed_streams, reviewing
     from tictac_producer.submit import submission as submissions
     from tictac_worker import main
 else:
     values = lazy("tictac.formats.sniff.values")
     keyed_streams = lazy("tictac_producer.submit.keyed_streams")
+    report = lazy("tictac_producer.output.report")
     reviewing = lazy("tictac_producer.submit.reviewing")
     sourcing = lazy("tictac_producer.files.sources")
     submissions = lazy("tictac_producer.submit.submission")
@@ -94,6 +96,12 @@ class Client(Queries):
     def sessions(self) -> Sessions:
         """Where the HTTP service notes the browsers that are signed in."""
         return Sessions(self._database)
+
+    def report(self, job: Jobs = None, *, on_progress: OnRead = None, **filters: Unpack[GameFilters]) -> str:
+        """A page of HTML about the selected games, which needs no server and no network."""
+        selection = self._select(VERDICTS, job, **filters)
+        query = {"job": selection.jobs or None, "on_progress": on_progress, **filters}
+        return report.render(self, query, selection.wording)
 
     def close(self) -> None:
         self._dispatcher.close()

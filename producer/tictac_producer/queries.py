@@ -50,11 +50,9 @@ from tictac_producer.showing import StoredBoard, StoredGame, show
 if TYPE_CHECKING:
     from tictac.analysis import openings
     from tictac_db.queries import players, scan
-    from tictac_producer.output import report
 else:
     openings = lazy("tictac.analysis.openings")
     players = lazy("tictac_db.queries.players")
-    report = lazy("tictac_producer.output.report")
     scan = lazy("tictac_db.queries.scan")
 
 Jobs = SupportsIndex | Iterable[SupportsIndex] | None
@@ -148,12 +146,6 @@ class Queries:
         """Each distinct position up to the deciding move, and how the games that reached it ended."""
         selection = self._select(GAMES, job, on_progress, **filters)
         return Positions(self._database, selection, limit, max_moves, min_games)
-
-    def report(self, job: Jobs = None, *, on_progress: OnRead = None, **filters: Unpack[GameFilters]) -> str:
-        """A page of HTML about the selected games, which needs no server and no network."""
-        selection = self._select(VERDICTS, job, **filters)
-        query = {"job": selection.jobs or None, "on_progress": on_progress, **filters}
-        return report.render(self, query, selection.wording)
 
     def show(
         self,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tictac.analysis.swings import outcomes
+from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT_X
 from tictac.errors import InvalidRecord
 from tictac.judging.single import judge, judge_unplayed
 from tictac.query.filters import Selection
@@ -17,16 +18,15 @@ from tictac.records import (
     about,
     added,
 )
-from tictac.rules import Outcome, Side, Verdict
+from tictac.rules import Outcome, Player, Side, Status, Verdict
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.database import Database
+from tictac_producer.output import svg
 
 if TYPE_CHECKING:
     from tictac_db.queries import lookup
-    from tictac_producer.output import svg
 else:
     lookup = lazy("tictac_db.queries.lookup")
-    svg = lazy("tictac_producer.output.svg")
 
 
 @dataclass(slots=True)
@@ -52,7 +52,28 @@ class StoredGame(VerdictRecord):
     )
 
     def to_svg(self) -> str:
-        return svg.draw_game(self)
+        """Stones carry their move's number. Those after the win are pale, and mistakes have a question mark."""
+        mistaken = {mistake.move for mistake in self.mistakes}
+        stones = {
+            sector: svg.stone(
+                svg.ALTAIR if move % 2 else svg.EZIO,
+                f"{move}{'?' * (move in mistaken)}",
+                pale=move > (self.decided_at or move),
+            )
+            for move, sector in enumerate(self.moves, 1)
+        }
+        ending = f"{self.verdict} wins at move {self.decided_at}" if self.decided_at else f"{self.verdict}"
+        captions = [
+            (svg.INK, f"job {self.job}, {self.file}, game {self.game}"),
+            (svg.ALTAIR, f"Altair: {self.altair_name}" if self.altair_name else "Altair"),
+            (svg.EZIO, f"Ezio: {self.ezio_name}" if self.ezio_name else "Ezio"),
+            (svg.INK, ending + (f", which is a forbidden {self.forbidden}" if self.forbidden else "")),
+            *(
+                (svg.INK, f"{each.move}? turns a {each.outcome_before} into a {each.outcome_after}")
+                for each in self.mistakes
+            ),
+        ]
+        return svg.field(self.size, stones, dict.fromkeys(self.winning_line, svg.HIGHLIGHT), captions)
 
 
 @dataclass(slots=True)
@@ -60,7 +81,21 @@ class StoredBoard(MoveRecord):
     tiles: list[list[int]] = about("The board, row by row.")
 
     def to_svg(self) -> str:
-        return svg.draw_board(self)
+        stones = {
+            sector: svg.stone(svg.INK, "")
+            if tile == BLOCKED
+            else svg.mark(tile in (MARK[Player.X], SPENT_X), tile not in MARK.values())
+            for sector, tile in enumerate((tile for row in self.tiles for tile in row), 1)
+            if tile != BLANK
+        }
+        answer = "Draw" if self.status is Status.DRAW else "Game Over"
+        if self.sector:
+            stones[self.sector] = svg.mark(self.player is Player.X, pale=False)
+            answer = f"{self.player} plays sector {self.sector}" + f": a proven {self.outcome}" * bool(
+                self.outcome
+            )
+        captions = [(svg.INK, f"job {self.job}, {self.file}, board {self.board}"), (svg.INK, answer)]
+        return svg.field(self.size, stones, {self.sector or 0: svg.HIGHLIGHT}, captions)
 
 
 def show(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tictac import __version__
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
@@ -10,9 +10,7 @@ from tictac.rules import Verdict
 from tictac_db.queries.listing import Listing
 from tictac_producer.output import svg
 from tictac_producer.output.markup import Markup, element
-
-if TYPE_CHECKING:
-    from tictac_producer.queries import Queries
+from tictac_producer.queries import Queries
 
 ROWS = 50  # of each table; its caption says how many more there are
 OPENINGS = 12
@@ -32,7 +30,7 @@ svg { max-width: 100%; height: auto; vertical-align: middle } td svg { min-width
 </style>""")
 
 
-def render(queries: "Queries", filters: Mapping[str, Any], wording: str) -> str:
+def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
     """The page for the filters of `verdicts`. Only `job` and `file` apply to its rejects."""
     title = f"Games with {wording}" if wording else "All stored games"
     verdicts = queries.stats(by=["size", "k", "variant"], **filters)

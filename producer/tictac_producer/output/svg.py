@@ -1,61 +1,12 @@
-"""Games and boards drawn as SVG."""
+"""A field with stones and captions, drawn as SVG."""
 
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
-from typing import TYPE_CHECKING
 
-from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT_X
-from tictac.rules import Player, Status
 from tictac_producer.output.markup import Markup, element
-
-if TYPE_CHECKING:
-    from tictac_producer.showing import StoredBoard, StoredGame
 
 ALTAIR, EZIO, INK, GRID, HIGHLIGHT = "#17727d", "#b03a78", "#22272b", "#c9ced3", "#ffe9a8"
 CELL, MARGIN, LINE = 40, 12, 18
-
-
-def draw_game(game: "StoredGame") -> Markup:
-    """Stones carry their move's number. Those after the win are pale, and mistakes have a question mark."""
-    mistaken = {mistake.move for mistake in game.mistakes}
-    stones = {
-        sector: _stone(
-            ALTAIR if move % 2 else EZIO,
-            f"{move}{'?' * (move in mistaken)}",
-            pale=move > (game.decided_at or move),
-        )
-        for move, sector in enumerate(game.moves, 1)
-    }
-    ending = f"{game.verdict} wins at move {game.decided_at}" if game.decided_at else f"{game.verdict}"
-    captions = [
-        (INK, f"job {game.job}, {game.file}, game {game.game}"),
-        (ALTAIR, f"Altair: {game.altair_name}" if game.altair_name else "Altair"),
-        (EZIO, f"Ezio: {game.ezio_name}" if game.ezio_name else "Ezio"),
-        (INK, ending + (f", which is a forbidden {game.forbidden}" if game.forbidden else "")),
-        *(
-            (INK, f"{each.move}? turns a {each.outcome_before} into a {each.outcome_after}")
-            for each in game.mistakes
-        ),
-    ]
-    return field(game.size, stones, dict.fromkeys(game.winning_line, HIGHLIGHT), captions)
-
-
-def draw_board(board: "StoredBoard") -> Markup:
-    stones = {
-        sector: _stone(INK, "")
-        if tile == BLOCKED
-        else _mark(tile in (MARK[Player.X], SPENT_X), tile not in MARK.values())
-        for sector, tile in enumerate((tile for row in board.tiles for tile in row), 1)
-        if tile != BLANK
-    }
-    answer = "Draw" if board.status is Status.DRAW else "Game Over"
-    if board.sector:
-        stones[board.sector] = _mark(board.player is Player.X, pale=False)
-        answer = f"{board.player} plays sector {board.sector}" + f": a proven {board.outcome}" * bool(
-            board.outcome
-        )
-    captions = [(INK, f"job {board.job}, {board.file}, board {board.board}"), (INK, answer)]
-    return field(board.size, stones, {board.sector or 0: HIGHLIGHT}, captions)
 
 
 def field(
@@ -111,10 +62,10 @@ def field(
     )
 
 
-def _mark(is_x: bool, pale: bool) -> Markup:
-    return _stone(ALTAIR if is_x else EZIO, "X" if is_x else "O", pale)
+def mark(is_x: bool, pale: bool) -> Markup:
+    return stone(ALTAIR if is_x else EZIO, "X" if is_x else "O", pale)
 
 
-def _stone(colour: str, label: str, pale: bool = False) -> Markup:
+def stone(colour: str, label: str, pale: bool = False) -> Markup:
     circle = element("circle", r=16, fill=colour)
     return element("g", circle, element("text", label, y=4.5, fill="#fff"), opacity=0.3 if pale else 1)
