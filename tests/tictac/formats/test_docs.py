@@ -1,12 +1,13 @@
 """The examples in docs/formats.md and in examples/."""
 
 import re
+import sys
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
-from tests.tictac.formats.support import read, summary
+from tests.tictac.formats.support import parts_of, read, summary
 from tictac.formats.sniff import registry
 from tictac.formats.sniff.registry import LAYOUTS
 
@@ -64,4 +65,7 @@ def test_the_architecture_page_shows_how_to_add_a_format(monkeypatch):
     source = re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)[1]
     exec(source, vars(module := ModuleType("notebook")))
     monkeypatch.setattr(registry, "FORMATS", (module, *registry.FORMATS))
-    assert summary(read("NOTEBOOK\nh8 i9\nh8 oops\n")) == [(15, [113, 129]), "not_a_number"]
+    monkeypatch.setitem(sys.modules, "tictac.formats.readers.notebook", module)
+    text = "NOTEBOOK\nh8 i9\nh8 oops\n"
+    assert summary(read(text)) == [(15, [113, 129]), "not_a_number"]
+    assert [segment.text for _, segment in parts_of(text)] == [b"h8 i9\nh8 oops\n"]  # left for a worker
