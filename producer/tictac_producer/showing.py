@@ -52,7 +52,7 @@ class StoredGame(VerdictRecord):
     )
 
     def to_svg(self) -> str:
-        """Stones carry their move's number. Those after the win are pale, and mistakes have a question mark."""
+        """Stones carry their move's number, and mistakes a question mark. Those after the win are pale."""
         mistaken = {mistake.move for mistake in self.mistakes}
         stones = {
             sector: svg.stone(

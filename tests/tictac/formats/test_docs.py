@@ -47,7 +47,7 @@ def test_every_layout_has_an_example():
 
 
 def test_every_reject_code_of_the_readers_is_listed():
-    sources = [*(ROOT / "tictac" / "formats").rglob("*.py"), *ROOT.glob("producer/*/reading/*.py")]
+    sources = [*(ROOT / "tictac" / "formats").rglob("*.py"), *ROOT.glob("producer/*/files/unpacking/*.py")]
     raising = r'(?:BrokenInput|InvalidRecord|Fault)\(\s*"(\w+)"|Bad\([\w.]+, "(\w+)"'
     codes = {"".join(found) for path in sources for found in re.findall(raising, path.read_text("utf-8"))}
     assert len(codes) > 20
