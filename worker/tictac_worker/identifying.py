@@ -7,9 +7,9 @@ from hashlib import blake2b
 
 import numpy as np
 
-from tictac.chunks.segments import Fault
 from tictac.errors import InvalidRecord, quoted
 from tictac.formats.batching import fault_columns
+from tictac.formats.entries import Fault
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import flattened
 from tictac.formats.notation.tokens import as_text, is_padding
