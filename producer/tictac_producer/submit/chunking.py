@@ -17,6 +17,7 @@ from tictac_db.models import BULK, INTERACTIVE
 
 CHUNK_SECONDS = 3.0
 CHUNK_BYTES = 4 << 20
+KEYED_RECORDS = 40_000  # keys are compared in a chunk's transaction, which must be short beside a lease
 FEW_BOARDS = 16  # a job of no more records than this, boards among them, is interactive
 
 SECONDS_PER_RECORD = 2e-6
@@ -39,7 +40,8 @@ class Draft:
 
 class Chunker:
     def __init__(self, options: Options, max_records: int, *, fresh_job: bool) -> None:
-        self._options, self._max_records = options, max_records
+        self._options = options
+        self._max_records = min(max_records, KEYED_RECORDS) if options.key else max_records
         self._draft = Draft()
         self._held: list[Draft] = []  # until it is clear which queue the job belongs in
         self._records = 0 if fresh_job else FEW_BOARDS + 1
