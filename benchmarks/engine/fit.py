@@ -1,6 +1,6 @@
 """Fits the engine's weights to its own games, as `benchmarks.engine.selfplay` writes them.
 
-    python -m benchmarks.engine.fit GAMES… [--output tictac/engine/search/weights.json]
+    python -m benchmarks.engine.fit GAMES… [--output tictac/engine/search/compiled/weights.json]
 
 A shape's weights are sums over the six pairs among its four patterns. The evaluation is a logistic
 regression on what the searches found, then and later in the game. The move priors are a softmax regression
@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.engine.selfplay import listed_cells, searcher_after
-from tictac.engine.search import kernels
-from tictac.engine.search.evaluation import UNIT, WON
-from tictac.engine.search.grid import STRIDE
-from tictac.engine.search.patterns import ONE, PATTERNS
-from tictac.engine.search.shapes import (
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.evaluation import UNIT, WON
+from tictac.engine.search.compiled.numbering import STRIDE
+from tictac.engine.search.compiled.patterns import ONE, PATTERNS
+from tictac.engine.search.compiled.shapes import (
     COUNT_BITS,
     MOST_COUNTED,
     NEARBY,

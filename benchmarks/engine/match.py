@@ -21,7 +21,7 @@ from pathlib import Path
 
 from benchmarks.engine.brains import Altered, Ours, Outside
 from tictac import Outcome, Variant, Verdict, judge
-from tictac.engine.search.shapes import WEIGHTS
+from tictac.engine.search.compiled.shapes import WEIGHTS
 from tictac.engine.search.tuning import PLAN, TUNING
 
 OPENINGS = Path(__file__).parents[3] / "shared" / "truth" / "15x15-openings.txt"

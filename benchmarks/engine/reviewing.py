@@ -11,7 +11,7 @@ from pathlib import Path
 from tictac import Variant, judge
 from tictac.engine import warm_up
 from tictac.engine.cost import DEFAULT_NODES
-from tictac.engine.search.backward_analysis import review_game
+from tictac.engine.review.backward_analysis import review_game
 from tictac.engine.stopping import Stop
 
 GAMES = Path(__file__).parents[3] / "shared" / "public" / "gomocup"

@@ -8,9 +8,9 @@ import argparse
 import json
 import random
 
-from tictac.engine.search import kernels
-from tictac.engine.search.evaluation import UNIT
-from tictac.engine.search.grid import CELL_MASK
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.evaluation import UNIT
+from tictac.engine.search.compiled.numbering import CELL_MASK
 from tictac.engine.search.root import analyse
 from tictac.engine.search.searcher import Searcher
 from tictac.rules import Outcome, Player, Variant

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tictac.engine.answer import best_move
-from tictac.engine.tablebase import look_up_games
+from tictac.engine.review.tablebase import look_up_games
 from tictac.rules import Rules
 
 

@@ -23,9 +23,9 @@ from tictac.records.batches import Batch, Lists, blank
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
-    from tictac.engine import review
+    from tictac.engine.review import mistakes as review
 else:
-    review = lazy("tictac.engine.review")
+    review = lazy("tictac.engine.review.mistakes")
 
 WORTH_LOOKING_UP = 0.001  # estimated seconds of search
 

@@ -9,7 +9,7 @@ from benchmarks.engine.reviewing import tournament_games
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import X
 from tictac import Verdict, best_move, judge
-from tictac.engine.review import review
+from tictac.engine.review.mistakes import review
 from tictac.records.batches import Batch, Lists
 
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tictac import best_move
-from tictac.engine.search.backward_analysis import review_game
+from tictac.engine.review.backward_analysis import review_game
 from tictac.engine.stopping import Stop, Stopped
 from tictac.options import MAX_NODES
 from tictac.rules import Variant

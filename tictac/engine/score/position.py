@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.engine.geometry import WINDOW, lines
-from tictac.engine.structs import Ints, allocate
+from tictac.engine.memory.structs import Ints, allocate
 from tictac.engine.tiles import BLANK, MARK, OPPONENT
 from tictac.rules import MAX_SIZE, Player
 from tictac.runtime.jit import internal

@@ -1,12 +1,12 @@
 """From the search for points to a tile, an outcome and each blank's grade."""
 
-from tictac.engine import transpositions
 from tictac.engine.board import Board
 from tictac.engine.budget import GRADING_BUDGETS, LONGEST_GUESS, Budget, Choice, expected_score, reverse
 from tictac.engine.cost import nodes_in
+from tictac.engine.memory import transpositions
+from tictac.engine.memory.structs import allocate
 from tictac.engine.score.position import empty_position, owners_of
 from tictac.engine.score.search import POINT, Search, search_points
-from tictac.engine.structs import allocate
 from tictac.engine.tiles import BLANK, OPPONENT
 from tictac.rules import Outcome, Player, Status
 

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.engine.geometry import WINDOW
+from tictac.engine.memory.structs import Ints
+from tictac.engine.memory.transpositions import FOREVER, Table, bound_of, cuts_off, probe, store
 from tictac.engine.score.position import (
     CELL_BITS,
     MAX_AREA,
@@ -19,8 +21,6 @@ from tictac.engine.score.position import (
     set_up,
     winning_cell,
 )
-from tictac.engine.structs import Ints
-from tictac.engine.transpositions import FOREVER, Table, bound_of, cuts_off, probe, store
 from tictac.runtime.jit import compiled, internal
 
 POINT = 100

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tictac.engine.search import kernels
-from tictac.engine.search.evaluation import INFINITY, MAX_ESTIMATE, WON
-from tictac.engine.search.grid import NO_CELL
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.evaluation import INFINITY, MAX_ESTIMATE, WON
+from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.tuning import PLY
 from tictac.rules import Outcome

@@ -1,9 +1,9 @@
 """Proving outcomes: that of a position, and that of each of its blanks."""
 
 from tictac.engine.budget import reverse
-from tictac.engine.search import kernels
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.deepening import seek
-from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, looks_solvable, solve
 from tictac.rules import Outcome

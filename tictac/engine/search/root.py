@@ -5,12 +5,12 @@ from typing import NamedTuple
 from tictac.engine.board import Board
 from tictac.engine.budget import GRADING_BUDGETS, LONGEST_GUESS, Budget, Choice, expected_score, reverse
 from tictac.engine.cost import nodes_in
-from tictac.engine.search import kernels
-from tictac.engine.search.and_or import NEVER
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.and_or import NEVER
+from tictac.engine.search.compiled.evaluation import UNIT, WON
+from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.deepening import deepen, seek
-from tictac.engine.search.evaluation import UNIT, WON
 from tictac.engine.search.grading import grade_blanks
-from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, find_win, looks_solvable, perfect, solve
 from tictac.engine.stopping import Stop

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from tictac.engine import transpositions
-from tictac.engine.search import kernels
-from tictac.engine.search.grid import NO_CELL, cells_of, grid_of, sector_of
-from tictac.engine.search.patterns import PatternTable
-from tictac.engine.search.shapes import WEIGHTS, shapes_of
-from tictac.engine.search.state import SCRATCH, Search
+from tictac.engine.memory import transpositions
+from tictac.engine.memory.structs import address_of, allocate, word_of, words_of
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.numbering import NO_CELL, cells_of, grid_of, sector_of
+from tictac.engine.search.compiled.patterns import PatternTable
+from tictac.engine.search.compiled.shapes import WEIGHTS, shapes_of
+from tictac.engine.search.compiled.state import SCRATCH, Search
 from tictac.engine.search.tuning import PLAN, TUNING, Plan, Tuning
-from tictac.engine.structs import address_of, allocate, word_of, words_of
 from tictac.engine.tiles import BLANK, FIELD_OF_TILE
 from tictac.rules import Player
 from tictac.variants import ANY_RUN, EMPTY, FOULS, WALL

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from tictac.engine.search import kernels
-from tictac.engine.search.and_or import NEVER, UNKNOWN
-from tictac.engine.search.grid import NO_CELL
+from tictac.engine.memory.transpositions import FOREVER
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.and_or import NEVER, UNKNOWN
+from tictac.engine.search.compiled.numbering import NO_CELL
+from tictac.engine.search.compiled.shapes import FOUR, QUIET, THREE
 from tictac.engine.search.searcher import Searcher
-from tictac.engine.search.shapes import FOUR, QUIET, THREE
-from tictac.engine.transpositions import FOREVER
 from tictac.rules import Outcome
 
 

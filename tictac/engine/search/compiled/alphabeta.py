@@ -6,9 +6,9 @@ no move is passed over while all that were tried lose: a node is lost only if ev
 
 import numpy as np
 
-from tictac.engine.search.evaluation import WON, evaluate, won_in
-from tictac.engine.search.grid import CELL_BITS, CELL_MASK, NO_CELL
-from tictac.engine.search.movegen import (
+from tictac.engine.memory.transpositions import LOWER, UPPER, bound_of, cuts_off, probe, store
+from tictac.engine.search.compiled.evaluation import WON, evaluate, won_in
+from tictac.engine.search.compiled.movegen import (
     MAX_HISTORY,
     TOP,
     find_threat,
@@ -17,12 +17,12 @@ from tictac.engine.search.movegen import (
     next_best,
     promote,
 )
-from tictac.engine.search.position import Position, count_of, make, shape_at, threat_against, unmake
-from tictac.engine.search.quiescence import vcf
-from tictac.engine.search.shapes import FIVE, FORK, FOUR, PRIOR_UNIT, QUIET, threat_of
-from tictac.engine.search.state import Search, exhausted
+from tictac.engine.search.compiled.numbering import CELL_BITS, CELL_MASK, NO_CELL
+from tictac.engine.search.compiled.position import Position, count_of, make, shape_at, threat_against, unmake
+from tictac.engine.search.compiled.quiescence import vcf
+from tictac.engine.search.compiled.shapes import FIVE, FORK, FOUR, PRIOR_UNIT, QUIET, threat_of
+from tictac.engine.search.compiled.state import Search, exhausted
 from tictac.engine.search.tuning import PLY, Tuning
-from tictac.engine.transpositions import LOWER, UPPER, bound_of, cuts_off, probe, store
 from tictac.runtime.jit import internal
 
 _KEY_OF_O = 0x013779B97F4A7C15

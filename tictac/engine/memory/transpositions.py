@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.structs import address_of, layout, pointer_to
+from tictac.engine.memory.structs import address_of, layout, pointer_to
 from tictac.runtime.jit import internal
 
 MAX_BITS = 22  # 64 MB

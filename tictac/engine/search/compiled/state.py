@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from tictac.engine.search.grid import CELLS, MAX_AREA
-from tictac.engine.search.position import PLIES, Position
+from tictac.engine.memory.structs import Ints, layout
+from tictac.engine.memory.transpositions import Table
+from tictac.engine.search.compiled.numbering import CELLS, MAX_AREA
+from tictac.engine.search.compiled.position import PLIES, Position
 from tictac.engine.search.tuning import Tuning
-from tictac.engine.structs import Ints, layout
-from tictac.engine.transpositions import Table
 from tictac.runtime.jit import internal
 
 

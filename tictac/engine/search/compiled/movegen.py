@@ -4,9 +4,10 @@ Against a threat only the moves that meet it are listed. What is left out then l
 variant, so proofs may rely on these lists. No list holds a forbidden move.
 """
 
-from tictac.engine.search import patterns
-from tictac.engine.search.grid import CELL_BITS, CELL_MASK, CELLS, NO_CELL, STEPS, WORDS
-from tictac.engine.search.position import (
+from tictac.engine.memory.structs import lowest_bit
+from tictac.engine.search.compiled import patterns
+from tictac.engine.search.compiled.numbering import CELL_BITS, CELL_MASK, CELLS, NO_CELL, STEPS, WORDS
+from tictac.engine.search.compiled.position import (
     Position,
     grid_at,
     is_forbidden,
@@ -15,9 +16,8 @@ from tictac.engine.search.position import (
     shape_at,
     shapes_at,
 )
-from tictac.engine.search.shapes import FIVE, FORK, SUSPECT, prior, threat_of
-from tictac.engine.search.state import Search
-from tictac.engine.structs import lowest_bit
+from tictac.engine.search.compiled.shapes import FIVE, FORK, SUSPECT, prior, threat_of
+from tictac.engine.search.compiled.state import Search
 from tictac.runtime.jit import internal
 from tictac.variants import OPEN_END
 

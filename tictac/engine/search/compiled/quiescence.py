@@ -1,12 +1,12 @@
 """The search at the leaves: victory by continuous fours (VCF)."""
 
-from tictac.engine.search.evaluation import won_in
-from tictac.engine.search.grid import CELL_MASK, NO_CELL, STRIDE, WORDS
-from tictac.engine.search.movegen import list_defences
-from tictac.engine.search.position import Position, count_of, is_forbidden, make, shape_at, unmake
-from tictac.engine.search.shapes import FIVE, FOLLOWED_UP, FORK, FOUR_THREE, threat_of
-from tictac.engine.search.state import Search, exhausted
-from tictac.engine.structs import lowest_bit
+from tictac.engine.memory.structs import lowest_bit
+from tictac.engine.search.compiled.evaluation import won_in
+from tictac.engine.search.compiled.movegen import list_defences
+from tictac.engine.search.compiled.numbering import CELL_MASK, NO_CELL, STRIDE, WORDS
+from tictac.engine.search.compiled.position import Position, count_of, is_forbidden, make, shape_at, unmake
+from tictac.engine.search.compiled.shapes import FIVE, FOLLOWED_UP, FORK, FOUR_THREE, threat_of
+from tictac.engine.search.compiled.state import Search, exhausted
 from tictac.runtime.jit import internal
 from tictac.variants import FOULS
 

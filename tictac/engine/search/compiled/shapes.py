@@ -14,10 +14,10 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.search import patterns
-from tictac.engine.search.grid import CELLS, STRIDE
-from tictac.engine.search.patterns import PATTERNS
-from tictac.engine.structs import Ints, allocate
+from tictac.engine.memory.structs import Ints, allocate
+from tictac.engine.search.compiled import patterns
+from tictac.engine.search.compiled.numbering import CELLS, STRIDE
+from tictac.engine.search.compiled.patterns import PATTERNS
 from tictac.runtime.jit import internal
 
 # Threats. A fork is an open four or two fours: it wins unless the opponent can make five first.

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, MAX_TABLE_SIZE
+from tictac.engine.review.tablebase import LOSS, look_up_games
 from tictac.engine.stopping import Stop
-from tictac.engine.tablebase import LOSS, look_up_games
 from tictac.options import MAX_NODES, check_range
 from tictac.records.batches import Batch, Lists, blank, offsets_of
 from tictac.rules import MIN_K, MIN_SIZE, Variant, Verdict
@@ -17,9 +17,9 @@ from tictac.runtime.lazy import lazy
 from tictac.variants import NO_OVERLINE
 
 if TYPE_CHECKING:
-    from tictac.engine.search import backward_analysis
+    from tictac.engine.review import backward_analysis
 else:
-    backward_analysis = lazy("tictac.engine.search.backward_analysis")
+    backward_analysis = lazy("tictac.engine.review.backward_analysis")
 
 Column = NDArray[np.integer[Any]]
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.structs import Ints, allocate
+from tictac.engine.memory.structs import Ints, allocate
 from tictac.rules import MAX_SIZE
 
 MAX_AREA = MAX_SIZE * MAX_SIZE

@@ -2,18 +2,25 @@
 
 from functools import cache
 
-from tictac.engine.search import position as positions
-from tictac.engine.search.alphabeta import is_proof, key_of, pvs
-from tictac.engine.search.and_or import NEVER, prove
-from tictac.engine.search.evaluation import WON
-from tictac.engine.search.grid import CELL_MASK, CELLS, NO_CELL
-from tictac.engine.search.movegen import TOP, find_threat, list_blanks, list_defences, next_best
-from tictac.engine.search.position import count_of, is_forbidden, make, shape_at, threat_against, unmake
-from tictac.engine.search.quiescence import vcf
-from tictac.engine.search.shapes import FIVE, FORK, QUIET, threat_of
-from tictac.engine.search.state import Search, exhausted
-from tictac.engine.structs import pointer_to
-from tictac.engine.transpositions import FOREVER, probe
+from tictac.engine.memory.structs import pointer_to
+from tictac.engine.memory.transpositions import FOREVER, probe
+from tictac.engine.search.compiled import position as positions
+from tictac.engine.search.compiled.alphabeta import is_proof, key_of, pvs
+from tictac.engine.search.compiled.and_or import NEVER, prove
+from tictac.engine.search.compiled.evaluation import WON
+from tictac.engine.search.compiled.movegen import TOP, find_threat, list_blanks, list_defences, next_best
+from tictac.engine.search.compiled.numbering import CELL_MASK, CELLS, NO_CELL
+from tictac.engine.search.compiled.position import (
+    count_of,
+    is_forbidden,
+    make,
+    shape_at,
+    threat_against,
+    unmake,
+)
+from tictac.engine.search.compiled.quiescence import vcf
+from tictac.engine.search.compiled.shapes import FIVE, FORK, QUIET, threat_of
+from tictac.engine.search.compiled.state import Search, exhausted
 from tictac.runtime.jit import compiled, internal, load_together
 from tictac.variants import EMPTY
 

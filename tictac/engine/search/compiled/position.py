@@ -8,7 +8,8 @@ from typing import Annotated, cast
 
 import numpy as np
 
-from tictac.engine.search.grid import (
+from tictac.engine.memory.structs import Ints, lowest_bit, pointer_to, popcount
+from tictac.engine.search.compiled.numbering import (
     ALL_WALLS,
     CELL_BITS,
     CELL_MASK,
@@ -21,9 +22,8 @@ from tictac.engine.search.grid import (
     WORDS,
     Grid,
 )
-from tictac.engine.search.patterns import PatternTable, foul, look_up
-from tictac.engine.search.shapes import COUNT_BITS, FIVE, FORCING, FORK, QUIET, SUSPECT, Shapes
-from tictac.engine.structs import Ints, lowest_bit, pointer_to, popcount
+from tictac.engine.search.compiled.patterns import PatternTable, foul, look_up
+from tictac.engine.search.compiled.shapes import COUNT_BITS, FIVE, FORCING, FORK, QUIET, SUSPECT, Shapes
 from tictac.rules import MAX_SIZE
 from tictac.runtime.jit import internal
 from tictac.variants import ALTAIR, EMPTY, NOTHING, WALL

@@ -3,8 +3,9 @@
 The attacker may be limited to threats. The defender is limited only to moves that do not lose by force.
 """
 
-from tictac.engine.search.grid import ALL_WALLS, CELL_BITS, CELL_MASK, NO_CELL, SYMMETRIES, WORDS
-from tictac.engine.search.movegen import (
+from tictac.engine.memory.structs import lowest_bit, popcount
+from tictac.engine.memory.transpositions import EXACT, FOREVER, probe, store
+from tictac.engine.search.compiled.movegen import (
     MAX_SCORE,
     TOP,
     add_moves,
@@ -13,7 +14,15 @@ from tictac.engine.search.movegen import (
     next_best,
     promote,
 )
-from tictac.engine.search.position import (
+from tictac.engine.search.compiled.numbering import (
+    ALL_WALLS,
+    CELL_BITS,
+    CELL_MASK,
+    NO_CELL,
+    SYMMETRIES,
+    WORDS,
+)
+from tictac.engine.search.compiled.position import (
     Position,
     count_of,
     grid_at,
@@ -23,10 +32,8 @@ from tictac.engine.search.position import (
     threat_against,
     unmake,
 )
-from tictac.engine.search.shapes import FIVE, FORK, FOUR, QUIET, threat_of
-from tictac.engine.search.state import Search, exhausted
-from tictac.engine.structs import lowest_bit, popcount
-from tictac.engine.transpositions import EXACT, FOREVER, probe, store
+from tictac.engine.search.compiled.shapes import FIVE, FORK, FOUR, QUIET, threat_of
+from tictac.engine.search.compiled.state import Search, exhausted
 from tictac.runtime.jit import internal
 from tictac.variants import ANY_RUN, FOULS
 

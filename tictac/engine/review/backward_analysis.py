@@ -5,11 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tictac.engine.budget import reverse
-from tictac.engine.search import kernels
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.evaluation import WON
+from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.deepening import deepen, hasten, seek
-from tictac.engine.search.evaluation import WON
 from tictac.engine.search.grading import prove_outcome
-from tictac.engine.search.grid import NO_CELL
 from tictac.engine.search.root import Analysis, continuation
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, looks_solvable

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from tictac import variants
-from tictac.engine.structs import Ints, popcount
+from tictac.engine.memory.structs import Ints, popcount
 from tictac.runtime.jit import internal, internal_copies
 from tictac.variants import ALTAIR, EMPTY, EZIO, WALL
 

@@ -1,8 +1,8 @@
 """The values of positions, for the side to move. Estimates and proven results lie in separate ranges."""
 
-from tictac.engine.search.grid import CELL_MASK
-from tictac.engine.search.position import Position, count_of, shapes_at
-from tictac.engine.search.shapes import FIVE, MOST_COUNTED, THREE, WORTH_UNIT
+from tictac.engine.search.compiled.numbering import CELL_MASK
+from tictac.engine.search.compiled.position import Position, count_of, shapes_at
+from tictac.engine.search.compiled.shapes import FIVE, MOST_COUNTED, THREE, WORTH_UNIT
 from tictac.runtime.jit import internal
 
 UNIT = 256  # the estimate that makes the odds of winning e times as good
