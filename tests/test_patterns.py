@@ -13,7 +13,7 @@ from tests.tictac.formats.support import read
 from tictac import InvalidOption
 from tictac.formats.notation import boards, line_parts
 from tictac.options import Options
-from tictac.query.conditions import Position, parse_range, tag_condition
+from tictac.query.conditions import Opening, parse_range, tag_condition
 from tictac_producer.files.unpacking import file_names
 
 ROOT = Path(__file__).parents[1]
@@ -103,13 +103,13 @@ def test_a_long_run_of_spaces_in_a_filter_is_refused(start):
     with pytest.raises(InvalidOption):
         tag_condition(f"day>={text}")
     with pytest.raises(InvalidOption):
-        Position.parse("through", text, False)
+        Opening.parse("through", text, False)
 
 
 @pytest.mark.parametrize("text", ["İ5", "ı5", "ſ5", "\u212a5", "h٥", "²"])
 def test_a_position_takes_only_ascii(text):
     with pytest.raises(InvalidOption, match="must be different moves"):
-        Position.parse("through", text, False)
+        Opening.parse("through", text, False)
 
 
 def test_a_glob_with_many_stars():

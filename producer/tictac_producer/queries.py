@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, SupportsIndex, Unpack, overload
 
 from tictac.options import check_range
-from tictac.query.conditions import Position
+from tictac.query.conditions import Opening
 from tictac.query.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
 from tictac.records import (
     GAMES,
@@ -123,7 +123,7 @@ class Queries:
         """What was played next in the position after these moves, and how those games ended."""
 
         def explore(connection: Any, selection: Selection) -> Summary[OpeningRecord]:
-            position = Position.parse("after", "" if after is None else after, selection.symmetric)
+            position = Opening.parse("after", "" if after is None else after, selection.symmetric)
             games = scan.scan(connection, selection, openings.COLUMNS)
             rows = openings.explore(games, position)
             found = Summary.of(rows, OpeningRecord)

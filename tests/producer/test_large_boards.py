@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tictac import InvalidRecord, best_move
-from tictac.engine.replay import replay
+from tictac.engine.board import replay
 
 
 def four_in_a_row(size):

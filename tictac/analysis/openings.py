@@ -10,7 +10,7 @@ from tictac.engine.answer import best_move
 from tictac.engine.budget import reverse
 from tictac.engine.tiles import MARK
 from tictac.judging.single import judge
-from tictac.query.conditions import Position
+from tictac.query.conditions import Opening
 from tictac.records.batches import Batch
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Outcome, Player, Variant, Verdict
@@ -20,7 +20,7 @@ COLUMNS = (*positions.COLUMNS, "k", "variant", "verdict")
 NODES_FOR_ALL = 300_000  # shared among the moves of one field
 
 
-def explore(batches: Iterable[Batch], position: Position) -> list[OpeningRecord]:
+def explore(batches: Iterable[Batch], position: Opening) -> list[OpeningRecord]:
     """The next moves, the most played first. Games of different size, k or variant are kept apart."""
     counts: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((512, len(Verdict)), np.int64))
     for games in batches:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.query.conditions import Position
+from tictac.query.conditions import Opening
 from tictac.records.batches import Batch, Numbers
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
@@ -36,14 +36,14 @@ def unpack_rules(rules: Any) -> tuple[Any, Any, Any]:
     return rules // 512, rules // 16 % 32, rules % 16
 
 
-def passes_through(games: Batch, position: Position) -> NDArray[np.bool_]:
+def passes_through(games: Batch, position: Opening) -> NDArray[np.bool_]:
     """Which games reach a position, before or at their deciding move."""
     kept = np.zeros(games.count, bool)
     kept[_reaching(games, position, len(position.moves))[0]] = True
     return kept
 
 
-def next_moves(games: Batch, position: Position) -> tuple[Numbers, Numbers]:
+def next_moves(games: Batch, position: Opening) -> tuple[Numbers, Numbers]:
     """The rows of the games that go on from a position, and their next sectors, turned to fit it.
 
     Moves that a symmetry of the position makes alike all count as the lowest of them.
@@ -83,7 +83,7 @@ def game_hashes(games: Batch) -> Hashes:
     return found
 
 
-def _reaching(games: Batch, position: Position, least: int) -> tuple[Numbers, Numbers]:
+def _reaching(games: Batch, position: Opening, least: int) -> tuple[Numbers, Numbers]:
     """The rows that reach the position and last `least` moves, each with a bit for every symmetry that fits.
 
     No sector is taken twice, so it is enough that each of a game's first moves is one of its side's marks.
@@ -107,7 +107,7 @@ def _places(games: Batch, rows: Numbers, played: int) -> Numbers:
     return places
 
 
-def _marks(position: Position) -> NDArray[np.uint8]:
+def _marks(position: Opening) -> NDArray[np.uint8]:
     """By side and place: a bit for each symmetry that turns the sector into one of that side's marks."""
     marks = np.zeros((2, MAX_SIZE + 1, _SECTORS), np.uint8)
     for size in _SIZES:

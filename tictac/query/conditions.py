@@ -118,7 +118,7 @@ def _to_time(text: str) -> datetime | None:
     return None
 
 
-class Position(NamedTuple):
+class Opening(NamedTuple):
     """The position after some moves, on a field of any size."""
 
     moves: tuple[tuple[int, int], ...]  # each a column from 1 and a row, or else 0 and a sector

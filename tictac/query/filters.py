@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.options import Option, Parameter, check_range, parse_player, parse_word
-from tictac.query.conditions import Condition, Position, is_within, parse_range, tag_condition
+from tictac.query.conditions import Condition, Opening, is_within, parse_range, tag_condition
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 from tictac.runtime.lazy import lazy
@@ -195,7 +195,7 @@ class Selection:
         symmetric, distinct = values.pop("symmetric", False), values.pop("distinct", False)
         tags = _tag_conditions(values.pop(TAG.name, ()), values.pop("tags", None) or {})
         if "through" in values:
-            values["through"] = Position.parse("through", values["through"], symmetric)
+            values["through"] = Opening.parse("through", values["through"], symmetric)
         conditions = [_condition(kind, each, values[name]) for name, each in known.items() if name in values]
         return cls(kind, jobs, files, (*conditions, *tags), symmetric, distinct)
 

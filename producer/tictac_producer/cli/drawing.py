@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tictac import Answer
 from tictac.engine.cost import MAX_TABLE_SIZE
-from tictac.query.conditions import Position
+from tictac.query.conditions import Opening
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import MIN_SIZE, Side, Status, Variant
 from tictac.runtime.lazy import lazy
@@ -58,7 +58,7 @@ def draw_board(tiles: Sequence[Sequence[int]], answer: Answer | api.StoredBoard)
         yield STATUS_WORDS[answer.status] + (f": {answer.winner} has won" if answer.winner else "")
 
 
-def draw_openings(position: Position, rows: Sequence[OpeningRecord]) -> Iterator[str]:
+def draw_openings(position: Opening, rows: Sequence[OpeningRecord]) -> Iterator[str]:
     """The position on the field of the first row, with the share of the games that went on at each sector."""
     size, field = rows[0].size, attrgetter("size", "k", "variant")
     played = [row for row in rows if field(row) == field(rows[0])]

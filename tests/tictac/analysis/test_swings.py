@@ -3,7 +3,7 @@
 from tests.support.naive import archive_text, random_games, winning_lines
 from tests.tictac.engine import naive
 from tictac.analysis.swings import estimates
-from tictac.engine.replay import replay
+from tictac.engine.board import replay
 from tictac.engine.stopping import Stop
 from tictac_producer import Client
 

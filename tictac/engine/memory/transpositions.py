@@ -15,7 +15,7 @@ FOREVER = 30_000  # the depth of a result that no deeper search could change
 _BUCKET = 4  # entries, which fill one cache line
 
 
-class Entry:
+class TableEntry:
     key: int
     value: Annotated[int, np.int16]
     depth: Annotated[int, np.int16]
@@ -30,8 +30,8 @@ class Table:
     age: int  # entries of another age are replaced first
 
 
-_entry_at = pointer_to(Entry)
-_ENTRY_BYTES = layout(Entry).itemsize
+_entry_at = pointer_to(TableEntry)
+_ENTRY_BYTES = layout(TableEntry).itemsize
 _BUCKET_BYTES = _BUCKET * _ENTRY_BYTES
 
 
@@ -45,7 +45,7 @@ def attach(table: Any, blanks: int, nodes: int) -> NDArray[np.uint8]:
 
 
 @internal
-def probe(table: Table, key: int) -> Entry:
+def probe(table: Table, key: int) -> TableEntry:
     """The entry that has this key, or else the one that it would replace."""
     bucket = table.start + (key & table.mask) * _BUCKET_BYTES
     victim, lowest = bucket, 4 * FOREVER
@@ -72,7 +72,7 @@ def bound_of(value: int, alpha: int, beta: int) -> int:
 
 
 @internal
-def cuts_off(entry: Entry, alpha: int, beta: int) -> bool:
+def cuts_off(entry: TableEntry, alpha: int, beta: int) -> bool:
     """Whether the entry's value, if it is deep enough, answers a search with this window."""
     needed = bound_of(entry.value, alpha, beta)
     return entry.bound & needed == needed

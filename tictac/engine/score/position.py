@@ -31,7 +31,7 @@ _APPEAL_BITS = 16
 _PROSPECT_OF_NEED = (0, 1 << _APPEAL_BITS | 204, 18, 7)
 
 
-class Position:
+class ScorePosition:
     area: int
     line_start: Annotated[Ints, np.int16, MAX_LINES]
     line_step: Annotated[Ints, np.int16, MAX_LINES]
@@ -54,7 +54,7 @@ class Position:
 @cache
 def empty_position(size: int) -> Any:
     """A Position that is shared: searches work on copies."""
-    empty, area, k = allocate(Position), size * size, WINDOW
+    empty, area, k = allocate(ScorePosition), size * size, WINDOW
     empty["area"] = empty["blanks"] = area
     for number, line in enumerate(lines(size, k)):
         empty["line_start"][number], empty["line_step"][number] = line.start, line.step
@@ -85,7 +85,7 @@ _OWNER_OF_TILE = {
 
 
 @internal
-def set_up(position: Position, owners: Ints) -> None:
+def set_up(position: ScorePosition, owners: Ints) -> None:
     for cell in range(position.area):
         for side in range(2):
             if owners[cell] >> side & 1:
@@ -93,19 +93,19 @@ def set_up(position: Position, owners: Ints) -> None:
 
 
 @internal
-def place(position: Position, side: int, cell: int) -> None:
+def place(position: ScorePosition, side: int, cell: int) -> None:
     position.blanks -= position.owners[cell] == 0
     _toggle(position, side, cell, 1)
 
 
 @internal
-def lift(position: Position, side: int, cell: int) -> None:
+def lift(position: ScorePosition, side: int, cell: int) -> None:
     _toggle(position, side, cell, -1)
     position.blanks += position.owners[cell] == 0
 
 
 @internal
-def _toggle(position: Position, side: int, cell: int, sign: int) -> None:
+def _toggle(position: ScorePosition, side: int, cell: int, sign: int) -> None:
     other, k = 1 - side, WINDOW
     position.owners[cell] ^= 1 << side
     position.marks[side] += sign
@@ -131,26 +131,26 @@ def _toggle(position: Position, side: int, cell: int, sign: int) -> None:
 
 
 @internal
-def _spread(position: Position, side: int, line: int, change: int) -> None:
+def _spread(position: ScorePosition, side: int, line: int, change: int) -> None:
     start, step = position.line_start[line], position.line_step[line]
     for index in range(WINDOW):
         position.prospects[side, start + index * step] += change
 
 
 @internal
-def appeal(position: Position, side: int, cell: int) -> int:
+def appeal(position: ScorePosition, side: int, cell: int) -> int:
     """How much a mark here would seem to help the side. 0 if no line through the cell is open to it."""
     return position.prospects[side, cell] & (1 << _APPEAL_BITS) - 1
 
 
 @internal
-def lines_completed(position: Position, side: int, cell: int) -> int:
+def lines_completed(position: ScorePosition, side: int, cell: int) -> int:
     """How many lines the side's mark on this blank would complete."""
     return position.prospects[side, cell] >> _APPEAL_BITS
 
 
 @internal
-def winning_cell(position: Position, side: int) -> int:
+def winning_cell(position: ScorePosition, side: int) -> int:
     """The cell that would give the side a line, or NO_CELL, or SEVERAL."""
     count = position.open_lines[side, 1]
     if count == 0:

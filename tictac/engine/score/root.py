@@ -6,7 +6,7 @@ from tictac.engine.cost import nodes_in
 from tictac.engine.memory import transpositions
 from tictac.engine.memory.structs import allocate
 from tictac.engine.score.position import empty_position, owners_of
-from tictac.engine.score.search import POINT, Search, search_points
+from tictac.engine.score.search import POINT, ScoreSearch, search_points
 from tictac.engine.tiles import BLANK, OPPONENT
 from tictac.rules import Outcome, Player, Status
 
@@ -45,7 +45,7 @@ def _try(board: Board, player: Player, cell: int, budget: Budget) -> Choice:
 
 
 def _search(board: Board, player: Player, budget: Budget) -> Choice:
-    search = allocate(Search)
+    search = allocate(ScoreSearch)
     search["position"], search["limit"] = empty_position(board.size), budget.nodes
     # This search stores most of its nodes, unlike the one for lines.
     _memory = transpositions.attach(search["table"], board.tiles.count(BLANK) + 2, 4 * nodes_in(budget))

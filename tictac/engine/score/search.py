@@ -13,7 +13,7 @@ from tictac.engine.score.position import (
     MAX_AREA,
     NO_CELL,
     SEVERAL,
-    Position,
+    ScorePosition,
     appeal,
     lift,
     lines_completed,
@@ -35,20 +35,20 @@ _TIE_BREAK_BITS = CELL_BITS + 10
 _FIRST = 1 << 20  # above any merit
 
 
-class Search:
+class ScoreSearch:
     nodes: int  # spent so far
     limit: int
     interrupted: int  # set by another thread
     chosen: int  # the cell that the node last finished found best
     guesses: int  # how often an estimate has stood in for a result
     table: Table
-    position: Position
+    position: ScorePosition
     line: Annotated[Ints, np.int64, MAX_AREA]  # the expected cells
     lists: Annotated[Ints, np.int64, MAX_AREA + 1, MAX_AREA]  # the moves for each number of blanks
 
 
 @compiled
-def search_points(search: Search, owners: NDArray[Any], longest: int) -> tuple[int, int, int, int]:
+def search_points(search: ScoreSearch, owners: NDArray[Any], longest: int) -> tuple[int, int, int, int]:
     """Fill `line`. Returns its length, the mover's likely gain from here on, and proven bounds on that."""
     position = search.position
     set_up(position, owners)
@@ -75,7 +75,7 @@ def search_points(search: Search, owners: NDArray[Any], longest: int) -> tuple[i
 
 
 @internal
-def _negamax(search: Search, mover: int, depth: int, alpha: int, beta: int) -> int:
+def _negamax(search: ScoreSearch, mover: int, depth: int, alpha: int, beta: int) -> int:
     """What the mover gains on the opponent from here on. Sets `chosen`, and counts its `guesses`."""
     position = search.position
     row = position.blanks
@@ -124,14 +124,14 @@ def _negamax(search: Search, mover: int, depth: int, alpha: int, beta: int) -> i
 
 
 @internal
-def _bounds(position: Position, mover: int) -> tuple[int, int]:
+def _bounds(position: ScorePosition, mover: int) -> tuple[int, int]:
     """The least and the most that the mover could yet gain, whatever is played."""
     theirs = _most_points(position, 1 - mover, position.blanks // 2)
     return -theirs * POINT, _most_points(position, mover, (position.blanks + 1) // 2) * POINT
 
 
 @internal
-def _most_points(position: Position, side: int, turns: int) -> int:
+def _most_points(position: ScorePosition, side: int, turns: int) -> int:
     live_marks = position.area - position.blanks - position.marks[1 - side]
     for need in range(1, min(turns, WINDOW) + 1):
         if position.open_lines[side, need] > 0:
@@ -140,7 +140,7 @@ def _most_points(position: Position, side: int, turns: int) -> int:
 
 
 @internal
-def _list_moves(search: Search, mover: int, first: int) -> int:
+def _list_moves(search: ScoreSearch, mover: int, first: int) -> int:
     """Every blank on an open line, and one of the others: they are all the same way to wait."""
     position, count, can_wait = search.position, 0, False
     for cell in range(position.area):
@@ -154,7 +154,7 @@ def _list_moves(search: Search, mover: int, first: int) -> int:
 
 
 @internal
-def _play(position: Position, mover: int, cell: int) -> int:
+def _play(position: ScorePosition, mover: int, cell: int) -> int:
     """Mark the cell, and spend the first line that this completes. Returns that line, or _NO_LINE."""
     scores = lines_completed(position, mover, cell) > 0
     place(position, mover, cell)
@@ -169,7 +169,7 @@ def _play(position: Position, mover: int, cell: int) -> int:
 
 
 @internal
-def _take_back(position: Position, mover: int, cell: int, line: int) -> None:
+def _take_back(position: ScorePosition, mover: int, cell: int, line: int) -> None:
     if line != _NO_LINE:
         for step in range(WINDOW):
             lift(position, 1 - mover, position.line_start[line] + step * position.line_step[line])
@@ -177,7 +177,7 @@ def _take_back(position: Position, mover: int, cell: int, line: int) -> None:
 
 
 @internal
-def _estimate(position: Position, mover: int) -> int:
+def _estimate(position: ScorePosition, mover: int) -> int:
     value = 3 * (position.open_lines[mover, 2] - position.open_lines[1 - mover, 2])
     value += 10 * (position.open_lines[mover, 1] - position.open_lines[1 - mover, 1])
     if position.open_lines[mover, 1] > 0:
@@ -188,7 +188,7 @@ def _estimate(position: Position, mover: int) -> int:
 
 
 @internal
-def _pick(search: Search, index: int, count: int) -> int:
+def _pick(search: ScoreSearch, index: int, count: int) -> int:
     """The best cell from `index` on. Sorting lazily pays, as most nodes stop after a move or two."""
     row = search.position.blanks
     best, best_at = search.lists[row, index], index
@@ -200,10 +200,10 @@ def _pick(search: Search, index: int, count: int) -> int:
 
 
 @internal
-def _key(position: Position, mover: int) -> int:
+def _key(position: ScorePosition, mover: int) -> int:
     return position.key ^ (mover + 1) * _KEY_OF_MOVER
 
 
 @internal
-def _exhausted(search: Search) -> bool:
+def _exhausted(search: ScoreSearch) -> bool:
     return search.nodes >= search.limit or search.interrupted != 0

@@ -17,7 +17,7 @@ from tictac.engine.search.compiled.numbering import NO_CELL, cells_of, grid_of, 
 from tictac.engine.search.compiled.patterns import PatternTable
 from tictac.engine.search.compiled.shapes import WEIGHTS, shapes_of
 from tictac.engine.search.compiled.state import SCRATCH, Search
-from tictac.engine.search.tuning import PLAN, TUNING, Plan, Tuning
+from tictac.engine.search.tuning import PLAN, TUNING, NodePlan, Tuning
 from tictac.engine.tiles import BLANK, FIELD_OF_TILE
 from tictac.rules import Player
 from tictac.variants import ANY_RUN, EMPTY, FOULS, WALL
@@ -29,7 +29,7 @@ _TUNING, _SETTINGS = word_of(Search, "tuning"), word_of(Search, "position", "gri
 
 
 class Searcher:
-    """Budgets are values of `nodes`, which only ever grows. Cells are those of `grid`."""
+    """Budgets are values of `nodes`, which only ever grows. Cells are those of `numbering`."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Searcher:
         player: Player,
         nodes: int,
         tuning: Tuning = TUNING,
-        plan: Plan = PLAN,
+        plan: NodePlan = PLAN,
         weights: Path = WEIGHTS,
     ) -> None:
         """`rule` is a sum of the flags of `tictac.variants`. `nodes` only sizes the table."""

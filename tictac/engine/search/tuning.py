@@ -48,7 +48,7 @@ class Tuning(NamedTuple):
     aspiration: int = 56
 
 
-class Plan(NamedTuple):
+class NodePlan(NamedTuple):
     """How the root spends its nodes. A share is a percentage of what is left of the budget.
 
     These are set by hand. Where no gain is stated, none was measured.
@@ -109,4 +109,4 @@ class Plan(NamedTuple):
 
 
 TUNING = Tuning()
-PLAN = Plan()
+PLAN = NodePlan()

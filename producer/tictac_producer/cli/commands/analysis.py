@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from tictac.errors import InvalidOption
-from tictac.query.conditions import Position
+from tictac.query.conditions import Opening
 from tictac.query.filters import LIMIT
 from tictac.records import GAMES, VERDICTS
 from tictac.records.summaries import PairRecord, PlayerRecord
@@ -68,7 +68,7 @@ def openings(
     limit = LIMIT.checked(query.pop("limit"))
     found = client.openings(after=after, **query)  # the drawing needs every move
     if found:
-        out.heading = list(draw_openings(Position.parse("after", after or "", False), found))
+        out.heading = list(draw_openings(Opening.parse("after", after or "", False), found))
     found[:] = found[:limit]
     print_summary(out, found, limit or PAGE)
 

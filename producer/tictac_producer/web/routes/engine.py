@@ -11,9 +11,9 @@ import tictac
 from tictac.analysis import swings
 from tictac.best_tile import state_of
 from tictac.engine import board as boards
+from tictac.engine.board import forbidden_sectors
+from tictac.engine.board import replay as replayed
 from tictac.engine.cost import DEFAULT_NODES
-from tictac.engine.replay import forbidden_sectors
-from tictac.engine.replay import replay as replayed
 from tictac.engine.stopping import Stop
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
