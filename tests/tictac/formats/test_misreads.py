@@ -359,3 +359,37 @@ def test_a_log_without_a_header_is_refused_with_the_columns_that_read_it():
     text = move_rows("", "{g},{t},{m}").strip()
     assert ["--column game=column1" in refusal.reason for refusal in read(text, size=3)] == [True]
     assert summary(read(text, size=3, column=["game=column1", "sector=column3"])) == [A, B, C]
+
+
+def test_a_quoted_count_of_moves_is_no_move():
+    assert summary(read('{"size": 3, "moves": "5", "history": [1, 4, 2, 5, 3]}')) == [(3, [1, 4, 2, 5, 3])]
+
+
+@pytest.mark.parametrize("earlier", [0, 700])
+def test_an_attempt_that_was_turned_down_is_not_played_though_it_is_legal(earlier):
+    def game(last):
+        moves = [{"cell": cell, "valid": cell != 3 or last} for cell in (1, 4, 2, 5, 3)]
+        return json.dumps({"size": 3, "moves": moves}) + "\n"
+
+    text = game(True) * earlier + game(False)
+    assert "--only valid=true" in read(text)[-1].reason
+    assert read(text, only="valid=true")[-1].game == (3, [1, 4, 2, 5])
+
+
+def test_pgn_games_that_run_together_are_not_taken_for_one():
+    text = '[Round "1"]\n[Black "a"]\n[Result "1-0"]\n\n[Black "b"]\n[Result "0-1"]\n\n1. h8 i9 0-1\n'
+    assert summary(read(text, size=15)) == ["corrupt"]
+
+
+def test_a_pgn_comment_may_hold_lines_that_look_like_a_new_game():
+    text = '[Black "a"]\n\n1. h8 {as in\n[1], which ended 1-0\n1. h8 j9} i9 *\n'
+    assert summary(read(text, size=15)) == [(15, [113, 129])]
+
+
+def test_a_file_that_is_cut_inside_a_character_keeps_its_other_names():
+    rows = "size,moves,black_name\n" + "3,1 4 2 5 3,José\n" * 3
+    assert [record.labels and record.labels[0] for record in read(rows.encode()[:-2])] == [
+        "José",
+        "José",
+        None,
+    ]

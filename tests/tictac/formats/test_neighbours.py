@@ -106,3 +106,34 @@ def test_a_file_that_joins_a_stored_folder_counts_as_the_others_do(tmp_path):
                 client.submit(folder)
         stored = [(game.moves, game.verdict) for game in client.games()]
     assert stored == [(moves, naive_judge(size, moves)[0]) for size, moves in truth]
+
+
+def test_so_do_archives_of_one_game_each():
+    truth = games(40)
+    members = {f"{at}.zip": zipped({"game.txt": written(game, 0)}) for at, game in enumerate(truth)}
+    assert summary(read(zipped(members))) == truth
+
+
+@pytest.mark.parametrize("size", ["", "3 "])
+def test_neighbours_show_whether_the_first_number_is_the_size(size):
+    truth = games(60)
+    files = {str(at): size + writers.numbers(moves) for at, (_, moves) in enumerate(truth)}
+    assert summary(read(zipped(files), size=3)) == truth
+
+
+def overline_games(count, fouls):
+    """In SGF with no rule. At `fouls`, Black makes six in a row and White is said to win."""
+    five, six = [1, 31, 2, 33, 3, 35, 4, 37, 5], [1, 31, 2, 33, 3, 35, 5, 37, 6, 39, 4]
+    return [
+        f"(;GM[4]SZ[15]RE[{'W' if at in fouls else 'B'}+]{writers.sgf_moves(six if at in fouls else five)})\n"
+        for at in range(count)
+    ]
+
+
+def test_a_few_fouls_among_many_files_ask_for_the_variant():
+    files = dict(enumerate(overline_games(500, range(1, 500, 30))))
+    assert set(summary(read(zipped({f"{at}.sgf": each for at, each in files.items()})))) == {"needs_variant"}
+
+
+def test_so_do_fouls_that_come_late_in_one_file():
+    assert summary(read("".join(overline_games(3500, range(3400, 3500))))) == ["needs_variant"]

@@ -85,9 +85,10 @@ def archive(rng, kind, spelling, damage):
     return ("\n".join(lines) + "\n").encode(errors="replace")
 
 
-GOMOKU = ("squares", "labelled squares", "sgf", "rif", "pgn", "psq")
+GOMOKU = ("squares", "labelled squares", "named squares", "sgf", "rif", "pgn", "psq")
 RESULTS = {
     "labelled squares": ("1-0", "0-1", "draw"),
+    "named squares": ("1-0", "0-1", "draw"),
     "sgf": ("B+", "W+R", "0", "?", "", "ash"),
     "rif": ("1", "0", "0.5", ""),
     "pgn": ("1-0", "0-1", "1/2-1/2", "*"),
@@ -122,6 +123,9 @@ def gomoku_archive(rng, kind, damage):
         elif kind == "psq":
             played = (f"{x + 1},{y + 1},{time}" for y, x in writers.places(moves))
             record = "\n".join(["Piskvorky 15x15, 11:11, 0", *played, black, white, result])
+        elif kind == "named squares":
+            record = f"game{number},{black if damage else f'bot{number % 70}'},2026-01-{number % 28 + 1:02},"
+            record += f"{''.join(squares)},{result}"
         else:
             record = "".join(squares) if kind == "squares" else f"ash,birch,{' '.join(squares)},{result}"
         if number > 5 and rng.random() < 4 * damage:
@@ -172,3 +176,10 @@ def test_every_clean_gomoku_record_is_scanned(kind):
     parts = gomoku_parts(gomoku_archive(random.Random(1), kind, damage=0), kind)
     assert scanned_count(parts) == 150
     assert batched(parts, compiled=True) == batched(parts, compiled=False)
+
+
+@pytest.mark.parametrize("nobody", ["None", "-", "null"])
+def test_a_name_that_may_mean_nobody_is_no_example_for_other_rows(nobody):
+    rows = [f"Ann,{nobody},{nobody},3,1 4 2 5 3", *["Ann,Bob,Bob,3,1 4 2 5 3"] * 20]
+    games = batched(parts_of("\n".join(["x_name,o_name,first,size,moves", *rows])), compiled=True)
+    assert [game["altair_name"] for _, game in games[1:]] == ["Bob"] * 20

@@ -93,6 +93,9 @@ _SEATS = {
 _SEAT_WITHIN = re.compile(r"black|white|(?:(?<=^player)|(?<=^p))[12](?!\d)")
 _OPPOSITE = dict(zip(_X + _O, _O + _X, strict=True))
 MOVE_STEMS = ("move", "m", "mv", "turn", "ply", "step", "t", "play", "action", "sector", "zug", "coup", "ход")
+_VALIDITY = dict.fromkeys(("valid", "legal", "accepted"), True) | dict.fromkeys(
+    ("invalid", "illegal", "rejected"), False
+)
 _LABELS = ("class", "target", "bestmove", "score", "value", "reward")
 
 _ROWS = {"t": 0, "top": 0, "upper": 0, "m": 1, "middle": 1, "mid": 1, "center": 1, "b": 2, "bottom": 2}
@@ -162,6 +165,13 @@ def seat(name: str) -> str | None:
     """The word by which a field tells whose it is: `white` for `PW` and `white_engine`, `2` for `player2`."""
     within = _SEAT_WITHIN.search(key(name))
     return _SEATS.get(key(name), within[0] if within else None)
+
+
+@lru_cache(maxsize=64)
+def validity_flags(names: tuple[str, ...]) -> list[tuple[str, bool]]:
+    """Those of a move's fields that say whether it was allowed, each with its value if it was."""
+    flags = ((name, key(name).removeprefix("is")) for name in names)
+    return [(name, _VALIDITY[word]) for name, word in flags if word in _VALIDITY]
 
 
 def is_known(name: str) -> bool:

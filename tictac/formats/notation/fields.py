@@ -1,13 +1,14 @@
 """A record's named fields become a game or a board, alike for a table's row, a JSON object and a header."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tictac.engine.board_state import BOARD_OPTIONS
 from tictac.errors import InvalidRecord
-from tictac.formats.items import LEFT_OUT, Board, Game, Moves, Skip
+from tictac.formats.items import LEFT_OUT, Board, Game, Moves, Skip, shown
 from tictac.formats.notation import aliases, boards, labels
 from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
 from tictac.formats.notation.tiles import symbol
@@ -135,6 +136,13 @@ class Interpreter:
                 return False
         return True
 
+    def is_played(self, move: Fields) -> bool:
+        """As `is_wanted`. Raises InvalidRecord if it lets through a move that is flagged as turned down."""
+        if not self.is_wanted(move):
+            return False
+        check_allowed(move)
+        return True
+
     def _roles_of(self, present: tuple[str, ...]) -> aliases.Roles:
         stated = {
             field: [name for name in found if name in present] for field, found in self.plan.roles.items()
@@ -166,8 +174,8 @@ class Interpreter:
         return in_turn(*lists[::order])._replace(sides=sides[::order])
 
     def _listed(self, value: object) -> Moves:
-        if self.wanted and isinstance(value, list):
-            value = [move for move in value if not isinstance(move, dict) or self.is_wanted(move)]
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = [move for move in value if not isinstance(move, dict) or self.is_played(move)]
         return parse_moves(value, self.options.column, ranges=self.plan.ranges)
 
     def board(self, flat: Fields) -> tuple[list[list[str]], str | None]:
@@ -178,6 +186,17 @@ class Interpreter:
         if len(cells := groups[0]) == 1:
             return boards.board_rows(cells[0]), boards.turn_after(cells[0])
         return boards.square(list(map(symbol, cells))) or [], None
+
+
+def check_allowed(move: Fields) -> None:
+    """Raise InvalidRecord for an attempt that a field such as `valid` says was turned down."""
+    for name, if_played in aliases.validity_flags(tuple(move)):
+        if labels.flag_in(move[name]) is (not if_played):
+            played = labels.opposite_flag(move[name])
+            advice = f"give --only {shlex.quote(f'{name:.40}={played}')}"
+            raise InvalidRecord(
+                "unknown_layout", f"{shown(name)} flags a move as turned down; to read the others, {advice}"
+            )
 
 
 def flattened(record: Fields, depth: int = 1) -> Fields:

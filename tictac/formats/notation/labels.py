@@ -1,4 +1,8 @@
-"""What a record says of its game: who played, who began, who won, and under which rule."""
+"""What a record says of its game: who played, who began, who won, and under which rule.
+
+The scanners let one record stand for all that agree in these fields. So a player's name may bear on the
+outcome only through whether another field repeats it: `scanners.examples` leaves any other to the reader.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -100,6 +104,12 @@ def flagged_side(record: Mapping[str, Any], x_flags: Sequence[str], o_flags: Seq
 
 def flag_in(value: object) -> bool | None:
     return _FLAGS.get(str(value).strip().lower())
+
+
+def opposite_flag(value: object) -> str:
+    """The other value of a flag, in the same words: `no` for `yes`."""
+    words = list(_FLAGS)
+    return words[words.index(str(value).strip().lower()) - len(words) // 2]
 
 
 def second_began(

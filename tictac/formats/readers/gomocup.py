@@ -12,7 +12,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Fit, Game, Item, Labels, Moves, ReadRecord, attempt, shown
+from tictac.formats.items import Caution, Fit, Game, Item, Labels, Moves, ReadRecord, attempt, shown
 from tictac.formats.majority import most
 from tictac.formats.notation.labels import name_in, variant_in
 from tictac.formats.notation.moves import sectors_of
@@ -36,7 +36,7 @@ _RESULT = re.compile(r"([012?])(?:,(.*))?")
 _LEAGUES = "|".join(league for variant in Variant for league in variant.definition.leagues)
 _LEAGUE_FOLDER = re.compile(rf"(?i)(?:{_LEAGUES})[-_ \d]*+")
 # Gomocup's judge ends a name with the winning colour. Piskvork's tournaments have names of the second kind.
-_TELLING_NAME = re.compile(r"(?i)(?:\d++_\d++_\d++_([012])|\d++x\d++-\d++\(\d++\))\.psq")
+_TELLING_NAME = re.compile(r"(?i)(?:\d++_\d++_\d++_([012])|\d++x\d++-\d++\(\d++\))\.psq(?:\.\w++)?")
 _CLAIMS = (Verdict.STALE, Verdict.ALTAIR, Verdict.EZIO)
 _USUAL_END = "-1"  # of network tournaments, of Gomocup's judge and of games saved by hand, however they ended
 _NORMAL_END = "0"  # a line, a foul or a full field, in a tournament on one machine
@@ -89,7 +89,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
         return Fit(
             "rec",
             "rec",
-            [] if options.size else [f"the field is taken as {_REC_SIZE}×{_REC_SIZE}"],
+            []
+            if options.size
+            else [Caution(f"the field is taken as {_REC_SIZE}×{_REC_SIZE}, unless you give --size")],
             is_explicit=True,
         )
     return None

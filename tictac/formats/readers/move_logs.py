@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats.items import LEFT_OUT, Bad, BrokenInput, Caution, Game, Item, Skip, attempt, shown
-from tictac.formats.notation.fields import FAULT, Fields, Interpreter, Plan, Row, flattened
+from tictac.formats.notation.fields import FAULT, Fields, Interpreter, Plan, Row, check_allowed, flattened
 from tictac.formats.notation.moves import from_places, row_and_col
 from tictac.formats.notation.tokens import as_text, is_padding, plain_characters, whole
 from tictac.options import Options
@@ -83,6 +83,7 @@ class _OpenGame:
         """Raises InvalidRecord."""
         if isinstance(fault := fields.get(FAULT), InvalidRecord):
             raise fault
+        check_allowed(fields)
         if len(self.moves) > MAX_SIZE**2:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
         # An event such as a game's start has none of a move's keys. Only numbered moves show that it is no

@@ -35,7 +35,8 @@ _HEADERS = rb"(?=%s)[ \t]*+(?P<first>\S++).*+\n(?>%s(?=%s)(?![ \t]*+(?P=first)\s
     BLANK_LINES,
     _HEADER_LINE,
 )
-_MOVES = rb"(?>(?!%s|%s).*+\n)*+(?:(?!%s).*+\n)?" % (_HEADER_LINE, _LAST_LINE, _HEADER_LINE)
+_LINE = rb"(?>[^{\n]++|\{[^{}]*+\}|\{)*+\n"  # with the further lines of a comment in it
+_MOVES = rb"(?>(?!%s|%s)%s)*+(?:(?!%s)%s)?" % (_HEADER_LINE, _LAST_LINE, _LINE, _HEADER_LINE, _LINE)
 _RECORD = re.compile(rb"((?>(?!%s|%s).*+\n)*+)((?:%s)?%s)" % (_HEADER_LINE, _MOVE_LINE, _HEADERS, _MOVES))
 
 
@@ -55,7 +56,9 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
 
 def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
     text = "\n".join(each for _, each in lines)
-    headers = {name: re.sub(r"\\(.)", r"\1", value) for name, value in _HEADER.findall(text)}
+    found = _HEADER.findall(text)
+    if len(headers := {name: re.sub(r"\\(.)", r"\1", value) for name, value in found}) < len(found):
+        raise InvalidRecord("corrupt", "a header is repeated, as if two games had run together")
     headers |= {seat: "" for seat in ("Black", "White") if seat not in headers}
     if re.search("[a-zA-Z]", headers.get("FEN", "").partition(" ")[0]):
         raise InvalidRecord("unsupported", "the game starts from the position in its FEN header")
@@ -85,7 +88,7 @@ def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
                 raise InvalidRecord(
                     "missing_move", f"the moves before {shown(number + '.')} are too few or too many"
                 )
-    size = int(found[1]) if (found := _GAME_TYPE.fullmatch(headers.get("GameType", ""))) else None
+    size = int(stated[1]) if (stated := _GAME_TYPE.fullmatch(headers.get("GameType", ""))) else None
     # The headers name the players by their seats. A swap gives the first stones to the second seat.
     sides = ("2", "1") if (turns - len(squares)) % 2 else ()
     return records.game(line, headers, parse_moves(" ".join(squares))._replace(sides=sides), size)

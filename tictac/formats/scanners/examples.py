@@ -14,6 +14,7 @@ from tictac.formats.dialect import Dialect
 from tictac.formats.entries import Entry, entry_reader
 from tictac.formats.items import Labels
 from tictac.formats.notation import aliases, labels, result_words
+from tictac.formats.notation.tokens import is_padding
 from tictac.formats.plays import Play
 from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
 from tictac.judging.batch import judge_batch
@@ -107,6 +108,8 @@ def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, exam
     players = [_named(fields, roles[side], games.count) for side in aliases.PLAYERS]
     telling = [fields[name] for role in _TELLING for name in roles[role] if name in fields]
     told, kept = _without_names(telling, *players)
+    for each in players if telling else ():  # such a name means nobody where another field repeats it
+        kept &= ~each.test(lambda name, _: is_padding(name), None)
     # A format such as .psq states a result in terms of how the game ended.
     endings = [games["verdict"], games["length"] % 2, games["decided_at"] == games["length"]]
     sorts = _sorts([games.pop("sort"), *told, *endings, *(each.codes > 0 for each in players)], games.count)

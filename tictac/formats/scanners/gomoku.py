@@ -8,6 +8,7 @@ import numpy as np
 
 from tictac.formats.dialect import Dialect
 from tictac.formats.notation import aliases
+from tictac.formats.notation.tokens import is_padding, is_run_of_digits
 from tictac.formats.readers import rif, sgf
 from tictac.formats.scanners import compiled_moves
 from tictac.formats.scanners.examples import Kept, Scanned
@@ -22,6 +23,7 @@ def _records(usual: str) -> re.Pattern[str]:
 
 
 _SQUARES = _records(r"((?>[^ \t,;\n]*+[ \t,;]){0,9}?)((?>[a-t]\d\d?+(?: (?=[a-t]\d))?){5,}+)([ \t,;].*+)?")
+_LABEL = re.compile(r"(?<![^ ,;\t])(?:[A-Za-z]{2}\w*+|\d{4}-\d\d-\d\d|[1-9][0-9]*+)(?=[ ,;\t])")
 _SGF = _records(r"\(;[ \r]*+((?>[A-Z]{1,9}+\[[^\]\\\n]*+\][ \r]*+)*+)(;.*)\)")
 _SGF_HEADER = re.compile(r"([A-Z]++)\[([^\]]*+)|\n")
 _RIF = _records(
@@ -41,9 +43,29 @@ def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
     # The reader takes the longest run of moves in a line for its game.
     lengths = [np.fromiter(map(len, part), np.int64, count) for part in (before, played, after)]
     kept = lengths[1] > np.maximum(lengths[0], lengths[2])
-    return Scanned(
-        _moves(compiled_moves.scan_squares, played, kept), {}, None, [Texts.of(before), Texts.of(after)]
-    )
+    lead, trail = Texts.of(before), Texts.of(after)
+    if 20 * len(lead.values) < count:
+        return Scanned(_moves(compiled_moves.scan_squares, played, kept), {}, None, [lead, trail])
+    # Ids and names would make each line a sort of its own. So they become fields, and their shape sorts them.
+    usual = max(lead.values[:9], key=len)
+    delimiter = next((mark for mark in ",;\t" if mark in usual), "\n")
+    width = usual.count(delimiter) or 1
+    labelled = width - (dialect.settings["layout"] == "one-line")  # the last cell may be the size
+    rows = [[*text.split(delimiter), *[""] * width] for text in lead.values]
+    cells = [Texts.of([row[at] for row in rows])[lead.codes - 1] for at in range(width)]
+    shapes = Texts(lead.codes, [_LABEL.sub(_shape_of_label, text) for text in lead.values]).distinct()
+    fields = {f"column{at}": cell for at, cell in enumerate(cells[:labelled], 1)}
+    fields["label"] = Texts(trail.codes, [text[1:] for text in trail.values])
+    fields = {name: _as_tags(column, kept) for name, column in fields.items()}
+    moves = _moves(compiled_moves.scan_squares, played, kept)
+    return Scanned(moves, fields, aliases.roles_of(tuple(fields)), [shapes, trail, *cells[labelled:]])
+
+
+def _shape_of_label(found: re.Match[str]) -> str:
+    """The same text for all words, all dates, and all numbers of one length, but for what may be moves."""
+    if is_padding(label := found[0]) or is_run_of_digits(label):
+        return label
+    return "0" * len(label) if label.isdecimal() else "0-0" if label[0].isdecimal() else "word"
 
 
 def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:

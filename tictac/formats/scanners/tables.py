@@ -41,6 +41,8 @@ def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: b
     columns: Sequence[str] = dialect.settings["names"]
     if not dialect.settings["plan"] or (plan := Plan(**dialect.settings["plan"])).kind != "moves":
         return None
+    if len(columns) * count > len(content):  # most rows are short, and a place for each cell would dwarf them
+        return None
     text, kept = np.frombuffer(content, np.uint8), np.ones(count, bool)
     starts, ends = np.zeros((2, len(columns), count), np.int32)
     split(text, starts, ends, kept)

@@ -5,6 +5,7 @@ Only what small, clean files need loads with this module. The other formats load
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,10 @@ def sniff_text(text: Text, options: Options) -> Sniffed:
     try:
         return sniff_clean(text, options) or _registry.sniff(text, options)
     except BrokenInput as error:
-        return Sniffed.refused(text.name, error, options)
+        file = Sniffed.refused(text.name, error, options)
+        if error.code == "needs_layout" and text.rest is None:
+            file.in_layout = lambda layout: sniff_text(text, replace(options, layout=layout))
+        return file
 
 
 def sniff_blocks(blocks: Iterator[bytes], options: Options, name: str = "", first_line: int = 1) -> Sniffed:

@@ -21,7 +21,7 @@ from tictac.formats.items import (
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import tiles
 from tictac.formats.notation.moves import is_paired, sectors_of
-from tictac.formats.plays import Play
+from tictac.formats.plays import COMPLETE, Play
 from tictac.formats.sniff import claims, evidence
 from tictac.formats.sniff.symbols import infer_players, infer_tiles
 from tictac.judging.single import usual_k
@@ -62,6 +62,11 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
     weighed = [[play for _, play in legal], *(plays for plays in of_size if len(plays) > 9)]
     notes += next(filter(None, (_unfinished(plays, base) for plays in weighed)), [])
     if found.spelling == "digits" and not base and games[30:] and all(g.moves.numbers[0] for g in games):
+        plays = [
+            play for play in _plays(found, games) if 0 not in play.moves and play.grade_from(0) < COMPLETE
+        ]
+        if sum(play._replace(moves=(0, *play.moves)).grade_from(0) == COMPLETE for play in plays) > 1:
+            raise BrokenInput("missing_move", _LOST_ZEROS)
         notes.append(_LOST_ZEROS)
     found, on_claims = _with_claims(found, legal, sample, options)
     notes += on_claims

@@ -7,6 +7,7 @@ files of one game each can. So small files of one kind are read as one file of a
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
@@ -14,8 +15,9 @@ from tictac.formats.entries import entry_of
 from tictac.formats.items import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
 from tictac.formats.plays import COMPLETE
 from tictac.formats.segmenting import Segmenter
+from tictac.formats.sniff.claims import may_hide_variant
 from tictac.formats.sniff.conventions import infer
-from tictac.formats.sniff.sniffed import Sniffed
+from tictac.formats.sniff.sniffed import REFUSED_LAYOUTS, SAMPLE_RECORDS, Sniffed
 from tictac.options import Options
 
 FEW = 10  # fewer records than this prove little, and fewer files than this make no folder of their own
@@ -48,19 +50,27 @@ class _Pools:
         self._earlier: dict[Hashable, list[Record]] = {}
 
     def settle(self, files: list[Sniffed]) -> Iterator[InputFile]:
-        places = [
-            (file.archive, file.name.rpartition("/")[0], file.fit.kind or file.fit.layout) for file in files
-        ]
-        counts, groups = Counter(places), defaultdict[Hashable, list[Sniffed]](list)
-        for file, place in zip(files, places, strict=True):
-            is_folder = counts[place] >= FEW or place in self._earlier
-            groups[file if file.size is None else place if is_folder else place[::2]].append(file)
+        files = _in_usual_layouts(files)
         settled: Settled = {}
-        for key, group in groups.items():
-            settled |= self._together(key, group)
+        for place, group in self._groups(files).items():
+            settled |= self._together(place, group)
         while len(self._earlier) > _POOLS_KEPT:
             del self._earlier[next(iter(self._earlier))]
         return map(settled.pop, files)
+
+    def _groups(self, files: list[Sniffed]) -> dict[Hashable, list[Sniffed]]:
+        """Files of one kind by folder, or else by archive if those are few, or else all together."""
+        groups: dict[Hashable, list[Sniffed]] = {file: [file] for file in files if file.size is None}
+        left = [file for file in files if file.size is not None]
+        for place_of, least in ((_folder, FEW), (attrgetter("archive"), FEW), (lambda _: None, 1)):
+            found = defaultdict[Hashable, list[Sniffed]](list)
+            for file in left:
+                found[place_of(file), file.fit.kind or file.fit.layout].append(file)
+            groups |= {
+                key: group for key, group in found.items() if len(group) >= least or key in self._earlier
+            }
+            left = [file for key, group in found.items() if key not in groups for file in group]
+        return groups
 
     def _together(self, place: Hashable, files: list[Sniffed]) -> Settled:
         earlier = self._earlier.get(place, [])
@@ -68,34 +78,40 @@ class _Pools:
             return {file: file.settled(self._plain) for file in files}
         if files[0].size is None:
             return {files[0]: files[0].by_itself()}
-        pool = self._earlier[place] = (earlier + _pooled(files, _POOLED_RECORDS // (4 if earlier else 1)))[
-            -_POOLED_RECORDS:
-        ]
-        if not earlier and len(files) == 1:
-            return {files[0]: files[0].by_itself()}
-        return self._under_pool(files, pool)
+        pool = earlier + self._pooled(files, _POOLED_RECORDS // (4 if earlier else 1))
+        self._earlier[place] = pool[-_POOLED_RECORDS:]
+        return self._under_pool(files, pool) if earlier or files[1:] else {files[0]: files[0].by_itself()}
+
+    def _pooled(self, files: list[Sniffed], count: int) -> list[Record]:
+        """About `count` games from all over these files, or more if a few might betray an unstated rule."""
+        games = _some_games(files, count)
+        is_in_doubt = any(may_hide_variant(game, self._options) for game in games)
+        return _some_games(files, SAMPLE_RECORDS) if is_in_doubt else games
 
     def _under_pool(self, files: list[Sniffed], pool: list[Record]) -> Settled:
+        """Settle files under the conventions that their pool shows, as far as each one bears those out."""
         try:
             shared, notes = infer(pool, self._options)
         except BrokenInput as error:
             return self._despite(error, files)
-        taken_as_read = shared.base == self._plain.conventions.base
-        is_sure = {file: file.fit.is_explicit or (file.fit.is_plain and taken_as_read) for file in files}
-        if self._options.base is None:
-            against = sum(_disproves_base(file, shared) for file in files if not is_sure[file])
-            if FEW * against > len(files):
-                return {file: _among_both_bases(file, shared) for file in files}
-        segmenter, settled = Segmenter(shared, self._options), Settled()
-        for file in files:
-            if is_sure[file] and (file.size or 0) < _TINY_BYTES:
-                settled[file] = file.settled(segmenter, notes)
-            elif len(file.sample) >= FEW:
-                from_zero = not shared.base and sum(_grades(file, shared, 0)) >= sum(_grades(file, shared, 1))
-                settled[file] = _from_zero(file) if from_zero and not taken_as_read else file.by_itself()
-            else:
-                settled[file] = file.settled(segmenter, notes) if _suits(file, shared) else file.by_itself()
-        return settled
+        is_usual_base = shared.base == self._plain.conventions.base
+        sure = {file for file in files if file.fit.is_explicit or (file.fit.is_plain and is_usual_base)}
+        against = sum(_disproves_base(file, shared) for file in files if file not in sure)
+        if self._options.base is None and FEW * against > len(files):
+            return {file: _among_both_bases(file, shared) for file in files}
+        segmenter = Segmenter(shared, self._options)
+
+        def settled(file: Sniffed) -> InputFile:
+            is_tiny = file in sure and (file.size or 0) < _TINY_BYTES
+            if is_tiny or (len(file.sample) < FEW and _suits(file, shared)):
+                return file.settled(segmenter, notes)
+            # A longer file shows its own conventions, but may never play the first sector of a large field.
+            is_from_zero = not is_usual_base and sum(_grades(file, shared, 0)) >= max(
+                sum(_grades(file, shared, 1)), 1
+            )
+            return _from_zero(file) if is_from_zero else file.by_itself()
+
+        return {file: settled(file) for file in files}
 
     def _despite(self, error: BrokenInput, files: list[Sniffed]) -> Settled:
         """Settle files whose pool was refused. That need not hold for those under other rules."""
@@ -104,24 +120,47 @@ class _Pools:
         by_rules = defaultdict[Hashable, list[Sniffed]](list)
         for file in files:
             game = next((record for record in file.sample if isinstance(record, Game)), None)
-            by_rules[(game.size, game.k, game.variant) if game and len(file.sample) < FEW else file].append(
-                file
-            )
+            rules = (game.size, game.k, game.variant) if game and len(file.sample) < FEW else file
+            by_rules[rules].append(file)
         if len(by_rules) == 1 < len(files):
             return {file: file.refusal(error) for file in files}
         settled: Settled = {}
         for group in by_rules.values():
-            settled |= (
-                self._under_pool(group, _pooled(group, _POOLED_RECORDS))
-                if group[1:]
-                else {group[0]: group[0].by_itself()}
-            )
+            if group[1:]:
+                settled |= self._under_pool(group, self._pooled(group, _POOLED_RECORDS))
+            else:
+                settled[group[0]] = group[0].by_itself()
         return settled
 
 
-def _pooled(files: list[Sniffed], count: int) -> list[Record]:
-    """About `count` games, from all over these files."""
-    chosen = files[:: (len(files) // count + 1) | 1]  # odd, as players take turns to begin
+def _folder(file: Sniffed) -> tuple[str, str]:
+    return file.archive, file.name.rpartition("/")[0]
+
+
+def _in_usual_layouts(files: list[Sniffed]) -> list[Sniffed]:
+    """The same files. One that may be in several layouts takes that of nearly all others in its folder."""
+    if not any(file.in_layout for file in files):
+        return files
+    layouts = defaultdict[Hashable, Counter[str]](Counter)
+    for file in files:
+        if file.fit.layout not in REFUSED_LAYOUTS:
+            layouts[_folder(file)][file.fit.layout] += 1
+
+    def decided(file: Sniffed) -> Sniffed:
+        around = layouts[_folder(file)]
+        if not file.in_layout or around.total() < 3:
+            return file
+        [(usual, count)] = around.most_common(1)
+        if 10 * count < 9 * around.total() or (again := file.in_layout(usual)).fit.layout != usual:
+            return file
+        again.archive = file.archive
+        return again
+
+    return list(map(decided, files))
+
+
+def _some_games(files: list[Sniffed], count: int) -> list[Record]:
+    chosen = files[:: len(files) // count | 1]  # odd, as players take turns to begin
     share = max(count // len(chosen), 1)
     return [game for file in chosen for game in file.sample[:share] if isinstance(game, Game)]
 

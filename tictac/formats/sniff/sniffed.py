@@ -1,8 +1,8 @@
 """A file whose format is known, and whose conventions are still to be settled."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
@@ -14,6 +14,7 @@ from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 
 SAMPLE_RECORDS = 1500
+REFUSED_LAYOUTS = ("empty", "prose", "unreadable")  # what stands for the layout of a file that is one reject
 _SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10  # reading in plain Python is slow
 _RECORD_BYTES = 64  # what any item is taken to weigh, beside its moves and tags
 
@@ -22,6 +23,9 @@ class Sniffed:
     """`items` are all that the format cuts from the file. Raises BrokenInput if they hold no record."""
 
     archive = ""  # the name of the innermost archive that holds the file
+    in_layout: "Callable[[str], Sniffed] | None" = (
+        None  # sniffs it again, if it was refused for want of a layout
+    )
 
     def __init__(
         self, name: str, fit: Fit, items: Iterator[Item], options: Options, size: int | None
@@ -51,7 +55,7 @@ class Sniffed:
 
     @property
     def sample(self) -> list[Record]:
-        """Records from all over the first megabyte."""
+        """Records from all over the first megabyte. They are cut and read when first asked for."""
         if self._sample is None:
             self._hold_head()
             self._sample = []
@@ -100,9 +104,9 @@ class Sniffed:
         """Some records from all over a block, or as many as may be if a few might betray an unstated rule."""
         step = max(len(block.lines) // _SAMPLED_OF_A_BLOCK, len(block.text) // _SAMPLED_BYTES)
         records = list(read_block(block, self.options, step + 1 | 1))  # odd, as players take turns to begin
-        room = SAMPLE_RECORDS - len(self._sample or ())
-        if step and room > len(records) and any(may_hide_variant(each, self.options) for each in records):
-            records = list(islice(read_block(block, self.options), room))
+        if step and any(may_hide_variant(each, self.options) for each in records):
+            held = sum(len(each.lines) for each in self._held if isinstance(each, Block))
+            records = list(read_block(block, self.options, min(held // SAMPLE_RECORDS, step) | 1))
         return [record for record in records if not isinstance(record, Skip)]
 
     def _hold_first_record(self) -> None:

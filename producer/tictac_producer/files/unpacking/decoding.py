@@ -25,6 +25,7 @@ _DECLARATION = re.compile(
 )
 _DECLARATION_BYTES = 4096
 _SAMPLE = re.compile(rb"[\x80-\xff].{0,16384}[\x80-\xff]*+.?", re.DOTALL)  # ends between two characters
+_BEYOND_ASCII = bytes(range(128, 256))
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _DOS_END_OF_FILE = b"\x1a"
 
@@ -83,6 +84,8 @@ def _encoding_of(text: bytes, declared: str | None) -> str:
     found = _SAMPLE.search(text)
     assert found
     sample = text[max(0, found.start() - 64) : found.end()]
+    if not (whole := sample.rstrip(_BEYOND_ASCII)).isascii():  # the file may be cut short inside a character
+        sample = whole
     # An editor that saves a file as UTF-8 leaves its declaration as it was.
     allowed = frozenset(("utf-8",) if declared else _UNDECLARED)
     # The hint of a Western domain keeps an accent among Latin letters from passing for Cyrillic or Chinese.

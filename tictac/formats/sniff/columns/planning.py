@@ -162,7 +162,13 @@ def _holds_moves(sample: Sample, name: str) -> bool:
     if lists := [value for value in values if isinstance(value, list)]:
         return is_plain or not any(is_board(value) or (value and is_board(value[0])) for value in lists)
     if most(whole(value) is not None and len(str(value)) < 4 for value in values):
-        return sample.typed and is_plain and isinstance(values[0], str)
+        has_other = any(sample.mostly(other, _is_list) for other in sample.roles["moves"] if other != name)
+        return (
+            sample.typed
+            and is_plain
+            and isinstance(values[0], str)
+            and not (has_other or sample.roles["board"])
+        )
     has_rival = sample.roles["board"] or sample.roles["moves"][1:] or sample.series
     is_evident = (
         is_plain and not has_rival and (sample.typed or sample.roles["size"] or any(map(is_date, values)))
@@ -308,7 +314,9 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
         return bool(numbered_players(sample.values(name))) or sample.mostly(name, names_a_side)
 
     hinting = [
-        name for name in sample.names if re.search("turn|tomove|toplay|mover|^colou?r$", aliases.key(name))
+        name
+        for name in sample.names
+        if re.search("turn|tomove|toplay|mover|whose|^stm$|^(?:next|current)?colou?r$", aliases.key(name))
     ]
     players = [
         name for name in (*sample.roles["player"], *hinting) if name not in taken and says_whose_turn(name)
