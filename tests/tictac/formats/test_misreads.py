@@ -393,3 +393,12 @@ def test_a_file_that_is_cut_inside_a_character_keeps_its_other_names():
         "José",
         None,
     ]
+
+
+@pytest.mark.parametrize("ids", [range(1, 1100), range(900, 1500)])
+@pytest.mark.parametrize("line", ["{},3,1,4,2,5,3", "{},3,1,4,2,5,3,win", "{} 3 a1a2b1b2c1 win"])
+def test_ids_may_grow_past_three_digits(ids, line):
+    records = read("\n".join(map(line.format, ids)))
+    assert [(each.game, next(iter(each.tags.values()))) for each in records] == [
+        ((3, [1, 4, 2, 5, 3]), str(at)) for at in ids
+    ]

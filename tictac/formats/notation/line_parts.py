@@ -50,6 +50,7 @@ class Splitter(NamedTuple):
     has_id: bool = False  # the first number is a tag too
     has_result: bool = False  # and so is the last
     ranges: bool = False  # `1:7` is seven moves, as R writes them
+    long_ids: bool = False  # the one label before the game is a number
 
     @property
     def has_tags(self) -> bool:
@@ -73,6 +74,12 @@ class Splitter(NamedTuple):
         if "=" in text and (rules := STATED_RULES.search(text)):
             text, k, variant = text[: rules.start()], spelling.whole(rules[1]), rules[2]
         before, text, after = around_moves(text) if any(self.labels) else ([], text, [])
+        # An id of up to three digits passes for a move, and a longer one for a label.
+        if self.long_ids and not before:
+            first, text = first_token(text)
+            before = [*[""] * (self.labels[0] - 1), first]
+        elif self.has_id and not self.labels[0] and (first := "".join(before)).isdecimal():
+            before, text = [], f"{first} {text}"
         if len(before) != self.labels[0] or len(after) > self.labels[1]:
             reason = (
                 f"the moves are broken up, or their labels are unlike those of other lines: {shown(line)}"

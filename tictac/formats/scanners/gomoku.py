@@ -62,10 +62,10 @@ def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
 
 
 def _shape_of_label(found: re.Match[str]) -> str:
-    """The same text for all words, all dates, and all numbers of one length, but for what may be moves."""
-    if is_padding(label := found[0]) or is_run_of_digits(label):
-        return label
-    return "0" * len(label) if label.isdecimal() else "0-0" if label[0].isdecimal() else "word"
+    """One text for all the labels that the reader treats alike: words, dates, or numbers of one length."""
+    if (label := found[0]).isdecimal():
+        return ("1" if is_run_of_digits(label) else "0") * len(label)
+    return label if is_padding(label) else "0-0" if label[0].isdecimal() else "word"
 
 
 def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:

@@ -50,7 +50,8 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
         titles.append(line)
     indented = most(EMPTY_FIRST_CELL.match(line) for line in filled)
     keys = frozenset(map(title_key, titles)) - {""}
-    return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled))
+    long_ids = labels[0] > 0 and most("".join(before).isdecimal() for before, _, _ in parts)
+    return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled), long_ids=long_ids)
 
 
 def _numbers_columns(lines: list[Line]) -> bool:
