@@ -38,6 +38,10 @@ def without_the_users_settings():
         yield
 
 
+def pytest_configure():
+    Deployment.forks = True
+
+
 def pytest_collection_modifyitems(items):
     """Slow files go first, so that the quick ones can fill the gaps at the end."""
     items.sort(key=lambda item: next((at for at, slow in enumerate(SLOW) if slow in item.nodeid), len(SLOW)))
@@ -83,6 +87,12 @@ def deploy(tmp_path):
         yield lambda *where, **settings: stack.enter_context(
             closing(Deployment(tmp_path, *where, **settings))
         )
+
+
+@pytest.fixture
+def new_interpreters(monkeypatch):
+    """Commands start from nothing, as a user's do, and must import whatever they use."""
+    monkeypatch.setattr(Deployment, "forks", False)
 
 
 @pytest.fixture

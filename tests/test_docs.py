@@ -32,7 +32,7 @@ def blocks(page, languages):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/tutorial.md"])
-def test_examples_print_what_is_shown(page, laptop, monkeypatch):
+def test_examples_print_what_is_shown(page, laptop, new_interpreters, monkeypatch):
     for folder in ("examples", "docs"):
         shutil.copytree(ROOT / folder, laptop.folder / folder)
     monkeypatch.chdir(laptop.folder)

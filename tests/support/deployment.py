@@ -13,14 +13,18 @@ from pathlib import Path
 import psutil
 import psycopg
 
+from tests.support import forking
 from tests.support.servers import eventually
 from tictac_db.queue.installation import identifier
 from tictac_producer import Client
+
+TICTAC = (sys.executable, "-m", "tictac_producer")
 
 
 class Deployment:
     """`settings` are environment variables without their TICTAC_ prefix."""
 
+    forks = False  # whether its processes come from `forking.py`, as in most tests but in no benchmark
     rigged = (sys.executable, Path(__file__).with_name("rigged.py"))
 
     def __init__(self, folder, database=None, broker=None, **settings):
@@ -37,16 +41,12 @@ class Deployment:
 
     def run(self, *arguments, status=0, stdin="", **options):
         """Run a command to its end. It must exit with `status`, and never with a traceback."""
-        command = [sys.executable, "-m", "tictac_producer", *map(str, arguments)]
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            **options,
-        )
+        command = [*TICTAC, *map(str, arguments)]
+        given = {"cwd": self.folder, "env": self.environment, "input": stdin}
+        if self.forks and not options:
+            done = forking.run(command, **given)
+        else:
+            done = subprocess.run(command, capture_output=True, text=True, **given, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
@@ -55,26 +55,25 @@ class Deployment:
         lines = self.run(*arguments, "--format", "jsonl", **options).stdout.split("\n")
         return [json.loads(line) for line in lines if line]
 
-    def start(self, *arguments, program=None, stdin=subprocess.DEVNULL):
+    def start(self, *arguments, program=None, stdin=None):
         """Start a command that obeys `rig`, in a process group of its own."""
         log = self.folder / f"process-{len(self.processes)}.log"
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [*(program or self.rigged), *map(str, arguments)],
-                cwd=self.folder,
-                env=self.environment,
-                stdin=stdin,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+        command = [*(program or self.rigged), *map(str, arguments)]
+        given = {"cwd": self.folder, "env": self.environment}
+        with open(os.devnull) as nothing, log.open("wb") as output:
+            if self.forks and program in (None, TICTAC) and not stdin:
+                process = forking.Fork(command, streams=(nothing, output, output), **given)
+            else:
+                streams = {"stdin": stdin or nothing, "stdout": output, "stderr": output}
+                process = subprocess.Popen(command, start_new_session=True, **streams, **given)
         process.log = log.read_text
         self.processes.append(process)
         return process
 
     def start_workers(self, count=1, *arguments, concurrency=1):
         """Returns once they have all announced themselves."""
-        _compile_once()
+        if not self.forks:
+            _compile_once()
         known = self.live_workers()
         workers = [self.start("worker", "--concurrency", concurrency, *arguments) for _ in range(count)]
 

@@ -17,7 +17,7 @@ from tictac.formats.entries import ENTRIES
 from tictac_db.queue import leases
 from tictac_db.results import reviews
 from tictac_producer.cli import main
-from tictac_worker import computing, warming  # noqa: F401 (so that warming binds the real `compute`)
+from tictac_worker import computing
 
 real_compute, real_finish = computing.compute, leases.finish
 real_store_review = reviews.store

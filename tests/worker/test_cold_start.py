@@ -1,9 +1,12 @@
 """A worker takes work before its code is compiled."""
 
 import psutil
+import pytest
 
 from tests.support.deployment import pool_of
 from tests.support.servers import eventually
+
+pytestmark = pytest.mark.usefixtures("new_interpreters")
 
 
 def test_games_are_judged_while_the_engine_is_still_to_be_compiled(cluster, tmp_path):

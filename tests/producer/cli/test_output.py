@@ -198,7 +198,7 @@ def test_a_terminal_gets_a_progress_bar(laptop):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["judge", "-"]])
-def test_quick_commands_import_nothing_heavy(laptop, arguments):
+def test_quick_commands_import_nothing_heavy(laptop, new_interpreters, arguments):
     laptop.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {
         line.rpartition("|")[2].strip() for line in laptop.run(*arguments, stdin="3 5\n").stderr.splitlines()

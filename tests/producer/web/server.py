@@ -2,10 +2,10 @@
 
 import re
 import socket
-import sys
 
 import httpx
 
+from tests.support.deployment import TICTAC
 from tests.support.servers import eventually
 
 TOKEN = "open-sesame"
@@ -22,9 +22,7 @@ class Server(httpx.Client):
 
     def __init__(self, deployment, *flags, port=0):
         self.deployment = deployment
-        self.process = deployment.start(
-            "serve", "--port", port, *flags, program=(sys.executable, "-m", "tictac_producer")
-        )
+        self.process = deployment.start("serve", "--port", port, *flags, program=TICTAC)
         self.port = int(eventually(self._announcement, "the server to start")[1])
         self.url = f"http://127.0.0.1:{self.port}"
         token = deployment.environment.get("TICTAC_API_TOKEN")

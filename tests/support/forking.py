@@ -1,0 +1,180 @@
+"""Real `tictac` processes that start in milliseconds, as forks of one that has loaded everything.
+
+Importing the libraries and loading the compiled code takes two to four seconds, and the tests start a
+thousand processes. A fork has its own folder, environment, streams, process group and exit status.
+"""
+
+import atexit
+import gc
+import json
+import os
+import pkgutil
+import re
+import runpy
+import select
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+
+PACKAGES = ("tictac", "tictac_db", "tictac_worker", "tictac_producer")
+LEFT_OUT = re.compile(r"__main__|migrations|arrow|frames")  # scripts, and what would make each fork larger
+LIBRARIES = (
+    *("psutil", "psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite", "alembic.command"),
+    *("celery.apps.worker", "celery.worker.consumer", "celery.concurrency.prefork", "kombu.transport.redis"),
+)
+
+
+class Fork:
+    """Like subprocess.Popen with `start_new_session`. `command` is Python with a script or `-m module`."""
+
+    def __init__(self, command, cwd, env, streams):
+        self.args, self.returncode = list(map(str, command)), None
+        self._reports, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(_parent(), [b"."], [each.fileno() for each in (theirs, *streams)])
+        self._reports.sendall(json.dumps([self.args[1:], str(cwd), env]).encode() + b"\n")
+        self.pid = self._report()
+
+    def poll(self):
+        with suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            if not select.select([self._reports], [], [], timeout)[0]:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            with self._reports:
+                self.returncode = self._report()
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+    def _report(self):
+        return int(self._reports.recv(10, socket.MSG_WAITALL))
+
+
+def run(command, cwd, env, input):
+    """Like subprocess.run with `capture_output` and `text`."""
+    stdin, feeding = _pipe()
+    printed, stdout = _pipe()
+    said, stderr = _pipe()
+    with stdin, stdout, stderr:
+        process = Fork(command, cwd, env, (stdin, stdout, stderr))
+    with printed, said, ThreadPoolExecutor(2) as readers:
+        outputs = readers.map(lambda stream: stream.read(), (printed, said))
+        try:
+            with suppress(BrokenPipeError), feeding:
+                feeding.write(input)
+            return subprocess.CompletedProcess(command, process.wait(), *outputs)
+        except BaseException:  # the test has timed out
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+
+
+def _pipe():
+    reading, writing = os.pipe()
+    return open(reading), open(writing, "w")
+
+
+@cache
+def _parent():
+    """The socket on which the loaded process takes requests. It ends when the socket closes."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        process = subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs, env=environment)
+    atexit.register(process.wait)
+    atexit.register(ours.close)
+    return ours
+
+
+def _load():
+    gc.disable()
+    for library in LIBRARIES:
+        import_module(library)
+    for package in PACKAGES:
+        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+            if not LEFT_OUT.search(module.name):
+                import_module(module.name)
+    import_module("tictac_worker.warming").warm_up()
+    gc.freeze()
+    gc.enable()
+
+
+def _fork_on_request():
+    """Returns only in a fork, with its request. A process in between reports how the fork ends."""
+    with socket.socket(fileno=os.dup(0)) as requests:
+        while descriptors := socket.recv_fds(requests, 1, 4)[1]:
+            if os.fork() == 0:
+                break
+            for descriptor in descriptors:
+                os.close(descriptor)
+            with suppress(ChildProcessError):
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
+        else:
+            os._exit(0)
+    reports, *streams = descriptors
+    if pid := os.fork():
+        for stream in streams:
+            os.close(stream)
+        with suppress(OSError):
+            os.write(reports, b"%10d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os._exit(0)
+    os.setsid()
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    with open(reports, "rb") as file:
+        request = json.loads(file.readline())
+        os.write(reports, b"%10d" % os.getpid())
+    return request
+
+
+def _become(arguments, folder, environment):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.stdin, sys.stdout, sys.stderr = (
+        open(0, closefd=False),  # noqa: SIM115
+        open(1, "w", closefd=False),  # noqa: SIM115
+        open(2, "w", buffering=1, closefd=False),  # noqa: SIM115
+    )
+    is_module = arguments[0] == "-m"
+    sys.argv = arguments[is_module:]
+    (runpy.run_module if is_module else runpy.run_path)(sys.argv[0], run_name="__main__")
+
+
+def _exit():
+    """The last exit handler. Taking a fork's modules apart would cost more than most commands do."""
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if isinstance(status, int):
+            os._exit(status)
+
+
+if __name__ == "__main__":
+    status = None
+    atexit.register(_exit)
+    _load()
+    try:
+        _become(*_fork_on_request())
+    except SystemExit as end:
+        status = end.code
+        raise
