@@ -60,15 +60,18 @@ def test_a_worker_that_wakes_late_changes_nothing(client, database):
     assert leases.recover(database, lapsed_too=False) == []
     assert len(leases.recover(database, lapsed_too=True)) == 1
     rightful = claim(database, "rightful")
-    for _ in ("before the rightful commit", "after it"):
+
+    def try_everything():
         assert not leases.renew(database, late)
         assert not leases.fail(database, late, "late")
         assert not leases.release(database, late.token)
         with pytest.raises(leases.ClaimLost):
             store(database, late, results)
-        if client.status(job).state != "done":
-            assert list(client.verdicts(job)) == []
-            store(database, rightful, results)
+
+    try_everything()
+    assert (client.status(job).state, list(client.verdicts(job))) == ("running", [])
+    store(database, rightful, results)
+    try_everything()
     assert len(list(client.verdicts(job))) == client.status(job).verdicts == 1
 
 

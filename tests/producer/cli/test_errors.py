@@ -93,7 +93,7 @@ def test_doctor_names_each_fault_and_its_fix(laptop):
         ("database", False, True),
         ("broker", False, True),
     ]
-    assert all(check["ok"] for check in laptop.records("doctor"))
+    assert {check["ok"] for check in laptop.records("doctor")} == {True}
 
 
 def test_files_that_may_count_from_0_like_their_neighbours_get_a_warning(laptop):

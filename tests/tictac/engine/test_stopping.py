@@ -36,7 +36,8 @@ def test_a_signal_ends_a_review():
 def test_the_clock_ends_a_search_with_an_answer(options, seconds):
     answer = best_move(BOARD, seconds=seconds, **options)
     assert BOARD[answer.row][answer.col] == 0
-    assert 0 < answer.estimate < 100 or answer.outcome
+    assert answer.outcome is None
+    assert 0 < answer.estimate < 100
 
 
 def test_nodes_that_run_out_before_the_clock_give_the_usual_answer():

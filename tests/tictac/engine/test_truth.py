@@ -48,12 +48,15 @@ def test_all_gives_exactly_the_best_sectors(name):
 @pytest.mark.parametrize("nodes", [1, 2, 7, 40, 300, 2000])
 @pytest.mark.parametrize("name", SOLVED_SETS[1:])
 def test_a_small_budget_states_the_right_outcome_or_none(name, nodes):
+    proofs = 0
     for each in solved(name):
         answer = best_move(each["board"], each["player"], k=each["k"], nodes=nodes)
         assert each["board"][answer.row][answer.col] == 0
         if answer.outcome is not None:
             assert answer.outcome == each["outcome"], each
             assert answer.sector in each["best"], each
+            proofs += 1
+    assert proofs
 
 
 def test_forced_wins_on_15x15_are_proven_and_won_as_soon_as_promised():

@@ -270,8 +270,16 @@ def test_damage_is_named_and_spares_the_rest(text):
 DOUBTFUL = [
     (lines("{moves}"), {"size": 3}, [A, B, C]),
     ("5 9 3 7 8 2 4 6 1", {"size": 3}, [B]),
-    ("5 1 9 3 7 4 6 2 8\n5 1 2 3 8\n5 2 1 3 9", {"size": 3}, None),
-    ("113 114 98 99\n112 97 128\n113 99 127", {"size": 15}, None),
+    (
+        "5 1 9 3 7 4 6 2 8\n5 1 2 3 8\n5 2 1 3 9",
+        {"size": 3},
+        [(3, [5, 1, 9, 3, 7, 4, 6, 2, 8]), (3, [5, 1, 2, 3, 8]), (3, [5, 2, 1, 3, 9])],
+    ),
+    (
+        "113 114 98 99\n112 97 128\n113 99 127",
+        {"size": 15},
+        [(15, [113, 114, 98, 99]), (15, [112, 97, 128]), (15, [113, 99, 127])],
+    ),
     ('{"moves": [1, 4, 2, 5, 3]}', {"size": 3}, [A]),
     ("3 0 3 1 4 2", {"base": 0}, [A]),
     ('size,moves\n15,"(7,7) (8,8)"', {"base": 0}, [(15, [113, 129])]),
@@ -286,9 +294,7 @@ def test_doubt_is_one_reject_that_names_the_option(text, option, expected):
     (name,) = option
     assert (refusal.line, refusal.code) == (0, f"needs_{name}")
     assert f"--{name}" in refusal.reason
-    records = read(text, **option)
-    assert not any(record.code for record in records)
-    assert expected is None or summary(records) == expected
+    assert summary(read(text, **option)) == expected
 
 
 def test_size_option_spares_files_that_state_their_size():

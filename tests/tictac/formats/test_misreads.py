@@ -174,7 +174,7 @@ def test_one_hot_boards(sides, options):
     rows = (numbers(flags, ",") + "\n") * 3
     header = ",".join(f"c{cell}_{side}" for cell in range(9) for side in sides)
     assert summary(read(f"{header}\n{rows}", **options)) == [BOARD] * 3
-    assert all(record.code for record in read(rows, **options))
+    assert {bool(record.code) for record in read(rows, **options)} == {True}
 
 
 @pytest.mark.parametrize("name", ["f{}", "a rather long name for feature number {} of the game"])

@@ -144,7 +144,7 @@ def test_standings_crosstable_and_a_player(server, league_job, page):
         "Bo & Co? against {opponent} {games} {wins} {draws} {losses}".format(**pair)
         for pair in as_commanded(server, page, "pairs")
     ]
-    assert all("Bo & Co?" in row[1:3] for row in cells(page, "Games"))
+    assert {"Bo & Co?" in row[1:3] for row in cells(page, "Games")} == {True}
 
     page.go_back()
     page.get_by_role("table", name="Crosstable").locator("td a").first.click()
