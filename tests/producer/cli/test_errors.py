@@ -96,10 +96,12 @@ def test_doctor_names_each_fault_and_its_fix(laptop):
     assert {check["ok"] for check in laptop.records("doctor")} == {True}
 
 
-def test_files_that_may_count_from_0_like_their_neighbours_get_a_warning(laptop):
+def test_files_that_count_from_0_like_their_neighbours_get_a_warning(laptop):
     laptop.write("runs/a.txt", "3 5 8 1 0 3 4 6 2 7\n")
     laptop.write("runs/b.txt", "3 3 1 4 2 5\n")
     for command in ("submit", "judge"):
         warning = laptop.run(command, "runs").stderr
-        assert "runs/a.txt: read as counting sectors from 0; 1 more" in warning
+        assert "runs/a.txt and 1 more: read as counting sectors from 0" in warning
         assert "counting" not in laptop.run(command, "runs", "--base", 0).stderr
+    assert laptop.run("judge", "runs/b.txt").stdout.split() == ["Unfinished"]
+    assert laptop.run("judge", "runs").stdout.split()[1] == "Altair"
