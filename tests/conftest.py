@@ -1,11 +1,19 @@
+"""Fixtures for all tests, and the two tiers.
+
+A test is `slow` if it needs a server, a browser, an old release, worker processes or new interpreters.
+Its fixtures show that, or else its file says so. Plain `pytest` leaves those out.
+"""
+
 import os
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.deployment import Deployment
+from tests.support.release import RELEASES, unpack_release
 from tests.support.servers import FakeRedis, Postgres, Redis, ServerMissing, eventually
 from tests.support.workload import CHUNK_RECORDS, Workload
 
@@ -14,7 +22,8 @@ settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
 LEASE_SECONDS = 3
-SLOW = ("test_faults", "test_upgrade", "/page/", "tests/worker", "tests/producer", "tests/db")
+SLOW_FIXTURES = {"postgres", "redis", "browser", "releases", "workload", "new_interpreters"}
+LONGEST_FILES = ("/page/", "test_faults", "test_upgrade", "tests/worker", "tests/producer", "tests/db")
 
 
 def unavailable(reason):
@@ -38,13 +47,29 @@ def without_the_users_settings():
         yield
 
 
-def pytest_configure():
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
+def pytest_configure(config):
     Deployment.forks = True
+    if config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword:
+        config.option.markexpr = config.option.markexpr or "not slow"
+
+
+def pytest_report_header(config):
+    is_quick = config.option.markexpr == "not slow"
+    return ["This is the quick tier. `pytest -m slow` runs the rest, and `pytest tests` both."] * is_quick
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES & set(item.fixturenames):
+        item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_modifyitems(items):
-    """Slow files go first, so that the quick ones can fill the gaps at the end."""
-    items.sort(key=lambda item: next((at for at, slow in enumerate(SLOW) if slow in item.nodeid), len(SLOW)))
+    """Long files go first, so that the short ones can fill the gaps at the end."""
+    items.sort(key=lambda item: [part not in item.nodeid for part in LONGEST_FILES])
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -72,7 +97,21 @@ def redis():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(scope="session")
+def releases(tmp_path_factory):
+    """Gives the source of the release that writes a schema."""
+
+    @cache
+    def source(schema):
+        try:
+            return unpack_release(tmp_path_factory.mktemp("release"), RELEASES[schema])
+        except ServerMissing as missing:
+            unavailable(str(missing))
+
+    return source
+
+
+@pytest.fixture(params=["sqlite", slow("postgresql")])
 def database_url(request, tmp_path):
     """An empty database of each kind."""
     if request.param == "sqlite":
@@ -126,7 +165,9 @@ def hold(workload):
     return hold
 
 
-@pytest.fixture(scope="module", params=["embedded", "celery-fakeredis-sqlite", "celery-redis-postgresql"])
+@pytest.fixture(
+    scope="module", params=["embedded", slow("celery-fakeredis-sqlite"), slow("celery-redis-postgresql")]
+)
 def anywhere(request, tmp_path_factory):
     """Each way to run tictac, with its workers started. A module's tests share it."""
     with ExitStack() as stack:

@@ -16,6 +16,8 @@ from tests.conftest import start, unavailable
 from tests.support.deployment import Deployment
 from tests.support.servers import Postgres, Redis, eventually, free_port
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 SECRETS = {"POSTGRES_PASSWORD": "p@ss:w/rd%", "TICTAC_API_TOKEN": "a-token-for-the-test"}
 

@@ -11,6 +11,8 @@ import pytest
 
 from tests.conftest import unavailable
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 
 

@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 # Libraries ask for these only after looking at the platform's name, so they are loaded first.
 WITHOUT_POSIX = """
 import os

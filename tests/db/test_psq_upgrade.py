@@ -6,11 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.conftest import unavailable
 from tests.db.released.write_0002 import FIVE, psq
 from tests.support.deployment import Deployment
-from tests.support.release import RELEASES, ReleaseDeployment, unpack_release
-from tests.support.servers import ServerMissing
+from tests.support.release import RELEASES, ReleaseDeployment
 
 ALDER, BRYONY = "alder.zip", "bryony.zip"
 ODD = [0] * 3 + [31] * 6  # the times of a game with a set opening of three stones
@@ -48,11 +46,8 @@ Client().migrate()
 
 
 @pytest.fixture(scope="module", params=RELEASES)
-def release(request, tmp_path_factory):
-    try:
-        return request.param, unpack_release(tmp_path_factory.mktemp("release"), RELEASES[request.param])
-    except ServerMissing as missing:
-        unavailable(str(missing))
+def release(request, releases):
+    return request.param, releases(request.param)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.conftest import slow
 from tests.support.deployment import Deployment
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac_db.queries import scan
@@ -30,7 +31,7 @@ CHOICES = {
 GROUPS = ["job", "file", "size", "k", "opening", "length", "decided_at", "tag:team"]
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(scope="module", params=["sqlite", slow("postgresql")])
 def site(request, tmp_path_factory):
     url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
     with closing(Deployment(tmp_path_factory.mktemp("queries"), url, CHUNK_RECORDS=40)) as site:

@@ -8,11 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from tests.conftest import unavailable
 from tests.support.deployment import Deployment, signal_group
 from tests.support.naive import archive_text, naive_judge, random_games
-from tests.support.release import ReleaseDeployment, unpack_release
-from tests.support.servers import ServerMissing, eventually
+from tests.support.release import ReleaseDeployment
+from tests.support.servers import eventually
 
 VIEWS = ("verdicts", "moves", "mistakes", "rejects")
 SETTINGS = {"CHUNK_RECORDS": 20, "LEASE_SECONDS": 2}
@@ -42,17 +41,9 @@ Client().migrate()
 """
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    try:
-        return unpack_release(tmp_path_factory.mktemp("release"))
-    except ServerMissing as missing:
-        unavailable(str(missing))
-
-
 @pytest.fixture
-def old(release, database_url, tmp_path):
-    with closing(ReleaseDeployment(release, tmp_path, database_url, **SETTINGS)) as site:
+def old(releases, database_url, tmp_path):
+    with closing(ReleaseDeployment(releases("0001"), tmp_path, database_url, **SETTINGS)) as site:
         yield site
 
 

@@ -9,6 +9,7 @@ from statistics import mean
 
 import pytest
 
+from tests.conftest import slow
 from tests.support.deployment import Deployment
 from tests.support.naive import random_games
 from tictac_db.queries import scan, sorting
@@ -40,7 +41,7 @@ FILTERS = [
 ]
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(scope="module", params=["sqlite", slow("postgresql")])
 def client(request, tmp_path_factory):
     url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
     chance = random.Random(1)

@@ -36,7 +36,8 @@ class Fork:
         self.args, self.returncode = list(map(str, command)), None
         self._reports, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(_parent(), [b"."], [each.fileno() for each in (theirs, *streams)])
+            parent = _parent(env.get("PYTHONPATH", ""))
+            socket.send_fds(parent, [b"."], [each.fileno() for each in (theirs, *streams)])
         self._reports.sendall(json.dumps([self.args[1:], str(cwd), env]).encode() + b"\n")
         self.pid = self._report()
 
@@ -91,11 +92,11 @@ def _pipe():
 
 
 @cache
-def _parent():
-    """The socket on which the loaded process takes requests. It ends when the socket closes."""
+def _parent(path):
+    """The socket of a process that has loaded the tictac on this PYTHONPATH. It ends with the socket."""
     ours, theirs = socket.socketpair()
     with theirs:
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": path}
         process = subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs, env=environment)
     atexit.register(process.wait)
     atexit.register(ours.close)
@@ -110,7 +111,8 @@ def _load():
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             if not LEFT_OUT.search(module.name):
                 import_module(module.name)
-    import_module("tictac_worker.warming").warm_up()
+    if __file__.startswith(os.path.dirname(sys.modules["tictac"].__path__[0])):  # no release needs its engine
+        import_module("tictac_worker.warming").warm_up()
     gc.freeze()
     gc.enable()
 

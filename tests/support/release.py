@@ -26,8 +26,6 @@ def unpack_release(folder, release=RELEASES["0001"]):
 class ReleaseDeployment(Deployment):
     """Its commands and workers are the release's. `client` is today's, and using it upgrades."""
 
-    forks = False
-
     def __init__(self, source, *where, **settings):
         super().__init__(*where, **settings)
         self.rigged = (sys.executable, source / "tests/support/rigged.py")

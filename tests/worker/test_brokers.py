@@ -13,6 +13,8 @@ from celery import Celery
 from tests.support.servers import Redis, eventually, free_port
 from tictac_producer import Client
 
+pytestmark = pytest.mark.slow
+
 GAME = {"size": 3, "moves": [1, 4, 2, 5, 3]}
 
 

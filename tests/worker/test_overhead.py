@@ -14,6 +14,8 @@ from tictac_producer import QUEUES, Client, DatabaseUnavailable
 from tictac_worker.broker import ENOUGH_MESSAGES
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 
+pytestmark = pytest.mark.slow
+
 GAME = {"size": 3, "moves": [1, 4, 2, 5, 3]}
 READY = b"Z\0\0\0\x05"  # with which PostgreSQL ends each of its answers
 

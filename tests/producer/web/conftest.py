@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.conftest import unavailable
 from tests.producer.web.server import GAME_SITE, TOKEN, Server
 from tests.support.deployment import Deployment
 
@@ -40,7 +41,7 @@ def guarded(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
-        (pytest.fail if os.environ.get("TICTAC_REQUIRE_SERVICES") else pytest.skip)("chromium is not on PATH")
+        unavailable("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

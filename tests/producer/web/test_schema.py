@@ -6,7 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.producer.web.server import ARCHIVE, MUST_BLOCK, TOKEN, Server
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = os.environ.get("SCHEMA_EXAMPLES")
 PHASES = "examples,coverage,fuzzing,stateful" if EXAMPLES else "examples,fuzzing"

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from tests.conftest import unavailable
 from tests.producer.web.server import ALTAIR, ARCHIVE, EZIO, problem
 from tests.support.servers import eventually
 
@@ -34,7 +35,6 @@ def test_an_upload_takes_the_reading_options(server):
     assert "RU[Standard]" in server.get(f"/api/games?job={job['job']}&format=sgf").text
 
 
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 @pytest.mark.parametrize(
     ("arguments", "path", "name"),
     [
@@ -46,6 +46,8 @@ def test_an_upload_takes_the_reading_options(server):
     ],
 )
 def test_the_ways_of_curl(server, tmp_path, arguments, path, name):
+    if not shutil.which("curl"):
+        unavailable("curl is not installed")
     content = gzip.compress(ARCHIVE.encode())
     (tmp_path / "games.gz").write_bytes(content)
     command = ["curl", "-sf", "--noproxy", "*", "-o", "job", "-w", "%{http_code}", *arguments]

@@ -12,6 +12,8 @@ import pytest
 import tictac
 from tictac.engine import warm_up
 
+pytestmark = pytest.mark.slow
+
 CALLEE = """
 from tictac.runtime.jit import internal
 from tictac.engine.search.constants import STEP

@@ -38,7 +38,8 @@ MOUSE_ONLY = """[...document.querySelectorAll("main *")].filter(each =>
 
 
 def serious(page):
-    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
+    axe = Axe("'loaded already'") if page.evaluate("'axe' in window") else Axe()
+    found = axe.run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"][:200], each["nodes"][0]["failureSummary"])
         for each in found
