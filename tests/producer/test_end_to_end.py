@@ -86,6 +86,8 @@ def test_the_views_hold_the_clients_records(anywhere):
     job = anywhere.client.submit_records(records, review=True).job
     for view in ("verdicts", "moves", "mistakes", "rejects"):
         expected = [record.as_dict() for record in getattr(anywhere.client, view)(job)]
+        if view == "rejects":  # `option` is worked out from the reason, and is in no view
+            assert [row.pop("option") for row in expected] == [None]
         rows = anywhere.sql(f"SELECT {', '.join(expected[0])} FROM {view} WHERE job = {job} ORDER BY 3, 4")
         found = [dict(zip(expected[0], row, strict=True)) for row in rows]
         parsed = [
