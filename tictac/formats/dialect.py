@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from tictac.engine.board import Board as Position
+from tictac.engine.board import Board
 from tictac.engine.board_state import BOARD_OPTIONS, BoardState
 from tictac.errors import InvalidRecord, TictacError
-from tictac.formats.items import Board, BrokenInput, Game, Labels, Moves
+from tictac.formats.items import BrokenInput, Game, Labels, Moves, WrittenBoard
 from tictac.formats.notation import tiles
 from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
 from tictac.formats.notation.moves import one_number, sectors_of
@@ -94,7 +94,7 @@ class Conventions:
                 code = code.removesuffix(SWAPPED) if code.endswith(SWAPPED) else code + SWAPPED
         return game._replace(labels=Labels(second, first, code) if o_began else Labels(first, second, code))
 
-    def board(self, board: Board) -> BoardState:
+    def board(self, board: WrittenBoard) -> BoardState:
         """The board in the usual tiles, with its own options before those given. Raises InvalidRecord."""
         values = {name: board.given.get(name, self.given.get(name)) for name in BOARD_OPTIONS}
         state = BoardState(tiles.translate(board.rows, self.tiles), **values)
@@ -145,7 +145,7 @@ def needs_base(what: str) -> BrokenInput:
 
 def _is_over(state: BoardState) -> bool:
     try:
-        return Position.read(state.board, state.k, state.rules, state.variant).result()[0] is not Status.MOVE
+        return Board.read(state.board, state.k, state.rules, state.variant).result()[0] is not Status.MOVE
     except TictacError:
         return False
 

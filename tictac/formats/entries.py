@@ -13,12 +13,12 @@ from tictac.formats.items import (
     UNCOMPUTED,
     UNDECODED,
     Bad,
-    Board,
     Game,
     Labels,
     ReadRecord,
-    Record,
     Skip,
+    Written,
+    WrittenBoard,
     storable,
 )
 from tictac.formats.plays import Play
@@ -89,14 +89,14 @@ def record_reader(reader: str, settings: Mapping[str, Any], options: Options) ->
     return read
 
 
-def entry_of(record: Record | Skip, conventions: Conventions) -> Entry:
+def entry_of(record: Written | Skip, conventions: Conventions) -> Entry:
     """Apply a file's conventions to a record as it was written, and check that a game is legal."""
     if not isinstance(record, Skip) and (reason := _missing_text(record)):
         return Entry(Fault("unsupported", reason))
     try:
         if isinstance(record, Game):
             return Entry(_legal(record, conventions), _storable(record.tags), conventions.labels(record))
-        if isinstance(record, Board):
+        if isinstance(record, WrittenBoard):
             return Entry(conventions.board(record), _storable(record.tags))
         return Entry(_NO_RECORD if isinstance(record, Skip) else Fault(record.code, storable(record.reason)))
     except InvalidRecord as error:
@@ -113,7 +113,7 @@ def _legal(game: Game, conventions: Conventions) -> Play:
     return Play(size, sectors, k, variant or Variant.FREESTYLE)
 
 
-def _missing_text(record: Record) -> str | None:
+def _missing_text(record: Written) -> str | None:
     """Why a part of the record could not be had from its file, if so. A tag may be a formula all the same."""
     if isinstance(record, Bad):
         needed, tags = record.reason, ""  # a reason quotes the text that it is about

@@ -50,7 +50,7 @@ class Game(NamedTuple):
     seating: Seating | None = None
 
 
-class Board(NamedTuple):
+class WrittenBoard(NamedTuple):
     line: int
     rows: list[list[str]]  # of symbols
     given: Mapping[str, Any]  # the record's own options
@@ -72,10 +72,10 @@ class Skip(NamedTuple):
     extent: int = 1
 
 
-Record = Game | Board | Bad
+Written = Game | WrittenBoard | Bad
 
 
-ReadRecord = Callable[[int, str], Record | Skip]  # given the number of its first line, and its text
+ReadRecord = Callable[[int, str], Written | Skip]  # given the number of its first line, and its text
 
 
 class Block(NamedTuple):
@@ -88,7 +88,7 @@ class Block(NamedTuple):
     extent: int
 
 
-Item = Record | Skip | Block
+Item = Written | Skip | Block
 
 UNDECODED = "\ufdd0"  # stands for bytes that are not in the file's encoding; Unicode keeps it out of texts
 UNCOMPUTED = "«formula_without_value»"  # stands for such a cell of a workbook

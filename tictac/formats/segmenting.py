@@ -7,7 +7,7 @@ from functools import lru_cache
 from tictac.chunks.segments import Segment
 from tictac.formats.dialect import Conventions, Dialect
 from tictac.formats.entries import ENTRIES, entry_of, record_reader
-from tictac.formats.items import Bad, Block, BrokenInput, Item, ReadRecord, Record, Skip
+from tictac.formats.items import Bad, Block, BrokenInput, Item, ReadRecord, Skip, Written
 from tictac.formats.text import BLOCK_BYTES
 from tictac.options import Options
 
@@ -44,7 +44,7 @@ class Segmenter:
         return Dialect(reader, json.loads(settings), self.conventions, self._options.given()).to_json()
 
 
-def read_block(block: Block, options: Options, step: int = 1) -> Iterator[Record | Skip]:
+def read_block(block: Block, options: Options, step: int = 1) -> Iterator[Written | Skip]:
     """Read the records of a block, or every `step`th, here and now."""
     read = _reader(block.reader, block.settings, options)
     texts = block.text.decode(errors="replace").split("\n")
@@ -70,7 +70,7 @@ def _reader(reader: str, settings: str, options: Options) -> ReadRecord:
     return record_reader(reader, json.loads(settings), options)
 
 
-def _counted(items: Iterable[Item], lines: dict[str, int]) -> Iterator[Record | Block]:
+def _counted(items: Iterable[Item], lines: dict[str, int]) -> Iterator[Written | Block]:
     """Count every item's lines, and drop the skips. A break in the input becomes the last reject."""
     try:
         for item in items:

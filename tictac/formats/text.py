@@ -17,7 +17,7 @@ MAX_DEPTH = 64  # of JSON and XML
 # Stands in for a line that is too long to hold. Decoding leaves no CR, so no real line equals it.
 OVERLONG = "\r"
 
-Line = tuple[int, str]
+TextLine = tuple[int, str]
 
 _SAMPLE_RUNS = 6
 _RUN_LINES = 60
@@ -65,23 +65,23 @@ class Text(NamedTuple):
             yield range(number, number + count), block
             number += count
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[TextLine]:
         for numbers, block in self.line_blocks():
             yield from lines_of(numbers, block)
 
-    def start(self, count: int) -> list[Line]:
+    def start(self, count: int) -> list[TextLine]:
         """The first lines of the head that are whole."""
         lines = self.head.split(b"\n", count)
         if len(lines) > count or self.rest is not None or not lines[-1]:
             lines.pop()
         return list(enumerate((line.decode(errors="replace") for line in lines), self.first_line))
 
-    def sample(self) -> list[Line]:
+    def sample(self) -> list[TextLine]:
         """A short head whole, or else runs of lines from all over it, so that no one stretch decides."""
         head, most = self.head, _SAMPLE_RUNS * _RUN_LINES
         if len(head) <= _SAMPLE_RUNS * _RUN_BYTES and head.count(b"\n") < most:
             return self.start(most)
-        sample: list[Line] = []
+        sample: list[TextLine] = []
         position, number = 0, self.first_line
         for run in range(_SAMPLE_RUNS):
             start = max(position, head.rfind(b"\n", 0, len(head) * run // _SAMPLE_RUNS) + 1)
@@ -115,7 +115,7 @@ class Text(NamedTuple):
             yield (partial or OVERLONG.encode()) + b"\n"
 
 
-def lines_of(numbers: Iterable[int], block: bytes) -> Iterator[Line]:
+def lines_of(numbers: Iterable[int], block: bytes) -> Iterator[TextLine]:
     return zip(numbers, block.decode(errors="replace").split("\n")[:-1], strict=False)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tictac.formats.items import BLANK, COMMENT, Bad, BrokenInput, Skip
 from tictac.formats.notation.tokens import is_rule, plain_characters
-from tictac.formats.text import OVERLONG, Line, too_long
+from tictac.formats.text import OVERLONG, TextLine, too_long
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 
@@ -50,9 +50,9 @@ def without_formula(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2 else cell
 
 
-def rows_of(lines: Iterable[Line], delimiter: str, width: int = 0) -> Iterator[Cells | Bad | Skip]:
+def rows_of(lines: Iterable[TextLine], delimiter: str, width: int = 0) -> Iterator[Cells | Bad | Skip]:
     """`width` is the header's, if there is one."""
-    source, ahead, broken = iter(lines), deque[Line](), None
+    source, ahead, broken = iter(lines), deque[TextLine](), None
     while line := ahead.popleft() if ahead else next(source, None):
         number, text = line
         if text != OVERLONG and _is_decoration(text, delimiter, width):
@@ -75,7 +75,7 @@ def _is_open(text: str, delimiter: str) -> bool:
     return bool(text.count('"') % 2 and re.search(rf'(?:^|[{delimiter}](?<!  )) *+"(?>[^"]|"")*+$', text))
 
 
-def _continued(start: str, ahead: deque[Line], delimiter: str, width: int) -> str:
+def _continued(start: str, ahead: deque[TextLine], delimiter: str, width: int) -> str:
     """A row with the lines ahead that close its quote, if they give it the right width. Those are taken."""
     text = start
     for count, (_, more) in enumerate(ahead, 1):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tictac.engine.board_state import BOARD_OPTIONS
 from tictac.errors import InvalidRecord
-from tictac.formats.items import LEFT_OUT, Board, Game, Moves, Skip, shown
+from tictac.formats.items import LEFT_OUT, Game, Moves, Skip, WrittenBoard, shown
 from tictac.formats.notation import aliases, boards, labels
 from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
 from tictac.formats.notation.tiles import symbol
@@ -60,7 +60,7 @@ class Interpreter:
         self.is_seated = any(field in aliases.PLAYERS for field, _ in aliases.assignments(options.column))
         self.roles_of = lru_cache(maxsize=64)(self._roles_of)
 
-    def read(self, line: int, record: Fields) -> Game | Board | Skip:
+    def read(self, line: int, record: Fields) -> Game | WrittenBoard | Skip:
         """Raises InvalidRecord."""
         if isinstance(fault := record.get(FAULT), InvalidRecord):
             raise fault
@@ -84,7 +84,7 @@ class Interpreter:
         if labels.variant_in(given.get("rules"), gomoku=False):
             del given["rules"]
         given["variant"] = self.options.variant or self._variant(flat, roles, given.get("k"), None)
-        return Board(line, rows, given, _tags(record, used))
+        return WrittenBoard(line, rows, given, _tags(record, used))
 
     def game(self, line: int, record: Fields, moves: Moves, flat: Fields, *, gomoku: bool = False) -> Game:
         """`gomoku` says that the format holds nothing else."""

@@ -9,7 +9,7 @@ from tictac.formats.items import BLANK, COMMENT, TITLE, Bad, Skip, shown
 from tictac.formats.notation import tokens as spelling
 from tictac.formats.notation.moves import has_empty_cell, missing_move, try_moves
 from tictac.formats.notation.r_vectors import without_range, without_vectors
-from tictac.formats.text import OVERLONG, Line, too_long
+from tictac.formats.text import OVERLONG, TextLine, too_long
 
 _MOST_PIECES = 3000  # of one line; the longest game has 400 moves of three pieces
 _NAMED = re.compile(
@@ -29,7 +29,7 @@ _FIRST_TOKEN = re.compile(r"""[^\w(-]*+([\w.+-]+?)(?:[\s"']*+[,;:|)]|[\s"'-]|$)\
 _LAST_TOKEN = re.compile(r"""[\s,;:|"']([\w.-]++)[^\w.-]*+$""")
 
 
-class Row(NamedTuple):
+class LineParts(NamedTuple):
     """A line that is no skip."""
 
     line: int
@@ -56,15 +56,15 @@ class Splitter(NamedTuple):
     def has_tags(self) -> bool:
         return any(self.labels) or self.has_id or self.has_result
 
-    def split(self, number: int, line: str) -> Row | Skip:
+    def split(self, number: int, line: str) -> LineParts | Skip:
         if (
             not self.has_tags
             and spelling.NUMBERS_ONLY.fullmatch(line)
             and not _DECIMAL_COMMAS.fullmatch(line)
         ):
-            return Row(number, spelling.tokens_of(line), line.strip())
+            return LineParts(number, spelling.tokens_of(line), line.strip())
         if line == OVERLONG:
-            return Row(number, ["", ""], fault=too_long(number))
+            return LineParts(number, ["", ""], fault=too_long(number))
         text = tidied(without_range(line) if self.ranges else line)
         if spelling.is_rule(line) or not spelling.tokens_of(text):
             return COMMENT if line.strip(" \t,;\"'") else BLANK
@@ -84,7 +84,7 @@ class Splitter(NamedTuple):
             reason = (
                 f"the moves are broken up, or their labels are unlike those of other lines: {shown(line)}"
             )
-            return Row(number, ["", ""], fault=Bad(number, "not_a_number", reason))
+            return LineParts(number, ["", ""], fault=Bad(number, "not_a_number", reason))
         text = text.lstrip(" \t,;") if self.indented else text
         if self.has_id:
             first, text = first_token(text)
@@ -92,16 +92,16 @@ class Splitter(NamedTuple):
         if self.has_result and (last := _LAST_TOKEN.search(text)):
             after, text = [last[1], *after], text[: last.start()]
         if has_empty_cell(text) or EMPTY_FIRST_CELL.match(text):
-            return Row(number, ["", ""], fault=Bad(number, *missing_move().args))
+            return LineParts(number, ["", ""], fault=Bad(number, *missing_move().args))
         tags = {f"column{at}": cell for at, cell in enumerate(before, 1) if cell}
         tags |= {f"label{at if len(after) > 1 else ''}": cell for at, cell in enumerate(after, 1)}
         tokens = spelling.tokens_of(text)
         if "." in text:
             tokens = [token if (value := spelling.whole(token)) is None else str(value) for token in tokens]
-        return Row(number, tokens or [""], text, tags, k, variant)
+        return LineParts(number, tokens or [""], text, tags, k, variant)
 
-    def rows(self, lines: Iterable[Line]) -> list[Row]:
-        return [row for line in lines if isinstance(row := self.split(*line), Row)]
+    def rows(self, lines: Iterable[TextLine]) -> list[LineParts]:
+        return [row for line in lines if isinstance(row := self.split(*line), LineParts)]
 
 
 def first_token(text: str) -> tuple[str, str]:

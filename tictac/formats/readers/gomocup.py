@@ -19,7 +19,7 @@ from tictac.formats.notation.moves import sectors_of
 from tictac.formats.notation.tokens import square_size
 from tictac.formats.plays import Play
 from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
-from tictac.formats.text import Line, Text
+from tictac.formats.text import Text, TextLine
 from tictac.formats.writers import NO_OPENING
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
@@ -117,7 +117,7 @@ def _settings(layout: str, folder: str, winner: str | None, is_from_tournament: 
     return json.dumps(_File(layout, league, winner and _CLAIMS[int(winner)], is_from_tournament)._asdict())
 
 
-def _game(line: int, lines: list[Line], file: _File, records: GomokuRecords, options: Options) -> Item:
+def _game(line: int, lines: list[TextLine], file: _File, records: GomokuRecords, options: Options) -> Item:
     is_rec = file.layout == "rec"
     size, base = options.size or _REC_SIZE, options.base or 0
     if not is_rec:
@@ -139,7 +139,7 @@ def _game(line: int, lines: list[Line], file: _File, records: GomokuRecords, opt
     return game._replace(variant=league, labels=Labels(altair, ezio, claimed))
 
 
-def _parts(lines: list[Line], is_rec: bool) -> _Parts:
+def _parts(lines: list[TextLine], is_rec: bool) -> _Parts:
     texts = [text for _, text in lines]
     end = _end_of(texts, is_rec)
     start = len(list(takewhile(_NAME.fullmatch, texts[:2])))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.plays import GOMOKU_K
-from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Line, Text, too_long
+from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Text, TextLine, too_long
 from tictac.options import Options
 
 BLANK_LINES = rb"(?>[ \t]*+\n|```.*+\n)*+"  # for the patterns of `cut_grouped`
@@ -78,7 +78,7 @@ def _items(found: list[tuple[bytes, ...]], line: int, reader: str, settings: str
     return items
 
 
-def lines_of_record(line: int, text: str) -> list[Line]:
+def lines_of_record(line: int, text: str) -> list[TextLine]:
     """The lines of a record that `cut_grouped` has cut, numbered, without blank ones and code fences."""
     stripped = enumerate(map(str.strip, text.split("\r")), line)
     return [(number, each) for number, each in stripped if each and not each.startswith("```")]

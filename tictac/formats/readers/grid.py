@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from tictac.formats.items import BLANK, COMMENT, TITLE, Board, Item
+from tictac.formats.items import BLANK, COMMENT, TITLE, Item, WrittenBoard
 from tictac.formats.notation.boards import cells_of, is_grid_line, is_ruler, without_coordinates
 from tictac.formats.notation.tiles import possible_symbols
-from tictac.formats.text import OVERLONG, Line, Text, too_long
+from tictac.formats.text import OVERLONG, Text, TextLine, too_long
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
@@ -24,7 +24,7 @@ def cut(text: Text, settings: bool, options: Options) -> Iterator[Item]:
     return drawn_boards(text.lines(), possible_symbols(options.tiles), back_to_back=settings)
 
 
-def drawn_boards(lines: Iterable[Line], symbols: set[str], *, back_to_back: bool) -> Iterator[Item]:
+def drawn_boards(lines: Iterable[TextLine], symbols: set[str], *, back_to_back: bool) -> Iterator[Item]:
     """A blank line or a caption ends a board. The caption becomes a tag of the next.
 
     Either the caption or the line just under a board may say whose turn it is.
@@ -46,7 +46,7 @@ def drawn_boards(lines: Iterable[Line], symbols: set[str], *, back_to_back: bool
             turn = _TURN.search(caption) or (None if is_row else _TURN.search(line))
             given = {"player": turn[1] or turn[2]} if turn else {}
             tags = {"caption": caption} if caption else None
-            yield Board(start, without_coordinates(rows), given, tags, extent)
+            yield WrittenBoard(start, without_coordinates(rows), given, tags, extent)
             cells = [] if turn and turn.string is line else cells
             rows, extent, caption = [], 0, ""
         if line == OVERLONG:

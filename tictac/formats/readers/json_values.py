@@ -31,8 +31,8 @@ from tictac.formats.text import (
     MAX_RECORD_BYTES,
     OVERLONG,
     Cursor,
-    Line,
     Text,
+    TextLine,
     lines_of,
     too_long,
 )
@@ -53,10 +53,10 @@ _MOST_STRAYS = 1000
 _MOST_SHARED = 300  # values that a collection may state for all of its records
 
 Found = Iterator[Row | Bad | Skip]
-Settings = tuple[str, int, objects.Plans | Log, tuple[str, ...]]  # also the first line, and the usual keys
+JsonLayout = tuple[str, int, objects.Plans | Log, tuple[str, ...]]  # also the first line, and the usual keys
 
 
-def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: JsonLayout, options: Options) -> Iterator[Item]:
     layout, first_line, plans, keys = settings
     yield TITLE._replace(extent=first_line - text.first_line)
     text = text.from_line(first_line)
@@ -109,7 +109,7 @@ def value_of_line(line: str) -> Any:
     return loose_json.loads(line.rstrip().removesuffix(","))
 
 
-def rows_of_lines(lines: Iterable[Line]) -> Found:
+def rows_of_lines(lines: Iterable[TextLine]) -> Found:
     for number, line in lines:
         if line == OVERLONG:
             yield too_long(number)

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Game, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation.fields import Interpreter, Plan
-from tictac.formats.notation.line_parts import Row, Splitter, first_token
+from tictac.formats.notation.line_parts import LineParts, Splitter, first_token
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SIZES, SQUARE, parse_size
 from tictac.formats.plays import COMPLETE, LEGAL, as_play
 from tictac.formats.readers.plain import cleaned, has_game_on_each_line, plain_block, variant_named
-from tictac.formats.text import Line, Text, lines_of
+from tictac.formats.text import Text, TextLine, lines_of
 from tictac.judging.single import check_game
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_K
@@ -27,10 +27,10 @@ _MAY_BE_NO_RECORD = re.compile(rb'\n(?!["(\[]*+\w)|\n[^0-9\n]*+(?![0-9])')
 _MAY_BE_LONE = re.compile(rb"\n(?![0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9])")
 _LABELS = Interpreter(Plan("moves", []), Options())
 
-Rows = Iterable[Row | Skip | Block]
+_Lines = Iterable[LineParts | Skip | Block]
 
 
-class Shape(NamedTuple):
+class LineLayout(NamedTuple):
     """One way to read the lines."""
 
     layout: str
@@ -46,32 +46,32 @@ class Shape(NamedTuple):
         return "table" if self.splitter.has_tags else self.layout
 
 
-def cut(text: Text, settings: Shape, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: LineLayout, options: Options) -> Iterator[Item]:
     yield TITLE._replace(extent=settings.first_line - text.first_line)
     yield from framed(_rows(text.from_line(settings.first_line), settings, options.size), settings)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     splitter = Splitter(**{**settings["splitter"], "labels": tuple(settings["splitter"]["labels"])})
-    shape = Shape(**{**settings, "splitter": splitter})
+    shape = LineLayout(**{**settings, "splitter": splitter})
     return lambda number, line: (
-        game_of_row(row, shape) if isinstance(row := splitter.split(number, line), Row) else row
+        game_of_row(row, shape) if isinstance(row := splitter.split(number, line), LineParts) else row
     )
 
 
 def is_lone(row: object) -> bool:
-    return isinstance(row, Row) and len(row.tokens) == 1 and not SQUARE.fullmatch(row.tokens[0])
+    return isinstance(row, LineParts) and len(row.tokens) == 1 and not SQUARE.fullmatch(row.tokens[0])
 
 
-def _rows(text: Text, shape: Shape, given_size: int | None) -> Rows:
+def _rows(text: Text, shape: LineLayout, given_size: int | None) -> _Lines:
     """The text line by line, but for clean stretches, which pass whole."""
     after_lone = False
 
-    def split(lines: Iterable[Line]) -> Iterator[Row | Skip]:
+    def split(lines: Iterable[TextLine]) -> Iterator[LineParts | Skip]:
         nonlocal after_lone
         for line in lines:
             yield (row := shape.splitter.split(*line))
-            after_lone = is_lone(row) if isinstance(row, Row) else after_lone
+            after_lone = is_lone(row) if isinstance(row, LineParts) else after_lone
 
     # Titles without a number cannot recur in a block that `_has_record_on_each_line`.
     splitter = {**shape.splitter._asdict(), "titles": []}
@@ -98,46 +98,46 @@ def _rows(text: Text, shape: Shape, given_size: int | None) -> Rows:
             yield from split(lines_of(numbers, block))
 
 
-def _has_record_on_each_line(block: bytes, shape: Shape) -> bool:
+def _has_record_on_each_line(block: bytes, shape: LineLayout) -> bool:
     """Whether no line of a block can be blank, a comment, or a size whose moves follow on the next."""
     doubtful = _MAY_BE_LONE if shape.name == "one-line" else _MAY_BE_NO_RECORD
     return b"#" not in block and b"//" not in block and not doubtful.search(b"\n" + block, 0, len(block))
 
 
-def framed(rows: Rows, shape: Shape) -> Iterator[Item]:
+def framed(rows: _Lines, shape: LineLayout) -> Iterator[Item]:
     """Gather each game's rows. A lone number above a row of several is a size, so damage never spreads."""
-    held: list[Row] = []  # a size, and the rows of moves under it
-    lone: Row | None = None  # a size, or the last move of that game: the next row tells
+    held: list[LineParts] = []  # a size, and the rows of moves under it
+    lone: LineParts | None = None  # a size, or the last move of that game: the next row tells
     try:
         for row in chain(rows, [None]):
             if isinstance(row, Skip) or (
-                isinstance(row, Row) and (shape.layout == "moves" or shape.splitter.has_tags)
+                isinstance(row, LineParts) and (shape.layout == "moves" or shape.splitter.has_tags)
             ):
                 yield row if isinstance(row, Skip) else game_of_row(row, shape)
                 continue
-            has_moves = isinstance(row, Row) and not is_lone(row)
+            has_moves = isinstance(row, LineParts) and not is_lone(row)
             if lone:
                 is_move = not has_moves and _goes_on(held, lone, shape)
                 yield from _joined([*held, lone] if is_move else held, shape)
                 held, lone = [] if is_move else [lone], None
-            if isinstance(row, Row) and not has_moves:
+            if isinstance(row, LineParts) and not has_moves:
                 lone = row
-            elif isinstance(row, Row) and _goes_on(held, row, shape):
+            elif isinstance(row, LineParts) and _goes_on(held, row, shape):
                 held.append(row)
             else:
                 yield from _joined(held, shape)
                 held = []
-                if isinstance(row, Row) and shape.layout != "one-line":
+                if isinstance(row, LineParts) and shape.layout != "one-line":
                     yield Bad(row.line, "no_size", "these moves have no line with the size above them")
                 elif row:
-                    yield game_of_row(row, shape) if isinstance(row, Row) else row
+                    yield game_of_row(row, shape) if isinstance(row, LineParts) else row
     except BrokenInput:
         yield from _joined(held, shape) if held[1:] and shape.layout != "wrapped" else ()
         raise
     yield from _joined(held, shape)
 
 
-def _goes_on(held: list[Row], row: Row, shape: Shape) -> bool:
+def _goes_on(held: list[LineParts], row: LineParts, shape: LineLayout) -> bool:
     """Whether a row holds more moves of the game that is held."""
     tokens = [token for each in held for token in each.tokens]
     if len(held) == 1 and shape.layout == "one-line":  # a two-line game among others, as `cat` leaves it
@@ -150,7 +150,7 @@ def _goes_on(held: list[Row], row: Row, shape: Shape) -> bool:
     return len(tokens) <= SIZES.get(tokens[0], MAX_SIZE) ** 2 * (1 + shape.spelled)
 
 
-def _joined(rows: list[Row], shape: Shape) -> Iterator[Game | Bad]:
+def _joined(rows: list[LineParts], shape: LineLayout) -> Iterator[Game | Bad]:
     """The game in a size and the rows under it, if there is one."""
     if not rows:
         return
@@ -162,7 +162,7 @@ def _joined(rows: list[Row], shape: Shape) -> Iterator[Game | Bad]:
     yield game_of_row(whole_game._replace(fault=fault), shape)._replace(extent=len(rows))
 
 
-def game_of_row(row: Row, shape: Shape) -> Game | Bad:
+def game_of_row(row: LineParts, shape: LineLayout) -> Game | Bad:
     def read(line: int) -> Game:
         size, text, tokens = shape.size, row.text, row.tokens
         if shape.layout != "moves":

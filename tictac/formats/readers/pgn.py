@@ -9,7 +9,7 @@ from tictac.formats.items import Fit, Item, ReadRecord, attempt, shown
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SQUARE
 from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
-from tictac.formats.text import Line, Text
+from tictac.formats.text import Text, TextLine
 from tictac.options import Options
 
 LAYOUTS = ("pgn",)
@@ -54,7 +54,7 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     return lambda line, text: attempt(_game, line, lines_of_record(line, text), records)
 
 
-def _game(line: int, lines: list[Line], records: GomokuRecords) -> Item:
+def _game(line: int, lines: list[TextLine], records: GomokuRecords) -> Item:
     text = "\n".join(each for _, each in lines)
     found = _HEADER.findall(text)
     if len(headers := {name: re.sub(r"\\(.)", r"\1", value) for name, value in found}) < len(found):

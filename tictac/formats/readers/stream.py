@@ -24,14 +24,14 @@ class Token(NamedTuple):
     starts_line: bool = False
 
 
-class Settings(NamedTuple):
+class StreamLayout(NamedTuple):
     splitter: Splitter
     first_line: int
     skipped: int  # 1 if the first number counts the games
     base: int | None  # None where games fill their fields; else they stop at the win
 
 
-def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: StreamLayout, options: Options) -> Iterator[Item]:
     counted, last_line = text.first_line - 1, 0
 
     def numbers() -> Iterator[Token]:
@@ -82,7 +82,7 @@ def stream_tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
 
 
 def games_in(
-    tokens: Iterator[Token], settings: Settings, options: Options
+    tokens: Iterator[Token], settings: StreamLayout, options: Options
 ) -> Iterator[tuple[list[Token], bool]]:
     """Each record's tokens, and whether it is a legal game that lacks moves."""
     held: list[Token] = []

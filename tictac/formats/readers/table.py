@@ -8,12 +8,12 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import TITLE, UNCOMPUTED, Bad, Block, Game, Item, ReadRecord, Record, Skip, attempt
+from tictac.formats.items import TITLE, UNCOMPUTED, Bad, Block, Game, Item, ReadRecord, Skip, Written, attempt
 from tictac.formats.notation.delimited import Cells, row_of, rows_of
 from tictac.formats.notation.fields import FAULT, GAME_KINDS, Interpreter, Plan, Row
 from tictac.formats.notation.tokens import tokens_of
 from tictac.formats.readers.move_logs import Log, read_log
-from tictac.formats.text import Line, Text, lines_of
+from tictac.formats.text import Text, TextLine, lines_of
 from tictac.options import Options
 
 _TOTALS = r"(?i:totals?|grand total|sum|average|mean):?"
@@ -46,7 +46,7 @@ class Columns(NamedTuple):
         return fields
 
 
-class Settings(NamedTuple):
+class TableLayout(NamedTuple):
     first_line: int  # under the header
     header: list[str]
     delimiter: str
@@ -54,7 +54,7 @@ class Settings(NamedTuple):
     plan: Plan | Log
 
 
-def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
+def cut(text: Text, settings: TableLayout, options: Options) -> Iterator[Item]:
     first_line, header, delimiter, columns, plan = settings
     yield TITLE._replace(extent=first_line - text.first_line)
     text, body = text.from_line(first_line), Body(header, delimiter)
@@ -78,14 +78,14 @@ def cut(text: Text, settings: Settings, options: Options) -> Iterator[Item]:
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     read_row = _row_reader(settings, options)
 
-    def read_line(number: int, line: str) -> Record:
+    def read_line(number: int, line: str) -> Written:
         row = row_of(number, line, settings["delimiter"])
         return read_row(row) if isinstance(row, Cells) else row
 
     return read_line
 
 
-def _row_reader(settings: Mapping[str, Any], options: Options) -> Callable[[Cells], Record]:
+def _row_reader(settings: Mapping[str, Any], options: Options) -> Callable[[Cells], Written]:
     columns = Columns(*map(settings.__getitem__, Columns._fields))
     read_fields = Interpreter(Plan(**settings["plan"]), options).read
     return lambda row: attempt(read_fields, row.line, columns.fields(row.cells), extent=row.extent)
@@ -120,7 +120,7 @@ class Body:
         )
         return self._was_plain
 
-    def rows(self, lines: Iterator[Line]) -> Iterator[Cells | Bad | Skip]:
+    def rows(self, lines: Iterator[TextLine]) -> Iterator[Cells | Bad | Skip]:
         for row in rows_of(lines, self.delimiter, len(self.titles)):
             if isinstance(row, Cells) and row.cells[0].strip().lower() in self._firsts:
                 titles = [cell.strip().lower() for cell in row.cells]

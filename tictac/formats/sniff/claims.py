@@ -37,17 +37,17 @@ _TAGS_TRIED = 50
 _OTHER_VARIANTS = tuple(Variant)[1:]  # of several that fit as well, the first is named first
 _ODDS = 3  # evidence outweighs what is usual only if there is more than so many times as much of it
 
-Item = TypeVar("Item")
+T = TypeVar("T")
 Judged = list[tuple[Game, Verdict]]
-Played = Sequence[tuple[Game, Play]]  # legal games, with their sectors
+LegalGames = Sequence[tuple[Game, Play]]  # legal games, with their sectors
 
 
-def some(games: list[Item]) -> list[Item]:
+def some(games: list[T]) -> list[T]:
     """As many as are judged, drawn by lot, as every nth game of a match may have the same player begin."""
     return games if len(games) <= JUDGED_GAMES else Random(0).sample(games, JUDGED_GAMES)
 
 
-def infer_seats(games: Played, base: int) -> tuple[list[list[Any]], list[list[Any]], list[str]]:
+def infer_seats(games: LegalGames, base: int) -> tuple[list[list[Any]], list[list[Any]], list[str]]:
     """The seatings under which O began, those under which `1-0` is O's win, and notes on them.
 
     Raises BrokenInput where the results leave open which player began.
@@ -71,7 +71,7 @@ def infer_seats(games: Played, base: int) -> tuple[list[list[Any]], list[list[An
     return o_begins, reversed_results, list(dict.fromkeys(notes))
 
 
-def _who_began(seating: Seating, games: Played, base: int) -> tuple[bool | None, bool]:
+def _who_began(seating: Seating, games: LegalGames, base: int) -> tuple[bool | None, bool]:
     """Whether O began, and whether `1-0` is O's win. None if White stands first, but no result tells."""
     by_seat = _are_opposed(games, BY_SEAT, base, seating.white_first)
     by_others = _are_opposed(games, SCORES + BY_OTHER_WORD, base, seating.white_first)
@@ -94,7 +94,7 @@ def _who_began(seating: Seating, games: Played, base: int) -> tuple[bool | None,
     return o_began, by_others != o_began
 
 
-def _are_opposed(games: Played, codes: Sequence[str], base: int, by_majority: bool) -> bool | None:
+def _are_opposed(games: LegalGames, codes: Sequence[str], base: int, by_majority: bool) -> bool | None:
     """Whether these codes, read as usual, give won games to the loser. None if no won game has one.
 
     One game may be mislabelled, so it takes several unless the question is to be settled `by_majority`.
@@ -111,7 +111,7 @@ def _are_opposed(games: Played, codes: Sequence[str], base: int, by_majority: bo
     return opposed > (agreeing if by_majority else max(1, _ODDS * agreeing))
 
 
-def _two_begins(games: Played, base: int) -> bool:
+def _two_begins(games: LegalGames, base: int) -> bool:
     """Whether the winners are numbered, and 2 is the one who began."""
     coded = [(game, play.end(base)[1]) for game, play in games if _claim(game) in ("1", "2")]
     return meanings_of_codes(coded).get("2") == Verdict.ALTAIR

@@ -10,13 +10,13 @@ from tictac.formats.items import (
     FROM_ZERO,
     NEEDS_K,
     STOPPED_EARLY,
-    Board,
     BrokenInput,
     Caution,
     Game,
     Labels,
     Moves,
-    Record,
+    Written,
+    WrittenBoard,
 )
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import tiles
@@ -41,7 +41,7 @@ _NO_GAME = Play(0, ())
 _LOST_ZEROS = Caution("no game starts with 0: if a spreadsheet dropped leading zeros, save the moves as text")
 
 
-def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list[str]]:
+def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, list[str]]:
     """A file's conventions, and notes on them. Raises BrokenInput where one that matters is in doubt."""
     games = [record for record in sample if isinstance(record, Game) and record.moves.numbers]
     found = _spelling(games, options)
@@ -70,7 +70,7 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
         notes.append(_LOST_ZEROS)
     found, on_claims = _with_claims(found, legal, sample, options)
     notes += on_claims
-    boards = [record for record in sample if isinstance(record, Board)]
+    boards = [record for record in sample if isinstance(record, WrittenBoard)]
     own = tiles.parse_tiles(options.tiles) if options.tiles else infer_tiles([b.rows for b in boards])
     if own and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*own))
@@ -78,7 +78,7 @@ def infer(sample: Sequence[Record], options: Options) -> tuple[Conventions, list
 
 
 def _with_claims(
-    found: Conventions, judged: claims.Played, sample: Sequence[Record], options: Options
+    found: Conventions, judged: claims.LegalGames, sample: Sequence[Written], options: Options
 ) -> tuple[Conventions, list[str]]:
     """Add who began and what the results mean, going by some `judged` games. Also returns notes on that.
 
@@ -102,11 +102,11 @@ def _with_claims(
 
 def trial(items: Iterable[object], options: Options) -> list[Play]:
     """The records of one reading of a sample, as games to weigh."""
-    records = [item for item in items if isinstance(item, Record)]
+    records = [item for item in items if isinstance(item, Written)]
     return _plays(_spelling([record for record in records if isinstance(record, Game)], options), records)
 
 
-def _plays(found: Conventions, records: Sequence[Record]) -> list[Play]:
+def _plays(found: Conventions, records: Sequence[Written]) -> list[Play]:
     """A game for each record. What is still in doubt is filled in, as the reading itself will ask for it."""
     lenient = replace(found, size=found.size or MAX_SIZE, pair_base=found.pair_base or 0)
     plays = []

@@ -12,7 +12,7 @@ from operator import attrgetter
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
-from tictac.formats.items import FROM_ZERO, Board, BrokenInput, Game, InputFile, Record
+from tictac.formats.items import FROM_ZERO, BrokenInput, Game, InputFile, Written, WrittenBoard
 from tictac.formats.plays import COMPLETE
 from tictac.formats.segmenting import Segmenter
 from tictac.formats.sniff.claims import may_hide_variant
@@ -47,7 +47,7 @@ class _Pools:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._plain = Segmenter(stated_conventions(options), options)
-        self._earlier: dict[Hashable, list[Record]] = {}
+        self._earlier: dict[Hashable, list[Written]] = {}
 
     def settle(self, files: list[Sniffed]) -> Iterator[InputFile]:
         files = _in_usual_layouts(files)
@@ -82,13 +82,13 @@ class _Pools:
         self._earlier[place] = pool[-_POOLED_RECORDS:]
         return self._under_pool(files, pool) if earlier or files[1:] else {files[0]: files[0].by_itself()}
 
-    def _pooled(self, files: list[Sniffed], count: int) -> list[Record]:
+    def _pooled(self, files: list[Sniffed], count: int) -> list[Written]:
         """About `count` games from all over these files, or more if a few might betray an unstated rule."""
         games = _some_games(files, count)
         is_in_doubt = any(may_hide_variant(game, self._options) for game in games)
         return _some_games(files, SAMPLE_RECORDS) if is_in_doubt else games
 
-    def _under_pool(self, files: list[Sniffed], pool: list[Record]) -> Settled:
+    def _under_pool(self, files: list[Sniffed], pool: list[Written]) -> Settled:
         """Settle files under the conventions that their pool shows, as far as each one bears those out."""
         try:
             shared, notes = infer(pool, self._options)
@@ -159,7 +159,7 @@ def _in_usual_layouts(files: list[Sniffed]) -> list[Sniffed]:
     return list(map(decided, files))
 
 
-def _some_games(files: list[Sniffed], count: int) -> list[Record]:
+def _some_games(files: list[Sniffed], count: int) -> list[Written]:
     chosen = files[:: len(files) // count | 1]  # odd, as players take turns to begin
     share = max(count // len(chosen), 1)
     return [game for file in chosen for game in file.sample[:share] if isinstance(game, Game)]
@@ -178,7 +178,7 @@ def _grades(file: Sniffed, shared: Conventions, base: int) -> list[int]:
 
 def _suits(file: Sniffed, shared: Conventions) -> bool:
     """Whether a file holds only games, and as many legal ones under its neighbours' conventions as it can."""
-    if any(isinstance(record, Board) for record in file.sample):
+    if any(isinstance(record, WrittenBoard) for record in file.sample):
         return False
     legal = sum(map(bool, _grades(file, shared, shared.base)))
     return legal == len(file.sample) or legal >= max(

@@ -6,7 +6,7 @@ from itertools import chain
 
 from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
-from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Record, Skip, raising
+from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Skip, Written, raising
 from tictac.formats.segmenting import Segmenter, read_block, without_blocks
 from tictac.formats.sniff.claims import may_hide_variant
 from tictac.formats.sniff.conventions import infer
@@ -36,7 +36,7 @@ class Sniffed:
             without_blocks(items, options) if options.only else items
         )  # only reading shows what it leaves
         self._held: list[Item] = []
-        self._sample: list[Record] | None = None
+        self._sample: list[Written] | None = None
         self._hold_first_record()
 
     @classmethod
@@ -54,7 +54,7 @@ class Sniffed:
         return file
 
     @property
-    def sample(self) -> list[Record]:
+    def sample(self) -> list[Written]:
         """Records from all over the first megabyte. They are cut and read when first asked for."""
         if self._sample is None:
             self._hold_head()
@@ -100,7 +100,7 @@ class Sniffed:
         except BrokenInput as error:
             error.reported = True
 
-    def _sample_of(self, block: Block) -> list[Record]:
+    def _sample_of(self, block: Block) -> list[Written]:
         """Some records from all over a block, or as many as may be if a few might betray an unstated rule."""
         step = max(len(block.lines) // _SAMPLED_OF_A_BLOCK, len(block.text) // _SAMPLED_BYTES)
         records = list(read_block(block, self.options, step + 1 | 1))  # odd, as players take turns to begin
@@ -146,7 +146,7 @@ def _weight(item: Item) -> int:
     return _RECORD_BYTES + cells + sum(map(len, (item.tags or {}).values()))
 
 
-def _check_nothing_lacks(sample: list[Record], conventions: Conventions) -> None:
+def _check_nothing_lacks(sample: list[Written], conventions: Conventions) -> None:
     """Raise BrokenInput if nearly all records lack one option, so that the user is told once."""
     contents = [entry_of(record, conventions).content for record in sample[:: len(sample) // 100 + 1]]
     lacking = [each for each in contents if isinstance(each, Fault) and each.code.startswith("needs_")]

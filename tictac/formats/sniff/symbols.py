@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, permutations
 
-from tictac.formats.items import Board
+from tictac.formats.items import WrittenBoard
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation.tiles import BLANK_TILE, O_TILE, STANDARD, X_TILE, is_foreign, symbol
 from tictac.formats.notation.tokens import NUMBERS_ONLY, tokens_of
@@ -35,7 +35,7 @@ def numbered_players(players: Iterable[object]) -> dict[str, int] | None:
     return {"1": X_TILE, "2": O_TILE, "-1": O_TILE} if used in ({"1", "2"}, {"1", "-1"}) else None
 
 
-def infer_players(boards: Sequence[Board], own: dict[str, int] | None) -> dict[str, int] | None:
+def infer_players(boards: Sequence[WrittenBoard], own: dict[str, int] | None) -> dict[str, int] | None:
     """The tile of each symbol that a file may give for the side to move. `own` are its symbols for tiles.
 
     Black is X, unless the tiles are `w` and `b`, or the counts of marks show that White is.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Board, BrokenInput, Fit, Game, attempt
+from tictac.formats.items import BrokenInput, Fit, Game, WrittenBoard, attempt
 from tictac.formats.notation import loose_json
 from tictac.formats.notation.boards import is_board
 from tictac.formats.notation.fields import Row
@@ -77,7 +77,7 @@ def parse_board(value: object, options: Options) -> BoardState:
         ) from None
     if isinstance(found, Game):
         return _position_after(found, options)
-    assert isinstance(found, Board)
+    assert isinstance(found, WrittenBoard)
     return infer([found], options)[0].board(found)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 
-from tictac.formats.items import BrokenInput, Game, Item, Record, shown
+from tictac.formats.items import BrokenInput, Game, Item, Written, shown
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import FAULT, Fields
@@ -50,7 +50,7 @@ def check_attempts(
 
 def _games(read: Callable[[Options], Iterable[Item]], options: Options) -> list[tuple[int, object]]:
     """Each record's grade, and its moves or its fault."""
-    records = [item for item in read(options) if isinstance(item, Record)]
+    records = [item for item in read(options) if isinstance(item, Written)]
     contents = (record.moves if isinstance(record, Game) else record[1:-1] for record in records)
     return [(play.grade, content) for play, content in zip(trial(records, options), contents, strict=True)]
 

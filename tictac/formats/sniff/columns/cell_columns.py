@@ -10,7 +10,7 @@ from tictac.formats.items import BrokenInput
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.tiles import possible_symbols, symbol
-from tictac.formats.sniff.columns.samples import Sample
+from tictac.formats.sniff.columns.samples import RowSample
 from tictac.formats.sniff.symbols import is_one_alphabet
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
@@ -18,7 +18,7 @@ _SIDE_IN_NAME = re.compile(r"(?:^|(?<=[\W_\d]))(?:is_?)?([xo])(?=[\W_\d]|$)", re
 _PLAIN_MARKS = {"30": "3", "50": "5"}
 
 
-def find_one_hot(sample: Sample) -> list[list[str]] | None:
+def find_one_hot(sample: RowSample) -> list[list[str]] | None:
     """Flags named for a cell and a side, such as `c0_x` and `c0_o`: X's for each cell, and O's."""
     flags: dict[str, dict[str, str]] = defaultdict(dict)
     for name in sample.names:
@@ -35,7 +35,7 @@ def find_one_hot(sample: Sample) -> list[list[str]] | None:
     )
 
 
-def find_cells(sample: Sample) -> list[str] | None:
+def find_cells(sample: RowSample) -> list[str] | None:
     """The n² columns that hold tiles, in row order. Raises BrokenInput for unnamed flags."""
     possible = possible_symbols(sample.options.tiles)
     marks = possible - {"", "0"}

@@ -14,7 +14,7 @@ from tictac.formats.plays import COMPLETE, LEGAL
 from tictac.formats.readers.move_logs import Log, Name, as_moment, field_text, name_of_game, read_log
 from tictac.formats.sniff.columns.attempts import check_attempts
 from tictac.formats.sniff.columns.planning import plan_by_content, plan_by_names, size_roles
-from tictac.formats.sniff.columns.samples import Sample
+from tictac.formats.sniff.columns.samples import RowSample
 from tictac.formats.sniff.conventions import trial
 from tictac.rules import MAX_SIZE
 
@@ -22,7 +22,7 @@ _STAMPS = 1e9, 5e12  # dates as seconds or milliseconds since 1970
 _CLOCKS = ("id", "rowid", "timestamp", "ts", "createdat", "playedat", *aliases.FIELDS["turn"])
 
 
-def plan_or_log(sample: Sample) -> Plan | Log | None:
+def plan_or_log(sample: RowSample) -> Plan | Log | None:
     """How a sample's rows hold games or boards. Boards with a best move look like a log, but of no game."""
     plan = plan_by_names(sample)
     if plan and (plan.kind in GAME_KINDS or "board" in sample.given or sample.options.layout == "cells"):
@@ -33,7 +33,7 @@ def plan_or_log(sample: Sample) -> Plan | Log | None:
     return (_find_log(sample) if in_games or not plan else None) or plan or plan_by_content(sample)
 
 
-def _find_log(sample: Sample) -> Log | None:
+def _find_log(sample: RowSample) -> Log | None:
     """Raises BrokenInput for a log whose order of play is in doubt."""
     roles, given = sample.roles, sample.given
     game = roles["game"] if "game" in given else [n for n in roles["game"] if _names_games(sample, n)][:1]
@@ -96,7 +96,7 @@ def _check_place(name: str, games: list[list[str]], rivals: dict[str, list[list[
             )
 
 
-def _in_its_direction(log: Log, sample: Sample, falling: str | None) -> Log:
+def _in_its_direction(log: Log, sample: RowSample, falling: str | None) -> Log:
     """A log that does not number its moves is read backwards only if its games prove that."""
 
     def is_proven(reading: Log) -> bool:
@@ -114,7 +114,7 @@ def _in_its_direction(log: Log, sample: Sample, falling: str | None) -> Log:
     return log
 
 
-def _names_games(sample: Sample, name: str) -> bool:
+def _names_games(sample: RowSample, name: str) -> bool:
     """A column such as `id` must repeat. One that is plainly named need not, as in a log sorted by turn."""
     values = list(map(str, sample.values(name)))
     return aliases.key(name) not in aliases.VAGUE or 0 < 2 * len(set(values)) <= len(sample.rows)

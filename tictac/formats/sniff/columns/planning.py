@@ -22,7 +22,7 @@ from tictac.formats.notation.r_vectors import has_ranges
 from tictac.formats.notation.tiles import names_a_side, possible_symbols, side_of, symbol
 from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
 from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
-from tictac.formats.sniff.columns.samples import Sample
+from tictac.formats.sniff.columns.samples import RowSample
 from tictac.formats.sniff.conventions import trial
 from tictac.formats.sniff.evidence import are_proven
 from tictac.formats.sniff.symbols import count_marks, numbered_players
@@ -41,7 +41,7 @@ _ROWS_TRIED = 30
 _SIDES = ("altair_moves", "ezio_moves")
 
 
-def plan_by_names(sample: Sample) -> Plan | None:
+def plan_by_names(sample: RowSample) -> Plan | None:
     """The plan for records whose fields are named for what they hold."""
     if not sample.roles["moves"] and (flags := find_one_hot(sample)):
         return _board_plan(sample, "one-hot", flags)
@@ -61,7 +61,7 @@ def plan_by_names(sample: Sample) -> Plan | None:
     return game or _cell_fields(sample)
 
 
-def plan_by_content(sample: Sample) -> Plan | None:
+def plan_by_content(sample: RowSample) -> Plan | None:
     """The plan for a field that holds nothing but games or boards, or for two that take turns."""
     lists = _list_fields(sample)
     if sides := [pair for pair in combinations(lists, 2) if _take_turns(sample, *pair)]:
@@ -75,7 +75,7 @@ def plan_by_content(sample: Sample) -> Plan | None:
 
 def plan_of_object(record: Fields, options: Options) -> Plan:
     """The plan for one JSON object, from the names of its keys. Raises InvalidRecord if it is no record."""
-    sample = Sample([record], options, typed=True)
+    sample = RowSample([record], options, typed=True)
     if plan := plan_by_names(sample):
         return plan
     may_have_moves = sample.roles["moves"] or any(
@@ -88,12 +88,12 @@ def plan_of_object(record: Fields, options: Options) -> Plan:
     raise InvalidRecord("no_records", 'the object has neither "board" nor "moves"')
 
 
-def plan_of_boards(sample: Sample) -> Plan | None:
+def plan_of_boards(sample: RowSample) -> Plan | None:
     """The plan for rows without a header."""
     return _cell_fields(sample) or _board_field(sample)
 
 
-def size_roles(sample: Sample, lengths: Sequence[int] = ()) -> dict[str, list[str]]:
+def size_roles(sample: RowSample, lengths: Sequence[int] = ()) -> dict[str, list[str]]:
     """No size, where `n` numbers the rows, or a field for the size has the `lengths` of the games."""
     if {"m", "n", "k"} <= {*sample.names} and not sample.given and sample.roles["moves"]:  # an m,n,k-game
         return {"height": ["m"]}
@@ -105,7 +105,7 @@ def size_roles(sample: Sample, lengths: Sequence[int] = ()) -> dict[str, list[st
     return {}
 
 
-def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
+def _ending_in(sample: RowSample, game: Plan, board: str) -> Plan | None:
     """The plan for games with their final `board`, which shows the size. None for boards with a history.
 
     The moves must end the games, unless the board is called final, or the records count the moves and
@@ -121,7 +121,7 @@ def _ending_in(sample: Sample, game: Plan, board: str) -> Plan | None:
     return plan if has_every_move and (is_over or are_proven(plays)) else None
 
 
-def _game_beside(sample: Sample, board: str) -> Plan | None:
+def _game_beside(sample: RowSample, board: str) -> Plan | None:
     """The plan for games that end in `board`, and whose moves lie in a field of unknown name."""
     if "board" in sample.given:
         return None
@@ -129,7 +129,7 @@ def _game_beside(sample: Sample, board: str) -> Plan | None:
     return next(filter(None, (_ending_in(sample, game, board) for game in games)), None)
 
 
-def _marks(sample: Sample, plan: Plan, row: Fields) -> tuple[int, int, int]:
+def _marks(sample: RowSample, plan: Plan, row: Fields) -> tuple[int, int, int]:
     """How many tiles of a row's board are X's, O's, and in other symbols than the usual."""
     try:
         rows, _ = Interpreter(plan, sample.options).board(row)
@@ -138,7 +138,7 @@ def _marks(sample: Sample, plan: Plan, row: Fields) -> tuple[int, int, int]:
     return count_marks(rows)
 
 
-def _named_game(sample: Sample) -> Plan | None:
+def _named_game(sample: RowSample) -> Plan | None:
     sides = [sample.roles[side][:1] for side in _SIDES]
     if all(sides) and "altair_moves" in sample.given:
         return _sides_plan(sample, sides)
@@ -156,7 +156,7 @@ def _named_game(sample: Sample) -> Plan | None:
     return None
 
 
-def _holds_moves(sample: Sample, name: str) -> bool:
+def _holds_moves(sample: RowSample, name: str) -> bool:
     """A field named for moves may count them instead, or hold the boards after them."""
     values, is_plain = sample.values(name)[:_ROWS_TRIED], aliases.key(name) == "moves"
     if lists := [value for value in values if isinstance(value, list)]:
@@ -176,7 +176,7 @@ def _holds_moves(sample: Sample, name: str) -> bool:
     return bool(is_evident) or any(len(turns) > 1 for turns in _turns(sample, [name]))
 
 
-def _numbered_moves(sample: Sample) -> Plan | None:
+def _numbered_moves(sample: RowSample) -> Plan | None:
     """A field for each move: `move1`…, `row1` and `col1`…, or `x1` and `o1`… Their stems name the field."""
     if len(sample.series) > 8 and not sample.given:  # then `m1` and `r1` are squares of a board
         return None
@@ -204,13 +204,13 @@ def _are_places(record: Fields, rows: list[str], cols: list[str]) -> bool:
     return len(set(places)) == len(places)
 
 
-def _is_numbered_game(sample: Sample, run: list[str]) -> bool:
+def _is_numbered_game(sample: RowSample, run: list[str]) -> bool:
     """Moves hardly repeat, where the tiles of a board do."""
     games = ([move for move in turns if move not in ((0,), (-1,))] for turns in _turns(sample, run))
     return most(len(set(moves)) >= max(1, len(moves) - 1, min(len(moves), 3)) for moves in games)
 
 
-def _turns(sample: Sample, group: Sequence[str]) -> list[Turns]:
+def _turns(sample: RowSample, group: Sequence[str]) -> list[Turns]:
     """The moves that some fields hold between them, row by row."""
     rows = sample.rows[:: len(sample.rows) // _ROWS_TRIED + 1]
     if len(group) > 1:
@@ -232,20 +232,20 @@ def _is_long_game(turns: Turns) -> bool:
     return len(set(turns)) > max(3, len(turns) - 2) and all(0 <= n <= MAX_SIZE**2 for n in chain(*turns))
 
 
-def _list_fields(sample: Sample, but: str | None = None) -> list[str]:
+def _list_fields(sample: RowSample, but: str | None = None) -> list[str]:
     tried = (name for name in sample.names[:_FIELDS_TRIED] if name != but)
     return [name for name in tried if sample.mostly(name, lambda v: _is_list(v) or is_run_of_digits(str(v)))][
         :8
     ]
 
 
-def _take_turns(sample: Sample, one: str, other: str) -> bool:
+def _take_turns(sample: RowSample, one: str, other: str) -> bool:
     """Two fields that have about as many moves, and share none. Either alone would pass for a short game."""
     games = zip(_turns(sample, [one]), _turns(sample, [other]), strict=True)
     return most(abs(len(a) - len(b)) <= 1 and set(a).isdisjoint(b) and _is_long_game(a + b) for a, b in games)
 
 
-def _sides_plan(sample: Sample, groups: list[list[str]], *, named: bool = True) -> Plan:
+def _sides_plan(sample: RowSample, groups: list[list[str]], *, named: bool = True) -> Plan:
     """Where a record does not say who began, that is the side which has more moves in the file."""
     games = list(zip(*(_turns(sample, group) for group in groups), strict=True))
     if len(games) > 4 and all(moves == sorted(moves) for game in games for moves in game):
@@ -260,7 +260,7 @@ def _sides_plan(sample: Sample, groups: list[list[str]], *, named: bool = True) 
     return _game_plan(sample, "sides", groups)._replace(o_begins=None if either_begins else o_begins)
 
 
-def _game_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
+def _game_plan(sample: RowSample, kind: str, groups: list[list[str]]) -> Plan:
     rows = sample.rows[:9] if sample.roles["size"] else []
     roles = size_roles(sample, [len(each_move(try_moves(row.get(groups[0][0])))) for row in rows])
     # It may be a flag, or count the players from 0. So nobody knows which name is Altair's.
@@ -279,7 +279,7 @@ def _game_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
     return Plan(kind, groups, roles, ranges=has_ranges(texts))
 
 
-def _holds_boards(sample: Sample, name: str, *, named: bool) -> bool:
+def _holds_boards(sample: RowSample, name: str, *, named: bool) -> bool:
     symbols = possible_symbols(sample.options.tiles)
 
     def fits(value: Any) -> bool:
@@ -290,16 +290,16 @@ def _holds_boards(sample: Sample, name: str, *, named: bool) -> bool:
     return most(fits(row.get(name)) for row in sample.rows[:_ROWS_TRIED])
 
 
-def _board_field(sample: Sample) -> Plan | None:
+def _board_field(sample: RowSample) -> Plan | None:
     fields = (name for name in sample.names[:_FIELDS_TRIED] if _holds_boards(sample, name, named=False))
     return _board_plan(sample, "board", [[name]]) if (name := next(fields, None)) else None
 
 
-def _cell_fields(sample: Sample) -> Plan | None:
+def _cell_fields(sample: RowSample) -> Plan | None:
     return _board_plan(sample, "board", [cells]) if (cells := find_cells(sample)) else None
 
 
-def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
+def _board_plan(sample: RowSample, kind: str, groups: list[list[str]]) -> Plan:
     """A column is an option only if it holds that option's values: `player` may as well hold names."""
     taken, symbols = set(chain(*groups)), possible_symbols(sample.options.tiles) - {"0", "b"}
 
@@ -332,7 +332,7 @@ def _board_plan(sample: Sample, kind: str, groups: list[list[str]]) -> Plan:
     return Plan(kind, groups, roles)
 
 
-def _follows_marks(sample: Sample, plan: Plan, name: str) -> bool:
+def _follows_marks(sample: RowSample, plan: Plan, name: str) -> bool:
     """Whether a field of unknown meaning names the side with fewer marks, wherever one has fewer."""
     rows = sample.rows[:_ROWS_TRIED]
     sides = [side_of(row[name]).lower() if names_a_side(row.get(name)) else None for row in rows]

@@ -16,7 +16,7 @@ SAMPLE_ROWS = 300
 SAMPLE_CELLS = 20_000  # fewer rows do for a wide table
 
 
-class Sample:
+class RowSample:
     """`typed` says that the values are JSON's, where a table's cells are all text."""
 
     def __init__(self, records: Sequence[Fields], options: Options, *, typed: bool = False) -> None:

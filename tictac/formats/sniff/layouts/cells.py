@@ -12,7 +12,7 @@ from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers import table
 from tictac.formats.readers.table import cut as cut
 from tictac.formats.sniff.columns.planning import plan_of_boards
-from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
 from tictac.formats.sniff.layouts.survey import likely_delimiter
 from tictac.formats.sniff.layouts.table import fitted
 from tictac.formats.sniff.symbols import may_be_tiles
@@ -37,11 +37,13 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if not rows or width > SAMPLE_CELLS or has_header:
         return None
     columns = table.Columns([f"column{at + 1}" for at in range(width)])
-    if not (plan := plan_of_boards(Sample(list(map(columns.fields, rows)), options))):
+    if not (plan := plan_of_boards(RowSample(list(map(columns.fields, rows)), options))):
         return None
     columns = fitted(columns, plan, rows)
     first_line = titles[-1].line + titles[-1].extent if titles else text.first_line
-    return Fit("cells", table.Settings(first_line, [*columns.names], delimiter, columns, plan), plan.notes())
+    return Fit(
+        "cells", table.TableLayout(first_line, [*columns.names], delimiter, columns, plan), plan.notes()
+    )
 
 
 def _is_title(row: Cells) -> bool:

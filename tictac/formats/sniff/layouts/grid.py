@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from tictac.formats.items import Board, BrokenInput, Fit
+from tictac.formats.items import BrokenInput, Fit, WrittenBoard
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation.boards import is_grid_line
 from tictac.formats.notation.tiles import possible_symbols
@@ -23,7 +23,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if not options.layout and not may_be_tiles(line for _, line in sample[:50]):
         return None
     blocks = [
-        item.rows for item in drawn_boards(sample, symbols, back_to_back=False) if isinstance(item, Board)
+        item.rows
+        for item in drawn_boards(sample, symbols, back_to_back=False)
+        if isinstance(item, WrittenBoard)
     ]
     if len(sample) == SAMPLE_LINES and len(blocks) > 1:
         blocks.pop()  # it may be cut short

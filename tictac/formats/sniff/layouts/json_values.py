@@ -20,7 +20,7 @@ from tictac.formats.readers.objects import Plans, read_objects
 from tictac.formats.sniff.columns.attempts import check_attempts
 from tictac.formats.sniff.columns.move_logs import plan_or_log
 from tictac.formats.sniff.columns.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
-from tictac.formats.sniff.columns.samples import SAMPLE_ROWS, Sample
+from tictac.formats.sniff.columns.samples import SAMPLE_ROWS, RowSample
 from tictac.formats.sniff.evidence import JUDGED_GAMES
 from tictac.formats.text import Text
 from tictac.options import Options
@@ -36,14 +36,14 @@ _LONG_COMMENT = re.compile(rb"(?m)^ *+/\*(?!.*\*/)")
 def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:
     """Raises BrokenInput if the values are objects, but none is a record."""
     records = list(map(as_object, values[:SAMPLE_ROWS]))
-    whole_sample = Sample(records, options, typed=True)
+    whole_sample = RowSample(records, options, typed=True)
     whole_sample.check_given_names()
     if records and not any(map(is_record, records)) and isinstance(log := plan_or_log(whole_sample), Log):
         return log
     alike: dict[tuple[str, ...], list[Fields]] = defaultdict(list)
     for record in records:
         alike[tuple(flattened(record))].append(record)
-    samples = ((keys, Sample(group, options, typed=True)) for keys, group in alike.items())
+    samples = ((keys, RowSample(group, options, typed=True)) for keys, group in alike.items())
     plans = [(keys, plan) for keys, each in samples if (plan := plan_by_names(each) or plan_by_content(each))]
     has_lists = any(isinstance(value, list) for row in whole_sample.rows for value in row.values())
     if records and not plans and (has_lists or not whole_sample.roles["size"]):

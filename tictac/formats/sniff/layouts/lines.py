@@ -11,17 +11,17 @@ from tictac.formats.items import BrokenInput, Fit
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.labels import O, X, side_of
-from tictac.formats.notation.line_parts import Row, first_token
+from tictac.formats.notation.line_parts import LineParts, first_token
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import SIZES, is_index, is_run_of_digits, looks_like_game, whole
 from tictac.formats.plays import COMPLETE, LEGAL, Play, as_play
-from tictac.formats.readers.lines import Shape, framed, game_of_row, is_lone
+from tictac.formats.readers.lines import LineLayout, framed, game_of_row, is_lone
 from tictac.formats.readers.lines import cut as cut
 from tictac.formats.sniff.columns.planning import COLUMN_ADVICE
 from tictac.formats.sniff.conventions import trial
 from tictac.formats.sniff.evidence import are_proven, weight
 from tictac.formats.sniff.layouts.survey import likely_delimiter, survey
-from tictac.formats.text import Line, Text
+from tictac.formats.text import Text, TextLine
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 
@@ -35,7 +35,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
         return None
     if not options.layout:
         _check_second_numbers([as_play(row.tokens) for row in rows])
-    shape = _framing(Shape("one-line", splitter, body.first_line, options.k), rows, options)
+    shape = _framing(LineLayout("one-line", splitter, body.first_line, options.k), rows, options)
     lines = [line for line in lines if line[0] >= shape.first_line]
     if shape.layout in ("one-line", "moves") and not shape.size:
         lines = lines[:20] + lines[20 :: len(lines) // 40 + 1]
@@ -58,7 +58,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
     )
 
 
-def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
+def _framing(plain: LineLayout, rows: list[LineParts], options: Options) -> LineLayout:
     """Which lines make up a game, and whether the first counts the games or gives the size of all."""
     lone = [row.tokens[0] for row in rows if is_lone(row) and len(row.tokens[0]) < 10]
     first = rows[0].tokens[0] if rows[1:] and lone[:1] == rows[0].tokens else ""
@@ -83,14 +83,14 @@ def _framing(plain: Shape, rows: list[Row], options: Options) -> Shape:
         stated = plain._replace(layout="moves", size=SIZES[first], first_line=rows[1].line)
         shapes.insert(0 if options.layout else len(shapes), _with_spelling(stated, rows))
 
-    def worth(shape: Shape) -> int:
+    def worth(shape: LineLayout) -> int:
         plays = trial(framed([row for row in rows if row.line >= shape.first_line], shape), options)
         return sum(play.grade * (len(play.moves) + (shape.layout != "moves")) for play in plays)
 
     return max(shapes, key=worth) if shapes[1:] and not options.layout else shapes[0]
 
 
-def _columns(plain: Shape, lines: list[Line], options: Options) -> Shape:
+def _columns(plain: LineLayout, lines: list[TextLine], options: Options) -> LineLayout:
     """Whether each line has its size, an id before it, or a result after its moves."""
     rows = plain.splitter.rows(lines)
     firsts = [whole(row.tokens[0]) for row in rows]
@@ -116,8 +116,8 @@ def _columns(plain: Shape, lines: list[Line], options: Options) -> Shape:
 
 
 def _column_choices(
-    plain: Shape, lines: list[Line], firsts: list[int | None], options: Options
-) -> Iterator[Shape]:
+    plain: LineLayout, lines: list[TextLine], firsts: list[int | None], options: Options
+) -> Iterator[LineLayout]:
     """The possible readings of games on one line, the plainest first."""
     if options.layout in ("one-line", "moves"):
         yield plain
@@ -140,7 +140,7 @@ def _column_choices(
         yield from (plain._replace(layout=layout, splitter=splitter) for layout in layouts)
 
 
-def _state_their_sizes(rows: list[Row], size: int, k: int | None) -> bool:
+def _state_their_sizes(rows: list[LineParts], size: int, k: int | None) -> bool:
     """Whether lines start with a size, although `size` is given for those that do not.
 
     Raises BrokenInput for a lone line that is a finished game either way.
@@ -155,12 +155,12 @@ def _state_their_sizes(rows: list[Row], size: int, k: int | None) -> bool:
     return len(rows) > 1 == len({play.size for play in sized}) and weight(sized) > 0
 
 
-def _tried(shape: Shape, lines: list[Line], options: Options) -> tuple[Shape, list[Play]]:
+def _tried(shape: LineLayout, lines: list[TextLine], options: Options) -> tuple[LineLayout, list[Play]]:
     shape = _with_spelling(shape, rows := shape.splitter.rows(lines))
     return shape, trial((game_of_row(row, shape) for row in rows), options)
 
 
-def _with_spelling(shape: Shape, rows: list[Row]) -> Shape:
+def _with_spelling(shape: LineLayout, rows: list[LineParts]) -> LineLayout:
     texts = [first_token(row.text)[1] if shape.layout == "one-line" else row.text for row in rows[:20]]
     games = [(try_moves(text), text) for text in texts if len(text) > 6]
     spelled = (moves.form == "pairs" or moves.sides or text.startswith("1. ") for moves, text in games)
@@ -168,7 +168,7 @@ def _with_spelling(shape: Shape, rows: list[Row]) -> Shape:
 
 
 def _check_unproven(
-    shape: Shape, titles: list[str], lines: list[Line], plays: list[Play], options: Options
+    shape: LineLayout, titles: list[str], lines: list[TextLine], plays: list[Play], options: Options
 ) -> None:
     """Raise BrokenInput where lines may only happen to pass for games."""
     delimiter = likely_delimiter([line for _, line in lines])
@@ -196,7 +196,7 @@ def _check_unproven(
     raise BrokenInput("unknown_layout", reason)
 
 
-def _has_move_on_each_line(shape: Shape, plays: list[Play]) -> bool:
+def _has_move_on_each_line(shape: LineLayout, plays: list[Play]) -> bool:
     """Whether games are so short that their numbers are more likely about one move."""
     lengths = {len(play.moves) for play in plays}
     if shape.layout == "moves" and plays[2:] and lengths <= {1, 2}:
@@ -234,5 +234,5 @@ def _check_second_numbers(plays: list[Play]) -> None:
         raise BrokenInput("unknown_layout", f"{problem}, or give --layout one-line to read it as a move")
 
 
-def _is_size(row: Row) -> bool:
+def _is_size(row: LineParts) -> bool:
     return len(row.tokens) == 1 and row.tokens[0] in SIZES

@@ -8,7 +8,7 @@ from tictac.formats.majority import most
 from tictac.formats.notation.line_parts import Splitter
 from tictac.formats.notation.tokens import SIZES
 from tictac.formats.plays import COMPLETE, Play, as_play
-from tictac.formats.readers.stream import Settings, Token, full_length, games_in, stream_tokens, texts_of
+from tictac.formats.readers.stream import StreamLayout, Token, full_length, games_in, stream_tokens, texts_of
 from tictac.formats.readers.stream import cut as cut
 from tictac.formats.sniff.layouts.survey import survey
 from tictac.formats.text import Text
@@ -30,7 +30,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
         sample += takewhile(lambda token: token.text, stream_tokens(Text(head), Splitter(splitter.titles)))
     tried = []
     for base, skipped in product((None, 1, 0) if options.base is None else (None, options.base), (0, 1)):
-        settings, games = Settings(splitter, body.first_line, skipped, base), list[list[Token]]()
+        settings, games = StreamLayout(splitter, body.first_line, skipped, base), list[list[Token]]()
         with suppress(BrokenInput):
             games += (game for game, _ in games_in(iter(sample[skipped:]), settings, options))
         whole = [game for game in games if base is not None or full_length(game, 0)]

@@ -15,7 +15,7 @@ from tictac.formats.notation.line_parts import (
     title_key,
 )
 from tictac.formats.notation.r_vectors import has_ranges
-from tictac.formats.text import Line, Text
+from tictac.formats.text import Text, TextLine
 
 _MOST_TITLES = 50
 
@@ -54,7 +54,7 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
     return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled), long_ids=long_ids)
 
 
-def _numbers_columns(lines: list[Line]) -> bool:
+def _numbers_columns(lines: list[TextLine]) -> bool:
     """Whether the first of two lines is pandas' header `0,1,2,…`. A listing of all games starts alike."""
     header, *below = (spelling.tokens_of(line[:20_000]) for _, line in lines)
     is_run = len(header) > 2 and header == [str(column) for column in range(len(header))]

@@ -14,12 +14,12 @@ from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tiles import MARKS, OTHER_SYMBOLS, STANDARD, symbol
 from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_game, whole
 from tictac.formats.readers.move_logs import Log
-from tictac.formats.readers.table import Body, Columns, Settings
+from tictac.formats.readers.table import Body, Columns, TableLayout
 from tictac.formats.readers.table import cut as cut
 from tictac.formats.sniff.columns.move_logs import plan_or_log
-from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, Sample
+from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
 from tictac.formats.sniff.layouts.survey import likely_delimiter
-from tictac.formats.text import Line, Text
+from tictac.formats.text import Text, TextLine
 from tictac.options import Options
 
 LAYOUTS = ("table", "cells")
@@ -39,7 +39,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
         if has_one_more and is_index([whole(row[0]) for row in rows]):  # R's row names
             header = ["", *header]
         columns = _columns(header, delimiter, options)
-        sample = Sample(list(map(columns.fields, rows)), options)
+        sample = RowSample(list(map(columns.fields, rows)), options)
         if not most(FAULT not in row for row in sample.rows) or (
             header[1:] and not most(r[1:] for r in rows)
         ):
@@ -50,7 +50,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
                 columns, first_line = fitted(columns, plan, rows), text.first_line + index + 1
                 return Fit(
                     "table",
-                    Settings(first_line, header, delimiter, columns, plan),
+                    TableLayout(first_line, header, delimiter, columns, plan),
                     plan.notes(),
                     tuple(header),
                 )
@@ -84,7 +84,7 @@ def _columns(header: list[str], delimiter: str, options: Options) -> Columns:
     return Columns(list(named), spills=bool(may_spill) and name in roles["moves"])
 
 
-def _headers(start: list[Line], options: Options) -> list[tuple[int, list[str], str]]:
+def _headers(start: list[TextLine], options: Options) -> list[tuple[int, list[str], str]]:
     """The lines above the data that could be the header, with cells and delimiter, the likeliest first."""
     given = {name.lower() for _, name in aliases.assignments(options.column)}
     if given and all(re.fullmatch(r"column\d+", name) for name in given):  # a table without a header
