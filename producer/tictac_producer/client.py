@@ -35,15 +35,15 @@ from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
     from tictac.formats.sniff import values
+    from tictac_producer import report
     from tictac_producer.files import sources as sourcing
-    from tictac_producer.output import report
     from tictac_producer.submit import keyed_streams, reviewing
     from tictac_producer.submit import submission as submissions
     from tictac_worker import main
 else:
     values = lazy("tictac.formats.sniff.values")
     keyed_streams = lazy("tictac_producer.submit.keyed_streams")
-    report = lazy("tictac_producer.output.report")
+    report = lazy("tictac_producer.report")
     reviewing = lazy("tictac_producer.submit.reviewing")
     sourcing = lazy("tictac_producer.files.sources")
     submissions = lazy("tictac_producer.submit.submission")

@@ -15,7 +15,7 @@ from tictac.engine.board import Board
 from tictac.engine.board_state import BOARD_OPTIONS, BoardState
 from tictac.errors import InvalidRecord, TictacError
 from tictac.formats.items import BrokenInput, Game, Labels, Moves, WrittenBoard
-from tictac.formats.notation import tiles
+from tictac.formats.notation import symbols
 from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
 from tictac.formats.notation.moves import one_number, sectors_of
 from tictac.formats.notation.result_words import SCORES
@@ -97,9 +97,9 @@ class Conventions:
     def board(self, board: WrittenBoard) -> BoardState:
         """The board in the usual tiles, with its own options before those given. Raises InvalidRecord."""
         values = {name: board.given.get(name, self.given.get(name)) for name in BOARD_OPTIONS}
-        state = BoardState(tiles.translate(board.rows, self.tiles), **values)
+        state = BoardState(symbols.translate(board.rows, self.tiles), **values)
         if "player" in board.given:
-            player = tiles.side_of(board.given["player"], self.players or self.tiles)
+            player = symbols.side_of(board.given["player"], self.players or self.tiles)
             return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
         if "first" in board.given and not state.player:
             marks = Counter(tile for row in state.board for tile in row)

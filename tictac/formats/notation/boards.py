@@ -7,7 +7,7 @@ from math import isqrt
 from tictac.errors import InvalidRecord
 from tictac.formats.items import shown
 from tictac.formats.notation import loose_json
-from tictac.formats.notation.tiles import STANDARD, symbol
+from tictac.formats.notation.symbols import STANDARD, symbol
 from tictac.formats.notation.tokens import plain_characters
 from tictac.rules import MIN_SIZE
 

@@ -11,7 +11,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.items import LEFT_OUT, Game, Moves, Skip, WrittenBoard, shown
 from tictac.formats.notation import aliases, boards, labels
 from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
-from tictac.formats.notation.tiles import symbol
+from tictac.formats.notation.symbols import symbol
 from tictac.formats.notation.tokens import as_text, is_padding, parse_size, square_size, whole
 from tictac.options import Options
 

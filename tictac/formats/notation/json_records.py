@@ -9,7 +9,7 @@ from tictac.formats.notation import aliases
 from tictac.formats.notation.boards import is_board, is_flat
 from tictac.formats.notation.fields import Fields, flattened
 from tictac.formats.notation.moves import each_move, try_moves
-from tictac.formats.notation.tiles import STANDARD, symbol
+from tictac.formats.notation.symbols import STANDARD, symbol
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.rules import MAX_SIZE, MIN_SIZE
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from tictac.formats.items import BLANK, COMMENT, TITLE, Item, WrittenBoard
 from tictac.formats.notation.boards import cells_of, is_grid_line, is_ruler, without_coordinates
-from tictac.formats.notation.tiles import possible_symbols
+from tictac.formats.notation.symbols import possible_symbols
 from tictac.formats.text import OVERLONG, Text, TextLine, too_long
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE

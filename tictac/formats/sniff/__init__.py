@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption, quoted
 from tictac.formats.items import BrokenInput, raising
-from tictac.formats.notation import aliases, tiles
+from tictac.formats.notation import aliases
+from tictac.formats.notation.symbols import parse_tiles
 from tictac.formats.sniff.clean_text import sniff_clean
 from tictac.formats.sniff.neighbours import settle
 from tictac.formats.sniff.sniffed import Sniffed
@@ -36,7 +37,7 @@ def check_options(options: Options) -> None:
             "layout", f"must be one of {', '.join(_registry.LAYOUTS)}, not {quoted(options.layout)}"
         )
     if options.tiles is not None:
-        tiles.parse_tiles(options.tiles)
+        parse_tiles(options.tiles)
     fields = [field for field, _ in aliases.assignments(options.column)] if options.column else []
     for field in fields:
         if fields.count(field) > 1 and field != "game":

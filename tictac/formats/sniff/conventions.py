@@ -19,7 +19,7 @@ from tictac.formats.items import (
     WrittenBoard,
 )
 from tictac.formats.majority import most, nearly_all
-from tictac.formats.notation import tiles
+from tictac.formats.notation import symbols
 from tictac.formats.notation.moves import is_paired, sectors_of
 from tictac.formats.plays import COMPLETE, Play
 from tictac.formats.sniff import claims, evidence
@@ -71,7 +71,7 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
     found, on_claims = _with_claims(found, legal, sample, options)
     notes += on_claims
     boards = [record for record in sample if isinstance(record, WrittenBoard)]
-    own = tiles.parse_tiles(options.tiles) if options.tiles else infer_tiles([b.rows for b in boards])
+    own = symbols.parse_tiles(options.tiles) if options.tiles else infer_tiles([b.rows for b in boards])
     if own and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*own))
     return replace(found, tiles=own, players=infer_players(boards, own)), notes

@@ -6,7 +6,7 @@ from itertools import chain, permutations
 
 from tictac.formats.items import WrittenBoard
 from tictac.formats.majority import most, nearly_all
-from tictac.formats.notation.tiles import BLANK_TILE, O_TILE, STANDARD, X_TILE, is_foreign, symbol
+from tictac.formats.notation.symbols import BLANK_TILE, O_TILE, STANDARD, X_TILE, is_foreign, symbol
 from tictac.formats.notation.tokens import NUMBERS_ONLY, tokens_of
 
 _COLOURS = (("black", "b"), ("white", "w"))

@@ -9,7 +9,7 @@ from typing import Any
 from tictac.formats.items import BrokenInput
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
-from tictac.formats.notation.tiles import possible_symbols, symbol
+from tictac.formats.notation.symbols import possible_symbols, symbol
 from tictac.formats.sniff.columns.samples import RowSample
 from tictac.formats.sniff.symbols import is_one_alphabet
 from tictac.rules import MAX_SIZE, MIN_SIZE

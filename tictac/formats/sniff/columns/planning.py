@@ -19,7 +19,7 @@ from tictac.formats.notation.fields import Fields, Interpreter, Plan, flattened
 from tictac.formats.notation.json_records import is_game
 from tictac.formats.notation.moves import each_move, is_date, try_moves
 from tictac.formats.notation.r_vectors import has_ranges
-from tictac.formats.notation.tiles import names_a_side, possible_symbols, side_of, symbol
+from tictac.formats.notation.symbols import names_a_side, possible_symbols, side_of, symbol
 from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
 from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
 from tictac.formats.sniff.columns.samples import RowSample

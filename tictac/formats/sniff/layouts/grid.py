@@ -6,7 +6,7 @@ from itertools import combinations
 from tictac.formats.items import BrokenInput, Fit, WrittenBoard
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation.boards import is_grid_line
-from tictac.formats.notation.tiles import possible_symbols
+from tictac.formats.notation.symbols import possible_symbols
 from tictac.formats.readers.grid import SAMPLE_LINES, drawn_boards
 from tictac.formats.readers.grid import cut as cut
 from tictac.formats.sniff.symbols import is_one_alphabet, may_be_tiles

@@ -11,7 +11,7 @@ from tictac.formats.notation.boards import is_board
 from tictac.formats.notation.delimited import DELIMITERS, Cells, row_of, rows_of
 from tictac.formats.notation.fields import FAULT, GAME_KINDS, Plan
 from tictac.formats.notation.moves import try_moves
-from tictac.formats.notation.tiles import MARKS, OTHER_SYMBOLS, STANDARD, symbol
+from tictac.formats.notation.symbols import MARKS, OTHER_SYMBOLS, STANDARD, symbol
 from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_game, whole
 from tictac.formats.readers.move_logs import Log
 from tictac.formats.readers.table import Body, Columns, TableLayout
