@@ -11,9 +11,10 @@ import pytest
 
 from tests.tictac.formats.support import read
 from tictac import InvalidOption
+from tictac.analysis.first_moves import Opening
 from tictac.formats.notation import boards, line_parts
 from tictac.options import Options
-from tictac.query.conditions import Opening, parse_range, tag_condition
+from tictac.query.conditions import parse_range, tag_condition
 from tictac_producer.files.unpacking import file_names
 
 ROOT = Path(__file__).parents[1]

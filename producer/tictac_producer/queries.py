@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, SupportsIndex, Unpack, overload
 
+from tictac.analysis.first_moves import Opening
 from tictac.options import check_range
-from tictac.query.conditions import Opening
 from tictac.query.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
 from tictac.records import (
     GAMES,

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tictac.analysis import positions
+from tictac.analysis.first_moves import Opening
 from tictac.engine.answer import best_move
 from tictac.engine.budget import reverse
 from tictac.engine.tiles import MARK
 from tictac.judging.single import judge
-from tictac.query.conditions import Opening
 from tictac.records.batches import Batch
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Outcome, Player, Variant, Verdict

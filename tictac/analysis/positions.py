@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.query.conditions import Opening
+from tictac.analysis.first_moves import Opening
 from tictac.records.batches import Batch, Numbers
 from tictac.rules import MAX_SIZE, MIN_SIZE
 

@@ -2,19 +2,18 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 from tictac.errors import InvalidOption, quoted
 from tictac.options import check_range
 from tictac.records import TAG_PREFIX
-from tictac.rules import MAX_SIZE
+from tictac.records.summaries import to_number
 
 _RANGE = re.compile(r"\s*+([0-9]{0,9})\s*+(\.\.|-)?\s*+([0-9]{0,9})\s*+")
-_MOVE = re.compile(r"([a-tA-T]?)([0-9]{1,4})[\s,;]*")
 _TAG = re.compile(r"([^=]*?)([<>]?=)(.*)|([^<>]*)([<>])(.*)", re.DOTALL)
 _DATE = re.compile(r"([0-9]{4})[-./]([0-9]{2})[-./]([0-9]{2})(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -88,13 +87,6 @@ def tag_condition(text: str) -> Condition:
     )
 
 
-def to_number(text: str) -> float | None:
-    for read in (int, float):  # whole numbers, such as ids, may be too long for a float
-        with suppress(ValueError):
-            return number if (number := read(text)) == number else None
-    return None
-
-
 def _compares(text: str, comparison: tuple[Callable[[str], Any], str, Any]) -> bool:
     read, sign, bound = comparison
     return (value := read(text)) is not None and _COMPARISONS[sign](value, bound)
@@ -116,36 +108,3 @@ def _to_time(text: str) -> datetime | None:
             time = datetime.fromisoformat("{}-{}-{}{}".format(*found.groups()))
             return time.replace(tzinfo=time.tzinfo or UTC)
     return None
-
-
-class Opening(NamedTuple):
-    """The position after some moves, on a field of any size."""
-
-    moves: tuple[tuple[int, int], ...]  # each a column from 1 and a row, or else 0 and a sector
-    symmetric: bool  # whether its rotations and reflections count as the same
-
-    @classmethod
-    def parse(cls, option: str, value: object, symmetric: bool) -> Self:
-        """From sectors, or from a text such as `1 5` or `h8i9`."""
-        text = (
-            " ".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
-        )
-        text = str(text).strip("[] \t\n")
-        moves = [(ord(letter.lower()) - 96 if letter else 0, int(n)) for letter, n in _MOVE.findall(text)]
-        position = cls(tuple(moves), symmetric)
-        if _MOVE.sub("", text) or position.sectors(MAX_SIZE) is None:
-            raise InvalidOption(
-                option, f"must be different moves, such as '1 5' or 'h8 i9', not {quoted(value)}"
-            )
-        return position
-
-    def sectors(self, size: int) -> list[int] | None:
-        """None if it does not fit on the field."""
-        sectors = [(number - 1) * size + column if column else number for column, number in self.moves]
-        fits = all(column <= size for column, _ in self.moves) and all(
-            0 < each <= size**2 for each in sectors
-        )
-        return sectors if fits and len(set(sectors)) == len(sectors) else None
-
-    def __str__(self) -> str:
-        return " ".join(f"{chr(96 + column) if column else ''}{number}" for column, number in self.moves)

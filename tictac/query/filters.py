@@ -11,9 +11,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
+from tictac.analysis.first_moves import Opening
 from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.options import Option, Parameter, check_range, parse_player, parse_word
-from tictac.query.conditions import Condition, Opening, is_within, parse_range, tag_condition
+from tictac.query.conditions import Condition, is_within, parse_range, tag_condition
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
 from tictac.runtime.lazy import lazy

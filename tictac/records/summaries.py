@@ -1,10 +1,10 @@
 """What questions about many games give back: counts by group, players, pairs, openings and positions."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from tictac.query.conditions import to_number
 from tictac.records import MISTAKES, VERDICTS, Record, about, added, fields_of
 from tictac.rules import Outcome, Player, Variant
 from tictac.runtime.lazy import lazy
@@ -165,3 +165,11 @@ def sort_keys(values: Sequence[Any]) -> Sequence[Any]:
     """What values sort by: texts that are all numbers, as tags often are, sort as numbers."""
     numbers = [to_number(value) if isinstance(value, str) else value for value in values]
     return values if None in numbers else numbers
+
+
+def to_number(text: str) -> float | None:
+    """The number that a tag spells, or None."""
+    for read in (int, float):  # whole numbers, such as ids, may be too long for a float
+        with suppress(ValueError):
+            return number if (number := read(text)) == number else None
+    return None

@@ -7,8 +7,8 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from tictac import Answer
+from tictac.analysis.first_moves import Opening
 from tictac.engine.cost import MAX_TABLE_SIZE
-from tictac.query.conditions import Opening
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import MIN_SIZE, Side, Status, Variant
 from tictac.runtime.lazy import lazy

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from tictac.analysis.first_moves import Opening
 from tictac.errors import InvalidOption
-from tictac.query.conditions import Opening
 from tictac.query.filters import LIMIT
 from tictac.records import GAMES, VERDICTS
 from tictac.records.summaries import PairRecord, PlayerRecord
