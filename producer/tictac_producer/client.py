@@ -26,28 +26,26 @@ from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
+from tictac_producer import report
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import JobFailed
 from tictac_producer.keywords import GameFilters, OnRead
 from tictac_producer.queries import Jobs, Queries
+from tictac_producer.submit import keyed_streams
 from tictac_producer.submit.dispatcher import Dispatcher
+from tictac_worker import main
 from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
     from tictac.formats.sniff import values
-    from tictac_producer import report
     from tictac_producer.files import sources as sourcing
-    from tictac_producer.submit import keyed_streams, reviewing
+    from tictac_producer.submit import reviewing
     from tictac_producer.submit import submission as submissions
-    from tictac_worker import main
 else:
     values = lazy("tictac.formats.sniff.values")
-    keyed_streams = lazy("tictac_producer.submit.keyed_streams")
-    report = lazy("tictac_producer.report")
     reviewing = lazy("tictac_producer.submit.reviewing")
     sourcing = lazy("tictac_producer.files.sources")
     submissions = lazy("tictac_producer.submit.submission")
-    main = lazy("tictac_worker.main")
 
 OnProgress = Callable[[Job], None] | None
 

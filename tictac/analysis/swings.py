@@ -1,19 +1,12 @@
 """How a game swung from move to move: what its review proved, and what the engine estimates."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from tictac.engine import answer, board
 from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.engine.stopping import Stop
 from tictac.records import GameRecord, MistakeRecord
 from tictac.rules import Outcome, Player, Verdict
-from tictac.runtime.lazy import lazy
-
-if TYPE_CHECKING:
-    from tictac.engine import answer, board
-else:
-    answer = lazy("tictac.engine.answer")
-    board = lazy("tictac.engine.board")
 
 
 def outcomes(
@@ -42,7 +35,7 @@ def outcomes(
     return proven
 
 
-def estimates(positions: "Sequence[board.Board]", nodes: int, stop: Stop) -> list[int | None]:
+def estimates(positions: Sequence[board.Board], nodes: int, stop: Stop) -> list[int | None]:
     """X's expected share of the game, in percent, in each position of a game that starts with X."""
     shares: list[int | None] = []
     for move, position in enumerate(positions):

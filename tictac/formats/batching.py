@@ -14,9 +14,8 @@ from tictac.engine.board_state import BoardState
 from tictac.formats.entries import Entry, Fault, entry_reader
 from tictac.formats.items import Labels
 from tictac.formats.plays import Play
-from tictac.judging.batch import in_order, judge_legal
-from tictac.records import VERDICTS
-from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, offsets_of, ranges
+from tictac.judging.batch import field_column, in_order, judge_legal
+from tictac.records.batches import Batch, Lists, Tags, Texts, offsets_of, ranges
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -104,17 +103,11 @@ def _of_kind(kind: type, entries: Sequence[Entry], places: Batch) -> Batch:
         batch["tags"] = Tags.of(tags)
     if kind is BoardState:
         return Batch(batch, state=np.fromiter(contents, object, len(contents)))
-    batch.update({name: _numbers(name, contents) for name in ("size", "k", "variant")})
+    batch.update({name: field_column(name, contents) for name in ("size", "k", "variant")})
     batch["moves"] = Lists.of([play.moves for play in contents])
     if any(entries[row].labels for row in rows):
         labels = [entries[row].labels or Labels() for row in rows]
-        batch["claimed"] = _numbers("claimed", labels)
+        batch["claimed"] = field_column("claimed", labels)
         batch["altair_name"] = Texts.of([each.altair_name for each in labels])
         batch["ezio_name"] = Texts.of([each.ezio_name for each in labels])
     return batch
-
-
-def _numbers(name: str, records: Sequence[Any]) -> Numbers:
-    """One field of some records, as a batch of games holds it."""
-    encode = VERDICTS.fields[name].encode
-    return np.array([encode(getattr(record, name)) for record in records], np.int16)

@@ -1,12 +1,13 @@
 """The judge for many games at once."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tictac.judging.single import judge
-from tictac.records.batches import Batch
+from tictac.records import VERDICTS
+from tictac.records.batches import Batch, Numbers
 from tictac.rules import Variant, Verdict
 from tictac.runtime.lazy import lazy
 
@@ -63,3 +64,9 @@ def _with_lengths(games: Batch) -> Batch:
     lengths = moves.lengths().astype(np.int16)
     firsts = moves.items.take(moves.offsets[:-1], mode="clip") if len(moves.items) else lengths
     return Batch(games, length=lengths, opening=firsts * (lengths > 0))
+
+
+def field_column(name: str, records: Sequence[Any]) -> Numbers:
+    """One field of some records as a batch of games holds it, and 0 for a missing record."""
+    encode = VERDICTS.fields[name].encode
+    return np.array([encode(getattr(record, name)) if record else 0 for record in records], np.int16)

@@ -12,8 +12,6 @@ from tictac.records import Record
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
 from tictac.variants import ALTAIR, EZIO, NOTHING, WALL, WIN
 
-VARIANT_CODES = {variant: code for code, variant in enumerate(Variant)}  # as a batch holds them
-
 _FOULS = {
     variants.DOUBLE_FOUR: "double-four",
     variants.DOUBLE_THREE: "double-three",

@@ -4,9 +4,8 @@ A column is an array of whole numbers, `Texts`, `Lists` or `Tags`. Each can be i
 They are NumPy's and not Arrow's, because Arrow loads pandas where that is installed, at 0.4 s a command.
 """
 
-import json
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise, repeat
 from typing import Any, Self
@@ -100,10 +99,6 @@ class Tags:
             Texts.of(list(chain.from_iterable(tagged))),
             Texts.of([value for tags in tagged for value in tags.values()]),
         )
-
-    @classmethod
-    def of_json(cls, rows: Iterable[str | None]) -> Self:
-        return cls.of(json.loads(f"[{','.join([row or 'null' for row in rows])}]"))
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, Texts]) -> Self:

@@ -13,6 +13,7 @@ from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING, Any, get_type_hints
 
+from tictac.formats import writers
 from tictac.records import GAMES, Record
 from tictac.records.summaries import Summary
 from tictac.rules import Variant
@@ -22,14 +23,12 @@ if TYPE_CHECKING:
     import pyarrow
     from pyarrow import parquet
 
-    from tictac.formats import writers
     from tictac.records import arrow, frames
 else:
     pyarrow = lazy("pyarrow")
     parquet = lazy("pyarrow.parquet")
     arrow = lazy("tictac.records.arrow")
     frames = lazy("tictac.records.frames")
-    writers = lazy("tictac.formats.writers")
 
 RECORDS_PER_FRAME = 5000
 

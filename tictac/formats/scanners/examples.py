@@ -17,8 +17,7 @@ from tictac.formats.notation import aliases, labels, result_words
 from tictac.formats.notation.tokens import is_padding
 from tictac.formats.plays import Play
 from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
-from tictac.judging.batch import judge_batch
-from tictac.records import VERDICTS
+from tictac.judging.batch import field_column, judge_batch
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
 
 Kept = NDArray[np.bool_]
@@ -49,7 +48,7 @@ def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
         kept &= ~_may_show_size(moves, Dialect.from_json(dialect).conventions.size)
     sorts = _sorts([*(column.codes for column in (*context, *rules)), *filled], len(kept))
     plays = [entry and entry.content for _, entry in examples.read(sorts, np.flatnonzero(kept))]
-    games = Batch({name: _numbers(name, plays)[sorts] for name in ("size", "k", "variant")})
+    games = Batch({name: field_column(name, plays)[sorts] for name in ("size", "k", "variant")})
     to_sectors(moves.offsets, moves.items, games["size"])
     games = judge_batch(Batch(games, moves=moves, row=np.arange(len(kept)), sort=sorts).where(kept))
     if not games.count:
@@ -99,7 +98,7 @@ def _as_examples(games: Batch, examples: _Examples) -> Batch:
     if any(map(any, said)):
         games["altair_name"] = Texts.of([each.altair_name for each in said])[sorts]
         games["ezio_name"] = Texts.of([each.ezio_name for each in said])[sorts]
-        games["claimed"] = _numbers("claimed", said)[sorts]
+        games["claimed"] = field_column("claimed", said)[sorts]
     return games.where(is_right[sorts])
 
 
@@ -132,7 +131,7 @@ def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, exam
         x, o = np.split(both.codes, 2)
         games["altair_name"] = Texts(np.where(is_swapped[sorts], o, x), both.values)
         games["ezio_name"] = Texts(np.where(is_swapped[sorts], x, o), both.values)
-        games["claimed"] = _numbers("claimed", said)[sorts]
+        games["claimed"] = field_column("claimed", said)[sorts]
     return games.where(kept & is_right[sorts])
 
 
@@ -201,12 +200,6 @@ def _sorts(columns: Iterable[Any], count: int) -> Numbers:
                 limit = len(distinct)
             sorts, limit = sorts.astype(np.int64) * known + column, limit * known
     return distinct_keys(sorts, limit)[1]
-
-
-def _numbers(name: str, records: Sequence[Any]) -> Numbers:
-    """One field of some records as a batch of games holds it, and 0 for a missing record."""
-    encode = VERDICTS.fields[name].encode
-    return np.array([encode(getattr(record, name)) if record else 0 for record in records], np.int16)
 
 
 def _named(fields: dict[str, Texts], candidates: Sequence[str], count: int) -> Any:
