@@ -140,6 +140,7 @@ def stated_conventions(options: Options) -> Conventions:
 
 
 def needs_base(what: str) -> BrokenInput:
+    """The error for a file that does not show whether `what` counts from 0 or from 1."""
     return BrokenInput("needs_base", f"{what} may count from 0 or from 1; give --base 0 or --base 1")
 
 

@@ -39,6 +39,8 @@ class Seating(NamedTuple):
 
 
 class Game(NamedTuple):
+    """A game as it was written. Its size may be missing, and its moves are not yet checked."""
+
     line: int
     size: int | None
     moves: Moves
@@ -51,6 +53,8 @@ class Game(NamedTuple):
 
 
 class WrittenBoard(NamedTuple):
+    """A board as it was written, still in its file's own symbols."""
+
     line: int
     rows: list[list[str]]  # of symbols
     given: Mapping[str, Any]  # the record's own options
@@ -59,6 +63,8 @@ class WrittenBoard(NamedTuple):
 
 
 class Bad(NamedTuple):
+    """A record that cannot be read, and so becomes a reject."""
+
     line: int
     code: str
     reason: str
@@ -124,7 +130,7 @@ NEEDS_K = Caution(
 
 
 class Fit(NamedTuple):
-    """How the start of a file fits a format."""
+    """What a format's `sniff` returns for a file that it recognises."""
 
     layout: str
     settings: Any = None  # for the same module's `cut`
@@ -145,7 +151,7 @@ class InputFile(NamedTuple):
 
 
 def attempt(read: Callable[..., Any], line: int, *arguments: Any, extent: int = 1) -> Any:
-    """The item that `read(line, …)` gives, or the reject that it raises."""
+    """Return `read(line, *arguments)`, or a `Bad` if that raises InvalidRecord."""
     try:
         item = read(line, *arguments)
     except InvalidRecord as error:

@@ -19,7 +19,7 @@ GOMOKU_K = 5
 
 
 class Play(NamedTuple):
-    """A game whose sectors may count from 0 or from 1."""
+    """A size and the sectors in the order taken. They may count from 0 or from 1: that is the `base`."""
 
     size: int
     moves: tuple[int, ...]
@@ -41,7 +41,7 @@ class Play(NamedTuple):
         return _end(self, base)
 
     def grade_from(self, base: int) -> int:
-        """On a large field, a game that states no k may be gomoku."""
+        """ILLEGAL, LEGAL, WON or COMPLETE. On a large field, a game that states no k is tried as gomoku."""
         if not self.is_legal(base):
             return ILLEGAL
         if self.is_full:
@@ -68,12 +68,12 @@ def _end(play: Play, base: int) -> tuple[int, Verdict]:
 
 
 def as_play(tokens: Sequence[str], k: int | None = None) -> Play:
-    """A size and moves, for weighing only: what is no number becomes one that no game allows."""
+    """Take tokens as a size and moves, only to grade them. What is no number makes the game illegal."""
     size, *moves = (-1 if (number := whole(token)) is None else number for token in tokens or [""])
     return Play(size, tuple(moves), k)
 
 
 def size_if_full(moves: Sequence[int]) -> int | None:
-    """A game that takes every sector proves its own size."""
+    """The size of the field that these moves fill exactly, if they do."""
     play = Play(isqrt(len(moves)), tuple(moves))
     return play.size if play.is_full and play.grade else None

@@ -253,6 +253,8 @@ def _hot_tile(x: object, o: object) -> str:
 
 
 class Row(NamedTuple):
+    """A row of a table or a JSON object, with its fields by name, before it is read as anything."""
+
     line: int
     fields: Fields
     extent: int = 1

@@ -23,7 +23,7 @@ def as_object(value: object) -> Fields:
 
 
 def is_game(value: object) -> bool:
-    """A board repeats its few tiles; a game's moves nearly all differ."""
+    """Whether a value is a list of moves. Those nearly all differ, where a board repeats its few tiles."""
     if not isinstance(value, list | str) or not value:
         return False
     if isinstance(value, list) and isinstance(value[0], list):
@@ -65,7 +65,7 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
 def is_named_record(
     key: str, value: object, columns: tuple[str, ...] = (), among_games: bool = False
 ) -> bool:
-    """As in `{"game_1": [5, 9, 3]}`. Among such games, a short or damaged one is one too."""
+    """Whether a member of an object is a record under a name of its own, as in `{"game_1": [5, 9, 3]}`."""
     if isinstance(value, list) and any(map(str.isdigit, key)):
         return True
     if is_record(value, columns) or (among_games and _is_long_game(value)):
@@ -87,6 +87,7 @@ def holds_named_games(value: object) -> bool:
 
 
 def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:
+    """Whether a value is a collection of games or boards, at any depth."""
     if isinstance(value, dict) and not is_record(value, columns):
         items = list(islice(value.values(), _ITEMS_LOOKED_AT))
         return holds_named_games(value) or any(

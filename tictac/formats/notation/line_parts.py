@@ -30,7 +30,7 @@ _LAST_TOKEN = re.compile(r"""[\s,;:|"']([\w.-]++)[^\w.-]*+$""")
 
 
 class LineParts(NamedTuple):
-    """A line that is no skip."""
+    """A line that may hold a game or part of one: the game's tokens, and the labels around them."""
 
     line: int
     tokens: list[str]

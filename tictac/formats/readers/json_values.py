@@ -139,6 +139,8 @@ class _Collection:
 
 
 class Document(Cursor):
+    """A cursor that walks through JSON of any size, and yields its records one at a time."""
+
     _strays = 0  # words and numbers that have stood in the place of a record, since the last whole one
 
     def rows(self, options: Options) -> Found:

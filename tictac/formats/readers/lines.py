@@ -1,7 +1,6 @@
 """Games as plain lines: the size and the moves on one line, on two or on several, or the moves alone.
 
-Labels may stand around a game on one line. The sample is read in each way that is possible, and the plainest
-way wins unless another gives better games.
+Labels may stand around a game on one line.
 """
 
 import json
@@ -31,7 +30,7 @@ _Lines = Iterable[LineParts | Skip | Block]
 
 
 class LineLayout(NamedTuple):
-    """One way to read the lines."""
+    """Which lines make up a game, and how each is split. These are this reader's settings."""
 
     layout: str
     splitter: Splitter
@@ -60,6 +59,7 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
 
 
 def is_lone(row: object) -> bool:
+    """Whether a row is a single token that may be a size."""
     return isinstance(row, LineParts) and len(row.tokens) == 1 and not SQUARE.fullmatch(row.tokens[0])
 
 
@@ -105,7 +105,7 @@ def _has_record_on_each_line(block: bytes, shape: LineLayout) -> bool:
 
 
 def framed(rows: _Lines, shape: LineLayout) -> Iterator[Item]:
-    """Gather each game's rows. A lone number above a row of several is a size, so damage never spreads."""
+    """Gather rows into games. A lone number above several numbers starts one, so damage never spreads."""
     held: list[LineParts] = []  # a size, and the rows of moves under it
     lone: LineParts | None = None  # a size, or the last move of that game: the next row tells
     try:

@@ -29,7 +29,7 @@ Name = tuple[str, ...]  # of a game
 
 
 class Log(NamedTuple):
-    """Which field is which."""
+    """Which columns of a log name the game, number its moves, and hold each move's place and side."""
 
     game: list[str]  # together they name the game
     turn: str | None
@@ -47,7 +47,7 @@ class Log(NamedTuple):
 
 
 def name_of_game(row: Fields, fields: list[str], above: Name) -> Name:
-    """A sheet may name a game only in its first row."""
+    """The name of a row's game. An empty cell repeats the one `above`, as in a spreadsheet."""
     return tuple(
         plain_characters(field_text(row, name)) or last for name, last in zip(fields, above, strict=True)
     )
@@ -128,7 +128,7 @@ class _OpenGame:
 
 
 def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> Iterator[Item]:
-    """Hold games open until so many rows have passed that they must be over."""
+    """Gather rows into games. A game ends with the log, or once `MAX_OPEN_ROWS` rows are held."""
     interpreter, held, by_name = (
         Interpreter(log.plan, options),
         deque[_OpenGame](),
@@ -177,7 +177,7 @@ def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> It
 
 
 def _starts_again(game: _OpenGame, fields: Fields, log: Log) -> bool:
-    """Logs that were joined use the same names twice."""
+    """Whether a row begins another game of the same name, as when two logs were joined."""
     if log.first_turn is None or whole(field_text(fields, log.turn)) != log.first_turn:
         return False
     return any(move[0] == log.first_turn for move in game.moves) and (len(game.moves) > 1 or not log.game)

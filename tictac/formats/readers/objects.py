@@ -27,7 +27,7 @@ class ObjectReader:
         self.known = {tuple(keys): Interpreter(Plan(*plan), options) for keys, plan in plans}
 
     def read(self, line: int, value: object) -> Item:
-        """Raises InvalidRecord."""
+        """Read one value as a game or a board. Raises InvalidRecord."""
         record = as_object(value)
         interpreter = self.known.get(tuple(flattened(record))) or Interpreter(
             planning.plan_of_object(record, self.options), self.options

@@ -123,12 +123,12 @@ def full_length(tokens: list[Token], at: int) -> int:
 
 
 def _has_borrowed(tokens: list[Token], length: int) -> bool:
-    """A game that lacks a move can take the next one's size for it, and so look full."""
+    """Whether a game only looks full, because it lacks a move and took the next game's size for it."""
     return bool(full_length(tokens, length - 1)) and not full_length(tokens, length)
 
 
 def _leads_on(tokens: list[Token], at: int, length: int) -> bool:
-    """A damaged game's last move and the start of the next can look like a game; what follows tells."""
+    """Whether a full game found here is real, and not a damaged game's end joined to the next one's start."""
     is_followed = at + length == len(tokens) or full_length(tokens, at + length)
     return bool(is_followed) or not any(full_length(tokens, later) for later in range(at + 1, at + length))
 

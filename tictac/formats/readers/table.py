@@ -47,6 +47,8 @@ class Columns(NamedTuple):
 
 
 class TableLayout(NamedTuple):
+    """Where a table's rows start, how they are split, and which columns hold the records."""
+
     first_line: int  # under the header
     header: list[str]
     delimiter: str
@@ -92,7 +94,7 @@ def _row_reader(settings: Mapping[str, Any], options: Options) -> Callable[[Cell
 
 
 def _is_totals(row: Cells, item: Item) -> bool:
-    """A row that starts with `Total` or `Mean` is a player's all the same, if it holds a game or a name."""
+    """Whether a row sums up the table. One that holds a game is a record, even if it starts with `Total`."""
     if not _TOTALS_ROW.fullmatch(" ".join(row.cells)) or any(len(tokens_of(cell)) > 2 for cell in row.cells):
         return False
     return isinstance(item, Bad) or (isinstance(item, Game) and not item.moves.numbers)

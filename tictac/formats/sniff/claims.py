@@ -43,7 +43,7 @@ LegalGames = Sequence[tuple[Game, Play]]  # legal games, with their sectors
 
 
 def some(games: list[T]) -> list[T]:
-    """As many as are judged, drawn by lot, as every nth game of a match may have the same player begin."""
+    """At most `JUDGED_GAMES` games. They are drawn by lot, as every nth game may have one player begin."""
     return games if len(games) <= JUDGED_GAMES else Random(0).sample(games, JUDGED_GAMES)
 
 

@@ -101,7 +101,7 @@ def _with_claims(
 
 
 def trial(items: Iterable[object], options: Options) -> list[Play]:
-    """The records of one reading of a sample, as games to weigh."""
+    """Make a `Play` of each record that one reading of a sample gives, so that readings can be graded."""
     records = [item for item in items if isinstance(item, Written)]
     return _plays(_spelling([record for record in records if isinstance(record, Game)], options), records)
 

@@ -11,11 +11,12 @@ JUDGED_GAMES = 60  # of a sample; judging in plain Python is slow
 
 
 def are_proven(plays: Iterable[Play]) -> bool:
+    """Whether most games are complete, which a wrong reading would hardly bring about."""
     return most(play.grade == COMPLETE for play in plays)
 
 
 def weight(plays: Iterable[Play]) -> int:
-    """For comparing readings that cut a sample into the same records."""
+    """The sum of the games' grades, for comparing readings that cut a sample into the same records."""
     return sum(play.grade for play in plays)
 
 

@@ -19,7 +19,7 @@ def may_be_tiles(lines: Iterable[str]) -> bool:
 
 
 def is_one_alphabet(used: set[str]) -> bool:
-    """The usual tiles, or three others. A mixture is more likely a damaged game."""
+    """Whether symbols are the usual tiles, or three others. A mixture is more likely a damaged game."""
     return used.issubset(STANDARD) or (len(used) <= 3 and (len(used) == 3 or used.isdisjoint(("3", "5"))))
 
 
@@ -56,7 +56,7 @@ def infer_players(boards: Sequence[WrittenBoard], own: dict[str, int] | None) ->
 
 
 def infer_tiles(sample: Sequence[list[list[str]]]) -> dict[str, int] | None:
-    """A file's own symbols. X has as many marks as O or one more, so enough boards leave one choice."""
+    """Find a file's own symbols for X, O and blank, given that X has as many marks as O or one more."""
     boards = [Counter(chain.from_iterable(rows)) for rows in sample]
     symbols = [symbol for symbol, _ in Counter(chain.from_iterable(boards)).most_common(3)]
     if len(symbols) < 3 or not most(map(is_foreign, boards)):

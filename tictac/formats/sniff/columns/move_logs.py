@@ -23,7 +23,7 @@ _CLOCKS = ("id", "rowid", "timestamp", "ts", "createdat", "playedat", *aliases.F
 
 
 def plan_or_log(sample: RowSample) -> Plan | Log | None:
-    """How a sample's rows hold games or boards. Boards with a best move look like a log, but of no game."""
+    """Find whether each row is a game, a board, or one move of a log. None if it is none of these."""
     plan = plan_by_names(sample)
     if plan and (plan.kind in GAME_KINDS or "board" in sample.given or sample.options.layout == "cells"):
         return plan
@@ -34,7 +34,7 @@ def plan_or_log(sample: RowSample) -> Plan | Log | None:
 
 
 def _find_log(sample: RowSample) -> Log | None:
-    """Raises BrokenInput for a log whose order of play is in doubt."""
+    """Find the columns of a log, if the rows are one. Raises BrokenInput if their order is in doubt."""
     roles, given = sample.roles, sample.given
     game = roles["game"] if "game" in given else [n for n in roles["game"] if _names_games(sample, n)][:1]
     groups, latest = defaultdict[Name, list[Fields]](list), ("",) * len(game)
@@ -97,7 +97,7 @@ def _check_place(name: str, games: list[list[str]], rivals: dict[str, list[list[
 
 
 def _in_its_direction(log: Log, sample: RowSample, falling: str | None) -> Log:
-    """A log that does not number its moves is read backwards only if its games prove that."""
+    """The log as it is, or newest first if only that makes its games stop at their wins."""
 
     def is_proven(reading: Log) -> bool:
         games = read_log((Row(0, row) for row in sample.rows), reading, sample.options)
@@ -115,7 +115,7 @@ def _in_its_direction(log: Log, sample: RowSample, falling: str | None) -> Log:
 
 
 def _names_games(sample: RowSample, name: str) -> bool:
-    """A column such as `id` must repeat. One that is plainly named need not, as in a log sorted by turn."""
+    """Whether a column tells games apart. One with a vague name, such as `id`, must repeat its values."""
     values = list(map(str, sample.values(name)))
     return aliases.key(name) not in aliases.VAGUE or 0 < 2 * len(set(values)) <= len(sample.rows)
 

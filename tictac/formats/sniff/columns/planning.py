@@ -157,7 +157,7 @@ def _named_game(sample: RowSample) -> Plan | None:
 
 
 def _holds_moves(sample: RowSample, name: str) -> bool:
-    """A field named for moves may count them instead, or hold the boards after them."""
+    """Whether a field named for moves holds them, and not their count or the boards after them."""
     values, is_plain = sample.values(name)[:_ROWS_TRIED], aliases.key(name) == "moves"
     if lists := [value for value in values if isinstance(value, list)]:
         return is_plain or not any(is_board(value) or (value and is_board(value[0])) for value in lists)
@@ -246,7 +246,7 @@ def _take_turns(sample: RowSample, one: str, other: str) -> bool:
 
 
 def _sides_plan(sample: RowSample, groups: list[list[str]], *, named: bool = True) -> Plan:
-    """Where a record does not say who began, that is the side which has more moves in the file."""
+    """The plan for X's and O's moves in separate fields. By default the side with more moves began."""
     games = list(zip(*(_turns(sample, group) for group in groups), strict=True))
     if len(games) > 4 and all(moves == sorted(moves) for game in games for moves in game):
         raise BrokenInput("unknown_layout", "each side's sectors are sorted, so the order of play is lost")
@@ -300,7 +300,7 @@ def _cell_fields(sample: RowSample) -> Plan | None:
 
 
 def _board_plan(sample: RowSample, kind: str, groups: list[list[str]]) -> Plan:
-    """A column is an option only if it holds that option's values: `player` may as well hold names."""
+    """The plan for boards. A column gives an option only if its values fit: `player` may hold names."""
     taken, symbols = set(chain(*groups)), possible_symbols(sample.options.tiles) - {"0", "b"}
 
     def says_whose_turn(name: str) -> bool:

@@ -17,7 +17,7 @@ SAMPLE_CELLS = 20_000  # fewer rows do for a wide table
 
 
 class RowSample:
-    """`typed` says that the values are JSON's, where a table's cells are all text."""
+    """Some rows, and what their fields' names suggest. `typed` is for JSON; a table's cells are all text."""
 
     def __init__(self, records: Sequence[Fields], options: Options, *, typed: bool = False) -> None:
         self.rows = list(map(flattened, records))

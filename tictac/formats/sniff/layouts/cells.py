@@ -47,7 +47,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
 
 
 def _is_title(row: Cells) -> bool:
-    """A board repeats its tiles, where a header's names all differ. A title has words, and no board."""
+    """Whether a row stands above the boards: a header of different names, or words without a board."""
     words = [cell.strip().lower() for cell in row.cells if cell.strip()]
     if len(words) >= 9:
         numbers = list(map(whole, words))

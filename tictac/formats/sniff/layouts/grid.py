@@ -18,7 +18,7 @@ LAYOUTS = ("grid",)
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    """The settings say whether boards follow each other with no line between them."""
+    """Recognise drawn boards. The fit's settings are True if no line parts one board from the next."""
     symbols, sample = possible_symbols(options.tiles), text.start(SAMPLE_LINES)
     if not options.layout and not may_be_tiles(line for _, line in sample[:50]):
         return None

@@ -34,7 +34,10 @@ _LONG_COMMENT = re.compile(rb"(?m)^ *+/\*(?!.*\*/)")
 
 
 def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:
-    """Raises BrokenInput if the values are objects, but none is a record."""
+    """Find how sampled values hold records: a plan for each set of keys, or a log of moves.
+
+    Raises BrokenInput if the values are objects, but none is a record.
+    """
     records = list(map(as_object, values[:SAMPLE_ROWS]))
     whole_sample = RowSample(records, options, typed=True)
     whole_sample.check_given_names()
@@ -90,7 +93,7 @@ def _first_line(text: Text) -> int:
 
 
 def _has_record_on_each_line(text: Text, options: Options) -> bool:
-    """Rather than the rows of one board or the items of one array, which can be valid line by line too."""
+    """Whether this is JSON Lines. The rows of a board or the items of an array may look like it."""
     lines = [line.strip() for _, line in text.sample() if not BETWEEN_VALUES.fullmatch(line)]
     if not lines or _LONG_COMMENT.search(text.head[: 64 << 10]):
         return False

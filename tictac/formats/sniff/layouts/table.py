@@ -117,7 +117,7 @@ def _holds_game(line: str, delimiter: str, width: int) -> bool:
 
 
 def _are_names(cells: list[str]) -> bool:
-    """Names are not games, boards or dates, and are numbers only as a run such as 1, 2, 3."""
+    """Whether cells may be a header: no games, boards or dates, and numbers only as a run like 1, 2, 3."""
     words = [cell for cell in map(str.strip, cells) if cell]
     numbers = [number for word in words if (number := whole(word)) is not None]
     is_run = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
