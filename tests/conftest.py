@@ -1,9 +1,11 @@
 """Fixtures for all tests, and the two tiers.
 
 A test is `slow` if it needs a server, a browser, an old release, worker processes or new interpreters.
-Its fixtures show that, or else its file says so. Plain `pytest` leaves those out.
+Its fixtures show that, or else its file says so. So are the engine's comparisons with plain minimax, and
+every `seed` of a test but its first. Plain `pytest` leaves those out.
 """
 
+import gc
 import os
 from contextlib import ExitStack, closing
 from functools import cache
@@ -22,7 +24,7 @@ settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
 LEASE_SECONDS = 3
-SLOW_FIXTURES = {"postgres", "redis", "browser", "releases", "workload", "new_interpreters"}
+SLOW_FIXTURES = {"postgres", "redis", "browser", "releases", "workload", "long_input", "new_interpreters"}
 LONGEST_FILES = ("/page/", "test_faults", "test_upgrade", "tests/worker", "tests/producer", "tests/db")
 
 
@@ -63,13 +65,19 @@ def pytest_report_header(config):
 
 
 def pytest_itemcollected(item):
-    if SLOW_FIXTURES & set(item.fixturenames):
+    seed = item.callspec.params.get("seed") if hasattr(item, "callspec") else None
+    if seed or SLOW_FIXTURES & set(item.fixturenames):
         item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_modifyitems(items):
     """Long files go first, so that the short ones can fill the gaps at the end."""
     items.sort(key=lambda item: [part not in item.nodeid for part in LONGEST_FILES])
+
+
+def pytest_collection_finish():
+    """The garbage collector need not walk the libraries and thousands of tests again and again."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

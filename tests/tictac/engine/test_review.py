@@ -12,6 +12,8 @@ from tictac import Verdict, best_move, judge
 from tictac.engine.review.mistakes import review
 from tictac.records.batches import Batch, Lists
 
+pytestmark = pytest.mark.slow
+
 
 def batch_of(games, variant="freestyle"):
     """The columns that a review takes, for (size, k, sectors) games."""

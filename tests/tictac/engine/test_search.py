@@ -14,6 +14,8 @@ from tictac.engine.search.root import Analysis, _revised
 from tictac.engine.search.searcher import Searcher
 from tictac.variants import ANY_RUN
 
+pytestmark = pytest.mark.slow
+
 SMALL_BUDGETS = (1, 3, 10, 30, 100, 300, 1000)
 
 

@@ -15,6 +15,8 @@ from tictac.engine.search.deepening import deepen, seek
 from tictac.engine.search.root import analyse
 from tictac.engine.search.searcher import Searcher
 
+pytestmark = pytest.mark.slow
+
 FIELDS = [
     *(("freestyle", 6, 4), ("exact", 5, 3), ("exact", 6, 4), ("exact", 8, 5), ("exact", 9, 7)),
     *(("caro", 6, 3), ("caro", 7, 4), ("caro", 8, 5), ("renju", 7, 5), ("renju", 9, 5)),
