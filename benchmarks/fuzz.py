@@ -34,7 +34,7 @@ from tests.tictac.formats import test_scanners as scanned
 from tests.tictac.formats.support import batched, parts_of, read
 from tests.tictac.formats.writers import WRITERS, gomoku_game, written
 from tictac import InvalidRecord
-from tictac.formats.sniff.registry import FORMATS, LAYOUTS, choose
+from tictac.formats.sniff.registry import FORMATS, LAYOUTS
 from tictac.formats.sniff.values import parse_board
 from tictac.formats.text import Text
 from tictac.options import Options
@@ -85,7 +85,7 @@ def samples_for(target):
 
 def reader_of(text):
     with suppress(InvalidRecord):
-        return (choose(Text(text, name="sample.rec"), Options()) or [None])[0]
+        return next((each for each in FORMATS if each.sniff(Text(text, name="sample.rec"), Options())), None)
     return None
 
 
