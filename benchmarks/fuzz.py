@@ -27,7 +27,7 @@ import zstandard
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.producer.reading.test_containers import parquet_file
+from tests.producer.files.unpacking.test_containers import parquet_file
 from tests.tictac.formats import test_kinds as kinds
 from tests.tictac.formats import test_logs as logs
 from tests.tictac.formats import test_scanners as scanned

@@ -9,7 +9,7 @@ from itertools import chain, repeat
 
 import pytest
 
-from tests.producer.reading.test_containers import GAME, TEXT, zipped
+from tests.producer.files.unpacking.test_containers import GAME, TEXT, zipped
 from tests.tictac.formats.support import read, summary
 from tictac.formats.entries import ENTRIES
 from tictac.formats.readers import move_logs
