@@ -4,9 +4,13 @@ The first release writes the first jobs, and the migration is killed until it ge
 submitted one after another for as long as the faults go on. The only help that they get is that a
 producer which has died is started again. Every other job is reviewed by a command of its own. In the end
 each must equal an undisturbed run. The disk is filled only where the soak may mount a small one.
+
+Between these jobs, a folder of logs is changed in every way that `Logbook` knows, and is submitted, uploaded,
+cancelled and deleted. In the end each of its games must be stored once.
 """
 
 import argparse
+import io
 import random
 import re
 import shutil
@@ -15,6 +19,7 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from functools import partial
 from subprocess import TimeoutExpired
 
 import numpy as np
@@ -23,15 +28,17 @@ from redis import RedisError
 
 from benchmarks.bench import Bench
 from tests.support.deployment import Deployment, pool_of, signal_group
+from tests.support.logbook import Logbook
 from tests.support.proxy import Proxy
 from tests.support.servers import Redis, eventually
 from tests.support.workload import CHUNK_RECORDS, VIEWS, Workload
 from tictac_db.connection.retries import with_retries
-from tictac_producer import DatabaseUnavailable
+from tictac_producer import DatabaseUnavailable, NotFound
 
 LEASE_SECONDS = 2
 WORKERS = 3
 LATEST = object()  # stands for the number of the newest job
+LOGS = "logs"  # the name of the jobs that hold the folder of logs
 OLD_JOBS = 3  # the last is left queued
 
 
@@ -56,6 +63,7 @@ class Soak:
         self.queue = self.site.queue_key("bulk")
         self.site.rig(sleep=0.15)
         self.workers = self.site.start_workers(WORKERS)
+        self.book, self.changes = Logbook(bench.scratch(), self.chance), Counter()
         self.frozen, self.gave_up = {}, Counter()
         self.submissions, self.producer, self.commands = OLD_JOBS, None, []
 
@@ -169,18 +177,48 @@ class Soak:
                 self.producer = None
                 return False
             self.submissions += 1
-            # The seed changes no result here, but makes the same files a new job.
-            self.commands = [[*self.workload.submit, "--seed", self.submissions]]
+            self.commands = [[*self.workload.submit, "--again"]]
             if self.submissions % 2 == 0:
                 self.commands[0].remove("--review")
                 self.commands.append(["review", LATEST, *self.workload.submit[-2:]])
+            self.commands.append(self.change_the_logs())
+        elif "--again" in self.commands[0] and self.is_received():
+            self.commands[0] = ["wait", LATEST]  # it would be stored once more
         self.producer = self.site.start(
-            *(self.latest_job() if each is LATEST else each for each in self.commands[0])
+            *(self.jobs()[-1].job if each is LATEST else each for each in self.commands[0])
         )
         return True
 
-    def latest_job(self):
-        return with_retries(lambda: next(self.site.client.jobs(newest_first=True)).job)
+    def jobs(self, of_logs=False):
+        found = with_retries(lambda: list(self.site.client.jobs()))
+        return [job for job in found if (job.name == LOGS) == of_logs]
+
+    def is_received(self):
+        return len(jobs := self.jobs()) == self.submissions and jobs[-1].input_complete
+
+    def change_the_logs(self):
+        """They are all stored at this point. Return the command that stores the changes."""
+        self.book.submitted()
+        if jobs := self.jobs(of_logs=True):
+            path = self.chance.choice(sorted(self.book.folder.iterdir()))
+            upload = partial(self.site.client.submit_stream, file=path.name, name=LOGS, wait=False)
+            with_retries(lambda: upload(io.BytesIO(path.read_bytes())))
+            self.changes["upload"] += 1
+            if self.chance.random() < 0.25:
+                doomed = self.chance.choice(jobs)
+                with suppress(NotFound):  # an attempt may have got through just before its connection broke
+                    with_retries(lambda: self.site.client.delete(doomed))
+                self.changes["delete"] += 1
+                return self.submit_the_logs()
+        self.changes[self.book.change()] += 1
+        return self.submit_the_logs()
+
+    def submit_the_logs(self):
+        return ["submit", self.book.folder, "--name", LOGS, *["--replace"] * self.book.needs_replace]
+
+    def cancel_the_logs(self):
+        for job in self.jobs(of_logs=True)[-1:]:
+            with_retries(lambda: self.site.client.cancel(job))  # noqa: B023
 
     def time_to_recover(self, moments):
         """From the end of each fault until a chunk is next finished."""
@@ -197,6 +235,7 @@ class Soak:
             self.stop_a_worker,
             self.freeze_a_process,
             self.kill_the_producer,
+            self.cancel_the_logs,
             self.flush_redis,
             self.restart_redis,
             self.triple_the_messages,
@@ -224,7 +263,10 @@ class Soak:
             ]
             time.sleep(0.1)
         self.site.client.wait(OLD_JOBS, timeout=180)
-        jobs = list(self.site.client.jobs())
+        self.book.finish_writing()
+        self.site.run(*self.submit_the_logs())
+        assert sorted(game.moves for game in self.site.client.games(size=9)) == self.book.games
+        jobs = self.jobs()
         assert len(jobs) == self.submissions
         for job in jobs[: OLD_JOBS - 1]:  # the release's engine worked these out
             for view, rows in self.before.items():
@@ -233,7 +275,8 @@ class Soak:
         for job in jobs[OLD_JOBS - 1 :]:
             self.workload.check(self.site, job.job)
         totals = self.site.client.totals()
-        print(", ".join(f"{name} ×{times}" for name, times in dealt.most_common()))
+        for counts in (dealt, self.changes):
+            print(", ".join(f"{name} ×{times}" for name, times in counts.most_common()))
         print(
             f"{number} faults, {busy} while chunks were running; {totals.failed_attempts} attempts failed; "
             f"{len(jobs)} jobs hold {totals.verdicts:,} verdicts, none lost and none twice"

@@ -10,6 +10,7 @@ from benchmarks.speed import (
     embedded,
     gomoku,
     growth,
+    ledger,
     many,
     overhead,
     queries,
@@ -34,6 +35,7 @@ PARTS = {
     "export": queries.exporting,
     "growth": growth.growing,
     "files": many.files,
+    "ledger": ledger.submitting_again,
     "chunks": many.chunks,
     "jobs": many.jobs,
 }

@@ -5,17 +5,23 @@ from typing import Any
 from sqlalchemy import Column, Index, text
 
 from tictac_db import schema
-from tictac_db.schema import chunks, files, jobs, sources
+from tictac_db.schema import chunks, files, jobs, sightings, sources
 
 
-def _partial(name: str, condition: str, column: Column[Any]) -> Index:
-    return Index(name, column, sqlite_where=text(condition), postgresql_where=text(condition))
+def _partial(name: str, condition: str, *columns: Column[Any], using: str | None = None) -> Index:
+    where = text(condition)
+    return Index(name, *columns, sqlite_where=where, postgresql_where=where, postgresql_using=using)
 
 
 Index("tictac_jobs_by_key", jobs.c.idempotency_key, unique=True)
-Index("tictac_sources_by_content", sources.c.sha256)
 Index("tictac_sources_by_path", sources.c.path_digest)
-Index("tictac_sources_by_name", sources.c.name, postgresql_using="hash")  # a B-tree takes no long name
+Index("tictac_sources_by_mark", sources.c.mark)
+_partial("tictac_sources_by_content", "mark IS NULL", sources.c.sha256)
+_partial(
+    "tictac_sources_by_name", "mark IS NULL", sources.c.name, using="hash"
+)  # a B-tree takes no long name
+_partial("tictac_sources_by_first", "first_job IS NOT NULL", *sources.c["first_job", "first_source"])
+Index("tictac_sightings_by_source", sightings.c.job, sightings.c.source)
 _partial("tictac_sources_duplicated", "duplicate IS NOT NULL", sources.c.job)
 Index("tictac_files_by_source", files.c.job, files.c.source)
 # With `due_at` it covers a claim. Otherwise SQLite would sooner walk the key, past every done chunk.

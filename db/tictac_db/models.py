@@ -1,7 +1,7 @@
 """What users get back about jobs, workers and queues. Results are in `tictac.records`."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -39,6 +39,13 @@ class Job(Record):
     idempotency_key: str | None = added("The key that it was uploaded with, if any.", None)
     skipped_games: int = added("With `key`: how many it does not hold, as another record has their key.", 0)
     replaced_games: int = added("With `key`: how many games of other jobs it has taken the place of.", 0)
+    superseded_by: int | None = added("The job that took the place of the last of its files.", None)
+    relied_on: bool = field(  # submitting the same files again gives an equal job
+        default=False,
+        kw_only=True,
+        compare=False,
+        metadata=added("Whether later submissions skipped files because this job held them.").metadata,
+    )
 
     def __index__(self) -> int:
         """A job stands for its number wherever one is asked for."""

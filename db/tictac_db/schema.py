@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0007"
+REVISION = "0008"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input
@@ -92,26 +92,46 @@ jobs = Table(
     _counter("rewrites", Integer),  # how often a done chunk has lost records
     *_optional(Text, "idempotency_key"),
     *_optional(LargeBinary, "input_digest"),  # of the stream that was sent with that key, and its options
+    *_optional(Text, "machine"),  # where its paths are; empty for streams, and null if a release stored it
+    _counter("whole_sources", Integer),  # these first sources are stored to their end; more may be
+    _counter("skips", BigInteger),  # how often a later submission left a file out because this job held it
+    *_optional(Integer, "superseded_by"),
     sqlite_autoincrement=True,  # a deleted job's number is never used again
 )
 
+# The ledger: an entry for each file and each member of an archive.
 sources = Table(
     "tictac_sources",
     metadata,
     _key("job", Integer),
     _key("number", Integer),
     *_required(Text, "name"),
-    *_optional(LargeBinary, "sha256", "path_digest"),  # null for a stream
+    *_optional(LargeBinary, "sha256", "path_digest"),  # of its content and its origin; null for records
     *_optional(BigInteger, "size", "last_line"),  # schema 0001 kept no size: its last line stands in
     _counter("reader", Integer, 1),  # the version of the readers that numbered its records
-    # A file that grows is stored in parts, each in a later job and from a later record on.
+    # A file that grows is stored in parts, each from a later record on.
     _counter("part", Integer, 1),
     _counter("first_record", BigInteger, 1),
     *_optional(BigInteger, "last_record"),  # set once a further part follows
     *_optional(Integer, "first_job"),  # that of part 1, in later parts
     *_optional(Boolean, "duplicate"),  # true where an older copy of the file is stored too
+    *_optional(Integer, "first_source", "follows"),  # in later parts: the number of part 1; the part before
+    *_optional(BigInteger, "mark", "records"),  # see `ledger.offers`; null up to schema 0002
     sqlite_with_rowid=False,
 )
+
+# Where an entry's content was last found again, and which job was the newest then.
+sightings = Table(
+    "tictac_sightings",
+    metadata,
+    _key("origin", LargeBinary),
+    _key("machine", Text),
+    *_required(Integer, "job", "source", "newest_job"),
+    *_required(Text, "name"),
+    sqlite_with_rowid=False,
+)
+
+ledger = Table("tictac_ledger", metadata, _key("version", BigInteger))  # one row, which counts the changes
 
 files = Table(
     "tictac_files",
@@ -194,6 +214,7 @@ replacements = Table(
     "tictac_replacements",
     metadata,
     *(_key(name, Integer) for name in ("job", "source", "old_job", "old_source")),
+    *_optional(Boolean, "unrelated"),  # the two share only their origin
     sqlite_with_rowid=False,
 )
 

@@ -39,7 +39,7 @@ from tictac_db.models import (
 from tictac_db.queries.listing import Listing, Page, Positions
 from tictac_producer.client import Client
 from tictac_producer.doctor import Check
-from tictac_producer.errors import InputError, JobFailed
+from tictac_producer.errors import InputChanged, InputError, JobFailed
 from tictac_producer.showing import StoredBoard, StoredGame
 from tictac_worker.errors import BrokerUnavailable
 
@@ -52,6 +52,7 @@ __all__ = [
     "DatabaseRefused",
     "DatabaseUnavailable",
     "GameRecord",
+    "InputChanged",
     "InputError",
     "InvalidOption",
     "InvalidRecord",

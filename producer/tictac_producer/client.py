@@ -2,15 +2,16 @@
 
 import logging
 import os
+import socket
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import takewhile
 from operator import index
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self, SupportsIndex, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Self, SupportsIndex, Unpack
 
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption, InvalidRecord
@@ -18,6 +19,7 @@ from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, chec
 from tictac.records import VERDICTS, MoveRecord
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import tried_twice, with_retries
+from tictac_db.errors import NotFound
 from tictac_db.models import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
 from tictac_db.opening import open_database
 from tictac_db.queue import jobs
@@ -28,7 +30,7 @@ from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
 from tictac_producer import report
 from tictac_producer.doctor import Check, examine
-from tictac_producer.errors import JobFailed
+from tictac_producer.errors import InputChanged, JobFailed, NothingUsable
 from tictac_producer.keywords import GameFilters, OnRead
 from tictac_producer.queries import Jobs, Queries
 from tictac_producer.submit import keyed_streams
@@ -37,22 +39,40 @@ from tictac_worker import main
 from tictac_worker.settings import Settings, usable_cores
 
 if TYPE_CHECKING:
+    from tictac.formats.items import InputFile
     from tictac.formats.sniff import values
+    from tictac_db.ledger import recording, rules
     from tictac_producer.files import sources as sourcing
-    from tictac_producer.submit import reviewing
+    from tictac_producer.submit import loader as loading
+    from tictac_producer.submit import previewing, reviewing
     from tictac_producer.submit import submission as submissions
 else:
     values = lazy("tictac.formats.sniff.values")
+    loading = lazy("tictac_producer.submit.loader")
+    previewing = lazy("tictac_producer.submit.previewing")
+    recording = lazy("tictac_db.ledger.recording")
+    rules = lazy("tictac_db.ledger.rules")
     reviewing = lazy("tictac_producer.submit.reviewing")
     sourcing = lazy("tictac_producer.files.sources")
     submissions = lazy("tictac_producer.submit.submission")
 
 OnProgress = Callable[[Job], None] | None
+OnNotice = Callable[[str], None]
 
+FILES_PER_REVIEW = 200
 PROGRESS_SECONDS = 0.2
 MAX_CONCURRENCY = 1024
 
 log = logging.getLogger("tictac")
+
+
+class _Caller(NamedTuple):
+    """How the caller of a submission wants to be answered."""
+
+    wait: bool
+    on_progress: OnProgress
+    on_notice: OnNotice
+    probes: bool = False  # it must learn that nothing is usable, even without waiting
 
 
 class Client(Queries):
@@ -113,46 +133,79 @@ class Client(Queries):
         again: bool = False,
         replace: bool = False,
         on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
         **options: Unpack[SubmitOptions],
     ) -> Job:
         """Submit files, folders and archives. `options` are the fields of `tictac.options.Options`.
 
         What is already stored is skipped unless `again`, and an interrupted job is resumed. Of a file
-        that has grown, only the new records are stored. `replace` supersedes any other stored copy of a file.
+        that has grown, only the new records are stored. One that has otherwise changed supersedes its older
+        copy with `replace`; without, InputChanged is raised once the other files are stored.
         With `wait=False` it returns once the input is safely stored.
         """
-        checked = sourcing.checked_options(options)
+        request = _request(options, socket.gethostname(), again, replace)
         sources = sourcing.find_sources(paths, self._database.sqlite_file)
-        return self._submit(
-            sources, name or sourcing.default_job_name(paths), checked, wait, on_progress, again, replace
-        )
+        name = name or sourcing.default_job_name(paths)
+        return self._submit(sources, name, request, _Caller(wait, on_progress, on_notice))
 
     def submit_stream(
         self,
         stream: BinaryIO,
-        file: str = "stream",
+        file: str | None = None,
         *,
         name: str | None = None,
         wait: bool = True,
+        again: bool = False,
+        replace: bool = False,
         on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
         idempotency_key: str | None = None,
         **options: Unpack[SubmitOptions],
     ) -> Job:
-        """Submit a binary stream as a new job, as if it were a file named `file`.
+        """Submit a binary stream as `submit` would a file named `file`. Without one, it is named `stream`.
 
         Sent again with the same `idempotency_key`, it gives the first job, or takes its place if that one's
         input broke off. Raises KeyInUse while that input is still arriving.
         """
-        checked = sourcing.checked_options(options)
-        if idempotency_key is None:
-            source = sourcing.Source(storable(file), stream=stream)
-            return self._submit([source], name or file, checked, wait, on_progress)
-        sent = keyed_streams.KeyedStream(self._database, idempotency_key, stream, checked)
-        if not (job := sent.stored_job()):
-            source = sourcing.Source(storable(file), stream=sent.reader)
-            job = self._submit([source], name or file, checked, wait, on_progress, key=idempotency_key).job
-            sent.stored_as(job)
-        return self.wait(job, on_progress=on_progress) if wait else self.status(job)
+        source = sourcing.Source(storable(file or "stream"), stream=stream, is_named=bool(file))
+        caller = _Caller(wait, on_progress, on_notice)
+        return self._submit_stream(
+            source, name, _request(options, "", again, replace), caller, idempotency_key
+        )
+
+    def submit_upload(
+        self,
+        upload: "sourcing.Source",
+        *,
+        name: str | None,
+        wait: bool,
+        again: bool,
+        replace: bool,
+        on_notice: OnNotice,
+        idempotency_key: str | None,
+        **options: Unpack[SubmitOptions],
+    ) -> Job:
+        """As `submit_stream`, for the HTTP service. Raises NothingUsable if it holds no game or board."""
+        caller = _Caller(wait, None, on_notice, probes=True)
+        return self._submit_stream(
+            upload, name, _request(options, "", again, replace), caller, idempotency_key
+        )
+
+    def preview(
+        self,
+        *inputs: "str | os.PathLike[str] | sourcing.Source",
+        again: bool = False,
+        replace: bool = False,
+        **options: Unpack[SubmitOptions],
+    ) -> "Iterator[tuple[InputFile, previewing.Known]]":
+        """A dry run of paths, or of an upload: each file as it would be read, and whether it is stored."""
+        paths = [each for each in inputs if not isinstance(each, sourcing.Source)]
+        request = _request(options, socket.gethostname() if paths else "", again, replace)
+        sources = sourcing.find_sources(paths, self._database.sqlite_file) if paths else []
+        sources += [each for each in inputs if isinstance(each, sourcing.Source)]
+        is_unused = self.sqlite_file and not self.sqlite_file.exists()
+        ledger = None if is_unused else recording.Ledger(self._database, request)
+        return previewing.known_files(sources, request.options, ledger, again)
 
     def submit_records(
         self,
@@ -167,11 +220,11 @@ class Client(Queries):
 
         A pandas or Polars data frame, or an Arrow table, is read as a table with those columns would be.
         """
-        checked = sourcing.checked_options(options)
+        request = _request(options, "", again=True, replace=False)
         source = sourcing.Source(
-            storable(name), records=values.sniff_values(records, checked, storable(name))
+            storable(name), records=values.sniff_values(records, request.options, storable(name))
         )
-        return self._submit([source], name, checked, wait, on_progress)
+        return self._submit([source], name, request, _Caller(wait, on_progress, log.warning))
 
     def best_move(
         self, board: object, player: str | int | None = None, **options: Unpack[BoardOptions]
@@ -204,7 +257,7 @@ class Client(Queries):
         nodes: int | None = None,
         wait: bool = True,
         on_progress: OnProgress = None,
-        on_notice: Callable[[str], None] = log.warning,
+        on_notice: OnNotice = log.warning,
         **filters: Unpack[GameFilters],
     ) -> Job:
         """Find the mistakes of stored games, as more work of their job. It takes the filters of `verdicts`.
@@ -214,14 +267,7 @@ class Client(Queries):
         """
         check_range("nodes", nodes, 1, MAX_NODES)
         self._database.prepare()
-        selection = with_retries(lambda: self._select(VERDICTS, [job], **filters))
-        self._dispatcher.check_broker()
-        notify = partial(self._dispatcher.notify, BULK)
-        budget, most = nodes or DEFAULT_NODES, self._settings.chunk_records
-        for notice in with_retries(
-            lambda: reviewing.queue_review(self._database, selection, budget, most, notify)
-        ):
-            on_notice(notice)
+        self._queue_review(job, nodes, on_notice, filters)
         if wait:
             return self.wait(job, on_progress=on_progress)
         self._dispatcher.warn_if_unheard(index(job))
@@ -268,10 +314,13 @@ class Client(Queries):
             self._dispatcher.notify(queue.queue, queue.waiting)
         return self.status(job)
 
-    def delete(self, job: SupportsIndex) -> None:
-        """Remove a job, its input and its results, even while it runs."""
+    def delete(self, job: SupportsIndex, *, on_notice: OnNotice = log.warning) -> None:
+        """Remove a job, its input and its results, even while it runs.
+
+        `on_notice` is told if later submissions left out games because this job held them.
+        """
         for notice in jobs.delete_job(self._database, index(job)):
-            log.warning("%s", notice)
+            on_notice(notice)
 
     def overlaps(self, job: SupportsIndex) -> list[str]:
         """For a job with a `key`: notices of the games that it skipped and replaced, with their jobs."""
@@ -316,40 +365,102 @@ class Client(Queries):
             self._settings, concurrency or usable_cores(), [name for name in QUEUES if name in queues], burst
         )
 
+    def _submit_stream(
+        self,
+        source: "sourcing.Source",
+        name: str | None,
+        request: "rules.Request",
+        caller: _Caller,
+        key: str | None,
+    ) -> Job:
+        if key is None:
+            return self._submit([source], name or source.name, request, caller)
+        assert source.stream
+        sent = keyed_streams.KeyedStream(self._database, key, source.stream, request.options)
+        if job := sent.stored_job():
+            caller.on_notice(f"skipped {source.name}: already stored in job {job}, under the same key")
+            return self.wait(job, on_progress=caller.on_progress) if caller.wait else self.status(job)
+        source.stream = sent.reader
+        stored = self._submit([source], name or source.name, request, caller, key)
+        sent.note_stored()
+        return stored
+
     def _submit(
         self,
         sources: "list[sourcing.Source]",
         name: str,
-        options: Options,
-        wait: bool,
-        on_progress: OnProgress,
-        again: bool = False,
-        replace: bool = False,
+        request: "rules.Request",
+        caller: _Caller,
         key: str | None = None,
     ) -> Job:
         self._database.prepare()
-        dispatcher = self._dispatcher
+        dispatcher, options = self._dispatcher, request.options
         dispatcher.check_broker()
-        submission = submissions.Submission(self._database, sources, name, options, again, replace, key)
-        *earlier, job = submission.jobs
-        reported = 0.0
+        submission = submissions.Submission(self._database, request, name, key, caller.on_notice)
+        reported, runner = 0.0, None
 
-        def report() -> None:
+        def begin(job: int) -> bool:
+            nonlocal runner
+            runner = stack.enter_context(dispatcher.working_on(job)) if caller.wait else None
+            # With PostgreSQL, other machines may have workers. Keys are compared where one stores its chunk.
+            return bool(runner and self._database.sqlite_file and not options.key)
+
+        def on_cut() -> None:
             nonlocal reported
-            if on_progress and time.monotonic() - reported > PROGRESS_SECONDS:
-                on_progress(with_retries(lambda: self.status(job)))
+            if caller.on_progress and time.monotonic() - reported > PROGRESS_SECONDS:
+                caller.on_progress(with_retries(lambda: self.status(submission.jobs[-1])))
                 reported = time.monotonic()
 
         with ExitStack() as stack:
-            runner = stack.enter_context(dispatcher.working_on(job)) if wait else None
-            judges = bool(runner and self._database.sqlite_file)  # elsewhere, other machines may have workers
-            judges &= not options.key  # keys are compared where a worker stores its chunk
-            submission.store(self._settings.chunk_records, dispatcher.notify, report, judges)
-            if not wait:
+            hooks = loading.Hooks(begin, dispatcher.notify, on_cut)
+            loader = loading.Loader(sources, options, self._settings.chunk_records, hooks, caller.probes)
+            submission.store(sources, loader)
+            *earlier, job = submission.jobs
+            self._review_stored(submission, options, caller)
+            if not caller.wait:
                 dispatcher.warn_if_unheard(job)
-                return with_retries(lambda: self.status(job))
-            ended = dispatcher.wait(job, runner, None, on_progress)
-        for other in earlier:
-            if error := self.wait(other, on_progress=on_progress).error:
-                log.warning("job %d holds part of this input, and has failed: %s", other, error)
+                ended = with_retries(lambda: self.status(job))
+            else:
+                if not submission.ledger.intake:
+                    begin(job)
+                ended = dispatcher.wait(job, runner, None, caller.on_progress)
+        for other in earlier if caller.wait else ():
+            with suppress(NotFound):
+                if error := self.wait(other, on_progress=caller.on_progress).error:
+                    caller.on_notice(f"job {other} holds part of this input, and has failed: {error}")
+        if submission.ledger.has_deferred:
+            return self._submit(sources, name, request, caller)
+        if submission.refusal:
+            raise InputChanged(submission.refusal, ended)
+        if not loader.is_usable and not any(map(self._may_be_usable, submission.relied_on)):
+            raise NothingUsable(f"nothing usable in the input: job {job} holds no game or board", ended)
         return ended
+
+    def _review_stored(self, submission: "submissions.Submission", options: Options, caller: _Caller) -> None:
+        """Queue the review of files that were stored without one."""
+        for job, entries in submission.to_review.items():
+            names = submission.ledger.file_names(job, entries)
+            caller.on_notice(f"reviewing the stored games in job {job}")
+            for start in range(0, len(names), FILES_PER_REVIEW) if names else [0]:
+                files = (names or [])[start : start + FILES_PER_REVIEW]
+                self._queue_review(job, options.nodes, caller.on_notice, {"file": files or None})
+
+    def _queue_review(
+        self, job: SupportsIndex, nodes: int | None, tell: OnNotice, filters: GameFilters
+    ) -> None:
+        selection = with_retries(lambda: self._select(VERDICTS, [job], **filters))
+        self._dispatcher.check_broker()
+        notify = partial(self._dispatcher.notify, BULK)
+        budget, most = nodes or DEFAULT_NODES, self._settings.chunk_records
+        for notice in with_retries(
+            lambda: reviewing.queue_review(self._database, selection, budget, most, notify)
+        ):
+            tell(notice)
+
+    def _may_be_usable(self, job: int) -> bool:
+        found = self.status(job)
+        return found.state != JobState.DONE or found.verdicts + found.moves + found.skipped_games > 0
+
+
+def _request(options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "rules.Request":
+    return rules.Request(sourcing.checked_options(options), machine, sourcing.READER_VERSION, again, replace)

@@ -1,10 +1,31 @@
 """The producer's own errors."""
 
+from typing import TYPE_CHECKING
+
 from tictac.errors import TictacError
+
+if TYPE_CHECKING:
+    from tictac_db.models import Job
 
 
 class InputError(TictacError):
     """A path is missing, cannot be read, or holds no file."""
+
+
+class Unaccepted(InputError):
+    """A submission has ended, and is at fault. `job` is the one that it would have returned."""
+
+    def __init__(self, message: str, job: "Job") -> None:
+        super().__init__(message)
+        self.job = job
+
+
+class InputChanged(Unaccepted):
+    """A file differs from its stored copy, and so is not stored. The other files are."""
+
+
+class NothingUsable(Unaccepted):
+    """An upload holds no game or board."""
 
 
 class JobFailed(TictacError):

@@ -110,7 +110,7 @@ def test_every_released_field_survives_an_upgrade_that_is_killed(old, new):
     longer = archive_text(GAMES[:5])
     new.write("runs/small/00.txt", longer)
     # The release's reader may have numbered its records otherwise, so the file is stored anew.
-    assert "runs/small/00.txt: this replaces the older copy" in new.run("submit", "runs").stderr
+    assert "runs/small/00.txt: this reading replaces the one" in new.run("submit", "runs").stderr
     assert verdicts_of(new, "runs/small/00.txt") == truth(GAMES[:5])
 
 

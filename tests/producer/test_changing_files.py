@@ -11,8 +11,10 @@ import pytest
 from pyarrow import parquet
 
 from tests.support.naive import archive_text, random_games
+from tictac.formats.sniff import neighbours
 from tictac_producer import InputError
 from tictac_producer.files import hashing
+from tictac_producer.files.sources import Source
 from tictac_producer.submit.loader import Loader
 
 GAMES = random_games(60, seed=1, sizes=(4,))
@@ -42,17 +44,25 @@ def rename_over(games):
 
 @pytest.fixture
 def once(monkeypatch):
-    """Does something just before the first call of a `Loader` method: `load` follows the hashing."""
+    """Does something just before the first call of a `Loader` method, or for "load", once the log is hashed.
+
+    Every file counts as large. A small one is read in one go, so it is stored as it was hashed.
+    """
+    monkeypatch.setattr(hashing, "SMALL_BYTES", 0)
+    monkeypatch.setattr(neighbours, "_WAITING_FILES", 1)
 
     def once(method, action):
-        original = getattr(Loader, method)
+        owner, name = (Source, "members") if method == "load" else (Loader, method)
+        original = getattr(owner, name)
 
-        def preceded(*arguments):
-            monkeypatch.setattr(Loader, method, original)
-            action()
-            return original(*arguments)
+        def interrupted(its, *arguments):
+            found = original(its, *arguments) if method == "load" else None
+            if not found or its.name == str(LOG):
+                monkeypatch.setattr(owner, name, original)
+                action()
+            return found or original(its, *arguments)
 
-        monkeypatch.setattr(Loader, method, preceded)
+        monkeypatch.setattr(owner, name, interrupted)
 
     return once
 
@@ -133,7 +143,7 @@ def test_a_file_that_was_unreadable_is_stored_the_next_time(client, once, locked
     LOG.write_text(archive_text(GAMES))
     locked.update([] if during == "reading" else [LOG.name])
     once("load", locked.clear if during == "hashing" else lambda: locked.add(LOG.name))
-    if during == "both":
+    if during != "reading":
         assert client.submit("runs").rejects == 1
     else:
         with pytest.raises(InputError, match=r"cannot read runs/log\.txt"):

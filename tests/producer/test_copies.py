@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac_db.ledger import replacement
-from tictac_producer import ResultsChanged
+from tictac_producer import InputChanged, ResultsChanged
 
 GAMES = random_games(150, seed=7, sizes=(4,))
 OTHERS = random_games(20, seed=8, sizes=(4,))
@@ -105,20 +105,22 @@ def test_what_went_with_a_deleted_part_is_stored_again(client, deleted):
     assert_holds(client, GAMES[:30])
 
 
-@pytest.mark.parametrize(("games", "options"), [(OTHERS, {}), (GAMES[:10], {}), (GAMES[:30], {"seed": 1})])
-def test_a_changed_file_is_a_second_copy_until_it_replaces_the_first(client, caplog, games, options):
+@pytest.mark.parametrize("games", [GAMES[:10], GAMES[20:60], [*GAMES[:15], OTHERS[0], *GAMES[16:30]]])
+def test_a_changed_file_stored_again_is_a_second_copy_until_it_replaces_the_first(client, games):
     write(GAMES[:30])
     client.submit("log.txt")
     write(games)
-    client.submit("log.txt", **options)
-    assert "log.txt: job 1 holds an older copy, and both count" in caplog.text
+    with pytest.raises(InputChanged, match=r"log\.txt has changed .* job 1.*--replace.*--key.*--again"):
+        client.submit("log.txt")
+    assert_holds(client, GAMES[:30])
+    client.submit("log.txt", again=True)
     assert client.verdicts(2).warnings() == client.verdicts(file="other.txt").warnings() == []
     [warning] = client.verdicts().warnings()
     assert warning.startswith("log.txt is stored in both job 1 and job 2")
-    assert warning in caplog.text
-    assert client.submit("log.txt", replace=True, **options).job == 2
+    assert client.submit("log.txt", replace=True).job == 2
     assert_holds(client, games)
     assert client.verdicts().warnings() == []
+    assert [job.superseded_by for job in client.jobs()] == [2, None]
 
 
 def test_a_replacement_is_unseen_until_it_is_whole_and_spares_other_files(client, interrupt, monkeypatch):
@@ -148,14 +150,13 @@ def test_a_replacement_that_is_deleted_leaves_the_older_copy(client):
     assert_holds(client, GAMES[:10])
 
 
-def test_a_file_of_the_same_name_from_another_folder_is_never_replaced(client, monkeypatch, caplog):
+def test_a_file_of_the_same_name_from_another_folder_is_never_replaced(client, monkeypatch):
     write(GAMES[:10])
     client.submit("log.txt")
     monkeypatch.chdir("runs")
     write(OTHERS)
     client.submit("log.txt", replace=True)
     assert stored(client) == truth(GAMES[:10]) + truth(OTHERS)
-    assert "came from another folder, and stays" in caplog.text
 
 
 def test_a_listing_that_a_replacement_overtakes_says_so(client):
@@ -187,16 +188,6 @@ def test_a_namesake_that_starts_alike_has_not_grown(client, tmp_path):
     assert stored(client) == truth(GAMES[:1]) + truth(GAMES[:5])
 
 
-def test_a_moved_file_with_other_options_is_a_second_copy(client, tmp_path):
-    write(GAMES[:10])
-    client.submit("log.txt")
-    moved = Path("log.txt").rename(tmp_path / "runs/log.txt")
-    client.submit(moved, seed=1)
-    assert "both job 1 and job 2" in client.games().warnings()[0]
-    client.submit(moved, seed=1, replace=True)
-    assert_holds(client, GAMES[:10])
-
-
 def test_a_grown_file_keeps_its_name_and_shows_its_first_new_game(client, tmp_path):
     write(GAMES[:10], "runs/log.txt")
     client.submit("runs/log.txt")
@@ -220,7 +211,8 @@ def test_added_lines_that_change_how_the_others_read_take_no_stored_game_away(cl
     Path("log.txt").write_text("3 1 4 2 5 3\n" * 10)
     client.submit("log.txt")
     Path("log.txt").write_text("3 1 4 2 5 3\n" * 10 + "3 0 3 1 4 2\n" * 300)
-    client.submit("log.txt")
+    with pytest.raises(InputChanged):
+        client.submit("log.txt")
     assert stored(client, job=1) == truth([(3, [1, 4, 2, 5, 3])] * 10)
 
 

@@ -109,7 +109,7 @@ def test_the_views_hold_the_clients_records(anywhere):
     ]
 
 
-def test_stdin_always_makes_a_new_job(anywhere):
+def test_equal_games_on_stdin_are_separate_simulations(anywhere):
     first, second = (anywhere.records("submit", "-", stdin=CLASSIC[1])[0] for _ in range(2))
     assert (first["verdicts"], second["verdicts"], second["job"]) == (1, 1, first["job"] + 1)
 

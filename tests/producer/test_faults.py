@@ -66,7 +66,7 @@ def test_a_second_producer_of_the_same_input_waits_for_the_first(cluster, long_i
 
 def test_four_submits_share_one_sqlite_file_with_queries_beside_them(deploy, workload):
     cluster = deploy(CHUNK_RECORDS=20)
-    producers = [cluster.start(*workload.submit, "--seed", seed) for seed in range(4)]
+    producers = [cluster.start(*workload.submit, "--again") for _ in range(4)]
     while any(producer.poll() is None for producer in producers):
         counted = cluster.client.verdicts().count()
         assert len(list(cluster.client.verdicts())) >= counted

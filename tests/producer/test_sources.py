@@ -87,13 +87,13 @@ def test_an_adopted_job_takes_new_files_and_lets_go_of_missing_ones(client, inte
     assert "left out runs/b.txt" in caplog.text
 
 
-def test_a_job_whose_half_read_file_changed_stays_failed_and_keeps_its_whole_files(client, interrupt):
+def test_a_job_whose_half_read_file_is_gone_stays_failed_and_keeps_its_whole_files(client, interrupt):
     whole = write("runs/a.txt", 7)
     write("runs/b.txt", 30, seed=1)
     unread = write("runs/c.txt", 3, seed=2)
     interrupt(2, "runs")
-    changed = write("runs/b.txt", 4, seed=3)
-    assert stored(client, client.submit("runs").job) == changed + unread
+    other = write("runs/b.txt", 4, seed=3)
+    assert stored(client, client.submit("runs").job) == other + unread
     assert (client.status(1).state, stored(client, 1)[:7]) == ("failed", whole)
     assert client.submit("runs").job == 2
 

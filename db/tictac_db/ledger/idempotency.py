@@ -37,9 +37,9 @@ def require_free(connection: Connection, key: str) -> None:
         raise _in_use(job)
 
 
-def note_digest(database: Database, job: int, digest: bytes) -> None:
+def note_digest(database: Database, key: str, digest: bytes) -> None:
     with database.write() as connection:
-        connection.execute(update(jobs).where(jobs.c.id == job).values(input_digest=digest))
+        connection.execute(update(jobs).where(jobs.c.idempotency_key == key).values(input_digest=digest))
 
 
 def _in_use(job: int) -> KeyInUse:

@@ -6,13 +6,13 @@ done, one transaction removes the older copies and brings it into sight. If it n
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.ledger import sources
-from tictac_db.ledger.copies import clear_duplicate_marks
+from tictac_db.ledger.entries import Place
 from tictac_db.queue import progress
 from tictac_db.results import overlaps
 from tictac_db.schema import blocks, files, jobs, replacements
@@ -28,16 +28,37 @@ _READY = select(jobs.c.id).where(
 log = logging.getLogger("tictac")
 
 
-def schedule(connection: Connection, rows: Sequence[tuple[int, int, int, int]]) -> None:
-    """Note that sources supersede others. Each row is the new one's job and number, then the old one's."""
-    if rows:
-        noted = set(map(tuple, connection.execute(select(replacements))))
-        insert_rows(connection, replacements, replacements.columns.keys(), sorted(set(rows) - noted))
+def schedule(connection: Connection, plans: Sequence[tuple[Place, Place, bool]]) -> None:
+    """Note that entries supersede others: each plan has the new one, the old, and whether they are unrelated.
+
+    An old one that was itself waiting to supersede some hands that on.
+    """
+    if not plans:
+        return
+    noted = {tuple(row[:4]): row.unrelated for row in connection.execute(select(replacements))}
+    waiting = defaultdict(list)
+    for (job, source, *old), unrelated in noted.items():
+        waiting[job, source].append((tuple(old), unrelated))
+    rows = {
+        (*new, *each): unrelated
+        for new, old, is_unrelated in plans
+        for each, unrelated in ((old, is_unrelated), *waiting[old])
+        if each != new
+    }
+    fresh = [(*row, unrelated) for row, unrelated in rows.items() if row not in noted]
+    insert_rows(connection, replacements, replacements.columns.keys(), fresh)
 
 
-def sources_involved(connection: Connection) -> set[tuple[int, int]]:
-    """The job and number of each source that is going to supersede another, or to be superseded."""
-    return {pair for row in connection.execute(select(replacements)) for pair in (row[:2], row[2:])}
+def spare_unrelated(connection: Connection, found: Collection[Place]) -> None:
+    """Call off the replacement of files that turn out to have been moved away, as rotated logs are."""
+    old = replacements.c["old_job", "old_source"]
+    for job, source in (
+        connection.execute(select(*old).where(replacements.c.unrelated)).all() if found else ()
+    ):
+        if (job, source) in found:
+            connection.execute(
+                delete(replacements).where(replacements.c.unrelated, old[0] == job, old[1] == source)
+            )
 
 
 def carry_out(database: Database) -> None:
@@ -49,7 +70,7 @@ def carry_out(database: Database) -> None:
         # The newest goes first: it may supersede the sources that the others were waiting with.
         for job in connection.scalars(_READY.order_by(jobs.c.id.desc())).all():
             _supersede(connection, job)
-        clear_duplicate_marks(connection)
+        sources.clear_duplicate_marks(connection)
 
 
 def _spare_what_nothing_replaces(connection: Connection, job: int) -> None:
@@ -85,4 +106,6 @@ def _supersede(connection: Connection, job: int) -> None:
         sources.complete_if_nothing_is_left(connection, old_job)
         for notice in overlaps.release(connection, old_job, besides=[job, *by_job]):
             log.warning("%s", notice)
+        is_emptied = ~select(source_rows).where(source_rows.c.job == old_job).exists()
+        connection.execute(update(jobs).where(jobs.c.id == old_job, is_emptied).values(superseded_by=job))
     connection.execute(delete(replacements).where(replacements.c.job == job))

@@ -1,15 +1,13 @@
-"""A job's sources: how far they have been read, and continuing one that has grown."""
+"""Changing a job's entries in the ledger."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, func, insert, select, update
 
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger.copies import Copy, Source
-from tictac_db.schema import chunks, files, jobs, replacements, sources
+from tictac_db.ledger.entries import find_holders
+from tictac_db.schema import files, jobs, ledger, replacements, sightings, sources
 
 if TYPE_CHECKING:
     from tictac_db.ledger import removal
@@ -17,135 +15,63 @@ else:
     removal = lazy("tictac_db.ledger.removal")
 
 
-class Share(NamedTuple):
-    """What a job is to store of one source."""
-
-    number: int  # the source's number in the job
-    position: int  # in the submission
-    first_record: int
+def note_change(connection: Connection) -> None:
+    """Make the producers that are deciding about files look again. Call it in an exclusive transaction."""
+    if not connection.execute(update(ledger).values(version=ledger.c.version + 1)).rowcount:
+        connection.execute(insert(ledger).values(version=1))
 
 
-@dataclass
-class Assignment:
-    """What the producer must read into one job, and how far that job had got."""
-
-    job: int
-    shares: list[Share]
-    adopted: bool = False
-    files: int = 0
-    chunks: int = 0
-    files_begun: int = 0  # of the first source
-    records_stored: int = 0  # of the last file begun
-
-
-class Growth(NamedTuple):
-    """How a source compares with stored content that it starts with."""
-
-    unchanged: int  # how many of its first records read as they did before
-    records: int | None  # how many it has, if it has none beyond those
-
-
-class Ending(NamedTuple):
-    """Where the last part of a copy ends, once its file has grown."""
-
-    job: int
-    file: int | None  # None if the job never got as far as this file
-    kept: int  # the number of its last record
-
-
-def source_being_read(connection: Connection, job: Row[Any]) -> int:
-    """The number of the last source that has a file, or 0. Earlier ones are whole, and later ones unread."""
-    return (
-        connection.scalar(select(files.c.source).where(files.c.job == job.id, files.c.number == job.files))
-        or 0
-    )
-
-
-def unread(connection: Connection, job: int, begun: int) -> dict[int, str]:
-    """The names of the sources after source `begun`, by number."""
-    query = select(sources.c.number, sources.c.name).where(sources.c.job == job, sources.c.number > begun)
-    return dict(connection.execute(query).all())
-
-
-def forget(connection: Connection, job: int, numbers: Sequence[int]) -> None:
-    """Drop sources that have no records, with any plans to supersede by them."""
-    for number in numbers:
-        connection.execute(delete(sources).where(sources.c.job == job, sources.c.number == number))
-        connection.execute(
-            delete(replacements).where(replacements.c.job == job, replacements.c.source == number)
-        )
+def forget(connection: Connection, job: int, numbers: Collection[int]) -> None:
+    """Drop entries that have no records, with their sightings and any plans to supersede by them."""
+    if numbers:
+        for column in (sources.c.number, sightings.c.source, replacements.c.source):
+            rows = delete(column.table).where(column.table.c.job == job, column == bindparam("its_number"))
+            connection.execute(rows, [{"its_number": number} for number in numbers])
+        note_change(connection)
 
 
 def remove(connection: Connection, job: int, numbers: Collection[int]) -> None:
-    """Take sources out of a job, with all their records."""
+    """Take entries out of a job, with all their records."""
     its_files = connection.execute(select(files.c.number, files.c.source).where(files.c.job == job))
     if removed := [file for file, source in its_files if source in numbers]:
-        connection.execute(
-            update(jobs).where(jobs.c.id == job).values(files_removed=jobs.c.files_removed + len(removed))
-        )
+        left_out = jobs.c.files_removed + len(removed)
+        connection.execute(update(jobs).where(jobs.c.id == job).values(files_removed=left_out))
         removal.remove_records(connection, job, dict.fromkeys(removed, 0))
-    forget(connection, job, sorted(numbers))
+    forget(connection, job, numbers)
 
 
-def resume(connection: Connection, job: Row[Any], begun: int, shares: list[Share]) -> Assignment:
-    """The assignment that takes up an interrupted job after its last stored record."""
-    files_begun = connection.scalar(
-        select(func.count()).where(files.c.job == job.id, files.c.source == begun)
+def cut(connection: Connection, job: int, kept: dict[int, int]) -> None:
+    """End each of these entries after so many records. A chunk that holds many of them is written once."""
+    ended = update(sources).where(sources.c.job == job, sources.c.number == bindparam("its_number"))
+    connection.execute(ended, [{"its_number": number, "last_record": last} for number, last in kept.items()])
+    query = select(files.c.number, files.c.source).where(
+        files.c.job == job, files.c.source.between(min(kept), max(kept))
     )
-    stored = _last_record_stored(connection, job)
-    return Assignment(job.id, shares, True, job.files, job.chunks, files_begun or 0, stored)
-
-
-def complete_if_nothing_is_left(connection: Connection, number: int) -> None:
-    """Mark an interrupted job's input complete, if all that it lacks has gone to other jobs."""
-    job = connection.execute(select(jobs).where(jobs.c.id == number)).one()
-    unfinished = select(sources.c.number).where(
-        sources.c.job == number,
-        sources.c.number >= source_being_read(connection, job),
-        sources.c.last_record.is_(None),
-    )
-    if not job.input_complete and not connection.scalar(select(unfinished.exists())):
-        connection.execute(update(jobs).where(jobs.c.id == number).values(input_complete=True, error=None))
-
-
-def continue_after(
-    connection: Connection, copy: Copy, source: Source, growth: Growth, reader: int
-) -> Ending | None:
-    """End a copy at its last record that still reads the same, which `cut_at` then carries out.
-
-    None, with nothing changed, if the copy cannot be continued, and has to be superseded whole.
-    """
-    last = copy.last
-    if not copy.is_whole or last.reader != reader or growth.unchanged < last.first_record - 1:
-        return None
-    job = connection.execute(select(jobs).where(jobs.c.id == last.job)).one()
-    its_files = select(files.c.number).where(files.c.job == job.id, files.c.source == last.number).limit(2)
-    numbers = connection.scalars(its_files).all()
-    if len(numbers) > 1:
-        return None
-    kept = growth.unchanged if last.last_record is None else min(growth.unchanged, last.last_record)
-    if not job.input_complete and last.number >= last.begun:
-        kept = min(kept, max(_last_record_stored(connection, job) if numbers else 0, last.first_record - 1))
-    changes: dict[str, Any] = {"last_record": kept}
-    if kept == growth.records:  # nothing follows, so the copy is now one of the longer file
-        changes = {"sha256": source.sha256, "size": source.size, "last_record": None}
-    connection.execute(
-        update(sources).where(sources.c.job == last.job, sources.c.number == last.number).values(changes)
-    )
-    return Ending(job.id, numbers[0] if numbers else None, kept)
-
-
-def cut_at(connection: Connection, endings: Iterable[Ending]) -> None:
-    """Remove the records after each ending. A chunk that holds many of the files is written once."""
-    kept: dict[int, dict[int, int]] = defaultdict(dict)
-    for ending in endings:
-        if ending.file:
-            kept[ending.job][ending.file] = ending.kept
-    for job, by_file in kept.items():
+    if by_file := {file: kept[source] for file, source in connection.execute(query) if source in kept}:
         removal.remove_records(connection, job, by_file)
 
 
-def _last_record_stored(connection: Connection, job: Row[Any]) -> int:
-    """Of the job's last file."""
-    last_chunk = chunks.c.job == job.id, chunks.c.number == job.chunks, chunks.c.last_file == job.files
-    return connection.scalar(select(chunks.c.last_record).where(*last_chunk)) or 0
+def complete_if_nothing_is_left(connection: Connection, job: int) -> None:
+    """Mark an interrupted job's input complete, if all that it lacks has gone to other jobs."""
+    for holder in find_holders(connection, jobs.c.id == job).values():
+        unfinished = select(sources.c.number).where(
+            sources.c.job == job, sources.c.number > holder.whole, sources.c.last_record.is_(None)
+        )
+        if holder.is_interrupted and not connection.scalar(select(unfinished.exists())):
+            connection.execute(update(jobs).where(jobs.c.id == job).values(input_complete=True, error=None))
+
+
+def is_older_copy(other: Any, one: Any) -> ColumnElement[bool]:
+    """Whether of two aliases of `sources`, the first is an older copy of the second's file."""
+    first_jobs = [func.coalesce(each.c.first_job, each.c.job) for each in (other, one)]
+    was_moved = and_(other.c.mark.is_(None), one.c.sha256 == other.c.sha256, one.c.name == other.c.name)
+    return and_((one.c.path_digest == other.c.path_digest) | was_moved, first_jobs[0] < first_jobs[1])
+
+
+def clear_duplicate_marks(connection: Connection) -> None:
+    """Unmark the entries whose older copies are gone, so that queries need not look at them."""
+    other = sources.alias("other")
+    has_other = select(other.c.job).where(is_older_copy(other, sources)).correlate(sources).exists()
+    connection.execute(
+        update(sources).where(sources.c.duplicate.is_not(None), ~has_other).values(duplicate=None)
+    )

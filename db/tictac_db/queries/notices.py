@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Text, literal, or_, select
 
 from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REVIEWS
-from tictac_db.ledger.copies import is_another_copy
+from tictac_db.ledger.sources import is_older_copy
 from tictac_db.queries.chunks import in_files, in_jobs, starts_with
 from tictac_db.queries.counting import count
 from tictac_db.queue import progress
@@ -23,7 +23,7 @@ def about_copies(connection: Connection, selection: Selection) -> list[str]:
     other = sources.alias("other")
     pairs = select(sources.c.name, other.c.job, sources.c.job).where(
         sources.c.duplicate.is_not(None),
-        is_another_copy(sources, other),
+        is_older_copy(other, sources),
         *(in_jobs(each.c.job, selection) for each in (sources, other)),
     )
     if selection.files:

@@ -10,6 +10,7 @@ from tictac_db.errors import JobTakenAway
 from tictac_db.ledger import sources
 from tictac_db.queue import leases
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs
+from tictac_db.schema import sources as source_rows
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.prepared import Change, Prepared
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
     from tictac_db.results.storing import ChunkRows
 
 NewFile = tuple[int, int, str]  # its number in the job, its source's number, and its name
+
+
+@dataclass
+class News:
+    """What was learnt of a job's files since its last chunk."""
+
+    files: list[NewFile]
+    sources: list[dict[str, Any]]  # `its_number`, and the `sha256`, `size`, `mark` and `records` read so far
 
 
 @dataclass
@@ -70,56 +79,56 @@ class InputWriter:
         self.job = job
         self.token = token
 
-    def append(
-        self, chunk: NewChunk, payload: bytes, new_files: list[NewFile], share_read: float | None
-    ) -> None:
+    def append(self, chunk: NewChunk, payload: bytes, news: News, share_read: float | None) -> None:
         """Store the next chunk, together with the files first met since the one before."""
-        with self.database.write(redoable=True) if new_files else self.database.write_once() as connection:
-            self._append(connection, chunk, payload, new_files, share_read)
+        is_alone = not (news.files or news.sources)
+        with self.database.write_once() if is_alone else self.database.write(redoable=True) as connection:
+            self._append(connection, chunk, payload, news, share_read)
 
-    def append_done(
-        self, chunk: NewChunk, rows: "ChunkRows", new_files: list[NewFile], share_read: float | None
-    ) -> None:
+    def append_done(self, chunk: NewChunk, rows: "ChunkRows", news: News, share_read: float | None) -> None:
         """As `append`, for a chunk that the producer has judged itself. Its input is never written."""
         with self.database.write(redoable=True, long=True) as connection:
-            if self._append(connection, chunk, b"", new_files, share_read):
+            if self._append(connection, chunk, b"", news, share_read):
                 rows.insert(connection)
                 leases.finish_unclaimed(connection, self.job, chunk.number, rows.counts, rows.tagged)
 
     def withdraw(self, source: int) -> None:
         """Take a source that could not be read whole out of the job, so that it does not count as stored."""
         with self.database.write(exclusive=True) as connection:
-            self._lock(connection)
+            self.lock(connection)
             sources.remove(connection, self.job, [source])
 
-    def complete(self, new_files: list[NewFile]) -> None:
-        """Mark the input complete, adding any files that came after the last chunk."""
-        with self.database.write() as connection:
-            if not self._lock(connection).input_complete:
-                self._add_files(connection, new_files)
-                completed = {"files": jobs.c.files + len(new_files), "input_complete": True}
-                connection.execute(update(jobs).where(jobs.c.id == self.job).values(completed))
+    def pause(self, news: News, whole_sources: int, *, is_complete: bool) -> None:
+        """Note that so many sources are stored to their end, and whether those are all."""
+        with self.database.write(redoable=not is_complete) as connection:
+            job = self.lock(connection)
+            if not news.files or job.files < news.files[-1][0]:
+                self._add(connection, news)
+                reached = {"files": job.files + len(news.files), "whole_sources": whole_sources}
+                its_row = update(jobs).where(jobs.c.id == self.job)
+                connection.execute(its_row.values(**reached, input_complete=is_complete))
 
     def _append(
         self,
         connection: Connection,
         chunk: NewChunk,
         payload: bytes,
-        new_files: list[NewFile],
+        news: News,
         share_read: float | None,
     ) -> bool:
         """Return False if the chunk is there already."""
         values = {f"its_{name}": value for name, value in vars(chunk).items()}
         values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
-        values |= {"its_payload": payload, "new_files": len(new_files), "share": share_read}
+        values |= {"its_payload": payload, "new_files": len(news.files), "share": share_read}
         self.database.allow_for_upload(connection)
         if is_new := bool(_APPEND.run(connection, values)):
-            self._add_files(connection, new_files)
-        elif self._lock(connection).chunks < chunk.number:
+            self._add(connection, news)
+        elif self.lock(connection).chunks < chunk.number:
             raise JobTakenAway(f"job {self.job} lacks the chunk before chunk {chunk.number}")
         return is_new
 
-    def _lock(self, connection: Connection) -> Any:
+    def lock(self, connection: Connection) -> Any:
+        """Lock the job's row until the transaction ends, and return it."""
         query = select(jobs).where(jobs.c.id == self.job).with_for_update(key_share=True)
         job = connection.execute(query).first()
         if job and job.lease_token == self.token:
@@ -127,23 +136,25 @@ class InputWriter:
         fate = "deleted" if not job else "cancelled" if job.cancelled else "taken over by another producer"
         raise JobTakenAway(f"job {self.job} was {fate} while its input was being stored")
 
-    def _add_files(self, connection: Connection, new_files: list[NewFile]) -> None:
-        insert_rows(connection, files, files.columns.keys(), [(self.job, *file) for file in new_files])
+    def _add(self, connection: Connection, news: News) -> None:
+        insert_rows(connection, files, files.columns.keys(), [(self.job, *file) for file in news.files])
+        if news.sources:
+            its_row = source_rows.c.job == self.job, source_rows.c.number == bindparam("its_number")
+            connection.execute(update(source_rows).where(*its_row), news.sources)
 
 
-def renew(database: Database, job_numbers: list[int], token: str) -> None:
-    """Extend the producer's lease on these jobs."""
-    _change_leases(database, job_numbers, token, lease_until=Now() + database.lease_seconds)
+def renew(database: Database, token: str) -> None:
+    """Extend the producer's lease on its job."""
+    _change_lease(database, token, lease_until=Now() + database.lease_seconds)
 
 
-def abandon(database: Database, job_numbers: list[int], token: str, cause: str) -> None:
-    """Give up unfinished input, so that the jobs show as failed and can be adopted at once."""
-    _change_leases(database, job_numbers, token, lease_token=None, lease_until=0, error=storable(cause))
+def abandon(database: Database, token: str, cause: str) -> None:
+    """Give up unfinished input, so that the job shows as failed and can be adopted at once."""
+    _change_lease(database, token, lease_token=None, lease_until=0, error=storable(cause))
 
 
-def _change_leases(database: Database, job_numbers: list[int], held: str, /, **changes: Any) -> None:
-    unfinished = update(jobs).where(
-        jobs.c.id.in_(job_numbers), jobs.c.lease_token == held, ~jobs.c.input_complete
-    )
+def _change_lease(database: Database, held: str, /, **changes: Any) -> None:
     with database.write() as connection:
-        connection.execute(unfinished.values(changes))
+        connection.execute(
+            update(jobs).where(jobs.c.lease_token == held, ~jobs.c.input_complete).values(changes)
+        )

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
-from tictac_db.ledger.copies import clear_duplicate_marks
+from tictac_db.ledger import sources
 from tictac_db.models import BULK, Job, JobState, Totals
 from tictac_db.queue import progress
 from tictac_db.queue.backlog import in_state
@@ -138,13 +138,14 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
     An older copy that it was going to supersede stays.
     """
     with database.write(exclusive=True) as connection:
-        if lock(connection, job).input_complete and unless_complete:
+        if (found := lock(connection, job)).input_complete and unless_complete:
             return []
         # Chunks go first. A worker's commit either precedes that, and its rows go next, or finds no claim.
         for table in (
             chunks,
             schema.inputs,
             schema.sources,
+            schema.sightings,
             files,
             schema.progress,
             replacements,
@@ -155,18 +156,12 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             connection.execute(delete(table).where(table.c.job == job))
         delete_results(connection, job)
         connection.execute(delete(jobs).where(jobs.c.id == job))
-        clear_duplicate_marks(connection)
-        return overlaps.release(connection, job)
-
-
-def delete_unbegun(database: Database, token: str) -> None:
-    """Remove the jobs that a producer has reserved, and stored nothing in."""
-    with database.read() as connection:
-        found = connection.scalars(
-            select(jobs.c.id).where(jobs.c.lease_token == token, jobs.c.chunks == 0)
-        ).all()
-    for job in found:
-        delete_job(database, job, unless_complete=True)
+        sources.clear_duplicate_marks(connection)
+        sources.note_change(connection)
+        relied = (
+            f"later submissions skipped files because job {job} held them; submit them again to keep them"
+        )
+        return [relied] * _is_relied_on(found) + overlaps.release(connection, job)
 
 
 def delete_results(connection: Connection, job: int, chunk: int | None = None) -> None:
@@ -236,7 +231,13 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         idempotency_key=row.idempotency_key,
         skipped_games=row.skipped_games,
         replaced_games=row.replaced_games,
+        superseded_by=row.superseded_by,
+        relied_on=_is_relied_on(row),
     )
+
+
+def _is_relied_on(job: Row[Any]) -> bool:
+    return job.skips > 0 and not job.superseded_by
 
 
 def _state(row: Row[Any]) -> JobState:

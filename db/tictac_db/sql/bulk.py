@@ -1,14 +1,26 @@
-"""Writing many rows fast: binary COPY on PostgreSQL, many rows to a statement on SQLite."""
+"""Many rows at once. They are written by binary COPY on PostgreSQL, and many to a statement on SQLite."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, Table
+from sqlalchemy import ColumnElement, Connection, Dialect, Select, Table, bindparam
 
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (512, 64, 8, 1)
+_VALUES_PER_QUERY = 5000
+
+
+def select_among(
+    connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Collection[Any]
+) -> list[Sequence[Any]]:
+    """The rows of a query in which a column has one of any number of values."""
+    rows: list[Sequence[Any]] = []
+    listed, query = list(values), query.where(column.in_(bindparam("among", expanding=True)))
+    for start in range(0, len(listed), _VALUES_PER_QUERY):
+        rows += connection.execute(query, {"among": listed[start : start + _VALUES_PER_QUERY]}).all()
+    return rows
 
 
 def insert_rows(

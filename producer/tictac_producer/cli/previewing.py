@@ -1,7 +1,7 @@
 """`--dry-run`: how each file is understood."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, starmap
 from typing import TYPE_CHECKING, Any
 
 from tictac.runtime.lazy import lazy
@@ -10,6 +10,7 @@ from tictac_producer.cli.terminal import plural, safe, styled
 from tictac_producer.output.export import Export, to_json
 
 if TYPE_CHECKING:
+    from tictac.formats.items import InputFile
     from tictac_producer.files import dry_run, offline
 else:
     offline = lazy("tictac_producer.files.offline")
@@ -20,11 +21,16 @@ LONGEST_LINE = 200
 
 
 def print_previews(paths: Sequence[str], options: dict[str, Any], output: Output) -> None:
-    files = offline.input_files(paths, options)
+    """Without asking a database what it has stored."""
+    print_known(((file, dry_run.UNKNOWN) for file in offline.input_files(paths, options)), output)
+
+
+def print_known(files: "Iterator[tuple[InputFile, dry_run.Known]]", output: Output) -> None:
+    previews = starmap(dry_run.preview, files)
     if not output.for_people:
-        output.records(Export.of(map(dry_run.preview, files), dry_run.Preview))
+        output.records(Export.of(previews, dry_run.Preview))
         return
-    lines = [line for file in islice(files, output.page()) for line in _describe(dry_run.preview(file))]
+    lines = [line for preview in islice(previews, output.page()) for line in _describe(preview)]
     if more := sum(1 for _ in files):
         lines.append(f"… and {plural(more, 'more file')}; --format csv or jsonl gives them all")
     output.lines(lines)
@@ -33,6 +39,9 @@ def print_previews(paths: Sequence[str], options: dict[str, Any], output: Output
 def _describe(preview: "dry_run.Preview") -> Iterator[str]:
     found = [f"layout {preview.layout}", *([f"size {preview.size}, k {preview.k}"] if preview.size else [])]
     yield f"{styled(safe(preview.file), bold=True)}: {safe('; '.join([', '.join(found), *preview.notes]))}"
+    if preview.status:
+        holders = f" (job{'s' * (len(preview.jobs) > 1)} {', '.join(map(str, preview.jobs))})"
+        yield f"  status: {preview.status}{holders if preview.jobs else ''}"
     if preview.lines:
         yield "  lines: " + ", ".join(f"{count:,} {what}" for what, count in preview.lines.items())
     if preview.dialect:

@@ -84,7 +84,7 @@ def watch(client: Client, job: int, timeout: float | None = None) -> Job:
 
 def job_table(jobs: Sequence[Job]) -> list[str]:
     rows = [job.as_dict() | ({"progress": None} if job.state == "done" else {}) for job in jobs]
-    return table(JOB_COLUMNS, rows)
+    return table((*JOB_COLUMNS, *["superseded_by"] * any(job.superseded_by for job in jobs)), rows)
 
 
 def print_job(client: Client, job: Job, output: Output) -> None:
@@ -95,6 +95,8 @@ def print_job(client: Client, job: Job, output: Output) -> None:
             yield from table(row.names_for("job")[1:-1], [row.as_dict()])
         if job.error:
             yield from ("", safe(job.error))
+        if job.superseded_by:
+            yield from ("", f"superseded by job {job.superseded_by}")
 
     output.record(job, summary)
 
@@ -118,6 +120,8 @@ def conclude(client: Client, job: Job, output: Output, strict: bool = False, rej
         say(matching.about_disputes(disputed, f"--job {job.job} --disputed"))
     if job.state == "failed":
         say(f"job {job.job} failed: {job.error}")
+    elif job.superseded_by:
+        return
     elif job.state == "cancelled":
         say(f"job {job.job} is cancelled; `tictac retry {job.job}` takes it up again")
     elif job.state == "done" and not job.verdicts + job.moves + job.skipped_games:

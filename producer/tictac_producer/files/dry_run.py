@@ -18,6 +18,9 @@ from tictac_producer.files.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3
 
+Known = tuple[str | None, list[int], object]  # the `status` and `jobs` of a preview, and more
+UNKNOWN: Known = None, [], None
+
 
 @dataclass(slots=True)
 class Sample(Record):
@@ -55,6 +58,10 @@ class Preview(Record):
     dialect: dict[str, Any] | None = about(
         "How workers will read its first records, unless they are read already."
     )
+    status: str | None = about(
+        "new, stored, grown, changed, or reread with other options. Null if not asked."
+    )
+    jobs: list[int] = about("The jobs that hold it, its first part, or an older copy.")
 
 
 @dataclass(slots=True)
@@ -67,13 +74,13 @@ class SampledPreview(Preview):
         self.options = list(dict.fromkeys(filter(None, advised)))
 
 
-def preview(file: InputFile) -> Preview:
+def preview(file: InputFile, known: Known = UNKNOWN) -> Preview:
     """The first records as they are understood, and what became of all the lines."""
-    found = sampled_preview(file)
+    found = sampled_preview(file, known)
     return Preview(*(getattr(found, name) for name in Preview.field_names()))
 
 
-def sampled_preview(file: InputFile) -> SampledPreview:
+def sampled_preview(file: InputFile, known: Known = UNKNOWN) -> SampledPreview:
     parts = list(first_records(file, PREVIEWED_RECORDS))
     deque(file.segments, maxlen=0)
     games, boards, rejects = read_batches(parts)
@@ -95,7 +102,16 @@ def sampled_preview(file: InputFile) -> SampledPreview:
     size, k = next(((each.size, each.k) for each in samples if each.size), (None, None))
     dialect = next((json.loads(each.dialect) for _, each in parts if each.dialect != ENTRIES), None)
     return SampledPreview(
-        file.name, file.layout, size, k, list(file.notes), words, dict(file.lines), dialect, samples
+        file.name,
+        file.layout,
+        size,
+        k,
+        list(file.notes),
+        words,
+        dict(file.lines),
+        dialect,
+        *known[:2],
+        samples,
     )
 
 

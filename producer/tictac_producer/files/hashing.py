@@ -1,4 +1,4 @@
-"""Hashing a file, and later reading exactly the bytes that were hashed."""
+"""Hashing a file or a stream, and later reading exactly the bytes that were hashed."""
 
 # pathlib is slow over 100,000 files.
 # ruff: noqa: PTH116, PTH123
@@ -8,29 +8,71 @@ import io
 import os
 import zlib
 from array import array
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Any, BinaryIO
+from weakref import finalize
+
+from tictac.formats.items import BrokenInput
 
 BLOCK_BYTES = 64 << 10
+SMALL_BYTES = BLOCK_BYTES
 
 
 class FileChanged(OSError):
     """The file no longer holds the bytes that were hashed."""
 
-    def __init__(self) -> None:
-        super().__init__("it changed while it was being submitted")
+    def __init__(self, path: str) -> None:
+        super().__init__(None, "it changed while it was being submitted", path)
+
+
+def read_if_small(path: str) -> bytes | None:
+    """The whole of a small file, unless it changed while it was read. Raises OSError."""
+    with open(path, "rb", buffering=0) as file:
+        if (before := os.fstat(file.fileno())).st_size >= SMALL_BYTES:
+            return None
+        content = file.readall()
+        return content if _stamp(os.fstat(file.fileno())) == _stamp(before) else None
+
+
+def start_of(file: IO[bytes], size: int) -> BinaryIO:
+    """The first bytes of a seekable file, as a file that has its own position."""
+    return io.BufferedReader(_Start(file, size))
+
+
+class Spool:
+    """A stream, hashed and copied to a temporary file. `error` is the break that it ended in, if any."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._file, digest = TemporaryFile(), hashlib.sha256()  # noqa: SIM115
+        finalize(self, self._file.close)
+        self.error: BrokenInput | None = None
+        try:
+            for block in blocks:
+                digest.update(block)
+                self._file.write(block)
+        except BrokenInput as error:
+            # It is this file's to report, not that of the archive, which is read on first.
+            self.error, error.reported = error, True
+        self.size, self.sha256 = self._file.tell(), digest.digest()
+        self.start = self.open().read(BLOCK_BYTES)
+
+    def open(self) -> BinaryIO:
+        return start_of(self._file, self.size)
 
 
 class HashedFile:
     """A file as it was when this object was made. Raises OSError if it cannot be read."""
 
     def __init__(self, path: str) -> None:
-        self.path, self.size = path, 0
+        self.path, self.size, self.start = path, 0, b""
         self.checksums = array("L")  # one for each block, so that any part can be checked by itself
         digest = hashlib.sha256()
         with open(path, "rb") as file:
             self._stamp = _stamp(os.fstat(file.fileno()))
             # A short block is the last, even if a log has grown again since.
             while self.size % BLOCK_BYTES == 0 and (block := file.read(BLOCK_BYTES)):
+                self.start = self.start or block
                 digest.update(block)
                 self.checksums.append(zlib.crc32(block))
                 self.size += len(block)
@@ -57,13 +99,9 @@ def _stamp(found: os.stat_result) -> tuple[int, ...]:
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
-class _CheckedReader(io.RawIOBase):
-    """Gives out no byte of a block before the whole block has been compared with its checksum."""
-
-    def __init__(self, hashed: HashedFile, file: BinaryIO) -> None:
-        self._hashed, self._file = hashed, file
-        self._position = 0
-        self._number, self._block = -1, b""
+class _Start(io.RawIOBase):
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file, self._size, self._position = file, size, 0
 
     def readable(self) -> bool:
         return True
@@ -72,8 +110,24 @@ class _CheckedReader(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._hashed.size)[whence]
+        self._position = offset + (0, self._position, self._size)[whence]
         return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        data = self._file.read(max(min(len(buffer), self._size - self._position), 0))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+class _CheckedReader(_Start):
+    """Gives out no byte of a block before the whole block has been compared with its checksum."""
+
+    def __init__(self, hashed: HashedFile, file: BinaryIO) -> None:
+        super().__init__(file, hashed.size)
+        self._hashed = hashed
+        self._number, self._block = -1, b""
 
     def readinto(self, buffer: Any) -> int:
         if self._position >= self._hashed.size:
@@ -95,5 +149,5 @@ class _CheckedReader(io.RawIOBase):
         length = min(BLOCK_BYTES, self._hashed.size - start)
         block = self._file.read(length)
         if len(block) < length or zlib.crc32(block) != self._hashed.checksums[number]:
-            raise FileChanged
+            raise FileChanged(self._hashed.path)
         return block

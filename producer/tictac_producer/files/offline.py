@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,13 @@ from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
 from tictac.formats.batching import WORTH_COMPILING, read_batches
 from tictac.formats.items import InputFile
+from tictac.formats.sniff import settle
 from tictac.formats.sniff.values import parse_board
 from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch
 from tictac.rules import Variant, Verdict
-from tictac_producer.files.sources import STDIN, PathLike, checked_options, find_sources, read_sources
-from tictac_producer.files.unpacking import read_source
+from tictac_producer.files.sources import STDIN, PathLike, checked_options, find_sources
 from tictac_producer.submit.cautions import Cautions
 
 INVALID = "Invalid"
@@ -47,11 +47,7 @@ class Judged(NamedTuple):
 
 def input_files(paths: Sequence[PathLike], given: dict[str, Any]) -> Iterator[InputFile]:
     options = checked_options(given)
-    return chain.from_iterable(files for _, files in read_sources(find_sources(paths), options))
-
-
-def stream_files(stream: BinaryIO, name: str, given: dict[str, Any]) -> Iterator[InputFile]:
-    return read_source(name, stream, checked_options(given))
+    return settle(chain.from_iterable(source.sniff(options) for source in find_sources(paths)), options)
 
 
 def one_board(text: str, given: dict[str, Any]) -> BoardState:

@@ -1,6 +1,5 @@
 """Sources: the files on disk, or the streams, that a submission is made of."""
 
-import hashlib
 import logging
 import os
 import stat
@@ -11,15 +10,22 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol, TypeVar
 
 from tictac.formats.items import BrokenInput, InputFile
 from tictac.formats.sniff import Sniffed, settle
 from tictac.options import Options
-from tictac_db.models import UNREADABLE
 from tictac_producer.errors import InputError
-from tictac_producer.files.hashing import FileChanged, HashedFile
-from tictac_producer.files.unpacking import check_options, file_names, is_clutter, sniff_source
+from tictac_producer.files.hashing import HashedFile, read_if_small
+from tictac_producer.files.unpacking import (
+    Member,
+    check_options,
+    file_names,
+    is_clutter,
+    is_container,
+    members_of,
+    sniff_source,
+)
 
 PathLike = str | os.PathLike[str]
 
@@ -30,6 +36,14 @@ SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
 log = logging.getLogger("tictac")
 
 
+class Sniffable(Protocol):
+    def sniff(self) -> Iterator[Sniffed]: ...
+
+
+Item = TypeVar("Item")
+Readable = TypeVar("Readable", bound=Sniffable)
+
+
 @dataclass(slots=True)
 class Source:
     """A path, an open stream, or records that are already in memory."""
@@ -38,89 +52,110 @@ class Source:
     path: str | None = None
     stream: BinaryIO | None = None
     records: Sniffed | None = None
-    size: int | None = None
-    sha256: bytes | None = None
-    path_digest: bytes | None = None
+    size: int | None = None  # None for all but a file on disk
+    is_named: bool = True  # False for a stream whose name was made up, such as stdin
+    is_loose: bool = False  # it is an archive that was made only to carry several files at once
+    stays_packed: bool = False  # if it is an archive, it is to be one member
     position: Callable[[], int] = int  # how many bytes are read so far
-    hashed: HashedFile | None = None
+    place: bytes | None = None  # where it came from; records from memory come from nowhere
 
-    def identify(self) -> None:
-        """Hash a file on disk. From then on, only the hashed bytes are read. A stream stays unknown."""
-        if self.path is None or self.size is None:
-            return
-        try:
-            self.hashed = HashedFile(self.path)
-            self.size, self.sha256 = self.hashed.size, self.hashed.sha256
-        except OSError:
-            self.sha256 = UNREADABLE  # it becomes a reject, and is new once it can be read
-        self.path_digest = hashlib.sha256(os.fsencode(self.path)).digest()[:16]
+    def __post_init__(self) -> None:
+        if self.path and self.size is not None:
+            self.place = os.fsencode(self.path)
+        elif self.records is None:
+            self.place = b"\0" if self.is_loose else b"\0/" + self.name.encode()
 
     def is_wanted(self, options: Options) -> bool:
         """Whether, to judge by its name, `--include` and `--exclude` let anything in it through."""
         return file_names.is_wanted(self.name, options) or file_names.is_named_as_archive(self.name)
 
-    def sniff(self, options: Options) -> Iterator[Sniffed]:
-        """Raises OSError if the disk fails, or if a file is no longer as `identify` found it."""
+    def members(self, options: Options) -> Iterator[Member]:
+        """Raises OSError if the disk fails, or if a file changes between its hashing and its reading."""
         if self.records is not None:
-            yield self.records
-        elif self.stream is not None:
-            yield from sniff_source(self.name, self.stream, options)
-        elif self.path is not None:
-            is_needed = self.is_wanted(options)
-            try:
-                for file in self._files_on_disk(self.path, options):
-                    is_needed = True
-                    yield file
-            except FileChanged:
-                if is_needed:  # a file that --include or --exclude passes over is free to change
-                    raise
-
-    def _files_on_disk(self, path: str, options: Options) -> Iterator[Sniffed]:
+            return iter((Member.of(self.records),))
+        if self.stream is not None:
+            return self._to_its_end(self.stream, options)
+        assert self.path
+        if self.size is None:
+            return self._opened(open(self.path, "rb"), options)
         try:
-            file = self.hashed.open() if self.hashed else open(path, "rb")  # noqa: SIM115
+            content = read_if_small(self.path)
+            if content is not None and not (self.stays_packed and is_container(content)):
+                return members_of(self.name, content, options)
+            hashed = HashedFile(self.path)
         except OSError as error:
-            if self.hashed:
-                raise
-            reason = f"the file cannot be opened: {error.strerror}"
-            yield Sniffed.refused(self.name, BrokenInput("unreadable", reason), options)
-            return
+            return self._unreadable(error, options)
+        is_packed = is_container(hashed.start)
+        if is_packed and not self.stays_packed:
+            return self._checked(hashed, lambda file: members_of(self.name, file, options))
+        if not (is_packed or file_names.is_wanted(self.name, options)):
+            return iter(())
+
+        def read(member: Member, _: object) -> Iterator[Sniffed]:
+            return self._checked(hashed, lambda file: sniff_source(member.name, file, options))
+
+        return iter((Member(self.name, hashed, options, read, is_packed=is_packed),))
+
+    def sniff(self, options: Options) -> Iterator[Sniffed]:
+        """Its files as they are now, for those who store nothing."""
+        try:
+            members = self._opened(open(self.path, "rb"), options) if self.path else self.members(options)  # noqa: SIM115
+        except OSError as error:
+            members = self._unreadable(error, options)
+        for member in members:
+            yield from member.sniff()
+
+    def _unreadable(self, error: OSError, options: Options) -> Iterator[Member]:
+        reason = f"the file cannot be opened: {error.strerror}"
+        return iter((Member.refused(self.name, BrokenInput("unreadable", reason), options),))
+
+    def _to_its_end(self, stream: BinaryIO, options: Options) -> Iterator[Member]:
+        """The walk may stop early, at damage. Only a stream that does end is known to have come whole."""
+        yield from members_of(self.name, stream, options)
+        while stream.read(1 << 20):
+            pass
+
+    def _opened(self, file: BinaryIO, options: Options) -> Iterator[Member]:
         with file:
-            if self.sha256 == UNREADABLE:
-                raise OSError("it was unreadable for a moment")
-            self.position = file.tell if self.size is not None else int
+            yield from members_of(self.name, file, options)
+
+    def _checked(self, hashed: HashedFile, walk: Callable[[BinaryIO], Iterator[Item]]) -> Iterator[Item]:
+        with hashed.open() as file:
+            self.position = file.tell
             try:
-                yield from sniff_source(self.name, file, options)
+                yield from walk(file)
             finally:
-                self.position = int
-        if self.hashed and self.hashed.check():
+                self.position = lambda: hashed.size
+        if hashed.check():
             log.warning("%s grew while it was read; submit it again for the rest", self.name)
 
 
-def read_sources(sources: Sequence[Source], options: Options) -> Iterator[tuple[int, Iterator[InputFile]]]:
-    """For each source that has any file, its place in `sources` and its files.
+def read_together(
+    items: Iterable[Readable], options: Options
+) -> Iterator[tuple[Readable, Iterator[InputFile]]]:
+    """Each item that has any file, with its files. Small files are weighed together, also across items.
 
-    Small files are weighed together, also across sources. Going through a source's files raises OSError as
-    `Source.sniff` does, which leaves the other sources readable.
+    Going through an item's files raises the OSError that reading it met, which leaves the others readable.
     """
-    origins: deque[tuple[int, OSError | None]] = deque()  # of the files that wait to be settled
+    origins: deque[tuple[Readable, OSError | None]] = deque()  # of the files that wait to be settled
 
     def sniffed() -> Iterator[Sniffed]:
-        for place, source in enumerate(sources):
+        for item in items:
             try:
-                for file in source.sniff(options):
-                    origins.append((place, None))
+                for file in item.sniff():
+                    origins.append((item, None))
                     yield file
             except OSError as error:
-                origins.append((place, error))
-                yield Sniffed.passed_over(source.name, str(error), options)
+                origins.append((item, error))
+                yield Sniffed.passed_over("", str(error), options)
 
-    def unless_failed(found: tuple[int, OSError | None, InputFile]) -> InputFile:
+    def unless_failed(found: tuple[Readable, OSError | None, InputFile]) -> InputFile:
         if found[1]:
             raise found[1]
         return found[2]
 
     files = ((*origins.popleft(), file) for file in settle(sniffed(), options))
-    return ((place, map(unless_failed, its)) for place, its in groupby(files, itemgetter(0)))
+    return ((item, map(unless_failed, its)) for item, its in groupby(files, itemgetter(0)))
 
 
 def checked_options(given: Mapping[str, Any]) -> Options:
@@ -139,7 +174,7 @@ def find_sources(paths: Sequence[PathLike], database_file: Path | None = None) -
     sources = []
     for path, name in zip(typed, _names(typed), strict=True):
         if path == STDIN:
-            sources.append(Source("stdin", stream=sys.stdin.buffer))
+            sources.append(Source("stdin", stream=sys.stdin.buffer, is_named=False))
             continue
         try:
             sources += _sources_at(path, name, seen)
@@ -179,7 +214,7 @@ def _sources_at(path: str, name: str, seen: set[str]) -> Iterator[Source]:
     if stat.S_ISDIR(found.st_mode):
         yield from _walk(os.path.realpath(path), name, seen)
     elif not stat.S_ISREG(found.st_mode):
-        yield Source(_printable(name), path)  # a pipe
+        yield Source(_printable(name), path, is_named=False)  # a pipe
     elif (real := os.path.realpath(path)) not in seen:
         seen.add(real)
         open(real, "rb").close()  # a path that was named and cannot be read is an error, not a reject

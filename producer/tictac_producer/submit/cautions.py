@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 
 from tictac.formats.items import Caution, InputFile
 
@@ -19,7 +20,7 @@ class Cautions:
                 self._first_files.setdefault(note, file.name)
                 self._counts[note] += 1
 
-    def warn(self) -> None:
+    def warn(self, tell: Callable[[str], None] = log.warning) -> None:
         for note, count in self._counts.items():
             which = self._first_files[note] + (f" and {count - 1:,} more" if count > 1 else "")
-            log.warning("%s: %s", which, note)
+            tell(f"{which}: {note}")

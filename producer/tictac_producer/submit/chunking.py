@@ -65,7 +65,7 @@ class Chunker:
     def finish(self) -> list[Draft]:
         self._close()
         parts = (segment for draft in self._held for _, segment in draft.parts)
-        if self._records <= FEW_BOARDS and any(map(_may_hold_boards, parts)):
+        if self._records <= FEW_BOARDS and any(map(may_hold_boards, parts)):
             for draft in self._held:
                 draft.queue = INTERACTIVE
         return self._held
@@ -84,7 +84,7 @@ class Chunker:
                 self._close()
 
     def _is_light(self, segment: Segment) -> bool:
-        return not self._options.review and not _may_hold_boards(segment)
+        return not self._options.review and not may_hold_boards(segment)
 
     def _costs(self, segment: Segment) -> list[float]:
         """The estimated seconds of each record. Only boards and reviewed games differ much in those."""
@@ -125,6 +125,6 @@ class Chunker:
             self._draft = Draft()
 
 
-def _may_hold_boards(segment: Segment) -> bool:
+def may_hold_boards(segment: Segment) -> bool:
     """The producer reads files of boards itself, so their segments hold entries."""
     return segment.dialect == ENTRIES and b'{"board": [' in segment.text

@@ -43,8 +43,8 @@ class KeyedStream(RawIOBase):
             )
         return stored[0]
 
-    def stored_as(self, job: int) -> None:
-        idempotency.note_digest(self._database, job, self._digest())
+    def note_stored(self) -> None:
+        idempotency.note_digest(self._database, self._key, self._digest())
 
     def _digest(self) -> bytes:
         while self.reader.read(1 << 20):

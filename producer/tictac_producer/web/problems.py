@@ -34,17 +34,19 @@ class Problem(BaseModel):
     code: str = Field(description="A stable word for programs.")
     field: str | None = Field(description="The parameter, key or header at fault.")
     message: str = Field(description="A sentence for people.")
+    job: int | None = Field(None, description="Only for an upload that was read to its end: its job.")
+    notices: list[str] = Field([], description="Only for such an upload: what else is to be said of it.")
 
 
 class Refusal(TictacError):
     """A request that the service turns down."""
 
-    def __init__(self, status: int, code: str, field: str | None, message: str) -> None:
+    def __init__(self, status: int, code: str, field: str | None, message: str, **more: Any) -> None:
         super().__init__(message)
-        self.status, self.code, self.field = status, code, field
+        self.status, self.code, self.field, self.more = status, code, field, more
 
     def response(self, headers: Mapping[str, str] | None = None) -> Response:
-        body = json.dumps({"code": self.code, "field": self.field, "message": str(self)})
+        body = json.dumps({"code": self.code, "field": self.field, "message": str(self), **self.more})
         return Response(body, self.status, headers, "application/json")
 
 

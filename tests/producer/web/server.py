@@ -48,6 +48,7 @@ class Server(httpx.Client):
 
     def store(self, content, **options):
         """Upload, wait for the results, and return the job's number."""
+        options = {"again": True, **options}  # tests share a server, and some their games
         job = self.post("/api/jobs", content=content, params=options).raise_for_status().json()["job"]
         assert self.ended(job)["state"] == "done"
         return job
@@ -62,7 +63,7 @@ class Server(httpx.Client):
         """A socket on which an upload is under way, with `more` bytes promised than were sent."""
         connection = socket.create_connection(("127.0.0.1", self.port))
         head = (
-            f"POST /api/jobs?name={name} HTTP/1.1\r\nHost: localhost\r\n{headers}"
+            f"POST /api/jobs?name={name}&again=true HTTP/1.1\r\nHost: localhost\r\n{headers}"
             f"Content-Type: {content_type}\r\nContent-Length: {len(sent) + more}\r\n\r\n"
         )
         connection.sendall((head + sent).encode())

@@ -116,10 +116,12 @@ def test_a_status_can_wait_for_the_end(server):
 
 
 def test_an_upload_with_a_key_is_stored_once_however_it_is_retried(server):
-    def upload(content=EZIO * 100_000):
-        return server.post("/api/jobs?name=keyed", content=content, headers={"Idempotency-Key": "run 7"})
+    def upload(content="# keyed\n" + EZIO * 100_000):
+        return server.post(
+            "/api/jobs?name=keyed&again=true", content=content, headers={"Idempotency-Key": "run 7"}
+        )
 
-    with server.begin_upload("keyed", EZIO * 90_000, headers="Idempotency-Key: run 7\r\n"):
+    with server.begin_upload("keyed", "# keyed\n" + EZIO * 90_000, headers="Idempotency-Key: run 7\r\n"):
         broken = server.job_named("keyed")["job"]
         assert problem(upload()) == (409, "key_in_use", "Idempotency-Key")
     assert server.ended(broken)["state"] == "failed"

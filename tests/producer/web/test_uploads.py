@@ -16,6 +16,11 @@ FORM = "multipart/form-data; boundary=edge"
 FILE_PART = '--edge\r\nContent-Disposition: form-data; name="file"; filename="a.txt"\r\n\r\n'
 
 
+def large(name):
+    """Games enough to be stored while they arrive, in a file that starts like no other."""
+    return f"# {name * 9}\n" + ALTAIR * 80_000
+
+
 def counts(job):
     return job["state"], job["verdicts"], job["rejects"]
 
@@ -57,6 +62,7 @@ def test_the_ways_of_curl(server, tmp_path, arguments, path, name):
     assert sent.stdout == b"202"
     job = server.ended(server.records("jobs", order="newest", limit=1)[0]["job"])
     assert (job["name"], *counts(job)) == (name, "done", 4, 1)
+    server.delete(f"/api/jobs/{job['job']}")
 
 
 def test_options_come_from_the_query_and_from_the_form(server):
@@ -73,7 +79,7 @@ def test_options_come_from_the_query_and_from_the_form(server):
 def test_a_form_may_be_cut_anywhere(server):
     body = f"{FILE_PART}{ARCHIVE}\r\n--edge--\r\n".encode()
     accepted = server.post(
-        "/api/jobs", content=(bytes([byte]) for byte in body), headers={"Content-Type": FORM}
+        "/api/jobs?again=true", content=(bytes([byte]) for byte in body), headers={"Content-Type": FORM}
     )
     assert counts(server.ended(accepted.json()["job"])) == ("done", 4, 1)
 
@@ -83,7 +89,7 @@ def test_a_form_may_be_cut_anywhere(server):
 )
 def test_an_upload_is_worked_on_as_it_comes_and_fails_if_it_is_dropped(server, start, content_type):
     name = f"dropped-{len(start)}"
-    with server.begin_upload(name, start + ALTAIR * 80_000, content_type=content_type):
+    with server.begin_upload(name, start + large(name), content_type=content_type):
         eventually(lambda: server.job_named(name)["verdicts"], "the first results")
         assert server.job_named(name)["state"] == "receiving"
     job = server.ended(server.job_named(name)["job"])
@@ -93,7 +99,7 @@ def test_an_upload_is_worked_on_as_it_comes_and_fails_if_it_is_dropped(server, s
 
 
 def test_cancelling_a_job_turns_its_upload_away(server):
-    with server.begin_upload("unwanted", ALTAIR * 10) as connection:
+    with server.begin_upload("unwanted", large("unwanted")) as connection:
         assert server.post(f"/api/jobs/{server.job_named('unwanted')['job']}/cancel").is_success
         connection.sendall(b"\n")
         assert connection.recv(12) == b"HTTP/1.1 409"
@@ -112,8 +118,8 @@ def test_cancelling_a_job_turns_its_upload_away(server):
     ids=["no end", "second file", "late option"],
 )
 def test_a_form_that_goes_wrong_after_its_file_leaves_a_failed_job(server, rest, expected):
-    form = {"content": FILE_PART + ARCHIVE + rest, "headers": {"Content-Type": FORM}}
-    assert problem(server.post(f"/api/jobs?name={expected[1]}", **form)) == expected
+    form = {"content": FILE_PART + large(expected[1]) + rest, "headers": {"Content-Type": FORM}}
+    assert problem(server.post(f"/api/jobs?name={expected[1]}&again=true", **form)) == expected
     assert server.job_named(expected[1])["state"] == "failed"
 
 

@@ -117,7 +117,10 @@ def delete(
     if len(found) == 1:
         what = f"job {found[0].job} ({safe(found[0].name)}, {results})"
     if found and not yes and sys.stdin.isatty() and sys.stderr.isatty():
-        typer.confirm(f"Delete {what}?", abort=True, err=True)
+        relied = " Later submissions skipped files that are stored only there." * any(
+            each.relied_on for each in found
+        )
+        typer.confirm(f"Delete {what}?{relied}", abort=True, err=True)
     for each in found:
         client.delete(each)
     say(f"deleted {what}")

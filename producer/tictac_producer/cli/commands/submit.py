@@ -1,5 +1,6 @@
 """`tictac submit`."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -10,8 +11,9 @@ from tictac_producer.cli import common
 from tictac_producer.cli.common import connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.previewing import print_previews
+from tictac_producer.cli.previewing import print_known
 from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
+from tictac_producer.errors import InputChanged
 
 
 @with_flags(options_of(*Group))
@@ -34,25 +36,30 @@ def submit(
 ) -> None:
     """Store games and boards, and wait for their results.
 
-    Files that are already stored are skipped, an interrupted run is resumed, and of a file that has
-    grown only the new records are stored.
+    Files that are already stored, under any name, are skipped, and an interrupted run is resumed. Of a
+    file that has grown only the new records are stored. One that has otherwise changed is refused.
     """
     if strict and detach:
         raise InvalidOption("strict", "needs the results, so it cannot go with --detach")
-    if dry_run:
-        print_previews(paths, options, out)
-        return
     with connect(database, broker) as client:
-        with progress_bar("the same command goes on from here") as update:
-            job = client.submit(
-                *paths,
-                name=name,
-                wait=not detach,
-                again=again,
-                replace=replace,
-                on_progress=update,
-                **options,
-            )
+        if dry_run:
+            print_known(client.preview(*paths, again=again, replace=replace, **options), out)
+            return
+        try:
+            with progress_bar("the same command goes on from here") as update:
+                job = client.submit(
+                    *paths,
+                    name=name,
+                    wait=not detach,
+                    again=again,
+                    replace=replace,
+                    on_progress=update,
+                    **options,
+                )
+        except InputChanged as changed:
+            with suppress(typer.Exit):
+                conclude(client, changed.job, out, strict)
+            raise
         conclude(client, job, out, strict)
     if options["review"]:
         note_empty_review(job)

@@ -3,6 +3,15 @@
 from tictac.formats.items import InputFile
 from tictac.formats.sniff import check_options
 from tictac_producer.files.unpacking.file_names import is_clutter
-from tictac_producer.files.unpacking.walk import read_source, sniff_source
+from tictac_producer.files.unpacking.walk import Member, is_container, members_of, read_source, sniff_source
 
-__all__ = ["InputFile", "check_options", "is_clutter", "read_source", "sniff_source"]
+__all__ = [
+    "InputFile",
+    "Member",
+    "check_options",
+    "is_clutter",
+    "is_container",
+    "members_of",
+    "read_source",
+    "sniff_source",
+]

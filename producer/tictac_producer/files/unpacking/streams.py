@@ -80,6 +80,18 @@ class Stream:
             raise self._break
         return self._buffer[self._position : self._position + size]
 
+    @property
+    def is_broken(self) -> bool:
+        """Whether a break has been met, which is raised once the bytes before it are read."""
+        return bool(self._break)
+
+    def peek_unbroken(self, size: int) -> bytes:
+        """As `peek`, but a break at the very start only shows in `is_broken`."""
+        try:
+            return self.peek(size)
+        except BrokenInput:
+            return b""
+
     def read(self, size: int) -> bytes:
         data = self.peek(size)
         self._position += len(data)

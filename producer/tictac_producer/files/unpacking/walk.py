@@ -1,21 +1,22 @@
-"""The walk through one source: containers are opened, and each file inside is sniffed."""
+"""The walk through one source: containers are opened, and each file inside can then be sniffed."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, BinaryIO
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from tictac.formats.items import BrokenInput, Caution, InputFile
+from tictac.formats.items import BrokenInput, Caution, InputFile, raising
 from tictac.formats.sniff import Sniffed, settle, sniff_blocks, sniff_parquet, sniff_text
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
+from tictac_producer.files.hashing import HashedFile, Spool
 from tictac_producer.files.unpacking import compression, file_names, limits, streams
 from tictac_producer.files.unpacking.decoding import Decoder
 from tictac_producer.files.unpacking.signatures import COMPRESSIONS, CONTAINERS, SIGNATURE_BYTES, kind_of
 from tictac_producer.files.unpacking.streams import SeekableFile, Stream
 
 if TYPE_CHECKING:
-    from zipfile import ZipInfo
-
     from tictac_producer.files.unpacking import tars, workbooks, zips
 else:
     tars = lazy("tictac_producer.files.unpacking.tars")
@@ -26,18 +27,68 @@ else:
 _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
 
 
-def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Sniffed]:
-    """Every file in `stream`, in order, however it is packed. `sniff.settle` takes them from here.
+def members_of(name: str, content: bytes | BinaryIO, options: Options) -> Iterator["Member"]:
+    """Every file in `content`, in order, however it is packed. Sniff each, or not, before taking the next.
 
-    Bad content becomes rejects. Only a failure of `stream` itself, or of the disk while a zip is
+    Bad content becomes rejects. Only a failure of the stream itself, or of the disk while a zip is
     spooled, is raised. The result does not depend on how the stream cuts its reads.
     """
-    return streams.restoring_errors(_Walk(options).source(file_names.storable(name), stream))
+    return streams.restoring_errors(_Walk(options).source(file_names.storable(name), content))
+
+
+def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Sniffed]:
+    """The same files, sniffed. `sniff.settle` takes them from here."""
+    for member in members_of(name, stream, options):
+        yield from member.sniff()
 
 
 def read_source(name: str, stream: BinaryIO, options: Options) -> Iterator[InputFile]:
     """The same files, settled among themselves."""
     return settle(sniff_source(name, stream, options), options)
+
+
+def is_container(start: bytes) -> bool:
+    return kind_of(start[:SIGNATURE_BYTES]) in CONTAINERS
+
+
+@dataclass(slots=True, eq=False)
+class Member:
+    """A file that is unpacked, and not yet sniffed. A workbook is one, with a file for each sheet.
+
+    `content` is None if it cannot be had. A `Stream` or a `SeekableFile` lasts only until the walk goes on,
+    so whoever needs it for longer puts a copy in its place.
+    """
+
+    name: str
+    content: "bytes | Stream | SeekableFile | HashedFile | Spool | None"
+    options: Options
+    read: Callable[["Member", Any], Iterator[Sniffed]]  # sniffs bytes, a `Stream` or a `SeekableFile`
+    archive: str = ""  # the innermost one that holds it
+    seeks: bool = False  # it is read from its end
+    is_packed: bool = False  # it is a whole archive after all
+
+    @classmethod
+    def refused(cls, name: str, error: BrokenInput, options: Options) -> "Member":
+        return cls.of(Sniffed.refused(name, error, options))
+
+    @classmethod
+    def of(cls, file: Sniffed) -> "Member":
+        return cls(file.name, None, file.options, lambda *_: iter((file,)))
+
+    def sniff(self) -> Iterator[Sniffed]:
+        if isinstance(self.content, bytes | HashedFile | None):
+            return self.read(self, self.content)
+        if isinstance(self.content, Spool):
+            return self.sniff_instead(self.content.open(), self.content.error)
+        return streams.restoring_errors(self.read(self, self.content))
+
+    def sniff_instead(self, file: BinaryIO, error: BrokenInput | None = None) -> Iterator[Sniffed]:
+        """Sniff other content, which may end in a break, as if it were this file's."""
+        if isinstance(self.content, HashedFile):
+            return sniff_source(self.name, file, self.options)
+        ending = raising(BrokenInput(error.code, error.reason)) if error else ()
+        pieces = chain(iter(lambda: streams.read_fully(file, streams.BLOCK_BYTES), b""), ending)
+        return streams.restoring_errors(self.read(self, SeekableFile(file) if self.seeks else Stream(pieces)))
 
 
 class _Walk:
@@ -46,9 +97,9 @@ class _Walk:
         self.allowance = limits.Allowance()
         self.archive = ""  # the one whose member is being opened
 
-    def source(self, name: str, file: BinaryIO) -> Iterator[Sniffed]:
-        start = streams.read_fully(file, _FIRST_READ_BYTES)
-        if len(start) < _FIRST_READ_BYTES:
+    def source(self, name: str, file: bytes | BinaryIO) -> Iterator[Member]:
+        start = file if isinstance(file, bytes) else streams.read_fully(file, _FIRST_READ_BYTES)
+        if isinstance(file, bytes) or len(start) < _FIRST_READ_BYTES:
             self.allowance.packed = len(start)
             yield from self.open(name, start, 0)
         elif (
@@ -65,7 +116,7 @@ class _Walk:
         else:
             yield from self.open(name, Stream(streams.file_pieces(file, start, self.allowance)), 0)
 
-    def open(self, name: str, content: bytes | Stream, depth: int) -> Iterator[Sniffed]:
+    def open(self, name: str, content: bytes | Stream, depth: int) -> Iterator[Member]:
         try:
             kind = kind_of(content if isinstance(content, bytes) else content.peek(SIGNATURE_BYTES))
             if kind in CONTAINERS or kind == "parquet":
@@ -74,16 +125,16 @@ class _Walk:
             elif file_names.is_wanted(name, self.options):
                 if kind:
                     raise BrokenInput("unsupported", f"the file is {kind}")
-                yield self.text(name, content)
+                yield Member(name, content, self.options, _sniff_text, self.archive)
         except BrokenInput as error:
             yield from self.report(name, error)
 
-    def report(self, name: str, error: BrokenInput) -> Iterator[Sniffed]:
+    def report(self, name: str, error: BrokenInput) -> Iterator[Member]:
         """A break shows in every layer around it, but is one reject."""
         if not error.reported:
-            yield Sniffed.refused(name, error, self.options)
+            yield Member.refused(name, error, self.options)
 
-    def container(self, name: str, kind: str, stream: Stream, depth: int) -> Iterator[Sniffed]:
+    def container(self, name: str, kind: str, stream: Stream, depth: int) -> Iterator[Member]:
         if depth > limits.MAX_NESTING:
             raise BrokenInput("too_deep", f"archives are nested more than {limits.MAX_NESTING} deep")
         if kind in COMPRESSIONS:
@@ -94,17 +145,17 @@ class _Walk:
             with streams.spooled(stream) as file:
                 yield from self.zip(name, file, depth) if kind == "zip" else self.parquet(name, file)
 
-    def parquet(self, name: str, file: SeekableFile) -> Iterator[Sniffed]:
+    def parquet(self, name: str, file: SeekableFile) -> Iterator[Member]:
         if file_names.is_wanted(name, self.options):
-            yield _with_outside_errors(sniff_parquet(file, self.options, name))
+            yield Member(name, file, self.options, _sniff_parquet, seeks=True)
 
-    def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[Sniffed]:
+    def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[Member]:
         members = zips.list_members(file)
         if not members:
             raise BrokenInput("empty", "the zip holds no files")
         if workbooks.is_office_file(members):
             if file_names.is_wanted(name, self.options):
-                yield from self.workbook(name, file, members)
+                yield Member(name, file, self.options, self.workbook, self.archive, seeks=True)
             return
         for member in members:
             if inner := self.admit(name, zips.path_of(member)):
@@ -115,17 +166,14 @@ class _Walk:
                 else:
                     yield from self.open(inner, content, depth)
 
-    def tar(self, name: str, stream: Stream, depth: int) -> Iterator[Sniffed]:
+    def tar(self, name: str, stream: Stream, depth: int) -> Iterator[Member]:
         for path, content in tars.members(stream):
             if not (inner := self.admit(name, path)):
                 continue
             if isinstance(content, BrokenInput):
                 yield from self.unopened(inner, content)
                 continue
-            for file in self.open(inner, content, depth):
-                yield file
-                # Which file reports a break must not depend on how much of this one the caller took.
-                file.skip_rest()
+            yield from self.open(inner, content, depth)
 
     def admit(self, archive: str, path: str | None) -> str | None:
         """A member's full name, unless it is passed over."""
@@ -138,19 +186,26 @@ class _Walk:
         name = file_names.member_name(archive, path)
         return None if self.options.exclude and file_names.is_excluded(name, self.options) else name
 
-    def unopened(self, name: str, error: BrokenInput) -> Iterator[Sniffed]:
+    def unopened(self, name: str, error: BrokenInput) -> Iterator[Member]:
         if file_names.is_wanted(name, self.options) or file_names.is_named_as_archive(name):
             yield from self.report(name, error)
 
-    def workbook(self, name: str, file: SeekableFile, members: "list[ZipInfo]") -> Iterator[Sniffed]:
-        sheets = workbooks.sheets(file, members, self.allowance)
+    def workbook(self, book: Member, file: SeekableFile) -> Iterator[Sniffed]:
+        try:
+            yield from self.sheets(book, file)
+        except BrokenInput as error:
+            if not error.reported:
+                yield Sniffed.refused(book.name, error, self.options)
+
+    def sheets(self, book: Member, file: SeekableFile) -> Iterator[Sniffed]:
+        sheets = workbooks.sheets(file, zips.list_members(file), self.allowance)
         passed_over: dict[str, str] = {}
         any_read = any_visible = False
         for title, is_hidden, text in sheets:
-            inner = name if len(sheets) == 1 else file_names.member_name(name, title)
+            inner = book.name if len(sheets) == 1 else file_names.member_name(book.name, title)
             if file_names.is_excluded(inner, self.options):
                 continue
-            sheet = self.text(inner, text, "utf-8")
+            sheet = _text(inner, text, book, "utf-8")
             if sheet.fit.layout in ("empty", "prose"):
                 passed_over[inner] = "passed over: the sheet holds no games or boards"
             elif is_hidden and any_visible:  # as a backup is; the data behind a summary must be read
@@ -163,17 +218,35 @@ class _Walk:
         for inner, note in passed_over.items():
             yield Sniffed.passed_over(inner, note, self.options)
 
-    def text(self, name: str, content: bytes | Stream, encoding: str | None = None) -> Sniffed:
-        decoder = Decoder(encoding or self.options.encoding)
-        if isinstance(content, bytes):
-            file = sniff_text(Text(decoder.whole(content), None, name), self.options)
-        else:
-            file = _with_outside_errors(sniff_blocks(decoder.blocks(content.blocks()), self.options, name))
-        file.archive = self.archive
-        if decoder.encoding and not decoder.encoding.startswith("utf") and not self.options.encoding:
-            note = Caution(f"read as {decoder.encoding}; if names look wrong, give --encoding")
-            file.fit = file.fit._replace(notes=(*file.fit.notes, note))
-        return file
+
+def _sniff_text(member: Member, content: bytes | Stream) -> Iterator[Sniffed]:
+    try:
+        file = _text(member.name, content, member, member.options.encoding)
+    except BrokenInput as error:
+        file = Sniffed.refused(member.name, error, member.options)
+    yield file
+    if member.archive:  # which file reports a break must not depend on how much of this one the caller took
+        file.skip_rest()
+
+
+def _sniff_parquet(member: Member, file: SeekableFile) -> Iterator[Sniffed]:
+    try:
+        yield _with_outside_errors(sniff_parquet(file, member.options, member.name))
+    except BrokenInput as error:
+        yield Sniffed.refused(member.name, error, member.options)
+
+
+def _text(name: str, content: bytes | Stream, member: Member, encoding: str | None) -> Sniffed:
+    decoder, options = Decoder(encoding), member.options
+    if isinstance(content, bytes):
+        file = sniff_text(Text(decoder.whole(content), None, name), options)
+    else:
+        file = _with_outside_errors(sniff_blocks(decoder.blocks(content.blocks()), options, name))
+    file.archive = member.archive
+    if decoder.encoding and not decoder.encoding.startswith("utf") and not options.encoding:
+        note = Caution(f"read as {decoder.encoding}; if names look wrong, give --encoding")
+        file.fit = file.fit._replace(notes=(*file.fit.notes, note))
+    return file
 
 
 def _with_outside_errors(file: Sniffed) -> Sniffed:

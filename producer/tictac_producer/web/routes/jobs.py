@@ -99,9 +99,14 @@ def retry(job: JobNumber, service: Shared) -> Job:
 
 
 @router.delete("/{job}", status_code=204, response_class=Response, dependencies=NO_QUERY)
-def delete(job: JobNumber, service: Shared) -> None:
-    """Remove a job, its input and its results, even while it runs."""
-    service.client.delete(job)
+def delete(job: JobNumber, response: Response, service: Shared) -> None:
+    """Remove a job, its input and its results, even while it runs.
+
+    The header `Tictac-Notices` tells if later submissions skipped files because this job held them.
+    """
+    notices: list[str] = []
+    service.client.delete(job, on_notice=notices.append)
+    response.headers.update(notices_header(notices))
 
 
 @router.get(

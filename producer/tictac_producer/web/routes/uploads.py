@@ -1,7 +1,8 @@
-"""Uploads. Each becomes a job, which is cut into chunks and worked on while the rest still arrives."""
+"""Uploads. What is new of each becomes a job, which is worked on while the rest still arrives."""
 
 from collections import deque
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated, Any, cast
 
@@ -9,12 +10,18 @@ from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
+from tictac.formats.items import InputFile
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac.options import Group, options_of
-from tictac_producer import Job
-from tictac_producer.files import offline
+from tictac.records import added
+from tictac_producer import InputChanged, Job, JobState
+from tictac_producer.errors import NothingUsable
 from tictac_producer.files.dry_run import SampledPreview, sampled_preview
+from tictac_producer.files.sources import Source
+from tictac_producer.files.unpacking.file_names import storable
 from tictac_producer.output.export import to_json
+from tictac_producer.submit.previewing import Known
+from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_body, validated
@@ -24,6 +31,7 @@ from tictac_producer.web.service import Service, Shared
 router = APIRouter(prefix="/api", tags=["Jobs"])
 
 MAX_NAME_LENGTH = 255
+NOTICES_IN_HEADER = 5  # proxies refuse long headers; the body has them all
 
 Name = Annotated[str | None, Field(max_length=MAX_NAME_LENGTH)]
 Key = Annotated[
@@ -36,6 +44,12 @@ Key = Annotated[
 
 class _Upload(fields.Closed):
     name: Name = Field(None, description="The job's name. Default: the file's.")
+    again: bool = Field(False, description="Store files even if they are stored already.")
+    replace: bool = Field(False, description="Supersede the stored copies of files that have changed.")
+    strict: bool = Field(False, description="Wait for the results, and fail if any record is refused.")
+    loose: bool = Field(
+        False, description="The archive only carries files: its name is no part of their origin."
+    )
     dry_run: bool = Field(False, description="Only answer how each file is understood, and store nothing.")
     limit: int | None = Field(
         None, ge=0, le=fields.MAX_JOB, description="A dry run describes only so many files."
@@ -51,6 +65,14 @@ NamedUploadOptions: Any = create_model("NamedUploadOptions", __base__=UploadOpti
 class DryRun(BaseModel):
     records: list[SampledPreview] = Field(description="How each file is understood.")
     more: int = Field(description="How many files are beyond the `limit`.")
+    stored_options: dict[str, Any] = Field(description="Those of the newest job that holds one of the files.")
+
+
+@dataclass(slots=True)
+class Accepted(Job):
+    """The job that the upload made or, if nothing of it is new, the newest that holds it."""
+
+    notices: list[str] = added("What `tictac submit` would print: skips, growth and doubts.", ())
 
 
 _BYTES = {"type": "string", "format": "binary", "description": "A file or an archive."}
@@ -70,8 +92,11 @@ async def upload(
     response: Response,
     service: Shared,
     key: Key = None,
-) -> Job:
-    """Upload a file or an archive as a new job: as the body itself, or as the last part of a form."""
+) -> Accepted:
+    """Submit a file or an archive: as the body itself, or as the last part of a form.
+
+    A changed copy of a stored file gets 409, and an upload without any game or board 422.
+    """
     return await _accept(dict(options), key, request, response, service)
 
 
@@ -83,38 +108,58 @@ async def upload_named(
     response: Response,
     service: Shared,
     key: Key = None,
-) -> Job:
+) -> Accepted:
     """The same for `curl -T games.zip SERVER/api/uploads/`, which adds the file's name by itself."""
     return await _accept({**dict(options), "file": file}, key, request, response, service)
 
 
 async def _accept(
     given: dict[str, Any], key: str | None, request: Request, response: Response, service: Service
-) -> Job:
+) -> Accepted:
     job = await to_thread.run_sync(_store, given, key, request, service, limiter=service.uploads)
-    if isinstance(job, Job):
-        response.headers["Location"] = f"/api/jobs/{job.job}"
-    return cast(Job, job)  # FastAPI sends a `Response` as it is
+    if isinstance(job, Accepted):
+        response.headers.update(
+            {"Location": f"/api/jobs/{job.job}", **notices_header(job.notices[:NOTICES_IN_HEADER])}
+        )
+    return cast(Accepted, job)  # FastAPI sends a `Response` as it is
 
 
-def _store(given: dict[str, Any], key: str | None, request: Request, service: Service) -> Job | Response:
+def _store(given: dict[str, Any], key: str | None, request: Request, service: Service) -> Accepted | Response:
     upload = receive_upload(request, service.policy.max_upload_bytes)
     for name, value in upload.fields:
         given[name] = [*given[name], value] if isinstance(given.get(name), list) else value
     options = dict(validated(NamedUploadOptions, {**given, "file": given["file"] or upload.filename}))
-    file, name, limit = options.pop("file") or "upload", options.pop("name"), options.pop("limit")
+    file, name, limit, strict = map(options.pop, ("file", "name", "limit", "strict"))
+    is_named = file not in (None, "", "-")  # which is what curl calls its stdin
+    source = Source(
+        storable(file or "upload"), stream=upload.stream(), is_named=is_named, is_loose=options.pop("loose")
+    )
     options |= {"nodes": service.budget(options["nodes"]), "max_nodes": service.policy.max_nodes}
     if options.pop("dry_run"):
-        files = offline.stream_files(upload.stream(), file, options)
-        found = DryRun(records=list(map(sampled_preview, islice(files, limit))), more=sum(1 for _ in files))
+        found = _dry_run(service.client.preview(source, **options), limit)
         deque(upload.pieces, maxlen=0)
         return Response(to_json(found.model_dump()), media_type="application/json")
-    job = service.client.submit_stream(
-        upload.stream(), file, name=name, wait=False, idempotency_key=key, **options
-    )
+    notices: list[str] = []
     try:
-        deque(upload.pieces, maxlen=0)  # the reader may stop early, as at the end mark of a tar
-    except Refusal:
-        service.client.delete(job.job)
-        raise
-    return job
+        job = service.client.submit_upload(
+            source, name=name, wait=strict, on_notice=notices.append, idempotency_key=key, **options
+        )
+    except InputChanged as error:
+        raise Refusal(409, "changed", "file", str(error), job=error.job.job, notices=notices) from None
+    except NothingUsable as error:
+        raise Refusal(422, "nothing_usable", "file", str(error), job=error.job.job, notices=notices) from None
+    notices += service.client.overlaps(job) if job.skipped_games or job.replaced_games else []
+    if strict and (job.rejects or job.state != JobState.DONE):
+        problem = f"has {job.rejects:,} rejects" if job.rejects else f"ended {job.state}: {job.error}"
+        raise Refusal(422, "not_strict", "strict", f"job {job.job} {problem}", job=job.job, notices=notices)
+    return Accepted(**{name: getattr(job, name) for name in Job.field_names()}, notices=notices)
+
+
+def _dry_run(files: Iterator[tuple[InputFile, Known]], limit: int | None) -> DryRun:
+    described = [(sampled_preview(file, known), known) for file, known in islice(files, limit)]
+    newest = max((known for _, known in described), key=lambda known: known.jobs[-1:], default=None)
+    return DryRun(
+        records=[preview for preview, _ in described],
+        more=sum(1 for _ in files),
+        stored_options=newest.options if newest else {},
+    )

@@ -45,7 +45,7 @@ def throttle(page, bytes_a_second):
 
 def begin_slowly(server, page, path):
     """Start to send a large file, and go to its job once some games are stored."""
-    path.write_text(EZIO * (MANY - 1) + f"# {'padding' * 140}\n" * 30_000 + EZIO)
+    path.write_text(f"# {path.name}\n" + EZIO * (MANY - 1) + f"# {'padding' * 140}\n" * 30_000 + EZIO)
     page.goto(server.url)
     choose(page, path)
     expect(page.get_by_text("only the start was read")).to_be_visible()
@@ -96,8 +96,7 @@ def test_a_file_of_rejects_ends_in_a_warning(server, page):
     assert cells(page, "Rejects")
     link(page, "Jobs").first.click()
     choose(page, files)
-    second = store(page, "Nothing usable")
-    assert [job["job"] for job in named(server, "bad.txt")] == [second]
+    expect(page.locator(".draft")).to_contain_text("holds this already")
 
 
 def test_several_files_become_one_job_which_is_known_again_and_can_be_deleted(server, page):
@@ -105,11 +104,7 @@ def test_several_files_become_one_job_which_is_known_again_and_can_be_deleted(se
     page.goto(server.url)
     choose(page, files)
     expect(page.locator(".previews summary strong")).to_have_text([f"2 files/{name}" for name in files])
-    job = store(page) + 1
-    link(page, "Jobs").first.click()
-    choose(page, files)
-    button(page, f"Replace job {job - 1}").click()
-    expect(page.locator(".heading")).to_contain_text(f"Job {job} ·")
+    job = store(page)
     link(page, "Jobs").first.click()
     choose(page, files)
     button(page, f"Open job {job}").click()
@@ -165,7 +160,7 @@ def test_a_cancelled_upload_ends_with_each_game_once(server, page, tmp_path, way
             page.reload()
             button(page, "Retry").click()
         choose(page, path)
-        expect(page.locator(".draft")).to_contain_text("takes the place of job")
+        expect(page.locator(".draft")).to_contain_text("only the rest is stored")
         store(page)
     assert [(job["verdicts"], job["reviewed"]) for job in named(server, path.name)] == [(MANY, MANY)]
 

@@ -5,7 +5,7 @@ export class Problem extends Error {
   constructor(status, body) {
     const silence = "the server does not answer. Check that tictac serve is still running";
     super(body?.message ?? (status ? `the server could not do that (status ${status})` : silence));
-    Object.assign(this, { status, code: body?.code, field: body?.field });
+    Object.assign(this, { status, code: body?.code, field: body?.field, job: body?.job, notices: body?.notices });
   }
 
   /** Whether asking again may help. */
@@ -57,7 +57,7 @@ function checked(status, body) {
   return body;
 }
 
-/** Resolves to the new job. Only XMLHttpRequest tells how much has been sent. */
+/** Resolves to the job that holds it, with `notices`. Only XMLHttpRequest tells how much has been sent. */
 export async function upload(blob, options, key, onProgress, signal) {
   const request = new XMLHttpRequest();
   request.open("POST", withQuery("api/jobs", options));

@@ -74,6 +74,7 @@ export const Side = ({ word, children }) =>
   html`<span class="side" data-tone=${word.toLowerCase()}>${children ?? word}</span>`;
 
 export function StateBadge({ job }) {
+  if (job.superseded_by) return html`<span class="badge" data-state="cancelled">Superseded</span>`;
   const [state, text] = isFruitless(job) ? ["fruitless", "Nothing usable"] : [job.state, capital(job.state)];
   return html`<span class="badge" data-state=${state}>${text}</span>`;
 }

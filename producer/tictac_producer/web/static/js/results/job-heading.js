@@ -1,6 +1,6 @@
 // A job's name, state and progress, and what can be done to it.
 
-import { go } from "../address.js";
+import { go, resultsLink } from "../address.js";
 import { downloadLink, post, remove, withQuery } from "../api.js";
 import { Button, FormField, JobProgress, StateBadge, Trail } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
@@ -11,6 +11,7 @@ import { resend } from "../uploads/uploads.js";
 import { html, useState } from "../view.js";
 import { duration, isActive, isFruitless, isHalted, moment, number, percent, plural } from "../words.js";
 
+const RELIED_ON = "Later submissions skipped files because this job holds them. Their games go too.";
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
 
 export const ReportLink = ({ filters }) =>
@@ -77,9 +78,9 @@ export function JobHeading({ job, filters, onChange }) {
         asking === "input" &&
         html`
           <${Dialog} question="Send the input again?" verb="Choose files" onClose=${onClose}
-            onAgree=${() => chooseFiles({ replaces: job.job })}>
+            onAgree=${() => chooseFiles()}>
             <p class="muted">
-              Only part of it arrived. The new upload takes this job’s place, so each game is stored once.
+              Only part of it arrived. What is stored already is skipped, so each game counts once.
             </p>
           <//>
         `
@@ -90,6 +91,7 @@ export function JobHeading({ job, filters, onChange }) {
           <${Dialog} question="Delete job ${job.job}?" verb="Delete" refusal="Keep it" danger onClose=${onClose}
             onAgree=${() => action.run(() => remove(path).then(() => go("#/", `Job ${job.job} is deleted.`)))}>
             <p class="muted">Its input and all its results are removed for good.</p>
+            ${job.relied_on && html`<${Notice} kind="warning">${RELIED_ON}<//>`}
           <//>
         `
       }
@@ -115,6 +117,10 @@ function outlook({ state, progress, seconds_left: left }) {
 }
 
 function Trouble({ job }) {
+  if (job.superseded_by) {
+    const link = html`<a href=${resultsLink(job.superseded_by)}>job ${job.superseded_by}</a>`;
+    return html`<${Notice}>Its files were superseded by ${link}.<//>`;
+  }
   if (isHalted(job) && !job.input_complete) {
     return html`
       <${Notice} kind="warning">

@@ -3,16 +3,15 @@
 import { tar } from "./tar.js";
 
 const EXCERPT_BYTES = 1_200_000; // a little more than the readers decide a format from
-const FINGERPRINT_BYTES = 65_536;
 const READ_FROM_THE_END = /^(PK\x03\x04|PAR1)/; // zips, workbooks and Parquet
 const LINE_END = 10;
 
-/** Returns {name, blob}. */
+/** Returns {name, blob, loose}. It is `loose` if the name is made up. */
 export function bundle(members) {
   if (members.length === 1) return { name: members[0].path, blob: members[0].file };
   const folder = members[0]?.path.split("/")[0];
   if (!members.length || !members.every(({ path }) => path.startsWith(`${folder}/`))) {
-    return { name: `${members.length} files`, blob: tar(members) };
+    return { name: `${members.length} files`, blob: tar(members), loose: true };
   }
   return {
     name: folder,
@@ -31,12 +30,4 @@ async function head(file) {
   if (file.size <= EXCERPT_BYTES || READ_FROM_THE_END.test(await file.slice(0, 4).text())) return file;
   const start = new Uint8Array(await file.slice(0, EXCERPT_BYTES).arrayBuffer());
   return file.slice(0, start.lastIndexOf(LINE_END) + 1 || EXCERPT_BYTES);
-}
-
-/** The same for the same upload, without reading it all: FNV-1a of its name and both its ends, and its size. */
-export async function fingerprint({ name, blob }) {
-  const ends = new Blob([name, blob.slice(0, FINGERPRINT_BYTES), blob.slice(-FINGERPRINT_BYTES)]);
-  const step = (hash, byte) => Math.imul(hash ^ byte, 0x01000193);
-  const hash = new Uint8Array(await ends.arrayBuffer()).reduce(step, 0x811c9dc5);
-  return `page-${blob.size}-${hash >>> 0}`;
 }

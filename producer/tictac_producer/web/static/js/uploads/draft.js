@@ -7,13 +7,14 @@ import { Button, FormField } from "../parts/controls.js";
 import { Failure, Loaded, Notice } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
-import { bytes, isFruitless, isHalted } from "../words.js";
+import { bytes, isHalted } from "../words.js";
 import { excerpt } from "./bundle.js";
 import { optionProblem } from "./options.js";
 import { Preview } from "./preview.js";
-import { change, discard, identify, optionsSentWith, send } from "./uploads.js";
+import { change, discard, send } from "./uploads.js";
 
 const FILES_PREVIEWED = 200;
+const MOST_BYTES_ASKED = 256_000_000; // the status of more is not worth sending it twice
 const { review, ...FOLDED } = {
   ...OPTIONS,
   name: { label: "Job name", group: "Job", placeholder: "The file’s" },
@@ -21,24 +22,33 @@ const { review, ...FOLDED } = {
 const GROUPS = Object.groupBy(Object.keys(FOLDED), (name) => FOLDED[name].group);
 
 export function Draft({ upload, about }) {
-  const { id, name, blob, members, options } = upload;
+  const { id, name, blob, loose, members, options } = upload;
   const unfit = whyUnfit(upload, about);
   const url = withQuery("api/jobs", {
     ...options,
     name: null,
     review: null,
     file: name,
+    loose,
     dry_run: true,
     limit: FILES_PREVIEWED,
   });
   const preview = useResource(!unfit && url, { load: (signal) => dryRun(url, members, signal) });
-  const identity = useResource(!unfit && "identity", { load: () => identify(upload) });
-  const { key, stored, broken } = identity.data ?? {};
-  const isRepeat = stored && !isFruitless(stored);
-  const replaced = upload.replaces ?? broken?.job ?? (isRepeat ? undefined : stored?.job);
+  const isPartial = preview.data?.cut || (preview.data && members.length > FILES_PREVIEWED + 1);
+  const whole = useResource(isPartial && blob.size <= MOST_BYTES_ASKED && url, {
+    load: (signal) => post(url, blob, signal),
+  });
+  const { records: known = [], stored_options: storedWith, more } = (isPartial ? whole : preview).data ?? {};
+  const holderOf = (status) => Math.max(0, ...known.flatMap((file) => (file.status === status ? file.jobs : [])));
+  const changed = holderOf("changed");
+  const stored = !more && known.every((file) => file.status === "stored") && holderOf("stored");
+  // A file that was stored before is read as it was then, unless the user says otherwise.
   useLayoutEffect(() => {
-    if (broken) change(id, { options: { ...optionsSentWith(key), ...options } });
-  }, [key]);
+    if (!storedWith || upload.inherits === false) return;
+    const inherited = Object.entries(storedWith).filter(([option]) => OPTIONS[option]);
+    const typed = inherited.map(([option, value]) => [option, Array.isArray(value) ? value : String(value)]);
+    change(id, { options: { ...Object.fromEntries(typed), ...options }, inherits: false });
+  }, [storedWith]);
   const card = useRef(null);
   useLayoutEffect(() => card.current.focus(), []);
 
@@ -47,26 +57,25 @@ export function Draft({ upload, about }) {
     ...(preview.data?.records.flatMap((file) => file.options) ?? []),
   ].filter(Boolean);
   const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
-  function store(replaces) {
-    change(id, { replaces });
-    send(id, key);
+  function store(how) {
+    change(id, { how });
+    send(id);
   }
-  const storing = (text, replaces) => html`
-    <${Button} class=${isRepeat ? null : "primary"} enabled=${Boolean(key) && !preview.error}
-      onClick=${() => store(replaces)}>
+  const storing = (text, how, isUsual) => html`
+    <${Button} class=${isUsual ? "primary" : null} enabled=${Boolean(preview.data)} onClick=${() => store(how)}>
       ${text}
     <//>
   `;
-  const buttons = isRepeat
-    ? [storing(`Replace job ${stored.job}`, stored.job), storing("Store it again", replaced)]
-    : storing("Store", replaced);
-  const isSame = [broken?.job, stored?.job].includes(replaced);
+  const buttons = [
+    changed > 0 && storing(`Replace the copy in job ${changed}`, { replace: true }, true),
+    storing("Store", {}, !changed && !stored),
+    (changed > 0 || stored > 0) && storing("Store it again", { again: true }),
+  ];
   const body = html`
-    ${isRepeat && html`<${StoredAlready} job=${stored} onOpen=${() => discard(id)} />`}
-    ${key && replaced && html`<${Replacing} job=${replaced} isSame=${isSame} />`}
-    <${Failure} error=${identity.error} />
+    ${stored > 0 && html`<${StoredAlready} number=${stored} onOpen=${() => discard(id)} />`}
+    ${changed > 0 && !options.key && html`<${Changed} job=${changed} />`}
     <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
-      ${(found) => html`<${Preview} ...${found} />`}
+      ${(found) => html`<${Preview} ...${found} known=${known} />`}
     <//>
     <${Options} options=${options} advised=${advised} setOption=${setOption} />
   `;
@@ -104,19 +113,18 @@ async function dryRun(url, members, signal) {
   return { ...found, cut, more: found.more + Math.max(members.length - FILES_PREVIEWED - 1, 0) };
 }
 
-function Replacing({ job, isSame }) {
-  if (isSame)
-    return html`<${Notice}>This takes the place of job ${job}, an earlier try at the same upload.<//>`;
+function Changed({ job }) {
   return html`
     <${Notice} kind="warning">
-      Once stored and judged, this replaces job ${job}, which may have been made of other files, or with other
-      options.
+      A file has changed since job ${job} stored it, and Store leaves it out. Replace drops the older copy once
+      the new one is judged. If you store it again, both count.
     <//>
   `;
 }
 
-function StoredAlready({ job, onOpen }) {
+function StoredAlready({ number, onOpen }) {
   const opening = useAction();
+  const job = useResource(`api/jobs/${number}`).data ?? { job: number };
   const halted = isHalted(job);
   async function open() {
     if (halted) await post(`api/jobs/${job.job}/retry`);
@@ -130,7 +138,7 @@ function StoredAlready({ job, onOpen }) {
   `;
   return html`
     <${Notice} kind="warning" action=${action}>
-      Job ${job.job} seems to hold this already. If you store it again, its games count twice.
+      Job ${job.job} holds this already. If you store it again, its games count twice.
     <//>
     <${Failure} ...${opening} />
   `;

@@ -24,14 +24,14 @@ export function useDrops(enabled) {
   return hovering;
 }
 
-/** Open the browser's chooser. `replaces` is a job whose input broke off. */
-export function chooseFiles({ replaces, folder = false } = {}) {
+/** Open the browser's chooser. */
+export function chooseFiles({ folder = false } = {}) {
   const chooser = Object.assign(document.createElement("input"), {
     type: "file",
     multiple: true,
     webkitdirectory: folder,
   });
-  chooser.onchange = () => addUpload(members(chooser.files), { replaces });
+  chooser.onchange = () => addUpload(members(chooser.files));
   chooser.click();
 }
 

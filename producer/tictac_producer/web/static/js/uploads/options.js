@@ -6,9 +6,8 @@ import { OPTIONS } from "../declared.js";
 export const optionName = (option) => `“${OPTIONS[option]?.label ?? option}”`;
 
 /** The server names the option at fault as the API does, at the start of its message. */
-export function optionProblem({ field, message, status }) {
+export function optionProblem({ code, field, message, status }) {
   if (status === 0) return { message: "it broke off, as the server did not answer" };
-  if (field === "idempotency_key")
-    return { message: "this is stored already, with other options. Drop it again to store a second copy" };
+  if (code === "changed") return { message: `${message.split(": --replace")[0]}. Options lets you replace it` };
   return { message: OPTIONS[field] ? message.replace(`${field} `, `${optionName(field)} `) : message };
 }

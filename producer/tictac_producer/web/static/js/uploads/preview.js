@@ -12,8 +12,18 @@ const MOST_OPEN = 3;
 const isRefused = ({ samples }) => samples.length > 0 && samples.every((each) => each.reason);
 const hasReject = ({ samples }) => samples.some((each) => each.reason);
 
-/** `cut` says that only the start of a large file was read. */
-export function Preview({ records: files, more, cut }) {
+const STANDINGS = {
+  new: () => "New",
+  stored: (jobs) => `Stored already${jobs && ` in ${jobs}`}`,
+  grown: (jobs) => `Grown${jobs && ` since ${jobs}`}: only the rest is stored`,
+  changed: (jobs) => `Changed since ${jobs}`,
+  reread: (jobs) => `Stored in ${jobs}: this reading takes its place`,
+};
+
+const standing = ({ status, jobs }) => STANDINGS[status](jobs.length ? `job ${jobs.join(", ")}` : "");
+
+/** `cut` says that only the start of a large file was read. `known` has each file's status, once that is clear. */
+export function Preview({ records: files, more, cut, known }) {
   const refused = files.filter(isRefused).length;
   const usable = more > 0 || files.some(({ samples }) => samples.some((each) => !each.reason));
   const opened = [...files.filter(hasReject), ...files].slice(0, files.length > MOST_OPEN ? 1 : undefined);
@@ -24,21 +34,25 @@ export function Preview({ records: files, more, cut }) {
   return html`
     ${warning && html`<${Notice} kind="warning">${warning}<//>`}
     <div class="previews">
-      ${files.map((file) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} />`)}
+      ${files.map(
+        (file, at) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} known=${known[at]} />`,
+      )}
     </div>
     ${more > 0 && html`<p class="muted">And ${plural(more, "more file")}.</p>`}
     ${cut && html`<p class="muted">Of a large file or archive, only the start was read for this preview.</p>`}
   `;
 }
 
-function File({ file, layout, notes, lines, samples, open, cut }) {
+function File({ file, layout, notes, lines, samples, open, cut, known }) {
   const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${what}`);
   const reading = isRefused({ samples })
     ? html`<span class="badge" data-state="fruitless">Refused</span>`
     : `Layout: ${layout}`;
   return html`
     <details open=${open}>
-      <summary><strong>${file}</strong> <span class="muted">${reading}</span></summary>
+      <summary>
+        <strong>${file}</strong> <span class="muted">${reading}${known && ` · ${standing(known)}`}</span>
+      </summary>
       ${!cut && counts.length > 0 && html`<p class="muted">Lines: ${counts.join(", ")}.</p>`}
       ${notes.map((note) => html`<p>${capital(note)}.</p>`)}
       ${samples.length ? html`<ul class="samples">${samples.map(sample)}</ul>` : html`<p>It holds no records.</p>`}

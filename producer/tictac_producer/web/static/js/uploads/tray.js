@@ -2,7 +2,7 @@
 
 import { resultsLink } from "../address.js";
 import { Button, Progress } from "../parts/controls.js";
-import { sentence } from "../parts/notices.js";
+import { Notes, sentence } from "../parts/notices.js";
 import { html } from "../view.js";
 import { bytes } from "../words.js";
 import { Draft } from "./draft.js";
@@ -20,23 +20,15 @@ export function Tray({ about }) {
     );
 }
 
-function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error }) {
+function Transfer({ id, name, blob, stage, sent, job, notices, error }) {
   const underWay = isUnderWay({ stage });
   const state = {
     draft: () => html`Not stored yet. <a href="#/">See how it will be read</a>`,
     sending: () =>
       sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…",
-    replacing: () => `Stored. Keep this tab open: job ${replaces} is deleted once the new job is done.`,
     stopping: () => "Stopping…",
     stopped: () => "Stopped. Nothing of it is kept.",
-    stored: () =>
-      spared
-        ? html`
-            <span class="bad" role="alert">
-              Job ${replaces} is kept, as the new job did not finish, or holds no usable game or board.
-            </span>
-          `
-        : "Stored.",
+    stored: () => "Stored.",
     failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error))}</span>`,
   }[stage]();
   const ended = stage === "failed" || stage === "stopped";
@@ -51,7 +43,8 @@ function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error })
           ${
             ended &&
             html`
-              <a class="button small" href="#/" onClick=${() => change(id, { stage: "draft", job: null })}>
+              <a class="button small" href="#/"
+                onClick=${() => change(id, { stage: "draft", job: null, key: null })}>
                 Options
               </a>
             `
@@ -62,6 +55,7 @@ function Transfer({ id, name, blob, stage, sent, job, replaces, spared, error })
           <//>
         </div>
       </div>
+      <${Notes} notices=${error?.notices ?? notices ?? []} />
       ${underWay && html`<${Progress} share=${sent / blob.size} label="Uploading ${name}" />`}
     </section>
   `;

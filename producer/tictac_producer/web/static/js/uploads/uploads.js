@@ -1,14 +1,13 @@
 // The uploads of this tab. They go on, and stay in sight, whichever view is shown.
 //
-// An upload is {id, name, blob, members, options, replaces, stage, key, sent, job, spared, error}. Its stage goes
-// from "draft" through "sending" and perhaps "replacing" or "stopping" to "stored", "stopped" or "failed". It is
-// sent with an idempotency key that follows from its content, so a repeat takes the place of one that broke off.
+// An upload is {id, name, blob, loose, members, options, how, stage, key, sent, job, notices, error}. Its stage goes
+// from "draft" through "sending" and perhaps "stopping" to "stored", "stopped" or "failed". The server decides what
+// is new of it, and `how` may ask for {again} or {replace}. Its idempotency key finds its job while it is sent.
 
 import { HOME, address, go, resultsLink } from "../address.js";
 import { get, remove, upload, withQuery } from "../api.js";
 import { createStore } from "../store.js";
-import { isActive, isFruitless } from "../words.js";
-import { bundle, fingerprint } from "./bundle.js";
+import { bundle } from "./bundle.js";
 
 const WATCH_MS = 400;
 
@@ -18,11 +17,10 @@ let lastId = 0;
 
 const find = (id) => uploads.get().find((each) => each.id === id);
 const isStopping = (id) => find(id)?.stage === "stopping";
-const isGood = (job) => job?.state === "done" && !isFruitless(job);
 const pause = () => new Promise((resolve) => setTimeout(resolve, WATCH_MS));
 const atHome = () => HOME.test(address.get().path);
 
-export const isUnderWay = ({ stage }) => ["sending", "replacing", "stopping"].includes(stage);
+export const isUnderWay = ({ stage }) => ["sending", "stopping"].includes(stage);
 export const change = (id, changes) =>
   uploads.set(uploads.get().map((each) => (each.id === id ? { ...each, ...changes } : each)));
 export const discard = (id) => uploads.set(uploads.get().filter((each) => each.id !== id));
@@ -44,27 +42,15 @@ export function forgetUploads() {
   uploads.set([]);
 }
 
-const jobsUnder = async (prefix) =>
-  (await get(withQuery("api/jobs", { key_prefix: prefix, order: "newest" }))).records;
-const jobOf = async (key) => (await jobsUnder(key)).find((job) => job.idempotency_key === key);
+const jobOf = async (key) => (await get(withQuery("api/jobs", { key_prefix: key }))).records[0];
+const newKey = () => `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0")}`;
 
-/** Resolves to {key, stored, broken}: a key to send it with, a job that holds it all, and one that has a part. */
-export async function identify(draft) {
-  const prefix = `${await fingerprint(draft)}-after-`;
-  const copies = await jobsUnder(prefix);
-  const stored = copies.find(isGood) ?? copies.find((job) => job.input_complete);
-  const broken = copies.find((job) => !job.input_complete);
-  return { key: broken?.idempotency_key ?? prefix + (copies[0]?.job ?? 0), stored, broken };
-}
-
-/** The options of an upload that broke off, which outlast a reload. */
-export const optionsSentWith = (key) => JSON.parse(localStorage.getItem(key));
-
-export function send(id, key = find(id).key) {
+export function send(id, key = find(id).key ?? newKey()) {
   if (transfers.has(id)) return;
   const ending = new AbortController();
-  uploads.set(uploads.get().filter((each) => each.id === id || each.key !== key || isUnderWay(each)));
-  change(id, { stage: "sending", key, sent: 0, job: null, error: null });
+  const isEarlierTry = (each) => each.id !== id && each.name === find(id).name && each.stage === "failed";
+  uploads.set(uploads.get().filter((each) => !isEarlierTry(each)));
+  change(id, { stage: "sending", key, sent: 0, job: null, error: null, notices: [] });
   const done = transfer(find(id), ending)
     .catch((error) => change(id, { stage: "failed", error }))
     .finally(() => transfers.delete(id));
@@ -85,57 +71,32 @@ export async function resend(job) {
 }
 
 async function transfer(entry, ending) {
-  const { id, key, options, replaces } = entry;
-  localStorage.setItem(key, JSON.stringify(options));
+  const { id, key } = entry;
   const { stored, error, job } = await watched(entry, ending);
-  if (error && !isStopping(id)) throw failure(error, job);
-  localStorage.removeItem(key);
-
-  const spared = replaces && !isStopping(id) && !(await replace(replaces, stored, id, ending.signal));
   if (isStopping(id)) {
-    if (stored ?? job) await deleteJob((stored ?? job).job);
+    const own = await jobOf(key); // the answer may name an earlier job, which holds the files already
+    if (own) await deleteJob(own.job);
     return change(id, { stage: "stopped", job: null });
   }
-  change(id, { stage: "stored", job: stored, spared });
-  const othersWait = uploads.get().some((each) => isUnderWay(each) || each.stage === "draft");
-  if (spared || othersWait || !atHome()) return;
-  discard(id);
-  go(resultsLink(stored.job));
-}
+  if (error && error.code !== "nothing_usable") throw failure(error, job);
 
-/**
- * Delete job `old` once the job `stored` is done and holds a game or a board, or at once if `old` holds none.
- * Resolves to whether it is gone.
- */
-async function replace(old, stored, id, signal) {
-  const status = (job) => get(`api/jobs/${job}`, signal).catch(unlessGone);
-  change(id, { stage: "replacing", job: stored });
-  while (!isStopping(id)) {
-    try {
-      const [before, after] = await Promise.all([status(old), status(stored.job)]);
-      if (!before || isFruitless(before) || isGood(after)) {
-        if (isStopping(id)) break;
-        change(id, { stage: "stored" }); // from here on, a Stop would delete both jobs
-        await deleteJob(old);
-        return true;
-      }
-      if (!after || !isActive(after)) break;
-    } catch (error) {
-      if (!error.transient) throw error;
-    }
-    await pause();
-  }
-  return false;
+  const { job: number, notices } = stored ?? error;
+  change(id, { stage: "stored", job: { job: number }, notices });
+  const othersWait = uploads.get().some((each) => isUnderWay(each) || each.stage === "draft");
+  if (othersWait || !atHome()) return;
+  if (!notices.length) discard(id);
+  go(resultsLink(number));
 }
 
 /**
  * Send it while watching its job. Resolves to {stored} or {error}, with the `job` as it was last seen.
  * The server reads on long after the last byte is sent, so even a Stop must wait until there is a job.
  */
-async function watched({ id, name, blob, options, key }, ending) {
+async function watched({ id, name, blob, loose, options, how, key }, ending) {
   const earlier = await jobOf(key);
   const onProgress = (sent) => change(id, { sent });
-  const answer = upload(blob, { ...options, file: name }, key, onProgress, ending.signal).then(
+  const asked = { ...options, ...how, file: name, loose };
+  const answer = upload(blob, asked, key, onProgress, ending.signal).then(
     (stored) => ({ stored }),
     (error) => ({ error }),
   );

@@ -70,7 +70,7 @@ function DropZone({ about }) {
   function trySample() {
     if (uploads.get().some((each) => each.isSample && isUnderWay(each))) return;
     const id = addUpload(members([sampleLeague()]), { options: { review: "true" }, isSample: true });
-    send(id, `sample-${Math.random()}`);
+    send(id);
   }
   return html`
     <section class="card">

@@ -1,0 +1,256 @@
+"""The ledger's rules, by every way in: each game counts once, and none is deleted unasked."""
+
+import gzip
+import io
+import json
+import random
+import shutil
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support.naive import archive_text, random_games
+from tictac_producer import Client, InputChanged
+from tictac_producer.files.unpacking import walk
+from tictac_producer.submit import batches, offers
+
+GAMES = random_games(400, seed=11, sizes=(5,))
+BOARD = json.dumps({"board": [[0, 0, 3], [0, 3, 0], [0, 0, 5]]}) + "\n"
+
+
+@pytest.fixture
+def client(client, monkeypatch):
+    """With larger chunks than the other tests have."""
+    monkeypatch.setenv("TICTAC_CHUNK_RECORDS", "60")
+    with Client(client._settings.database) as roomy:
+        yield roomy
+
+
+@pytest.fixture(params=["path", "stream", "large stream"])
+def send(request, client, monkeypatch):
+    """Submits one file. A large stream is hashed only as it is read."""
+    if request.param == "large stream":
+        monkeypatch.setattr(offers, "IN_MEMORY_BYTES", 2048)
+        monkeypatch.setattr(walk, "_FIRST_READ_BYTES", 512)
+
+    def send(name, content, **options):
+        content = content if isinstance(content, bytes) else archive_text(content).encode()
+        if request.param == "path":
+            Path(name).write_bytes(content)
+            return client.submit(name, **options)
+        return client.submit_stream(io.BytesIO(content), name, **options)
+
+    return send
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, games in files.items():
+            archive.writestr(name, archive_text(games))
+    return packed.getvalue()
+
+
+def one_each(games, pattern="{}.txt"):
+    return {pattern.format(number): [game] for number, game in enumerate(games)}
+
+
+def write(files, folder="runs"):
+    for name, games in files.items():
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(archive_text(games))
+
+
+def assert_holds(client, games):
+    assert sorted(row.moves for row in client.games()) == sorted(moves for _, moves in games)
+
+
+def test_a_log_grows_and_is_copied_and_compressed(client, send, caplog):
+    send("a.txt", GAMES[:100])
+    assert send("a.txt", GAMES[:150]).verdicts == 50
+    assert send("a.txt.gz", gzip.compress(archive_text(GAMES[:150]).encode())).job == 2
+    assert "skipped a.txt.gz: already stored in jobs 1 and 2" in caplog.text
+    assert send("b.txt", GAMES[:160]).verdicts == 10
+    assert_holds(client, GAMES[:160])
+
+
+@pytest.mark.parametrize("pattern", ["{}.txt", "run{}/game.txt"])
+def test_an_archive_is_copied_and_packed_again_with_one_more(client, send, pattern):
+    send("night.zip", zipped(one_each(GAMES[:30], pattern)))
+    send("copy.zip", zipped(one_each(GAMES[:30], pattern)))
+    assert send("night.zip", zipped(one_each(GAMES[:31], pattern))).files == 1
+    assert send("other.zip", zipped(one_each(GAMES[:32], pattern))).files == 1
+    assert_holds(client, GAMES[:32])
+
+
+def test_a_corrected_file_is_refused_then_replaced_and_grows_meanwhile(client, send):
+    send("log.txt", GAMES[:100])
+    corrected = [*GAMES[:3], GAMES[-1], *GAMES[4:100]]
+    with pytest.raises(InputChanged):
+        send("log.txt", corrected)
+    assert_holds(client, GAMES[:100])
+    send("log.txt", corrected, replace=True, wait=False)
+    send("log.txt", corrected + GAMES[100:105])
+    assert_holds(client, corrected + GAMES[100:105])
+    assert [job.superseded_by for job in client.jobs()] == [3, 3, None]
+
+
+def test_other_rules_supersede_and_a_review_is_added_in_place(client, send):
+    send("log.txt", GAMES[:60])
+    send("log.txt", GAMES[:60], k=4)
+    assert [row.k for row in client.verdicts()] == [4] * 60
+    job = send("log.txt", GAMES[:60], k=4, review=True, nodes=5)
+    assert (job.job, job.reviewed) == (2, 60)
+    assert send("log.txt", GAMES[:60], k=4, seed=3).job == 2
+    assert_holds(client, GAMES[:60])
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("batch_files", [1, 1000])
+def test_rotating_logs_count_once(client, monkeypatch, replace, batch_files):
+    monkeypatch.setattr(batches, "BATCH_FILES", 2 * batch_files)
+    nights = []
+    for night in range(3):
+        nights.insert(0, GAMES[100 * night :][:100])
+        # Each night's log has gone on a little before it was rotated.
+        write(
+            {f"log{f'.{age}' * bool(age)}": games[: 100 if age else 90] for age, games in enumerate(nights)}
+        )
+        client.submit("runs", replace=replace)
+    assert_holds(client, GAMES[:290])
+
+
+def test_the_rest_of_a_submission_is_stored_beside_a_changed_file(client):
+    write({"a.txt": GAMES[:20]})
+    client.submit("runs")
+    write({"a.txt": GAMES[1:20], "b.txt": GAMES[20:30]})
+    with pytest.raises(InputChanged) as raised:
+        client.submit("runs")
+    assert raised.value.job.verdicts == 10
+    assert_holds(client, GAMES[:30])
+
+
+def test_a_file_is_followed_to_each_place_that_it_was_seen_at(client):
+    write({"a.txt": GAMES[:20], "b.txt": GAMES[:20]})
+    client.submit("runs")
+    for name in ("a.txt", "b.txt"):
+        write({name: GAMES[1:20]})
+        with pytest.raises(InputChanged):
+            client.submit(f"runs/{name}")
+    assert_holds(client, GAMES[:20])
+
+
+def test_a_renamed_folder_is_known_and_is_not_sniffed(client, monkeypatch):
+    write(one_each(GAMES[:12]) | {"log.txt": GAMES[12:40]})
+    client.submit("runs")
+    shutil.move("runs", "moved")
+    monkeypatch.delattr(walk, "sniff_text")
+    for _ in range(2):
+        assert client.submit("moved").job == 1
+
+
+def test_copies_within_one_submission_count_once(client):
+    write(one_each(GAMES[:12], "day/{}.txt") | {"short.txt": GAMES[20:40], "tall.txt": GAMES[20:50]})
+    Path("runs/day.zip").write_bytes(zipped(one_each(GAMES[:12])))
+    client.submit("runs")
+    assert_holds(client, GAMES[:12] + GAMES[20:50])
+
+
+def test_equal_one_game_files_that_are_separate_simulations_all_count(client):
+    chance, expected = random.Random(0), []
+    for folder in ("monday", "tuesday"):
+        games = chance.choices(GAMES[:5], k=40)
+        write(one_each(games), folder)
+        client.submit(folder)
+        expected += games
+    for _ in range(2):
+        client.submit_stream(io.BytesIO(archive_text(GAMES[:1]).encode()))
+    assert_holds(client, expected + GAMES[:1] * 2)
+
+
+def test_a_log_of_repetitive_games_that_starts_afresh_is_a_new_file(client):
+    chance = random.Random(0)
+    nights = [chance.choices(GAMES[:8], k=100) for _ in range(3)]
+    for games in nights:
+        write({"log.txt": games})
+        client.submit("runs")
+    assert client.verdicts().count() == 300
+
+
+def test_stdin_is_known_by_its_content_and_replaces_only_what_it_corrects(client):
+    def pipe(games, **options):
+        return client.submit_stream(io.BytesIO(archive_text(games).encode()), **options)
+
+    pipe(GAMES[:20])
+    pipe(GAMES[:20])
+    pipe(GAMES[20:40], replace=True)
+    pipe(GAMES[21:40], replace=True)
+    assert_holds(client, GAMES[:20] + GAMES[21:40])
+
+
+def test_boards_with_other_engine_options_are_new_questions_and_their_games_count_once(client):
+    game = json.dumps({"size": 3, "moves": [1, 4, 2, 5, 3]}) + "\n"
+    Path("mixed.jsonl").write_text(game + BOARD + game + BOARD)
+    for strategy in ("search", "classic", "classic"):
+        client.submit("mixed.jsonl", strategy=strategy)
+    assert [(job.verdicts, job.moves) for job in client.jobs()] == [(2, 2), (0, 2)]
+    assert [row.board for row in client.moves(2)] == [2, 4]
+
+
+def test_only_the_files_given_are_reviewed(client):
+    write({"a.txt": GAMES[:3], "b.txt": GAMES[3:5]})
+    client.submit("runs")
+    assert client.submit("runs/b.txt", review=True, nodes=5).reviewed == 2
+
+
+def test_a_file_that_was_passed_over_is_not_taken_as_stored(client):
+    Path("all.zip").write_bytes(zipped({"a.txt": GAMES[:20], "b.txt": GAMES[20:40]}))
+    client.submit("all.zip", exclude="b.txt")
+    client.submit("all.zip")
+    assert_holds(client, GAMES[:40])
+
+
+def test_producers_that_bring_the_same_files_at_once_store_them_once(client):
+    write({f"{number}.txt": GAMES[100 * number :][:100] for number in range(4)})
+    orders = [[f"runs/{number}.txt" for number in order] for order in ("0123", "3210", "2031")]
+    client.migrate()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda paths: client.submit(*paths), orders))
+    assert_holds(client, GAMES)
+
+
+def test_a_dry_run_says_what_each_file_is_and_changes_nothing(client):
+    write({"changed": GAMES[:20], "grown": GAMES[20:40], "stored": GAMES[40:60]})
+    client.submit("runs")
+    write({"changed": GAMES[1:20], "grown": GAMES[20:40] + GAMES[60:70], "new": GAMES[70:90]})
+    found = {file.name: (known.standing, known.jobs) for file, known in client.preview("runs")}
+    assert found == {
+        f"runs/{word}": (word, [1] * (word != "new")) for word in ("changed", "grown", "new", "stored")
+    }
+    assert_holds(client, GAMES[:60])
+
+
+def test_deleting_a_job_says_if_it_was_relied_on(client):
+    write({"a.txt": GAMES[:20]})
+    client.submit("runs")
+    write({"b.txt": GAMES[20:40]})
+    client.submit("runs")
+    notices = {1: [], 2: []}
+    for job, told in notices.items():
+        client.delete(job, on_notice=told.append)
+    assert notices[2] == []
+    assert "later submissions skipped files because job 1 held them" in notices[1][0]
+
+
+def test_the_command_reports_each_of_these(laptop):
+    laptop.write("log.txt", archive_text(GAMES[:20]))
+    assert "status: new" in laptop.run("submit", "log.txt", "--dry-run").stdout
+    assert not list(laptop.folder.glob("*.db"))
+    laptop.run("submit", "log.txt")
+    laptop.write("log.txt", archive_text(GAMES[1:20]))
+    assert "status: changed (job 1)" in laptop.run("submit", "log.txt", "--dry-run").stdout
+    assert "--replace supersedes" in laptop.run("submit", "log.txt", status=1).stderr
+    laptop.run("submit", "log.txt", "--replace")
+    assert "superseded by job 2" in laptop.run("wait", 1).stdout
