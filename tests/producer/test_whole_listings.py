@@ -11,7 +11,7 @@ GAMES = random_games(100, seed=5, sizes=(4,))
 
 
 def submit(client):
-    return client.submit_stream(io.BytesIO(archive_text(GAMES).encode())).job
+    return client.submit_stream(io.BytesIO(archive_text(GAMES).encode()), again=True).job
 
 
 @pytest.mark.parametrize("named", [True, False])
