@@ -17,6 +17,11 @@ ARCHIVE = STALE + EZIO + ALTAIR + UNFINISHED + REPEATED
 MUST_BLOCK = [[0, 0, 3], [0, 3, 0], [0, 0, 5]]
 
 
+def padded(name, games):
+    """A file that starts like no other, and is long enough to get its job before its end has come."""
+    return f"# {name * 9}\n" + f"# {'padding' * 140}\n" * 500 + games
+
+
 class Server(httpx.Client):
     """Its methods call the server, with the token if there is one."""
 
@@ -49,7 +54,9 @@ class Server(httpx.Client):
     def store(self, content, **options):
         """Upload, wait for the results, and return the job's number."""
         options = {"again": True, **options}  # tests share a server, and some their games
-        job = self.post("/api/jobs", content=content, params=options).raise_for_status().json()["job"]
+        answer = self.post("/api/jobs", content=content, params=options)
+        assert answer.is_success or answer.json()["code"] == "nothing_usable", answer.text
+        job = answer.json()["job"]
         assert self.ended(job)["state"] == "done"
         return job
 

@@ -13,7 +13,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.conftest import start
-from tests.producer.web.server import ARCHIVE, MUST_BLOCK, TOKEN, Server, problem
+from tests.producer.web.server import ARCHIVE, MUST_BLOCK, TOKEN, Server, padded, problem
 from tests.support.servers import Postgres, eventually
 
 
@@ -46,7 +46,7 @@ def test_jobs_left_by_an_earlier_run_are_worked_off_and_stopping_fails_an_upload
     with closing(Server(laptop, "--allow-host", "Games.Example")) as server:
         assert server.ended(left.job)["verdicts"] == 4
         assert server.get("/api/jobs", headers={"Host": "games.example:80"}).status_code == 200
-        with server.begin_upload("cut", ARCHIVE):
+        with server.begin_upload("cut", padded("cut", ARCHIVE)):
             cut = server.job_named("cut")
             server.process.send_signal(signal.SIGINT)
             assert server.process.wait(200) == 0

@@ -18,7 +18,7 @@ from tests.producer.web.page.support import (
     store,
     zipped,
 )
-from tests.producer.web.server import ARCHIVE, EZIO, TOKEN, Server
+from tests.producer.web.server import ARCHIVE, EZIO, TOKEN, Server, padded
 
 PHONE = 340
 LONG = "long" * 40
@@ -196,7 +196,7 @@ def test_a_page_on_another_origin_can_neither_upload_nor_read(server, guarded, b
 
 
 def test_a_job_is_followed_while_it_arrives_without_disturbing_a_click_or_a_filter(server, page):
-    with server.begin_upload("live", EZIO, more=10**7) as connection:
+    with server.begin_upload("live", padded("live", EZIO), more=10**7) as connection:
         page.goto(f"{server.url}/#/jobs/{server.job_named('live')['job']}")
         expect(page.locator(".empty")).to_contain_text("Nothing yet")
         field(page, "File").fill("uplo")
