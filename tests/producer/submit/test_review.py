@@ -31,7 +31,10 @@ def test_a_large_game_gets_the_same_story_at_once_and_later(client):
     moves = "1 225 2 211 3 15 4 120 61 5 113 218 114 106 115 166 116 112 117"
     rules = ("variant=freestyle", "variant=caro", "variant=renju")
     Path("a.txt").write_text("3 1 2 5 3 9\n" * 5 + "".join(f"15 {moves} k=5 {rule}\n" for rule in rules))
-    at_once, later = client.submit("a.txt", review=True, nodes=20_000), client.submit("a.txt", again=True)
+    at_once, later = (
+        client.submit("a.txt", review=True, again=True, nodes=20_000),
+        client.submit("a.txt", again=True),
+    )
     assert {game.lost_at for game in client.games(later)} == {None}
     client.review(later, nodes=20_000)
     assert stories(client, later) == stories(client, at_once)
@@ -43,7 +46,7 @@ def test_a_large_game_gets_the_same_story_at_once_and_later(client):
 
 def test_it_gives_the_rows_of_submit_with_review(anywhere):
     path, client = anywhere.write("later.txt", GAMES), anywhere.client
-    at_once, later = client.submit(path, review=True, k=3, nodes=300), client.submit(path, k=3)
+    at_once, later = client.submit(path, review=True, again=True, k=3, nodes=300), client.submit(path, k=3)
     [job] = anywhere.records("review", later.job, "--nodes", 300)
     assert (job["job"], job["state"], job["mistakes"]) == (later.job, "done", at_once.mistakes)
     assert mistakes(client, later) == mistakes(client, at_once) != []
@@ -55,9 +58,10 @@ def test_it_gives_the_rows_of_submit_with_review(anywhere):
 def test_a_larger_budget_replaces_and_a_smaller_one_changes_nothing(client, caplog):
     Path("a.txt").write_text(GAMES)
     small, large = (
-        mistakes(client, client.submit("a.txt", k=4, review=True, nodes=nodes)) for nodes in (1, 3000)
+        mistakes(client, client.submit("a.txt", again=True, k=4, review=True, nodes=nodes))
+        for nodes in (1, 3000)
     )
-    job = client.submit("a.txt", k=4)
+    job = client.submit("a.txt", again=True, k=4)
     client.review(job, nodes=1, verdict="Altair")
     assert mistakes(client, job) == mistakes(client, 1, verdict="Altair")
     client.review(job, nodes=1)
@@ -83,14 +87,18 @@ def test_it_is_cancelled_and_retried_like_any_job(client):
     assert client.queues()[1].waiting == queued > 1
     assert (client.cancel(job).state, client.status(job).mistakes) == ("cancelled", 0)
     client.wait(client.retry(job))
-    assert mistakes(client, job) == mistakes(client, client.submit("a.txt", review=True, nodes=50)) != []
+    assert (
+        mistakes(client, job)
+        == mistakes(client, client.submit("a.txt", again=True, review=True, nodes=50))
+        != []
+    )
 
 
 def test_a_new_review_drops_a_cancelled_one(client):
     Path("a.txt").write_text(GAMES)
     job = client.submit("a.txt")
     client.cancel(client.review(job, nodes=5_000_000, wait=False))
-    game = client.mistakes(client.submit("a.txt", review=True, nodes=50)).page(1).records[0].game
+    game = client.mistakes(client.submit("a.txt", again=True, review=True, nodes=50)).page(1).records[0].game
     assert (client.review(job, game=game, nodes=50).state, client.status(job).progress) == ("done", 1)
     assert {each.game for each in client.mistakes(job)} == {game}
 
