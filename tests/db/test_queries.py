@@ -49,7 +49,7 @@ def site(request, tmp_path_factory):
                     (name, game, game, size, size, *naive_judge(size, moves), len(moves), moves[0], tag)
                 )
         site.run("submit", "a", "ab", "b")
-        site.run("submit", "a", "ab", "b", "--review", "--nodes", 100)
+        site.run("submit", "a", "ab", "b", "--review", "--nodes", 100, "--again")
         site.expected = [VerdictRecord(job, *row) for job in (1, 2) for row in rows]
         # The engine's tests hold `lost_at` to the truth. Here it only has to be the same on every path.
         for row, stored in zip(site.expected, site.client.verdicts(), strict=True):
