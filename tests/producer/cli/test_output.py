@@ -197,14 +197,15 @@ def test_a_terminal_gets_a_progress_bar(laptop):
     assert "5,000 stored" in screen.decode()
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["judge", "-"]])
-def test_quick_commands_import_nothing_heavy(laptop, new_interpreters, arguments):
+# `judge` reads into batches as workers do, and those are NumPy's.
+@pytest.mark.parametrize(("arguments", "needed"), [(["--help"], set()), (["judge", "-"], {"numpy"})])
+def test_quick_commands_import_nothing_heavy(laptop, new_interpreters, arguments, needed):
     laptop.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {
         line.rpartition("|")[2].strip() for line in laptop.run(*arguments, stdin="3 5\n").stderr.splitlines()
     }
     assert "typer" in imported
-    assert not imported & {"numpy", "numba", "sqlalchemy", "celery", "fastapi"}
+    assert imported & {"numpy", "numba", "sqlalchemy", "celery", "fastapi"} == needed
 
 
 def test_jobs_says_how_many_older_ones_are_left_out(site):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from tictac.formats.items import BrokenInput, Caution, InputFile, raising
+from tictac.formats.items import Bad, BrokenInput, Caution, InputFile, raising
 from tictac.formats.sniff import Sniffed, settle, sniff_blocks, sniff_parquet, sniff_text
 from tictac.formats.text import Text
 from tictac.options import Options
@@ -200,7 +200,8 @@ class _Walk:
     def sheets(self, book: Member, file: SeekableFile) -> Iterator[Sniffed]:
         sheets = workbooks.sheets(file, zips.list_members(file), self.allowance)
         passed_over: dict[str, str] = {}
-        any_read = any_visible = False
+        any_read = False
+        visible: set[str] = set()  # some records of the visible sheets, which come first
         for title, is_hidden, text in sheets:
             inner = book.name if len(sheets) == 1 else file_names.member_name(book.name, title)
             if file_names.is_excluded(inner, self.options):
@@ -208,15 +209,26 @@ class _Walk:
             sheet = _text(inner, text, book, "utf-8")
             if sheet.fit.layout in ("empty", "prose"):
                 passed_over[inner] = "passed over: the sheet holds no games or boards"
-            elif is_hidden and any_visible:  # as a backup is; the data behind a summary must be read
-                passed_over[inner] = Caution("passed over: the sheet is hidden; unhide it to have it read")
-            else:
-                any_read, any_visible = True, not is_hidden
+            elif not (is_hidden and visible):  # the data behind a summary may be hidden
+                any_read = True
+                visible.update(() if is_hidden or len(sheets) == 1 else _contents(sheet))
                 yield sheet
+            elif visible.isdisjoint(_contents(sheet)):
+                reason = "the sheet is hidden, and no copy of a visible one; unhide it to have it read"
+                yield Sniffed.refused(inner, BrokenInput("unsupported", reason), self.options)
+            else:
+                passed_over[inner] = Caution(
+                    "passed over: the sheet is a hidden copy; unhide it to have it read"
+                )
         if not any_read:
             raise BrokenInput("no_records", "no sheet of the workbook holds games or boards")
         for inner, note in passed_over.items():
             yield Sniffed.passed_over(inner, note, self.options)
+
+
+def _contents(sheet: Sniffed) -> Iterator[str]:
+    """The games and boards in a sheet's sample, wherever they stand in it."""
+    return (repr(each._replace(line=0, tags=None)) for each in sheet.sample if not isinstance(each, Bad))
 
 
 def _sniff_text(member: Member, content: bytes | Stream) -> Iterator[Sniffed]:

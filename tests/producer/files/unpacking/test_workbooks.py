@@ -47,6 +47,15 @@ def test_a_hidden_copy_is_passed_over_with_a_warning(state, place):
     assert (hidden.name, type(hidden.notes[0])) == ("a/Sheet Copy", Caution)
 
 
+def test_a_hidden_sheet_of_other_games_is_a_reject():
+    book = book_of([HEADER, ROW])
+    sheet = book.create_sheet("More")
+    sheet.append(HEADER)
+    sheet.append([*ROW[:-1], "5 1 9"])
+    sheet.sheet_state = "hidden"
+    assert summary(read(saved(book))) == [GAME, "unsupported"]
+
+
 def test_hidden_sheets_behind_a_summary_are_read():
     book = book_of([["Results of the league"]])
     for title in "AB":
