@@ -199,6 +199,50 @@ def test_boards_with_other_engine_options_are_new_questions_and_their_games_coun
     assert [row.board for row in client.moves(2)] == [2, 4]
 
 
+def mixed(games):
+    return BOARD + "".join(json.dumps({"size": size, "moves": moves}) + "\n" for size, moves in games)
+
+
+@pytest.mark.parametrize("then", ["replace", "delete", "reread", "grow", "upload"])
+def test_asking_boards_again_leaves_the_games_beside_them_counted_once(client, then):
+    games = GAMES[: 30 if then in ("grow", "upload") else 20]
+    Path("m.jsonl").write_text(mixed(games[:20]))
+    client.submit("m.jsonl")
+    Path("m.jsonl").write_text(mixed(games))
+    client.submit("m.jsonl", seed=5)
+    if then == "delete":
+        client.delete(1)
+    if then in ("reread", "upload"):
+        client.submit_stream(io.BytesIO(mixed(games).encode()), "m.jsonl", k=5 if then == "reread" else None)
+    else:
+        client.submit("m.jsonl", seed=None if then == "grow" else 5, replace=then == "replace")
+    assert_holds(client, games)
+
+
+def test_replacing_a_copy_leaves_the_file_that_it_was_copied_from(client, send):
+    send("night1.txt", GAMES[:20])
+    send("latest.txt", GAMES[:20])
+    send("latest.txt", GAMES[20:40], replace=True)
+    assert_holds(client, GAMES[:40])
+
+
+def test_slices_of_a_table_do_not_replace_each_other(client, send):
+    rows = [f"{'ABC'[at % 3]},5,{' '.join(map(str, moves))}\n" for at, (_, moves) in enumerate(GAMES[:30])]
+    table = "".join(["event,size,moves\n", *rows]).encode()
+    for only in (["event=A"], ["event=B", "event=C"], ["event=A"]):
+        send("a.csv", table, only=only)
+    assert_holds(client, GAMES[:30])
+    send("a.csv", table)
+    assert_holds(client, GAMES[:30])
+
+
+def test_a_file_that_was_sorted_anew_has_changed(client, send):
+    send("a.txt", GAMES[:40])
+    with pytest.raises(InputChanged):
+        send("a.txt", sorted(GAMES[:40]))
+    assert_holds(client, GAMES[:40])
+
+
 def test_only_the_files_given_are_reviewed(client):
     write({"a.txt": GAMES[:3], "b.txt": GAMES[3:5]})
     client.submit("runs")

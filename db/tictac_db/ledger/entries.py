@@ -239,6 +239,8 @@ class Lookup:
 
     def has_moved_on(self, entry: Entry, origin: bytes | None) -> bool:
         """Whether the entry's content is known to lie elsewhere too, as after a log was rotated."""
+        if any(each.path_digest != origin for each in self.lineage(entry)):
+            return True
         elsewhere = select(sightings).where(
             sightings.c.job == entry.job, sightings.c.source == entry.number, sightings.c.origin != origin
         )

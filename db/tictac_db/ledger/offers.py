@@ -49,6 +49,8 @@ class Offer(Protocol):
 
     def has_boards(self) -> bool: ...
 
+    def has_games(self) -> bool: ...
+
     def plays(self) -> Iterable[int]:
         """A hash of the moves of each of its games, or of the tiles of each board, in order."""
 

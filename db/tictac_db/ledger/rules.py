@@ -7,6 +7,7 @@ from functools import cached_property
 from json import dumps, loads
 from typing import TYPE_CHECKING, Any
 
+from tictac.formats.notation.aliases import assignments
 from tictac.options import Group, Options, options_of
 from tictac.runtime.lazy import lazy
 from tictac_db.ledger.entries import Entry, Holder, Lookup, Place, unfinished_entries
@@ -62,7 +63,7 @@ class Ruling:
     is_sighting: bool = False  # the ledger must learn that the last of `held` now lies at this origin
     is_duplicate: bool = False  # it is stored beside an older copy, on request
     wants_review: bool = False
-    boards_only: bool = False  # of the `kept` records, the boards are stored again, as new questions
+    asks_again: bool = False  # its boards are new questions, even those among the `kept` records
     cuts: bool = False  # the last of `held` must end after `kept` records
 
     @property
@@ -178,6 +179,8 @@ class Rules:
 
     def _rule(self, offer: Offer, matcher: Matcher, candidates: list[Entry], here: list[Entry]) -> Ruling:
         request, lookup = self._request, self._lookup
+        if request.options.only:
+            here, candidates = (list(filter(self._may_share_rows, each)) for each in (here, candidates))
         self._result.unread += [each for each in here if not self._counts(each)]
         unreadable = [
             each for each in here if each.sha256 == UNREADABLE != offer.sha256 and self._counts(each)
@@ -202,7 +205,7 @@ class Rules:
         else:
             ruling = self._continued(offer, matches) if matches else Ruling(Standing.NEW, True)
             if current and offer.sha256 != UNREADABLE:
-                ruling = self._beside(offer, ruling, readable)
+                ruling = self._beside(offer, ruling, readable, matches)
         if request.options.key and not (request.replace or request.again):
             ruling = self._left_to_the_keys(ruling)
         if not ruling.is_read and ruling.standing == Standing.STORED:
@@ -219,9 +222,10 @@ class Rules:
         alike = [match for match in matches if self._reads_alike(match.entry)]
         asked = [match for match in alike if not self._asks_otherwise(offer, match.entry)]
         entry, size = max(
-            asked or alike or matches,
+            alike or matches,
             key=lambda each: (
                 each.size,
+                each in asked,
                 each.entry.place not in self._doomed,
                 each.entry.path_digest == offer.origin,
                 each.entry.place,
@@ -238,38 +242,43 @@ class Rules:
         reread = Ruling(Standing.REREAD, True, held, supersedes=everything)
         if offer.is_packed and self._chooses_otherwise(offer, holder):
             return Ruling(Standing.CHANGED, False, held)
+        asks_again = bool(alike) and (entry, size) not in asked
+        if asks_again and not offer.has_games():
+            return Ruling(Standing.NEW, True, asks_again=True)
         if not alike or not lookup.is_whole(entry):
             return reread
         is_finished = holder.has_finished(entry) or entry.job == self._job
         end = entry.last_record if is_finished or entry.last_record is not None else holder.begun_records
+        if not is_finished and entry.follows and (end or 0) < (held[-2].last_record or 0):
+            return reread  # it broke off among the boards that it was asking again
         is_followed = lookup.is_followed(entry)
         lacks_nothing = is_same and (end is None or is_followed)
         growth = None if is_same else offer.growth(size)
         if not (is_same or growth):
             return Ruling(Standing.CHANGED, False, held) if is_finished else reread
         kept = min(ALL if end is None else end, growth.unchanged if growth else ALL)
-        if not asked:
-            return Ruling(Standing.NEW, True, kept=ALL if lacks_nothing else kept, boards_only=True)
         unreviewed = [each for each in map(lookup.holder, held) if self._lacks_review(each)]
         if not all(each.is_done for each in unreviewed):
             return reread
-        if lacks_nothing or (growth and growth.is_all and kept == growth.unchanged):
-            return Ruling(Standing.STORED, False, held, wants_review=bool(unreviewed))
+        wants_review = bool(unreviewed)
+        if asks_again:
+            kept = (entry.records or 0) if lacks_nothing else kept
+        elif lacks_nothing or (growth and growth.is_all and kept == growth.unchanged):
+            return Ruling(Standing.STORED, False, held, wants_review=wants_review)
         if is_followed and not kept:
             return Ruling(Standing.NEW, True)
         # A replacement comes into sight as one job, and other readers may number records otherwise.
         is_replacing = any(each.place in self._replacing and not self._can_resume(each) for each in held)
         if is_replacing or entry.reader != self._request.reader or lookup.has_many_files(entry):
             return reread
-        part = lookup.next_part(entry)
-        return Ruling(
-            Standing.GROWN, True, held, kept, part, wants_review=bool(unreviewed), cuts=not is_followed
-        )
+        grown = Ruling(Standing.GROWN, True, held, kept, lookup.next_part(entry), cuts=not is_followed)
+        grown.wants_review, grown.asks_again = wants_review, asks_again
+        return grown
 
-    def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry]) -> Ruling:
+    def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry], matches: list[Match]) -> Ruling:
         """Amend a ruling for what came from the file's origin before. The first of `here` is the latest."""
         request, current = self._request, here[0]
-        is_current = current in (*ruling.held, *ruling.supersedes) or ruling.boards_only
+        is_current = current in (*ruling.held, *ruling.supersedes, *(each.entry for each in matches))
         if not request.replace:
             if is_current or ruling.standing == Standing.STORED or not self._is_version_of(offer, current):
                 return ruling
@@ -288,10 +297,10 @@ class Rules:
         return ruling
 
     def _left_to_the_keys(self, ruling: Ruling) -> Ruling:
-        """With `--key`, a changed file is read, and each game is compared with the one that has its key."""
+        """A changed file is read if its older copy has the same `--key`, and is compared game by game."""
         ruling.supersedes = [each for each in ruling.supersedes if not self._has_this_key(each)]
         if ruling.standing == Standing.CHANGED:
-            ruling.is_read, ruling.is_duplicate = True, not self._has_this_key(ruling.held[-1])
+            ruling.is_read = self._has_this_key(ruling.held[-1])
         return ruling
 
     def _has_this_key(self, entry: Entry) -> bool:
@@ -338,6 +347,14 @@ class Rules:
     def _can_resume(self, entry: Entry) -> bool:
         holder = self._lookup.holder(entry)
         return holder.is_interrupted and holder.options == self._options
+
+    def _may_share_rows(self, entry: Entry) -> bool:
+        """False if `--only` chose other values for the entry, which thus holds other rows of its file."""
+        theirs, ours = (
+            {(name.lower(), value.lower()) for name, value in assignments(options.get("only", ()))}
+            for options in (self._lookup.holder(entry).options, self._options)
+        )
+        return dict(theirs).keys() & dict(ours).keys() == dict(theirs & ours).keys()
 
     def _reads_alike(self, entry: Entry) -> bool:
         lacks_keys = self._request.options.key and not self._has_this_key(entry)

@@ -14,6 +14,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.batching import read_batches
 from tictac.records.batches import Batch
 from tictac_db.ledger.entries import Entry
+from tictac_db.ledger.offers import FEW
 from tictac_db.results.storing import read_results
 from tictac_db.schema import JUDGING, chunks, files, inputs
 
@@ -75,19 +76,28 @@ class StoredPlays:
 
 
 def share_a_run(stored: Sequence[int], offered: Iterable[int]) -> bool:
-    """A run is as many records in a row as chance does not explain, or half of the shorter file."""
+    """A run is as many records in a row as chance does not explain, or half of the shorter file.
+
+    A file that was sorted anew has no such run, but has nearly all the stored records.
+    """
     if not stored:
         return False
     pairs = len(stored) ** 2
-    repeats = max(sum(count * (count - 1) for count in Counter(stored).values()) / pairs, _LEAST_REPEATS)
+    equal_pairs = sum(count * (count - 1) for count in Counter(stored).values())
+    repeats = max(equal_pairs / pairs, _LEAST_REPEATS)
     length = min(ceil(log(_CHANCE / pairs) / log(repeats)) + 1, _LONGEST_RUN, max(len(stored) // 2, 1))
     runs = set(zip(*(stored[start:] for start in range(length)), strict=False))
     last: deque[int] = deque(maxlen=length)
-    count = 0
+    count, unseen = 0, set(stored)
+    distinct = len(unseen)
     for count, play in enumerate(offered, 1):  # noqa: B007
         last.append(play)
+        unseen.discard(play)
         if tuple(last) in runs:
             return True
+    recur_by_chance = count * max(equal_pairs, 1) / pairs
+    if distinct >= FEW and len(unseen) <= distinct // 10 and recur_by_chance < 0.2:
+        return True
     # A file too short for such a run was cut down if all of it is in the stored one. One game proves nothing.
     return 1 < count < length and tuple(last) in zip(*(stored[at:] for at in range(count)), strict=False)
 

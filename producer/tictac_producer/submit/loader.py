@@ -232,7 +232,7 @@ def _after(segment: Segment, ruling: Ruling) -> Iterator[Segment]:
     """What follows the records that are kept. If boards are asked again, also those among the kept."""
     count = min(max(ruling.kept + 1 - segment.first, 0), len(segment.lines))
     kept, rest = segment.split(count) if count else (None, segment)
-    if kept and ruling.boards_only and may_hold_boards(kept):
+    if kept and ruling.asks_again and may_hold_boards(kept):
         texts = kept.text.splitlines(keepends=True)
         records = (Segment(0, (), text, kept.dialect) for text in texts)
         at = 0

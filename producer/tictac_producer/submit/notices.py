@@ -40,12 +40,14 @@ class Notices:
         if not ruling.is_read:
             wording = _CHANGED if ruling.standing == Standing.CHANGED else _SKIPPED
             self._count(wording, name, [entry.job for entry in ruling.held] or [own_job])
-        elif ruling.is_duplicate or ruling.boards_only:
+        elif ruling.is_duplicate or ruling.asks_again:
             self._count(_DUPLICATE if ruling.is_duplicate else _QUESTIONS, name, ())
 
     def see_growth(self, name: str, ruling: Ruling, records: int) -> None:
         """A file that has grown is read to its end, and has so many records."""
         new, kept = max(records - ruling.kept, 0), ruling.kept
+        if ruling.asks_again and not new:
+            return
         self._grown, self._new_records = self._grown + 1, self._new_records + new
         if self._grown <= FILES_NAMED:
             holders = sorted({entry.job for entry in ruling.held})

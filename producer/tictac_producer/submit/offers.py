@@ -19,9 +19,11 @@ from tictac_producer.files.unpacking.streams import SeekableFile, Stream, restor
 from tictac_producer.submit.chunking import may_hold_boards
 
 if TYPE_CHECKING:
+    from tictac.formats import batching
     from tictac_db.ledger import runs
     from tictac_producer.submit import growth
 else:
+    batching = lazy("tictac.formats.batching")
     growth = lazy("tictac_producer.submit.growth")
     runs = lazy("tictac_db.ledger.runs")
 
@@ -126,6 +128,9 @@ class Offer:
 
     def has_boards(self) -> bool:
         return any(map(may_hold_boards, self._segments()))
+
+    def has_games(self) -> bool:
+        return any(batching.read_batches([(0, each)])[0].count for each in self._segments())
 
     def plays(self) -> Iterator[int]:
         return chain.from_iterable(runs.plays_in([(0, segment)])[0] for segment in self._segments())
