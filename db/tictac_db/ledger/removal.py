@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.chunks.codec import pack, unpack
 from tictac_db.queue import progress
-from tictac_db.queue.jobs import delete_results
+from tictac_db.results.deleting import delete_results
 from tictac_db.results.storing import ChunkRows, read_results
 from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
 

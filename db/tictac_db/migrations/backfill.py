@@ -26,8 +26,8 @@ from tictac.records.batches import Batch, Lists, Texts
 from tictac_db.migrations import upgrade
 from tictac_db.migrations.old_chunks import converted
 from tictac_db.queue import progress
-from tictac_db.queue.jobs import delete_results
 from tictac_db.results.blocks.views import create_views
+from tictac_db.results.deleting import delete_results
 from tictac_db.results.storing import ChunkRows
 from tictac_db.schema import ChunkState, chunks, files, inputs, jobs, sources
 from tictac_db.sql.expressions import sum_of

@@ -15,8 +15,9 @@ from tictac_db.queue import progress
 from tictac_db.queue.backlog import in_state
 from tictac_db.queue.workers import RATE_WINDOW
 from tictac_db.results import overlaps
+from tictac_db.results.deleting import delete_results
 from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
-from tictac_db.sql.expressions import Now, is_if_given, sum_of
+from tictac_db.sql.expressions import Now, sum_of
 
 MAX_JOB = 2**31 - 1
 JOBS_PER_QUERY = 500
@@ -162,14 +163,6 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             f"later submissions skipped files because job {job} held them; submit them again to keep them"
         )
         return [relied] * _is_relied_on(found) + overlaps.release(connection, job)
-
-
-def delete_results(connection: Connection, job: int, chunk: int | None = None) -> None:
-    """Delete the blocks and tallies of a job, or of one of its chunks."""
-    every_dimension = schema.tallies.c.dimension.in_(range(len(schema.DIMENSIONS)))
-    for table in (*schema.blocks.values(), schema.tallies):
-        rows = delete(table).where(table.c.job == job, is_if_given(table.c.chunk, chunk))
-        connection.execute(rows.where(every_dimension) if table is schema.tallies else rows)
 
 
 def totals(database: Database) -> Totals:

@@ -17,8 +17,8 @@ from sqlalchemy import Connection, delete, select, text, update
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
 from tictac_db.queue import leases, progress
-from tictac_db.queue.jobs import delete_results
 from tictac_db.results import overlaps
+from tictac_db.results.deleting import delete_results
 from tictac_db.results.overlaps import Fate
 from tictac_db.results.storing import ChunkRows, Results, read_results, storing, without
 from tictac_db.schema import COUNTERS, chunks, files, jobs, keys, replacements
