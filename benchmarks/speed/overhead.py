@@ -32,7 +32,7 @@ def _milliseconds(bench, release):
 
     def submit(games):
         archive, before = bench.archive(games), used()
-        timed(TICTAC, "submit", archive, site=site)
+        timed(TICTAC, "submit", archive, "--again", site=site)  # the archives begin alike
         return used() - before
 
     submit(FEW + 1)  # the workers load their code
