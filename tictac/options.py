@@ -13,7 +13,7 @@ from numbers import Real
 from typing import Any, TypedDict, TypeVar
 
 from tictac.errors import InvalidOption, quoted
-from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Player, Rules, Strategy, Variant
+from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Illegal, Player, Rules, Strategy, Variant
 
 MAX_NODES = 10**12
 MAX_SECONDS = 86_400
@@ -168,6 +168,12 @@ class Options:
         repeatable=True,
         parse=_assignments,
     )
+    illegal: str | None = _option(
+        Group.FILES,
+        "A game with an illegal move",
+        "Reject a game with an illegal move, or cut it there as the mover's loss. Default: reject.",
+        words=Illegal,
+    )
     include: tuple[str, ...] = _option(
         Group.FILES, "Only files named", "Read only the files that match.", "GLOB", repeatable=True
     )
@@ -218,6 +224,9 @@ class Options:
         "NAME",
         parse=_name,
     )
+    tag: tuple[str, ...] = _option(
+        Group.JOB, "Tags", "Give every record this tag.", "NAME=VALUE", repeatable=True, parse=_assignments
+    )
     max_nodes: int | None = _option(
         None, "", "A board that asks for more is a reject.", bounds=(1, MAX_NODES)
     )
@@ -230,6 +239,11 @@ class Options:
             raise InvalidOption("all", f"needs the search strategy, as {self.strategy} proves nothing")
         if self.variant and (only := Variant(self.variant).only_k) and self.k not in (None, only):
             raise InvalidOption("k", f"must be {only} for {self.variant}, not {self.k}")
+
+    @property
+    def tags(self) -> dict[str, str]:
+        """The values of `tag`, by name."""
+        return {name.strip(): value for name, _, value in (text.partition("=") for text in self.tag)}
 
     def given(self) -> dict[str, Any]:
         """Only what was set, so that an option added later leaves stored sources recognisable."""
@@ -257,6 +271,7 @@ class BoardOptions(TypedDict, total=False):
     encoding: str | None
     column: str | Iterable[str] | Mapping[str, str] | None
     only: str | Iterable[str] | Mapping[str, object] | None
+    illegal: str | None
     include: str | Iterable[str] | None
     exclude: str | Iterable[str] | None
     rules: str | None
@@ -266,6 +281,7 @@ class BoardOptions(TypedDict, total=False):
     all: bool
     review: bool
     key: str | None
+    tag: str | Iterable[str] | Mapping[str, object] | None
     max_nodes: int | None
 
 

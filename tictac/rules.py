@@ -51,3 +51,38 @@ class Outcome(StrEnum):
     LOSS = "loss"
     DRAW = "draw"
     WIN = "win"
+
+
+class Termination(StrEnum):
+    """How a game ended. The judge sees the first three on the field. Only a record can tell the others."""
+
+    LINE = "line"
+    FULL = "full"
+    FORBIDDEN = "forbidden"
+    RESIGNED = "resigned"
+    TIME = "time"
+    ILLEGAL = "illegal"
+    CRASH = "crash"
+    ADJUDICATED = "adjudicated"
+
+
+class Illegal(StrEnum):
+    """What becomes of a game that has an illegal move."""
+
+    REJECT = "reject"
+    FORFEIT = "forfeit"
+
+
+class MistakeKind(StrEnum):
+    PROVEN = "proven"  # the outcomes before and after it are both proven
+    LOSING = "losing"  # the game is proven lost after it, and nothing is proven before it
+    MISSED_WIN = "missed_win"  # a win is proven before it, and nothing after it
+
+
+class Grade(StrEnum):
+    """How good the move is that was played on a board."""
+
+    BEST = "best"
+    MISTAKE = "mistake"
+    ILLEGAL = "illegal"
+    OPEN = "open"

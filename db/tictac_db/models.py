@@ -40,6 +40,7 @@ class Job(Record):
     skipped_games: int = added("With `key`: how many it does not hold, as another record has their key.", 0)
     replaced_games: int = added("With `key`: how many games of other jobs it has taken the place of.", 0)
     superseded_by: int | None = added("The job that took the place of the last of its files.", None)
+    owner: str | None = added("The name of the token that it was submitted with.", None)
     relied_on: bool = field(  # submitting the same files again gives an equal job
         default=False,
         kw_only=True,

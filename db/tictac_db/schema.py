@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0008"
+REVISION = "0010"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input
@@ -96,6 +96,7 @@ jobs = Table(
     _counter("whole_sources", Integer),  # these first sources are stored to their end; more may be
     _counter("skips", BigInteger),  # how often a later submission left a file out because this job held it
     *_optional(Integer, "superseded_by"),
+    *_optional(Text, "owner"),  # the name of the token that it was submitted with
     sqlite_autoincrement=True,  # a deleted job's number is never used again
 )
 
@@ -256,5 +257,21 @@ workers = Table(
     *_required(Double, "started_at", "alive_until"),
 )
 
-# The browsers that are signed in to the web page.
-sessions = Table("tictac_sessions", metadata, _key("id", Text), *_required(Double, "expires_at"))
+# Queries count the player `old` as `new`, which is never itself an `old`.
+aliases = Table("tictac_aliases", metadata, _key("old", Text), *_required(Text, "new"))
+
+# Who may use the HTTP service. A token itself is never stored.
+tokens = Table(
+    "tictac_tokens",
+    metadata,
+    _key("name", Text),
+    *_required(Text, "role"),
+    *_required(LargeBinary, "digest"),
+    *_required(Double, "created_at"),
+    *_optional(Double, "revoked_at"),
+)
+
+# The browsers that are signed in to the web page, each with the name of its token, if that is stored.
+sessions = Table(
+    "tictac_sessions", metadata, _key("id", Text), *_required(Double, "expires_at"), *_optional(Text, "token")
+)

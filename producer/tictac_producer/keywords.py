@@ -27,6 +27,7 @@ class _FieldFilters(TypedDict, total=False):
 class GameFilters(_FieldFilters, total=False):
     game: int | None
     verdict: str | None
+    termination: str | None
     opening: int | None
     length: Range | None
     decided_at: Range | None
@@ -44,6 +45,7 @@ class GameQuery(GameFilters, _Listed):
 
 
 class MistakeQuery(GameQuery, total=False):
+    kind: str | None
     side: str | None
     move: Range | None
     outcome_before: str | None
@@ -57,6 +59,7 @@ class MoveQuery(_FieldFilters, _Listed, total=False):
     status: str | None
     winner: str | None
     outcome: str | None
+    grade: str | None
 
 
 class RejectQuery(_Listed, total=False):

@@ -129,7 +129,9 @@ def show(
 def _missed_wins(
     game: GameRecord, mistakes: list[MistakeRecord], review: ReviewRecord | None
 ) -> list[MissedWin]:
-    missed = {each.move: each.better for each in mistakes if each.outcome_before is Outcome.WIN}
+    missed = {
+        each.move: each.better for each in mistakes if each.better and each.outcome_before is Outcome.WIN
+    }
     if review:
         missed.update(zip(review.missed_at or (), review.missed_with or (), strict=True))
     return [

@@ -56,6 +56,8 @@ def random_records(kind, seed):
             return chance.sample(range(1, size**2 + 1), chance.randint(1, size**2))
         if field.name == "tiles":
             return [chance.choices([0, 3, 5, 30, 50, 100], k=size) for _ in range(size)]
+        if field.type is float:
+            return chance.randrange(spreads[field.name]) / 400
         return text() if field.type is str else 1 - field.shift + chance.randrange(spreads[field.name])
 
     number = line = 0

@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 import pytest
@@ -41,7 +42,9 @@ def test_a_board_goes_first_and_jobs_take_turns(client, database):
     taken = [claim(database)]
     client.submit_records([GAME] * 2, wait=False)
     client.submit_records([[[0] * 3] * 3], wait=False)
-    taken += iter(lambda: claim(database), None)
+    while held := claim(database):
+        taken.append(held)
+        time.sleep(0.002)  # SQLite's clock, by which turns are taken, counts milliseconds
     assert [(held.job, held.number) for held in taken] == [
         (1, 1),
         (3, 1),

@@ -54,6 +54,7 @@ def site(request, tmp_path_factory):
         # The engine's tests hold `lost_at` to the truth. Here it only has to be the same on every path.
         for row, stored in zip(site.expected, site.client.verdicts(), strict=True):
             row.lost_at = stored.lost_at if row.job == 2 else None
+            row.termination = {"Stale": "full", "Unfinished": None}.get(row.verdict, "line")
         yield site
 
 

@@ -118,7 +118,13 @@ def test_a_player_has_games_on_both_sides_but_only_their_own_mistakes(client):
         assert (row.games, row.mean_length) == (len(own), round(mean(game.length for game in own), 2))
         assert list(client.mistakes(player=row.player)) == made[row.player]
         kinds = Counter(f"{each.outcome_before}_to_{each.outcome_after}" for each in made[row.player])
-        assert counted.as_dict() == {"player": row.player, "mistakes": kinds.total(), **kinds}
+        assert counted.as_dict() == {
+            "player": row.player,
+            "mistakes": kinds.total(),
+            **kinds,
+            "losing": 0,
+            "missed_win": 0,
+        }
         turns = sum((game.altair_name, game.ezio_name).count(row.player) for game in own)
         assert standings[row.player].mistakes_per_game == round(len(made[row.player]) / turns, 3)
     assert [row.player for row in by_player] == ["a", "b", "c"]

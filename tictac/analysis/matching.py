@@ -20,10 +20,6 @@ def is_played_by(games: Batch, name: str) -> Mask:
     return played
 
 
-def is_made_by(mistakes: Batch, name: str) -> Mask:
-    return mover(mistakes).equals(name)
-
-
 def is_made_against(mistakes: Batch, name: str) -> Mask:
     return mover(Batch(mistakes, side=mistakes["side"] == 0)).equals(name)
 
@@ -61,6 +57,14 @@ def mover(mistakes: Batch) -> Texts:
     """The name of the player who made each mistake."""
     altair, ezio = players_of(mistakes)
     return Texts(np.where(mistakes["side"], ezio.codes, altair.codes), altair.values)
+
+
+def with_players(mistakes: Batch, games: Batch) -> Batch:
+    """The mistakes, each with its `player`. The games are those that they were made in, in order."""
+    if not mistakes.count or NAMES[0] not in games:
+        return mistakes
+    rows = games.find(mistakes)
+    return Batch(mistakes, player=mover(Batch(mistakes | {name: games[name][rows] for name in NAMES})))
 
 
 def reviewed(games: Batch, nodes: int) -> Batch:

@@ -24,8 +24,9 @@ def outcomes(
     for move in missed_wins:
         proven[move - 1] = _verdict(move, Outcome.WIN)
     for each in mistakes:
-        proven[each.move - 1] = _verdict(each.move, each.outcome_before)
-        proven[each.move] = _verdict(each.move, each.outcome_after)
+        for position, outcome in enumerate((each.outcome_before, each.outcome_after), each.move - 1):
+            if outcome:
+                proven[position] = _verdict(each.move, outcome)
     if game.size > MAX_TABLE_SIZE:
         return proven
     # On small fields every mistake is known, and no other move changes the outcome.

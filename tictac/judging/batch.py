@@ -8,7 +8,7 @@ import numpy as np
 from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Numbers
-from tictac.rules import Variant, Verdict
+from tictac.rules import Termination, Variant, Verdict
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ else:
     kernel = lazy("tictac.judging.kernel")
 
 _VARIANTS, _VERDICTS = list(Variant), list(Verdict)
+_LINE, _FULL, _FORBIDDEN = map(
+    VERDICTS.fields["termination"].encode, (Termination.LINE, Termination.FULL, Termination.FORBIDDEN)
+)
+_SHOWN = np.array([_LINE, _LINE, _LINE, _FORBIDDEN, _FULL, _FULL, 0, 0], np.int16)  # by verdict, then parity
 
 
 def judge_batch(games: Batch) -> Batch:
@@ -28,7 +32,7 @@ def judge_batch(games: Batch) -> Batch:
     verdicts, decided_at = kernel.judge_games(
         games["size"], games["k"], games["variant"], moves.offsets, moves.items
     )
-    return _with_lengths(
+    return _completed(
         Batch(games, verdict=verdicts, decided_at=decided_at).where(verdicts != kernel.UNJUDGED)
     )
 
@@ -47,7 +51,7 @@ def judge_legal(games: Batch, *, compiled: bool) -> Batch:
         ):
             game = judge(size, moves, k, _VARIANTS[variant])
             verdicts[row], decided_at[row] = _VERDICTS.index(game.verdict), game.decided_at or 0
-    return _with_lengths(Batch(games, verdict=verdicts, decided_at=decided_at))
+    return _completed(Batch(games, verdict=verdicts, decided_at=decided_at))
 
 
 def in_order(batches: Sequence[Batch]) -> Batch:
@@ -59,11 +63,18 @@ def in_order(batches: Sequence[Batch]) -> Batch:
     return joined.take(np.lexsort((joined["record"], joined["file"])))
 
 
-def _with_lengths(games: Batch) -> Batch:
+def terminations(games: Batch) -> Numbers:
+    """How each judged game ended: as the field shows or, if it shows no end, as its `termination` states."""
+    # Only by a forbidden move does Ezio win on one of Altair's turns.
+    shown: Numbers = _SHOWN[2 * games["verdict"] + (games["decided_at"] & 1)]
+    return np.where(shown, shown, games["termination"]) if "termination" in games else shown
+
+
+def _completed(games: Batch) -> Batch:
     moves = games["moves"]
     lengths = moves.lengths().astype(np.int16)
     firsts = moves.items.take(moves.offsets[:-1], mode="clip") if len(moves.items) else lengths
-    return Batch(games, length=lengths, opening=firsts * (lengths > 0))
+    return Batch(games, length=lengths, opening=firsts * (lengths > 0), termination=terminations(games))
 
 
 def field_column(name: str, records: Sequence[Any]) -> Numbers:

@@ -55,10 +55,6 @@ def _played_by(declared: "Filter", _: Field, value: Any) -> Tested:
     return matching.is_played_by, _checked(declared, value), matching.NAMES
 
 
-def _made_by(declared: "Filter", _: Field, value: Any) -> Tested:
-    return matching.is_made_by, _checked(declared, value), ("side", *matching.NAMES)
-
-
 def _made_against(declared: "Filter", _: Field, value: Any) -> Tested:
     return matching.is_made_against, _checked(declared, value), ("side", *matching.NAMES)
 
@@ -107,6 +103,7 @@ FILTERS = (
     FILE,
     Filter("game", _GAMES, "Only this game of a file.", bounds=(1, MAX_NUMBER)),
     Filter("verdict", _GAMES, "Only this verdict."),
+    Filter("termination", _GAMES, "Only games that ended so."),
     Filter("size", _GAMES + _BOARDS, "Only n×n fields.", bounds=(MIN_SIZE, MAX_SIZE)),
     Filter("k", _GAMES + _BOARDS, "Only where so many in a line win.", bounds=(MIN_K, MAX_SIZE)),
     Filter("variant", _GAMES + _BOARDS, "Only this variant."),
@@ -123,7 +120,7 @@ FILTERS = (
         _at_most,
     ),
     Filter("player", _VERDICTS, "Only this player's games.", "NAME", tested=_played_by),
-    Filter("player", _MISTAKES, "Only the mistakes that this player made.", "NAME", tested=_made_by),
+    Filter("player", _MISTAKES, "Only the mistakes that this player made.", "NAME"),
     Filter("opponent", _VERDICTS, "Only games against this player.", "NAME", tested=_played_by),
     Filter(
         "opponent", _MISTAKES, "Only the mistakes made against this player.", "NAME", tested=_made_against
@@ -140,6 +137,8 @@ FILTERS = (
     Filter("status", _BOARDS, "Only answers of this kind."),
     Filter("winner", _BOARDS, "Only games that this side has won."),
     Filter("outcome", _BOARDS, "Only this proven outcome."),
+    Filter("grade", _BOARDS, "Only boards whose played move has this grade."),
+    Filter("kind", _MISTAKES, "Only mistakes of this kind."),
     Filter("side", _MISTAKES, "Only this side's."),
     Filter("move", _MISTAKES, "Only at such a move.", "RANGE", tested=_in_range),
     Filter("outcome_before", _MISTAKES, "Only where the mover had this outcome."),
@@ -148,10 +147,22 @@ FILTERS = (
     TAG,
 )
 
-_OF_GAMES = ("job", "file", "size", "k", "variant", "opening", "length", "decided_at", "verdict", "claimed")
+_OF_GAMES = (
+    "job",
+    "file",
+    "size",
+    "k",
+    "variant",
+    "opening",
+    "length",
+    "decided_at",
+    "verdict",
+    "claimed",
+    "termination",
+)
 GROUPS = {
     "verdicts": (*_OF_GAMES, "player", "altair_name", "ezio_name"),
-    "mistakes": ("player", "side", "move", *_OF_GAMES),
+    "mistakes": ("player", "kind", "side", "move", *_OF_GAMES),
 }
 
 

@@ -13,9 +13,22 @@ from types import NoneType, UnionType
 from typing import Any, cast, get_args, get_origin
 
 from tictac.options import advised_option
-from tictac.rules import Outcome, Player, Rules, Side, Status, Strategy, Variant, Verdict
+from tictac.rules import (
+    Grade,
+    MistakeKind,
+    Outcome,
+    Player,
+    Rules,
+    Side,
+    Status,
+    Strategy,
+    Termination,
+    Variant,
+    Verdict,
+)
 
 TAG_PREFIX = "tag:"  # before a tag's name, where it stands among fields
+SHARE_UNIT = 10_000  # a stored `float` is a share from 0 to 1, held as so many parts
 
 
 def about(description: str, *, from_zero: bool = False, **options: Any) -> Any:
@@ -68,6 +81,9 @@ class VerdictRecord(Result):
     lost_at: int | None = added(
         "After a review: the loser's first move after which every position is a proven loss."
     )
+    termination: Termination | None = added("How it ended. Null if it just stops, and its record is silent.")
+    book: int | None = added("How many of its first moves were a set opening.")
+    pair: str | None = added("Shared by two players' games from one opening, with the sides swapped.")
 
 
 @dataclass(slots=True)
@@ -104,6 +120,10 @@ class MoveRecord(Result):
     losing: list[int] | None = added("With `all`: those that are proven to lose.")
     estimate: int | None = added("The player's expected share of the game, in percent.", from_zero=True)
     continuation: list[int] | None = added("The sectors that the search expects, starting with this one.")
+    played: int | None = added("The sector that the record says was played. Null if it names no tile.")
+    grade: Grade | None = added("Whether that move keeps the proven outcome. Open if neither is proven.")
+    distance: int | None = added("The moves to the end under best play, where proven.", from_zero=True)
+    difficulty: float | None = added("The share of the legal moves that are mistakes, where all are proven.")
 
 
 @dataclass(slots=True)
@@ -112,9 +132,13 @@ class MistakeRecord(Result):
     move: int = about("Which move, from 1.")
     side: Side = about("Whose move it was.")
     played: int = about("The sector taken.")
-    better: int = about("A sector that keeps the outcome.")
-    outcome_before: Outcome = about("What the mover had.")
-    outcome_after: Outcome = about("What the mover was left with.")
+    better: int | None = about(
+        "A sector that keeps the outcome, or else holds out longer. Null if none is known."
+    )
+    outcome_before: Outcome | None = about("What the mover had. Null unless proven.")
+    outcome_after: Outcome | None = about("What the mover was left with. Null unless proven.")
+    player: str | None = added("The name of the player who made it.")
+    kind: MistakeKind = added("What is proven about it.", MistakeKind.PROVEN)
 
 
 @dataclass(slots=True)
@@ -125,6 +149,8 @@ class ReviewRecord(Result):
     continuation: list[int] | None = added("The sectors of a forced win after move `lost_at`.")
     missed_at: list[int] | None = added("The moves that passed over a proven win.")
     missed_with: list[int] | None = added("For each of those, the sector that would have won.")
+    altair_accuracy: float | None = added("How well Altair kept the engine's estimate, from 0 to 1.")
+    ezio_accuracy: float | None = added("The same for Ezio.")
 
 
 @dataclass(slots=True)
@@ -160,11 +186,15 @@ class Field:
         """A number, a word or a list of numbers, as a batch holds it."""
         if self.type == list[int]:
             return value or []
+        if self.type is float and value is not None:
+            value = round(value * SHARE_UNIT)
         return 0 if value is None else (self.words.index(value) if self.words else value) + self.shift
 
     def decode(self, number: int) -> Any:
         if self.optional and not number:
             return None
+        if self.type is float:
+            return (number - self.shift) / SHARE_UNIT
         return self.words[number - self.shift] if self.words else number - self.shift
 
 
@@ -205,7 +235,7 @@ class Kind:
 VERDICTS = Kind("verdicts", VerdictRecord, "verdicts", "The verdicts of stored games.")
 GAMES = Kind("games", GameRecord, "verdicts", "Stored games: each verdict with its moves.")
 MOVES = Kind("moves", MoveRecord, "moves", "Stored boards, each with its best tile.")
-MISTAKES = Kind("mistakes", MistakeRecord, "mistakes", "The moves that a review proved to be mistakes.")
+MISTAKES = Kind("mistakes", MistakeRecord, "mistakes", "The moves that a review found to be mistakes.")
 REJECTS = Kind("rejects", RejectRecord, "rejects", "The records that were refused, and why.")
 KINDS = (VERDICTS, GAMES, MOVES, MISTAKES, REJECTS)
 REVIEWS = Kind("reviews", ReviewRecord, "reviews", "Which games were reviewed. It has no listing or view.")

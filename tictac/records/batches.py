@@ -126,6 +126,15 @@ class Tags:
         """The row of each pair."""
         return Lists(self.offsets, self.names.codes).rows()
 
+    def updated(self, tags: Mapping[str, str]) -> "Tags":
+        """The same rows, each with these tags too, in place of any that it has of those names."""
+        kept = np.flatnonzero(~self.names.test(lambda name, given: name in given, tags))
+        rows = np.append(self.rows()[kept], np.repeat(np.arange(len(self)), len(tags)))
+        codes, order = np.tile(np.arange(1, len(tags) + 1), len(self)), np.argsort(rows, kind="stable")
+        names = join_texts([self.names[kept], Texts(codes, list(tags))]).distinct()
+        values = join_texts([self.values[kept], Texts(codes, list(tags.values()))])
+        return Tags(offsets_of(np.bincount(rows, minlength=len(self))), names[order], values[order])
+
     def column(self, name: str) -> Texts:
         named = self.names.equals(name)
         codes = np.zeros(len(self), np.int32)

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.records import Field, Kind, fields_of
+from tictac.records import SHARE_UNIT, Field, Kind, fields_of
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 
 # By field: an array of whole numbers, `Nullable`, `Texts`, `Lists`, `Tags` or a plain list.
@@ -21,9 +21,9 @@ _SMALL = 1000  # numbers below this are spelled once each
 
 @dataclass(slots=True)
 class Nullable:
-    """A whole number or null in each row."""
+    """A number or null in each row."""
 
-    values: Numbers
+    values: NDArray[Any]
     nulls: NDArray[np.bool_]
 
     def __getitem__(self, rows: Numbers) -> "Nullable":
@@ -48,6 +48,8 @@ def _column(field: Field, batch: Batch) -> Any:
         return Texts(column + (1 - field.shift), field.words)
     if field.type is int and field.optional:
         return Nullable(column - field.shift, column == 0)
+    if field.type is float:
+        return Nullable((column - field.shift) / SHARE_UNIT, column == 0)
     if field.type == list[int] and field.optional:
         return [items or None for items in column.tolist()]
     if field.type == list[list[int]]:
@@ -74,7 +76,7 @@ def spelled(column: Any, spell: Callable[[Any], str]) -> list[str]:
         return _looked_up([None, *column.values], column.codes, spell)
     if isinstance(column, Tags) and not len(column.names):
         return [spell(None)] * len(column)
-    if isinstance(column, Nullable) and column.values.max() < _SMALL:
+    if isinstance(column, Nullable) and column.values.dtype.kind == "i" and column.values.max() < _SMALL:
         return _looked_up([None, *range(_SMALL)], np.where(column.nulls, 0, column.values + 1), spell)
     if isinstance(column, np.ndarray):
         return (

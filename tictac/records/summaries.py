@@ -62,6 +62,8 @@ class MistakeStatsRow(GroupRow):
     win_to_draw: int = about("How many turned a win into a draw.")
     win_to_loss: int = about("How many turned a win into a loss.")
     draw_to_loss: int = about("How many turned a draw into a loss.")
+    losing: int = about("How many lost a game whose outcome was not proven before.")
+    missed_win: int = about("How many passed over a proven win, with nothing proven after them.")
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tictac.analysis.matching import reviewed
+from tictac.analysis.matching import reviewed, with_players
 from tictac.chunks.segments import Part
 from tictac.engine.answer import best_move
 from tictac.engine.board_state import BoardState
@@ -18,8 +18,8 @@ from tictac.formats.batching import fault_columns, read_batches
 from tictac.formats.entries import Fault
 from tictac.judging.batch import in_order
 from tictac.options import Options, check_range
-from tictac.records import MOVES
-from tictac.records.batches import Batch, Lists, blank
+from tictac.records import MISTAKES, MOVES
+from tictac.records.batches import Batch, Lists, Tags, blank
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ def compute(
     A bad record is a reject, never an error. Raises Stopped if `stop` is set during a search.
     """
     games, boards, rejects = read_batches(parts)
+    for batch in (games, boards) if options.tag else ():
+        batch["tags"] = batch.get("tags", blank(Tags, batch.count)).updated(options.tags)
     results = {"verdicts": games}
     if options.review and games.count:
         results |= review_games(games, options.nodes or DEFAULT_NODES, stop, cached)
@@ -52,7 +54,9 @@ def review_games(games: Batch, nodes: int, stop: Stop, cached: Cache) -> dict[st
     mistakes, stories = review.review(columns, nodes, cached, stop)
     rows = mistakes.pop("game")
     mistakes.update(side=(mistakes["move"] + 1) % 2, file=games["file"][rows], record=games["record"][rows])
-    return {"mistakes": mistakes, "reviews": Batch(reviewed(games, nodes) | stories)}
+    for name in ("outcome_before", "outcome_after"):
+        mistakes[name] = mistakes[name] + MISTAKES.fields[name].shift
+    return {"mistakes": with_players(mistakes, games), "reviews": Batch(reviewed(games, nodes) | stories)}
 
 
 def _answer(boards: Batch, options: Options, stop: Stop, cached: Cache) -> tuple[Batch, Batch]:

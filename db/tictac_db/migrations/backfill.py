@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, and_, bindparam, delete, select, text, tuple_, update
 
-from tictac.analysis.matching import reviewed
+from tictac.analysis.matching import reviewed, with_players
 from tictac.chunks.codec import unpack
 from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES
@@ -91,6 +91,8 @@ def _convert(connection: Connection, chunk: Row[Any]) -> None:
     for kind in (MOVES, MISTAKES, REJECTS):
         if getattr(chunk, kind.counter):
             results[kind.counter] = _old_rows(connection, kind, chunk)
+    if "mistakes" in results:
+        results["mistakes"] = with_players(results["mistakes"], games)
     if results.get("moves"):
         _add_boards(results["moves"], boards)
     delete_results(connection, chunk.job, chunk.number)
@@ -133,8 +135,10 @@ def _old_rows(connection: Connection, kind: Kind, chunk: Row[Any]) -> Batch:
     batch = Batch()
     for name, values in zip(names, zip(*rows, strict=True), strict=False):
         field = kind.fields.get(name)
-        if name in ("file", "record") or kind is MISTAKES:
+        if name in ("file", "record"):
             batch[name] = np.array(values)
+        elif field and kind is MISTAKES:  # its words were stored by position
+            batch[name] = np.array(values) + field.shift
         elif field and field.type is str:
             batch[name] = Texts.of(values)
         elif field and name != "tags":

@@ -25,10 +25,11 @@ def count_verdicts(
 
 
 def count_mistakes(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
-    """Yield each group's count of wins turned to draws, wins turned to losses, and draws to losses."""
-    for batch in scan(connect, selection, _columns(by, "side", "outcome_before", "outcome_after")):
-        mistakes = Batch(batch, player=matching.mover(batch)) if "player" in by else batch
-        yield from _count(mistakes, by, 3 - batch["outcome_before"] - batch["outcome_after"], 3)
+    """Yield each group's count of each sort of mistake, in the order of the fields of `MistakeStatsRow`."""
+    columns = ["file_name" if name == "file" else name for name in by]
+    for batch in scan(connect, selection, [*columns, "kind", "outcome_before", "outcome_after"]):
+        swings = 5 - batch["outcome_before"] - batch["outcome_after"]
+        yield from _count(batch, by, np.where(batch["kind"], 2 + batch["kind"], swings), 5)
 
 
 def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:

@@ -225,6 +225,7 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         skipped_games=row.skipped_games,
         replaced_games=row.replaced_games,
         superseded_by=row.superseded_by,
+        owner=row.owner,
         relied_on=_is_relied_on(row),
     )
 

@@ -11,6 +11,7 @@ import numpy as np
 import zstandard
 from sqlalchemy import Connection, Row, delete, select, update
 
+from tictac.analysis.matching import NAMES, with_players
 from tictac.records.batches import Batch, Lists, Numbers
 from tictac_db import schema
 from tictac_db.connection.database import Database
@@ -80,7 +81,9 @@ def store(database: Database, claim: leases.Claim, results: Results) -> None:
         connection.execute(select(jobs.c.id).where(jobs.c.id == claim.job).with_for_update(read=True))
         if not (origin := connection.execute(select(chunks).where(*its_origin).with_for_update()).first()):
             raise leases.ClaimLost
-        games = read_results(connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at"])
+        games = read_results(
+            connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at", *NAMES]
+        )
         rows = ChunkRows(claim.job, origin.number, _merged(connection, origin, games, results))
         for counter in results:
             table = schema.blocks[counter]
@@ -107,7 +110,7 @@ def _merged(connection: Connection, origin: Row[Any], games: Batch, results: Res
         kept = [old.where(fresh.find(old) < 0), new.where(fresh.find(new) >= 0)]
         both = Batch.join([batch for batch in kept if batch.count] or kept[1:])
         merged[counter] = both.take(np.lexsort((both["record"], both["file"])))
-    return merged
+    return merged | {"mistakes": with_players(merged["mistakes"], games)}
 
 
 def _budgets(games: Batch, reviews: Batch) -> Numbers:

@@ -33,6 +33,13 @@ _HIDDEN_WHEN_EMPTY = {
     "ezio_name",
     "claimed",
     "lost_at",
+    "termination",
+    "book",
+    "pair",
+    "played",
+    "grade",
+    "distance",
+    "difficulty",
     "best",
     "winning",
     "drawing",
@@ -42,7 +49,11 @@ _HIDDEN_WHEN_EMPTY = {
     "mistakes_per_game",
     "group",
 }
-_USUAL: dict[str, list[Any]] = {"variant": [Variant.FREESTYLE], "group": [1]}  # which count as empty
+_USUAL: dict[str, list[Any]] = {
+    "variant": [Variant.FREESTYLE],
+    "group": [1],
+    "termination": ["line", "full"],
+}  # which count as empty
 _DECIMALS = {"elo": 0, "elo_low": 0, "elo_high": 0, "points": 1, "mean_length": 1, "mistakes_per_game": 2}
 _COLOURS = {
     **dict.fromkeys(("Altair", "X"), "cyan"),
@@ -129,7 +140,7 @@ def _cell(name: str, value: Any) -> str:
         return f"{value:z.{_DECIMALS[name]}f}"
     if name == "los" and not 0.005 < value < 0.995:  # it is never certain
         return ">99%" if value > 0.5 else "<1%"
-    if name in ("altair_score", "ezio_score", "los"):
+    if name in ("altair_score", "ezio_score", "los", "difficulty"):
         return f"{value:.0%}"
     if name == "progress":
         return f"{int(value * 100)}%"

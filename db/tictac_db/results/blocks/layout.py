@@ -5,6 +5,7 @@ unsigned little-endian integers of one width: 1, 2, 4 or 8 bytes, as its length 
 
 number  `x` + entry i of the packed `x_offsets`, which is null if they are all 0. `record` and `line` add i
         too, so they take no room where they count up. A word is a number: its position in its enum.
+        So is a share, in ten-thousandths.
 text    A number: where the text starts in `texts`, counted from 1, or 0 for null. `texts` holds each of
         the block's distinct texts once, in UTF-8 and ended by a zero byte.
 list    The entries of the packed `x` from entry i of the packed `x_bounds` up to its entry i + 1.

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 
 from sqlalchemy import Connection
 
-from tictac.records import KINDS, Field, Kind
+from tictac.records import KINDS, SHARE_UNIT, Field, Kind
 from tictac_db.results.blocks.layout import COUNTING, LAYOUTS, MAX_RECORDS, Layout, Shape, shape_of
 
 # A job that replaces older copies of its files stays out of sight until it takes their place.
@@ -65,7 +65,8 @@ class _View(ABC):
         if field.words:
             cases = " ".join(f"WHEN {field.encode(word)} THEN '{word}'" for word in field.words)
             return f"CASE {number} {cases} END"
-        return f"NULLIF({number}, 0){' - 1' * field.shift}" if field.optional else number
+        value = f"NULLIF({number}, 0){' - 1' * field.shift}" if field.optional else number
+        return f"CAST({value} AS double precision) / {SHARE_UNIT}" if field.type is float else value
 
     def number(self, column: str) -> str:
         offsets = f"b.{column}_offsets"
