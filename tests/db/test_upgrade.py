@@ -66,6 +66,16 @@ def view_rows(site, columns):
     }
 
 
+def released_part(found, like):
+    """What was found, without the fields that records have gained since."""
+    if isinstance(like, list) and like and isinstance(like[0], dict):
+        return [
+            {name: released_part(row[name], value) for name, value in old.items()}
+            for row, old in zip(found, like, strict=True)
+        ]
+    return found
+
+
 def verdicts_of(site, file):
     return [(row.game, row.verdict, row.moves) for row in site.client.games(file=file)]
 
@@ -102,7 +112,7 @@ def test_every_released_field_survives_an_upgrade_that_is_killed(old, new):
         assert [list(row.items())[: len(expected[0])] for row in found if command in VIEWS] == [
             list(row.items()) for row in expected if command in VIEWS
         ], "new fields follow the released ones"
-        assert [{name: row[name] for name in expected[0]} for row in found] == expected, command
+        assert released_part(found, expected) == expected, command
     assert verdicts_of(new, "runs/a.txt") == truth(GAMES)
     assert new.sql("SELECT count(*) FROM tictac_inputs") == [(0,)]
     assert "newer tictac" in old.run("verdicts", status=1).stderr
