@@ -1,0 +1,47 @@
+"""`tictac token`: who may use the HTTP service."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tictac.errors import InvalidOption
+from tictac.runtime.lazy import lazy
+from tictac_producer.cli.common import flag, option
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.terminal import say
+from tictac_producer.output.export import Export
+
+if TYPE_CHECKING:
+    from tictac_producer import api
+else:
+    api = lazy("tictac_producer.api")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The token's holder.")]
+
+
+def create(
+    client: "api.Client",
+    name: Name,
+    role: Annotated[
+        str, option("read|submit|admin", "To query; also to add jobs and steer its own; to do everything.")
+    ],
+    replace: Annotated[bool, flag("--replace", "Take over from this name's token, jobs included.")] = False,
+) -> None:
+    """Make a token, and print it this once. From the first on, the service admits nobody without one."""
+    try:
+        print(client.create_token(name, role.lower(), replace=replace))
+    except InvalidOption as invalid:  # the name is no flag here
+        raise InvalidOption(invalid.option.replace("name", "NAME"), invalid.problem) from None
+    say(f"give it to {name} as TICTAC_API_TOKEN; it cannot be shown again")
+
+
+def tokens(out: Output, client: "api.Client") -> None:
+    """List the tokens' names and roles."""
+    if not out.records(Export.of(client.tokens(), api.TokenRecord)):
+        say("there are no tokens")
+
+
+def revoke(client: "api.Client", name: Name) -> None:
+    """End a token at once, with its sessions in the page. Its jobs stay."""
+    client.revoke_token(name)
+    say(f"the token of {name} is revoked")
