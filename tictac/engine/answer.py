@@ -1,11 +1,13 @@
 """The best tile for one board state."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tictac.engine import minimax
 from tictac.engine.board import Board, read_player
+from tictac.engine.board_state import BoardState
 from tictac.engine.budget import Budget, Choice, expected_score
+from tictac.engine.caching import KeptTable
 from tictac.engine.classic import classic_cell, tile_score, windows_cell
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
@@ -51,23 +53,31 @@ class Answer(Record):
 
 
 def best_move(
-    board: object,
-    player: str | int | None = None,
+    board: Any,
+    player: Any = None,
     *,
-    k: int | None = None,
-    rules: str | None = None,
-    strategy: str | None = None,
-    nodes: int | None = None,
-    seed: int | None = None,
-    variant: str | None = None,
     all: bool | None = None,
     seconds: float | None = None,
     stop: Stop | None = None,
+    **options: Any,
+) -> Answer:
+    return answer_board(BoardState(board, player, **options), all=all, seconds=seconds, stop=stop)
+
+
+def answer_board(
+    state: BoardState,
+    *,
+    all: bool | None = None,
+    seconds: float | None = None,
+    stop: Stop | None = None,
+    table: KeptTable | None = None,
 ) -> Answer:
     """The tile to play on a square array of tiles. Only `seconds` makes an answer unrepeatable.
 
+    A player who passes the same `table` at each move of a game plays better for it.
     Raises InvalidRecord for a bad board or player, InvalidOption for a bad option, and Stopped on `stop`.
     """
+    rows, player, k, rules, strategy, nodes, seed, variant = state
     check_range("nodes", nodes, 1, MAX_NODES)
     check_range("seed", seed, 0, MAX_SEED)
     check_flag("all", all)
@@ -79,22 +89,22 @@ def best_move(
         if parse_word("rules", rules, Rules) is Rules.LINE:
             raise InvalidOption("rules", "must be score for the windows strategy, not line")
         rules = Rules.SCORE
-    state = Board.read(board, k, rules, variant)
-    mover = read_player(player) or state.turn()
-    status, winner = state.result()
-    answer = Answer(state.size, state.k, state.rules, method, mover, status, winner, variant=state.variant)
+    board = Board.read(rows, k, rules, variant)
+    mover = read_player(player) or board.turn()
+    status, winner = board.result()
+    answer = Answer(board.size, board.k, board.rules, method, mover, status, winner, variant=board.variant)
     if status is not Status.MOVE:
         answer.outcome = _final_outcome(mover, winner)
         answer.estimate = expected_score(answer.outcome) if answer.outcome else None
         return answer
     if mover is None:
-        marks = f"X has {state.marks(Player.X)} marks and O has {state.marks(Player.O)}"
+        marks = f"X has {board.marks(Player.X)} marks and O has {board.marks(Player.O)}"
         raise InvalidRecord("player_needed", f"{marks}, so say which player is to move")
-    budget = Budget(nodes or (MAX_NODES if seconds else DEFAULT_NODES), seconds, stop or Stop())
-    choice = _choose(state, mover, method, budget, seed or 0, bool(all))
+    budget = Budget(nodes or (MAX_NODES if seconds else DEFAULT_NODES), seconds, stop or Stop(), table)
+    choice = _choose(board, mover, method, budget, seed or 0, bool(all))
     cell = choice.continuation[0] - 1
-    answer.row, answer.col = divmod(cell, state.size)
-    answer.sector, answer.score = cell + 1, tile_score(state, mover, cell)
+    answer.row, answer.col = divmod(cell, board.size)
+    answer.sector, answer.score = cell + 1, tile_score(board, mover, cell)
     answer.outcome, answer.estimate = choice.outcome, choice.estimate
     if method is Strategy.SEARCH:
         answer.continuation = list(choice.continuation)
@@ -104,7 +114,7 @@ def best_move(
             for outcome in (choice.outcome, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
         )
         if answer.best and choice.outcome is Outcome.LOSS:
-            forbidden = state.forbidden(mover, [sector - 1 for sector in answer.best])
+            forbidden = board.forbidden(mover, [sector - 1 for sector in answer.best])
             answer.best = [sector for sector in answer.best if sector - 1 not in forbidden] or answer.best
     return answer
 

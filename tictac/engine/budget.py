@@ -3,6 +3,7 @@
 from math import exp
 from typing import NamedTuple
 
+from tictac.engine.caching import KeptTable
 from tictac.engine.stopping import Stop
 from tictac.rules import Outcome
 
@@ -17,6 +18,7 @@ class Budget(NamedTuple):
     nodes: int
     seconds: float | None  # whichever runs out first ends the search
     stop: Stop
+    table: KeptTable | None = None  # without one, the search starts with an empty table
 
 
 class Choice(NamedTuple):

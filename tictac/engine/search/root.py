@@ -26,7 +26,7 @@ class Analysis(NamedTuple):
 
 def search_line(board: Board, player: Player, budget: Budget, grade: bool) -> Choice:
     expected, stop = nodes_in(budget), budget.stop
-    searcher = Searcher(board.tiles, board.k, board.rule, player, expected)
+    searcher = Searcher(board.tiles, board.k, board.rule, player, expected, table=budget.table)
     seconds = budget.seconds and budget.seconds / (2 if grade else 1)
     with stop.watching(searcher.interrupt, seconds):
         found = analyse(searcher, budget.nodes, expected)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tictac.engine.caching import KeptTable
 from tictac.engine.memory import transpositions
 from tictac.engine.memory.structs import address_of, allocate, word_of, words_of
 from tictac.engine.search.compiled import kernels
@@ -27,6 +28,8 @@ _NODES, _LIMIT, _INTERRUPTED = (word_of(Search, name) for name in ("nodes", "lim
 _MOVER, _BLANKS = (word_of(Search, "position", name) for name in ("mover", "blanks"))
 _TUNING, _SETTINGS = word_of(Search, "tuning"), word_of(Search, "position", "grid")
 
+_KEPT_SEARCHES = 16  # a kept table has room for so many
+
 
 class Searcher:
     """Budgets are values of `nodes`, which only ever grows. Cells are those of `numbering`."""
@@ -41,6 +44,7 @@ class Searcher:
         tuning: Tuning = TUNING,
         plan: NodePlan = PLAN,
         weights: Path = WEIGHTS,
+        table: KeptTable | None = None,
     ) -> None:
         """`rule` is a sum of the flags of `tictac.variants`. `nodes` only sizes the table."""
         kernels.load()
@@ -48,7 +52,8 @@ class Searcher:
         self.state = allocate(Search, SCRATCH)
         self.address, self.position = address_of(self.state), self.state["position"]
         settings, shared = _settings(self.size, k, rule, weights)
-        self._memory = shared, transpositions.attach(self.state["table"], tiles.count(BLANK), nodes)
+        room = nodes * _KEPT_SEARCHES if table else nodes
+        self._memory = shared, self._take_over(table or KeptTable(), rule, tiles.count(BLANK), room)
         self._words = words = words_of(self.state)
         words[_TUNING : _TUNING + len(tuning)] = array("q", tuning)
         words[_SETTINGS : _SETTINGS + len(settings)] = settings
@@ -57,6 +62,17 @@ class Searcher:
         field.fill(WALL)
         field[cells_of(self.size)] = np.frombuffer(tiles.translate(FIELD_OF_TILE), np.uint8)
         kernels.set_up(self.address)
+
+    def _take_over(self, kept: KeptTable, rule: int, blanks: int, nodes: int) -> object:
+        """Go on with a kept table, or else start one. Returns its memory."""
+        if kept.rules == (self.size, self.k, rule):
+            self.state["table"] = kept.table
+            self.age_table()
+        else:
+            kept.rules = self.size, self.k, rule
+            kept.memory = transpositions.attach(self.state["table"], blanks, nodes)
+        kept.table = self.state["table"]
+        return kept.memory
 
     @property
     def nodes(self) -> int:
