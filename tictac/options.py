@@ -129,7 +129,8 @@ class Options:
     k: int | None = _option(
         Group.FIELD,
         "In a line to win",
-        "How many in a line win. Default: the size, but a board from 9×9 up needs it.",
+        "How many in a line win. Default: 5 for exact, renju and caro, else the size. "
+        "A freestyle board from 9×9 up needs it.",
         bounds=(MIN_K, MAX_SIZE),
     )
     variant: str | None = _option(

@@ -271,7 +271,7 @@ tokens = Table(
     *_optional(Double, "revoked_at"),
 )
 
-# The browsers that are signed in to the web page, each with the name of its token, if that is stored.
+# The browsers that are signed in to the web page, each with its token's digest, if that token is stored.
 sessions = Table(
     "tictac_sessions", metadata, _key("id", Text), *_required(Double, "expires_at"), *_optional(Text, "token")
 )

@@ -19,6 +19,7 @@ from tictac.records.summaries import (
     Summary,
 )
 from tictac_db.errors import (
+    AccessDenied,
     DatabaseFull,
     DatabaseRefused,
     DatabaseUnavailable,
@@ -37,6 +38,7 @@ from tictac_db.models import (
     WorkerRecord,
 )
 from tictac_db.queries.listing import Listing, Page, Positions
+from tictac_db.tokens import Role, TokenRecord
 from tictac_producer.client import Client
 from tictac_producer.doctor import Check
 from tictac_producer.errors import InputChanged, InputError, JobFailed
@@ -45,6 +47,7 @@ from tictac_worker.errors import BrokerUnavailable
 
 __all__ = [
     "QUEUES",
+    "AccessDenied",
     "BrokerUnavailable",
     "Check",
     "Client",
@@ -77,11 +80,13 @@ __all__ = [
     "Record",
     "RejectRecord",
     "ResultsChanged",
+    "Role",
     "StatsRow",
     "StoredBoard",
     "StoredGame",
     "Summary",
     "TictacError",
+    "TokenRecord",
     "Totals",
     "VerdictRecord",
     "WorkerRecord",

@@ -18,6 +18,7 @@ from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import MAX_NODES, BoardOptions, Options, SubmitOptions, check_range
 from tictac.records import VERDICTS, MoveRecord
 from tictac.runtime.lazy import lazy
+from tictac_db import tokens
 from tictac_db.connection.retries import tried_twice, with_retries
 from tictac_db.errors import NotFound
 from tictac_db.models import BULK, QUEUES, Job, JobState, QueueRecord, Totals, WorkerRecord
@@ -28,6 +29,7 @@ from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_db.sessions import Sessions
 from tictac_db.sql.texts import storable
+from tictac_db.tokens import TokenRecord
 from tictac_producer import report
 from tictac_producer.doctor import Check, examine
 from tictac_producer.errors import InputChanged, JobFailed, NothingUsable
@@ -339,6 +341,17 @@ class Client(Queries):
 
     def totals(self) -> Totals:
         return jobs.totals(self._database)
+
+    def create_token(self, name: str, role: str, *, replace: bool = False) -> str:
+        """A new token for the HTTP service. With `replace`, it takes over from this name's, jobs included."""
+        return tokens.create(self._database, name, role, replace)
+
+    def tokens(self) -> list[TokenRecord]:
+        return list(tokens.by_digest(self._database).values())
+
+    def revoke_token(self, name: str) -> None:
+        """End a token on every server, with its sessions in the page."""
+        tokens.revoke(self._database, name)
 
     def doctor(self) -> list[Check]:
         return examine(self._database, self._dispatcher, clustered=not self.embedded)

@@ -25,7 +25,7 @@ def main() -> None:
     send_notices_to_stderr()
     # Typer builds the options of every command that it knows, which takes a tenth of a second.
     if named := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
-        app.registered_commands = named
+        app.registered_commands, app.registered_groups = named, []
     try:
         with stopping_on(signal.SIGINT, 130):
             app(prog_name="tictac")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tictac import __version__
-from tictac_producer.cli.commands import analysis, jobs, operating, playing, results, serving, submit
+from tictac_producer.cli.commands import analysis, jobs, operating, playing, results, serving, submit, tokens
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags
@@ -49,6 +49,11 @@ app = typer.Typer(
 )
 for command in COMMANDS:
     app.command(command.__name__)(sparing_inputs(with_shared_flags(command)))
+
+token = typer.Typer(no_args_is_help=True, help="Create, list and revoke the tokens of the HTTP service.")
+for name, command in {"create": tokens.create, "list": tokens.tokens, "revoke": tokens.revoke}.items():
+    token.command(name)(sparing_inputs(with_shared_flags(command)))
+app.add_typer(token, name="token")
 
 
 def _print_version(asked: bool) -> None:

@@ -55,7 +55,7 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
         version=__version__,
         description=DESCRIPTION,
         lifespan=lifespan,
-        responses=problems.DOCUMENTED,
+        responses={"4XX": {"model": problems.Problem}, 503: {"model": problems.Problem}},
         generate_unique_id_function=lambda route: route.name,
         docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from tictac import InvalidOption, InvalidRecord, TictacError
-from tictac_producer import JobNotReady, JobTakenAway, KeyInUse, NotFound
+from tictac_producer import AccessDenied, JobNotReady, JobTakenAway, KeyInUse, NotFound
 
 # The field that a reject's code is about, where it is not the board.
 _FIELD_OF_CODE = {
@@ -24,7 +24,7 @@ _FIELD_OF_CODE = {
     "not_blank": "row",
     **dict.fromkeys(("no_moves", "too_many_moves", "sector_out_of_range", "repeated_sector"), "moves"),
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "5"}}
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 log = logging.getLogger("tictac")
@@ -34,6 +34,7 @@ class Problem(BaseModel):
     code: str = Field(description="A stable word for programs.")
     field: str | None = Field(description="The parameter, key or header at fault.")
     message: str = Field(description="A sentence for people.")
+    role: str | None = Field(None, description="Only for `forbidden`: the role that is needed.")
     job: int | None = Field(None, description="Only for an upload that was read to its end: its job.")
     notices: list[str] = Field([], description="Only for such an upload: what else is to be said of it.")
 
@@ -48,12 +49,6 @@ class Refusal(TictacError):
     def response(self, headers: Mapping[str, str] | None = None) -> Response:
         body = json.dumps({"code": self.code, "field": self.field, "message": str(self), **self.more})
         return Response(body, self.status, headers, "application/json")
-
-
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request is at fault."},
-    503: {"model": Problem, "description": "The database or the broker cannot be used just now."},
-}
 
 
 def answer_errors(app: FastAPI) -> None:
@@ -93,6 +88,8 @@ def _refusal_for(error: TictacError) -> Refusal:
             return Refusal(409, "job_not_ready", None, str(error))
         case KeyInUse():
             return Refusal(409, "key_in_use", "Idempotency-Key", str(error))
+        case AccessDenied():
+            return Refusal(403, "access_denied", None, str(error))
     # What is left is the fault of the database, the broker or the disk.
     log.warning("%s", error)
     return Refusal(503, "unavailable", None, str(error))
