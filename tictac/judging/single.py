@@ -12,7 +12,7 @@ from tictac.records import Record
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
 from tictac.variants import ALTAIR, EZIO, NOTHING, WALL, WIN
 
-_FOULS = {
+FOUL_NAMES = {
     variants.DOUBLE_FOUR: "double-four",
     variants.DOUBLE_THREE: "double-three",
     variants.OVERLINE: "overline",
@@ -49,7 +49,7 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
         verdict = Verdict.ALTAIR if outcome == WIN and decided_at % 2 else Verdict.EZIO
     else:
         verdict = Verdict.STALE if len(sectors) == size * size else Verdict.UNFINISHED
-    forbidden = _FOULS.get(outcome)
+    forbidden = FOUL_NAMES.get(outcome)
     return Judgement(size, k, verdict, decided_at or None, len(sectors), sectors[0], line, rule, forbidden)
 
 

@@ -108,5 +108,5 @@ def test_a_replay_ends_where_playing_each_move_does(server):
         played = server.post("/api/play", json={"board": played["board"], "rules": "score", **place}).json()
         lines += played["lines"]
     replayed = server.post("/api/replay", json={"size": 4, "moves": moves, "rules": "score"}).json()
-    assert replayed == {**played, "lines": lines, "forbidden": None, "forbidden_sectors": []}
+    assert replayed == {**played, "lines": lines, "forbidden": None, "forbidden_sectors": [], "fouls": []}
     assert (replayed["x_points"], replayed["o_points"]) == (1, 1)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from tictac.options import Options
 
 _MAX_NAME_LENGTH = 2000
-_CLUTTER = frozenset(
+CLUTTER = frozenset(
     {
         *("__macosx", ".ds_store", ".appledouble", ".spotlight-v100", ".trashes", ".fseventsd", ".localized"),
         *("icon\r", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
@@ -14,14 +14,14 @@ _CLUTTER = frozenset(
         *("__pycache__", ".ipynb_checkpoints", "@eadir"),
     }
 )
-_CLUTTER_PREFIXES = ("._", "~$", ".~lock.", ".tictac-")
+CLUTTER_PREFIXES = ("._", "~$", ".~lock.", ".tictac-")
 _PACKED_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst)$")
 
 
 def is_clutter(name: str) -> bool:
     """Whether a path is, or lies in, something that a system or a tool left beside the user's files."""
     parts = name.lower().replace("\\", "/").rstrip("/").split("/")
-    return parts[-1].startswith(_CLUTTER_PREFIXES) or not _CLUTTER.isdisjoint(parts)
+    return parts[-1].startswith(CLUTTER_PREFIXES) or not CLUTTER.isdisjoint(parts)
 
 
 def storable(name: str) -> str:

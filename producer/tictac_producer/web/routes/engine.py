@@ -15,6 +15,7 @@ from tictac.engine.board import forbidden_sectors
 from tictac.engine.board import replay as replayed
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
+from tictac.judging.single import FOUL_NAMES
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import StoredBoard, StoredGame
@@ -105,6 +106,7 @@ class Replayed(Played):
     lines: list[Line] = Field(description="All that were made, in that order.")
     forbidden: str | None = Field(description="Why the last move lost, if renju forbids it.")
     forbidden_sectors: list[int] = Field(description="Where renju forbids X to play next.")
+    fouls: list[str] = Field(description="Why, for each of those: double-three, double-four or overline.")
 
 
 class Estimates(BaseModel):
@@ -152,12 +154,15 @@ async def replay(request: Request) -> Replayed:
     """Play a game's moves from the empty board, and learn where it stands. X begins."""
     game = await read_model(request, Replay)
     board = (await to_thread.run_sync(replayed, game.size, game.moves, game.k, game.rules, game.variant))[-1]
+    forbidden = forbidden_sectors(board)
+    effects = board.effects(tictac.Player.X, [sector - 1 for sector in forbidden])
     return Replayed(
         **_played(boards.played(board)),
         forbidden=tictac.judge(game.size, game.moves, game.k, game.variant).forbidden
         if board.fouled
         else None,
-        forbidden_sectors=forbidden_sectors(board),
+        forbidden_sectors=forbidden,
+        fouls=[FOUL_NAMES[effect] for effect in effects],
     )
 
 
