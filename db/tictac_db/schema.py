@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0010"
+REVISION = "0011"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input
@@ -159,7 +159,7 @@ chunks = Table(
     *(_counter(name, Integer) for name in COUNTERS),
     *_required(Boolean, "tagged"),
     *_optional(Integer, "origin"),  # for a review: the chunk whose games it holds
-    # The task that does its work. Only judging has a place in the input: other kinds have 0 there.
+    # The task that does its work. One that stores no records of its own has 0 as its place in the input.
     Column("kind", Text, nullable=False, server_default=JUDGING),
     sqlite_with_rowid=False,
 )
@@ -255,6 +255,20 @@ workers = Table(
     *_required(Integer, "concurrency"),
     *_optional(Integer, "job"),  # set where a command works on its own job only
     *_required(Double, "started_at", "alive_until"),
+    *_optional(Text, "bots"),  # JSON: the digest of each bot that it has, by name
+)
+
+# The jobs that are matches. `queue.matches` queues their pairs of games a few at a time.
+matches = Table(
+    "tictac_matches",
+    metadata,
+    _key("job", Integer),
+    *_required(Text, "settings", "builds"),  # JSON: a `Match`; each bot's digest, null until it has played
+    *_required(Boolean, "ended"),
+    *_required(Integer, "queued"),  # how many pairs have been given a chunk
+    *_required(Double, "seconds"),  # that the played pairs took
+    *_required(LargeBinary, "scores"),  # a byte for each queued pair
+    *_required(Text, "openings"),  # JSON: lists of sectors, or none if they are drawn from the seed
 )
 
 # Queries count the player `old` as `new`, which is never itself an `old`.

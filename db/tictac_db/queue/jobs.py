@@ -153,6 +153,7 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             schema.searches,
             schema.keys,
             schema.overlaps,
+            schema.matches,
         ):
             connection.execute(delete(table).where(table.c.job == job))
         delete_results(connection, job)
@@ -269,6 +270,8 @@ def _describe_parked(connection: Connection, job: int, parked: int) -> str:
     ).first()
     if not chunk:
         return "a chunk failed, and has just been revived"
+    if not chunk.attempts:  # see `leases.abandon`
+        return str(chunk.error)
     end = (
         f"{chunk.last_record}"
         if chunk.last_file == chunk.first_file
