@@ -9,6 +9,7 @@ from tictac.records import (
     RejectRecord,
     VerdictRecord,
 )
+from tictac.records.listings import Listing, Page, Positions
 from tictac.records.summaries import (
     MistakeStatsRow,
     OpeningRecord,
@@ -37,7 +38,6 @@ from tictac_db.models import (
     Totals,
     WorkerRecord,
 )
-from tictac_db.queries.listing import Listing, Page, Positions
 from tictac_db.tokens import Role, TokenRecord
 from tictac_producer.client import Client
 from tictac_producer.doctor import Check

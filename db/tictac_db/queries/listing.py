@@ -1,19 +1,18 @@
-"""The result of a query: stream it, page through it, count it, or take it as a table."""
+"""Listings that read from the database."""
 
 import re
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, select
 
 from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac.query.filters import MAX_NUMBER, Selection, parse_sort
-from tictac.records import MISTAKES, Record, fields_of
+from tictac.records import MISTAKES
+from tictac.records.listings import AnyRecord, Listing, Page, Stream
 from tictac.records.summaries import PositionRecord
 from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
@@ -25,71 +24,29 @@ from tictac_db.queue.jobs import MAX_JOB, require
 from tictac_db.schema import jobs
 
 if TYPE_CHECKING:
-    import pandas
-    import pyarrow
-
-    from tictac.records import arrow, frames
+    from tictac.records import frames
     from tictac.records.batches import Batch
     from tictac.records.frames import Frame
     from tictac_db.queries import positions, scan, sorting
 else:
-    arrow = lazy("tictac.records.arrow")
     frames = lazy("tictac.records.frames")
     positions = lazy("tictac_db.queries.positions")
     sorting = lazy("tictac_db.queries.sorting")
     scan = lazy("tictac_db.queries.scan")
 
-AnyRecord = TypeVar("AnyRecord", bound=Record)
-
 _CURSOR = re.compile(r"([0-9]{1,10})-([0-9]{1,10})-([0-9]{1,18})(?:-([0-9]{1,3}))?")
 
 
-@dataclass
-class Page(Generic[AnyRecord]):
-    records: list[AnyRecord]
-    next: str | None  # pass it as `after` for the following page; None on the last
-    file_numbers: list[int] = field(default_factory=list)  # they tell apart files that share a name
-
-
-class Stream(ABC, Generic[AnyRecord]):
-    """Records that are read only when asked for, and then a batch at a time."""
-
-    record_type: Any
-
+class _Stored(Stream[AnyRecord]):
     def __init__(self, database: Database, selection: Selection, limit: int | None) -> None:
         check_range("limit", limit, 0, MAX_NUMBER)
         self._database, self._selection, self._limit = database, selection, limit
 
-    def __iter__(self) -> Iterator[AnyRecord]:
-        for batch in self.batches():
-            yield from batch
-
-    @abstractmethod
-    def frames(self) -> Iterator["Frame"]:
-        """The records as columns."""
-
-    def batches(self) -> Iterator[list[AnyRecord]]:
-        """The records, some thousands at a time."""
-        for frame in self.frames():
-            yield from frames.to_records(self.record_type, frame)
-
-    def to_arrow(self) -> "pyarrow.Table":
-        """All the records as a table, in which each tag is a column named `tag:NAME`."""
-        return arrow.to_table(
-            {name: each.annotation for name, each in fields_of(self.record_type).items()}, self.frames()
-        )
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """The same as a data frame. Whole numbers stay whole where some are null."""
-        return arrow.to_pandas(self.to_arrow())
-
     def warnings(self) -> list[str]:
-        """What a user should know before trusting the records: that they span two copies of a file."""
         with self._database.read() as connection:
             return notices.about_copies(connection, self._selection)
 
     def explain_empty(self) -> list[str]:
-        """For a listing without records: which filter matched nothing, or what its jobs lack."""
         with self._database.snapshot() as connection:
             return notices.about_nothing(connection, self._selection)
 
@@ -101,7 +58,7 @@ class Stream(ABC, Generic[AnyRecord]):
             yield connection
 
 
-class Positions(Stream[PositionRecord]):
+class StoredPositions(_Stored[PositionRecord]):
     """Distinct positions, those with the fewest marks first."""
 
     record_type = PositionRecord
@@ -118,16 +75,15 @@ class Positions(Stream[PositionRecord]):
         check_range("min_games", min_games, 1, MAX_NUMBER)
         super().__init__(database, selection, limit)
         self._max_moves, self._min_games = MAX_SIZE**2 if max_moves is None else max_moves, min_games or 1
-        self._count: int | None = None
 
     def frames(self) -> Iterator["Frame"]:
         return self._read(self._limit)
 
     def count(self) -> int:
-        """How many there are, whatever the limit. It costs as much as listing them, unless that is done."""
-        if self._count is None:
+        """It costs as much as listing them, unless that is done."""
+        if self.counted is None:
             deque(self._read(0), maxlen=0)
-        return self._count or 0
+        return self.counted or 0
 
     def explain_empty(self) -> list[str]:
         with self._database.snapshot() as connection:
@@ -141,12 +97,10 @@ class Positions(Stream[PositionRecord]):
                 yield from scan.scan(connection, self._selection, positions.COLUMNS)
 
         bounds = self._max_moves, self._min_games, MAX_NUMBER if limit is None else limit
-        self._count = yield from positions.count_positions(games(), self._selection.symmetric, *bounds)
+        self.counted = yield from positions.count_positions(games(), self._selection.symmetric, *bounds)
 
 
-class Listing(Stream[AnyRecord]):
-    """Stored records, in the order of the input unless sorted."""
-
+class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
     def __init__(self, database: Database, selection: Selection, limit: int | None, sort: Any = None) -> None:
         super().__init__(database, selection, limit)
         self.record_type = selection.kind.record
@@ -176,7 +130,6 @@ class Listing(Stream[AnyRecord]):
                 )
 
     def page(self, size: int, after: str | None = None) -> Page[AnyRecord]:
-        """Up to `size` records from where an earlier page ended. Every page costs the same."""
         check_range("limit", size, 1, MAX_NUMBER)
         records: list[AnyRecord] = []
         keys: list[tuple[int, ...]] = []
@@ -193,7 +146,6 @@ class Listing(Stream[AnyRecord]):
         return Page(records[:size], "-".join(map(str, last)), file_numbers)
 
     def count(self) -> int:
-        """How many records match, whatever the limit."""
         with self._snapshot() as connection:
             return counting.count(connection, self._selection)
 

@@ -1,0 +1,132 @@
+"""The operations that ask about stored results.
+
+Each takes the filters as the user gave them, and checks them itself.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from tictac.analysis.first_moves import Opening
+from tictac.options import check_range
+from tictac.query.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
+from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, Kind
+from tictac.records.listings import Listing, Positions
+from tictac.records.summaries import OpeningRecord, Summary
+from tictac.runtime.lazy import lazy
+from tictac_db.queries import notices, stats
+from tictac_db.queries.listing import StoredListing, StoredPositions
+from tictac_db.queue import jobs
+from tictac_producer.backends.callbacks import OnNotice
+from tictac_producer.backends.store import Store, operation
+from tictac_producer.keywords import OnRead
+from tictac_producer.showing import StoredBoard, StoredGame, show
+
+if TYPE_CHECKING:
+    from tictac.analysis import openings
+    from tictac_db.queries import players, scan
+else:
+    openings = lazy("tictac.analysis.openings")
+    players = lazy("tictac_db.queries.players")
+    scan = lazy("tictac_db.queries.scan")
+
+
+class QueryOperations(Store):
+    @operation("read")
+    def verdicts(self, **query: Any) -> Listing[Any]:
+        return self._list(VERDICTS, **query)
+
+    @operation("read")
+    def games(self, **query: Any) -> Listing[Any]:
+        return self._list(GAMES, **query)
+
+    @operation("read")
+    def moves(self, **query: Any) -> Listing[Any]:
+        return self._list(MOVES, **query)
+
+    @operation("read")
+    def rejects(self, **query: Any) -> Listing[Any]:
+        return self._list(REJECTS, **query)
+
+    @operation("read")
+    def mistakes(self, *, by: Any = None, **query: Any) -> Listing[Any] | Summary[Any]:
+        if by is None:
+            return self._list(MISTAKES, **query)
+        return self._summarise(MISTAKES, partial(stats.mistake_stats, by=parse_groups(MISTAKES, by)), **query)
+
+    @operation("read")
+    def stats(self, *, by: Any = "job", **query: Any) -> Summary[Any]:
+        return self._summarise(VERDICTS, partial(stats.stats, by=parse_groups(VERDICTS, by)), **query)
+
+    @operation("read")
+    def players(self, **query: Any) -> Summary[Any]:
+        return self._summarise(VERDICTS, players.players, **query)
+
+    @operation("read")
+    def pairs(self, **query: Any) -> Summary[Any]:
+        return self._summarise(VERDICTS, players.pairs, **query)
+
+    @operation("read")
+    def openings(self, *, after: Any = None, **query: Any) -> Summary[Any]:
+        def explore(connection: Any, selection: Selection) -> Summary[OpeningRecord]:
+            position = Opening.parse("after", "" if after is None else after, selection.symmetric)
+            games = scan.scan(connection, selection, openings.COLUMNS)
+            rows = openings.explore(games, position)
+            found = Summary.of(rows, OpeningRecord)
+            if position.moves and not rows:
+                found.notices.append(f"no selected game goes on after {position}")
+            return found
+
+        return self._summarise(GAMES, explore, **query)
+
+    @operation("read")
+    def positions(
+        self, *, max_moves: Any = None, min_games: Any = None, limit: Any = None, **filters: Any
+    ) -> Positions:
+        return StoredPositions(self.database, self._select(GAMES, **filters), limit, max_moves, min_games)
+
+    @operation("read")
+    def show(
+        self, *, job: Any = None, file: Any = None, game: Any = None, file_number: Any = None
+    ) -> StoredGame | StoredBoard:
+        check_range("game", game, 1, MAX_NUMBER)
+        check_range("file_number", file_number, 1, jobs.MAX_JOB)
+        return show(self.database, Selection.of(GAMES, {"job": job, "file": file}), game, file_number)
+
+    def _list(
+        self, kind: Kind, /, limit: int | None = None, sort: Any = None, **filters: Any
+    ) -> Listing[Any]:
+        return StoredListing(self.database, self._select(kind, **filters), limit, sort)
+
+    def _summarise(
+        self,
+        kind: Kind,
+        ask: Callable[[Any, Selection], Summary[Any]],
+        /,
+        limit: int | None = None,
+        sort: Any = None,
+        **filters: Any,
+    ) -> Summary[Any]:
+        """Ask a question of one snapshot. If the answer has no rows and no notice, say why."""
+        check_range("limit", limit, 0, MAX_NUMBER)
+        selection = self._select(kind, **filters)
+        with self.database.snapshot() as connection:
+            jobs.require(connection, selection.jobs)
+            summary = ask(connection, selection)
+            if not summary and not summary.notices:
+                summary.notices = notices.about_nothing(connection, selection)
+        summary.sort_by(parse_sort(sort, summary.fields))
+        summary[:] = summary[:limit]
+        return summary
+
+    def _select(
+        self, kind: Kind, /, on_notice: OnNotice, on_progress: OnRead = None, **filters: Any
+    ) -> Selection:
+        """Check the filters, and tell `on_notice` if they span two copies of a file."""
+        selection = replace(Selection.of(kind, filters), on_progress=on_progress)
+        with self.database.read() as connection:
+            jobs.require(connection, selection.jobs)
+            for notice in notices.about_copies(connection, selection):
+                on_notice(notice)
+        return selection

@@ -1,0 +1,168 @@
+"""The submitting half of `Client`."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, BinaryIO, Unpack
+
+from tictac.errors import InvalidOption, InvalidRecord
+from tictac.options import BoardOptions, SubmitOptions
+from tictac.records import MoveRecord
+from tictac.runtime.lazy import lazy
+from tictac_db.models import Job, JobState
+from tictac_db.sql.texts import storable
+from tictac_producer.backends.callbacks import Caller, OnNotice, OnProgress
+from tictac_producer.errors import JobFailed
+from tictac_producer.queries import Queries
+
+if TYPE_CHECKING:
+    from tictac.formats.items import InputFile
+    from tictac.formats.sniff import values
+    from tictac_db.ledger import rules
+    from tictac_producer.files import sources as sourcing
+    from tictac_producer.submit import previewing
+else:
+    values = lazy("tictac.formats.sniff.values")
+    rules = lazy("tictac_db.ledger.rules")
+    sourcing = lazy("tictac_producer.files.sources")
+
+log = logging.getLogger("tictac")
+
+
+class Submitting(Queries):
+    def submit(
+        self,
+        *paths: str | os.PathLike[str],
+        name: str | None = None,
+        wait: bool = True,
+        again: bool = False,
+        replace: bool = False,
+        on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
+        **options: Unpack[SubmitOptions],
+    ) -> Job:
+        """Submit files, folders and archives. `options` are the fields of `tictac.options.Options`.
+
+        What is already stored is skipped unless `again`, and an interrupted job is resumed. Of a file
+        that has grown, only the new records are stored. One that has otherwise changed supersedes its older
+        copy with `replace`; without, InputChanged is raised once the other files are stored.
+        With `wait=False` it returns once the input is safely stored.
+        """
+        request = _request(options, socket.gethostname(), again, replace)
+        sources = sourcing.find_sources(paths, self._backend.sqlite_file)
+        name = checked_name(name) or sourcing.default_job_name(paths)
+        return self._backend.submit(sources, name, request, Caller(wait, on_progress, on_notice))
+
+    def submit_stream(
+        self,
+        stream: BinaryIO,
+        file: str | None = None,
+        *,
+        name: str | None = None,
+        wait: bool = True,
+        again: bool = False,
+        replace: bool = False,
+        on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
+        idempotency_key: str | None = None,
+        **options: Unpack[SubmitOptions],
+    ) -> Job:
+        """Submit a binary stream as `submit` would a file named `file`. Without one, it is named `stream`.
+
+        Sent again with the same `idempotency_key`, it gives the first job, or takes its place if that one's
+        input broke off. Raises KeyInUse while that input is still arriving.
+        """
+        source = sourcing.Source(storable(file or "stream"), stream=stream, is_named=bool(file))
+        caller = Caller(wait, on_progress, on_notice)
+        request = _request(options, "", again, replace)
+        return self._backend.submit(
+            [source], checked_name(name) or source.name, request, caller, idempotency_key
+        )
+
+    def submit_upload(
+        self,
+        upload: "sourcing.Source",
+        *,
+        name: str | None,
+        wait: bool,
+        again: bool,
+        replace: bool,
+        on_notice: OnNotice,
+        idempotency_key: str | None,
+        **options: Unpack[SubmitOptions],
+    ) -> Job:
+        """As `submit_stream`, for the HTTP service. Raises NothingUsable if it holds no game or board."""
+        caller = Caller(wait, None, on_notice, probes=True)
+        request = _request(options, "", again, replace)
+        return self._backend.submit(
+            [upload], checked_name(name) or upload.name, request, caller, idempotency_key
+        )
+
+    def preview(
+        self,
+        *inputs: "str | os.PathLike[str] | sourcing.Source",
+        again: bool = False,
+        replace: bool = False,
+        **options: Unpack[SubmitOptions],
+    ) -> "Iterator[tuple[InputFile, previewing.Known]]":
+        """A dry run of paths, or of an upload: each file as it would be read, and whether it is stored."""
+        paths = [each for each in inputs if not isinstance(each, sourcing.Source)]
+        request = _request(options, socket.gethostname() if paths else "", again, replace)
+        sources = sourcing.find_sources(paths, self._backend.sqlite_file) if paths else []
+        sources += [each for each in inputs if isinstance(each, sourcing.Source)]
+        return self._backend.preview(sources, request)
+
+    def submit_records(
+        self,
+        records: Iterable[object],
+        *,
+        name: str = "records",
+        wait: bool = True,
+        on_progress: OnProgress = None,
+        **options: Unpack[SubmitOptions],
+    ) -> Job:
+        """Submit boards and simulations from memory as a new job, each as it would stand in JSON Lines.
+
+        A pandas or Polars data frame, or an Arrow table, is read as a table with those columns would be.
+        """
+        request = _request(options, "", again=True, replace=False)
+        source = sourcing.Source(
+            storable(name), records=values.sniff_values(records, request.options, storable(name))
+        )
+        return self._backend.submit(
+            [source], checked_name(name) or "records", request, Caller(wait, on_progress, log.warning)
+        )
+
+    def best_move(
+        self, board: object, player: str | int | None = None, **options: Unpack[BoardOptions]
+    ) -> MoveRecord:
+        """The best tile for one board, through the queue, and stored like any other."""
+        return self.best_moves([board], player=player, name="board", **options)[0]
+
+    def best_moves(
+        self, boards: Iterable[object], *, name: str = "boards", **options: Unpack[SubmitOptions]
+    ) -> list[MoveRecord]:
+        """The best tile for each board, in order. If any is rejected it raises; the others stay stored."""
+        checked = sourcing.checked_options(options)
+        if checked.key:
+            raise InvalidOption("key", "may skip boards, so it cannot go with a call that answers each")
+        if not hasattr(boards, "columns"):
+            boards = (values.as_board(board, checked) for board in boards)
+        job = self.submit_records(boards, name=name, wait=True, **options)
+        if job.state != JobState.DONE:
+            raise JobFailed(f"job {job.job} ended {job.state}: {job.error or 'not every board is answered'}")
+        for reject in self.rejects(job.job, limit=1):
+            raise InvalidRecord(reject.code, f"board {reject.line} of job {job.job}: {reject.reason}")
+        if job.verdicts:
+            raise InvalidRecord("not_a_board", f"job {job.job} holds simulations, which have no best tile")
+        return list(self.moves(job.job))
+
+
+def checked_name(name: str | None) -> str | None:
+    """A job's name without the spaces around it. One that is blank counts as none."""
+    return name.strip() or None if name else None
+
+
+def _request(options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "rules.Request":
+    return rules.Request(sourcing.checked_options(options), machine, sourcing.READER_VERSION, again, replace)
