@@ -14,6 +14,7 @@ def _partial(name: str, condition: str, *columns: Column[Any], using: str | None
 
 
 Index("tictac_jobs_by_key", jobs.c.idempotency_key, unique=True)
+_partial("tictac_jobs_not_ended", "finished_at IS NULL", jobs.c.id)
 Index("tictac_sources_by_path", sources.c.path_digest)
 Index("tictac_sources_by_mark", sources.c.mark)
 _partial("tictac_sources_by_content", "mark IS NULL", sources.c.sha256)

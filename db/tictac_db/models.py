@@ -41,6 +41,7 @@ class Job(Record):
     replaced_games: int = added("With `key`: how many games of other jobs it has taken the place of.", 0)
     superseded_by: int | None = added("The job that took the place of the last of its files.", None)
     owner: str | None = added("The name of the token that it was submitted with.", None)
+    finished_at: datetime | None = added("When it ended. A review or a retry makes it end anew.", None)
     relied_on: bool = field(  # submitting the same files again gives an equal job
         default=False,
         kw_only=True,
@@ -80,6 +81,12 @@ class QueueRecord(Record):
     running: int = about("How many chunks are being worked on.")
     parked: int = about("How many chunks have failed too often, and wait for `retry`.")
     oldest_waiting_seconds: float | None = about("The longest wait so far. Null if nothing waits.")
+
+
+@dataclass(slots=True)
+class AliasRecord(Record):
+    old: str = about("A player's name as records have it.")
+    new: str = about("The name that queries count it as.")
 
 
 @dataclass(slots=True)

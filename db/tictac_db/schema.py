@@ -97,6 +97,7 @@ jobs = Table(
     _counter("skips", BigInteger),  # how often a later submission left a file out because this job held it
     *_optional(Integer, "superseded_by"),
     *_optional(Text, "owner"),  # the name of the token that it was submitted with
+    *_optional(Double, "finished_at"),  # see `queue.states.note_ends`
     sqlite_autoincrement=True,  # a deleted job's number is never used again
 )
 

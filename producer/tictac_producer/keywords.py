@@ -1,6 +1,7 @@
 """The keyword arguments of `Client`'s queries, for editors and type checkers. See `tictac.query.filters`."""
 
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from typing import TypedDict
 
 Names = str | Iterable[str]
@@ -17,6 +18,7 @@ class _Listed(TypedDict, total=False):
 
 class _FieldFilters(TypedDict, total=False):
     file: Names | None
+    since: str | date | None
     size: int | None
     k: int | None
     variant: str | None
@@ -34,6 +36,7 @@ class GameFilters(_FieldFilters, total=False):
     decided_by: int | None
     player: str | None
     opponent: str | None
+    result: str | None
     disputed: bool
     through: Moves | None
     symmetric: bool
@@ -64,4 +67,5 @@ class MoveQuery(_FieldFilters, _Listed, total=False):
 
 class RejectQuery(_Listed, total=False):
     file: Names | None
+    since: str | date | None
     code: str | None

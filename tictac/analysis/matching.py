@@ -5,19 +5,30 @@ from numpy.typing import NDArray
 
 from tictac.analysis.positions import Hashes, game_hashes
 from tictac.records.batches import Batch, Numbers, Texts, join_texts
-from tictac.rules import Verdict
+from tictac.rules import Outcome, Verdict
 
 UNFINISHED = list(Verdict).index(Verdict.UNFINISHED)
 NAMES = ("altair_name", "ezio_name")
 
 Mask = NDArray[np.bool_]
 
+_RESULTS = {Outcome.WIN: (0, 1), Outcome.LOSS: (1, 0), Outcome.DRAW: (2, 2)}  # positions in `Verdict`
 _LONGEST_RUN = 1 << 22
 
 
 def is_played_by(games: Batch, name: str) -> Mask:
     played: Mask = games["altair_name"].equals(name) | games["ezio_name"].equals(name)
     return played
+
+
+def ends_as(games: Batch, wanted: tuple[str, Outcome]) -> Mask:
+    """Which games count as this outcome for the player of this name."""
+    name, outcome = wanted
+    as_altair, as_ezio = _RESULTS[outcome]
+    results = result(games)
+    found: Mask = games["altair_name"].equals(name) & (results == as_altair)
+    found |= games["ezio_name"].equals(name) & (results == as_ezio)
+    return found
 
 
 def is_made_against(mistakes: Batch, name: str) -> Mask:
@@ -60,11 +71,12 @@ def mover(mistakes: Batch) -> Texts:
 
 
 def with_players(mistakes: Batch, games: Batch) -> Batch:
-    """The mistakes, each with its `player`. The games are those that they were made in, in order."""
-    if not mistakes.count or NAMES[0] not in games:
+    """The mistakes, each with its `player` and `size`. `games` holds their games, in order."""
+    if not mistakes.count:
         return mistakes
     rows = games.find(mistakes)
-    return Batch(mistakes, player=mover(Batch(mistakes | {name: games[name][rows] for name in NAMES})))
+    lent = Batch(mistakes | {name: games[name][rows] for name in ("size", *NAMES) if name in games})
+    return Batch(mistakes, size=lent["size"], **({"player": mover(lent)} if NAMES[0] in lent else {}))
 
 
 def reviewed(games: Batch, nodes: int) -> Batch:
@@ -75,9 +87,11 @@ def reviewed(games: Batch, nodes: int) -> Batch:
 class SeenGames:
     """Remembers games, up to symmetry, in eight bytes each. With `per_pairing`, their players too."""
 
+    COLUMNS = ("size", "k", "variant", "length", "moves")
+
     def __init__(self, per_pairing: bool) -> None:
         self._names = NAMES if per_pairing else ()
-        self.columns = ("size", "k", "variant", "length", "moves", *self._names)
+        self.columns = (*self.COLUMNS, *self._names)
         self._runs: list[Hashes] = []  # each sorted
 
     def add(self, games: Batch) -> Mask:

@@ -1,5 +1,9 @@
 """Bradley-Terry ratings on the Elo scale, with their intervals. A draw is half a win.
 
+A rating says how a player would score if every two players took turns to begin. So the strengths are first
+fitted together with the worth of the first move, and then fitted again to the scores that equal turns would
+have given. Where the turns were equal, those are the real scores.
+
 Strengths are worked out in natural units, in which a lead of 1 means odds of e to 1.
 """
 
@@ -9,146 +13,157 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tictac.analysis.league import League, Reals
 from tictac.records.batches import Numbers
+from tictac.records.summaries import Z_95
 
 ELO = 400 / math.log(10)  # points to the natural unit
-Z_95 = 1.959964
-MAX_EXACT_GROUP = 2000  # players; the matrix that intervals need grows with their square
+FIRST_MOVE_DOUBT = 200 / ELO  # the standard deviation of the first move's worth, before any game is seen
 
-Reals = NDArray[Any]
+_SIDES = np.array([[1], [-1]])  # whom the first move favours, in each row of `Matches.results`
+_PAIR_POINTS = np.arange(5)[:, None] / 2
 
 
 class Matches(NamedTuple):
-    """One entry for each two players who met, who are numbered from 0. The results are those of `first`."""
+    """A column for each two players who met, who are numbered from 0. The results are those of `first`."""
 
     first: Numbers
     second: Numbers
-    wins: Numbers
-    draws: Numbers
-    losses: Numbers
+    results: Numbers  # as Altair and as Ezio: the wins, the draws and the losses
+    pentanomial: Numbers  # how many pairs of those games gave 0, ½, 1, 1½ and 2 points
+
+    def take(self, columns: Numbers) -> "Matches":
+        return Matches(*(each[..., columns] for each in self))
+
+    def turned(self, which: NDArray[np.bool_]) -> "Matches":
+        """The same matches, some of them as the other player sees them."""
+        other = self.second, self.first, self.results[::-1, ::-1], self.pentanomial[::-1]
+        return Matches(*(np.where(which, *both) for both in zip(other, self, strict=True)))
 
 
 class Ratings(NamedTuple):
-    """One entry for each player."""
+    """The arrays have an entry for each player."""
 
-    elo: Reals  # with a mean of 0 in each group
+    elo: Reals  # with a mean of 0 in each group, or from the anchor in its group
     margin: Reals  # of the 95% interval
     group: Numbers  # the same for those who are linked by games
     has_prior: NDArray[np.bool_]  # the group has no finite maximum of the likelihood
+    first_move: float | None  # its worth in Elo; None if the games cannot tell it from the players' strengths
+    correction: Reals  # by how much equal turns would change the player's share of the points
 
 
-def rate(matches: Matches, players: int) -> Ratings:
-    """Rate players who each have at least one match."""
-    first, second, wins, draws, losses = matches
-    games = wins + draws + losses
-    group, has_prior = _groups(matches, players)
+class _Fit(NamedTuple):
+    strength: Reals
+    advantage: float  # of the first move
+    expected: Reals  # the score on each side of each match
+    drift: Reals  # how far the strengths would fall if the advantage were taken as 1 more
+    information: float  # what the games tell of the advantage, beyond the strengths
+
+
+def rate(matches: Matches, players: int, anchor: int | None = None) -> Ratings:
+    """Rate players who each have at least one match. An anchor has the rating 0, without doubt."""
+    league, (wins, draws, losses) = (
+        League(matches.first, matches.second, players),
+        matches.results.swapaxes(0, 1),
+    )
+    played, games = wins + draws + losses, matches.results.sum(axis=(0, 1))
+    group, has_prior = league.groups((wins + draws).any(axis=0), (losses + draws).any(axis=0))
     # The prior is one drawn game for each player, shared out among the opponents.
-    played = np.bincount(first, games, players) + np.bincount(second, games, players)
-    share = games * (1 / played[first] + 1 / played[second]) / 2
-    virtual = has_prior[first] * share
-    strength, weights = _fit(first, second, wins + (draws + virtual) / 2, games + virtual, players)
-    strength -= (np.bincount(group, strength) / np.bincount(group))[group]
-    variance = _variances(first, second, weights, _score_variances(weights, draws, share), group)
-    return Ratings(ELO * strength, ELO * Z_95 * np.sqrt(variance), group, has_prior)
+    totals = league.total(games)
+    share = games * (1 / totals[matches.first] + 1 / totals[matches.second]) / 2
+    virtual = has_prior[matches.first] * share * played / games
+    counted = played + virtual
+    joint = _fit(league, wins + (draws + virtual) / 2, counted, _SIDES, np.zeros(players))
+    in_turns, both = joint.expected.mean(axis=0), counted.sum(axis=0)
+    plain = _fit(league, (both * in_turns)[None], both[None], np.zeros((1, 1)), joint.strength)
+
+    slopes, weights = _slope(joint.expected), both * _slope(plain.expected[0])
+    real_weights, even_weights = (counted * slopes).sum(axis=0), both * slopes.mean(axis=0)
+    noise = _unpaired_share(matches) * np.maximum(real_weights - draws.sum(axis=0) / 4, 0)
+    noise += _spread_of_pairs(matches, in_turns)
+    # A share of two decisive games is counted in, so that a few draws do not pass for certainty.
+    noise = real_weights * (noise + share / 2) / (real_weights + share / 2)
+    variance = league.variances(weights, noise * (even_weights / real_weights) ** 2, group, anchor)
+    # Where turns were uneven, the ratings also share the doubt about the advantage.
+    gain = both * (slopes[0] - slopes[1]) / 2 - even_weights * league.leads(joint.drift)
+    shift = _centred(league.solver(weights)(league.net(gain)), group, anchor)
+    information, prior = joint.information, FIRST_MOVE_DOUBT**-2
+    variance += (
+        shift**2 * (information * noise.sum() / real_weights.sum() + prior) / (information + prior) ** 2
+    )
+
+    correction = league.net(both * in_turns - (counted * joint.expected).sum(axis=0)) / totals
+    first_move = ELO * joint.advantage if information > prior / 100 else None
+    elo = ELO * _centred(plain.strength, group, anchor)
+    return Ratings(elo, ELO * Z_95 * np.sqrt(variance), group, has_prior, first_move, correction)
 
 
-def compare(matches: Matches) -> tuple[Reals, Reals, list[float]]:
-    """From each match alone: the Elo difference, its margin, and the likelihood that `first` is stronger."""
-    _, _, wins, draws, losses = matches
-    virtual = (draws == 0) & ((wins == 0) | (losses == 0))
-    games = wins + draws + losses + virtual
-    score = (wins + (draws + virtual) / 2) / games
-    weights = games * score * (1 - score)
-    margins = ELO * Z_95 * np.sqrt(_score_variances(weights, draws, 1)) / weights
-    leads = (wins - losses) / np.sqrt(2 * np.maximum(wins + losses, 1))
-    return ELO * np.log(score / (1 - score)), margins, [(1 + math.erf(lead)) / 2 for lead in leads.tolist()]
+def compare(matches: Matches) -> tuple[Reals, Reals]:
+    """From each match alone: the share of the points that `first` takes in equal turns, and its variance.
 
-
-def _score_variances(weights: Reals, draws: Numbers, share: Reals | float) -> Reals:
-    """The variance of each match's score: its information, less a quarter for each draw.
-
-    A `share` of two decisive games is counted in, so that a few draws do not pass for certainty.
+    That is the mean of its scores on the two sides. Where one side has few games, it leans to the other.
     """
-    return weights * (np.maximum(weights - draws / 4, 0) + share / 2) / (weights + share / 2)
+    wins, draws, _ = matches.results.swapaxes(0, 1)
+    played, points = matches.results.sum(axis=1), wins + draws / 2
+    games, total = played.sum(axis=0), points.sum(axis=0)
+    virtual = ((total == 0) | (total == games)) * played / games  # a draw, where one player won every game
+    counted = np.maximum(played + virtual, 1e-9)
+    scores, mean = (points + virtual / 2) / counted, (total + virtual.sum(axis=0) / 2) / counted.sum(axis=0)
+    # One more game's variance on each side makes up for the mean that is taken from the same games.
+    spreads = (wins + (draws + virtual) / 4 - counted * scores**2 + _slope(mean)) / counted**2
+    doubt = (2 * _slope(mean) * FIRST_MOVE_DOUBT) ** 2  # about the gap between the two sides' scores
+    gap_is_open = 1 - doubt / (doubt + (_slope(mean) / counted).sum(axis=0))
+    lean = gap_is_open * (played[0] / games - 1 / 2)
+    shares = 1 / 2 + _SIDES * lean
+    unpaired = _unpaired_share(matches)
+    variance = unpaired * (shares**2 * spreads * (played > 0)).sum(axis=0) + lean**2 * doubt
+    variance += (_spread_of_pairs(matches, mean) + (1 - unpaired) * 2 * _slope(mean)) / games**2
+    return (shares * scores).sum(axis=0), variance
 
 
-def _groups(matches: Matches, players: int) -> tuple[Numbers, NDArray[np.bool_]]:
-    """Each player's group, and whether some part of that group never took a point from the rest."""
-    first, second, wins, draws, losses = matches
-    scored, conceded = wins + draws > 0, losses + draws > 0
-    takers, givers = np.r_[first[scored], second[conceded]], np.r_[second[scored], first[conceded]]
-
-    def lowest_reaching(sources: Numbers, targets: Numbers) -> Numbers:
-        lowest = np.arange(players)
-        while (lowest[sources] < lowest[targets]).any():
-            np.minimum.at(lowest, targets, lowest[sources])
-            lowest = lowest[lowest]
-        return lowest
-
-    roots = lowest_reaching(np.r_[first, second], np.r_[second, first])
-    cut_off = (lowest_reaching(takers, givers) != roots) | (lowest_reaching(givers, takers) != roots)
-    group = np.unique(roots, return_inverse=True)[1]
-    return group, (np.bincount(group, cut_off) > 0)[group]
+def lead_of(score: Reals, variance: Reals) -> tuple[Reals, Reals]:
+    """The lead in Elo that a share of the points stands for, and the margin of its 95% interval."""
+    return ELO * np.log(score / (1 - score)), ELO * Z_95 * np.sqrt(variance) / _slope(score)
 
 
-def _fit(first: Numbers, second: Numbers, points: Reals, games: Reals, players: int) -> tuple[Reals, Reals]:
-    """Maximise the likelihood by Newton's method. Return the strengths, and each match's information."""
-    strength = np.zeros(players)
+def _slope(score: Reals) -> Any:
+    """How fast an expected score rises with the lead. It is the variance of a game without draws, too."""
+    return np.maximum(score * (1 - score), 1e-12)
+
+
+def _unpaired_share(matches: Matches) -> Any:
+    return 1 - 2 * matches.pentanomial.sum(axis=0) / matches.results.sum(axis=(0, 1))
+
+
+def _spread_of_pairs(matches: Matches, score: Reals) -> Any:
+    """The variance of the points from each match's pairs of games, given the expected score in a game."""
+    if not matches.pentanomial.any():
+        return 0
+    return (matches.pentanomial * (_PAIR_POINTS - 2 * score) ** 2).sum(axis=0)
+
+
+def _centred(values: Reals, group: Numbers, anchor: int | None) -> Reals:
+    centres = np.bincount(group, values) / np.bincount(group)
+    if anchor is not None:
+        centres[group[anchor]] = values[anchor]
+    centred: Reals = values - centres[group]
+    return centred
+
+
+def _fit(league: League, points: Reals, games: Reals, sides: Reals, strength: Reals) -> _Fit:
+    """Maximise the likelihood by Newton's method, starting from these strengths."""
+    advantage, prior = 0.0, FIRST_MOVE_DOUBT**-2
     for _ in range(200):
-        expected = (1 + np.tanh((strength[first] - strength[second]) / 2)) / 2
-        surplus, weights = points - games * expected, games * np.maximum(expected * (1 - expected), 1e-12)
-        gradient = np.bincount(first, surplus, players) - np.bincount(second, surplus, players)
-        step = _solve(first, second, weights, gradient)
-        longest = np.abs(step[first] - step[second]).max()
-        strength += step / max(1, longest)  # longer steps can overshoot
+        expected = (1 + np.tanh((league.leads(strength) + sides * advantage) / 2)) / 2
+        surplus, weights = points - games * expected, games * _slope(expected)
+        solve, coupling = league.solver(weights.sum(axis=0)), league.net(sides[:, 0] @ weights)
+        step, drift = solve(league.net(surplus.sum(axis=0))), solve(coupling)
+        information = max(float(sides[:, 0] ** 2 @ weights.sum(axis=1) - coupling @ drift), 0)
+        pull = sides[:, 0] @ surplus.sum(axis=1) - prior * advantage - coupling @ step
+        step -= drift * (rise := float(pull) / (information + prior))
+        longest = np.abs(league.leads(step)).max() + abs(rise)
         if longest < 1e-5:
             break
-    return strength, weights
-
-
-def _solve(first: Numbers, second: Numbers, weights: Reals, gradient: Reals) -> Reals:
-    """A Newton step by conjugate gradients, which need no matrix and so suit any number of players."""
-    players = len(gradient)
-    diagonal = np.bincount(first, weights, players) + np.bincount(second, weights, players)
-    step, residual, direction = np.zeros(players), gradient, gradient / diagonal
-    size = float(residual @ direction)
-    enough = max(1e-8 * size, 1e-16)
-    for _ in range(2 * players):
-        if size <= enough:
-            break
-        pull = weights * (direction[first] - direction[second])
-        change = np.bincount(first, pull, players) - np.bincount(second, pull, players)
-        length = size / (direction @ change)
-        step, residual = step + length * direction, residual - length * change
-        earlier, size = size, float(residual @ (residual / diagonal))
-        direction = residual / diagonal + size / earlier * direction
-    return step
-
-
-def _variances(first: Numbers, second: Numbers, weights: Reals, noise: Reals, group: Numbers) -> Reals:
-    """Of each strength less its group's mean, by the sandwich estimator. `noise` is each score's variance."""
-
-    def by_player(values: Reals) -> Reals:
-        return np.bincount(first, values, len(group)) + np.bincount(second, values, len(group))
-
-    variances: Reals = (
-        by_player(noise) / by_player(weights) ** 2
-    )  # for too large a group: opponents taken as known
-    players_by_group, matches_by_group = (
-        np.split(np.argsort(each, kind="stable"), np.cumsum(np.bincount(each))[:-1])
-        for each in (group, group[first])
-    )
-    for members, own in zip(players_by_group, matches_by_group, strict=True):
-        if len(members) <= MAX_EXACT_GROUP:
-            places = np.searchsorted(members, first[own]), np.searchsorted(members, second[own])
-            # Adding a constant makes the matrix invertible, and drops out of the product.
-            inverse = np.linalg.inv(_laplacian(*places, weights[own], len(members)) + 1 / len(members))
-            variances[members] = (inverse @ _laplacian(*places, noise[own], len(members)) * inverse).sum(1)
-    return variances
-
-
-def _laplacian(first: Numbers, second: Numbers, weights: Reals, players: int) -> Reals:
-    matrix = np.zeros((players, players))
-    matrix[first, second] = matrix[second, first] = -weights
-    np.fill_diagonal(matrix, -matrix.sum(axis=1))
-    return matrix
+        strength = strength + step / max(1, longest)  # longer steps can overshoot
+        advantage += rise / max(1, longest)
+    return _Fit(strength, advantage, expected, drift, information)

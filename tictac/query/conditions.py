@@ -14,7 +14,7 @@ from tictac.records import TAG_PREFIX
 from tictac.records.summaries import to_number
 
 _RANGE = re.compile(r"\s*+([0-9]{0,9})\s*+(\.\.|-)?\s*+([0-9]{0,9})\s*+")
-_TAG = re.compile(r"([^=]*?)([<>]?=)(.*)|([^<>]*)([<>])(.*)", re.DOTALL)
+_TAG = re.compile(r"([^=]*?)([<>!]?=)(.*)|([^<>]*)([<>])(.*)", re.DOTALL)
 _DATE = re.compile(r"([0-9]{4})[-./]([0-9]{2})[-./]([0-9]{2})(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -70,7 +70,7 @@ def parse_range(option: str, value: object, lowest: int, highest: int) -> tuple[
 
 
 def tag_condition(text: str) -> Condition:
-    """From NAME=VALUE, or from NAME>=BOUND and its like, where the bound is a number, a date or a time."""
+    """From NAME=VALUE, NAME!=VALUE, or NAME>=BOUND and its like, with a number, a date or a time."""
     if not (found := _TAG.fullmatch(text)):
         raise InvalidOption(
             "tag", f"must be NAME=VALUE, or a comparison such as elo>=1500, not {quoted(text)}"
@@ -78,6 +78,9 @@ def tag_condition(text: str) -> Condition:
     name, sign, value = found.groups()[:3] if found[2] else found.groups()[3:]
     if sign == "=":
         return Condition(TAG_PREFIX + name, operator.eq, value, f"--tag {text}")
+    if sign == "!=":  # which holds without the tag, too
+        column = TAG_PREFIX + name
+        return Condition("tags", _lacks, (column, value), f"--tag {text}", (column,))
     for read in (to_number, _to_day_alone, _to_time):
         if (bound := read(value)) is not None:
             read = _to_day if read is _to_day_alone else read
@@ -85,6 +88,18 @@ def tag_condition(text: str) -> Condition:
     raise InvalidOption(
         "tag", f"compares only with a number or a date such as 2026-03-02, not {quoted(value)}"
     )
+
+
+def parse_time(option: str, value: object) -> datetime:
+    """A time with its zone, from a date, a time, or either as text. One without a zone is local."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str | date):
+            return datetime.fromisoformat(str(value).strip()).astimezone(UTC)
+    raise InvalidOption(option, f"must be a time such as 2026-03-02T18:00Z, or a date, not {quoted(value)}")
+
+
+def _lacks(batch: Any, tag: tuple[str, str]) -> Any:
+    return ~batch[tag[0]].equals(tag[1])
 
 
 def _compares(text: str, comparison: tuple[Callable[[str], Any], str, Any]) -> bool:

@@ -8,15 +8,16 @@ for type checkers, and a test holds them to these.
 import operator
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from tictac.analysis.first_moves import Opening
 from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.options import Option, Parameter, check_range, parse_player, parse_word
-from tictac.query.conditions import Condition, is_within, parse_range, tag_condition
+from tictac.query.conditions import Condition, is_within, parse_range, parse_time, tag_condition
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
-from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE
+from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Outcome
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ MAX_NUMBER = 2**62
 _VERDICTS, _BOARDS, _MISTAKES, _REJECTS = ("verdicts",), ("moves",), ("mistakes",), ("rejects",)
 _GAMES = _VERDICTS + _MISTAKES  # a mistake is selected by its game, too
 _ALL = _GAMES + _BOARDS + _REJECTS
+
+_NAMING = ("player", "opponent", "result")
 
 Tested = tuple[Callable[[Any, Any], Any], Any, tuple[str, ...]]  # a `Condition`'s test, value and reads
 
@@ -57,6 +60,10 @@ def _played_by(declared: "Filter", _: Field, value: Any) -> Tested:
 
 def _made_against(declared: "Filter", _: Field, value: Any) -> Tested:
     return matching.is_made_against, _checked(declared, value), ("side", *matching.NAMES)
+
+
+def _ends_as(_: "Filter", __: Field, wanted: Any) -> Tested:
+    return matching.ends_as, wanted, (*matching.NAMES, "verdict", "claimed")
 
 
 def _disputed(*_: Any) -> Tested:
@@ -87,10 +94,11 @@ JOB = Filter("job", _ALL, "Only this job.", "JOB", (-MAX_NUMBER, MAX_NUMBER), re
 FILE = Filter(
     "file", _ALL, "Only this file, folder or archive, or those that a glob fits.", "NAME", repeatable=True
 )
+SINCE = Filter("since", _ALL, "Only the jobs that ended at or after this time.", "TIME")
 TAG = Filter(
     "tag",
     _GAMES + _BOARDS,
-    "Only records with this tag. For numbers and dates, <, <=, > and >= work too.",
+    "Only records with this tag. != works too and, for numbers and dates, <, <=, > and >=.",
     "NAME=VALUE",
     repeatable=True,
 )
@@ -101,6 +109,7 @@ SORT = Option(None, "", "Sort by this field, or downwards by -FIELD.", "FIELD", 
 FILTERS = (
     JOB,
     FILE,
+    SINCE,
     Filter("game", _GAMES, "Only this game of a file.", bounds=(1, MAX_NUMBER)),
     Filter("verdict", _GAMES, "Only this verdict."),
     Filter("termination", _GAMES, "Only games that ended so."),
@@ -124,6 +133,9 @@ FILTERS = (
     Filter("opponent", _VERDICTS, "Only games against this player.", "NAME", tested=_played_by),
     Filter(
         "opponent", _MISTAKES, "Only the mistakes made against this player.", "NAME", tested=_made_against
+    ),
+    Filter(
+        "result", _VERDICTS, "Only games that ended so for --player.", tested=_ends_as, words=list(Outcome)
     ),
     Filter("disputed", _GAMES, "Only games whose record claims another result.", "", tested=_disputed),
     Filter(
@@ -163,6 +175,7 @@ _OF_GAMES = (
 GROUPS = {
     "verdicts": (*_OF_GAMES, "player", "altair_name", "ezio_name"),
     "mistakes": ("player", "kind", "side", "move", *_OF_GAMES),
+    "moves": ("job", "file", "size", "k", "variant", "player", "outcome", "distance", "difficulty"),
 }
 
 
@@ -173,6 +186,14 @@ def filters_of(kind: Kind) -> list[Filter]:
         for each in FILTERS
         if kind.counter in each.counters
     ]
+
+
+class _Result(NamedTuple):
+    player: str
+    outcome: Outcome | None
+
+    def __str__(self) -> str:
+        return f"{self.outcome} --player {self.player}"
 
 
 @dataclass(frozen=True)
@@ -186,6 +207,7 @@ class Selection:
     symmetric: bool = False
     distinct: bool = False
     per_pairing: bool = False  # for `distinct`: a game repeats only one between the same players
+    since: datetime | None = None  # only the jobs that ended then or later
     on_progress: Callable[[int], None] | None = field(default=None, compare=False)  # gets each batch's size
 
     @classmethod
@@ -208,13 +230,40 @@ class Selection:
         tags = _tag_conditions(values.pop(TAG.name, ()), values.pop("tags", None) or {})
         if "through" in values:
             values["through"] = Opening.parse("through", values["through"], symmetric)
+        if "result" in values:
+            if "player" not in values:
+                raise InvalidOption("result", "needs the player whose result it is")
+            values["result"] = _Result(values["player"], parse_word("result", values["result"], Outcome))
+        since = parse_time(SINCE.name, values.pop(SINCE.name)) if SINCE.name in values else None
+        per_pairing = kind.counter != "moves" and ("player" in values or "opponent" in values)
         conditions = [_condition(kind, each, values[name]) for name, each in known.items() if name in values]
-        return cls(kind, jobs, files, (*conditions, *tags), symmetric, distinct)
+        return cls(kind, jobs, files, (*conditions, *tags), symmetric, distinct, per_pairing, since)
 
     @property
     def is_everything(self) -> bool:
         """Whether it holds all the records of its jobs."""
         return not (self.files or self.conditions or self.distinct)
+
+    @property
+    def sources(self) -> "Selection":
+        """All the records of the same jobs and files."""
+        return Selection(self.kind, self.jobs, self.files, since=self.since)
+
+    def renamed(self, aliases: Mapping[str, str]) -> "Selection":
+        """The same, with each player that it names under the name that `aliases` gives, if any."""
+
+        def rename(value: Any) -> Any:
+            if isinstance(value, _Result):
+                return value._replace(player=rename(value.player))
+            return aliases.get(value, value)
+
+        return replace(
+            self,
+            conditions=tuple(
+                replace(each, value=rename(each.value)) if each.column in _NAMING else each
+                for each in self.conditions
+            ),
+        )
 
     @property
     def wording(self) -> str:
@@ -227,6 +276,11 @@ class Selection:
         """Each file and each condition by itself, within the same jobs, under its wording."""
         plain = Selection(self.kind, self.jobs, on_progress=self.on_progress)
         return {
+            **(
+                {f"{SINCE.flag} {self.since.isoformat()}": replace(plain, since=self.since)}
+                if self.since
+                else {}
+            ),
             **{f"{FILE.flag} {name}": replace(plain, files=(name,)) for name in self.files},
             **{each.wording: replace(plain, conditions=(each,)) for each in self.conditions},
         }

@@ -139,6 +139,7 @@ class MistakeRecord(Result):
     outcome_after: Outcome | None = about("What the mover was left with. Null unless proven.")
     player: str | None = added("The name of the player who made it.")
     kind: MistakeKind = added("What is proven about it.", MistakeKind.PROVEN)
+    size: int = added("The n of its game's n×n field.", 0)
 
 
 @dataclass(slots=True)

@@ -36,10 +36,11 @@ class Nullable:
 
 
 def of_batch(kind: Kind, batch: Batch) -> Frame:
-    return {name: _column(field, batch) for name, field in fields_of(cast(Any, kind.record)).items()}
+    return {name: of_column(field, batch) for name, field in fields_of(cast(Any, kind.record)).items()}
 
 
-def _column(field: Field, batch: Batch) -> Any:
+def of_column(field: Field, batch: Batch) -> Any:
+    """One field of a batch's records, as a frame holds it."""
     if field.derivation:
         source, derive = field.derivation
         return Texts.of([None, *map(derive, batch[source].values)])[batch[source].codes]

@@ -1,12 +1,12 @@
 """What questions about many games give back: counts by group, players, pairs, openings and positions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from tictac.records import MISTAKES, VERDICTS, Record, about, added, fields_of
-from tictac.rules import Outcome, Player, Variant
+from tictac.records import Record, about, added, fields_of
+from tictac.rules import MistakeKind, Outcome, Player, Variant
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from tictac.records import arrow
 else:
     arrow = lazy("tictac.records.arrow")
+
+Z_95 = 1.959964  # standard errors to either end of a 95% interval
 
 Row = TypeVar("Row", bound=Record)
 
@@ -67,6 +69,18 @@ class MistakeStatsRow(GroupRow):
 
 
 @dataclass(slots=True)
+class AccuracyRow(GroupRow):
+    moves: int = about("How many of the group's boards have a played move.")
+    best: int = about("How many of those keep the proven outcome.")
+    mistakes: int = about("How many provably worsen it.")
+    illegal: int = about("How many cannot be played.")
+    open: int = about("How many are proven neither way.")
+    accuracy: float | None = about("The share of the best among those that are not open. Null if all are.")
+    accuracy_low: float | None = about("The lower end of its 95% interval.")
+    accuracy_high: float | None = about("The upper end.")
+
+
+@dataclass(slots=True)
 class PlayerRecord(Record):
     player: str = about("The player's name.")
     games: int = about("Games against other named players that ended, or claim a result.")
@@ -74,13 +88,15 @@ class PlayerRecord(Record):
     draws: int = about("How many were Stale.")
     losses: int = about("How many the opponent won.")
     points: float = about("The wins, and half the draws.")
-    elo: float = about("The Bradley-Terry rating. Its mean is 0 within a group.")
+    elo: float = about("The Bradley-Terry rating in equal turns. Unless anchored, its mean is 0 in a group.")
     elo_low: float = about("The lower end of its 95% interval.")
     elo_high: float = about("The upper end.")
     altair_score: float | None = about("The share of the points won as Altair. Null without such a game.")
     ezio_score: float | None = about("The same as Ezio.")
     mistakes_per_game: float | None = about("In the games that were reviewed. Null without any.")
     group: int = about("From 1. Ratings compare only within a group of players who are linked by games.")
+    forfeits: int = added("How many of the losses were by time, an illegal move or a crash.", 0)
+    accuracy: float | None = added("An estimate from 0 to 1, over the games that were reviewed.")
 
 
 @dataclass(slots=True)
@@ -95,6 +111,11 @@ class PairRecord(Record):
     elo_low: float = about("The lower end of its 95% interval.")
     elo_high: float = about("The upper end.")
     los: float = about("The likelihood of superiority: how likely it is that the player is the stronger.")
+    pentanomial: list[int] | None = added(
+        "How many pairs of games gave the player 0, ½, 1, 1½ and 2 points. Null unless the games are paired."
+    )
+    llr: float | None = added("With `sprt`: the log-likelihood ratio of its higher lead to its lower.")
+    sprt: str | None = added("H1 or H0 once that ratio accepts the higher lead or the lower.")
 
 
 @dataclass(slots=True)
@@ -124,23 +145,44 @@ class PositionRecord(Record):
     variant: Variant = about("Which runs win.")
 
 
+@dataclass(slots=True)
+class MistakeBoard(Record):
+    board: list[list[int]] = about("The position before a mistake: 0 blank, 3 Altair's X, 5 Ezio's O.")
+    player: Player = about("Whose turn it is.")
+    k: int = about("How many in a line win.")
+    variant: Variant = about("Which runs win.")
+    played: int = about("The sector taken.")
+    better: int | None = about("A better sector, if one is known.")
+    kind: MistakeKind = about("What is proven about the mistake.")
+    made_by: str | None = about("The name of the player who made it.")
+    job: int = about("The job that holds its game.")
+    file: str = about("The file that its game came from.")
+    game: int = about("The game's number in the file.")
+    at_move: int = about("Which move it was, from 1.")
+
+
 class Summary(list[Row], Generic[Row]):
     """A list of rows that knows their fields' types, and what a user should know about them."""
 
     fields: dict[str, Any]
     notices: list[str]
+    total: int  # how many rows there are, whatever the limit
 
     @classmethod
     def of(
-        cls, rows: Iterable[Row], record: Any, notices: Iterable[str] = (), by: Sequence[str] = ()
+        cls,
+        rows: Iterable[Row],
+        record: Any,
+        notices: Iterable[str] = (),
+        by: Mapping[str, Any] | None = None,
     ) -> Self:
-        """`by` is the fields that a `GroupRow` is grouped by."""
-        summary, known = cls(rows), VERDICTS.fields | MISTAKES.fields
-        summary.fields = {name: known[name].annotation if name in known else str for name in by}
+        """`by` has the type of each field that a `GroupRow` is grouped by."""
+        summary = cls(rows)
+        summary.fields = dict(by or {})
         summary.fields |= {
             name: field.annotation for name, field in list(fields_of(record).items())[2 * bool(by) :]
         }
-        summary.notices = list(notices)
+        summary.notices, summary.total = list(notices), len(summary)
         return summary
 
     def sort_by(self, keys: Sequence[tuple[str, bool]]) -> Self:

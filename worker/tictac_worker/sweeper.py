@@ -14,9 +14,8 @@ from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
 from tictac_db.ledger import replacement
 from tictac_db.models import QUEUES
-from tictac_db.queue import backlog, leases, workers
+from tictac_db.queue import backlog, leases, states, workers
 from tictac_db.queue.workers import Heartbeat
-from tictac_db.results import search_cache
 
 if TYPE_CHECKING:
     from tictac_worker.broker import Broker
@@ -83,7 +82,7 @@ class Sweeper(threading.Thread):
             log.warning("job %d chunk %d: %s", job, chunk, cause)
         idle = self.on_idle and not backlog.work_is_left(self.database, self.heartbeat.queues)
         replacement.carry_out(self.database)
-        search_cache.forget_ended(self.database)
+        states.note_ends(self.database)
         if self.on_idle and idle:
             self.on_idle()
         elif self.broker:

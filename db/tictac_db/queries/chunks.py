@@ -9,13 +9,15 @@ from tictac.query.filters import Selection
 from tictac.records import TAG_PREFIX
 from tictac_db.ledger.replacement import OUT_OF_SIGHT
 from tictac_db.queries import tallies
+from tictac_db.queue.states import ended_since
 from tictac_db.schema import chunks, files
 from tictac_db.sql.globs import Glob, is_glob
 from tictac_db.sql.texts import storable
 
 
 def in_jobs(job: ColumnElement[int], selection: Selection) -> ColumnElement[bool]:
-    return job.in_(selection.jobs) if selection.jobs else job.not_in(OUT_OF_SIGHT)
+    named = job.in_(selection.jobs) if selection.jobs else job.not_in(OUT_OF_SIGHT)
+    return named & job.in_(ended_since(selection.since)) if selection.since else named
 
 
 def in_files(wanted: Sequence[str], name: ColumnElement[str] = files.c.name) -> ColumnElement[bool]:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement
 from tictac.analysis import matching
 from tictac.query.filters import Selection
 from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
-from tictac.rules import Verdict
+from tictac.rules import Grade, Verdict
 from tictac_db.queries.scan import Connect, scan
 
 Counted = tuple[tuple[Any, ...], Sequence[int]]  # a group's stored values, and its counts
@@ -19,29 +19,36 @@ def count_verdicts(
     connect: Connect, selection: Selection, by: Sequence[str], only: Sequence[ColumnElement[bool]] = ()
 ) -> Iterator[Counted]:
     """Yield each group's count of each verdict, and then its moves, a batch at a time."""
-    for batch in scan(connect, selection, _columns(by, "verdict", "length"), only=only):
+    named = [each for name in by for each in (matching.NAMES if name == "player" else [name])]
+    for batch in scan(connect, selection, _columns([*named, "verdict", "length"]), only=only):
         for games in _for_each_player(batch) if "player" in by else [batch]:
             yield from _count(games, by, games["verdict"], len(Verdict), games["length"])
 
 
 def count_mistakes(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
     """Yield each group's count of each sort of mistake, in the order of the fields of `MistakeStatsRow`."""
-    columns = ["file_name" if name == "file" else name for name in by]
-    for batch in scan(connect, selection, [*columns, "kind", "outcome_before", "outcome_after"]):
+    for batch in scan(connect, selection, _columns([*by, "kind", "outcome_before", "outcome_after"])):
         swings = 5 - batch["outcome_before"] - batch["outcome_after"]
         yield from _count(batch, by, np.where(batch["kind"], 2 + batch["kind"], swings), 5)
 
 
+def count_grades(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
+    """Yield each group's count of each grade. Boards without one are in no group."""
+    for batch in scan(connect, selection, _columns([*by, "grade"])):
+        if (graded := batch.where(batch["grade"] > 0)).count:
+            yield from _count(graded, by, graded["grade"] - 1, len(Grade))
+
+
 def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:
-    """Yield how many reviewed games each player has. One of self-play counts for both its sides."""
-    for batch in scan(connect, selection, matching.NAMES):
-        for name in matching.NAMES:
-            yield from _count(batch, [name], np.zeros(batch.count, np.int16), 1)
+    """Yield each player's reviewed games without an accuracy, those with one, and the sum of these."""
+    accuracies = "altair_accuracy", "ezio_accuracy"
+    for batch in scan(connect, selection, [*matching.NAMES, *accuracies]):
+        for name, stored in zip(matching.NAMES, map(batch.__getitem__, accuracies), strict=True):
+            yield from _count(batch, [name], stored > 0, 2, np.maximum(stored - 1, 0))
 
 
-def _columns(by: Sequence[str], *others: str) -> list[str]:
-    stored = {"file": ["file_name"], "player": matching.NAMES}
-    return [*(column for name in by for column in stored.get(name, [name])), *others]
+def _columns(fields: Sequence[str]) -> list[str]:
+    return ["file_name" if name == "file" else name for name in fields]
 
 
 def _for_each_player(games: Batch) -> Iterator[Batch]:
@@ -55,7 +62,7 @@ def _for_each_player(games: Batch) -> Iterator[Batch]:
 def _count(
     batch: Batch, by: Sequence[str], kind: Numbers, kinds: int, summed: Any = None
 ) -> Iterator[Counted]:
-    columns = ["file_name" if name == "file" else name for name in by]
+    columns = _columns(by)
     groups, examples = _group_rows(batch, columns)
     counts = np.bincount(groups * kinds + kind, minlength=len(examples) * kinds).reshape(-1, kinds)
     if summed is not None:

@@ -1,17 +1,22 @@
 """What a user should know about a query's result: that it counts a file twice, or why it is empty."""
 
 import json
+from dataclasses import replace
+from difflib import get_close_matches
 
 from sqlalchemy import Connection, Text, literal, or_, select
 
 from tictac.query.filters import Selection
-from tictac.records import MISTAKES, REVIEWS
+from tictac.records import MISTAKES, MOVES, REVIEWS
 from tictac_db.ledger.sources import is_older_copy
 from tictac_db.queries.chunks import in_files, in_jobs, starts_with
 from tictac_db.queries.counting import count
+from tictac_db.queries.stats import stats
 from tictac_db.queue import progress
-from tictac_db.schema import jobs, sources
+from tictac_db.schema import files, jobs, sources
 from tictac_db.sql.texts import storable
+
+NAMES_COMPARED = 10_000
 
 _NOUNS = {"verdicts": "games", "moves": "boards", "mistakes": "mistakes", "rejects": "rejects"}
 
@@ -47,7 +52,7 @@ def about_nothing(connection: Connection, selection: Selection) -> list[str]:
     chosen = select(
         jobs.c.id, jobs.c.options, jobs.c.input_complete & (jobs.c.chunks == progress.finished("chunks"))
     )
-    found = connection.execute(chosen.where(in_jobs(jobs.c.id, selection))).all()
+    found = connection.execute(chosen.where(in_jobs(jobs.c.id, replace(selection, since=None)))).all()
     if not found:
         return ["nothing is stored yet; `tictac submit PATH` stores games and boards"]
     where = f"job {' or '.join(map(str, selection.jobs))}" if selection.jobs else "any job"
@@ -63,5 +68,26 @@ def about_nothing(connection: Connection, selection: Selection) -> list[str]:
     if not (filters := selection.each_filter()):  # as for the openings of games without moves
         return unfinished
     if alone := [wording for wording, each in filters.items() if not count(connection, each)]:
-        return [f"no {noun} in {where} match {', and none match '.join(alone)}", *unfinished]
+        hint = _nearest(connection, filters[alone[0]])
+        return [f"no {noun} in {where} match {', and none match '.join(alone)}{hint}", *unfinished]
     return [f"no {noun} in {where} match {' and '.join(filters)} together", *unfinished]
+
+
+def _nearest(connection: Connection, unmatched: Selection) -> str:
+    """For a selection of one file or player that has no records: a question that offers the nearest name."""
+    if unmatched.files:
+        flag, typed = "--file", unmatched.files[0].strip("*")
+        query = select(files.c.name).where(in_jobs(files.c.job, unmatched)).order_by(files.c.job.desc())
+        names = list(connection.scalars(query.limit(NAMES_COMPARED)))
+    elif unmatched.kind is not MOVES and (
+        asked := next((each for each in unmatched.conditions if each.column in ("player", "opponent")), None)
+    ):
+        flag, typed = f"--{asked.column}", asked.value
+        rows = stats(connection, Selection(jobs=unmatched.jobs), ("player",))
+        names = [row.value for row in rows if row.value][:NAMES_COMPARED]
+    else:
+        return ""
+    folded, typed = {name.casefold(): name for name in names}, typed.strip().casefold()
+    within = sorted((name for name in folded if typed in name), key=len)
+    near = within or get_close_matches(typed[:100], folded, 1)
+    return f"; did you mean {flag} {folded[near[0]]}?" if near else ""

@@ -1,44 +1,98 @@
-"""The standings of a selection of games, with the mistakes of those that were reviewed."""
+"""The standings of a selection of games, with what reviews have found of each player."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 from sqlalchemy import Connection
 
-from tictac.analysis import standings
-from tictac.analysis.matching import is_played_by
+from tictac.analysis import standings, tournament
+from tictac.analysis.matching import NAMES, SeenGames, is_played_by
+from tictac.analysis.sprt import Sprt
 from tictac.query.filters import Selection
-from tictac.records import MISTAKES, REVIEWS
+from tictac.records import MISTAKES, REJECTS, REVIEWS, SHARE_UNIT
+from tictac.records.batches import Batch
 from tictac.records.summaries import PairRecord, PlayerRecord, Summary
+from tictac_db import aliases
 from tictac_db.queries import grouping
 from tictac_db.queries.scan import scan
 
+SAMPLE = 20_000  # the first games, which are searched for repeats
+ILLEGAL_MOVES = ("repeated_sector", "sector_out_of_range", "too_many_moves")  # the codes of such rejects
 
-def players(connection: Connection, selection: Selection) -> Summary[PlayerRecord]:
+
+def players(
+    connection: Connection, selection: Selection, anchor: tuple[str, float] | None = None
+) -> Summary[PlayerRecord]:
     selection = replace(selection, per_pairing=True)
-    reviewed: Counter[str] = Counter()
-    mistakes: Counter[str] = Counter()
-    for totals, counted in (
-        (reviewed, grouping.count_reviews(connection, replace(selection, kind=REVIEWS))),
-        (mistakes, grouping.count_mistakes(connection, replace(selection, kind=MISTAKES), ["player"])),
-    ):
-        for (name,), counts in counted:
-            totals[name] += sum(counts)
-    rates = {name: round(mistakes[name] / games, 3) for name, games in reviewed.items()}
-    found = _tournament(connection, selection).players(rates)
-    if found and (name := _focus(selection)):
+    games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS))
+    if anchor:
+        anchor = aliases.read(connection).get(anchor[0], anchor[0]), anchor[1]
+    found = standings.players(games, _play(connection, selection), anchor)
+    if found and (name := _focus(connection, selection)):
         found.notices.append(f"these ratings rest on the games of {name} alone")
+    found.notices += _cautions(connection, selection, games)
     return found
 
 
-def pairs(connection: Connection, selection: Selection) -> Summary[PairRecord]:
-    return _tournament(connection, replace(selection, per_pairing=True)).pairs(_focus(selection))
+def pairs(
+    connection: Connection,
+    selection: Selection,
+    test: Sprt | None = None,
+    sort: Sequence[tuple[str, bool]] = (),
+    limit: int | None = None,
+) -> Summary[PairRecord]:
+    selection = replace(selection, per_pairing=True)
+    games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS))
+    found = standings.pairs(games, _focus(connection, selection), test, sort, limit)
+    found.notices += _cautions(connection, selection, games)
+    return found
 
 
-def _focus(selection: Selection) -> str | None:
+def _focus(connection: Connection, selection: Selection) -> str | None:
     """The name given with `--player`, or else with `--opponent`."""
-    return next((each.value for each in selection.conditions if each.test is is_played_by), None)
+    name = next((each.value for each in selection.conditions if each.test is is_played_by), None)
+    return name and aliases.read(connection).get(name, name)
 
 
-def _tournament(connection: Connection, selection: Selection) -> standings.Tournament:
-    return standings.Tournament(scan(connection, selection, standings.COLUMNS))
+def _play(connection: Connection, selection: Selection) -> dict[str, standings.Play]:
+    """Over each player's reviewed games. One of self-play counts for both its sides."""
+    mistakes: Counter[str] = Counter()
+    for (name,), counts in grouping.count_mistakes(connection, replace(selection, kind=MISTAKES), ["player"]):
+        mistakes[name] += sum(counts)
+    totals: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3, int))
+    for (name,), counts in grouping.count_reviews(connection, replace(selection, kind=REVIEWS)):
+        totals[name] += counts
+    return {
+        name: standings.Play(
+            round(mistakes[name] / (rated + unrated), 3),
+            round(parts / rated / SHARE_UNIT, 4) if rated else None,
+        )
+        for name, counts in totals.items()
+        for unrated, rated, parts in [counts.tolist()]
+    }
+
+
+def _cautions(connection: Connection, selection: Selection, games: tournament.Tournament) -> list[str]:
+    """Notices of what the ratings cannot show: games that were rejected, and games that repeat."""
+    if not games.names:
+        return []
+    notices = []
+    rejects = scan(connection, replace(selection.sources, kind=REJECTS), ["code"])
+    if count := sum(int(batch["code"].equals(code).sum()) for batch in rejects for code in ILLEGAL_MOVES):
+        notices.append(
+            f"{count:,} game{'s' * (count != 1)} with an illegal move count{'s' * (count == 1)} for nobody; "
+            "`submit --illegal forfeit` makes such a game the mover's loss, not a reject"
+        )
+    if not selection.distinct and games.matches.results.sum(axis=(0, 1)).max() >= standings.MIN_REPEATED:
+        notices += standings.about_repeats(_sample(connection, selection))
+    return notices
+
+
+def _sample(connection: Connection, selection: Selection) -> Iterator[Batch]:
+    left = SAMPLE
+    for batch in scan(connection, replace(selection, on_progress=None), [*SeenGames.COLUMNS, *NAMES]):
+        yield batch.head(left)
+        if (left := left - batch.count) <= 0:
+            return

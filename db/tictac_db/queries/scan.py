@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, and_, or_, select, tuple_
 
-from tictac.analysis.matching import SeenGames
+from tictac.analysis.matching import NAMES, SeenGames
 from tictac.query.conditions import Condition
 from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, REVIEWS
 from tictac.records.batches import Batch
-from tictac_db import schema
+from tictac_db import aliases, schema
 from tictac_db.queries.chunks import candidates, in_files
 from tictac_db.results.blocks.decoder import decode
-from tictac_db.results.blocks.layout import LAYOUTS
+from tictac_db.results.blocks.layout import LAYOUTS, Shape
 from tictac_db.schema import chunks, files
 
 Connect = Connection | Callable[[], AbstractContextManager[Connection]]  # or a way to one for each statement
@@ -56,10 +56,15 @@ def scan(
     hashed = repeats.columns if repeats else ()
     read = ["file", *columns, *hashed, *(name for each in selection.conditions for name in each.columns)]
     read = list(dict.fromkeys(read))
+    names = [name for name in (*NAMES, "player") if name in read and layout.shapes.get(name) is Shape.TEXT]
+    renamed = _aliases(connect) if names else {}
+    selection = selection.renamed(renamed)
     for blocks in _Blocks(connect, selection, read, None if repeats else start).read(
         [*candidates(selection), *only]
     ):
         batch = decode(layout, dict(zip(blocks[0]._fields, zip(*blocks, strict=True), strict=True)), read)
+        for name in names if renamed else ():
+            batch[name].values = [renamed.get(each, each) for each in batch[name].values]
         if selection.on_progress:
             selection.on_progress(batch.count)
         batch = _meeting(batch, selection.conditions, {"file", *columns, *hashed})
@@ -67,6 +72,15 @@ def scan(
             batch = batch.where(repeats.add(batch))
         if batch.count:
             yield batch
+
+
+def _opener(connect: Connect) -> Callable[[], AbstractContextManager[Connection]]:
+    return connect if callable(connect) else lambda: nullcontext(connect)
+
+
+def _aliases(connect: Connect) -> dict[str, str]:
+    with _opener(connect)() as connection:
+        return aliases.read(connection)
 
 
 def _meeting(batch: Batch, conditions: Sequence[Condition], columns: Collection[str]) -> Batch:
@@ -85,6 +99,7 @@ def _scan_with_games(
     only: Sequence[ColumnElement[bool]],
 ) -> Iterator[Batch]:
     """Scan mistakes or reviews beside their games, which lend columns and take their share of conditions."""
+    selection = selection.renamed(_aliases(connect))
     on_games = tuple(
         each for each in selection.conditions if borrowed.issuperset(each.columns) or each.column == "record"
     )
@@ -115,7 +130,7 @@ class _Blocks:
     def __init__(
         self, connect: Connect, selection: Selection, columns: list[str], start: Place | None
     ) -> None:
-        self._connect = connect if callable(connect) else lambda: nullcontext(connect)
+        self._connect = _opener(connect)
         self._start, self._counter = start, selection.kind.counter
         self._table = table = schema.blocks[self._counter]
         self._most = FIRST_BLOCKS

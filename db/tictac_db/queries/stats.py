@@ -1,13 +1,15 @@
 """Counts by group: from the tallies where they can tell, and from the blocks where they cannot."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, and_, null, or_, select, tuple_
 
 from tictac.query.filters import Selection
-from tictac.records import MISTAKES, TAG_PREFIX, VERDICTS
-from tictac.records.summaries import MistakeStatsRow, StatsRow, Summary, sort_keys
+from tictac.records import TAG_PREFIX, VERDICTS, Field
+from tictac.records.summaries import Z_95, AccuracyRow, MistakeStatsRow, StatsRow, Summary, sort_keys
 from tictac.runtime.lazy import lazy
 from tictac_db.queries import tallies as tallied
 from tictac_db.queries.chunks import candidates, holds_file, in_files, in_jobs
@@ -15,10 +17,11 @@ from tictac_db.schema import DIMENSIONS, chunks, files, tallies
 from tictac_db.sql.expressions import sum_of
 
 if TYPE_CHECKING:
-    from tictac_db.queries import grouping
+    from tictac_db.queries import grouping, scan
     from tictac_db.queries.grouping import Counted
 else:
     grouping = lazy("tictac_db.queries.grouping")
+    scan = lazy("tictac_db.queries.scan")
 
 
 def stats(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Summary[StatsRow]:
@@ -26,7 +29,7 @@ def stats(connection: Connection, selection: Selection, by: tuple[str, ...]) -> 
     rows = [
         StatsRow(name, value, games, altair, ezio, stale, unfinished, mean_length=round(moves / games, 2))
         for name, value, (altair, ezio, stale, unfinished, moves) in _totals(
-            _partial_counts(connection, selection, by), by
+            _partial_counts(connection, selection, by), _fields(selection, by)
         )
         for games in [altair + ezio + stale + unfinished]
     ]
@@ -35,26 +38,63 @@ def stats(connection: Connection, selection: Selection, by: tuple[str, ...]) -> 
         notices.append(
             "altair and ezio count either player's wins on that side: `players` has each one's own"
         )
-    return Summary.of(rows, StatsRow, notices, by)
+    return Summary.of(rows, StatsRow, notices, _types(selection, by))
 
 
 def mistake_stats(
     connection: Connection, selection: Selection, by: tuple[str, ...]
 ) -> Summary[MistakeStatsRow]:
-    counted = grouping.count_mistakes(connection, selection, by)
+    totals = _totals(grouping.count_mistakes(connection, selection, by), _fields(selection, by))
+    rows = [MistakeStatsRow(name, value, sum(counts), *counts) for name, value, counts in totals]
+    return Summary.of(rows, MistakeStatsRow, by=_types(selection, by))
+
+
+def accuracy(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Summary[AccuracyRow]:
+    """Count the grades of the selected boards that have a played move."""
+    totals = _totals(grouping.count_grades(connection, selection, by), _fields(selection, by))
     rows = [
-        MistakeStatsRow(name, value, sum(counts), *counts) for name, value, counts in _totals(counted, by)
+        AccuracyRow(name, value, sum(counts), best, mistakes, illegal, left_open, *interval)
+        for name, value, counts in totals
+        for best, mistakes, illegal, left_open in [counts]
+        for interval in [_wilson(best, sum(counts) - left_open)]
     ]
-    return Summary.of(rows, MistakeStatsRow, by=by)
+    notices = []
+    if not rows and next(scan.scan(connection, selection, []), None):
+        notices.append("none of the selected boards says which move was `played`")
+    return Summary.of(rows, AccuracyRow, notices, _types(selection, by))
 
 
-def _totals(counted: Iterator["Counted"], by: tuple[str, ...]) -> list[tuple[Any, Any, Sequence[int]]]:
+def _wilson(hits: int, trials: int) -> tuple[float | None, float | None, float | None]:
+    """A share, and the ends of Wilson's 95% interval around it."""
+    if not trials:
+        return None, None, None
+    z = Z_95
+    middle, margin = hits + z**2 / 2, z * math.sqrt(hits * (trials - hits) / trials + z**2 / 4)
+    low, high = (round(abs(end) / (trials + z**2), 4) for end in (middle - margin, middle + margin))
+    return round(hits / trials, 4), low, high
+
+
+def _fields(selection: Selection, by: tuple[str, ...]) -> dict[str, Field | None]:
+    """The field of each name that is grouped by. A tag has none, nor has the `player` of a game."""
+    return {name: (VERDICTS.fields | selection.kind.fields).get(name) for name in by}
+
+
+def _types(selection: Selection, by: tuple[str, ...]) -> dict[str, Any]:
+    return {name: field.annotation if field else str for name, field in _fields(selection, by).items()}
+
+
+def _totals(
+    counted: Iterator["Counted"], fields: dict[str, Field | None]
+) -> list[tuple[Any, Any, Sequence[int]]]:
     """Each group once and in order: a `GroupRow`'s `by` and `value`, and its counts."""
+    by = tuple(fields)
     groups: dict[tuple[Any, ...], Sequence[int]] = {}
     for values, counts in counted:
         so_far = groups.get(values)
         groups[values] = [a + b for a, b in zip(so_far, counts, strict=True)] if so_far else counts
-    columns = [_decoded(name, values) for name, values in zip(by, zip(*groups, strict=True), strict=False)]
+    columns = [
+        _decoded(fields[name], values) for name, values in zip(by, zip(*groups, strict=True), strict=False)
+    ]
     ranks = [_ranks(values, in_order=name == "file") for name, values in zip(by, columns, strict=False)]
     rows = sorted(zip(zip(*ranks, strict=True), zip(*columns, strict=True), groups.values(), strict=True))
     return [
@@ -62,8 +102,7 @@ def _totals(counted: Iterator["Counted"], by: tuple[str, ...]) -> list[tuple[Any
     ]
 
 
-def _decoded(name: str, values: Sequence[Any]) -> Sequence[Any]:
-    field = (VERDICTS.fields | MISTAKES.fields).get(name)
+def _decoded(field: Field | None, values: Sequence[Any]) -> Sequence[Any]:
     return values if not field or field.type is str else list(map(field.decode, values))
 
 
@@ -77,6 +116,9 @@ def _ranks(values: Sequence[Any], in_order: bool) -> list[int]:
 
 def _partial_counts(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Iterator["Counted"]:
     """A group may come more than once."""
+
+    if not {"player", "altair_name", "ezio_name"}.isdisjoint(by):
+        selection = replace(selection, per_pairing=True)
 
     def from_blocks(*only: ColumnElement[bool]) -> Iterator["Counted"]:
         return grouping.count_verdicts(connection, selection, by, only)

@@ -106,7 +106,7 @@ class InputWriter:
                 self._add(connection, news)
                 reached = {"files": job.files + len(news.files), "whole_sources": whole_sources}
                 its_row = update(jobs).where(jobs.c.id == self.job)
-                connection.execute(its_row.values(**reached, input_complete=is_complete))
+                connection.execute(its_row.values(**reached, input_complete=is_complete, finished_at=None))
 
     def _append(
         self,

@@ -11,7 +11,7 @@ from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
 from tictac_db.ledger import sources
 from tictac_db.models import BULK, Job, JobState, Totals
-from tictac_db.queue import progress
+from tictac_db.queue import progress, states
 from tictac_db.queue.backlog import in_state
 from tictac_db.queue.workers import RATE_WINDOW
 from tictac_db.results import overlaps
@@ -24,19 +24,13 @@ JOBS_PER_QUERY = 500
 CHUNKS_TIMED = 500  # the most that a pace is measured over
 
 
-def _chunks_in(state: ChunkState) -> ColumnElement[int]:
-    return select(func.count()).where(in_state(state), chunks.c.job == jobs.c.id).scalar_subquery()
-
-
 _SUMMARY = select(
     jobs,
     Now().label("now"),
     *(progress.finished(counter).label(counter) for counter in COUNTERS),
-    progress.finished("chunks").label("done"),
     progress.finished("cost").label("cost_done"),
-    _chunks_in(ChunkState.RUNNING).label("running"),
-    _chunks_in(ChunkState.PARKED).label("parked"),
-    select(replacements.c.job).where(replacements.c.job == jobs.c.id).exists().label("replacing"),
+    states.STATE.label("state"),
+    states.chunks_in(ChunkState.PARKED).label("parked"),
     overlaps.total(*overlaps.LEFT_OUT).label("skipped_games"),
     overlaps.total(overlaps.Fate.REPLACED).label("replaced_games"),
 )
@@ -52,7 +46,12 @@ def status(database: Database, job: int) -> Job:
 
 
 def list_jobs(
-    database: Database, *, after: int | None = None, newest_first: bool = False, key_prefix: str = ""
+    database: Database,
+    *,
+    after: int | None = None,
+    newest_first: bool = False,
+    key_prefix: str = "",
+    since: datetime | None = None,
 ) -> Iterator[Job]:
     """Every job that comes after job `after` in the order asked for, and whose idempotency key starts so."""
     order = jobs.c.id.desc() if newest_first else jobs.c.id
@@ -60,6 +59,8 @@ def list_jobs(
         page = select(jobs.c.id).order_by(order).limit(JOBS_PER_QUERY)
         if key_prefix:
             page = page.where(func.substr(jobs.c.idempotency_key, 1, len(key_prefix)) == key_prefix)
+        if since:
+            page = page.where(jobs.c.id.in_(states.ended_since(since)))
         if after is not None:
             page = page.where(jobs.c.id < after if newest_first else jobs.c.id > after)
         with database.read() as connection:
@@ -98,7 +99,7 @@ def add_chunks(
         payloads = [{"job": job, "chunk": n, "payload": each.payload} for n, each in numbered]
         connection.execute(insert(schema.inputs), payloads)
         added = {"chunks": found.chunks + len(work), "cost": found.cost + sum(each.cost for each in work)}
-        connection.execute(update(jobs).where(jobs.c.id == job).values(added))
+        connection.execute(update(jobs).where(jobs.c.id == job).values(**added, finished_at=None))
     return len(work)
 
 
@@ -113,7 +114,7 @@ def cancel(database: Database, job: int) -> None:
             or not input_complete
         ):
             connection.execute(update(jobs).where(jobs.c.id == job).values(cancelled=True, **no_producer))
-            connection.execute(delete(schema.searches).where(schema.searches.c.job == job))
+    states.note_ends(database)
 
 
 def retry(database: Database, job: int) -> None:
@@ -123,14 +124,15 @@ def retry(database: Database, job: int) -> None:
         revive(connection, job, ChunkState.PARKED, ChunkState.CANCELLED)
 
 
-def revive(connection: Connection, job: int, *states: ChunkState) -> None:
+def revive(connection: Connection, job: int, *stopped_in: ChunkState) -> None:
     """Take back a job's cancellation, and make its chunks in these states wait with no attempts counted."""
-    connection.execute(update(jobs).where(jobs.c.id == job).values(cancelled=False))
-    connection.execute(
-        update(chunks)
-        .where(chunks.c.job == job, in_state(*states))
-        .values(state=ChunkState.WAITING, attempts=0, error=None, due_at=Now())
-    )
+    its_row = update(jobs).where(jobs.c.id == job)
+    connection.execute(its_row.values(cancelled=False))
+    stopped = update(chunks).where(chunks.c.job == job, in_state(*stopped_in))
+    if connection.execute(
+        stopped.values(state=ChunkState.WAITING, attempts=0, error=None, due_at=Now())
+    ).rowcount:
+        connection.execute(its_row.values(finished_at=None))
 
 
 def delete_job(database: Database, job: int, *, unless_complete: bool = False) -> list[str]:
@@ -195,7 +197,7 @@ def _missing(job: int) -> NotFound:
 
 
 def _job(connection: Connection, row: Row[Any]) -> Job:
-    state = _state(row)
+    state = JobState(row.state)
     error = None
     if state == JobState.FAILED and row.input_complete:
         error = _describe_parked(connection, row.id, row.parked)
@@ -227,24 +229,17 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         replaced_games=row.replaced_games,
         superseded_by=row.superseded_by,
         owner=row.owner,
+        finished_at=_to_the_millisecond(row.finished_at or row.now) if state in states.ENDED else None,
         relied_on=_is_relied_on(row),
     )
 
 
+def _to_the_millisecond(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds * 1000) / 1000, UTC)
+
+
 def _is_relied_on(job: Row[Any]) -> bool:
     return job.skips > 0 and not job.superseded_by
-
-
-def _state(row: Row[Any]) -> JobState:
-    if row.cancelled:
-        return JobState.CANCELLED
-    if not row.input_complete:
-        return JobState.RECEIVING if row.lease_until >= row.now else JobState.FAILED
-    if row.done + row.parked < row.chunks:
-        return JobState.RUNNING if row.running or row.done or row.parked else JobState.QUEUED
-    if row.parked:
-        return JobState.FAILED
-    return JobState.RUNNING if row.replacing else JobState.DONE
 
 
 def _pace(connection: Connection, job: int) -> float | None:

@@ -82,7 +82,7 @@ def store(database: Database, claim: leases.Claim, results: Results) -> None:
         if not (origin := connection.execute(select(chunks).where(*its_origin).with_for_update()).first()):
             raise leases.ClaimLost
         games = read_results(
-            connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at", *NAMES]
+            connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at", "size", *NAMES]
         )
         rows = ChunkRows(claim.job, origin.number, _merged(connection, origin, games, results))
         for counter in results:

@@ -7,23 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import delete, exists, select, text
+from sqlalchemy import select, text
 
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
 from tictac_db.queue import leases
-from tictac_db.queue.backlog import in_state
-from tictac_db.schema import ChunkState, chunks, jobs, searches
-from tictac_db.sql.expressions import Now, distinct_values
+from tictac_db.schema import searches
 
 WORTH_SHARING = 0.005  # seconds; a quicker search costs less than storing its result
 
 _INSERT = text(f"INSERT INTO {searches.name} VALUES (:job, :digest, :result) ON CONFLICT DO NOTHING")
-_ENDED = select(jobs.c.id).where(
-    jobs.c.id.in_(distinct_values(searches.c.job)),
-    jobs.c.input_complete | (jobs.c.lease_until < Now()),
-    ~exists().where(chunks.c.job == jobs.c.id, in_state(ChunkState.WAITING, ChunkState.RUNNING)),
-)
 
 
 class SearchCache:
@@ -56,12 +49,3 @@ class SearchCache:
                 leases.confirm(connection, self._claim)
                 connection.execute(_INSERT, {"job": self._claim.job, "digest": digest, "result": result})
         return result
-
-
-def forget_ended(database: Database) -> None:
-    """Remove the searches of every job that has no work left, and no producer who may add some."""
-    with database.read() as connection:
-        ended = connection.scalars(_ENDED).all()
-    for job in ended:
-        with database.write(redoable=True) as connection:
-            connection.execute(delete(searches).where(searches.c.job == job))

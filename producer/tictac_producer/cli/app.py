@@ -51,7 +51,12 @@ for command in COMMANDS:
     app.command(command.__name__)(sparing_inputs(with_shared_flags(command)))
 
 token = typer.Typer(no_args_is_help=True, help="Create, list and revoke the tokens of the HTTP service.")
-for name, command in {"create": tokens.create, "list": tokens.tokens, "revoke": tokens.revoke}.items():
+TOKEN_COMMANDS: dict[str, Callable[..., None]] = {
+    "create": tokens.create,
+    "list": tokens.tokens,
+    "revoke": tokens.revoke,
+}
+for name, command in TOKEN_COMMANDS.items():
     token.command(name)(sparing_inputs(with_shared_flags(command)))
 app.add_typer(token, name="token")
 

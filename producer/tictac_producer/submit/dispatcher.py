@@ -13,8 +13,7 @@ from tictac_db.connection.database import Database
 from tictac_db.connection.retries import COMMAND_RETRY_SECONDS, with_retries
 from tictac_db.ledger import replacement
 from tictac_db.models import Job, JobState, QueueRecord
-from tictac_db.queue import backlog, jobs, workers
-from tictac_db.results import search_cache
+from tictac_db.queue import backlog, jobs, states, workers
 from tictac_worker.errors import BrokerUnavailable
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
@@ -101,7 +100,8 @@ class Dispatcher:
             # A job whose input broke off still finishes the chunks that it has.
             if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
                 with suppress(TictacError):  # the next sweep does it for one who may not write
-                    search_cache.forget_ended(self._database)
+                    states.note_ends(self._database)
+                    job = jobs.status(self._database, number)
                 return job
             if runner and runner.error:
                 raise runner.error

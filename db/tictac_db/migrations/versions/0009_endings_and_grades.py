@@ -16,7 +16,7 @@ down_revision = "0008"
 NUMBERS = {
     "game": ["termination", "book", "pair"],
     "board": ["played", "grade", "distance", "difficulty"],
-    "mistake": ["player", "kind"],
+    "mistake": ["player", "kind", "size"],
     "review": ["altair_accuracy", "ezio_accuracy"],
 }
 TEXTS = ("pair", "player")
@@ -58,21 +58,24 @@ def terminations(job: int, chunk: int) -> Iterator[dict[str, Any]]:
 
 
 def players(job: int, chunk: int) -> Iterator[dict[str, Any]]:
-    names: dict[tuple[int, int, int], bytes] = {}
-    for block in blocks("game", job, chunk, "record", "altair_name", "ezio_name", more=", texts"):
-        texts, records = bytes(block["texts"] or b""), numbers(block, "record").tolist()
-        for side, name in enumerate(("altair_name", "ezio_name") if texts else ()):
-            for record, start in zip(records, numbers(block, name).tolist(), strict=True):
-                if start:
-                    names[block["file"], record, side] = texts[start - 1 : texts.index(0, start - 1) + 1]
-    for block in blocks("mistake", job, chunk, "record", "side") if names else ():
-        places = zip(numbers(block, "record").tolist(), numbers(block, "side").tolist(), strict=True)
-        movers = [names.get((block["file"], *place)) for place in places]
-        texts, starts = b"", {}
-        for mover in filter(None, dict.fromkeys(movers)):
-            starts[mover], texts = len(texts) + 1, texts + mover
-        offsets = np.array([starts[mover] if mover else 0 for mover in movers], "<u4").tobytes()
-        yield key(block) | {"player_offsets": offsets, "texts": texts or None}
+    games: dict[tuple[int, int], tuple[int, int, int, bytes]] = {}
+    columns = "record", "size", "altair_name", "ezio_name"
+    for block in blocks("game", job, chunk, *columns, more=", texts"):
+        texts = bytes(block["texts"] or b"")
+        for record, size, altair, ezio in zip(
+            *(numbers(block, each).tolist() for each in columns), strict=True
+        ):
+            games[block["file"], record] = altair, ezio, size, texts
+    for block in blocks("mistake", job, chunk, "record", "side"):
+        own, starts, sizes = b"", [], bytearray()
+        for record, side in zip(*(numbers(block, each).tolist() for each in ("record", "side")), strict=True):
+            *names, size, texts = games[block["file"], record]
+            name = texts[names[side] - 1 : texts.index(0, names[side] - 1) + 1] if names[side] else b""
+            own += name * (b"\0" + name not in b"\0" + own)
+            starts.append((b"\0" + own).index(b"\0" + name) + 1 if name else 0)
+            sizes.append(size)
+        offsets = np.array(starts, "<u4").tobytes() if own else None
+        yield key(block) | {"player_offsets": offsets, "texts": own or None, "size_offsets": bytes(sizes)}
 
 
 def blocks(kind: str, job: int, chunk: int, *names: str, more: str = "") -> Any:

@@ -1,4 +1,4 @@
-"""The HTTP service has tokens with roles, and a job has an owner."""
+"""The HTTP service has tokens with roles, and a job has an owner and a time at which it ended."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,17 @@ down_revision = "0009"
 
 def upgrade() -> None:
     op.add_column("tictac_jobs", sa.Column("owner", sa.Text))
+    op.add_column("tictac_jobs", sa.Column("finished_at", sa.Double))
+    op.execute(
+        "UPDATE tictac_jobs SET finished_at = (SELECT coalesce(max(c.finished_at), tictac_jobs.created_at) "
+        "FROM tictac_chunks c WHERE c.job = tictac_jobs.id) "
+        "WHERE id NOT IN (SELECT job FROM tictac_replacements) "
+        "AND id NOT IN (SELECT job FROM tictac_chunks WHERE state IN ('waiting', 'running'))"
+    )
+    where = sa.text("finished_at IS NULL")
+    op.create_index(
+        "tictac_jobs_not_ended", "tictac_jobs", ["id"], sqlite_where=where, postgresql_where=where
+    )
     op.add_column("tictac_sessions", sa.Column("token", sa.Text))
     op.create_table(
         "tictac_tokens",

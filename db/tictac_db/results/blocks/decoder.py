@@ -103,11 +103,12 @@ class _Decoder:
         if not references.any():
             return Texts(references, ())
         content, block_starts = self._content
-        starts = _merged(content, np.where(references, block_starts[blocks] + references, 0))
-        used, codes = distinct_keys(np.append(starts, 0), len(content))
+        places = np.where(references, block_starts[blocks] + references, 0)
+        starts, start_of_row = distinct_keys(places, len(content))
+        used, codes = distinct_keys(np.append(_merged(content, starts), 0), len(content))
         ends = np.flatnonzero(content == 0)
         lengths = ends[np.searchsorted(ends, used)] - used + 1
-        return Texts(codes[:-1], content[ranges(used, lengths)].tobytes().decode().split("\0")[1:-1])
+        return Texts(codes[start_of_row], content[ranges(used, lengths)].tobytes().decode().split("\0")[1:-1])
 
     @cached_property
     def _content(self) -> tuple[Numbers, Numbers]:

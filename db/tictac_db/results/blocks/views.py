@@ -8,10 +8,12 @@ from abc import ABC, abstractmethod
 from sqlalchemy import Connection
 
 from tictac.records import KINDS, SHARE_UNIT, Field, Kind
+from tictac_db.queue.states import create_jobs_view
 from tictac_db.results.blocks.layout import COUNTING, LAYOUTS, MAX_RECORDS, Layout, Shape, shape_of
 
 # A job that replaces older copies of its files stays out of sight until it takes their place.
 _VISIBLE = "b.job NOT IN (SELECT job FROM tictac_replacements)"
+_PLAYERS = ("altair_name", "ezio_name", "player")
 _WITH_FILES = "JOIN tictac_files f ON f.job = b.job AND f.number = b.file"
 
 
@@ -21,6 +23,7 @@ def create_views(connection: Connection) -> None:
         view = _SQLiteView if connection.dialect.name == "sqlite" else _PostgreSQLView
         for statement in view(kind).statements():
             connection.exec_driver_sql(statement)
+    create_jobs_view(connection)
 
 
 class _View(ABC):
@@ -57,7 +60,10 @@ class _View(ABC):
                 return self.items(field)
             case Shape.TEXT:
                 start = self.number(field.column)
-                return f"CASE WHEN {start} > 0 THEN {self.text(start)} END"
+                text = self.text(start)
+                if field.name in _PLAYERS:
+                    text = f'coalesce((SELECT a."new" FROM tictac_aliases a WHERE a."old" = {text}), {text})'
+                return f"CASE WHEN {start} > 0 THEN {text} END"
         return self.spelled(field, self.number(field.column))
 
     def spelled(self, field: Field, number: str) -> str:
