@@ -99,3 +99,35 @@ class Totals(Record):
     mistakes: int
     rejects: int
     failed_attempts: int
+
+
+class Role(StrEnum):
+    """Each may do all that those before it may."""
+
+    READ = "read"
+    SUBMIT = "submit"
+    ADMIN = "admin"
+
+    def includes(self, other: "Role") -> bool:
+        return _RANKS[self] >= _RANKS[other]
+
+
+_RANKS = {role: rank for rank, role in enumerate(Role)}
+
+
+@dataclass(slots=True)
+class TokenRecord(Record):
+    name: str = about("Its holder, who is the `owner` of the jobs that are submitted with it.")
+    role: Role = about("What it may do.")
+    created_at: datetime = about("When it was made.")
+    revoked_at: datetime | None = about("When it was revoked. Null while it admits.")
+
+
+@dataclass(slots=True)
+class Check(Record):
+    """One finding of `doctor`."""
+
+    check: str
+    ok: bool
+    finding: str
+    fix: str | None = None

@@ -3,17 +3,15 @@
 import re
 import secrets
 import time
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
 from hashlib import sha256
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from tictac.errors import InvalidOption, quoted
-from tictac.records import Record, about
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
+from tictac_db.models import Role, TokenRecord
 from tictac_db.schema import jobs, tokens
 from tictac_db.sql.expressions import Now
 
@@ -21,28 +19,6 @@ from tictac_db.sql.expressions import Now
 REMEMBERED_SECONDS = 0.1
 
 _NAME = re.compile(r"\w[\w.@-]{0,63}", re.ASCII)
-
-
-class Role(StrEnum):
-    """Each may do all that those before it may."""
-
-    READ = "read"
-    SUBMIT = "submit"
-    ADMIN = "admin"
-
-    def includes(self, other: "Role") -> bool:
-        return _RANKS[self] >= _RANKS[other]
-
-
-_RANKS = {role: rank for rank, role in enumerate(Role)}
-
-
-@dataclass(slots=True)
-class TokenRecord(Record):
-    name: str = about("Its holder, who is the `owner` of the jobs that are submitted with it.")
-    role: Role = about("What it may do.")
-    created_at: datetime = about("When it was made.")
-    revoked_at: datetime | None = about("When it was revoked. Null while it admits.")
 
 
 def create(database: Database, name: str, role: str, replace: bool = False) -> str:

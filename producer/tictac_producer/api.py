@@ -32,15 +32,16 @@ from tictac_db.errors import (
 )
 from tictac_db.models import (
     QUEUES,
+    Check,
     Job,
     JobState,
     QueueRecord,
+    Role,
+    TokenRecord,
     Totals,
     WorkerRecord,
 )
-from tictac_db.tokens import Role, TokenRecord
 from tictac_producer.client import Client
-from tictac_producer.doctor import Check
 from tictac_producer.errors import InputChanged, InputError, JobFailed
 from tictac_producer.showing import StoredBoard, StoredGame
 from tictac_worker.errors import BrokerUnavailable

@@ -12,12 +12,10 @@ from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
 from tictac.options import MAX_NODES, check_range
 from tictac.query.filters import Selection
 from tictac.records import VERDICTS
-from tictac_db.models import QUEUES, Job, QueueRecord, Totals, WorkerRecord
-from tictac_db.tokens import TokenRecord
+from tictac_db.models import QUEUES, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.choosing import open_backend
-from tictac_producer.doctor import Check
 from tictac_producer.keywords import GameFilters, OnRead
 from tictac_producer.queries import Jobs
 from tictac_producer.submit.methods import Submitting

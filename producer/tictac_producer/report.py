@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tictac import __version__
+from tictac.records.listings import Listing
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Verdict
-from tictac_db.queries.listing import Listing
 from tictac_producer.output import svg
 from tictac_producer.output.markup import Markup, element
 from tictac_producer.queries import Queries

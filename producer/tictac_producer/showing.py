@@ -20,10 +20,10 @@ from tictac.records import (
 )
 from tictac.rules import Outcome, Player, Side, Status, Verdict
 from tictac.runtime.lazy import lazy
-from tictac_db.connection.database import Database
 from tictac_producer.output import svg
 
 if TYPE_CHECKING:
+    from tictac_db.connection.database import Database
     from tictac_db.queries import lookup
 else:
     lookup = lazy("tictac_db.queries.lookup")
@@ -99,7 +99,7 @@ class StoredBoard(MoveRecord):
 
 
 def show(
-    database: Database, selection: Selection, number: int | None, file: int | None
+    database: "Database", selection: Selection, number: int | None, file: int | None
 ) -> StoredGame | StoredBoard:
     """Raises InvalidRecord if the record is a reject, and NotFound if there is none."""
     found, mistakes, review = lookup.find_record(database, selection, number, file)

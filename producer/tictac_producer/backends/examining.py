@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from tictac.errors import TictacError
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseFull, DatabaseRefused
-from tictac_db.models import QueueRecord, WorkerRecord
+from tictac_db.models import Check, QueueRecord, WorkerRecord
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.installation import try_storing
 from tictac_db.queue.workers import live_workers
-from tictac_producer.doctor import Check
 from tictac_producer.submit.dispatcher import Dispatcher
 
 

@@ -11,17 +11,15 @@ from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
 from tictac_db import tokens
 from tictac_db.connection.retries import tried_twice, with_retries
-from tictac_db.models import BULK, Job, JobState, QueueRecord, Totals, WorkerRecord
+from tictac_db.models import BULK, Check, Job, JobState, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_db.sql.texts import storable
-from tictac_db.tokens import TokenRecord
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.examining import examine
 from tictac_producer.backends.store import Store, operation
-from tictac_producer.doctor import Check
 
 if TYPE_CHECKING:
     from tictac_producer.submit import reviewing
