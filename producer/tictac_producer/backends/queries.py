@@ -56,8 +56,9 @@ class QueryOperations(Store):
         return self._summarise(MISTAKES, partial(stats.mistake_stats, by=parse_groups(MISTAKES, by)), **query)
 
     @operation("read")
-    def stats(self, *, by: Any = "job", **query: Any) -> Summary[Any]:
-        return self._summarise(VERDICTS, partial(stats.stats, by=parse_groups(VERDICTS, by)), **query)
+    def stats(self, *, by: Any = None, **query: Any) -> Summary[Any]:
+        groups = parse_groups(VERDICTS, "job" if by is None else by)
+        return self._summarise(VERDICTS, partial(stats.stats, by=groups), **query)
 
     @operation("read")
     def players(self, **query: Any) -> Summary[Any]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tictac import __version__
-from tictac_producer.cli.commands import analysis, jobs, operating, playing, results, serving, submit, tokens
+from tictac_producer.cli.commands import jobs, operating, playing, results, serving, submit, tokens
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags
@@ -21,14 +21,9 @@ COMMANDS: list[Callable[..., None]] = [
     jobs.retry,
     jobs.review,
     jobs.delete,
-    *results.LISTINGS,
-    results.stats,
+    *results.QUERIES,
     results.show,
-    analysis.players,
-    analysis.pairs,
-    analysis.openings,
-    analysis.positions,
-    analysis.report,
+    results.report,
     playing.judge,
     playing.move,
     playing.generate,

@@ -2,27 +2,28 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from tictac.options import Parameter
 from tictac.query.filters import LIMIT, SORT, filters_of
-from tictac.records import Kind
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import Command, with_flags
 from tictac_producer.cli.terminal import say, show_progress
 from tictac_producer.output.export import Export
+from tictac_producer.questions import Form, Question
 
 if TYPE_CHECKING:
     from tictac.records.summaries import Summary
+    from tictac_producer.api import Client
 
 SUMMARY_PAGE = 400  # every opening of the largest field
 QUIET_SECONDS = 1.0
 
 
-def query_command(kind: Kind, more: tuple[Parameter, ...] = (LIMIT, SORT)) -> Callable[[Command], Command]:
-    """Give a command its `**query`: the filters, `more` flags, and on a terminal `on_progress`."""
+def query_command(parameters: Iterable[Parameter]) -> Callable[[Command], Command]:
+    """Give a command its `**query`: a flag for each parameter, and on a terminal `on_progress`."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -32,9 +33,25 @@ def query_command(kind: Kind, more: tuple[Parameter, ...] = (LIMIT, SORT)) -> Ca
             finally:
                 show_progress("")
 
-        return with_flags([*more, *filters_of(kind)])(run)
+        return with_flags(parameters)(run)
 
     return decorate
+
+
+def command_for(question: Question, show: Command | None = None) -> Command:
+    """The command that asks a question. `show` asks and prints it, if a plain table will not do."""
+
+    def plainly(out: Output, client: "Client", **query: Any) -> None:
+        ask = getattr(client, question.name)
+        if question.is_summed_up(query):
+            print_summary(out, ask(**query), query["limit"])
+        else:
+            print_listing(out, ask, query)
+
+    ordering = [LIMIT] if question.form is Form.STREAM else [LIMIT, SORT]
+    command = query_command([*question.options, *ordering, *filters_of(question.kind)])(show or plainly)
+    command.__name__, command.__doc__ = question.name, question.summary
+    return command
 
 
 def _counter() -> Callable[[int], None]:

@@ -1,52 +1,23 @@
-"""How the routes that ask about results answer: with a page of JSON, or with a download."""
+"""Answers that are no JSON: downloads, and notices in a header."""
 
 import json
 import logging
 from collections.abc import Iterator
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any
 
 from anyio import CancelScope, to_thread
 from fastapi import Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
 from tictac.errors import TictacError
-from tictac.records.summaries import Summary
-from tictac_producer import Client
 from tictac_producer.output.export import WRITERS, Export
 from tictac_producer.web.head import IS_HEAD
 from tictac_producer.web.requests.filters import DOWNLOADS, Query
-from tictac_producer.web.service import Watch
-
-AnyRecord = TypeVar("AnyRecord")
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {200: {"content": {each.media_type: {} for each in DOWNLOADS}}}
 
 log = logging.getLogger("tictac")
-
-Notices = Annotated[
-    list[str],
-    Field(description="For people: what was left out or counted twice, or why there are no records."),
-]
-
-
-class Rows(BaseModel, Generic[AnyRecord]):
-    records: list[AnyRecord] = Field(description="The rows of the answer.")
-    notices: Notices
-
-
-def summarised(client: Client, name: str, query: Query, watch: Watch, *without: str) -> object:
-    """The answer of the `Client` method of this name, which gives a `Summary`."""
-    arguments = query.arguments(*without)
-    summary: Summary[Any] = getattr(client, name)(**arguments, on_progress=watch)
-    notices = [
-        *client.verdicts(arguments.get("job"), file=arguments.get("file")).warnings(),
-        *summary.notices,
-    ]
-    if query.format != "json":
-        return download(name, summary, query, notices)
-    return {"records": [row.as_dict() for row in summary], "notices": notices}
 
 
 def download(name: str, records: Any, query: Query, notices: list[str]) -> Response:

@@ -1,58 +1,83 @@
-"""The commands that list, count and show stored results."""
+"""The commands that ask about stored results."""
 
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from tictac.query.filters import GROUPS, choices
-from tictac.records import KINDS, MISTAKES, VERDICTS, Kind
-from tictac_producer.cli.common import option
-from tictac_producer.cli.drawing import draw_stored
-from tictac_producer.cli.output import Output
-from tictac_producer.cli.parameters import Command
-from tictac_producer.cli.querying import print_listing, print_summary, query_command
+from tictac.analysis.first_moves import Opening
+from tictac.errors import InvalidOption
+from tictac.query.filters import LIMIT, filters_of
+from tictac.records import VERDICTS
+from tictac.records.summaries import PairRecord, PlayerRecord
+from tictac_producer.cli.common import TABLE, option
+from tictac_producer.cli.drawing import draw_openings, draw_stored
+from tictac_producer.cli.output import PAGE, Output
+from tictac_producer.cli.querying import command_for, print_summary, query_command
+from tictac_producer.cli.tables import table
+from tictac_producer.cli.terminal import say
+from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
     from tictac_producer.api import Client
 
-
-def _listing_command(kind: Kind) -> Command:
-    @query_command(kind)
-    def command(out: Output, client: "Client", **query: Any) -> None:
-        print_listing(out, getattr(client, kind.name), query)
-
-    command.__name__, command.__doc__ = kind.name, kind.summary
-    return command
+CROSSTABLE_PLAYERS = 20  # more would not fit a screen
 
 
-@query_command(MISTAKES)
-def mistakes(
-    out: Output,
+def pairs(out: Output, client: "Client", **query: Any) -> None:
+    """With a crosstable above the rows, where the players are few."""
+    met = client.pairs(**query)
+    names = {name for pair in met for name in (pair.player, pair.opponent)}
+    is_whole = not (query["sort"] or query["limit"] or query["player"])
+    if out.for_people and is_whole and 0 < len(names) <= CROSSTABLE_PLAYERS:
+        out.heading = [
+            *_crosstable(client.players(**query), met),
+            "wins-draws-losses of the row's player",
+            "",
+        ]
+    print_summary(out, met, query["limit"] or PAGE)
+
+
+def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) -> Iterator[str]:
+    results = {(pair.player, pair.opponent): f"{pair.wins}-{pair.draws}-{pair.losses}" for pair in met}
+    results |= {(pair.opponent, pair.player): f"{pair.losses}-{pair.draws}-{pair.wins}" for pair in met}
+    rows = [
+        {"#": place, "player": row.player}
+        | {str(column): results.get((row.player, other.player)) for column, other in enumerate(standings, 1)}
+        | {"points": row.points}
+        for place, row in enumerate(standings, 1)
+    ]
+    yield from table(list(rows[0]), rows)
+
+
+def openings(out: Output, client: "Client", **query: Any) -> None:
+    """With a drawing of the position above the rows."""
+    limit = LIMIT.checked(query.pop("limit"))
+    found = client.openings(**query)  # the drawing needs every move
+    if found:
+        out.heading = list(draw_openings(Opening.parse("after", query["after"] or "", False), found))
+    found[:] = found[:limit]
+    print_summary(out, found, limit or PAGE)
+
+
+_DRAWN = {"pairs": pairs, "openings": openings}
+QUERIES = [command_for(question, _DRAWN.get(name)) for name, question in QUESTIONS.items()]
+
+
+@query_command(filters_of(VERDICTS))
+def report(
     client: "Client",
-    by: Annotated[
-        list[str] | None, option("FIELD", f"Count them by {choices(GROUPS['mistakes'])}. May be repeated.")
-    ] = None,
+    output: Annotated[
+        Path, option("FILE", "Where to write it, or - for stdout. Default: report.html.", "--output", "-o")
+    ] = Path("report.html"),
     **query: Any,
 ) -> None:
-    """The moves that a review proved to be mistakes."""
-    if by:
-        print_summary(out, client.mistakes(by=by, **query), query["limit"])
-    else:
-        print_listing(out, client.mistakes, query)
-
-
-LISTINGS = [mistakes if kind is MISTAKES else _listing_command(kind) for kind in KINDS]
-
-
-@query_command(VERDICTS)
-def stats(
-    out: Output,
-    client: "Client",
-    by: Annotated[
-        list[str] | None, option("FIELD", f"{choices(GROUPS['verdicts'])}. Default: job. May be repeated.")
-    ] = None,
-    **query: Any,
-) -> None:
-    """Count verdicts by group."""
-    print_summary(out, client.stats(by=by or "job", **query), query["limit"])
+    """Write one page of HTML about the selected games, which needs no server and no network."""
+    if output.suffix.lower() not in ("", ".html", ".htm"):
+        raise InvalidOption("output", f"must end in .html, not {output.suffix}")
+    out = Output(TABLE, output)
+    out.write([client.report(**query).encode()])
+    if out.file:
+        say(f"wrote {out.file}")
 
 
 def show(

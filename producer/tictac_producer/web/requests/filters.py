@@ -1,5 +1,6 @@
 """The query strings of the routes that ask about results. Their filters come from `tictac.query.filters`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -7,10 +8,11 @@ from fastapi import Depends, Request
 from pydantic import Field, create_model
 
 from tictac.errors import InvalidOption
-from tictac.query.filters import FILTERS, GROUPS, JOB, choices, filters_of
-from tictac.records import GAMES, MISTAKES, VERDICTS, Kind
-from tictac.rules import MAX_SIZE
+from tictac.options import Parameter
+from tictac.query.filters import JOB, filters_of
+from tictac.records import VERDICTS
 from tictac_producer.output.export import WRITERS
+from tictac_producer.questions import QUESTIONS, Form, Question
 from tictac_producer.web.requests.fields import MAX_JOB, Closed, Nodes, fields_of
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
@@ -18,14 +20,10 @@ DEFAULT_PAGE, MAX_PAGE = 100, 10_000
 DOWNLOADS = [each for each in WRITERS.values() if each.name != "json" and each.only != "show"]
 
 _FORMAT: Any = Field("json", description="All but `json` are downloads of every match.")
-
-
-def _formats(route: str | None = None) -> Any:
-    return Literal[tuple(name for name, each in WRITERS.items() if each.only in (None, route))]
-
-
-_Format: Any = _formats()
-_REPEATABLE = {"by", "sort", *(each.name for each in FILTERS if each.repeatable)}
+_REPEATABLE = {
+    "sort",
+    *(each.name for asked in QUESTIONS.values() for each in asked.parameters if each.repeatable),
+}
 
 
 async def refuse_repeats(request: Request) -> None:
@@ -46,7 +44,7 @@ class Arguments(Closed):
 
 
 class Query(Arguments):
-    format: _Format = _FORMAT
+    format: str
     limit: int | None = Field(
         None,
         ge=1,
@@ -65,41 +63,19 @@ class ListQuery(_SortedQuery):
     count: bool = Field(False, description="Also count every match, as `total`.")
 
 
-def list_query(kind: Kind) -> Any:
-    """The model of the query string that lists a kind of result."""
-    fields: dict[str, Any] = {"format": (_formats(kind.name), _FORMAT)}
-    if kind is MISTAKES:
-        fields["by"] = _by(kind, [])
-    return _model(kind.name.title(), ListQuery, kind, **fields)
+def query_model(question: Question) -> Any:
+    """The model of a question's query string."""
+    base: Any = {Form.LISTING: ListQuery, Form.STREAM: Query, Form.SUMMARY: _SortedQuery}[question.form]
+    formats = Literal[tuple(name for name, each in WRITERS.items() if each.only in (None, question.name))]  # type: ignore[valid-type]
+    return _model(question.name.title(), base, question.parameters, format=(formats, _FORMAT))
 
 
-def _by(kind: Kind, default: list[str]) -> Any:
-    return list[str], Field(
-        default, description=f"Count by {choices(GROUPS[kind.counter])}. May be repeated."
-    )
-
-
-def _model(name: str, base: type[Arguments], kind: Kind, job: bool = True, **own: Any) -> Any:
-    declared = [each for each in filters_of(kind) if each.name != JOB.name]
-    if job:
-        declared.insert(0, replace(JOB, bounds=(0, MAX_JOB)))
+def _model(name: str, base: type[Arguments], parameters: Iterable[Parameter], **own: Any) -> Any:
+    declared = [replace(JOB, bounds=(0, MAX_JOB)) if each.name == JOB.name else each for each in parameters]
     return create_model(f"{name}Query", __base__=base, **fields_of(declared), **own)
 
 
-StatsQuery: Any = _model("Stats", _SortedQuery, VERDICTS, by=_by(VERDICTS, ["job"]))
-PlayersQuery: Any = _model("Players", _SortedQuery, VERDICTS)
-OpeningsQuery: Any = _model(
-    "Openings",
-    _SortedQuery,
-    GAMES,
-    after=(str | None, Field(None, description="The position's moves, such as `1 5` or `h8 i9`.")),
+ReportQuery: Any = _model("Report", Arguments, filters_of(VERDICTS))
+ReviewQuery: Any = _model(
+    "Review", Arguments, (each for each in filters_of(VERDICTS) if each.name != JOB.name), nodes=(Nodes, None)
 )
-PositionsQuery: Any = _model(
-    "Positions",
-    Query,
-    GAMES,
-    max_moves=(int | None, Field(None, ge=0, le=MAX_SIZE**2, description="At most so many marks.")),
-    min_games=(int | None, Field(None, ge=1, description="Reached by at least so many games.")),
-)
-ReportQuery: Any = _model("Report", Arguments, VERDICTS)
-ReviewQuery: Any = _model("Review", Arguments, VERDICTS, job=False, nodes=(Nodes, None))

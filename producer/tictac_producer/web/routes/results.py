@@ -1,23 +1,35 @@
-"""Stored results, listed or counted by group."""
+"""A route for each question about stored results."""
 
 import dataclasses
-from typing import Annotated, Any, Generic
+import operator
+from functools import reduce
+from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tictac import InvalidOption
 from tictac.options import check_range
-from tictac.records import KINDS, MISTAKES, Kind
-from tictac.records.summaries import MistakeStatsRow, StatsRow
-from tictac_producer.web import answers
-from tictac_producer.web.answers import AnyRecord, Notices, Rows, download, summarised
+from tictac.records import Result
+from tictac.records.summaries import GroupRow
+from tictac_producer import Client, Listing
+from tictac_producer.questions import QUESTIONS, Question
+from tictac_producer.web.answers import DOCUMENTED, download
 from tictac_producer.web.requests import filters
 from tictac_producer.web.service import Shared, Watch
 
-router = APIRouter(
-    prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS, responses=answers.DOCUMENTED
-)
+router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS, responses=DOCUMENTED)
+
+AnyRecord = TypeVar("AnyRecord")
+Notices = Annotated[
+    list[str],
+    Field(description="For people: what was left out or counted twice, or why there are no records."),
+]
+
+
+class Rows(BaseModel, Generic[AnyRecord]):
+    records: list[AnyRecord] = Field(description="The rows of the answer.")
+    notices: Notices
 
 
 class Page(BaseModel, Generic[AnyRecord]):
@@ -30,54 +42,67 @@ class Page(BaseModel, Generic[AnyRecord]):
     )
 
 
-def _groups(row: Any) -> Any:
-    counts: dict[str, Any] = {
-        each.name: (each.type, Field(description=each.metadata["description"]))
-        for each in dataclasses.fields(row)[2:]
-    }
-    about = "The group's values are under the names given as `by`."
-    return Rows.__class_getitem__(
-        create_model(row.__name__, __doc__=about, __config__=ConfigDict(extra="allow"), **counts)
+def _answer_model(record: Any) -> Any:
+    if issubclass(record, GroupRow):
+        counts: dict[str, Any] = {
+            each.name: (each.type, Field(description=each.metadata["description"]))
+            for each in dataclasses.fields(record)[2:]
+        }
+        about = "The group's values are under the names given as `by`."
+        record = create_model(record.__name__, __doc__=about, __config__=ConfigDict(extra="allow"), **counts)
+    return (Page if issubclass(record, Result) else Rows).__class_getitem__(record)
+
+
+def _add_route(question: Question) -> None:
+    model = filters.query_model(question)
+
+    def asked(query: Annotated[model, Query()], service: Shared, watch: Watch) -> object:  # type: ignore[valid-type]
+        return _answer(service.client, question, query, watch)
+
+    answers = reduce(operator.or_, map(_answer_model, question.records))
+    route = router.get(
+        f"/{question.name}", name=question.name, description=question.summary, response_model=answers
     )
+    route(asked)
 
 
-def _add_listing(kind: Kind) -> None:
-    model = filters.list_query(kind)
-
-    def listed(query: Annotated[model, Query()], service: Shared, watch: Watch) -> object:  # type: ignore[valid-type]
-        return _list(kind, query, service, watch)
-
-    page: Any = Page.__class_getitem__(kind.record)
-    page = page | _groups(MistakeStatsRow) if kind is MISTAKES else page
-    router.get(f"/{kind.name}", name=kind.name, description=kind.summary, response_model=page)(listed)
+for _question in QUESTIONS.values():
+    _add_route(_question)
 
 
-for _kind in KINDS:
-    _add_listing(_kind)
-
-
-@router.get("/stats", response_model=_groups(StatsRow))
-def stats(query: Annotated[filters.StatsQuery, Query()], service: Shared, watch: Watch) -> object:
-    """Verdict counts by group."""
-    return summarised(service.client, "stats", query, watch)
-
-
-def _list(kind: Kind, query: filters.ListQuery, service: Shared, watch: Watch) -> object:
-    ask, is_grouped = getattr(service.client, kind.name), "by" in query.arguments()
-    if query.after is not None and (is_grouped or query.format != "json"):
+def _answer(client: Client, question: Question, query: filters.Query, watch: Watch) -> object:
+    ask, arguments = getattr(client, question.name), {**query.arguments(), "on_progress": watch}
+    after = None
+    if isinstance(query, filters.ListQuery):
+        after = arguments.pop("after", None)
+        del arguments["count"]
+    is_summed_up = question.is_summed_up(arguments)
+    if after is not None and (is_summed_up or query.format != "json"):
         raise InvalidOption("after", "is for pages of json; groups and downloads come whole")
-    if is_grouped:
-        return summarised(service.client, kind.name, query, watch, "count")
+    if is_summed_up:
+        summary = ask(**arguments)
+        sources: Any = {name: arguments.get(name) for name in ("job", "file", "since") if name in arguments}
+        notices = [*client.verdicts(**sources).warnings(), *summary.notices]
+        if query.format == "json":
+            return {"records": [row.as_dict() for row in summary], "notices": notices}
+        return download(question.name, summary, query, notices)
     if query.format != "json":
-        listing = ask(**query.arguments("count"))
-        return download(kind.name, listing, query, listing.warnings())
+        found = ask(**arguments)
+        return download(question.name, found, query, found.warnings())
     check_range("limit", query.limit, 1, filters.MAX_PAGE)
-    listing = ask(**query.arguments("limit", "after", "count"), on_progress=watch)
-    page = listing.page(query.limit or filters.DEFAULT_PAGE, query.after)
-    return {
-        "records": page.records,
-        "next": page.next,
-        "total": listing.count() if query.count else None,
-        "notices": listing.warnings() if page.records or query.after else listing.explain_empty(),
-        "file_numbers": page.file_numbers,
-    }
+    size = query.limit or filters.DEFAULT_PAGE
+    found = ask(**arguments | {"limit": size})
+    if isinstance(found, Listing) and isinstance(query, filters.ListQuery):
+        page = found.page(size, after)
+        return {
+            "records": page.records,
+            "next": page.next,
+            "total": found.count() if query.count else None,
+            "notices": found.warnings() if page.records or after else found.explain_empty(),
+            "file_numbers": page.file_numbers,
+        }
+    records = list(found)
+    notices = found.warnings() if records else found.explain_empty()
+    if more := found.count() - len(records):
+        notices.append(f"there are {more:,} more; the other formats give them all")
+    return {"records": records, "notices": notices}
