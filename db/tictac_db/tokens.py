@@ -5,6 +5,7 @@ import secrets
 import time
 from datetime import UTC, datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -21,6 +22,22 @@ REMEMBERED_SECONDS = 0.1
 _NAME = re.compile(r"\w[\w.@-]{0,63}", re.ASCII)
 
 
+class Roster(NamedTuple):
+    """Every token by its digest, as a server remembers them."""
+
+    read_at: float  # by `time.monotonic`, before the query began
+    tokens: dict[bytes, TokenRecord]
+
+    def holds_at(self, moment: float) -> bool:
+        """Whether it has every change that was complete by then."""
+        return moment - self.read_at < REMEMBERED_SECONDS
+
+    @staticmethod
+    def digest_of(token: str) -> bytes:
+        """A token is 192 random bits, so its hash need be neither slow nor salted."""
+        return sha256(token.encode(errors="surrogatepass")).digest()
+
+
 def create(database: Database, name: str, role: str, replace: bool = False) -> str:
     """Make a token and return it. With `replace`, it takes the place and the jobs of one with that name."""
     if not _NAME.fullmatch(name):
@@ -32,7 +49,7 @@ def create(database: Database, name: str, role: str, replace: bool = False) -> s
         if not replace:
             _require_free(connection, name)
         connection.execute(delete(tokens).where(tokens.c.name == name))
-        row = {"name": name, "role": str(role), "digest": digest_of(token), "created_at": Now()}
+        row = {"name": name, "role": str(role), "digest": Roster.digest_of(token), "created_at": Now()}
         connection.execute(insert(tokens).values(row))
     time.sleep(REMEMBERED_SECONDS)
     return token
@@ -63,11 +80,6 @@ def by_digest(database: Database) -> dict[bytes, TokenRecord]:
         )
         for row in rows
     }
-
-
-def digest_of(token: str) -> bytes:
-    """A token is 192 random bits, so its hash need be neither slow nor salted."""
-    return sha256(token.encode(errors="surrogatepass")).digest()
 
 
 def _require_free(connection: Connection, name: str) -> None:

@@ -27,6 +27,11 @@ _BEGIN = (
     "WHEN '0' THEN set_config('idle_in_transaction_session_timeout', '{milliseconds}', true) END"
 )
 _READ_ONLY_TRANSACTION = "25006"
+# A standby does not count, as it may become the primary.
+_MAY_NOT_WRITE = (
+    "SELECT current_setting('default_transaction_read_only') = 'on' "
+    "OR NOT has_table_privilege('tictac_chunks', 'UPDATE')"
+)
 
 
 class Database:
@@ -110,6 +115,15 @@ class Database:
                 if getattr(error, "sqlstate", None) == _READ_ONLY_TRANSACTION:
                     self._begin(connection)  # which tells a standby from a role that may not write
                 raise
+
+    def is_read_only(self) -> bool:
+        """Whether this user or role may only query."""
+        with self.read() as connection:
+            return (
+                self._read_only
+                if self.sqlite_file
+                else bool(connection.exec_driver_sql(_MAY_NOT_WRITE).scalar())
+            )
 
     def allow_for_upload(self, connection: Connection) -> None:
         """Megabytes on their way to the server look like silence, so give this transaction a whole lease."""

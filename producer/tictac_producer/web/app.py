@@ -2,16 +2,17 @@
 
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
-from fastapi import FastAPI
+from anyio import to_thread
+from fastapi import Depends, FastAPI
 
 from tictac import __version__
 from tictac.engine import warm_up
 from tictac_producer import Client
-from tictac_producer.web import problems
-from tictac_producer.web.guard import Guard
+from tictac_producer.web import problems, reference
+from tictac_producer.web.guard import Guard, authorise
 from tictac_producer.web.head import HeadAsGet
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.routes import (
@@ -22,47 +23,46 @@ from tictac_producer.web.routes import (
     operations,
     page,
     results,
+    tokens,
     uploads,
 )
-from tictac_producer.web.service import Service
+from tictac_producer.web.service import THREADS, Service
 
-DESCRIPTION = (
-    "Judge games of n×n noughts and crosses, find best tiles, upload archives and query their results. "
-    "Where the server has a token, send it as `Authorization: Bearer TOKEN`."
-)
+ROUTERS = [
+    routes.router
+    for routes in (game_clients, engine, uploads, jobs, results, analysis, operations, tokens, page)
+]
 
 
 class Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """FastAPI cannot see the token, which the guard checks, and would sum a route up by its name."""
-        document = super().openapi()
-        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        document["security"] = [{"token": []}] if self.state.service.policy.token else []
-        for operation in (each for methods in document["paths"].values() for each in methods.values()):
-            operation["summary"] = operation.get("description", "").partition(". ")[0].removesuffix(".")
-        return document
+        if not self.openapi_schema:
+            reference.complete(super().openapi(), (route for router in ROUTERS for route in router.routes))
+        return super().openapi()
 
 
 def create_app(client: Client, policy: Policy) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = THREADS
         threading.Thread(target=warm_up, daemon=True).start()
-        with client.working():
+        with nullcontext() if client.sessions.database.is_read_only() else client.working():
             yield
 
     app = Application(
         title="tictac",
         version=__version__,
-        description=DESCRIPTION,
+        description=reference.DESCRIPTION,
         lifespan=lifespan,
-        responses={"4XX": {"model": problems.Problem}, 503: {"model": problems.Problem}},
+        dependencies=[Depends(authorise)],
+        responses=reference.RESPONSES,
         generate_unique_id_function=lambda route: route.name,
         docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,
     )
     app.state.service = Service(client, policy)
-    for routes in (game_clients, engine, uploads, jobs, results, analysis, operations, page):
-        app.include_router(routes.router)
+    for router in ROUTERS:
+        app.include_router(router)
     app.mount("/static", page.files)
     app.add_middleware(Guard, service=app.state.service)
     app.add_middleware(HeadAsGet)

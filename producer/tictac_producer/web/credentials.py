@@ -1,57 +1,135 @@
-"""The API token, and the sessions that stand for it in a browser.
+"""Telling who calls: by a token, or by a session that stands for one in a browser.
 
 Browsers send a cookie to every port of its host, so the cookie admits nobody by itself. A request must
 also bring the session's *key* in a header, from storage that only the page's origin can read. A download
-link can set no header. It names the session's *id*, a hash of the key, which is good for GET alone.
+link can set no header. It brings the session's *link*, a hash of the key, which is good for GET alone.
+The database holds only a hash of the cookie and the link together.
 """
 
+import asyncio
 import hmac
+import logging
 import secrets
-from dataclasses import dataclass, field
+import time
 from hashlib import sha256
+from typing import NamedTuple
 
-from anyio import to_thread
 from starlette.requests import Request
 
-from tictac_producer import Client
+from tictac import TictacError
+from tictac_producer import Client, Role
+from tictac_producer.web.access import Caller, unauthorized
+from tictac_producer.web.problems import Refusal
 
 SESSION_SECONDS = 7 * 24 * 3600
 KEY_HEADER, LINK_PARAMETER = "Tictac-Session", "session"
+PATIENCE_SECONDS = 1  # with the database, where the tokens that were last read will do
+
+OPERATOR = Caller(Role.ADMIN)  # whoever has the server's own token, and everybody on an open server
+
+log = logging.getLogger("tictac")
 
 
-@dataclass
+class NewSession(NamedTuple):
+    key: str
+    link: str
+    cookie: str
+
+
 class Credentials:
-    token: str = field(repr=False)
-    client: Client
+    """It asks the database in asyncio's threads, which no query occupies."""
 
-    async def admit(self, request: Request) -> bool:
+    def __init__(self, client: Client, own_token: str | None) -> None:
+        self._sessions, self._own_token = client.sessions, own_token
+        self._roster = self._sessions.roster()
+        self._reading: asyncio.Task[Refusal | None] | None = None
+        # It is never unset: a database that is swapped for an empty one must not open the server.
+        self.guarded = bool(own_token or self._roster.tokens)
+
+    async def is_guarded(self, leniently: bool = False) -> bool:
+        if not self.guarded:
+            await self._refresh(leniently)
+        return self.guarded
+
+    async def identify(self, request: Request, *, leniently: bool = False) -> Caller | None:
+        """Who calls, or None for a stranger. With `leniently`, the tokens last read do during an outage."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if not await self.is_guarded(leniently):
+            return OPERATOR
         if scheme.lower() == "bearer":
-            return self.is_token(token)
-        linked = request.query_params.get(LINK_PARAMETER) if request.method == "GET" else None
-        session = session_of(request) or linked
-        if not session or not _same(request.cookies.get(cookie_name(request), ""), self.cookie(session)):
-            return False
-        return await to_thread.run_sync(self.client.sessions.is_live, session)
+            return await self._bearer(token.strip(), leniently)
+        return await self._signed_in(request)
 
-    def is_token(self, text: str) -> bool:
-        return _same(text.strip(), self.token)
+    async def confirm(self, caller: Caller) -> None:
+        """For a request that lasts: raise Refusal if its token has been revoked meanwhile."""
+        if caller.digest:
+            await self._refresh(leniently=True)
+            if not self._holder(caller.digest):
+                raise unauthorized()
 
-    def new_session(self) -> tuple[str, str]:
-        """Begin a session, and return its key and its id."""
-        key = secrets.token_urlsafe()
-        self.client.sessions.begin(_id_of(key), SESSION_SECONDS)
-        return key, _id_of(key)
+    async def sign_in(self, request: Request, token: str) -> NewSession | None:
+        """Begin a session in place of any that this browser had. None if the token admits nobody."""
+        if not (caller := await self._bearer(token)):
+            return None
+        await self.sign_out(request)
+        link = _hashed(key := secrets.token_urlsafe())
+        cookie = _signed(link, token)
+        await asyncio.to_thread(self._sessions.begin, _hashed(cookie + link), caller.digest, SESSION_SECONDS)
+        return NewSession(key, link, cookie)
 
-    def cookie(self, session: str) -> str:
-        """The id, signed with the token, so that a new token ends every session."""
-        return hmac.new(self.token.encode(), session.encode(), sha256).hexdigest()
+    async def sign_out(self, request: Request) -> None:
+        cookie, link = _session_of(request)
+        if cookie and link:
+            await asyncio.to_thread(self._sessions.end, _hashed(cookie + link))
+
+    async def _bearer(self, token: str, leniently: bool = False) -> Caller | None:
+        if self._own_token and _same(token, self._own_token):
+            return OPERATOR
+        await self._refresh(leniently)
+        return self._holder(self._roster.digest_of(token))
+
+    async def _signed_in(self, request: Request) -> Caller | None:
+        cookie, link = _session_of(request)
+        if not (cookie and link):
+            return None
+        await self._refresh()
+        if not (session := await asyncio.to_thread(self._sessions.find, _hashed(cookie + link))):
+            return None
+        if session.digest:
+            return self._holder(session.digest)
+        # The server's own token is not stored. Its signature shows whether it is still the same.
+        return OPERATOR if self._own_token and _same(cookie, _signed(link, self._own_token)) else None
+
+    def _holder(self, digest: bytes) -> Caller | None:
+        token = self._roster.tokens.get(digest)
+        return Caller(token.role, token.name, digest) if token and not token.revoked_at else None
+
+    async def _refresh(self, leniently: bool = False) -> None:
+        """Learn of every change to the tokens that is complete by now. Requests share one query for that."""
+        asked = time.monotonic()
+        while not self._roster.holds_at(asked):
+            if not self._reading or self._reading.done():
+                self._reading = asyncio.create_task(self._read_roster())
+            reading = self._reading
+            await asyncio.wait([reading], timeout=PATIENCE_SECONDS if leniently else None)
+            if leniently and (not reading.done() or reading.result()):
+                return
+            if outage := reading.result():
+                raise outage.with_traceback(None)
+
+    async def _read_roster(self) -> Refusal | None:
+        try:
+            self._roster = await asyncio.to_thread(self._sessions.roster)
+        except TictacError as outage:
+            return unavailable(outage)
+        self.guarded |= bool(self._roster.tokens)
+        return None
 
 
-def session_of(request: Request) -> str | None:
-    """The id of the session whose key the request brings."""
-    key = request.headers.get(KEY_HEADER)
-    return key and _id_of(key)
+def unavailable(outage: TictacError) -> Refusal:
+    """For callers who may be strangers. Only the log names the database."""
+    log.warning("%s", outage)
+    return Refusal(503, "unavailable", None, "the database does not answer")
 
 
 def cookie_name(request: Request) -> str:
@@ -60,8 +138,19 @@ def cookie_name(request: Request) -> str:
     return f"tictac_session_{port}" if port.isascii() and port.isdigit() else "tictac_session"
 
 
-def _id_of(key: str) -> str:
-    return sha256(key.encode()).hexdigest()
+def _session_of(request: Request) -> tuple[str | None, str | None]:
+    """The cookie and the link that a request brings."""
+    key = request.headers.get(KEY_HEADER)
+    linked = request.query_params.get(LINK_PARAMETER) if request.method == "GET" else None
+    return request.cookies.get(cookie_name(request)), _hashed(key) if key else linked
+
+
+def _hashed(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def _signed(link: str, token: str) -> str:
+    return hmac.new(token.encode(), link.encode(), sha256).hexdigest()
 
 
 def _same(given: str, secret: str) -> bool:

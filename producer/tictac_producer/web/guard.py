@@ -1,17 +1,23 @@
-"""The checks that come before any route: the host's name, the calling site, and the token."""
+"""The checks around every route: the host's name, the calling site, the token and its role."""
 
 from functools import lru_cache
 from ipaddress import ip_address
 
+from anyio import to_thread
+from pydantic import BaseModel
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tictac.errors import TictacError
+from tictac_producer import Role
+from tictac_producer.web.access import CALLER, Caller, caller_of, role_of, unauthorized
 from tictac_producer.web.credentials import LINK_PARAMETER
 from tictac_producer.web.problems import Refusal, on_tictac_error
-from tictac_producer.web.service import Service
+from tictac_producer.web.requests.bodies import validated
+from tictac_producer.web.service import Service, service_of
+from tictac_producer.web.supervising import Supervised
 
 MOVE, HEALTH, SESSION = "/api/move", "/healthz", "/session"
 
@@ -25,19 +31,18 @@ _SAFETY_HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"cache-control", b"private, no-cache"),
 ]
+_GAME_CLIENT = Caller(Role.READ)
 
 
 class Guard:
-    """ASGI middleware. A route is guarded unless it is named here."""
+    """ASGI middleware that finds the caller. No stranger gets past it, but to the paths that it names."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
-        policy = service.policy
-        self._app, self._policy, self._credentials = app, policy, service.credentials
+        self._app, self._service = app, service
+        self._policy, self._credentials = service.policy, service.credentials
         self._move: ASGIApp = self._check
-        if policy.move_origins:
-            self._move = CORSMiddleware(
-                self._check, policy.move_origins, ["POST"], ["*"], allow_private_network=True
-            )
+        if origins := service.policy.move_origins:
+            self._move = CORSMiddleware(self._check, origins, ["POST"], ["*"], allow_private_network=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -53,7 +58,8 @@ class Guard:
 
         request, answer = Request(scope), self._app
         try:
-            await self._admit(request)
+            if caller := await self._admit(request):
+                scope[CALLER], answer = caller, Supervised(answer, self._service, caller)
         except TictacError as error:
             answer = await on_tictac_error(request, error)
         # Neither the routes nor the access log, which reads this scope, are to see a link's session.
@@ -61,30 +67,49 @@ class Guard:
         scope["query_string"] = b"&".join(each for each in parameters if not each.startswith(hidden))
         await answer(scope, receive, send_safely)
 
-    async def _admit(self, request: Request) -> None:
-        """Raise Refusal unless the request may go on."""
+    async def _admit(self, request: Request) -> Caller | None:
+        """The caller, or None where none is needed. Raises Refusal unless the request may go on."""
         path = request.scope["path"]
-        if path == HEALTH or (path == MOVE and self._policy.public_move):
-            return
+        if path == HEALTH:
+            return None
+        if path == MOVE and self._policy.public_move:
+            return _GAME_CLIENT
         if path != MOVE:  # it touches nothing stored, and game clients call it from anywhere, under any name
-            self._check_name(request.headers)
+            await self._check_name(request.headers)
             if path in ("/", "/docs") or path.startswith("/static/"):  # the page's own files hold no data
-                return
+                return None
             if _is_from_another_site(request.method, request.headers):
                 raise Refusal(403, "cross_site", "Origin", "pages of other web sites may not use this route")
-        if path != SESSION and self._credentials and not await self._credentials.admit(request):
-            message = "send the server's TICTAC_API_TOKEN in the header `Authorization: Bearer TOKEN`"
-            raise Refusal(401, "unauthorized", "Authorization", message)
+        caller = await self._credentials.identify(request, leniently=path == MOVE)
+        if not caller and path != SESSION:
+            raise unauthorized()
+        return caller
 
-    def _check_name(self, headers: Headers) -> None:
-        """Against DNS rebinding, where a site points its own name here. Such a site cannot have the token."""
-        if self._credentials:
-            return
+    async def _check_name(self, headers: Headers) -> None:
+        """Against DNS rebinding, where a site points its own name here. Such a site cannot have a token."""
         name = _foreign_name(headers.get("host", "localhost"))
         if name is None or name in self._policy.hosts or "*" in self._policy.hosts:
             return
-        message = f"this server does not answer to {name!r:.80}: start it with --allow-host, or set a token"
-        raise Refusal(403, "unknown_host", "Host", message)
+        if not await self._credentials.is_guarded():
+            message = (
+                f"this server does not answer to {name!r:.80}: start it with --allow-host, or set a token"
+            )
+            raise Refusal(403, "unknown_host", "Host", message)
+
+
+async def authorise(request: Request) -> None:
+    """A dependency of every route, which holds the caller to what the route declares with `needs`."""
+    if (role := role_of(request.scope["route"].endpoint)) is None:
+        return
+    caller, job = caller_of(request), request.path_params.get("job")
+    caller.require(role)
+    if role is Role.SUBMIT and job is not None and not caller.is_admin:
+        client = (await service_of(request)).client
+        caller.require_own(await to_thread.run_sync(client.status, validated(_InPath, {"job": job}).job))
+
+
+class _InPath(BaseModel):
+    job: int  # parsed as the route will parse it
 
 
 @lru_cache(maxsize=64)

@@ -25,7 +25,8 @@ def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
     if not (beyond_loopback or ip_address(address[0]).is_loopback):
         raise InvalidOption(
             "host",
-            f"{host} lets other machines in: set TICTAC_API_TOKEN, or pass --no-auth to trust them all",
+            f"{host} lets other machines in: run `tictac token create`, "
+            "set TICTAC_API_TOKEN, or pass --no-auth to trust them all",
         )
     try:
         listener = socket.create_server(address, family=family)

@@ -1,11 +1,11 @@
-"""What the routes share: the client, the policy, and threads for slow work."""
+"""What the routes share: the client, the policy, the credentials, and turns at heavy work."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, from_thread, to_thread
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 
 from tictac.engine.cost import DEFAULT_NODES
@@ -13,30 +13,31 @@ from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import InvalidOption
 from tictac.rules import MIN_SIZE
 from tictac_producer import Client
+from tictac_producer.web.access import caller_of
 from tictac_producer.web.credentials import Credentials
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.problems import Refusal
+from tictac_producer.web.requests.bodies import read_body
+from tictac_producer.web.turns import Turns
 
 Result = TypeVar("Result")
 
-# More than there are cores, so that a short search shares a core with a long one instead of queueing.
-SEARCHES_AT_ONCE = 16
-UPLOADS_AT_ONCE = 8
+# More than there are cores, so that short work shares a core with long work instead of queueing.
+QUERIES, SEARCHES, UPLOADS = 8, 16, 16
+THREADS = QUERIES + SEARCHES + UPLOADS + 32  # the rest are for requests that need no turn
 
 
-@dataclass
 class Service:
-    """Searches and uploads have threads of their own, so that neither can starve the queries."""
+    """Queries, searches and uploads each take their own turns, so that none can starve another."""
 
-    client: Client
-    policy: Policy
-    searches: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(SEARCHES_AT_ONCE))
-    uploads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(UPLOADS_AT_ONCE))
-
-    @property
-    def credentials(self) -> Credentials | None:
-        """None if the server has no token."""
-        return Credentials(self.policy.token, self.client) if self.policy.token else None
+    def __init__(self, client: Client, policy: Policy) -> None:
+        self.client, self.policy = client, policy
+        self.credentials = Credentials(client, policy.token)
+        self.queries = Turns("queries", QUERIES)
+        self._searches = Turns("searches", SEARCHES)
+        self._uploads = Turns("uploads", UPLOADS)
+        self.turns = [self.queries, self._searches, self._uploads]
+        self.uploads = CapacityLimiter(UPLOADS)
 
     def budget(self, asked: int | None = None) -> int | None:
         """The nodes that a search may visit, or None for the engine's default."""
@@ -46,39 +47,54 @@ class Service:
         return asked or (most if most < DEFAULT_NODES else None)
 
     async def search(self, request: Request, board: object, think: Callable[[Stop], Result]) -> Result:
-        """Think until there is a result or the caller has gone. The request's body must have been read."""
+        """Think until there is a result or the caller has gone."""
         stop = Stop()
         # A 3×3 board is answered sooner than a thread can be woken.
         if isinstance(board, list) and len(board) <= MIN_SIZE:
             return think(stop)
-        watcher = asyncio.create_task(_stop_when_gone(request, stop))
+        async with self.watched_turn(request, self._searches) as gone:
+            gone.add_done_callback(lambda _: stop.set())
+            try:
+                return await to_thread.run_sync(think, stop)
+            except Stopped:
+                raise _abandoned() from None
+
+    async def upload(self, request: Request, receive: Callable[[], Result]) -> Result:
+        """Call `receive` in a thread, in the caller's turn. Until then, the body stays in the socket."""
+        async with self._turn(request, self._uploads):
+            return await to_thread.run_sync(receive)
+
+    @asynccontextmanager
+    async def watched_turn(self, request: Request, turns: Turns) -> AsyncIterator[asyncio.Task[None]]:
+        """A turn for a request with a small body. It gives a task that ends when the caller has gone."""
+        await read_body(request)
+        gone = asyncio.create_task(_until_gone(request))
         try:
-            return await to_thread.run_sync(think, stop, limiter=self.searches)
-        except Stopped:
-            raise _abandoned() from None
+            async with self._turn(request, turns, gone):
+                yield gone
         finally:
-            watcher.cancel()
-            stop.set()
+            gone.cancel()
+
+    @asynccontextmanager
+    async def _turn(self, request: Request, turns: Turns, *ends: asyncio.Task[None]) -> AsyncIterator[None]:
+        caller = caller_of(request)
+        # Callers without a name are told apart by address. No name holds a space.
+        with turns.queued(caller.name or f"at {request.client and request.client.host}") as turn:
+            if not turn.done():
+                await asyncio.wait([turn, *ends], return_when=asyncio.FIRST_COMPLETED)
+                if any(each.done() for each in ends):
+                    raise _abandoned()
+                await self.credentials.confirm(caller)
+            yield
 
 
 def _abandoned() -> Refusal:
     return Refusal(400, "abandoned", "body", "the connection closed before the answer")
 
 
-async def _stop_when_gone(request: Request, stop: Stop) -> None:
+async def _until_gone(request: Request) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass
-    stop.set()
-
-
-async def watch_caller(request: Request) -> Callable[[int], None]:
-    """A query's `on_progress`, which ends it once its caller has gone. It works in AnyIO's threads."""
-
-    def check(_: int) -> None:
-        if from_thread.run(request.is_disconnected):
-            raise _abandoned()
-
-    return check
 
 
 async def service_of(request: Request) -> Service:
@@ -86,5 +102,18 @@ async def service_of(request: Request) -> Service:
     return service
 
 
+async def _query_turn(request: Request) -> AsyncIterator[Callable[[int], None]]:
+    service = await service_of(request)
+    async with service.watched_turn(request, service.queries) as gone:
+
+        def check(_: int) -> None:
+            if gone.done():
+                raise _abandoned()
+
+        yield check
+
+
 Shared = Annotated[Service, Depends(service_of)]
-Watch = Annotated[Callable[[int], None], Depends(watch_caller)]
+# A query's `on_progress`, which ends it once its caller has gone. A route that takes it waits for a turn
+# among the queries, and keeps that until its whole answer is sent.
+Watch = Annotated[Callable[[int], None], Depends(_query_turn)]

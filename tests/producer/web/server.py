@@ -4,6 +4,7 @@ import re
 import socket
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.deployment import TICTAC
 from tests.support.servers import eventually
@@ -22,16 +23,20 @@ def padded(name, games):
     return f"# {name * 9}\n" + f"# {'padding' * 140}\n" * 500 + games
 
 
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
 class Server(httpx.Client):
     """Its methods call the server, with the token if there is one."""
 
-    def __init__(self, deployment, *flags, port=0):
+    def __init__(self, deployment, *flags, port=0, program=TICTAC):
         self.deployment = deployment
-        self.process = deployment.start("serve", "--port", port, *flags, program=TICTAC)
+        self.process = deployment.start("serve", "--port", port, *flags, program=program)
         self.port = int(eventually(self._announcement, "the server to start")[1])
         self.url = f"http://127.0.0.1:{self.port}"
         token = deployment.environment.get("TICTAC_API_TOKEN")
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        headers = bearer(token) if token else {}
         super().__init__(base_url=self.url, headers=headers, timeout=200, trust_env=False)
 
     def _announcement(self):
@@ -43,6 +48,14 @@ class Server(httpx.Client):
 
     def records(self, kind, **parameters):
         return self.read(f"/api/{kind}", **parameters)["records"]
+
+    def metrics(self):
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        return {(each.name, *each.labels.values()): each.value for kind in families for each in kind.samples}
+
+    def new_token(self, name, role):
+        """The headers that call with it."""
+        return bearer(self.post("/api/tokens", json={"name": name, "role": role}).json()["token"])
 
     def ended(self, job):
         def find():
@@ -74,6 +87,15 @@ class Server(httpx.Client):
             f"Content-Type: {content_type}\r\nContent-Length: {len(sent) + more}\r\n\r\n"
         )
         connection.sendall((head + sent).encode())
+        return connection
+
+    def begin_get(self, path, headers):
+        """A socket on which a request has been sent, and whose answer nobody reads."""
+        connection = socket.socket()
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        connection.connect(("127.0.0.1", self.port))
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        connection.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{lines}\r\n".encode())
         return connection
 
     def stop(self):

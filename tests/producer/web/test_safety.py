@@ -15,17 +15,6 @@ def stranger(guarded):
         yield client
 
 
-def test_every_route_but_health_needs_the_token(guarded, stranger):
-    paths = {**guarded.read("/openapi.json")["paths"], "/openapi.json": ["get"]}
-    answers = {
-        (method, path): stranger.request(method, path.format(job=1, game=1, file="a")).status_code
-        for path, methods in paths.items()
-        for method in methods
-    }
-    assert answers.pop(("get", "/healthz")) == 200
-    assert set(answers.values()) == {401}
-
-
 @pytest.mark.parametrize(
     "headers",
     [

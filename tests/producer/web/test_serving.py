@@ -10,18 +10,10 @@ from contextlib import closing
 import httpx
 import psutil
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.conftest import start
 from tests.producer.web.server import ARCHIVE, MUST_BLOCK, TOKEN, Server, padded, problem
 from tests.support.servers import Postgres, eventually
-
-
-def metrics(server):
-    families = text_string_to_metric_families(server.get("/metrics").text)
-    return {
-        (sample.name, *sample.labels.values()): sample.value for each in families for sample in each.samples
-    }
 
 
 @pytest.mark.parametrize(
@@ -86,7 +78,7 @@ def test_on_a_cluster_it_only_queues_and_rides_out_the_database(deploy, redis):
         job = server.post("/api/jobs", content=ARCHIVE).json()["job"]
         assert server.read("/api/about")["embedded"] is False
         assert server.records("workers") == []
-        assert metrics(server)["tictac_chunks", "bulk", "waiting"] == 1
+        assert server.metrics()["tictac_chunks", "bulk", "waiting"] == 1
         assert server.post(f"/api/jobs/{job}/cancel").json()["state"] == "cancelled"
         assert server.post(f"/api/jobs/{job}/retry").json()["state"] == "queued"
 
@@ -99,7 +91,7 @@ def test_on_a_cluster_it_only_queues_and_rides_out_the_database(deploy, redis):
 
         cluster.start_workers()
         assert server.ended(job)["state"] == "done"
-        measured = metrics(server)
+        measured = server.metrics()
         assert (measured["tictac_results", "verdicts"], measured["tictac_results", "rejects"]) == (4, 1)
         assert (measured["tictac_workers", "bulk"], measured["tictac_chunks", "bulk", "waiting"]) == (1, 0)
         assert measured["tictac_oldest_waiting_seconds", "bulk"] == measured[("tictac_failed_attempts",)] == 0

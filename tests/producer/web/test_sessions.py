@@ -11,9 +11,9 @@ from tests.producer.web.server import TOKEN, Server
 class Browser(httpx.Client):
     """Signed in. It keeps sending its cookie, whatever a server says, and to any server."""
 
-    def __init__(self, server):
+    def __init__(self, server, token=TOKEN):
         super().__init__(base_url=server.url, headers={"Host": "games"}, trust_env=False, timeout=200)
-        answer = self.post("/session", json={"token": TOKEN})
+        answer = self.post("/session", json={"token": token})
         self.set_cookie = answer.headers["Set-Cookie"]
         self.cookies.clear()
         self.cookie = {"Cookie": self.set_cookie.partition(";")[0]}
@@ -46,7 +46,8 @@ def test_neither_half_of_a_session_admits_by_itself(guarded, signed_in):
         for headers in (cookie, key, cookie | other.key, cookie | {"Tictac-Session": link["session"]}):
             assert signed_in.get("/api/jobs", headers=headers).status_code == 401
     assert signed_in.get("/api/jobs", params=link).status_code == 401
-    assert signed_in.get("/session", headers=cookie).json() == {"guarded": True, "admitted": False}
+    nobody = {"guarded": True, "admitted": False, "name": None, "role": None}
+    assert signed_in.get("/session", headers=cookie).json() == nobody
 
 
 def test_a_link_changes_nothing_and_nor_does_another_site(signed_in):
@@ -73,3 +74,9 @@ def test_a_session_holds_on_every_server_until_it_ends_on_one(deploy):
 
         site.sql("UPDATE tictac_sessions SET expires_at = expires_at - 7 * 24 * 3600")
         assert bob.statuses(first) == {401}
+
+
+def test_the_database_holds_no_part_of_a_session(guarded, signed_in):
+    stored = str(guarded.deployment.sql("SELECT * FROM tictac_sessions"))
+    parts = signed_in.cookie["Cookie"].partition("=")[2], *signed_in.key.values(), *signed_in.link.values()
+    assert [part for part in parts if part in stored] == []

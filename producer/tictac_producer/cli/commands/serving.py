@@ -26,7 +26,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, option("NAME", "A name to answer to where no token is set. May be repeated.")
     ] = None,
-    public_move: Annotated[bool, flag("--public-move", "Let /api/move be called without the token.")] = False,
+    public_move: Annotated[bool, flag("--public-move", "Let /api/move be called without a token.")] = False,
     no_auth: Annotated[bool, flag("--no-auth", "Serve beyond loopback although no token is set.")] = False,
     max_upload: Annotated[
         str, typer.Option(metavar="SIZE", help="The largest upload, such as 500MB.")
@@ -40,7 +40,8 @@ def serve(
 ) -> None:
     """Serve the web page and the HTTP API.
 
-    Set TICTAC_API_TOKEN to require a token. Without a broker, the server works off the jobs itself.
+    Callers need a token once `tictac token create` has made one, or if TICTAC_API_TOKEN is set, which is
+    then an admin's. Without a broker, the server works off the jobs itself.
     """
     policy = Policy(
         token=os.environ.get("TICTAC_API_TOKEN", "").strip() or None,
@@ -51,8 +52,9 @@ def serve(
         max_nodes=max_nodes,
     )
     keep_a_log()
-    listener = server.listen(host, port, beyond_loopback=bool(policy.token) or no_auth)
-    with listener, connect(database, broker) as client:
-        client.migrate()
-        say(f"serving on {server.url_of(listener)} (Ctrl-C stops it)")
-        server.run(app.create_app(client, policy), listener, access_log=access_log)
+    with connect(database, broker) as client:
+        application = app.create_app(client, policy)
+        is_guarded = application.state.service.credentials.guarded
+        with server.listen(host, port, beyond_loopback=is_guarded or no_auth) as listener:
+            say(f"serving on {server.url_of(listener)} (Ctrl-C stops it)")
+            server.run(application, listener, access_log=access_log)

@@ -12,6 +12,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 MAX_BODY_BYTES = 64_000
 
+_BODY = "tictac.body"  # a key of the scope
+
 
 async def receive_piece(request: Request) -> tuple[bytes, bool]:
     """The next bytes of the body, and whether more follow."""
@@ -22,13 +24,15 @@ async def receive_piece(request: Request) -> tuple[bytes, bool]:
 
 
 async def read_body(request: Request) -> bytes:
-    body, more = b"", True
+    """The whole body, however often it is asked for."""
+    body, more = request.scope.get(_BODY, b""), _BODY not in request.scope
     while more:
         piece, more = await receive_piece(request)
         body += piece
         if len(body) > MAX_BODY_BYTES:
             raise Refusal(413, "too_large", "body", f"the body must be at most {MAX_BODY_BYTES:,} bytes")
-    return body
+    request.scope[_BODY] = body
+    return bytes(body)
 
 
 def parse_json(text: bytes | str, field: str) -> Any:

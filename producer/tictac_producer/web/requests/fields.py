@@ -10,7 +10,7 @@ from tictac import InvalidOption
 from tictac.engine.tiles import TILES
 from tictac.options import OPTIONS, Parameter
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac_producer.web.requests.bodies import validated
+from tictac_producer.web.requests.bodies import read_body, validated
 
 MAX_JOB = 2**31 - 1
 
@@ -28,9 +28,8 @@ async def refuse_query(request: Request) -> None:
 
 async def refuse_body(request: Request) -> None:
     """A dependency for a route whose options might be sent as a body by mistake."""
-    async for part in request.stream():
-        if part.strip() not in (b"", b"{}"):
-            raise InvalidOption("body", "must be empty: give the options in the query")
+    if (await read_body(request)).strip() not in (b"", b"{}"):
+        raise InvalidOption("body", "must be empty: give the options in the query")
 
 
 NO_BODY = [Depends(refuse_body)]

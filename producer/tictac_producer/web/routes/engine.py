@@ -18,7 +18,8 @@ from tictac.engine.stopping import Stop
 from tictac.judging.single import FOUL_NAMES
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
-from tictac_producer import StoredBoard, StoredGame
+from tictac_producer import Role, StoredBoard, StoredGame
+from tictac_producer.web.access import needs
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.service import Shared
@@ -126,6 +127,7 @@ def _played(played: boards.Played) -> dict[str, Any]:
     response_model=_model_of(tictac.Answer, StoredBoard),
     openapi_extra=documented_json(Question),
 )
+@needs(Role.READ)
 async def best_move(request: Request, service: Shared) -> dict[str, Any]:
     """The best tile on a board, with every option. `outcome` is filled in only where it is proven."""
     question = dict(await read_model(request, Question))
@@ -139,6 +141,7 @@ async def best_move(request: Request, service: Shared) -> dict[str, Any]:
 
 
 @router.post("/play", openapi_extra=documented_json(Turn))
+@needs(Role.READ)
 async def play(request: Request) -> Played:
     """Put a mark on a board, and learn what comes of it: lines, points, and the end of the game."""
     turn = await read_model(request, Turn)
@@ -150,6 +153,7 @@ async def play(request: Request) -> Played:
 
 
 @router.post("/replay", openapi_extra=documented_json(Replay))
+@needs(Role.READ)
 async def replay(request: Request) -> Replayed:
     """Play a game's moves from the empty board, and learn where it stands. X begins."""
     game = await read_model(request, Replay)
@@ -167,6 +171,7 @@ async def replay(request: Request) -> Replayed:
 
 
 @router.post("/estimates", openapi_extra=documented_json(Estimation))
+@needs(Role.READ)
 async def estimates(request: Request, service: Shared) -> Estimates:
     """How a game swung, by a short search of each of its positions. An estimate is no proof."""
     game = await read_model(request, Estimation)
@@ -181,6 +186,7 @@ async def estimates(request: Request, service: Shared) -> Estimates:
 @router.post(
     "/judge", response_model=_model_of(tictac.Judgement, StoredGame), openapi_extra=documented_json(Game)
 )
+@needs(Role.READ)
 async def judge(request: Request) -> dict[str, Any]:
     """The verdict of one game, with its winning line."""
     game = await read_model(request, Game)

@@ -12,6 +12,8 @@ from tictac import Player, Rules, Status, best_move
 from tictac.engine.board import play, settle
 from tictac.engine.stopping import Stop
 from tictac.options import OPTIONS
+from tictac_producer import Role
+from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_body, parse_json, parse_object, read_body
@@ -62,8 +64,9 @@ _BODIES = {
 }
 
 
-# This is the hot route, so it does without FastAPI's dependencies and its check of the answer.
+# This is the hot route, so it takes no dependency of its own, and spares FastAPI the check of the answer.
 @router.post("/api/move", response_model=Reply, openapi_extra=documented_body(_BODIES))
+@needs(Role.READ)
 async def move(request: Request) -> Response:
     """The reply to a board under the `score` rules, for TicTac game clients. Takes JSON or a form."""
     service = await service_of(request)

@@ -1,10 +1,11 @@
 """For whoever runs the service: workers, queues, limits, health and metrics."""
 
-import logging
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from anyio import to_thread
 from fastapi import APIRouter, Response
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -14,15 +15,14 @@ from pydantic import BaseModel, Field
 from tictac import TictacError, __version__
 from tictac.formats.notation.aliases import FIELDS
 from tictac.formats.sniff.registry import LAYOUTS
-from tictac_producer import Client, QueueRecord, WorkerRecord
+from tictac_producer import Client, QueueRecord, Role, WorkerRecord
+from tictac_producer.web.access import needs
+from tictac_producer.web.credentials import unavailable
 from tictac_producer.web.guard import HEALTH
-from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.fields import NO_QUERY
 from tictac_producer.web.service import Shared
 
 router = APIRouter(tags=["Operations"])
-
-log = logging.getLogger("tictac")
 
 
 class Workers(BaseModel):
@@ -47,10 +47,11 @@ class Health(BaseModel):
 
 
 @dataclass
-class StoredState(Collector):
-    """All gauges: they are read from the database, where deleting a job lowers them."""
+class Metrics(Collector):
+    """All gauges. But for `requests` they are read from the database, where deleting a job lowers them."""
 
     client: Client
+    requests: GaugeMetricFamily
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         chunks = GaugeMetricFamily("tictac_chunks", "Unfinished chunks.", labels=["queue", "state"])
@@ -70,22 +71,25 @@ class StoredState(Collector):
         failures = GaugeMetricFamily(
             "tictac_failed_attempts", "Failed tries at chunks.", totals.failed_attempts
         )
-        yield from (chunks, oldest, workers, results, failures)
+        yield from (chunks, oldest, workers, results, failures, self.requests)
 
 
 @router.get("/api/workers", dependencies=NO_QUERY)
+@needs(Role.READ)
 def workers(service: Shared) -> Workers:
     """The live workers, and what each is doing."""
     return Workers(records=service.client.workers())
 
 
 @router.get("/api/queues", dependencies=NO_QUERY)
+@needs(Role.READ)
 def queues(service: Shared) -> Queues:
     """How many chunks wait in each queue, and for how long."""
     return Queues(records=service.client.queues())
 
 
 @router.get("/api/about", dependencies=NO_QUERY)
+@needs(Role.READ)
 async def about(service: Shared) -> About:
     """The server's version and limits."""
     return About(
@@ -98,18 +102,26 @@ async def about(service: Shared) -> About:
     )
 
 
-@router.get(HEALTH, openapi_extra={"security": []})
-def health(service: Shared) -> Health:
-    """200 while the database answers. It never needs the token."""
+@router.get(HEALTH)
+@needs(None)
+async def health(service: Shared) -> Health:
+    """200 while the database answers. It never needs a token."""
     try:
-        service.client.queues()
+        await asyncio.to_thread(service.client.queues)  # not in AnyIO's threads, which may all be busy
     except TictacError as outage:
-        log.warning("%s", outage)  # it names the database, which strangers need not learn
-        raise Refusal(503, "unavailable", None, "the database does not answer") from None
+        raise unavailable(outage) from None
     return Health(status="ok")
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def metrics(service: Shared) -> Response:
-    """Backlog, workers, results and failures, for Prometheus."""
-    return Response(generate_latest(StoredState(service.client)), media_type="text/plain; version=0.0.4")
+@needs(Role.READ)
+async def metrics(service: Shared) -> Response:
+    """Backlog, workers, results, failures and heavy requests, for Prometheus."""
+    requests = GaugeMetricFamily(
+        "tictac_requests", "Heavy requests at this server.", labels=["kind", "state"]
+    )
+    for turns in service.turns:
+        requests.add_metric([turns.work, "working"], turns.working)
+        requests.add_metric([turns.work, "waiting"], turns.waiting)
+    text = await to_thread.run_sync(generate_latest, Metrics(service.client, requests))
+    return Response(text, media_type="text/plain; version=0.0.4")

@@ -3,17 +3,17 @@
 import mimetypes
 from pathlib import Path
 
-from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from tictac_producer.web import declarations
-from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name, session_of
+from tictac_producer.web.access import CALLER, Caller, needs
+from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name
 from tictac_producer.web.guard import SESSION
 from tictac_producer.web.requests.bodies import read_model
 from tictac_producer.web.requests.fields import Closed
-from tictac_producer.web.service import Service, Shared
+from tictac_producer.web.service import Shared
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -28,51 +28,55 @@ class SignIn(Closed):
 
 
 @router.get("/")
+@needs(None)
 async def index() -> Response:
     return FileResponse(STATIC / "index.html")
 
 
 @router.get("/docs")
+@needs(None)
 async def docs() -> Response:
     return FileResponse(STATIC / "reference.html")
 
 
 @router.get("/static/js/declared.js")
+@needs(None)
 async def declared() -> Response:
     return Response(declarations.module(), media_type="text/javascript")
 
 
 @router.get(SESSION)
-async def session(request: Request, service: Shared) -> dict[str, bool]:
-    credentials = service.credentials
-    return {"guarded": bool(credentials), "admitted": not credentials or await credentials.admit(request)}
+@needs(None)
+async def session(request: Request, service: Shared) -> dict[str, object]:
+    """Who is signed in, and in which role."""
+    caller: Caller | None = request.scope.get(CALLER)
+    return {
+        "guarded": service.credentials.guarded,
+        "admitted": caller is not None,
+        "name": caller and caller.name,
+        "role": caller and caller.role,
+    }
 
 
 @router.post(SESSION)
+@needs(None)
 async def sign_in(request: Request, response: Response, service: Shared) -> dict[str, object]:
-    """Begin a session, in place of any that this browser had."""
     given, credentials = await read_model(request, SignIn), service.credentials
-    if not credentials or not credentials.is_token(given.token):
-        return {"admitted": not credentials}
-    await to_thread.run_sync(_end_session, request, service)
-    key, session = await to_thread.run_sync(credentials.new_session)
+    if not (begun := await credentials.sign_in(request, given.token.strip())):
+        return {"admitted": not credentials.guarded}
     response.set_cookie(
         cookie_name(request),
-        credentials.cookie(session),
+        begun.cookie,
         max_age=SESSION_SECONDS,
         httponly=True,
         samesite="strict",
         secure=request.headers.get("origin", "").startswith("https:"),
     )
-    return {"admitted": True, "key": key, "id": session}
+    return {"admitted": True, "key": begun.key, "id": begun.link}
 
 
 @router.delete(SESSION, status_code=204)
-def sign_out(request: Request, response: Response, service: Shared) -> None:
-    _end_session(request, service)
+@needs(None)
+async def sign_out(request: Request, response: Response, service: Shared) -> None:
+    await service.credentials.sign_out(request)
     response.delete_cookie(cookie_name(request))
-
-
-def _end_session(request: Request, service: Service) -> None:
-    if session := session_of(request):
-        service.client.sessions.end(session)
