@@ -11,6 +11,8 @@ from tictac.records import (
 )
 from tictac.records.listings import Listing, Page, Positions
 from tictac.records.summaries import (
+    AccuracyRow,
+    MistakeBoard,
     MistakeStatsRow,
     OpeningRecord,
     PairRecord,
@@ -32,6 +34,7 @@ from tictac_db.errors import (
 )
 from tictac_db.models import (
     QUEUES,
+    AliasRecord,
     Check,
     Job,
     JobState,
@@ -49,6 +52,8 @@ from tictac_worker.errors import BrokerUnavailable
 __all__ = [
     "QUEUES",
     "AccessDenied",
+    "AccuracyRow",
+    "AliasRecord",
     "BrokerUnavailable",
     "Check",
     "Client",
@@ -67,6 +72,7 @@ __all__ = [
     "JobTakenAway",
     "KeyInUse",
     "Listing",
+    "MistakeBoard",
     "MistakeRecord",
     "MistakeStatsRow",
     "MoveRecord",

@@ -1,12 +1,14 @@
 """The reading half of `Client`: questions about stored results."""
 
 import logging
-from collections.abc import Iterable
-from typing import Any, SupportsIndex, Unpack, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, SupportsIndex, Unpack, overload
 
 from tictac.records import GameRecord, MistakeRecord, MoveRecord, RejectRecord, VerdictRecord
 from tictac.records.listings import Listing, Positions
 from tictac.records.summaries import (
+    AccuracyRow,
+    MistakeBoard,
     MistakeStatsRow,
     OpeningRecord,
     PairRecord,
@@ -14,6 +16,7 @@ from tictac.records.summaries import (
     StatsRow,
     Summary,
 )
+from tictac_db.models import AliasRecord
 from tictac_producer.backends.choosing import Connected
 from tictac_producer.keywords import (
     GameFilters,
@@ -56,17 +59,40 @@ class Queries(Connected):
 
     @overload
     def mistakes(
-        self, job: Jobs = None, *, by: None = None, **query: Unpack[MistakeQuery]
+        self,
+        job: Jobs = None,
+        *,
+        by: None = None,
+        boards: Literal[False] = False,
+        **query: Unpack[MistakeQuery],
     ) -> Listing[MistakeRecord]: ...
+
+    @overload
+    def mistakes(
+        self, job: Jobs = None, *, boards: Literal[True], **query: Unpack[MistakeQuery]
+    ) -> Listing[MistakeBoard]: ...
 
     @overload
     def mistakes(
         self, job: Jobs = None, *, by: Names, **query: Unpack[MistakeQuery]
     ) -> Summary[MistakeStatsRow]: ...
 
-    def mistakes(self, job: Jobs = None, *, by: Names | None = None, **query: Unpack[MistakeQuery]) -> Any:
-        """The moves that a review proved to be mistakes or, with `by`, their counts by group."""
-        return self._operations.mistakes(**self._about(job), by=by, **query)
+    def mistakes(
+        self,
+        job: Jobs = None,
+        *,
+        by: Names | None = None,
+        boards: bool = False,
+        **query: Unpack[MistakeQuery],
+    ) -> Any:
+        """The mistakes that reviews found: one by one, as `boards` for `submit`, or counted `by` group."""
+        return self._operations.mistakes(**self._about(job), by=by, boards=boards, **query)
+
+    def accuracy(
+        self, job: Jobs = None, *, by: Names = "job", **query: Unpack[MoveQuery]
+    ) -> Summary[AccuracyRow]:
+        """The grades of the moves that were played on stored boards, counted by group."""
+        return self._operations.accuracy(**self._about(job), by=by, **query)
 
     def rejects(self, job: Jobs = None, **query: Unpack[RejectQuery]) -> Listing[RejectRecord]:
         """The records that were refused, and why."""
@@ -76,13 +102,27 @@ class Queries(Connected):
         """Verdict counts, grouped by one field or by several. It takes the filters of `verdicts`."""
         return self._operations.stats(**self._about(job), by=by, **query)
 
-    def players(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Summary[PlayerRecord]:
-        """The standings of the selected games, with ratings."""
-        return self._operations.players(**self._about(job), **query)
+    def players(
+        self, job: Jobs = None, *, anchor: str | Mapping[str, float] | None = None, **query: Unpack[GameQuery]
+    ) -> Summary[PlayerRecord]:
+        """The standings of the selected games, with ratings. `anchor` fixes one, as in `"random=0"`."""
+        return self._operations.players(**self._about(job), anchor=anchor, **query)
 
-    def pairs(self, job: Jobs = None, **query: Unpack[GameQuery]) -> Summary[PairRecord]:
-        """One row for each two players who met."""
-        return self._operations.pairs(**self._about(job), **query)
+    def pairs(
+        self, job: Jobs = None, *, sprt: str | Sequence[float] | None = None, **query: Unpack[GameQuery]
+    ) -> Summary[PairRecord]:
+        """One row for each two players who met. `sprt` tests between two leads in Elo, as in `"0,10"`."""
+        return self._operations.pairs(**self._about(job), sprt=sprt, **query)
+
+    def alias(self, old: str, new: str) -> AliasRecord:
+        """Have every query count the player `old` as `new`. The stored games stay as they are."""
+        return self._operations.alias(old=old, new=new)
+
+    def aliases(self) -> Summary[AliasRecord]:
+        return self._operations.aliases()
+
+    def remove_alias(self, old: str) -> None:
+        self._operations.remove_alias(old=old)
 
     def openings(
         self, job: Jobs = None, *, after: Moves | None = None, **query: Unpack[GameQuery]

@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
+from tictac_producer import InvalidOption, NotFound
+
 HEADER = "altair,ezio,round,size,moves\n"
 
 
@@ -34,3 +38,108 @@ def test_a_limit_shortens_the_list_of_openings_but_not_the_drawing(laptop):
     )
     assert "in 10 games" in laptop.run("openings", "--limit", 1).stdout
     assert [row["sector"] for row in laptop.records("openings", "--limit", 2)] == [9, 1]
+
+
+ALTAIR_WINS, EZIO_WINS, DRAW = "1 4 2 5 3", "1 4 2 5 9 6", "5 9 3 7 8 2 4 6 1"
+
+
+def play(client, *games, **options):
+    return client.submit_records(
+        [{"altair": one, "ezio": other, "size": 3, "moves": moves} for one, other, moves in games], **options
+    )
+
+
+def test_a_player_has_as_many_distinct_games_in_every_answer(client):
+    play(
+        client,
+        ("a", "b", DRAW),
+        ("a", "c", DRAW),
+        ("a", "c", DRAW),
+        ("c", "a", ALTAIR_WINS),
+        ("b", "a", DRAW),
+    )
+    standings = {row.player: row.games for row in client.players(distinct=True)}
+    assert standings == {row.player: row.games for row in client.stats(by="player", distinct=True)}
+    assert standings == {name: client.games(player=name, distinct=True).count() for name in "abc"}
+    assert standings == {"a": 4, "b": 2, "c": 2}
+
+
+def test_repeats_and_illegal_games_get_a_word(client):
+    play(client, *[("a", "b", DRAW), ("b", "a", ALTAIR_WINS)] * 6, ("a", "b", "1 1"), ("b", "a", "1 2 10"))
+    for found in (client.players(), client.pairs()):
+        illegal, repeats = found.notices
+        assert illegal.startswith("2 games with an illegal move count for nobody")
+        assert repeats.startswith("most games are repeats between a and b (2 distinct in 12)")
+    assert not any("repeats" in each for each in client.players(distinct=True).notices)
+
+
+def test_an_alias_counts_in_every_query_and_view(client, deploy, database_url):
+    play(client, ("Bob", "ann", ALTAIR_WINS), ("ann", "bob", EZIO_WINS), ("ann", "robert", DRAW), review=True)
+    before = list(client.games())
+    client.alias("Bob", "bob")
+    assert client.alias("bob", "robert").new == "robert"
+    assert [(each.old, each.new) for each in client.aliases()] == [("Bob", "robert"), ("bob", "robert")]
+    assert next((row.player, row.games, row.elo) for row in client.players(anchor="Bob=50")) == (
+        "robert",
+        3,
+        50,
+    )
+    assert [(row.player, row.wins) for row in client.pairs(player="bob")] == [("robert", 2)]
+    assert client.games(player="Bob", result="win").count() == 2
+    assert client.mistakes(player="ann", opponent="bob").count() == client.mistakes(player="ann").count() > 0
+    assert {row.player for row in client.mistakes()} == {"ann", "robert"}
+    site = deploy(database_url)
+    assert sorted(site.sql("SELECT altair_name FROM verdicts")) == [("ann",), ("ann",), ("robert",)]
+    assert sorted(site.sql("SELECT DISTINCT player FROM mistakes")) == [("ann",), ("robert",)]
+    with pytest.raises(InvalidOption, match="another player"):
+        client.alias("robert", "Bob")
+    for old in ("Bob", "bob"):
+        client.remove_alias(old)
+    assert list(client.games()) == before
+    with pytest.raises(NotFound):
+        client.remove_alias("bob")
+
+
+def test_results_and_tags_that_differ(client):
+    play(client, ("a", "b", ALTAIR_WINS), ("b", "a", ALTAIR_WINS), ("b", "a", EZIO_WINS), ("a", "b", DRAW))
+    play(client, ("a", "c", "1 2"), tag={"run": 7, "ezio": "x"})
+    numbers = {
+        word: [row.game for row in client.games(player="a", result=word)] for word in ("win", "draw", "loss")
+    }
+    assert numbers == {"win": [1, 3], "draw": [4], "loss": [2]}
+    with pytest.raises(InvalidOption, match="needs the player"):
+        client.games(result="win")
+    assert [row.tags for row in client.games(tag="run=7")] == [{"altair": "a", "ezio": "x", "run": "7"}]
+    assert [client.games(tag=text).count() for text in ("run!=7", "run!=8", "altair!=a")] == [4, 5, 2]
+    assert [row.games for row in client.stats(by="size", tag="run!=7")] == [4]
+
+
+def test_a_name_that_matches_nothing_gets_the_nearest(client):
+    Path("run1.csv").write_text(HEADER + "greedy,random,1,3,1 4 2 5 3\n")
+    client.submit("run1.csv")
+    for filters, hint in [
+        ({"player": "Greedy "}, "; did you mean --player greedy?"),
+        ({"opponent": "ranodm"}, "; did you mean --opponent random?"),
+        ({"file": "*RUN1*"}, "; did you mean --file run1.csv?"),
+        ({"player": "nobody"}, "match --player nobody"),
+    ]:
+        assert client.games(**filters).explain_empty()[0].endswith(hint)
+
+
+def test_mistakes_become_boards_that_submit_reads(client):
+    play(client, ("a", "b", ALTAIR_WINS), ("b", "a", EZIO_WINS), review=True)
+    boards = list(client.mistakes(boards=True))
+    assert (boards[0].board, boards[0].player, boards[0].played, boards[0].made_by) == (
+        [[3, 0, 0], [0, 0, 0], [0, 0, 0]],
+        "O",
+        4,
+        "b",
+    )
+    assert [(each.game, each.at_move) for each in boards] == [
+        (row.game, row.move) for row in client.mistakes()
+    ]
+    job = client.submit_records([each.as_dict() for each in boards])
+    assert [(row.tiles, row.player, row.outcome) for row in client.moves(job)] == [
+        (board.board, board.player, row.outcome_before)
+        for board, row in zip(boards, client.mistakes(), strict=True)
+    ]

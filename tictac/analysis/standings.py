@@ -15,7 +15,7 @@ from tictac.analysis.sprt import Sprt
 from tictac.analysis.tournament import Tournament
 from tictac.errors import InvalidOption, quoted
 from tictac.records.batches import Batch
-from tictac.records.summaries import PairRecord, PlayerRecord, Summary
+from tictac.records.summaries import PairRecord, PlayerRecord, Summary, sort_keys
 
 NAMED = 5  # the most that a notice lists
 UNEVEN = 0.02  # of the points; a smaller correction for the first move needs no word
@@ -145,7 +145,9 @@ def _interval(elo: Reals, margin: Reals) -> dict[str, Any]:
 def _sort_key(column: Any, descending: bool) -> Any:
     """Numbers that sort as the column's values do, with its nulls last."""
     if column.dtype == object:
-        places = {value: place for place, value in enumerate(sorted(set(column) - {None}))}
+        distinct = list(set(column) - {None})
+        ranked = sorted(zip(sort_keys(distinct), distinct, strict=True))
+        places = {value: place for place, (_, value) in enumerate(ranked)}
         column = np.fromiter((places.get(value, math.nan) for value in column), float)
     return -column if descending else column
 

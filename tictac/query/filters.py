@@ -17,6 +17,7 @@ from tictac.errors import InvalidOption, UnknownFilter, quoted
 from tictac.options import Option, Parameter, check_range, parse_player, parse_word
 from tictac.query.conditions import Condition, is_within, parse_range, parse_time, tag_condition
 from tictac.records import TAG_PREFIX, VERDICTS, Field, Kind
+from tictac.records.summaries import to_number
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Outcome
 from tictac.runtime.lazy import lazy
 
@@ -27,6 +28,7 @@ else:
     positions = lazy("tictac.analysis.positions")
 
 MAX_NUMBER = 2**62
+MAX_ANCHOR = 100_000
 
 _VERDICTS, _BOARDS, _MISTAKES, _REJECTS = ("verdicts",), ("moves",), ("mistakes",), ("rejects",)
 _GAMES = _VERDICTS + _MISTAKES  # a mistake is selected by its game, too
@@ -299,6 +301,15 @@ def parse_sort(
     """Each field to sort by, and whether it descends, which a `-` before its name asks for."""
     keys = [] if sort is None else [str(key) for key in _listed(sort)]
     return [(_field("sort", key.removeprefix("-"), fields, tags), key.startswith("-")) for key in keys]
+
+
+def parse_anchor(given: object) -> tuple[str, float]:
+    """A player and the rating to give it, from NAME=ELO or from a mapping with one item."""
+    texts = [f"{name}={elo}" for name, elo in given.items()] if isinstance(given, Mapping) else [str(given)]
+    name, _, elo = texts[0].rpartition("=") if len(texts) == 1 else ("", "", "")
+    if not name or (number := to_number(elo)) is None or not abs(number) < MAX_ANCHOR:
+        raise InvalidOption("anchor", f"must be one NAME=ELO, such as random=0, not {quoted(given)}")
+    return name, number
 
 
 def choices(fields: Collection[str], tags: bool = True) -> str:

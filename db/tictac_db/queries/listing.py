@@ -13,7 +13,7 @@ from tictac.options import check_range
 from tictac.query.filters import MAX_NUMBER, Selection, parse_sort
 from tictac.records import MISTAKES
 from tictac.records.listings import AnyRecord, Listing, Page, Stream
-from tictac.records.summaries import PositionRecord
+from tictac.records.summaries import MistakeBoard, PositionRecord
 from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.database import Database
@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from tictac.records import frames
     from tictac.records.batches import Batch
     from tictac.records.frames import Frame
-    from tictac_db.queries import positions, scan, sorting
+    from tictac_db.queries import mistake_boards, positions, scan, sorting
 else:
     frames = lazy("tictac.records.frames")
+    mistake_boards = lazy("tictac_db.queries.mistake_boards")
     positions = lazy("tictac_db.queries.positions")
     sorting = lazy("tictac_db.queries.sorting")
     scan = lazy("tictac_db.queries.scan")
@@ -104,6 +105,7 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
     def __init__(self, database: Database, selection: Selection, limit: int | None, sort: Any = None) -> None:
         super().__init__(database, selection, limit)
         self.record_type = selection.kind.record
+        self._columns = [each.column for each in selection.kind.fields.values()]
         self._sort = parse_sort(sort, selection.kind.scalars, "tags" in selection.kind.fields)
         self._key = ["job", "file", "record", *(["move"] if selection.kind is MISTAKES else [])]
 
@@ -112,14 +114,14 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
         kind = self._selection.kind
         if self._sort or kind is MISTAKES:  # sorting reads twice, and a review rewrites mistakes
             with self._snapshot() as connection:
-                yield from (frames.of_batch(kind, each) for each in self._read(connection, self._limit))
+                yield from (self._frame(each) for each in self._read(connection, self._limit))
             return
         with self._snapshot() as connection:  # a long one would keep the database from tidying up
             before = self._rewrites(connection)
         for batch in self._read(self._database.read, self._limit):
             for job in set(batch["job"].tolist()):
                 before.setdefault(job, 0)  # it is newer than the listing
-            yield frames.of_batch(kind, batch)
+            yield self._frame(batch)
         with self._database.read() as connection:
             after = self._rewrites(connection)
         for job, rewrites in before.items():
@@ -137,7 +139,7 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
         with self._snapshot() as connection:
             for batch in self._read(connection, size + 1, cursor):
                 keys += zip(*(batch[name].tolist() for name in self._key), strict=True)
-                for some in frames.to_records(self.record_type, frames.of_batch(self._selection.kind, batch)):
+                for some in frames.to_records(self.record_type, self._frame(batch)):
                     records += some
         file_numbers = [key[1] for key in keys[:size]]
         if len(records) <= size:
@@ -152,7 +154,7 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
     def _read(
         self, connect: "scan.Connect", limit: int | None, after: tuple[int, ...] | None = None
     ) -> Iterator["Batch"]:
-        columns = ["file_name", *self._key, *(each.column for each in self._selection.kind.fields.values())]
+        columns = ["file_name", *self._key, *self._columns]
         if self._sort:
             yield from sorting.scan_sorted(
                 connect, self._selection, columns, self._sort, after[0] if after else 0, limit
@@ -170,6 +172,9 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
             if limit == 0:
                 return
 
+    def _frame(self, batch: "Batch") -> "Frame":
+        return frames.of_batch(self._selection.kind, batch)
+
     def _rewrites(self, connection: Connection) -> dict[int, int]:
         """How often each of the selected jobs has lost records."""
         query = select(jobs.c.id, jobs.c.rewrites).where(in_jobs(jobs.c.id, self._selection))
@@ -186,3 +191,15 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
         if len(key) != len(self._key) or any(part > most for part, most in zip(key, limits, strict=False)):
             raise InvalidOption("after", "must be the `next` of an earlier page of the same kind of record")
         return key
+
+
+class StoredMistakeBoards(StoredListing[MistakeBoard]):
+    """Mistakes as the boards that they were made on."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.record_type = MistakeBoard
+        self._columns += mistake_boards.COLUMNS
+
+    def _frame(self, batch: "Batch") -> "Frame":
+        return mistake_boards.frame_of(batch)

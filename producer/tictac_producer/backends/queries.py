@@ -9,14 +9,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tictac.analysis.first_moves import Opening
+from tictac.analysis.sprt import Sprt
+from tictac.errors import InvalidOption
 from tictac.options import check_range
-from tictac.query.filters import MAX_NUMBER, Selection, parse_groups, parse_sort
+from tictac.query.filters import MAX_NUMBER, Selection, parse_anchor, parse_groups, parse_sort
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, Kind
 from tictac.records.listings import Listing, Positions
-from tictac.records.summaries import OpeningRecord, Summary
+from tictac.records.summaries import OpeningRecord, PairRecord, Summary
 from tictac.runtime.lazy import lazy
+from tictac_db import aliases
+from tictac_db.models import AliasRecord
 from tictac_db.queries import notices, stats
-from tictac_db.queries.listing import StoredListing, StoredPositions
+from tictac_db.queries.listing import StoredListing, StoredMistakeBoards, StoredPositions
 from tictac_db.queue import jobs
 from tictac_producer.backends.callbacks import OnNotice
 from tictac_producer.backends.store import Store, operation
@@ -50,10 +54,17 @@ class QueryOperations(Store):
         return self._list(REJECTS, **query)
 
     @operation("read")
-    def mistakes(self, *, by: Any = None, **query: Any) -> Listing[Any] | Summary[Any]:
+    def mistakes(self, *, by: Any = None, boards: bool = False, **query: Any) -> Listing[Any] | Summary[Any]:
+        if boards and by is not None:
+            raise InvalidOption("boards", "lists each mistake, so it cannot go with counting them")
         if by is None:
-            return self._list(MISTAKES, **query)
+            return self._list(MISTAKES, StoredMistakeBoards if boards else StoredListing, **query)
         return self._summarise(MISTAKES, partial(stats.mistake_stats, by=parse_groups(MISTAKES, by)), **query)
+
+    @operation("read")
+    def accuracy(self, *, by: Any = None, **query: Any) -> Summary[Any]:
+        groups = parse_groups(MOVES, "job" if by is None else by)
+        return self._summarise(MOVES, partial(stats.accuracy, by=groups), **query)
 
     @operation("read")
     def stats(self, *, by: Any = None, **query: Any) -> Summary[Any]:
@@ -61,12 +72,30 @@ class QueryOperations(Store):
         return self._summarise(VERDICTS, partial(stats.stats, by=groups), **query)
 
     @operation("read")
-    def players(self, **query: Any) -> Summary[Any]:
-        return self._summarise(VERDICTS, players.players, **query)
+    def players(self, *, anchor: Any = None, **query: Any) -> Summary[Any]:
+        pinned = None if anchor is None else parse_anchor(anchor)
+        return self._summarise(VERDICTS, partial(players.players, anchor=pinned), **query)
 
     @operation("read")
-    def pairs(self, **query: Any) -> Summary[Any]:
-        return self._summarise(VERDICTS, players.pairs, **query)
+    def pairs(self, *, sprt: Any = None, **query: Any) -> Summary[Any]:
+        test = None if sprt is None else Sprt.parse(sprt)
+        sort = parse_sort(
+            query.pop("sort", None), [name for name in PairRecord.field_names() if name != "pentanomial"]
+        )
+        ask = partial(players.pairs, test=test, sort=sort, limit=query.get("limit"))
+        return self._summarise(VERDICTS, ask, **query)
+
+    @operation("read")
+    def aliases(self) -> Summary[AliasRecord]:
+        return Summary.of(aliases.listed(self.database), AliasRecord)
+
+    @operation("admin")  # it changes everybody's standings
+    def alias(self, *, old: str, new: str) -> AliasRecord:
+        return aliases.add(self.database, old, new)
+
+    @operation("admin")
+    def remove_alias(self, *, old: str) -> None:
+        aliases.remove(self.database, old)
 
     @operation("read")
     def openings(self, *, after: Any = None, **query: Any) -> Summary[Any]:
@@ -96,9 +125,15 @@ class QueryOperations(Store):
         return show(self.database, Selection.of(GAMES, {"job": job, "file": file}), game, file_number)
 
     def _list(
-        self, kind: Kind, /, limit: int | None = None, sort: Any = None, **filters: Any
+        self,
+        kind: Kind,
+        listing: type[StoredListing[Any]] = StoredListing,
+        /,
+        limit: int | None = None,
+        sort: Any = None,
+        **filters: Any,
     ) -> Listing[Any]:
-        return StoredListing(self.database, self._select(kind, **filters), limit, sort)
+        return listing(self.database, self._select(kind, **filters), limit, sort)
 
     def _summarise(
         self,
@@ -115,7 +150,7 @@ class QueryOperations(Store):
         with self.database.snapshot() as connection:
             jobs.require(connection, selection.jobs)
             summary = ask(connection, selection)
-            if not summary and not summary.notices:
+            if not summary.total and not summary.notices:
                 summary.notices = notices.about_nothing(connection, selection)
         summary.sort_by(parse_sort(sort, summary.fields))
         summary[:] = summary[:limit]

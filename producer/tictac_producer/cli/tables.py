@@ -47,6 +47,11 @@ _HIDDEN_WHEN_EMPTY = {
     "estimate",
     "continuation",
     "mistakes_per_game",
+    "forfeits",
+    "accuracy",
+    "pentanomial",
+    "llr",
+    "sprt",
     "group",
 }
 _USUAL: dict[str, list[Any]] = {
@@ -54,7 +59,15 @@ _USUAL: dict[str, list[Any]] = {
     "group": [1],
     "termination": ["line", "full"],
 }  # which count as empty
-_DECIMALS = {"elo": 0, "elo_low": 0, "elo_high": 0, "points": 1, "mean_length": 1, "mistakes_per_game": 2}
+_DECIMALS = {
+    "elo": 0,
+    "elo_low": 0,
+    "elo_high": 0,
+    "points": 1,
+    "mean_length": 1,
+    "mistakes_per_game": 2,
+    "llr": 2,
+}
 _COLOURS = {
     **dict.fromkeys(("Altair", "X"), "cyan"),
     **dict.fromkeys(("Ezio", "O"), "magenta"),
@@ -132,7 +145,15 @@ def _cell(name: str, value: Any) -> str:
         return " ".join(f"{key}={text}" for key, text in value.items())
     if name in ("tiles", "board") and isinstance(value, list):
         return "/".join("".join(TILE_SYMBOLS[tile] for tile in row) for row in value)
-    if name in ("moves", "best", "winning", "drawing", "losing", "continuation") and isinstance(value, list):
+    if name in (
+        "moves",
+        "pentanomial",
+        "best",
+        "winning",
+        "drawing",
+        "losing",
+        "continuation",
+    ) and isinstance(value, list):
         return " ".join(map(str, value))
     if isinstance(value, list):
         return ", ".join(map(str, value))
@@ -140,7 +161,7 @@ def _cell(name: str, value: Any) -> str:
         return f"{value:z.{_DECIMALS[name]}f}"
     if name == "los" and not 0.005 < value < 0.995:  # it is never certain
         return ">99%" if value > 0.5 else "<1%"
-    if name in ("altair_score", "ezio_score", "los", "difficulty"):
+    if name in ("altair_score", "ezio_score", "los", "difficulty") or name.startswith("accuracy"):
         return f"{value:.0%}"
     if name == "progress":
         return f"{int(value * 100)}%"
