@@ -47,14 +47,17 @@ class Reply(TypedDict):
 
 
 def _body_schema(board: dict[str, Any]) -> dict[str, Any]:
+    """Each field has its own example too, as Swagger UI fills a form from those alone."""
+    example = {"board": "[[0,0,3],[0,3,0],[0,0,5]]", "player": "O"}
+    properties = {
+        "board": {**board, "description": f"{fields.BOARD_DESCRIPTION} Or a string holding that JSON."},
+        "player": {**fields.PLAYER_SCHEMA, "description": OPTIONS["player"].help},
+    }
     return {
         "type": "object",
         "required": ["board"],
-        "properties": {
-            "board": {**board, "description": f"{fields.BOARD_DESCRIPTION} Or a string holding that JSON."},
-            "player": {**fields.PLAYER_SCHEMA, "description": OPTIONS["player"].help},
-        },
-        "examples": [{"board": "[[0,0,3],[0,3,0],[0,0,5]]", "player": 5}],
+        "properties": {name: {**schema, "examples": [example[name]]} for name, schema in properties.items()},
+        "examples": [example],
     }
 
 
