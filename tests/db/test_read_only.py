@@ -1,11 +1,13 @@
 """A reader without write permission reads where SQLite can, and is told the true cause where it cannot."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -98,3 +100,24 @@ def test_a_reader_is_told_that_the_owner_has_to_upgrade(database_url, request):
         pytest.raises(DatabaseRefused, match="have its owner run `tictac migrate`"),
     ):
         reader.games()
+
+
+def test_the_grants_that_the_error_and_the_manual_name_let_a_role_query(deploy, postgres):
+    site = deploy(postgres.new_database())
+    site.client.submit_records([GAME], review=True)
+    manual = (Path(__file__).parents[2] / "docs/operating.md").read_text()
+    from_manual = re.search(r"```sql\n(.*?)```", manual, re.DOTALL)[1].replace("analyst", "{0}")
+    with_a_view = deploy(as_new_role(postgres, site.database, "GRANT SELECT ON verdicts TO {}"))
+    assert with_a_view.sql("SELECT verdict FROM verdicts") == [("Altair",)]
+    with pytest.raises(DatabaseRefused) as refusal:
+        with_a_view.client.games()
+    from_error = [f"{grant} TO {{}}" for grant in re.findall("`(GRANT .*?)`", str(refusal.value))]
+    site.sql("REVOKE ALL ON SCHEMA public FROM PUBLIC")
+    for grants in (from_error, [from_manual]):
+        analyst = deploy(as_new_role(postgres, site.database, *grants))
+        for query in ("jobs", "verdicts", "mistakes", "stats", "players", "openings", "workers", "tokens"):
+            assert list(getattr(analyst.client, query)()) == list(getattr(site.client, query)())
+        with pytest.raises(DatabaseRefused, match="to store"):
+            analyst.client.delete(1)
+    site.sql("CREATE TABLE added_by_an_upgrade ()")
+    assert analyst.sql("SELECT count(*) FROM added_by_an_upgrade") == [(0,)]

@@ -24,8 +24,9 @@ _REMEDIES = {
     "SQLITE_PERM": "check the file's permissions",
     "22P05": "move the data to a database created with ENCODING 'UTF8'",
     "25006": "use a role that may write",
-    "42501": "to query, grant this role SELECT on tictac's tables; to store or upgrade, "
-    "grant it CREATE on the schema and all rights on them, or use their owner",
+    "42501": "to query, this role needs `GRANT USAGE ON SCHEMA public` and "
+    "`GRANT SELECT ON ALL TABLES IN SCHEMA public`, or the same for tictac's schema if that is another; "
+    "to store or upgrade, grant it CREATE on the schema and all rights on the tables, or use their owner",
     "55P03": "raise lock_timeout for this role",
     "57014": "raise statement_timeout for this role",
 }
