@@ -43,6 +43,12 @@ def wait_until_idle(server):
         pass
 
 
+def peak_bytes(server):
+    """The kernel's own high-water mark since the server started, so no spike can hide between samples."""
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024
+
+
 def games(count, size, distinct):
     """Blocks of `count` random games in all. They repeat after `distinct`, which saves making them."""
     block = b"".join(random_archive(distinct, size, seed=size))

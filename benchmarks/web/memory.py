@@ -4,14 +4,12 @@ python -m benchmarks.web.memory [--form] [--jsonl]
 """
 
 import argparse
-import re
 import time
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.web.harness import ended, games, serving, wait_until_idle
+from benchmarks.web.harness import ended, games, peak_bytes, serving, wait_until_idle
 
 SMALL_GAMES, LARGE_GAMES = 10_000_000, 540_000
 
@@ -21,9 +19,7 @@ class Dropped(Exception):
 
 
 def report(server, what, started):
-    """The kernel's own high-water mark since the server started, so no spike can hide between samples."""
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    peak = int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024
+    peak = peak_bytes(server)
     print(f"{what:48} {time.perf_counter() - started:6.1f} s, peak {peak / 1e6:.0f} MB", flush=True)
 
 
