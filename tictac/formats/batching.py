@@ -12,9 +12,10 @@ import numpy as np
 from tictac.chunks.segments import Part
 from tictac.engine.board_state import BoardState
 from tictac.formats.entries import Entry, Fault, entry_reader
-from tictac.formats.items import Labels
+from tictac.formats.items import GAME_LABELS
 from tictac.formats.plays import Play
-from tictac.judging.batch import field_column, in_order, judge_legal
+from tictac.judging.batch import field_columns, in_order, judge_legal
+from tictac.judging.pairs import with_pairs
 from tictac.records.batches import Batch, Lists, Tags, Texts, offsets_of, ranges
 from tictac.runtime.lazy import lazy
 
@@ -31,7 +32,7 @@ class Batches(NamedTuple):
     """Records by kind, each in the order of the input, and with its `file`, `record` and `line`."""
 
     games: Batch  # with the columns of a `GameRecord`
-    boards: Batch  # with `tags`, and the `state` to hand to the engine
+    boards: Batch  # with the `state` to hand to the engine, and perhaps `tags` and `played`
     rejects: Batch  # with `code` and `reason`
 
 
@@ -65,7 +66,7 @@ def read_batches(parts: Sequence[Part], *, compiled: bool | None = None) -> Batc
     places = Batch.join(their_places)
     games, boards, rejects = (_of_kind(kind, entries, places) for kind in (Play, BoardState, Fault))
     games = in_order([*scanned, judge_legal(games, compiled=compiled)])
-    return Batches(games, in_order([boards]), in_order([rejects]))
+    return Batches(with_pairs(games), in_order([boards]), in_order([rejects]))
 
 
 def fault_columns(faults: Sequence[Fault]) -> Batch:
@@ -101,13 +102,9 @@ def _of_kind(kind: type, entries: Sequence[Entry], places: Batch) -> Batch:
         return Batch(batch | fault_columns(contents))
     if any(tags := [entries[row].tags for row in rows]):
         batch["tags"] = Tags.of(tags)
+    if any(labels := [entries[row].labels for row in rows]):
+        batch |= field_columns(GAME_LABELS if kind is Play else ("played",), labels)
     if kind is BoardState:
         return Batch(batch, state=np.fromiter(contents, object, len(contents)))
-    batch.update({name: field_column(name, contents) for name in ("size", "k", "variant")})
-    batch["moves"] = Lists.of([play.moves for play in contents])
-    if any(entries[row].labels for row in rows):
-        labels = [entries[row].labels or Labels() for row in rows]
-        batch["claimed"] = field_column("claimed", labels)
-        batch["altair_name"] = Texts.of([each.altair_name for each in labels])
-        batch["ezio_name"] = Texts.of([each.ezio_name for each in labels])
-    return batch
+    batch |= field_columns(("size", "k", "variant"), contents)
+    return Batch(batch, moves=Lists.of([play.moves for play in contents]))

@@ -14,14 +14,15 @@ from typing import Any
 from tictac.engine.board import Board
 from tictac.engine.board_state import BOARD_OPTIONS, BoardState
 from tictac.errors import InvalidRecord, TictacError
-from tictac.formats.items import BrokenInput, Game, Labels, Moves, WrittenBoard
+from tictac.formats.items import NO_TILE, BrokenInput, Game, Labels, Moves, WrittenBoard
 from tictac.formats.notation import symbols
 from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
-from tictac.formats.notation.moves import one_number, sectors_of
+from tictac.formats.notation.moves import one_number, sector_at, sectors_of
 from tictac.formats.notation.result_words import SCORES
-from tictac.formats.plays import Play, size_if_full
+from tictac.formats.plays import GOMOKU_K, GOMOKU_SIZE, Play, size_if_full
+from tictac.judging.single import check_game
 from tictac.options import Options
-from tictac.rules import Player, Status
+from tictac.rules import MIN_GOMOKU_SIZE, Player, Status
 
 _REVERSED = {
     one + mark: other + mark
@@ -29,6 +30,8 @@ _REVERSED = {
     for one, other in (codes, codes[::-1])
     for mark in ("", SWAPPED)
 }
+
+_GIVEN = (*BOARD_OPTIONS, "size", "illegal")
 
 LETTER_I = 9
 
@@ -53,11 +56,12 @@ class Conventions:
     # Each under which `1-0`, and words for a side that the names' fields do not use, mean the other side
     reversed_results: list[list[Any]] = field(default_factory=list)
 
-    def game(self, game: Game) -> Play:
+    def game(self, game: Game, *, may_be_empty: bool = False) -> Play:
         """The game in sectors, which count from `base`. Raises InvalidRecord."""
         size, (numbers, form, _) = self.spelled(game)
         if not numbers:
-            if not all(self.labels(game) or Labels()):  # with both names and a result, it was a forfeit
+            is_forfeit = all((self.labels(game) or Labels())[:3])  # it has both names and a result
+            if not (is_forfeit or may_be_empty):
                 raise InvalidRecord("no_moves", "the record has no moves")
             form = "sectors"
         if form == "broken pairs":
@@ -67,7 +71,7 @@ class Conventions:
         if form in ("pairs", "squares"):
             if (base := 1 if form == "squares" else self.pair_base) is None:
                 raise needs_base("rows and columns")
-            numbers = sectors_of(numbers, size, base)
+            numbers = sectors_of(numbers, size, base, self.given.get("illegal"))
         if form != "sectors" and not self.base:
             numbers = [number - 1 for number in numbers]
         k = self.given.get("k") if game.k is None else game.k
@@ -86,18 +90,21 @@ class Conventions:
         """The game with the player who began named first. Its result may still be a code."""
         if not game.labels or not (self.o_begins or self.reversed_results):
             return game
-        seating, (first, second, code) = list(game.seating or ()), game.labels
+        seating, (first, second, code, *rest) = list(game.seating or ()), game.labels
         o_began = seating in self.o_begins
         if code and code not in RESULTS:
             code = _REVERSED.get(code, code) if seating in self.reversed_results else code
             if o_began:
                 code = code.removesuffix(SWAPPED) if code.endswith(SWAPPED) else code + SWAPPED
-        return game._replace(labels=Labels(second, first, code) if o_began else Labels(first, second, code))
+        names = (second, first) if o_began else (first, second)
+        return game._replace(labels=Labels._make((*names, code, *rest)))
 
     def board(self, board: WrittenBoard) -> BoardState:
         """The board in the usual tiles, with its own options before those given. Raises InvalidRecord."""
         values = {name: board.given.get(name, self.given.get(name)) for name in BOARD_OPTIONS}
         state = BoardState(symbols.translate(board.rows, self.tiles), **values)
+        if board.history:
+            state = self._after(board.history, state)
         if "player" in board.given:
             player = symbols.side_of(board.given["player"], self.players or self.tiles)
             return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
@@ -106,6 +113,29 @@ class Conventions:
             if marks[3] + marks[30] == marks[5] + marks[50]:
                 return state._replace(player=board.given["first"])
         return state
+
+    def played(self, move: Moves, size: int) -> int:
+        """The sector of a move that was played on a board, or NO_TILE."""
+        numbers = self.spelled(Game(0, size, move))[1].numbers if move.form == "squares" else move.numbers
+        if len(numbers) == 2:
+            sector = sector_at(numbers[0], numbers[1], size, move.form == "squares" or self.pair_base or 0)
+        else:
+            sector = numbers[0] + 1 - self.base if numbers else 0
+        return sector if 0 < sector <= size * size else NO_TILE
+
+    def _after(self, history: Game, state: BoardState) -> BoardState:
+        """The board after some moves. Squares such as h8 mean gomoku, on 15×15 unless a size is given."""
+        k = state.k
+        if history.moves.form == "squares":
+            history = history._replace(size=(size := history.size or self.given.get("size") or GOMOKU_SIZE))
+            k = k or (GOMOKU_K if size >= MIN_GOMOKU_SIZE else None)
+        size, sectors, *_ = self.game(history, may_be_empty=True)
+        check_game(size, list(sectors) or [self.base], size, self.base)
+        tiles = [symbols.BLANK_TILE] * size**2
+        for turn, sector in enumerate(sectors):
+            tiles[sector - self.base] = symbols.O_TILE if turn % 2 else symbols.X_TILE
+        rows = [tiles[start : start + size] for start in range(0, size**2, size)]
+        return state._replace(board=rows, k=k, player=state.player or "XO"[len(sectors) % 2])
 
     def spelled(self, game: Game) -> tuple[int | None, Moves]:
         """A game's size and moves, once the file's habit of spelling is undone."""
@@ -119,6 +149,9 @@ class Conventions:
         if form == "squares" and spelling == "no i":
             numbers = numbers.copy()
             numbers[1::2] = [0 if col == LETTER_I else col - (col > LETTER_I) for col in numbers[1::2]]
+        elif form == "pairs" and spelling == "offsets":  # a column and a row, from the centre
+            centre, form = (size or self.size or 0) // 2 + 1, "squares"
+            numbers = [centre + numbers[at ^ 1] for at in range(len(numbers))]
         elif form == "sectors" and spelling == "two digits":
             numbers, form = [digit for number in numbers for digit in divmod(number, 10)], "pairs"
         elif form == "sectors" and spelling == "pairs":
@@ -133,9 +166,7 @@ class Conventions:
 
 def stated_conventions(options: Options) -> Conventions:
     """The conventions of a file that shows nothing beyond what the options state."""
-    given = {
-        name: value for name in (*BOARD_OPTIONS, "size") if (value := getattr(options, name)) is not None
-    }
+    given = {name: value for name in _GIVEN if (value := getattr(options, name)) is not None}
     return Conventions(given, None, options.size, 1 if options.base is None else options.base, options.base)
 
 

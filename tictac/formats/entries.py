@@ -21,10 +21,10 @@ from tictac.formats.items import (
     WrittenBoard,
     storable,
 )
-from tictac.formats.plays import Play
+from tictac.formats.plays import Play, legal_start
 from tictac.judging.single import check_game, usual_k
 from tictac.options import Options
-from tictac.rules import Variant
+from tictac.rules import Illegal, Termination, Variant, Verdict
 from tictac.runtime.lazy import lazy
 
 # The dialect of records that the producer had to read itself. Each line is an `Entry` as JSON.
@@ -54,7 +54,7 @@ class Entry(NamedTuple):
         fields = {
             **self.content._asdict(),
             "tags": self.tags,
-            "labels": self.labels and self.labels._asdict(),
+            "labels": self.labels and {name: each for name, each in self.labels._asdict().items() if each},
         }
         return json.dumps({name: value for name, value in fields.items() if value is not None})
 
@@ -63,7 +63,7 @@ class Entry(NamedTuple):
         fields = json.loads(text)
         tags, labels = fields.pop("tags", None), fields.pop("labels", None)
         kind: Any = Play if "moves" in fields else BoardState if "board" in fields else Fault
-        return cls(kind(**fields), tags, labels and Labels(**labels))
+        return cls(kind(**fields), tags, Labels(**labels) if labels else None)
 
 
 def read_entries(segment: Segment) -> Iterator[Entry]:
@@ -95,22 +95,30 @@ def entry_of(record: Written | Skip, conventions: Conventions) -> Entry:
         return Entry(Fault("unsupported", reason))
     try:
         if isinstance(record, Game):
-            return Entry(_legal(record, conventions), _storable(record.tags), conventions.labels(record))
+            play, labels = _legal(record, conventions)
+            return Entry(play, _storable(record.tags), labels)
         if isinstance(record, WrittenBoard):
-            return Entry(conventions.board(record), _storable(record.tags))
+            state = conventions.board(record)
+            labels = record.played and Labels(played=conventions.played(record.played, len(state.board)))
+            return Entry(state, _storable(record.tags), labels)
         return Entry(_NO_RECORD if isinstance(record, Skip) else Fault(record.code, storable(record.reason)))
     except InvalidRecord as error:
         return Entry(Fault(error.code, storable(error.reason)))
 
 
-def _legal(game: Game, conventions: Conventions) -> Play:
-    size, moves, k, variant = conventions.game(game)
+def _legal(game: Game, conventions: Conventions) -> tuple[Play, Labels | None]:
+    """A game with its sectors from 1, and its labels. Raises InvalidRecord."""
+    size, written, k, variant = conventions.game(game)
+    labels, base = conventions.labels(game), conventions.base
     k = usual_k(size, variant) if k is None else k
-    check_game(
-        size, list(moves) or [conventions.base], k, conventions.base, variant
-    )  # a forfeit has no moves
-    sectors = moves if conventions.base else tuple(move + 1 for move in moves)
-    return Play(size, sectors, k, variant or Variant.FREESTYLE)
+    is_lenient = conventions.given.get("illegal") == Illegal.FORFEIT
+    moves = legal_start(written, size, base) if is_lenient else written
+    check_game(size, list(moves) or [base], k, base, variant)  # a forfeit may have no moves
+    play = Play(size, moves if base else tuple(move + 1 for move in moves), k, variant or Variant.FREESTYLE)
+    if moves != written and play.end(1)[1] == Verdict.UNFINISHED:
+        winner = Verdict.ALTAIR if len(moves) % 2 else Verdict.EZIO
+        labels = (labels or Labels())._replace(claimed=winner, termination=Termination.ILLEGAL)
+    return play, labels
 
 
 def _missing_text(record: Written) -> str | None:

@@ -12,11 +12,19 @@ from tictac.errors import InvalidRecord
 
 
 class Labels(NamedTuple):
-    """What a record says of its game."""
+    """What a record says of its game, or of its board. A batch has a column of each name."""
 
     altair_name: str | None = None
     ezio_name: str | None = None
     claimed: str | None = None  # Altair, Ezio or Stale
+    termination: str | None = None
+    book: int | None = None
+    pair: str | None = None
+    played: int | None = None  # on a board: a sector, or NO_TILE
+
+
+GAME_LABELS = Labels._fields[:-1]
+NO_TILE = -1  # in place of a sector, for a move that lies off its board or cannot be read
 
 
 class Moves(NamedTuple):
@@ -60,6 +68,8 @@ class WrittenBoard(NamedTuple):
     given: Mapping[str, Any]  # the record's own options
     tags: Mapping[str, str] | None = None
     extent: int = 1
+    played: Moves | None = None  # without numbers if what is given is no move
+    history: Game | None = None  # in place of rows, the moves that lead to it
 
 
 class Bad(NamedTuple):

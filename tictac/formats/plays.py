@@ -15,7 +15,7 @@ from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
 from tictac.variants import WIN
 
 ILLEGAL, LEGAL, WON, COMPLETE = 0, 1, 3, 4  # a game's grade, by which readings are weighed
-GOMOKU_K = 5
+GOMOKU_K, GOMOKU_SIZE = 5, 15
 
 
 class Play(NamedTuple):
@@ -65,6 +65,16 @@ def _end(play: Play, base: int) -> tuple[int, Verdict]:
     if not decided_at:
         return 0, Verdict.STALE if play.is_full else Verdict.UNFINISHED
     return decided_at, Verdict.ALTAIR if decided_at % 2 and outcome == WIN else Verdict.EZIO
+
+
+def legal_start(moves: Sequence[int], size: int, base: int) -> tuple[int, ...]:
+    """The moves before the first that is taken or lies off the field."""
+    legal: dict[int, None] = {}
+    for move in moves:
+        if move in legal or not base <= move < size * size + base:
+            break
+        legal[move] = None
+    return tuple(legal)
 
 
 def as_play(tokens: Sequence[str], k: int | None = None) -> Play:

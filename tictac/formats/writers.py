@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from tictac.rules import Variant, Verdict
+from tictac.rules import Termination, Variant, Verdict
 
 NO_OPENING = "opening=0"  # in the trailer of a `.psq` record: its result counts from the first stone
 
@@ -12,6 +12,12 @@ _GOMOKU_K = 5
 _LEAGUES = {variant: variant.definition.leagues[0] for variant in Variant}
 _PSQ_RESULTS = {Verdict.STALE: "0", Verdict.ALTAIR: "1", Verdict.EZIO: "2"}
 _SGF_RESULTS = {Verdict.STALE: "0", Verdict.ALTAIR: "B+", Verdict.EZIO: "W+"}
+_SGF_CAUSES = {
+    Termination.RESIGNED: "R",
+    Termination.TIME: "T",
+    Termination.ILLEGAL: "F",
+    Termination.CRASH: "F",
+}
 
 
 def psq(game: Mapping[str, Any]) -> str:
@@ -23,12 +29,13 @@ def psq(game: Mapping[str, Any]) -> str:
     trailer = ["-1", f"{result},{_LEAGUES[game['variant']]}", *[f"k={game['k']}"] * _has_unusual_k(game)]
     if result == "2" and len(moves) % 2:  # or it might be a forfeit by Ezio right after a set opening
         trailer.append(NO_OPENING)
+    trailer += [f"{name}={value}" for name, value in _unseen(game).items() if name != "pair"]
     return "\n".join([f"Piskvorky {size}x{size}, 11:11, 0", *moves, *names, *trailer, ""])
 
 
 def sgf(game: Mapping[str, Any]) -> str:
     """An SGF game tree of a game's fields, on one line. Its result is chosen as for `psq`."""
-    size = game["size"]
+    size, result = game["size"], _SGF_RESULTS.get(game["claimed"] or game["verdict"])
     root = {
         "FF": 4,
         "GM": 4,
@@ -38,7 +45,8 @@ def sgf(game: Mapping[str, Any]) -> str:
         "K": game["k"] if _has_unusual_k(game) else None,
         "PB": game["altair_name"],
         "PW": game["ezio_name"],
-        "RE": _SGF_RESULTS.get(game["claimed"] or game["verdict"]),
+        "RE": result and result + _SGF_CAUSES.get(game.get("termination", ""), "") * result.endswith("+"),
+        **{name.upper(): value for name, value in _unseen(game).items()},
     }
     properties = "".join(
         f"{name}[{_sgf_text(str(value))}]" for name, value in root.items() if value is not None
@@ -48,6 +56,12 @@ def sgf(game: Mapping[str, Any]) -> str:
         f";{'BW'[turn % 2]}[{chr(97 + col)}{chr(97 + row)}]" for turn, (row, col) in enumerate(moves)
     )
     return f"(;{properties}{nodes})\n"
+
+
+def _unseen(game: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a game's fields that neither its moves nor the format's own headers show."""
+    names = ("book", "pair", *["termination"] * (game.get("verdict") == Verdict.UNFINISHED))
+    return {name: game[name] for name in names if game.get(name)}
 
 
 def _has_unusual_k(game: Mapping[str, Any]) -> bool:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tictac.judging.single import judge
-from tictac.records import VERDICTS
-from tictac.records.batches import Batch, Numbers
+from tictac.records import MOVES, VERDICTS
+from tictac.records.batches import Batch, Numbers, Texts
 from tictac.rules import Termination, Variant, Verdict
 from tictac.runtime.lazy import lazy
 
@@ -77,7 +77,13 @@ def _completed(games: Batch) -> Batch:
     return Batch(games, length=lengths, opening=firsts * (lengths > 0), termination=terminations(games))
 
 
-def field_column(name: str, records: Sequence[Any]) -> Numbers:
-    """One field of some records as a batch of games holds it, and 0 for a missing record."""
-    encode = VERDICTS.fields[name].encode
-    return np.array([encode(getattr(record, name)) if record else 0 for record in records], np.int16)
+def field_columns(names: Sequence[str], records: Sequence[Any]) -> Batch:
+    """These fields of some games or boards, as a batch holds them. A record that is None has only nulls."""
+    columns = Batch()
+    for name in names:
+        field = VERDICTS.fields.get(name) or MOVES.fields[name]
+        values = [record and getattr(record, name) for record in records]
+        columns[name] = (
+            Texts.of(values) if field.type is str else np.array([*map(field.encode, values)], np.int16)
+        )
+    return columns

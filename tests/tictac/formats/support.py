@@ -14,7 +14,7 @@ from tictac.engine.board_state import BoardState
 from tictac.formats.batching import read_batches
 from tictac.formats.dialect import Conventions, Dialect
 from tictac.formats.entries import read_entries
-from tictac.formats.items import Caution
+from tictac.formats.items import Caution, Labels
 from tictac.formats.plays import Play
 from tictac.formats.sniff import settle
 from tictac.formats.sniff.values import sniff_values
@@ -23,6 +23,12 @@ from tictac_producer.files.unpacking import read_source
 
 SHARED = Path(__file__).parents[4] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is not beside the checkout")
+
+
+class Players(NamedTuple):
+    altair_name: str | None
+    ezio_name: str | None
+    claimed: str | None
 
 
 class Record(NamedTuple):
@@ -36,7 +42,8 @@ class Record(NamedTuple):
     reason: str | None = None
     tags: dict | None = None
     variant: str | None = None
-    labels: tuple | None = None
+    labels: tuple | None = None  # the names and the claim
+    said: Labels | None = None
 
     @property
     def verdict(self):
@@ -116,11 +123,23 @@ def records_of(name, segments):
         assert segment.text.count(b"\n") == len(segment.lines) > 0
         assert segment.text.endswith(b"\n")
         for line, (content, tags, said) in zip(segment.lines, read_entries(segment), strict=True):
-            record = Record(name, number, line, tags=tags, labels=said, **_fields(content))
+            record = Record(
+                name,
+                number,
+                line,
+                tags=tags,
+                labels=_players(said),
+                said=said or Labels(),
+                **_fields(content),
+            )
             texts = [name, record.reason or "", *(record.tags or {}), *(record.tags or {}).values()]
             assert b"\0" not in "".join(texts).encode()
             yield record
             number += 1
+
+
+def _players(said):
+    return Players(*said[:3]) if said and any(said[:3]) else None
 
 
 def _fields(content):

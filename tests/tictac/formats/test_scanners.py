@@ -41,6 +41,11 @@ EXTRAS = {
     "variant": lambda rng, game: rng.choice(["exact", "caro", "freestyle", "renju", "blitz", None]),
     "seconds": lambda rng, game: rng.random(),
 }
+ENDINGS = {
+    "termination": lambda rng, game: rng.choice(["time", "normal", "ash resigned", None, game.get("black")]),
+    "book": lambda rng, game: rng.choice([0, 2, 3, 30, "a.txt", None]),
+    "pair": lambda rng, game: rng.choice([rng.randrange(99), None, "?"]),
+}
 SPELLINGS = {
     "spaces": lambda size, moves: " ".join(map(str, moves)),
     "dashes": lambda size, moves: "-".join(map(str, moves)),
@@ -58,7 +63,8 @@ def archive(rng, kind, spelling, damage):
         [name for name in EXTRAS if rng.random() < 0.6] if damage else ["id", "black", "white", "seconds"]
     )
     sizes, has_size = rng.choice([[3], [5], [3, 4, 5]]), rng.random() < 0.8 or not damage
-    games = []
+    games, apart = [], random.Random(str(extras))
+    endings = [name for name in ENDINGS if apart.random() < 0.5]
     for _ in range(400):
         size, moves = random_game(rng, rng.choice(sizes if has_size else sizes[:1]), stop_at_win=True)
         game = {"size": size} if has_size else {}
@@ -70,7 +76,8 @@ def archive(rng, kind, spelling, damage):
             game["moves"] = SPELLINGS[spelling](size, moves)
         for name in extras:
             game[name] = EXTRAS[name](rng, game)
-        games.append(game | ({rng.choice(list(game)): rng.choice(ODD)} if rng.random() < damage else {}))
+        game |= {rng.choice(list(game)): rng.choice(ODD)} if rng.random() < damage else {}
+        games.append(game | {name: ENDINGS[name](apart, game) for name in endings})
     if kind == "jsonl":
         lines = [json.dumps(game, ensure_ascii=rng.random() < 0.5) for game in games]
     else:
@@ -89,7 +96,7 @@ GOMOKU = ("squares", "labelled squares", "named squares", "sgf", "rif", "pgn", "
 RESULTS = {
     "labelled squares": ("1-0", "0-1", "draw"),
     "named squares": ("1-0", "0-1", "draw"),
-    "sgf": ("B+", "W+R", "0", "?", "", "ash"),
+    "sgf": ("B+", "W+R", "B+Time", "0", "?", "", "ash"),
     "rif": ("1", "0", "0.5", ""),
     "pgn": ("1-0", "0-1", "1/2-1/2", "*"),
     "psq": ("-1", "0", "15", "-1\n1,Renju", "-1\n2,Standard1", "-1\n0,Freestyle"),
@@ -109,6 +116,8 @@ def gomoku_archive(rng, kind, damage):
             headers = ["GM[4]", "SZ[15]", f"RU[{rule}]", f"PB[{black}]", f"PW[{white}]", f"RE[{result}]"]
             headers += [rng.choice(["AB[aa]", "K[4]", "PB[x]", "KM[6]"])] * (rng.random() < damage)
             played = writers.sgf_moves(moves).replace("]", rng.choice(["]", "]BL[3]\n", "] C[ok]"]))
+            played = played.replace(";W[", "C[opening move];W[", rng.randrange(3) * ("C[" not in played))
+            played += rng.choice(["", "", "C[White resigns]"]) * ("C[ok]" not in played)
             record = f"(;{''.join(rng.sample(headers, len(headers)))}GN[{number}]\n{played})"
         elif kind == "rif":
             ids = f'black="{rng.randrange(4)}" white="{rng.randrange(1, 3)}"'
@@ -121,7 +130,8 @@ def gomoku_archive(rng, kind, damage):
             record = f'[Black "{black}"]\n[White "{white}"]\n[Rule "{rule}"]\n[Result "{result}"]\n\n'
             record += f"{writers.pgn_moves(moves)} {result}\n"
         elif kind == "psq":
-            played = (f"{x + 1},{y + 1},{time}" for y, x in writers.places(moves))
+            book, places = rng.randrange(6), enumerate(writers.places(moves))
+            played = (f"{x + 1},{y + 1},{time * (at >= book)}" for at, (y, x) in places)
             record = "\n".join(["Piskvorky 15x15, 11:11, 0", *played, black, white, result])
         elif kind == "named squares":
             record = f"game{number},{black if damage else f'bot{number % 70}'},2026-01-{number % 28 + 1:02},"

@@ -50,6 +50,9 @@ _NAMES = {
     "altair_name": _side(*_X, forms=_NAME_FORMS).replace(" 1 ", " ") + " pb firstplayer first",
     "ezio_name": _side(*_O, forms=_NAME_FORMS).replace(" 2 ", " ") + " pw secondplayer second",
     "claimed": "claimed winner winnername result outcome verdict gameresult wonby re label status gamestatus",
+    "termination": "termination te reason endreason terminationreason winreason ending endedby wintype",
+    "book": "book booklength bookplies openinglength openingplies",
+    "pair": "pair pairid",
     # In a log with one move a row
     "game": "gameid game gameno gamenumber gamenum gameindex gameidx gameuuid gid matchid match matchno "
     "episode episodeid simulationid simulation simid sim sessionid session battle battleid partie "
@@ -61,11 +64,15 @@ _NAMES = {
     "row": "row moverow rowindex rowidx r y movey posy",
     "col": "col column movecol movecolumn colindex columnindex colidx c x movex posx",
     "side": "player mark symbol side piece marker colour color stone currentplayer mover turn",
+    "mover": "playername player name agent agentname model bot engine user username playerid mover",
     # Of a board
     "board": "board boardstate state position grid field cells tiles squares gamestate finalboard fen",
     "player": "player tomove sidetomove playertomove toplay nextplayer currentplayer whoseturn playerturn "
     "currentturn nextturn activeplayer next current active turn side",
     "last_player": "lastplayer lastmover previousplayer justplayed",
+    "played": "played playedmove moveplayed playedsector playedsquare playedcell",
+    "played_row": "playedrow playedy",
+    "played_col": "playedcol playedcolumn playedx",
     "rules": "rules rulesname",
     **{option: option for option in ("strategy", "nodes", "seed")},
 }
@@ -106,7 +113,8 @@ PLACES = {
     for col in _COLUMNS
     for suffix in ("", "square")
 }
-KNOWN = frozenset(PLACES).union(_LABELS, *FIELDS.values())
+_EVERYDAY = ("termination", "book", "pair", "mover")  # their names are no sign of a header
+KNOWN = frozenset(PLACES).union(_LABELS, *(FIELDS[field] for field in FIELDS if field not in _EVERYDAY))
 
 _WRAPPERS = re.compile(
     r"^(?:(?:config(?:uration)?|settings|setup|options|param(?:eter)?s|rules|game|board|meta(?:data)?|info"

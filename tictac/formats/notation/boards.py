@@ -6,10 +6,12 @@ from math import isqrt
 
 from tictac.errors import InvalidRecord
 from tictac.formats.items import shown
+from tictac.formats.majority import most
 from tictac.formats.notation import loose_json
+from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.symbols import STANDARD, symbol
-from tictac.formats.notation.tokens import plain_characters
-from tictac.rules import MIN_SIZE
+from tictac.formats.notation.tokens import plain_characters, whole
+from tictac.rules import MAX_SIZE, MIN_SIZE
 
 _GRID_LINE = re.compile(r"(?=.*?(?:[+─━=]|--\||\|--|:-++:))[-=─━┼┬┴┌┐└┘├┤+|: ]*+|\s*+```\w*+")
 _BOLD = re.compile(r"\*\*(\w++)\*\*")
@@ -52,6 +54,29 @@ def is_board(value: object, symbols: Container[str] | None = None) -> bool:
     used = set().union(*rows)
     fits = len(used) <= 6 if symbols is None else all(cell in symbols for cell in used)
     return fits and len(rows) >= MIN_SIZE and len(rows) == len(rows[0])
+
+
+def is_moves(value: object) -> bool:
+    """Whether a text or a flat list holds moves. They nearly all differ, where a board repeats its tiles."""
+    if not isinstance(value, list | str) or not value:
+        return False
+    if isinstance(value, str) or (isinstance(value[0], str) and whole(value[0]) is None):
+        moves = try_moves(value)
+        if moves.form != "sectors":
+            return moves.form == "squares"
+        value = moves.numbers
+    symbols = set(map(symbol, value[: MAX_SIZE**2]))
+    varied = len(symbols) > max(3, len(value) // 2) and not symbols.issubset(STANDARD)
+    return varied and most(whole(text) is not None for text in symbols)
+
+
+def is_history(value: object, *, is_sized: bool) -> bool:
+    """Whether what stands for a board is the moves that lead to it. Sectors can be that only with a size."""
+    if isinstance(value, list):
+        return is_flat(value) and is_moves(value) and {"x", "o"}.isdisjoint(map(symbol, value))
+    return isinstance(value, str) and (
+        is_moves(value) or (is_sized and 0 < len(try_moves(value).numbers) < 9)
+    )
 
 
 def is_flat(items: list[object]) -> bool:

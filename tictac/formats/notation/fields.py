@@ -10,10 +10,19 @@ from tictac.engine.board_state import BOARD_OPTIONS
 from tictac.errors import InvalidRecord
 from tictac.formats.items import LEFT_OUT, Game, Moves, Skip, WrittenBoard, shown
 from tictac.formats.notation import aliases, boards, labels
-from tictac.formats.notation.moves import each_move, from_places, in_turn, parse_moves, row_and_col
+from tictac.formats.notation.moves import (
+    each_move,
+    from_places,
+    in_turn,
+    one_move,
+    parse_moves,
+    row_and_col,
+    with_illegal_move,
+)
 from tictac.formats.notation.symbols import symbol
 from tictac.formats.notation.tokens import as_text, is_padding, parse_size, square_size, whole
 from tictac.options import Options
+from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, Illegal
 
 Fields = Mapping[str, Any]
 
@@ -21,7 +30,7 @@ GAME_KINDS = ("moves", "sides", "pairs")
 FAULT = "\0"  # under this name, a row holds the InvalidRecord that says what is wrong with it
 
 _DEEPEST_FIELD = 3
-_GOMOKU_SIZES = range(9, 21)
+_GOMOKU_SIZES = range(MIN_GOMOKU_SIZE, MAX_SIZE + 1)
 
 
 class Plan(NamedTuple):
@@ -32,7 +41,7 @@ class Plan(NamedTuple):
     | moves   | one: a field with all moves, or a field for each                             |
     | sides   | two like that: X's and O's                                                   |
     | pairs   | two: the row of each move, and its column                                    |
-    | board   | one: a field with the whole board, or a field for each cell                  |
+    | board   | one: a field with the whole board or the moves to it, or one for each cell   |
     | one-hot | two: for each cell whether X holds it, and whether O does                    |
     """
 
@@ -68,7 +77,7 @@ class Interpreter:
         if not self.is_wanted(flat):
             return LEFT_OUT
         if self.plan.kind in GAME_KINDS:
-            return self.game(line, record, self._moves(flat), flat)
+            return self.game(line, record, self._moves(flat))
         roles = self.roles_of(tuple(flat))
         given: dict[str, Any] = {}
         used = [*self.taken]
@@ -78,25 +87,40 @@ class Interpreter:
                 if not is_padding(value := flat[name]):
                     number = whole(value) if option in ("k", "nodes", "seed") else None
                     given[option] = str(value).strip()[:100] if number is None else number
-        rows, turn = self.board(flat)
+        played = _played(flat, roles)
+        history = self._history(flat, roles, played)
+        rows, turn = ([], None) if history else self.board(flat)
         if "player" not in given:
             given |= {"player": turn} if turn else _turn_in(flat, roles)
         if labels.variant_in(given.get("rules"), gomoku=False):
             del given["rules"]
         given["variant"] = self.options.variant or self._variant(flat, roles, given.get("k"), None)
-        return WrittenBoard(line, rows, given, _tags(record, used))
+        return WrittenBoard(line, rows, given, _tags(record, used), played=played, history=history)
 
-    def game(self, line: int, record: Fields, moves: Moves, flat: Fields, *, gomoku: bool = False) -> Game:
-        """`gomoku` says that the format holds nothing else."""
+    def game(
+        self, line: int, record: Fields, moves: Moves, *, gomoku: bool = False, movers: Sequence[str] = ()
+    ) -> Game:
+        """`gomoku` says that the format holds nothing else. `movers` name who made the first two moves."""
+        flat = flattened(record)
         roles = self.roles_of(tuple(flat))
         size = self._size(flat, roles)
         k = next((parse_size(flat[name], "k") for name in roles["k"][:1] if not is_padding(flat[name])), None)
         tags = _tags(record, (*self.taken, *roles["size"][:1], *roles["k"][:1]))
-        stated, seating = labels.labels_of(flat, roles, self.taken, moves.sides)
+        stated, seating = labels.labels_of(flat, roles, self.taken, moves.sides, movers)
         if self.is_seated or moves.form == "placed":  # a format of placed stones says who began
             seating = seating._replace(is_open=False)
         variant = self._variant(flat, roles, 5 if gomoku else k, size)
         return Game(line, size, moves, k, variant, tags, stated, seating=seating)
+
+    def _history(self, flat: Fields, roles: aliases.Roles, played: Moves | None) -> Game | None:
+        """The moves that lead to a board, if it is written as those."""
+        name, *others = self.taken
+        value, is_sized = flat.get(name), bool(self.options.size or roles["size"])
+        if played and not others and value in ("", []):  # the first move is asked for
+            return Game(0, self._size(flat, roles), played._replace(numbers=[]))
+        if not others and (name in roles["moves"] or boards.is_history(value, is_sized=is_sized)):
+            return Game(0, self._size(flat, roles), self._listed(value))
+        return None
 
     def _size(self, flat: Fields, roles: aliases.Roles) -> int | None:
         for name in roles["size"][:1]:
@@ -136,13 +160,6 @@ class Interpreter:
                 return False
         return True
 
-    def is_played(self, move: Fields) -> bool:
-        """As `is_wanted`. Raises InvalidRecord if it lets through a move that is flagged as turned down."""
-        if not self.is_wanted(move):
-            return False
-        check_allowed(move)
-        return True
-
     def _roles_of(self, present: tuple[str, ...]) -> aliases.Roles:
         stated = {
             field: [name for name in found if name in present] for field, found in self.plan.roles.items()
@@ -175,7 +192,10 @@ class Interpreter:
 
     def _listed(self, value: object) -> Moves:
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            value = [move for move in value if not isinstance(move, dict) or self.is_played(move)]
+            value = [move for move in value if not isinstance(move, dict) or self.is_wanted(move)]
+            for at, move in enumerate(value):
+                if isinstance(move, dict) and is_turned_down(move, self.options):
+                    return with_illegal_move(parse_moves(value[:at], self.options.column))
         return parse_moves(value, self.options.column, ranges=self.plan.ranges)
 
     def board(self, flat: Fields) -> tuple[list[list[str]], str | None]:
@@ -188,15 +208,18 @@ class Interpreter:
         return boards.square(list(map(symbol, cells))) or [], None
 
 
-def check_allowed(move: Fields) -> None:
-    """Raise InvalidRecord for an attempt that a field such as `valid` says was turned down."""
+def is_turned_down(move: Fields, options: Options) -> bool:
+    """Whether a field such as `valid` flags an attempt. Raises InvalidRecord unless that is a forfeit."""
     for name, if_played in aliases.validity_flags(tuple(move)):
         if labels.flag_in(move[name]) is (not if_played):
+            if options.illegal == Illegal.FORFEIT:
+                return True
             played = labels.opposite_flag(move[name])
             advice = f"give --only {shlex.quote(f'{name:.40}={played}')}"
             raise InvalidRecord(
                 "unknown_layout", f"{shown(name)} flags a move as turned down; to read the others, {advice}"
             )
+    return False
 
 
 def flattened(record: Fields, depth: int = 1) -> Fields:
@@ -220,6 +243,17 @@ def _plays_o(player: object) -> bool:
         [player[name] for name in aliases.roles_of(tuple(player))["side"]] if isinstance(player, dict) else []
     )
     return any(labels.side_of(as_text(mark)) == labels.O for mark in marks)
+
+
+def _played(flat: Fields, roles: aliases.Roles) -> Moves | None:
+    """The move that was played on a board, if the record gives one."""
+    whole_move, row, col = (
+        next((flat[name] for name in roles[field] if not is_padding(flat[name])), None)
+        for field in ("played", "played_row", "played_col")
+    )
+    if whole_move is not None:
+        return one_move(whole_move)
+    return None if row is None and col is None else one_move(row_and_col(row, col))
 
 
 def _turn_in(flat: Fields, roles: aliases.Roles) -> dict[str, str]:

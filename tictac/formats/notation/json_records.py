@@ -6,10 +6,9 @@ from typing import Any
 from tictac.engine.board_state import BOARD_OPTIONS
 from tictac.formats.majority import most
 from tictac.formats.notation import aliases
-from tictac.formats.notation.boards import is_board, is_flat
+from tictac.formats.notation.boards import is_board, is_flat, is_moves
 from tictac.formats.notation.fields import Fields, flattened
 from tictac.formats.notation.moves import each_move, try_moves
-from tictac.formats.notation.symbols import STANDARD, symbol
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
@@ -22,22 +21,12 @@ def as_object(value: object) -> Fields:
     return value if isinstance(value, dict) else {"moves" if is_game(value) else "board": value}
 
 
-def is_game(value: object) -> bool:
-    """Whether a value is a list of moves. Those nearly all differ, where a board repeats its few tiles."""
-    if not isinstance(value, list | str) or not value:
-        return False
-    if isinstance(value, list) and isinstance(value[0], list):
+def is_game(value: Any) -> bool:
+    """Whether a value is a list of moves, which may be pairs or objects."""
+    first = value[0] if isinstance(value, list) and value else None
+    if isinstance(first, list):
         return all(isinstance(pair, list) and len(pair) == 2 for pair in value)
-    if isinstance(value[0], dict):
-        return _are_move_objects(list(value))
-    if isinstance(value, str) or (isinstance(value[0], str) and whole(value[0]) is None):
-        moves = try_moves(value)
-        if moves.form != "sectors":
-            return moves.form == "squares"
-        value = moves.numbers
-    symbols = set(map(symbol, value[: MAX_SIZE**2]))
-    varied = len(symbols) > max(3, len(value) // 2) and not symbols.issubset(STANDARD)
-    return varied and most(whole(text) is not None for text in symbols)
+    return _are_move_objects(value) if isinstance(first, dict) else is_moves(value)
 
 
 def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:

@@ -1,4 +1,4 @@
-"""What a record says of its game: who played, who began, who won, and under which rule.
+"""What a record says of its game: who played, who began, who won and how, and under which rule.
 
 The scanners let one record stand for all that agree in these fields. So a player's name may bear on the
 outcome only through whether another field repeats it: `scanners.examples` leaves any other to the reader.
@@ -22,10 +22,11 @@ from tictac.formats.notation.result_words import (
     SCORES,
     X_NAMED,
     side_word,
+    termination_in,
     winner_in,
 )
-from tictac.formats.notation.tokens import as_text, is_padding
-from tictac.rules import Variant, Verdict
+from tictac.formats.notation.tokens import as_text, is_padding, whole
+from tictac.rules import MAX_SIZE, Variant, Verdict
 
 X, O = "x", "o"  # noqa: E741
 UNKNOWN = "?"  # in place of a name or a result
@@ -158,6 +159,11 @@ def name_in(value: object) -> str | None:
     return None if (name := storable(as_text(value)).strip()) in ("", UNKNOWN) else name
 
 
+def book_in(value: object) -> int | None:
+    """The length of a set opening. A field called `book` may as well name the file that it came from."""
+    return count if 0 < (count := whole(value) or 0) <= MAX_SIZE**2 else None
+
+
 def claim_in(
     value: object, x_name: str | None, o_name: str | None, seats: Sequence[str], swapped: bool
 ) -> str | None:
@@ -198,21 +204,24 @@ def seats_of(x_field: str | None, o_field: str | None) -> tuple[str, ...]:
 
 
 def labels_of(
-    record: Mapping[str, Any], roles: aliases.Roles, taken: Sequence[str] = (), sides: Sequence[str] = ()
+    record: Mapping[str, Any],
+    roles: aliases.Roles,
+    taken: Sequence[str] = (),
+    sides: Sequence[str] = (),
+    movers: Sequence[str] = (),
 ) -> tuple[Labels | None, Seating]:
-    """The names by order of play with the claim's code, and how the record seats its players.
+    """A record's labels, with the names by order of play and the claim's code, and how it seats its players.
 
-    `taken` are the fields that hold the game itself.
+    `taken` are the fields that hold the game itself. `sides` and `movers` made the first two moves.
     """
     x_field, o_field = players = name_fields(roles, taken)
     x_name, o_name = names_in(record, players)
     seats = seats_of(x_field, o_field)
-    if (
-        not any(players)
-        and len(sides) == 2
-        and all(side[:1].isalpha() and not side_of(side) for side in sides)
-    ):
-        x_name, o_name = map(name_in, sides)
+    if not movers and len(sides) == 2 and all(side[:1].isalpha() and not side_of(side) for side in sides):
+        movers = sides
+    if movers and not any(players):
+        first, second, *_ = *map(name_in, movers), None
+        x_name, o_name = (second, first) if second_began(None, sides, first, second) else (first, second)
     starter = _starter(first_in(record, roles, players), sides, x_name, o_name)
     swapped = starter is not None and _is_o(starter, seats)
     claims = (claim_in(record.get(name), x_name, o_name, seats, swapped) for name in roles["claimed"])
@@ -221,9 +230,16 @@ def labels_of(
     is_open = starter is None or (seats == COLOURS and starter not in (*seats, X_NAMED, O_NAMED))
     white_first = seats == COLOURS and next((name for name in record if name in players), None) == o_field
     seating = Seating(x_field, o_field, white_first, is_open and seats != ORDER)
-    if not (x_name or o_name or claimed):
-        return None, seating
-    return Labels(o_name, x_name, claimed) if swapped else Labels(x_name, o_name, claimed), seating
+    if swapped:
+        x_name, o_name = o_name, x_name
+    reasons, books, pairs, results = (
+        [text for name in roles[field] if (text := name_in(record.get(name)))]
+        for field in ("termination", "book", "pair", "claimed")
+    )
+    causes = (termination_in(text, x_name, o_name) for text in reasons + results)
+    book = next(filter(None, map(book_in, books)), None)
+    labels = Labels(x_name, o_name, claimed, next(filter(None, causes), None), book, next(iter(pairs), None))
+    return labels if any(labels) else None, seating
 
 
 def variant_in(value: object, *, gomoku: bool) -> Variant | None:

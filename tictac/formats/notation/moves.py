@@ -18,10 +18,11 @@ from tictac.formats.notation.tokens import (
     tokens_of,
     whole,
 )
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.rules import MAX_SIZE, MIN_SIZE, Illegal
 
 _PLAIN = re.compile(r"[0-9]{1,3}(?:(?> [0-9]{1,3})++|(?>,[0-9]{1,3})++|(?>, [0-9]{1,3})++)")
 _PLAIN_SQUARES = re.compile(r"(?>[a-u][0-9]{1,2}+ ?)++")
+_OFFSETS = re.compile(r"-?\d\d?+,-?\d\d?+(?>, -?\d\d?+,-?\d\d?+)++")  # as in Gomocup's openings
 _EMPTY_CELL = re.compile(r"""[0-9]["' ]*+([,;\t])(?>["' ]*+\1)++["' ]*+[a-uA-U]?[0-9]""")
 _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?-[A-Z][a-z]{2}(?:-\d{2,4})?)"
@@ -32,6 +33,7 @@ _MARKED = re.compile(r"(?<![a-z])[xw][=@]?\d|\d[xw](?![a-z])", re.IGNORECASE)  #
 _MARK = re.compile(r"(?<![a-z])([xobw])[=@]?(?![a-z])", re.IGNORECASE)
 _SIDES = frozenset({"x", "o", "b", "w", "altair", "ezio", "black", "white"})
 _NUMBERED_SIDES = ({"1", "2"}, {"0", "1"}, {"1", "-1"})
+_OFF_THE_FIELD = -99
 
 
 def parse_moves(value: object, columns: tuple[str, ...] = (), *, ranges: bool = False) -> Moves:
@@ -75,6 +77,19 @@ def from_places(places: Sequence[Any], sides: Sequence[str] = ()) -> Moves:
     return _from_groups(groups, sides[: len(groups)])
 
 
+def one_move(value: object) -> Moves:
+    """A sector, a square or a pair. It has no numbers if the value is anything else."""
+    try:
+        return from_places([value])
+    except InvalidRecord:
+        return Moves([])
+
+
+def with_illegal_move(moves: Moves) -> Moves:
+    """The moves, and then one that lies on no field."""
+    return moves._replace(numbers=moves.numbers + [_OFF_THE_FIELD] * (1 + is_paired(moves)))
+
+
 def row_and_col(row: object, col: object) -> object:
     """A move from its two fields. Either may be a letter, which then names the column."""
     for letter, number in ((col, row), (row, col)):
@@ -96,16 +111,22 @@ def in_turn(first: Moves, second: Moves) -> Moves:
     return Moves([number for move in moves for number in move], first.form if is_paired(first) else "sectors")
 
 
-def sectors_of(pairs: list[int], size: int, base: int) -> list[int]:
-    """Rows and columns that count from `base`, as sectors from 1. Raises InvalidRecord."""
-    places = list(zip(pairs[0::2], pairs[1::2], strict=True))
-    for move, (row, col) in enumerate(places, 1):
-        is_on_field = base <= min(row, col) and max(row, col) < size + base
-        if not is_on_field and MIN_SIZE <= size <= MAX_SIZE:  # a bad size is the judge's to name
-            limits = f"a {size}×{size} field has {base} to {size + base - 1}"
-            reason = f"move {move} is row {row}, col {col}, out of range: {limits}"
-            raise InvalidRecord("sector_out_of_range", reason)
-    return [(row - base) * size + col - base + 1 for row, col in places]
+def sector_at(row: int, col: int, size: int, base: int) -> int:
+    """The sector from 1 in a row and a column that count from `base`, or 0 off the field."""
+    is_on_field = base <= min(row, col) and max(row, col) < size + base
+    return (row - base) * size + col - base + 1 if is_on_field else 0
+
+
+def sectors_of(pairs: list[int], size: int, base: int, illegal: str | None = None) -> list[int]:
+    """`sector_at` for each pair. Raises InvalidRecord for one off the field, unless that is a forfeit."""
+    sectors = [sector_at(row, col, size, base) for row, col in zip(pairs[0::2], pairs[1::2], strict=True)]
+    if (
+        0 in sectors and illegal != Illegal.FORFEIT and MIN_SIZE <= size <= MAX_SIZE
+    ):  # or the size is at fault
+        at, limits = sectors.index(0), f"a {size}×{size} field has {base} to {size + base - 1}"
+        reason = f"move {at + 1} is row {pairs[2 * at]}, col {pairs[2 * at + 1]}, out of range: {limits}"
+        raise InvalidRecord("sector_out_of_range", reason)
+    return sectors
 
 
 def each_move(moves: Moves) -> list[tuple[int, ...]]:
@@ -148,6 +169,8 @@ def missing_move() -> InvalidRecord:
 def _from_text(text: str) -> Moves:
     if _PLAIN.fullmatch(text):
         return Moves(list(map(int, text.replace(",", " ").split())))
+    if _OFFSETS.fullmatch(text):
+        return Moves(list(map(int, text.split(","))), "pairs")
     if _PLAIN_SQUARES.fullmatch(text):
         return Moves([n for col, row in SQUARE.findall(text) for n in (int(row), ord(col) - 96)], "squares")
     text = plain_characters(text).strip()

@@ -1,4 +1,4 @@
-"""Who won, by a result in words or a score: `won by Bob`, `White resigned`, `B+R`, `1-0`.
+"""Who won and how, by a result in words or a score: `won by Bob`, `White resigned`, `B+R`, `1-0`.
 
 Each word is given a letter for its part in the sentence. The few sentences that leave no doubt are patterns
 over those letters. Any other text names no winner.
@@ -6,6 +6,8 @@ over those letters. Any other text names no winner.
 
 import re
 from functools import lru_cache
+
+from tictac.rules import Termination
 
 DRAW = "draw"
 X_NAMED, O_NAMED = "X's name", "O's name"
@@ -77,6 +79,19 @@ _LOSES = (
 _DECIDED = re.compile("|".join(_WINS + _LOSES))
 _DRAWN = re.compile(r"(?<![?!])D(?:[:(.bi]|$)")
 
+# The first that fits counts, so `time forfeit` is a loss on time. SGF writes `B+R`, `B+T` and `B+F`.
+_CAUSES = {
+    Termination.RESIGNED: r"^[bw] \+ r$|resign|conced|surrender|认 输|投 了",
+    Termination.TIME: r"^[bw] \+ t$|time ?(?:d ?)?out|time\b|超 时",
+    Termination.CRASH: "crash|disconnect|stalled",
+    Termination.FORBIDDEN: r"forbidden|foul\b|禁 手",
+    Termination.ADJUDICATED: "adjudicat",
+    Termination.ILLEGAL: r"^[bw] \+ f$|illegal|invalid move|rules infraction|forfeit",
+}
+_STATED_CAUSES = {
+    cause: re.compile(rf"(?<!\bno )(?<!\bnot )\b(?:{words})") for cause, words in _CAUSES.items()
+}
+
 
 def side_word(text: str) -> str | None:
     """The word of `PAIRS` that a text such as `Black`, `player X` or `P2` stands for."""
@@ -96,9 +111,26 @@ def is_notation(text: str) -> bool:
 
 def winner_in(text: str, x_name: str | None, o_name: str | None) -> str | None:
     """The word of `PAIRS` for the side that won, or DRAW. A player's name counts before any other meaning."""
+    return _winner(*_with_its_names(text, x_name, o_name))
+
+
+def termination_in(text: str, x_name: str | None = None, o_name: str | None = None) -> Termination | None:
+    """How a game ended, if the text tells what the field cannot show. A player may be called `Crash`."""
+    return _termination(*_with_its_names(text, x_name, o_name))
+
+
+def _with_its_names(text: str, *names: str | None) -> tuple[str | None, ...]:
+    """A result, and the names that occur in it. Most hold none, and then one answer serves all players."""
     text = text[:_LONGEST].casefold()
-    # Most results hold no name, and then one answer serves for all players.
-    return _winner(text, *(name if name and name.casefold() in text else None for name in (x_name, o_name)))
+    return text, *(name if name and name.casefold() in text else None for name in names)
+
+
+@lru_cache(maxsize=4096)
+def _termination(text: str, *names: str | None) -> Termination | None:
+    words = " ".join(words_of(text))
+    for name in () if is_notation(text) else filter(None, names):
+        words = f" {words} ".replace(f" {' '.join(words_of(name))} ", " ? ").strip()
+    return next((cause for cause, stated in _STATED_CAUSES.items() if stated.search(words)), None)
 
 
 @lru_cache(maxsize=4096)

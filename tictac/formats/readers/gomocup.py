@@ -14,15 +14,16 @@ from typing import Any, NamedTuple
 from tictac.errors import InvalidRecord
 from tictac.formats.items import Caution, Fit, Game, Item, Labels, Moves, ReadRecord, attempt, shown
 from tictac.formats.majority import most
-from tictac.formats.notation.labels import name_in, variant_in
+from tictac.formats.notation.labels import book_in, name_in, variant_in
 from tictac.formats.notation.moves import sectors_of
+from tictac.formats.notation.result_words import termination_in
 from tictac.formats.notation.tokens import square_size
 from tictac.formats.plays import Play
 from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
 from tictac.formats.text import Text, TextLine
 from tictac.formats.writers import NO_OPENING
 from tictac.options import Options
-from tictac.rules import Variant, Verdict
+from tictac.rules import Termination, Variant, Verdict
 
 LAYOUTS = ("psq", "rec")
 
@@ -40,7 +41,9 @@ _TELLING_NAME = re.compile(r"(?i)(?:\d++_\d++_\d++_([012])|\d++x\d++-\d++\(\d++\
 _CLAIMS = (Verdict.STALE, Verdict.ALTAIR, Verdict.EZIO)
 _USUAL_END = "-1"  # of network tournaments, of Gomocup's judge and of games saved by hand, however they ended
 _NORMAL_END = "0"  # a line, a foul or a full field, in a tournament on one machine
-
+_ENDS = {"15": Termination.TIME, "-2": Termination.CRASH}  # the other codes of such a tournament
+# The stones of a set opening take under 10 ms. Its end shows only if both programs then take longer.
+_BOOK = re.compile(r"((?>\d++,\d++,\d\r){2,}+)(?>\d++,\d++,\d\d++\r)(?>\d++,\d++,\d\d|$)")
 
 _PSQ = Fit("psq", "psq", is_explicit=True)
 
@@ -72,7 +75,7 @@ class _File(NamedTuple):
 
 class _Parts(NamedTuple):
     places: list[int]  # each move's row and column
-    is_timed: bool  # whether any move took time
+    times: list[str]  # of the moves, in milliseconds
     programs: list[str]
     end_code: str | None
     trailer: list[str]
@@ -111,6 +114,11 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     return lambda line, text: attempt(_game, line, lines_of_record(line, text), file, records, options)
 
 
+def book_of(moves: str) -> int:
+    """How many stones were a set opening, or 0 if the times do not tell. Each move is `x,y,time` and a CR."""
+    return found[1].count("\r") if (found := _BOOK.match(moves)) else 0
+
+
 @lru_cache(maxsize=64)
 def _settings(layout: str, folder: str, winner: str | None, is_from_tournament: bool) -> str:
     league = variant_in(folder, gomoku=True) if _LEAGUE_FOLDER.fullmatch(folder) else None
@@ -128,7 +136,15 @@ def _game(line: int, lines: list[TextLine], file: _File, records: GomokuRecords,
     trailer = " ".join(parts.trailer)
     headers = {f"program{number}": name for number, name in enumerate(parts.programs, 1)}
     headers |= dict(re.findall(r"\b(k)=(\d+)", trailer)) | {"trailer": trailer}
-    game = records.game(line, headers, Moves(sectors_of(parts.places, size, base), "placed"), size)
+    stated = dict(each.split("=", 1) for each in parts.trailer if "=" in each)
+    game = records.game(
+        line,
+        headers,
+        Moves(sectors_of(parts.places, size, base, options.illegal), "placed"),
+        size,
+        termination=termination_in(stated.get("termination", "")) or _ENDS.get(parts.end_code or ""),
+        book=book_in(stated.get("book")) or book_of("".join(f"1,1,{time}\r" for time in parts.times)) or None,
+    )
     if not isinstance(game, Game):
         return game
     result = next(filter(None, map(_RESULT.fullmatch, parts.trailer)), None)
@@ -136,7 +152,8 @@ def _game(line: int, lines: list[TextLine], file: _File, records: GomokuRecords,
     play = Play(size, tuple(game.moves.numbers), game.k, options.variant or league)
     altair, ezio = map(name_in, parts.programs) if len(parts.programs) == 2 else (None, None)
     claimed = _claim(play, parts, result[1] if result else "?", file)
-    return game._replace(variant=league, labels=Labels(altair, ezio, claimed))
+    labels = (game.labels or Labels())._replace(altair_name=altair, ezio_name=ezio, claimed=claimed)
+    return game._replace(variant=league, labels=labels)
 
 
 def _parts(lines: list[TextLine], is_rec: bool) -> _Parts:
@@ -156,9 +173,9 @@ def _parts(lines: list[TextLine], is_rec: bool) -> _Parts:
                 "not_a_number", f"line {number} is {shown(text)}, which is no move like 8,9,120"
             )
         places += int(move[2]), int(move[1])
-    is_timed = any(numbers[0].strip("0.") for numbers in times if numbers)
+    taken = [numbers[0] for numbers in times if numbers]
     programs = (texts[:start] + texts[last:end])[:2]
-    return _Parts(places, is_timed, programs, next(iter(texts[end:]), None), texts[end + 1 : end + 10])
+    return _Parts(places, taken, programs, next(iter(texts[end:]), None), texts[end + 1 : end + 10])
 
 
 def _end_of(texts: list[str], is_rec: bool) -> int:
@@ -186,7 +203,7 @@ def _claim(play: Play, parts: _Parts, result: str, file: _File) -> str | None:
     if result == "?":
         is_forfeit = stops and parts.end_code not in (None, _NORMAL_END)
         return last_mover if is_forfeit and file.is_from_tournament else None
-    if parts.is_timed:
+    if any(time.strip("0.") for time in parts.times):
         return verdict if decided_at == len(play.moves) else last_mover
     # A record without times comes from no manager, unless the game was forfeited right after its opening.
     may_be_opening = stops and result == "2" and last_mover is Verdict.ALTAIR

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Moves, Skip
+from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Labels, Moves, Skip
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.plays import GOMOKU_K
 from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Text, TextLine, too_long
@@ -17,14 +18,21 @@ class GomokuRecords:
     def __init__(self, options: Options) -> None:
         self._options, self._interpreter = options, Interpreter(Plan("moves", []), options)
 
-    def game(self, line: int, headers: Mapping[str, str], moves: Moves, size: int | None) -> Game | Skip:
-        """A game whose `headers` are read as a table's columns would be. Raises InvalidRecord."""
+    def game(
+        self, line: int, headers: Mapping[str, str], moves: Moves, size: int | None, **told: Any
+    ) -> Game | Skip:
+        """A game whose `headers` are read as a table's columns would be. Raises InvalidRecord.
+
+        `told` are labels that the rest of the record gives. They count where the headers give none.
+        """
         if not self._interpreter.is_wanted(headers):
             return LEFT_OUT
-        game = self._interpreter.game(line, headers, moves, headers, gomoku=True)
+        game = self._interpreter.game(line, headers, moves, gomoku=True)
         size = (size or self._options.size) if game.size is None else game.size
         k = (self._options.k or min(size or GOMOKU_K, GOMOKU_K)) if game.k is None else game.k
-        return game._replace(size=size, k=k)
+        labels = game.labels or Labels()
+        labels = labels._replace(**{name: getattr(labels, name) or each for name, each in told.items()})
+        return game._replace(size=size, k=k, labels=labels if any(labels) else None)
 
 
 def cut_grouped(text: Text, pattern: re.Pattern[bytes], reader: str, settings: str) -> Iterator[Item]:

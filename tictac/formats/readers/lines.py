@@ -170,7 +170,7 @@ def game_of_row(row: LineParts, shape: LineLayout) -> Game | Bad:
             if not tokens:
                 check_game(size, [], MIN_K)
         moves = parse_moves(text.strip('" ') if shape.spelled else " ".join(tokens))
-        game = _LABELS.game(line, row.tags, moves, row.tags) if row.tags else Game(line, size, moves)
+        game = _LABELS.game(line, row.tags, moves) if row.tags else Game(line, size, moves)
         return game._replace(size=size, k=row.k, variant=row.variant and variant_named(row.variant))
 
     record: Game | Bad = row.fault._replace(line=row.line) if row.fault else attempt(read, row.line)

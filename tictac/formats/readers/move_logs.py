@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import product
+from itertools import product, takewhile
 from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
 from tictac.formats.items import LEFT_OUT, Bad, BrokenInput, Caution, Game, Item, Skip, attempt, shown
-from tictac.formats.notation.fields import FAULT, Fields, Interpreter, Plan, Row, check_allowed, flattened
-from tictac.formats.notation.moves import from_places, row_and_col
+from tictac.formats.notation.fields import FAULT, Fields, Interpreter, Plan, Row, flattened, is_turned_down
+from tictac.formats.notation.moves import from_places, row_and_col, with_illegal_move
 from tictac.formats.notation.tokens import as_text, is_padding, plain_characters, whole
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
@@ -39,6 +39,7 @@ class Log(NamedTuple):
     plan: Plan  # for the fields that stay the same through a game
     first_turn: int | None  # where `turn` starts to count in each game; None if it only rises
     newest_first: bool = False
+    mover: str | None = None  # the name of the player who makes the move
 
     def notes(self) -> list[str]:
         game = f", its game in {' and '.join(map(repr, self.game))}" if self.game else ""
@@ -67,6 +68,13 @@ def as_moment(text: str) -> float | None:
     return None
 
 
+class _Move(NamedTuple):
+    turn: float
+    side: str
+    mover: str
+    place: Any  # None for an attempt that was turned down
+
+
 @dataclass(slots=True)
 class _OpenGame:
     line: int
@@ -75,15 +83,15 @@ class _OpenGame:
     extent: int = 0
     fault: InvalidRecord | None = None
     weight: int = 1
-    moves: list[tuple[float, str, Any]] = field(default_factory=list)  # the turn, the side and the place
+    moves: list[_Move] = field(default_factory=list)
     fields: dict[str, str | None] = field(default_factory=dict)  # None for those that change
     results: dict[str, tuple[tuple[float, int], str]] = field(default_factory=dict)  # the latest of each
 
-    def add(self, fields: Fields, log: Log) -> None:
+    def add(self, fields: Fields, log: Log, options: Options) -> None:
         """Raises InvalidRecord."""
         if isinstance(fault := fields.get(FAULT), InvalidRecord):
             raise fault
-        check_allowed(fields)
+        is_refused = is_turned_down(fields, options)
         if len(self.moves) > MAX_SIZE**2:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
         # An event such as a game's start has none of a move's keys. Only numbered moves show that it is no
@@ -102,8 +110,10 @@ class _OpenGame:
                 self.results[name] = max(self.results.get(name, (order, text)), (order, text))
         place = [field_text(fields, name)[:_ROW_BYTES] for name in log.place]
         if is_move:
-            side = field_text(fields, log.side)[:_ROW_BYTES]
-            self.moves.append((turn, side, row_and_col(*place) if place[1:] else place))
+            side, mover = (field_text(fields, name)[:_ROW_BYTES] for name in (log.side, log.mover))
+            self.moves.append(
+                _Move(turn, side, mover, None if is_refused else row_and_col(*place) if place[1:] else place)
+            )
         self.weight += 1
 
     def read(self, line: int, log: Log, interpreter: Interpreter) -> Game:
@@ -115,16 +125,21 @@ class _OpenGame:
             if self.fields[name] is None:
                 raise InvalidRecord("bad_row", f"the game's rows differ in their {shown(name)}")
         moves = sorted(self.moves[::-1] if log.newest_first else self.moves, key=itemgetter(0))
-        for due, (turn, _, _) in enumerate(moves if log.first_turn is not None else (), log.first_turn or 0):
+        movers = [move.mover for move in moves if move.mover][:2]
+        allowed = list(takewhile(lambda move: move.place is not None, moves))
+        is_cut, moves = allowed != moves, allowed
+        for due, (turn, *_) in enumerate(moves if log.first_turn is not None else (), log.first_turn or 0):
             if turn != due:
                 problem = f"no move numbered {due}" if turn > due else f"move {turn:g} twice"
                 raise InvalidRecord("missing_move", f"the game has {problem}")
-        if log.first_turn == 0 and moves and all(map(is_padding, moves[0][2])):  # a row for the empty field
+        if (
+            log.first_turn == 0 and moves and all(map(is_padding, moves[0].place))
+        ):  # a row for the empty field
             del moves[0]
-        played = from_places([place for _, _, place in moves], [side for _, side, _ in moves if log.side])
+        played = from_places([move.place for move in moves], [move.side for move in moves if log.side])
         shared = {name: text for name, text in self.fields.items() if text}
         shared |= {name: text for name, (_, text) in self.results.items()}
-        return interpreter.game(line, shared, played, shared)
+        return interpreter.game(line, shared, with_illegal_move(played) if is_cut else played, movers=movers)
 
 
 def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> Iterator[Item]:
@@ -156,7 +171,7 @@ def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> It
                     held.append(game := _OpenGame(row.line, name, count, weight=0))
                 widest_gap, by_name[name] = max(widest_gap, count - game.last_row - 1), game
                 game.last_row, game.extent, weight = count, game.extent + row.extent, weight - game.weight
-                if not game.fault and (bad := attempt(lambda _: game.add(fields, log), row.line)):
+                if not game.fault and (bad := attempt(lambda _: game.add(fields, log, options), row.line)):
                     game.fault = InvalidRecord(bad.code, f"the move on line {row.line} is bad: {bad.reason}")
                     game.weight += 1
                 weight += game.weight
@@ -180,4 +195,4 @@ def _starts_again(game: _OpenGame, fields: Fields, log: Log) -> bool:
     """Whether a row begins another game of the same name, as when two logs were joined."""
     if log.first_turn is None or whole(field_text(fields, log.turn)) != log.first_turn:
         return False
-    return any(move[0] == log.first_turn for move in game.moves) and (len(game.moves) > 1 or not log.game)
+    return any(move.turn == log.first_turn for move in game.moves) and (len(game.moves) > 1 or not log.game)

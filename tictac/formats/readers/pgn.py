@@ -7,16 +7,21 @@ from typing import Any
 from tictac.errors import InvalidRecord
 from tictac.formats.items import Fit, Item, ReadRecord, attempt, shown
 from tictac.formats.notation.moves import parse_moves
+from tictac.formats.notation.result_words import termination_in, winner_in
 from tictac.formats.notation.tokens import SQUARE
 from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
 from tictac.formats.text import Text, TextLine
 from tictac.options import Options
+from tictac.rules import Termination
 
 LAYOUTS = ("pgn",)
 
 _HEADER = re.compile(r'\[\s*+(\w++)\s++"((?>[^"\\]++|\\.)*+)"\s*+\]')
-_COMMENT = re.compile(r"\{[^{}]*+\}|;.*|^%.*|\$\d++", re.MULTILINE)
-_TOKEN = re.compile(r"0\.5-0\.5|\d++\.++|[()]|[^\s().]++")
+_COMMENT = re.compile(r"\{[^{}]*+\}")
+_ASIDE = re.compile(r";.*|^%.*|\$\d++", re.MULTILINE)
+_TOKEN = re.compile(
+    rf"{_COMMENT.pattern}|{_ASIDE.pattern}|0\.5-0\.5|\d++\.++|[()]|[^\s().][^\s().{{;$]*+", re.MULTILINE
+)
 _GAME_TYPE = re.compile(r"\d++,(\d\d?)")  # a code for the game, and the size
 _RESULTS = ("1-0", "0-1", "1:0", "0:1", "0-0", "1/2-1/2", "1/2", "½-½", "½", "0.5-0.5", "*")
 _CHOICES = ("white", "black", "swap", "swap1", "swap2", "--")  # a turn in which no stone is laid
@@ -64,18 +69,25 @@ def _game(line: int, lines: list[TextLine], records: GomokuRecords) -> Item:
         raise InvalidRecord("unsupported", "the game starts from the position in its FEN header")
     squares: list[str] = []
     numbers: list[tuple[str, int]] = []  # each with the stones before it, unless a swap has intervened
-    depth = turns = 0
-    for token in _TOKEN.findall(_COMMENT.sub(" ", _HEADER.sub("", text))):
+    depth = turns = book = 0
+    ending = None
+    for token in _TOKEN.findall(_HEADER.sub("", text)):
         depth += (token == "(") - (token == ")")
-        if depth or token == ")" or token.lower() in ("resign", "resigns"):
+        if depth or token == ")" or _ASIDE.fullmatch(token):
             continue
-        if token.endswith("."):
+        if _COMMENT.fullmatch(token):
+            book = len(squares) if token[1:-1].strip().lower() == "book" else book
+            remark = token[1:-1].rpartition(", ")[2]  # a manager's own words follow the engine's score
+            ending = termination_in(remark) if winner_in(remark, None, None) else ending
+        elif token.lower() in ("resign", "resigns"):
+            ending = Termination.RESIGNED
+        elif token.endswith("."):
             numbers += [(token.rstrip("."), turns)] if turns == len(squares) else []
         elif token in _RESULTS:
             headers.setdefault("Result", token)
         elif SQUARE.match(token) or (token.lower() in _CHOICES and len(squares) <= _LONGEST_OPENING):
             squares += [token.rstrip("!?+#")] if SQUARE.match(token) else []
-            turns += 1
+            turns, ending = turns + 1, None
         else:
             raise InvalidRecord(
                 "not_a_number", f"move {len(squares) + 1} is {shown(token)}, not a square like h8"
@@ -91,4 +103,5 @@ def _game(line: int, lines: list[TextLine], records: GomokuRecords) -> Item:
     size = int(stated[1]) if (stated := _GAME_TYPE.fullmatch(headers.get("GameType", ""))) else None
     # The headers name the players by their seats. A swap gives the first stones to the second seat.
     sides = ("2", "1") if (turns - len(squares)) % 2 else ()
-    return records.game(line, headers, parse_moves(" ".join(squares))._replace(sides=sides), size)
+    moves = parse_moves(" ".join(squares))._replace(sides=sides)
+    return records.game(line, headers, moves, size, book=book or None, termination=ending)

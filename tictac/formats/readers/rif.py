@@ -178,7 +178,9 @@ def _game(line: int, markup: str, lists: _Lists, records: GomokuRecords, options
     moves = parse_moves(element.findtext("move", "").strip())
     if moves.numbers and moves.form != "squares":
         raise InvalidRecord("not_a_number", "the moves are not squares such as h8")
-    game = records.game(line, headers, Moves(sectors_of(moves.numbers, size, 1), "placed"), size)
+    game = records.game(
+        line, headers, Moves(sectors_of(moves.numbers, size, 1, options.illegal), "placed"), size
+    )
     if not isinstance(game, Game):
         return game
     labels = (game.labels or Labels())._replace(claimed=_CLAIMS.get(headers.get("bresult", "")))

@@ -8,13 +8,14 @@ from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.items import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
-from tictac.formats.notation.moves import checked_turns, in_turn
+from tictac.formats.notation.moves import checked_turns, in_turn, sector_at
+from tictac.formats.notation.result_words import termination_in, winner_in
 from tictac.formats.notation.tokens import parse_size
 from tictac.formats.plays import Play
 from tictac.formats.readers.gomoku import GomokuRecords
 from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
-from tictac.rules import Variant, Verdict
+from tictac.rules import Illegal, Variant, Verdict
 
 LAYOUTS = ("sgf",)
 
@@ -31,6 +32,7 @@ _TOKEN = re.compile(r"\s*+(?:([();])|(\w{1,40}+)\s*+((?>\[(?>[^\]\\]++|\\.)*+\]\
 _VALUE = re.compile(r"\[((?>[^\]\\]++|\\.)*+)\]", re.DOTALL)
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _POINT = re.compile(r"[a-z][a-z]")
+BOOK_COMMENT = "(?i:opening move|book(?: move)?)"  # on a move of a set opening
 NO_TAGS = frozenset({"FF", "GM", "CA", "SZ", "ST", "AB", "AW", "B", "W"})
 _AROUND = Skip("text between games")
 
@@ -134,13 +136,20 @@ def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options
     for side, winner in ("BW", "WB"):
         if any(node.get(side) == [_RESIGN] for node in nodes) and not headers.get("RE"):
             headers["RE"] = f"{winner}+Resign"
-    game = records.game(line, headers, _moves(nodes, size), size)
+    moves = _moves(nodes, size, options)
+    count = sum(len(node.get(side, ())) for node in nodes for side in ("AB", "AW"))
+    played = [node for node in nodes if "B" in node or "W" in node]
+    comments = [" ".join(node.get("C", ())) for node in played]
+    book = max((at for at, text in enumerate(comments, 1) if re.fullmatch(BOOK_COMMENT, text)), default=0)
+    last = " ".join(nodes[-1].get("C", ())) if played else ""
+    termination = termination_in(last) if winner_in(last, None, None) else None  # or it is a mere remark
+    game = records.game(line, headers, moves, size, book=count + book or None, termination=termination)
     if not isinstance(game, Game):
         return game
     if game.labels and headers.get("RE", "").strip() == "0":
         game = game._replace(labels=game.labels._replace(claimed=Verdict.STALE))
     numbers, variant = game.moves.numbers, options.variant or game.variant
-    if count := sum(len(node.get(side, ())) for node in nodes for side in ("AB", "AW")):
+    if count:
         opening = _in_playable_order(Play(size, tuple(numbers[:count]), game.k, variant))
         game = game._replace(moves=game.moves._replace(numbers=[*opening, *numbers[count:]]))
     return game
@@ -168,7 +177,7 @@ def _in_playable_order(setup: Play) -> Sequence[int]:
     return won
 
 
-def _moves(nodes: list[Node], size: int) -> Moves:
+def _moves(nodes: list[Node], size: int, options: Options) -> Moves:
     """Stones that are set up before the first move count as moves, taken in turn."""
     played: list[tuple[str, str]] = []
     setup: dict[str, list[int]] = {"AB": [], "AW": []}
@@ -184,19 +193,19 @@ def _moves(nodes: list[Node], size: int) -> Moves:
         played.pop()
     opening = in_turn(Moves(setup["AB"]), Moves(setup["AW"])).numbers
     sides = checked_turns(["BW"[turn % 2] for turn in range(len(opening))] + [side for side, _ in played])
-    return Moves(opening + [_sector(point, size) for _, point in played], "placed", sides)
+    return Moves(opening + [_sector(point, size, options.illegal) for _, point in played], "placed", sides)
 
 
 def _is_pass(point: str, size: int) -> bool:
     return point in ("", "pass") or (point == "tt" and size < 20)
 
 
-def _sector(point: str, size: int) -> int:
+def _sector(point: str, size: int, illegal: str | None = None) -> int:
     if _is_pass(point, size):
         raise InvalidRecord("out_of_turn", "a side passes in the course of the game")
     if not _POINT.fullmatch(point):
         raise InvalidRecord("not_a_number", f"a move is {shown(point)}, but must be two letters such as hh")
     col, row = (ord(letter) - ord("a") for letter in point)
-    if max(col, row) >= size:
+    if max(col, row) >= size and illegal != Illegal.FORFEIT:
         raise InvalidRecord("sector_out_of_range", f"the move {point} lies outside a {size}×{size} field")
-    return row * size + col + 1
+    return sector_at(row, col, size, 0)

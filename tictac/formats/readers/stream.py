@@ -1,14 +1,14 @@
 """Games in one long stream of numbers, where line ends mean nothing."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 from tictac.formats.items import Bad, BrokenInput, Game, Item, Skip, attempt
 from tictac.formats.notation.line_parts import Splitter
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SIZES, parse_size
-from tictac.formats.plays import as_play
+from tictac.formats.plays import as_play, legal_start
 from tictac.formats.text import MAX_RECORD_BYTES, Text
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
@@ -136,10 +136,8 @@ def _leads_on(tokens: list[Token], at: int, length: int) -> bool:
 def _length_to_the_win(tokens: list[Token], base: int, options: Options) -> tuple[int, bool]:
     """How many tokens the first game has, and whether it is complete. After damage, reading cannot go on."""
     play = as_play(texts_of(tokens[: SIZES.get(tokens[0].text, 0) ** 2 + 1]), options.k)
-    legal: dict[int, None] = {}
-    for move in takewhile(lambda move: move not in legal and base <= move < play.size**2 + base, play.moves):
-        legal[move] = None
-    play = play._replace(moves=tuple(legal), variant=options.variant)
+    legal = legal_start(play.moves, play.size, base)
+    play = play._replace(moves=legal, variant=options.variant)
     if legal and (length := play.end(base)[0] or len(legal) * play.is_full):
         return length + 1, True
     if len(legal) + 1 == len(tokens):  # the last game may be unfinished

@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import Entry, entry_reader
-from tictac.formats.items import Labels
+from tictac.formats.items import GAME_LABELS, Labels
 from tictac.formats.notation import aliases, labels, result_words
 from tictac.formats.notation.tokens import is_padding
 from tictac.formats.plays import Play
 from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
-from tictac.judging.batch import field_column, judge_batch
+from tictac.judging.batch import field_columns, judge_batch, terminations
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
 
 Kept = NDArray[np.bool_]
 
-_RULES = ("size", "height", "k", "variant")
-_TELLING = ("first", "x_first", "o_first", "claimed")
-MEANINGFUL = (*_RULES, *_TELLING, *aliases.PLAYERS)
+_RULES = ("size", "height", "k", "variant", "book")
+_TELLING = ("first", "x_first", "o_first", "claimed", "termination")
+MEANINGFUL = (*_RULES, *_TELLING, *aliases.PLAYERS, "pair")
 
 
 class Scanned(NamedTuple):
@@ -48,16 +48,15 @@ def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
         kept &= ~_may_show_size(moves, Dialect.from_json(dialect).conventions.size)
     sorts = _sorts([*(column.codes for column in (*context, *rules)), *filled], len(kept))
     plays = [entry and entry.content for _, entry in examples.read(sorts, np.flatnonzero(kept))]
-    games = Batch({name: field_column(name, plays)[sorts] for name in ("size", "k", "variant")})
+    games = field_columns(("size", "k", "variant"), plays).take(sorts)
     to_sectors(moves.offsets, moves.items, games["size"])
     games = judge_batch(Batch(games, moves=moves, row=np.arange(len(kept)), sort=sorts).where(kept))
     if not games.count:
         return None
     if len(rows := games["row"]) < len(kept):
         fields = {name: column[rows] for name, column in fields.items()}
-    return (
-        _as_examples(games, examples) if scanned.roles is None else _labelled(games, fields, roles, examples)
-    )
+    games = _labelled(games, fields, roles, examples) if scanned.roles else _as_examples(games, examples)
+    return Batch(games, termination=terminations(games))
 
 
 class _Examples:
@@ -89,29 +88,29 @@ class _Examples:
 
 
 def _as_examples(games: Batch, examples: _Examples) -> Batch:
-    """Add the tags, names and claims of games that differ from their examples in nothing but their moves."""
+    """Add the tags and labels of games that differ from their examples in nothing but their moves."""
     sorts = games.pop("sort")
     _, entries, is_right = _checked(games, sorts, np.arange(games.count), examples)
-    said = [entry.labels or Labels() for entry in entries]
     if any(entry.tags for entry in entries):
         games["tags"] = Tags.of([entry.tags for entry in entries])[sorts]
-    if any(map(any, said)):
-        games["altair_name"] = Texts.of([each.altair_name for each in said])[sorts]
-        games["ezio_name"] = Texts.of([each.ezio_name for each in said])[sorts]
-        games["claimed"] = field_column("claimed", said)[sorts]
+    if any(said := [entry.labels for entry in entries]):
+        games |= field_columns(GAME_LABELS, said).take(sorts)
     return games.where(is_right[sorts])
 
 
 def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, examples: _Examples) -> Batch:
-    """Add each game's own tags and names, and from its example who began and what it claims."""
+    """Add each game's own tags, names and pair, and from its example who began and how it ended."""
     players = [_named(fields, roles[side], games.count) for side in aliases.PLAYERS]
+    pair = _named(fields, roles["pair"], games.count)
     telling = [fields[name] for role in _TELLING for name in roles[role] if name in fields]
     told, kept = _without_names(telling, *players)
     for each in players if telling else ():  # such a name means nobody where another field repeats it
         kept &= ~each.test(lambda name, _: is_padding(name), None)
     # A format such as .psq states a result in terms of how the game ended.
     endings = [games["verdict"], games["length"] % 2, games["decided_at"] == games["length"]]
-    sorts = _sorts([games.pop("sort"), *told, *endings, *(each.codes > 0 for each in players)], games.count)
+    sorts = _sorts(
+        [games.pop("sort"), *told, *endings, *(each.codes > 0 for each in (*players, pair))], games.count
+    )
     places, entries, is_right = _checked(games, sorts, np.flatnonzero(kept), examples)
 
     tagged = {
@@ -123,15 +122,16 @@ def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, exam
         games["tags"] = tags
 
     said = [entry.labels or Labels() for entry in entries]
-    pairs = list(zip(*(each[places].tolist() for each in players), strict=True))
-    is_swapped = ~_equal((each[:2] for each in said), pairs)
-    is_right &= ~is_swapped | _equal((each[1::-1] for each in said), pairs)
+    names = list(zip(*(each[places].tolist() for each in players), strict=True))
+    is_swapped = ~_equal((each[:2] for each in said), names)
+    is_right &= ~is_swapped | _equal((each[1::-1] for each in said), names)
+    is_right &= _equal((each.pair for each in said), pair[places].tolist())
     if any(map(any, said)):
+        games |= field_columns(("claimed", "termination", "book"), said).take(sorts) | {"pair": pair}
         both = join_texts(players)
         x, o = np.split(both.codes, 2)
         games["altair_name"] = Texts(np.where(is_swapped[sorts], o, x), both.values)
         games["ezio_name"] = Texts(np.where(is_swapped[sorts], x, o), both.values)
-        games["claimed"] = field_column("claimed", said)[sorts]
     return games.where(kept & is_right[sorts])
 
 
@@ -150,7 +150,8 @@ def _without_names(telling: list[Texts], x: Texts, o: Texts) -> tuple[list[Numbe
     """Columns that sort records by who began and who won, in few sorts however many play.
 
     A name counts only by whether a field repeats it. The names themselves sort a record only where one may
-    lie within a longer text, as in `won by Bob`. Also returns the rows whose two names differ.
+    lie within a longer text, as in `won by Bob`, or where a player meets itself. Also returns the rows for
+    which that will do: not those whose names differ in nothing but their letter case.
     """
     if not telling or not (x.codes.any() or o.codes.any()):
         return [column.codes for column in telling], np.ones(len(x), bool)
@@ -177,8 +178,9 @@ def _without_names(telling: list[Texts], x: Texts, o: Texts) -> tuple[list[Numbe
         may_name[code] = not (
             result_words.is_notation(text) or in_names.isdisjoint(result_words.words_of(text))
         )
-    is_personal = np.any([may_name[codes] for codes in marked], axis=0)
-    return [*marked, x_codes * is_personal, o_codes * is_personal], (x_codes != o_codes) | (x_codes == 0)
+    is_personal = np.any([may_name[codes] for codes in marked], axis=0) | (x_codes == o_codes)
+    is_same = np.equal(*np.split(join_texts([x, o]).distinct().codes, 2))
+    return [*marked, x_codes * is_personal, o_codes * is_personal], (x_codes != o_codes) | is_same
 
 
 def _may_show_size(moves: Lists, usual: int | None) -> Kept:
@@ -203,7 +205,7 @@ def _sorts(columns: Iterable[Any], count: int) -> Numbers:
 
 
 def _named(fields: dict[str, Texts], candidates: Sequence[str], count: int) -> Any:
-    """One side's names, from the first of the candidates that is among the fields."""
+    """One side's names, or the pairs, from the first of the candidates that is among the fields."""
     if not (column := next((fields[name] for name in candidates if name in fields), None)):
         return blank(Texts, count)
     return Texts(np.where(column.equals(labels.UNKNOWN), 0, column.codes), column.values)

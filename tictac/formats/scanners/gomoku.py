@@ -8,8 +8,9 @@ import numpy as np
 
 from tictac.formats.dialect import Dialect
 from tictac.formats.notation import aliases
+from tictac.formats.notation.result_words import termination_in
 from tictac.formats.notation.tokens import is_padding, is_run_of_digits
-from tictac.formats.readers import rif, sgf
+from tictac.formats.readers import gomocup, rif, sgf
 from tictac.formats.scanners import compiled_moves
 from tictac.formats.scanners.examples import Kept, Scanned
 from tictac.records.batches import Batch, Lists, Tags, Texts
@@ -24,8 +25,10 @@ def _records(usual: str) -> re.Pattern[str]:
 
 _SQUARES = _records(r"((?>[^ \t,;\n]*+[ \t,;]){0,9}?)((?>[a-t]\d\d?+(?: (?=[a-t]\d))?){5,}+)([ \t,;].*+)?")
 _LABEL = re.compile(r"(?<![^ ,;\t])(?:[A-Za-z]{2}\w*+|\d{4}-\d\d-\d\d|[1-9][0-9]*+)(?=[ ,;\t])")
-_SGF = _records(r"\(;[ \r]*+((?>[A-Z]{1,9}+\[[^\]\\\n]*+\][ \r]*+)*+)(;.*)\)")
+_SGF = _records(r"\(;[ \r]*+((?>[A-Z]{1,12}+\[[^\]\\\n]*+\][ \r]*+)*+)(;.*)\)")
 _SGF_HEADER = re.compile(r"([A-Z]++)\[([^\]]*+)|\n")
+_SGF_NODE = re.compile(r"\][ \r]*+;")
+_SGF_BOOK = re.compile(rf"(?s:.*)C\[{sgf.BOOK_COMMENT}\]")
 _RIF = _records(
     r'<game((?> [a-z_]++="[^"<&\n]*+")*+) ?>[ \t\r]*+<move>([^<\n]*+)</move>[ \t\r]*+'
     r'(?:(<info>[^"<>&\n]*+)</info>|<info ?/>)?[ \t\r]*+</game>'
@@ -72,9 +75,15 @@ def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     roots, played = _parted(_SGF, text)
     fields, order, kept = _headers(_SGF_HEADER, roots, unusual=("AB", "AW", "AE", "B", "W"))
     hidden = [fields.pop(name) for name in sgf.NO_TAGS if name in fields]
-    return Scanned(
-        _moves(compiled_moves.scan_points, played, kept), fields, _roles(fields, dialect), [order, *hidden]
-    )
+    context = [order, *hidden, *([Texts.of([*map(_comments_in, played)])] if "C[" in "".join(played) else ())]
+    return Scanned(_moves(compiled_moves.scan_points, played, kept), fields, _roles(fields, dialect), context)
+
+
+def _comments_in(moves: str) -> str:
+    """One text for all games whose comments tell the same: where the book ends, and how the game did."""
+    book = (found := _SGF_BOOK.match(moves)) and len(_SGF_NODE.findall(found[0]))
+    _, mark, last = moves.rpartition("C[")
+    return f"{book} {last if mark and termination_in(last) else ''}"
 
 
 def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -111,7 +120,8 @@ def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     fields = {name: _as_tags(column, kept) for name, column in written.items()}
     timed = Texts(np.array([each.count(",0\r") != each.count("\r") for each in played], np.int8), ["timed"])
     roles = {**aliases.roles_of(()), "altair_name": ["program1"], "ezio_name": ["program2"]}
-    context = [Texts.of(titles), Texts.of(ends), trailer, timed]
+    books = Texts(np.fromiter(map(gomocup.book_of, played), np.int16, count), ())
+    context = [Texts.of(titles), Texts.of(ends), trailer, timed, books]
     return Scanned(_moves(compiled_moves.scan_timed_pairs, played, kept), fields, roles, context)
 
 

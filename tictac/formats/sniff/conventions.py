@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import LETTER_I, Conventions, needs_base, stated_conventions
 from tictac.formats.items import (
     FROM_ZERO,
     NEEDS_K,
+    NO_TILE,
     STOPPED_EARLY,
     BrokenInput,
     Caution,
@@ -35,6 +38,7 @@ _SPELLINGS = {
     "two digits": "a move's two digits are its row and its column",
     "zeros": "0 pads unused moves",
     "sized": "the size stands before the moves",
+    "offsets": "each move is a column and a row, counted from the centre",
     "no i": "the column letters skip i",
 }
 _NO_GAME = Play(0, ())
@@ -44,11 +48,15 @@ _LOST_ZEROS = Caution("no game starts with 0: if a spreadsheet dropped leading z
 def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, list[str]]:
     """A file's conventions, and notes on them. Raises BrokenInput where one that matters is in doubt."""
     games = [record for record in sample if isinstance(record, Game) and record.moves.numbers]
-    found = _spelling(games, options)
+    boards = [record for record in sample if isinstance(record, WrittenBoard)]
+    spelled = games + [board.history for board in boards if board.history and board.history.moves.numbers]
+    found = _spelling(spelled, options)
     notes = [_SPELLINGS[found.spelling]] if found.spelling else []
     notes += [f"the moves show a {found.size}×{found.size} field"] if found.size and not options.size else []
     if (base := options.base) is None:
-        base = evidence.infer_base(_plays(found, [g for g in games if found.spelled(g)[1].form == "sectors"]))
+        base = evidence.infer_base(
+            _plays(found, [g for g in spelled if found.spelled(g)[1].form == "sectors"])
+        )
         if base is None:
             raise needs_base("the sectors")
         notes += [] if base else [FROM_ZERO]
@@ -70,11 +78,45 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
         notes.append(_LOST_ZEROS)
     found, on_claims = _with_claims(found, legal, sample, options)
     notes += on_claims
-    boards = [record for record in sample if isinstance(record, WrittenBoard)]
-    own = symbols.parse_tiles(options.tiles) if options.tiles else infer_tiles([b.rows for b in boards])
+    own = (
+        symbols.parse_tiles(options.tiles)
+        if options.tiles
+        else infer_tiles([b.rows for b in boards if b.rows])
+    )
     if own and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*own))
-    return replace(found, tiles=own, players=infer_players(boards, own)), notes
+    found = replace(found, tiles=own, players=infer_players(boards, own))
+    if options.base is None and any(board.played for board in boards):
+        if not _counts_as_usual(found, boards, "sectors"):
+            found = replace(found, base=1 - base)
+            notes += [FROM_ZERO] * base
+        if not _counts_as_usual(found, boards, "pairs"):
+            found = replace(found, pair_base=1 - (found.pair_base or 0))
+            notes.append(f"rows and columns count from {found.pair_base}")
+    return found, notes
+
+
+def _counts_as_usual(found: Conventions, boards: Sequence[WrittenBoard], form: str) -> bool:
+    """Whether the played moves of this form count as is `found`, going by which of them land on blanks.
+
+    Some may be illegal, so it takes several to prove the other base. Raises BrokenInput in doubt.
+    """
+    other = replace(found, base=1 - found.base, pair_base=1 - (found.pair_base or 0))
+    for_usual = for_other = beyond = 0
+    for board in boards:
+        if board.played and board.played.form == form:
+            with suppress(InvalidRecord, IndexError):  # such a board is a reject
+                tiles = [*chain(*(rows := found.board(board).board))]
+                sectors = [each.played(board.played, len(rows)) for each in (found, other)]
+                as_usual, as_other = (at > 0 and tiles[at - 1] == symbols.BLANK_TILE for at in sectors)
+                for_usual += as_usual and not as_other
+                for_other += as_other and not as_usual
+                beyond += as_other and sectors[0] == NO_TILE
+    if for_other <= 3 * for_usual or for_other < (3 if beyond else 10):
+        return True
+    if not beyond:
+        raise needs_base("the played moves")
+    return False
 
 
 def _with_claims(
@@ -138,6 +180,8 @@ def _evident_spelling(games: list[Moves]) -> str | None:
         not any(numbers[1::2]) for numbers in pairs
     ):
         return "decimal commas"
+    if 4 * sum(min(numbers[:-2], default=0) < 0 for numbers in pairs) > len(games):  # a last -1 may be a pass
+        return "offsets"
     if most(moves.form == "pairs" for moves in games if len(moves.numbers) > 2):
         return "pairs"
     tails = [numbers[numbers.index(0) :] for numbers, form, _ in games if form == "sectors" and 0 in numbers]

@@ -9,11 +9,9 @@ from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
 from tictac.formats.items import BrokenInput, Fit, Game, WrittenBoard, attempt
 from tictac.formats.notation import loose_json
-from tictac.formats.notation.boards import is_board
+from tictac.formats.notation.boards import is_board, is_history
 from tictac.formats.notation.fields import Row
 from tictac.formats.notation.json_records import as_object, is_game
-from tictac.formats.notation.moves import try_moves
-from tictac.formats.plays import GOMOKU_K
 from tictac.formats.readers.objects import ObjectReader, read_objects
 from tictac.formats.sniff import sniff_blocks
 from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
@@ -21,17 +19,13 @@ from tictac.formats.sniff.conventions import infer
 from tictac.formats.sniff.layouts.json_values import plan_objects
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
-from tictac.judging.single import check_game
 from tictac.options import Options
-from tictac.rules import Player
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac.formats import arrow_tables
 else:
     arrow_tables = lazy("tictac.formats.arrow_tables")
-
-_GOMOKU_SIZE = 15
 
 
 def sniff_values(records: Any, options: Options, name: str) -> Sniffed:
@@ -76,8 +70,11 @@ def parse_board(value: object, options: Options) -> BoardState:
             InvalidRecord("not_a_board", 'the object has no "board"') if error.code == "no_records" else error
         ) from None
     if isinstance(found, Game):
-        return _position_after(found, options)
+        rules = {"k": found.k, "variant": found.variant}
+        found = WrittenBoard(0, [], {name: each for name, each in rules.items() if each}, history=found)
     assert isinstance(found, WrittenBoard)
+    if found.history and found.history.moves.form != "pairs" and options.base is None:
+        options = replace(options, base=1)
     return infer([found], options)[0].board(found)
 
 
@@ -91,33 +88,7 @@ def as_board(value: object, options: Options) -> object:
 
 
 def _is_moves(value: object, options: Options) -> bool:
-    return is_game(value) or (
-        isinstance(value, str) and bool(options.size) and 0 < len(try_moves(value).numbers) < 9
-    )
-
-
-def _position_after(game: Game, options: Options) -> BoardState:
-    """The board that some moves lead to. Squares such as h8 mean gomoku, on 15×15 unless a size is given."""
-    if game.moves.form == "squares":
-        size = game.size or options.size or _GOMOKU_SIZE
-        options = replace(
-            options, size=options.size or _GOMOKU_SIZE, k=options.k or (GOMOKU_K if size >= 9 else None)
-        )
-    conventions, _ = infer(
-        [game],
-        options if options.base is not None or game.moves.form == "pairs" else replace(options, base=1),
-    )
-    size, moves, k, variant = conventions.game(game)
-    base = conventions.base or 0
-    check_game(size, list(moves), k or size, base)
-    tiles = [0] * size**2
-    for turn, sector in enumerate(moves):
-        tiles[sector - base] = 5 if turn % 2 else 3
-    rows = [tiles[start : start + size] for start in range(0, size**2, size)]
-    player = options.player or (Player.O if len(moves) % 2 else Player.X)
-    return BoardState(
-        rows, str(player), k, options.rules, options.strategy, options.nodes, options.seed, variant
-    )
+    return is_game(value) or is_history(value, is_sized=bool(options.size))
 
 
 def _as_json(value: object) -> Any:

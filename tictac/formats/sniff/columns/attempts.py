@@ -13,6 +13,7 @@ from tictac.formats.notation.fields import FAULT, Fields
 from tictac.formats.notation.tokens import as_text
 from tictac.formats.sniff.conventions import trial
 from tictac.options import Options
+from tictac.rules import Illegal
 
 _FLAGS_TRIED = 10
 _MOST_VALUES = 5
@@ -27,7 +28,7 @@ def check_attempts(
 
     `moves` are the fields of every move, and `read` reads the sample under some options.
     """
-    if options.only or not moves:
+    if options.only or options.illegal == Illegal.FORFEIT or not moves:
         return
     plain = _games(read, options)
     if all(grade for grade, _ in plain):

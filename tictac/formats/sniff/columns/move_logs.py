@@ -8,6 +8,7 @@ from tictac.formats.items import BrokenInput, shown
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import GAME_KINDS, Fields, Plan, Row
+from tictac.formats.notation.labels import side_of
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.plays import COMPLETE, LEGAL
@@ -58,8 +59,17 @@ def _find_log(sample: RowSample) -> Log | None:
     if len(place) == 1 and "sector" not in given:
         rivals = {name: by_game(name) for name in others if name != turn and "move" in name.lower()}
         _check_place(place[0], by_game(place[0]), rivals)
-    sides = (name for name in roles["side"] if name in others and name != turn)
-    side = next((name for name in sides if most(len(set(s)) == 2 for s in by_game(name) if s[1:])), None)
+
+    def taking_turns(role: str) -> list[str]:
+        names = (name for name in roles[role] if name in others and name != turn)
+        return [name for name in names if most(len(set(each)) == 2 for each in by_game(name) if each[1:])]
+
+    def holds_sides(name: str) -> bool:
+        return sample.mostly(name, lambda value: side_of(str(value)) or whole(value) in (-1, 0, 1, 2))
+
+    # With both a mark and a name, the mark tells the side: a player may meet itself.
+    side = min(taking_turns("side"), key=lambda name: not holds_sides(name), default=None)
+    mover = next((name for name in taking_turns("mover") if "mover" in given or not holds_sides(name)), None)
     counts = (
         [sorted(2 if (n := whole(text)) is None else n for text in texts) for texts in by_game(turn)]
         if turn
@@ -72,8 +82,10 @@ def _find_log(sample: RowSample) -> Log | None:
         game and turn and most(any(a == b for a, b in pairwise(texts[:3])) for texts in by_game(turn))
     )
     plan = Plan("moves", [], size_roles(sample))
-    results = [name for name in roles["claimed"] if name in others]
-    log = Log(game, turn, place, side, results, plan, first if starts_anew and not is_doubled else None)
+    results = [name for name in (*roles["claimed"], *roles["termination"]) if name in others]
+    log = Log(
+        game, turn, place, side, results, plan, first if starts_anew and not is_doubled else None, mover=mover
+    )
     rows, unnumbered = [Row(0, row) for row in sample.rows], log._replace(first_turn=None)
     check_attempts(sample.rows, partial(read_log, rows, unnumbered), sample.options)
     if "turn" in given or (turn and not is_doubled):

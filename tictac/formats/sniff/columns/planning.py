@@ -14,13 +14,14 @@ from tictac.errors import InvalidRecord
 from tictac.formats.items import BrokenInput, attempt, shown
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
-from tictac.formats.notation.boards import is_board, is_flat
+from tictac.formats.notation.boards import is_board, is_flat, is_moves
 from tictac.formats.notation.fields import Fields, Interpreter, Plan, flattened
 from tictac.formats.notation.json_records import is_game
-from tictac.formats.notation.moves import each_move, is_date, try_moves
+from tictac.formats.notation.moves import each_move, is_date, one_move, try_moves
 from tictac.formats.notation.r_vectors import has_ranges
 from tictac.formats.notation.symbols import names_a_side, possible_symbols, side_of, symbol
-from tictac.formats.notation.tokens import is_index, is_padding, is_run_of_digits, whole
+from tictac.formats.notation.tokens import SQUARE, is_index, is_padding, is_run_of_digits, whole
+from tictac.formats.plays import Play
 from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
 from tictac.formats.sniff.columns.samples import RowSample
 from tictac.formats.sniff.conventions import trial
@@ -46,6 +47,9 @@ def plan_by_names(sample: RowSample) -> Plan | None:
     if not sample.roles["moves"] and (flags := find_one_hot(sample)):
         return _board_plan(sample, "one-hot", flags)
     game = None if "board" in sample.given else _named_game(sample) or _numbered_moves(sample)
+    if game and _are_positions(sample, game):
+        drawn = (name for name in sample.roles["board"] if _holds_boards(sample, name, named=True))
+        return _board_plan(sample, "board", [[next(drawn, game.groups[0][0])]])
     # With both, a size makes it a game and its final board.
     if game and (sample.roles["size"] or not sample.typed or "moves" in sample.given):
         return game
@@ -58,6 +62,12 @@ def plan_by_names(sample: RowSample) -> Plan | None:
         if is_stated or _holds_boards(sample, name, named=True):
             ending = _ending_in(sample, game, name) if game else _game_beside(sample, name)
             return ending or _board_plan(sample, "board", [[name]])
+        if (
+            not game
+            and sample.mostly(name, is_moves)
+            and not are_proven(_tried(sample, Plan("moves", [[name]])))
+        ):
+            return _board_plan(sample, "board", [[name]])
     return game or _cell_fields(sample)
 
 
@@ -89,7 +99,10 @@ def plan_of_object(record: Fields, options: Options) -> Plan:
 
 
 def plan_of_boards(sample: RowSample) -> Plan | None:
-    """The plan for rows without a header."""
+    """The plan for rows without a header. `h8i9,g9` is a position, and the move that was played in it."""
+    first, second, *_ = *sample.names, ""
+    if sample.mostly(second, lambda cell: SQUARE.fullmatch(cell.strip())) and sample.mostly(first, _is_list):
+        return Plan("board", [[first]], {"moves": [first], "played": [second]})
     return _cell_fields(sample) or _board_field(sample)
 
 
@@ -105,6 +118,22 @@ def size_roles(sample: RowSample, lengths: Sequence[int] = ()) -> dict[str, list
     return {}
 
 
+def _are_positions(sample: RowSample, game: Plan) -> bool:
+    """Whether each record has the moves so far, and the one that was `played` next. Or that is a date."""
+    names = [*sample.roles["played"], *sample.roles["played_row"]][:1]
+    if game.kind != "moves" or game.groups[0][1:] or not names:
+        return False
+    are_moves = sample.mostly(
+        names[0], lambda value: 0 <= max(one_move(value).numbers, default=-1) <= MAX_SIZE**2
+    )
+    return "played" in sample.given or (are_moves and not are_proven(_tried(sample, game)))
+
+
+def _tried(sample: RowSample, game: Plan) -> list[Play]:
+    read = Interpreter(game, sample.options).read
+    return trial([attempt(read, 0, row) for row in sample.rows[:_ROWS_TRIED]], sample.options)
+
+
 def _ending_in(sample: RowSample, game: Plan, board: str) -> Plan | None:
     """The plan for games with their final `board`, which shows the size. None for boards with a history.
 
@@ -112,8 +141,7 @@ def _ending_in(sample: RowSample, game: Plan, board: str) -> Plan | None:
     state a result.
     """
     plan = game._replace(roles={**game.roles, "size": sample.roles["size"] or [board]})
-    games = [attempt(Interpreter(plan, sample.options).read, 0, row) for row in sample.rows[:_ROWS_TRIED]]
-    plays = trial(games, sample.options)
+    plays = _tried(sample, plan)
     marks = (sum(_marks(sample, Plan("board", [[board]]), row)) for row in sample.rows)
     has_every_move = most(len(play.moves) == n for play, n in zip(plays, marks, strict=False))
     are_counted = any(sample.mostly(name, whole) for name in sample.roles["moves"])
