@@ -1,22 +1,22 @@
 """A tournament as tables: the standings, and each two players head to head."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tictac.analysis import league, ratings
 from tictac.analysis.league import League, Reals
-from tictac.analysis.matching import NAMES
-from tictac.analysis.positions import game_hashes
+from tictac.analysis.matching import SeenGames, players_of
+from tictac.analysis.ratings import Matches
 from tictac.analysis.sprt import Sprt
 from tictac.analysis.tournament import Tournament
 from tictac.errors import InvalidOption, quoted
-from tictac.records.batches import Batch
+from tictac.records.batches import Batch, Numbers
 from tictac.records.summaries import PairRecord, PlayerRecord, Summary, sort_keys
 
+MATCHES_AT_ONCE = 100_000
 NAMED = 5  # the most that a notice lists
 UNEVEN = 0.02  # of the points; a smaller correction for the first move needs no word
 MIN_REPEATED, MAX_REPEATED = 10, 1000  # games of two players; distinct ones among them
@@ -82,53 +82,69 @@ def pairs(
     ranks = np.argsort(_ranking(names, ratings.rate(tournament.matches, len(names)))[1])
     if focus in names:
         ranks[names.index(focus)] = -1
-    matches = tournament.matches.turned(ranks[tournament.matches.first] > ranks[tournament.matches.second])
+    first, second, *_ = tournament.matches
+    turned = ranks[first] > ranks[second]
+    order = np.lexsort(np.sort([ranks[first], ranks[second]], axis=0)[::-1])
+
+    def figures(chosen: Numbers) -> dict[str, Any]:
+        return _head_to_head(tournament.matches.take(chosen).turned(turned[chosen]), texts, test)
+
+    texts = np.array(names, object)
+    if sort:
+        parts = (figures(some) for some in np.array_split(order, 1 + len(order) // MATCHES_AT_ONCE))
+        wanted = zip(*([part[name] for name, _ in sort] for part in parts), strict=True)
+        keys = [_sort_key(np.concatenate(each), down) for each, (_, down) in zip(wanted, sort, strict=True)]
+        order = order[np.lexsort(keys[::-1])]
+    rows = _records(PairRecord, figures(order[:limit]), slice(None))
+    found = Summary.of(
+        rows, PairRecord, [*tournament.notices(), *_about_pairs(rows, bool(test and not focus))]
+    )
+    found.total = len(order)
+    return found
+
+
+def about_repeats(games: Batch) -> list[str]:
+    """A notice of the players most of whose games with each other are repeats, up to symmetry."""
+    altair, ezio = players_of(games)
+    lower, higher = np.sort([altair.codes, ezio.codes], axis=0).astype(np.int64)
+    met, match_of_game, counts = np.unique(lower << 32 | higher, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero((lower > 0) & (lower != higher) & (counts[match_of_game] >= MIN_REPEATED))
+    firsts = rows[SeenGames(per_pairing=True).add(games.take(rows))] if len(rows) else rows
+    distinct = np.bincount(match_of_game[firsts], minlength=len(met))
+    repeating = [
+        f"{altair.values[(met[at] >> 32) - 1]} and {altair.values[met[at] % 2**32 - 1]} "
+        f"({distinct[at]:,} distinct in {counts[at]:,})"
+        for at in np.flatnonzero((distinct > 0) & (distinct <= MAX_REPEATED) & (2 * distinct < counts))
+    ]
+    advice = "so the intervals are too narrow; --distinct counts each once"
+    return [f"most games are repeats between {_listed(repeating)}, {advice}"] if repeating else []
+
+
+def _head_to_head(matches: Matches, names: Any, test: Sprt | None) -> dict[str, Any]:
+    """The fields of `PairRecord`, as columns."""
     wins, draws, losses = matches.results.sum(axis=0)
-    score, variance = ratings.compare(matches)
-    games, texts = wins + draws + losses, np.array(names, object)
-    is_paired = 4 * matches.pentanomial.sum(axis=0) >= games
-    columns = {"player": texts[matches.first], "opponent": texts[matches.second], "games": games}
-    columns |= {
+    games, (score, variance) = wins + draws + losses, ratings.compare(matches)
+    pentanomial, llr, decision = np.full((3, len(games)), None)
+    paired = np.flatnonzero(4 * matches.pentanomial.sum(axis=0) >= games)
+    pentanomial[paired] = np.fromiter(matches.pentanomial.T[paired].tolist(), object, len(paired))
+    if test:
+        llr = test.normal_llr(score, variance)
+        llr[paired] = list(map(test.llr, pentanomial[paired]))
+        llr, decision = llr.round(4), np.array(list(map(test.decision, llr)), object)
+    los = np.fromiter(map(math.erfc, (1 / 2 - score) / np.sqrt(2 * variance)), float) / 2
+    return {
+        "player": names[matches.first],
+        "opponent": names[matches.second],
+        "games": games,
         "wins": wins,
         "draws": draws,
         "losses": losses,
         **_interval(*ratings.lead_of(score, variance)),
+        "los": los.round(4),
+        "pentanomial": pentanomial,
+        "llr": llr,
+        "sprt": decision,
     }
-    columns["los"] = np.fromiter(map(math.erfc, (1 / 2 - score) / np.sqrt(2 * variance)), float) / 2
-    columns["los"] = columns["los"].round(4)
-    if test:
-        llr = test.normal_llr(score, variance)
-        llr[is_paired] = list(map(test.llr, matches.pentanomial.T[is_paired].tolist()))
-        columns |= {"llr": llr.round(4), "sprt": np.array(list(map(test.decision, llr)), object)}
-
-    keys = [_sort_key(columns[name], descending) for name, descending in sort if name in columns]
-    order = np.lexsort([ranks[matches.second], ranks[matches.first], *reversed(keys)])[:limit]
-    rows = _records(PairRecord, columns, order)
-    for row, counts, paired in zip(rows, matches.pentanomial.T[order], is_paired[order], strict=True):
-        row.pentanomial = counts.tolist() if paired else None
-    found = Summary.of(
-        rows, PairRecord, [*tournament.notices(), *_about_pairs(rows, bool(test and not focus))]
-    )
-    found.total = len(games)
-    return found
-
-
-def about_repeats(batches: Iterable[Batch]) -> list[str]:
-    """A notice of the players most of whose games with each other are repeats, up to symmetry."""
-    seen: defaultdict[tuple[str, ...], Counter[tuple[str, int]]] = defaultdict(Counter)
-    for batch in batches:
-        for altair, ezio, game in zip(
-            *(batch[name].tolist() for name in NAMES), game_hashes(batch).tolist(), strict=True
-        ):
-            if altair and ezio and altair != ezio:
-                seen[min(altair, ezio), max(altair, ezio)][altair, game] += 1
-    repeating = [
-        f"{one} and {other} ({len(games):,} distinct in {games.total():,})"
-        for (one, other), games in seen.items()
-        if games.total() >= max(MIN_REPEATED, 2 * len(games) + 1) and len(games) <= MAX_REPEATED
-    ]
-    advice = "so the intervals are too narrow; --distinct counts each once"
-    return [f"most games are repeats between {_listed(repeating)}, {advice}"] if repeating else []
 
 
 def _ranking(names: list[str], rated: ratings.Ratings) -> tuple[Any, Any]:

@@ -86,7 +86,7 @@ def _cautions(connection: Connection, selection: Selection, games: tournament.To
             "`submit --illegal forfeit` makes such a game the mover's loss, not a reject"
         )
     if not selection.distinct and games.matches.results.sum(axis=(0, 1)).max() >= standings.MIN_REPEATED:
-        notices += standings.about_repeats(_sample(connection, selection))
+        notices += standings.about_repeats(Batch.join(list(_sample(connection, selection))))
     return notices
 
 
