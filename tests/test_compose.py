@@ -1,5 +1,9 @@
-"""The compose file's own commands, environments and health checks, run as plain processes without Docker."""
+"""The compose file's own commands, environments and health checks, run without Docker.
 
+They are plain processes, unless `.ci/image` names in IMAGE_CONTAINER a container of buildah's to run them in.
+"""
+
+import json
 import os
 import re
 import shutil
@@ -20,6 +24,8 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 SECRETS = {"POSTGRES_PASSWORD": "p@ss:w/rd%", "TICTAC_API_TOKEN": "a-token-for-the-test"}
+CONTAINER = os.environ.get("IMAGE_CONTAINER")
+INPUT = '{"size": 3, "moves": [3, 1, 5, 7, 9, 4]}\n{"board": "XX../OOO./X.../....", "player": "X"}\n'
 
 
 def resolve(variables):
@@ -35,6 +41,18 @@ def services():
     resolved = resolve(SECRETS)
     assert resolved.returncode == 0, resolved.stderr
     return yaml.safe_load(resolved.stdout)["services"]
+
+
+def in_image(words, settings=None):
+    variables = [f"--env={name}={value}" for name, value in (settings or {}).items()]
+    return ["buildah", "run", *variables, CONTAINER, "--", *words]
+
+
+def entry_point():
+    if not CONTAINER:
+        return ["tictac"]
+    described = subprocess.check_output(["buildah", "inspect", CONTAINER])
+    return json.loads(described)["OCIv1"]["config"]["Entrypoint"]
 
 
 def test_there_is_no_default_password():
@@ -70,27 +88,53 @@ def test_the_services_work_together(services, tmp_path):
         site = stack.enter_context(closing(Deployment(tmp_path, postgres.new_database(given["POSTGRES_DB"]))))
         path = os.pathsep.join([str(Path(sys.executable).parent), str(postgres.programs), os.environ["PATH"]])
 
-        def environment(name):
-            settings = services[name].get("environment", {})
-            return site.environment | {"PATH": path} | {key: here(value) for key, value in settings.items()}
+        def process(name, words):
+            """The command line and the environment that run `words` in a service."""
+            settings = {key: here(value) for key, value in services[name].get("environment", {}).items()}
+            if CONTAINER and "build" in services[name]:
+                return in_image(words, settings), outside
+            return words, outside | {"PATH": path} | settings
 
         def healthy(name):
-            check = [here(word) for word in services[name]["healthcheck"]["test"][1:]]
-            return subprocess.run(check, env=environment(name), capture_output=True).returncode == 0
+            check, environment = process(
+                name, [here(word) for word in services[name]["healthcheck"]["test"][1:]]
+            )
+            return subprocess.run(check, env=environment, capture_output=True).returncode == 0
 
+        outside = site.environment
         assert not healthy("worker")
         for name in ("worker", "worker", "api"):
-            site.environment = environment(name)
-            site.start(*command(name), program=["tictac"])
+            program, site.environment = process(name, [*entry_point(), *command(name)])
+            started = site.start(program=program)
+            stack.callback(stop, started)
         for name in services:
             eventually(lambda name=name: healthy(name), f"{name} to be healthy", seconds=200)
         uploaded = httpx.post(
-            here("http://127.0.0.1:8080/api/jobs"),
-            content=b"3 3 1 5 7 9 4 6 8 2\n",
+            here("http://127.0.0.1:8080/api/jobs?file=mixed.jsonl"),
+            content=INPUT,
             headers={"Authorization": f"Bearer {SECRETS['TICTAC_API_TOKEN']}"},
             timeout=60,
             trust_env=False,
         )
         assert uploaded.status_code == 202, uploaded.text
-        eventually(lambda: site.client.status(1).ended)
+        eventually(lambda: site.client.status(1).ended, seconds=200)
         assert site.sql("SELECT verdict, decided_at FROM verdicts") == [("Ezio", 6)]
+        assert site.sql("SELECT sector, strategy FROM moves") == [(8, "search")]
+
+
+def stop(process):
+    """As Docker does. Buildah passes the signal on to what it runs, which a kill would leave behind."""
+    process.terminate()
+    process.wait(60)
+
+
+if CONTAINER:
+
+    def test_the_image_has_no_privileges_and_its_code_is_compiled():
+        def output(*words):
+            return subprocess.check_output(in_image(words), text=True)
+
+        assert output("id", "--user") == "10001\n"
+        compiled = output("find", "/var/cache/tictac", "-type", "f", "-printf", "%p %T@\n")
+        output("python", "-m", "tictac_worker.warming")
+        assert output("find", "/var/cache/tictac", "-type", "f", "-printf", "%p %T@\n") == compiled != ""
