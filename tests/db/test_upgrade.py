@@ -186,3 +186,31 @@ def test_a_file_half_received_by_an_older_reader_is_read_anew(old, new):
     new.run("submit", "half.csv")
     assert verdicts_of(new, "half.csv") == truth(GAMES)
     assert "failed" not in [job.state for job in new.client.jobs()]
+
+
+def test_endings_and_movers_are_filled_in_as_a_new_submission_has_them(releases, new, database_url, tmp_path):
+    names = ["ash", "Zoë", "sh", ""]
+    rows = [
+        f"{size},{' '.join(map(str, moves[: 4 + index % 20]))},{names[index % 4]},{names[index % 3]}\n"
+        for index, (size, moves) in enumerate(random_games(400, seed=2, sizes=(3, 4)))
+    ]
+    double_three = {"size": 15, "variant": "renju", "moves": [111, 1, 112, 3, 83, 5, 98, 7, 113]}
+    with closing(ReleaseDeployment(releases("0002"), tmp_path, database_url)) as old:
+        old.write("league.csv", "size,moves,altair,ezio\n" + "".join(rows))
+        old.run("submit", "league.csv", "--review")
+        old.run("submit", old.write("foul.json", json.dumps(double_three)))
+    client = new.client
+    again = client.submit(new.folder / "league.csv", review=True, again=True)
+
+    def fields(records, *wanted):
+        return [tuple(getattr(each, name) for name in ("game", *wanted)) for each in records]
+
+    for ask, wanted in [
+        (client.verdicts, ["termination"]),
+        (client.mistakes, ["move", "player", "size", "kind", "better", "outcome_before", "outcome_after"]),
+    ]:
+        assert fields(ask(1), *wanted) == fields(ask(again), *wanted)
+    assert {row.termination for row in client.verdicts(1)} == {"line", "full", None}
+    assert {row.player for row in client.mistakes(1)} == {"ash", "Zoë", "sh", None}
+    assert fields(client.verdicts(2), "termination") == [(1, "forbidden")]
+    assert client.status(1).created_at <= client.status(1).finished_at < client.status(2).finished_at
