@@ -1,0 +1,137 @@
+"""A bot's process: questions with a deadline, a limit on its output, and an end that comes with ours."""
+
+import os
+import select
+import signal
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from time import monotonic
+
+from tictac.engine.stopping import Stop
+from tictac.matches.referee import Forfeit, Killed, Spoilt
+from tictac.rules import Termination
+
+MAX_OUTPUT = 1 << 20  # bytes for one move, on stdout and stderr together
+GRACE = 0.1  # seconds by which an answer may be late, as no clock is read at the very moment
+STALL = 0.5  # seconds for which the referee may stand still, or a tenth of the time allowed if that is more
+
+_SLICE = 0.05  # the referee looks at its clock so often, and so notices its own delays
+_ERRORS_KEPT = 600  # bytes
+_SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN")
+# Its input ends when this process does, by whatever cause. It then kills its group, which the bot is in.
+_GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0")
+
+
+class BotProcess:
+    """Raises OSError if the command cannot be run."""
+
+    def __init__(self, command: Sequence[str], folder: Path) -> None:
+        environment = {name: value for name, value in os.environ.items() if name not in _SECRETS}
+        pipe = subprocess.PIPE
+        with ExitStack() as stack:
+            guard = stack.enter_context(subprocess.Popen(_GUARD, stdin=pipe, process_group=0))
+            self._process = process = stack.enter_context(
+                subprocess.Popen(
+                    command,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=pipe,
+                    cwd=folder,
+                    env={"PYTHONHASHSEED": "0", **environment},  # sets of texts keep one order
+                    process_group=guard.pid,
+                )
+            )
+            stack.callback(process.kill)  # in case it has left the group
+            stack.callback(os.killpg, guard.pid, signal.SIGKILL)
+            self._stack = stack.pop_all()
+        assert process.stdin and process.stdout and process.stderr
+        self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
+        os.set_blocking(self._input, False)
+        self._poll = select.poll()
+        for stream in (process.stdout, process.stderr):
+            self._poll.register(stream, select.POLLIN)
+        self._lines: deque[bytes] = deque()
+        self._partial = self._errors = b""
+        self.stop = Stop()
+        self.seconds = 0.0  # that it has taken since the last question, less our own delays
+
+    def ask(self, question: bytes, seconds: float) -> None:
+        """Send a question, and allow so long for the lines that answer it."""
+        self.seconds, self._allowed, self._received, self._looked_at = 0.0, seconds, 0, monotonic()
+        self.tell(question)
+
+    def tell(self, text: bytes) -> None:
+        try:
+            os.write(self._input, text)
+        except BrokenPipeError:
+            pass  # reading finds out how it has ended
+        except BlockingIOError:
+            raise Forfeit(Termination.CRASH, "does not read its input") from None
+
+    def read_line(self) -> bytes:
+        """Raises Forfeit if the bot is late, floods its output or ends, and Spoilt if we stood still."""
+        while not self._lines:
+            ready = self._poll.poll(1000 * _SLICE)
+            self._keep_time()
+            is_open = self._receive(ready) if ready else self._process.poll() is None
+            if not is_open and not self._lines:
+                raise self._crash()
+        return self._lines.popleft()
+
+    def error_output(self) -> str:
+        """Its last lines, as one."""
+        lines = self._errors.decode(errors="replace").splitlines()[len(self._errors) == _ERRORS_KEPT :]
+        words = " | ".join(line.strip() for line in lines if line.strip(" ^~"))
+        return words or self._errors.decode(errors="replace").strip()
+
+    def close(self, *, at_once: bool) -> None:
+        if not at_once:
+            with suppress(Forfeit, subprocess.TimeoutExpired):
+                self.tell(b"END\n")
+                self._process.wait(1)
+        self._stack.close()
+
+    def _keep_time(self) -> None:
+        self.stop.check()
+        now = monotonic()
+        waited, self._looked_at = now - self._looked_at, now
+        if waited > STALL and waited > self._allowed / 10:
+            raise Spoilt(f"the worker stood still for {waited:.1f} seconds in the middle of a game")
+        self.seconds += waited if waited < _SLICE else _SLICE
+        if self.seconds > self._allowed + GRACE:
+            limit = max(self._allowed, 0)
+            raise Forfeit(Termination.TIME, f"gave no answer within {limit:.3g} seconds", self.seconds)
+
+    def _receive(self, ready: Sequence[tuple[int, int]]) -> bool:
+        """Read from the streams that are ready. False at the end of the bot's output."""
+        is_open = True
+        for stream, _ in ready:
+            data = os.read(stream, 1 << 16)
+            self._received += len(data)
+            if not data:
+                self._poll.unregister(stream)
+                is_open &= stream != self._output
+            elif stream == self._output:
+                *lines, self._partial = (self._partial + data).replace(b"\r", b"\n").split(b"\n")
+                self._lines.extend(lines)
+            else:
+                self._errors = (self._errors + data)[-_ERRORS_KEPT:]
+        if self._received > MAX_OUTPUT:
+            raise Forfeit(Termination.CRASH, "flooded its output", self.seconds)
+        return is_open
+
+    def _crash(self) -> Forfeit:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        self._receive(self._poll.poll(0))
+        status = self._process.returncode
+        if status is None:
+            how = "closed its output"
+        else:
+            how = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
+        from_outside = -(status or 0) in (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
+        reason = ": ".join(filter(None, (how, self.error_output())))
+        return (Killed if from_outside else Forfeit)(Termination.CRASH, reason, self.seconds)
