@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tictac_db.queue import jobs
+from tictac_db.queue import jobs, states
 from tictac_db.results import search_cache
 from tictac_producer import QUEUES, Client
 from tictac_worker import tasks
@@ -62,7 +62,7 @@ def test_searches_are_kept_until_their_job_ends(site, monkeypatch, end):
     client = site.client
     job = client.submit_records(BOARDS, k=4, nodes=2000, wait=False)
     process_chunk(WorkerContext(client._database, "worker", 600, bool), QUEUES)
-    search_cache.forget_ended(client._database)
+    states.note_ends(client._database)
     assert site.sql("SELECT count(*) FROM tictac_searches") == [(1,)]
     end(client, job)
     assert site.sql("SELECT count(*) FROM tictac_searches") == [(0,)]

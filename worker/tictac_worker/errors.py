@@ -1,4 +1,4 @@
-"""What can go wrong with the broker."""
+"""What can go wrong with the broker, and with a task."""
 
 from tictac.errors import TictacError
 
@@ -9,6 +9,10 @@ _REMEDIES = {
     "username-password": "Correct the login, as in redis://USER:PASSWORD@HOST or redis://:PASSWORD@HOST.",
     "certificate": "Use the host name that it certifies, and name a private authority in ?ssl_ca_certs=FILE.",
 }
+
+
+class Hopeless(TictacError):
+    """No further attempt, and no other chunk of the job, would fare better. A task fails its job with it."""
 
 
 class BrokerUnavailable(TictacError):

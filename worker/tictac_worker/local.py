@@ -8,9 +8,11 @@ import logging
 import math
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from tictac.errors import TictacError
+from tictac.matches import stable
 from tictac_db.connection.database import Database
 from tictac_db.models import QUEUES
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
@@ -46,10 +48,16 @@ class LocalRunner:
         self._context = WorkerContext(
             database, heartbeat.name, settings.time_limit_seconds, self.stopped.is_set, job, retry_seconds
         )
-        self._sweeper = Sweeper(database, heartbeat, on_idle=self.stopped.set if burst else None)
+        self._sweeper = Sweeper(
+            database, heartbeat, on_idle=self.stopped.set if burst else None, on_unplayable=self._handle
+        )
         self._wake_ups = [threading.Event() for _ in range(heartbeat.concurrency)]
+        contexts = [self._context] * heartbeat.concurrency
+        if not concurrency:  # a game without a core of its own would be played with less time than it seems
+            contexts[-1] = replace(self._context, can_play=lambda _: False)
         self._threads = [
-            threading.Thread(target=self._work, args=[each], daemon=True) for each in self._wake_ups
+            threading.Thread(target=self._work, args=each, daemon=True)
+            for each in zip(contexts, self._wake_ups, strict=True)
         ]
 
     def __enter__(self) -> Self:
@@ -63,16 +71,17 @@ class LocalRunner:
         for thread in self._threads:
             thread.join()
         self._sweeper.finish()
+        stable.dismiss_all()
 
     def nudge(self) -> None:
         """Look for work now rather than at the next poll."""
         for wake_up in self._wake_ups:
             wake_up.set()
 
-    def _work(self, wake_up: threading.Event) -> None:
+    def _work(self, context: WorkerContext, wake_up: threading.Event) -> None:
         while not self.stopped.is_set():
             try:
-                if process_chunk(self._context, self._queues) is ChunkEnd.NO_WORK:
+                if process_chunk(context, self._queues) is ChunkEnd.NO_WORK:
                     wake_up.wait(POLL_SECONDS)
                     wake_up.clear()
                 else:

@@ -12,12 +12,14 @@ from typing import TypeVar
 
 from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import TictacError
+from tictac.matches import roster
 from tictac_db.connection.database import Database
 from tictac_db.connection.retries import with_retries
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
 from tictac_db.queue import leases
 from tictac_db.queue.leases import Claim, ClaimLost
 from tictac_db.results.search_cache import SearchCache
+from tictac_worker.errors import Hopeless
 from tictac_worker.tasks import task_of
 
 Result = TypeVar("Result")
@@ -40,6 +42,7 @@ class WorkerContext:
     stopping: Callable[[], bool]
     job: int | None = None  # work on this job only
     retry_seconds: float = math.inf  # how long to wait for the database
+    can_play: leases.CanPlay = roster.can_play
 
     def retrying(self, action: Callable[[], Result]) -> Result:
         """Run an action, retrying through an outage of the database."""
@@ -82,10 +85,10 @@ def _claim(context: WorkerContext, queues: Sequence[str]) -> Claim | None:
         if tried:
             leases.release(context.database, token)  # the lost connection may have committed its claim
         tried = True
-        return (
-            None
-            if context.stopping()
-            else leases.claim_next(context.database, token, context.worker, queues, context.job)
+        if context.stopping():
+            return None
+        return leases.claim_next(
+            context.database, token, context.worker, queues, context.job, context.can_play
         )
 
     return context.retrying(claim)
@@ -107,8 +110,8 @@ class _Attempt(threading.Thread):
         try:
             database, claim = self.context.database, self.claim
             payload, options = self._retrying(lambda: leases.load(database, claim))
-            self.computing_since = time.monotonic()
             task = task_of(claim.kind)
+            self.computing_since = None if hasattr(task, "KEEPS_ITS_OWN_TIME") else time.monotonic()
             computed = task.compute(claim, payload, options, self.given_up, SearchCache(database, claim))
             self.computing_since = None
             self.counts = self._retrying(lambda: task.store(database, claim, computed))
@@ -166,6 +169,9 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
         log.info("%s: dropped, as it was cancelled or given to another worker", chunk)
     elif isinstance(attempt.error, DatabaseUnavailable):
         raise attempt.error
+    elif isinstance(attempt.error, Hopeless):
+        if context.retrying(lambda: leases.abandon(database, claim, str(attempt.error))) and not context.job:
+            log.warning("job %d failed: %s", claim.job, attempt.error)
     else:
         log.debug("%s failed", chunk, exc_info=attempt.error)
         cause = str(attempt.error).partition("\n")[0][:300]

@@ -10,11 +10,12 @@ from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
+from tictac.matches import roster
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
 from tictac_db.ledger import replacement
 from tictac_db.models import QUEUES
-from tictac_db.queue import backlog, leases, states, workers
+from tictac_db.queue import backlog, leases, matches, states, workers
 from tictac_db.queue.workers import Heartbeat
 
 if TYPE_CHECKING:
@@ -39,14 +40,18 @@ class Sweeper(threading.Thread):
         heartbeat: Heartbeat,
         broker: "Broker | None" = None,
         on_idle: Callable[[], None] | None = None,
+        on_unplayable: Callable[[TictacError], None] | None = None,
     ) -> None:
+        """`on_unplayable` is for a worker with one job, if that is a match that no worker can play."""
         super().__init__(name="tictac-sweeper", daemon=True)
         self.database, self.heartbeat, self.broker, self.on_idle = database, heartbeat, broker, on_idle
+        self.on_unplayable = on_unplayable
         self.sweeping = threading.Lock()
         self.stopped = threading.Event()
         self._interval = min(database.lease_seconds / 6, LONGEST_INTERVAL)
         self._in_touch_since = self._last_touch = time.monotonic()
         self._trouble: type[Exception] | None = None
+        self._bad_roster: str | None = None
 
     def run(self) -> None:
         while not self.stopped.is_set():
@@ -73,14 +78,17 @@ class Sweeper(threading.Thread):
             workers.unregister(self.database, self.heartbeat.name)
 
     def _sweep(self) -> None:
-        workers.record_heartbeat(self.database, self.heartbeat)
+        workers.record_heartbeat(self.database, self.heartbeat, roster.builds())
         if self.stopped.is_set():
             return
         for job, chunk, cause in leases.recover(
             self.database, lapsed_too=self._may_expire_leases(), job=self.heartbeat.job
         ):
             log.warning("job %d chunk %d: %s", job, chunk, cause)
-        idle = self.on_idle and not backlog.work_is_left(self.database, self.heartbeat.queues)
+        self._see_to_matches()
+        idle = self.on_idle and not backlog.work_is_left(
+            self.database, self.heartbeat.queues, roster.can_play
+        )
         replacement.carry_out(self.database)
         states.note_ends(self.database)
         if self.on_idle and idle:
@@ -89,6 +97,16 @@ class Sweeper(threading.Thread):
             for queue in QUEUES:
                 if due := backlog.due_chunks(self.database, queue, MESSAGES_KEPT):
                     self.broker.notify(queue, due - self.broker.messages(queue))
+
+    def _see_to_matches(self) -> None:
+        matches.top_up(self.database)
+        fault, job = roster.fault(), self.heartbeat.job
+        if job is None and fault and fault != self._bad_roster:
+            log.warning("%s; until it is mended, this worker has only the built-in bots", fault)
+        self._bad_roster = fault
+        if job and self.on_unplayable and (lack := matches.unplayable(self.database, job).get(job)):
+            cause = fault or f"the bots here are those of {roster.bots_file()}"
+            self.on_unplayable(TictacError(f"job {job} cannot go on, as {lack}; {cause}"))
 
     def _may_expire_leases(self) -> bool:
         """Whether others have had time to renew. An outage lets every lease lapse, through nobody's fault."""

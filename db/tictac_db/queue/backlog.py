@@ -1,7 +1,8 @@
 """How much work is waiting. No question here costs more for a longer queue."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,8 +12,10 @@ from tictac_db.connection.database import Database
 from tictac_db.models import BULK, INTERACTIVE, QUEUES, QueueRecord
 from tictac_db.queue import progress
 from tictac_db.queue.workers import live_workers
-from tictac_db.schema import ChunkState, chunks, jobs
+from tictac_db.schema import ChunkState, chunks, jobs, matches
 from tictac_db.sql.expressions import Now, distinct_values, is_if_given
+
+CanPlay = Callable[[Mapping[str, str | None]], bool]  # whether a worker has the builds that a match needs
 
 CHUNKS_AGED = 16  # the oldest waiting chunk of a job is among its first few
 
@@ -26,6 +29,11 @@ def in_state(*states: ChunkState, queues: Sequence[str] = QUEUES) -> ColumnEleme
 def waiting_jobs(queue: str) -> Select[Any]:
     """The jobs that have a chunk waiting in a queue."""
     return distinct_values(chunks.c.job, chunks.c.state == ChunkState.WAITING, chunks.c.queue == queue)
+
+
+def builds_needed(job: ColumnElement[int]) -> ColumnElement[str]:
+    """The bots and digests that a job's worker must have, as JSON. Null unless it is a match that goes on."""
+    return select(matches.c.builds).where(matches.c.job == job, ~matches.c.ended).scalar_subquery()
 
 
 def queue_states(database: Database, job: int | None = None) -> list[QueueRecord]:
@@ -54,12 +62,18 @@ def due_chunks(database: Database, queue: str, most: int) -> int:
         return connection.execute(select(func.count()).select_from(due.limit(most).subquery())).scalar_one()
 
 
-def work_is_left(database: Database, queues: Sequence[str]) -> bool:
-    """Whether a chunk of these queues is unfinished, or a producer may yet add one."""
+def work_is_left(database: Database, queues: Sequence[str], can_play: CanPlay) -> bool:
+    """Whether a chunk that such a worker could take is unfinished, or a producer may yet add one."""
     unfinished = select(chunks.c.job).where(in_state(ChunkState.WAITING, ChunkState.RUNNING, queues=queues))
+    ordinary = unfinished.where(builds_needed(chunks.c.job).is_(None))
     receiving = select(jobs.c.id).where(~jobs.c.input_complete, jobs.c.lease_until >= Now())
+    needs = select(matches.c.builds).where(
+        ~matches.c.ended, unfinished.where(chunks.c.job == matches.c.job).exists()
+    )
     with database.read() as connection:
-        return bool(connection.scalar(select(unfinished.exists() | receiving.exists())))
+        return bool(connection.scalar(select(ordinary.exists() | receiving.exists()))) or any(
+            can_play(json.loads(builds)) for builds in connection.scalars(needs).all()
+        )
 
 
 def _count_chunks(connection: Connection, job: int | None) -> Counter[tuple[str, str]]:

@@ -8,7 +8,7 @@ wakes late changes nothing. Attempts count failures only: an outage or a stop co
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -35,7 +35,8 @@ from tictac.errors import TictacError
 from tictac.options import Options
 from tictac_db.connection.database import Database
 from tictac_db.queue import progress
-from tictac_db.queue.backlog import waiting_jobs
+from tictac_db.queue.backlog import CanPlay as CanPlay
+from tictac_db.queue.backlog import builds_needed, in_state, waiting_jobs
 from tictac_db.queue.processes import has_died, this_process
 from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
 from tictac_db.sql.expressions import Now, is_if_given
@@ -88,27 +89,44 @@ class Claim:
 
 
 def claim_next(
-    database: Database, token: str, worker: str, queues: Sequence[str], job: int | None = None
+    database: Database,
+    token: str,
+    worker: str,
+    queues: Sequence[str],
+    job: int | None = None,
+    can_play: CanPlay = lambda _: False,
 ) -> Claim | None:
     """Take the next chunk of the job served longest ago, from the first queue that has one due."""
-    with database.read() as connection:
-        candidates = _in_turn(tuple(queues), job is not None).run(connection, {"its_job": job})
     lease = {
         "token": token,
         "holder": worker,
         "its_process": this_process(),
         "seconds": database.lease_seconds,
     }
-    for queue, candidate in candidates:
+    for queue, candidate in _candidates(database, tuple(queues), job, can_play):
         with database.write_once() as connection:
             for chunk in _TAKE.run(connection, {"its_queue": queue, "its_job": candidate, **lease}):
                 return Claim(token=token, worker=worker, queue=queue, **chunk._asdict())
     return None
 
 
+def _candidates(
+    database: Database, queues: tuple[str, ...], job: int | None, can_play: CanPlay
+) -> Iterator[tuple[str, int]]:
+    """The queues and jobs to try. However many matches a worker cannot play, they hide no other work."""
+    for most in (JOBS_TRIED_PER_CLAIM, None):
+        with database.read() as connection:
+            found = _in_turn(queues, job is not None, most).run(connection, {"its_job": job})
+        for queue, candidate, builds in found:
+            if builds is None or can_play(json.loads(builds)):
+                yield queue, candidate
+        if len(found) < JOBS_TRIED_PER_CLAIM or not any(builds for *_, builds in found):
+            return
+
+
 @cache
-def _in_turn(queues: tuple[str, ...], one_job: bool) -> Prepared:
-    """Each queue and job with a chunk waiting, in the order in which they are served."""
+def _in_turn(queues: tuple[str, ...], one_job: bool, most: int | None) -> Prepared:
+    """Each queue and job with a chunk waiting, and a match's builds, in the order that they are served."""
     waiting = union_all(
         *(
             waiting_jobs(queue).add_columns(literal(queue).label("queue"), literal(rank).label("rank"))
@@ -117,10 +135,10 @@ def _in_turn(queues: tuple[str, ...], one_job: bool) -> Prepared:
     ).subquery()
     job = waiting.c.value
     return Prepared(
-        select(waiting.c.queue, job)
+        select(waiting.c.queue, job, builds_needed(job).label("builds"))
         .where(job == _JOB if one_job else job.is_not(None))
         .order_by(waiting.c.rank, select(jobs.c.served_at).where(jobs.c.id == job).scalar_subquery(), job)
-        .limit(JOBS_TRIED_PER_CLAIM)
+        .limit(most)
     )
 
 
@@ -230,6 +248,16 @@ def release_all(database: Database, worker: str) -> bool:
 def fail(database: Database, claim: Claim, cause: str) -> bool:
     """Count a failed attempt. False if the claim was no longer held, and so nothing was counted."""
     return _apply(database, _failed(database, HELD, cause), **claim.key)
+
+
+def abandon(database: Database, claim: Claim, cause: str) -> bool:
+    """Fail the whole job: park all that is left of it, at no cost in attempts. False if the claim is lost."""
+    left = update(chunks).where(chunks.c.job == claim.job, in_state(ChunkState.WAITING, ChunkState.RUNNING))
+    parked = {"state": ChunkState.PARKED, "attempts": 0, "lease_token": None, "error": storable(cause)}
+    with database.write() as connection:
+        # The job first, as `cancel` locks it before its chunks.
+        connection.execute(select(jobs.c.id).where(jobs.c.id == claim.job).with_for_update())
+        return bool(_CONFIRM.run(connection, claim.key) and connection.execute(left.values(parked)).rowcount)
 
 
 def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> list[tuple[int, int, str]]:

@@ -1,14 +1,16 @@
 """The list of live workers, which each keeps its own entry in."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from sqlalchemy import delete, func, insert, select, update
 
 from tictac_db.connection.database import Database
-from tictac_db.models import WorkerRecord
+from tictac_db.models import BULK, WorkerRecord
 from tictac_db.queue.processes import has_died, this_process
 from tictac_db.schema import ChunkState, chunks, workers
 from tictac_db.sql.expressions import Now
@@ -27,9 +29,17 @@ class Heartbeat:
     job: int | None = None
 
 
-def record_heartbeat(database: Database, worker: Heartbeat) -> None:
-    """Show the worker as alive for one more lease period."""
-    alive = {"alive_until": Now() + database.lease_seconds}
+class Announcement(NamedTuple):
+    """The digest of each bot that a worker has, by name."""
+
+    worker: str
+    job: int | None
+    bots: dict[str, str]
+
+
+def record_heartbeat(database: Database, worker: Heartbeat, bots: Mapping[str, str]) -> None:
+    """Show the worker as alive for one more lease period, with the bots that it has now."""
+    alive = {"alive_until": Now() + database.lease_seconds, "bots": json.dumps(bots)}
     with database.write() as connection:
         if not connection.execute(
             update(workers).where(workers.c.name == worker.name).values(alive)
@@ -42,6 +52,18 @@ def record_heartbeat(database: Database, worker: Heartbeat) -> None:
 def unregister(database: Database, name: str) -> None:
     with database.write() as connection:
         connection.execute(delete(workers).where(workers.c.name == name))
+
+
+def announced_bots(database: Database) -> list[Announcement]:
+    """What each live worker that takes matches has to play them with."""
+    alive = select(workers).where(workers.c.alive_until >= Now(), workers.c.queues.contains(BULK))
+    with database.read() as connection:
+        rows = connection.execute(alive.order_by(workers.c.started_at)).all()
+    return [
+        Announcement(row.name, row.job, json.loads(row.bots or "{}"))
+        for row in rows
+        if not has_died(row.process)
+    ]
 
 
 def live_workers(database: Database) -> list[WorkerRecord]:

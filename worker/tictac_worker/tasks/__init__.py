@@ -19,10 +19,13 @@ from tictac_db.queue.leases import Claim
 
 
 class Task(Protocol):
-    """What a worker calls of a task's module."""
+    """What a worker calls of a task's module. One that sets `KEEPS_ITS_OWN_TIME` has no time limit."""
 
     def compute(self, claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> Any:
-        """Do a chunk's work, outside any transaction, and return what `store` needs. Heed `stop`."""
+        """Do a chunk's work, outside any transaction, and return what `store` needs.
+
+        Heed `stop`. Raise Hopeless to fail the whole job at once.
+        """
 
     def store(self, database: Database, claim: Claim, computed: Any) -> Mapping[str, int]:
         """Commit the results together with `claims.finish`, and return how many there are of each sort.

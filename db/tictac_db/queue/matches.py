@@ -1,0 +1,227 @@
+"""Matches in the queue.
+
+Nobody knows beforehand how long bots take, or when a test will stop. So pairs of games are queued a few
+chunks at a time, by whichever transaction stores one. A match that has not ended thus always has a chunk
+that is not done, and its job's state follows from its chunks as any other's does.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Integer, Row, bindparam, func, insert, select, update
+
+from tictac.analysis.sprt import BOUND, Sprt
+from tictac.matches import roster, schedule
+from tictac.matches.records import MatchRecord
+from tictac.matches.schedule import UNPLAYED, Opening, Pair
+from tictac.matches.settings import BUILT_IN, Entrant, Match
+from tictac.options import Options
+from tictac.rules import Variant
+from tictac_db.connection.database import Database
+from tictac_db.errors import NotFound
+from tictac_db.models import BULK
+from tictac_db.queue.backlog import in_state
+from tictac_db.queue.jobs import require
+from tictac_db.queue.workers import announced_bots
+from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs, matches, sources, workers
+from tictac_db.sql.expressions import Now, sum_of
+from tictac_db.sql.texts import storable
+
+KIND = "match"
+FILE = "match"  # the name of the one file that holds its games
+SHORTEST_CHUNK, LONGEST_CHUNK = 0.1, 2.0  # seconds, where a pair takes less
+MOST_PAIRS = 2000  # in a chunk
+AHEAD = 4  # a test has at most so many chunks for each worker's slot beyond its first unplayed pair
+PATH_POINTS = 200
+
+_JOB = bindparam("its_job", type_=Integer)
+
+
+def _of_chunks(value: ColumnElement[int], *states: ChunkState) -> ColumnElement[int]:
+    return select(value).where(in_state(*states), chunks.c.job == _JOB).scalar_subquery()
+
+
+_LOCK = select(jobs.c.id).where(jobs.c.id == _JOB).with_for_update(key_share=True)
+_STATE = select(
+    *matches.c["job", "settings", "builds", "ended", "seconds", "scores"],
+    *jobs.c["chunks", "cancelled", "created_at"],
+    _of_chunks(func.count(), ChunkState.WAITING).label("waiting"),
+    _of_chunks(func.count(), ChunkState.PARKED).label("parked"),
+    _of_chunks(func.min(chunks.c.number), ChunkState.WAITING, ChunkState.RUNNING).label("oldest"),
+    select(sum_of(workers.c.concurrency))
+    .where(workers.c.alive_until >= Now(), func.coalesce(workers.c.job, _JOB) == _JOB)
+    .label("slots"),
+).where(matches.c.job == _JOB, jobs.c.id == matches.c.job)
+
+
+def create(
+    database: Database, match: Match, book: Sequence[Opening], name: str, options: Options, owner: str | None
+) -> tuple[int, int]:
+    """Store a match as a new job. Return its number, and how many chunks wait."""
+    whole = {"input_complete": True, "files": 1, "whole_sources": 1, "cost": match.pairs}  # in pairs
+    fresh = {"created_at": Now(), "served_at": 0, "lease_until": 0, "cancelled": False, "chunks": 0}
+    given = {"name": storable(name), "options": json.dumps(options.given()), "owner": owner, "machine": ""}
+    builds = json.dumps(dict.fromkeys(Entrant.parse(each).bot for each in match.bots))
+    settings = {"settings": match.to_json(), "builds": builds, "openings": json.dumps(book)}
+    with database.write() as connection:
+        job = connection.execute(
+            insert(jobs).values(**given, **whole, **fresh).returning(jobs.c.id)
+        ).scalar_one()
+        connection.execute(insert(sources).values(job=job, number=1, name=FILE))
+        connection.execute(insert(files).values(job=job, number=1, source=1, name=FILE))
+        connection.execute(
+            insert(matches).values(job=job, ended=False, queued=0, seconds=0, scores=b"", **settings)
+        )
+        return job, queue_more(database, connection, _state(connection, job))
+
+
+def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
+    """A chunk's input."""
+    settings, pairs = json.loads(payload)
+    return Match.from_json(settings), [Pair(*each) for each in pairs]
+
+
+def lock(connection: Connection, job: int) -> Any:
+    """Lock a match's job, and return the state that `queue_more` takes. None if the job is gone."""
+    connection.execute(_LOCK, {"its_job": job})
+    return _state(connection, job)
+
+
+def top_up(database: Database) -> None:
+    """Queue more of each match that has too little waiting, as when workers have joined."""
+    with database.read() as connection:
+        going_on = select(matches.c.job).where(
+            ~matches.c.ended, jobs.c.id == matches.c.job, ~jobs.c.cancelled
+        )
+        states = [_state(connection, job) for job in connection.scalars(going_on).all()]
+    for state in states:
+        if state and _next_chunks(state):
+            with database.write(redoable=True) as connection:
+                if locked := lock(connection, state.job):
+                    queue_more(database, connection, locked)
+
+
+def queue_more(database: Database, connection: Connection, state: Row[Any]) -> int:
+    """Add chunks to a locked match if it is short of them. Return how many."""
+    if not (runs := _next_chunks(state)):
+        return 0
+    match, book = Match.from_json(state.settings), _book(database, connection, state)
+    waiting = {"job": state.job, "kind": KIND, "queue": BULK, "state": ChunkState.WAITING, "attempts": 0}
+    waiting |= {"first_file": 1, "last_file": 1, "tagged": False, **dict.fromkeys(COUNTERS, 0)}
+    rows, payloads = [], []
+    for number, run in enumerate(runs, state.chunks + 1):
+        place = {"first_record": 2 * run.start + 1, "last_record": 2 * run.stop}
+        rows.append({**waiting, **place, "number": number, "records": 2 * len(run), "cost": len(run)})
+        payload = json.dumps([state.settings, schedule.pairs_of(match, run, book)]).encode()
+        payloads.append({"job": state.job, "chunk": number, "payload": payload})
+    connection.execute(insert(chunks).values(due_at=Now()), rows)
+    connection.execute(insert(inputs), payloads)
+    connection.execute(update(jobs).where(jobs.c.id == state.job).values(chunks=state.chunks + len(runs)))
+    scores = state.scores.ljust(runs[-1].stop, bytes([UNPLAYED]))
+    connection.execute(update(matches).where(matches.c.job == state.job).values(scores=scores))
+    return len(runs)
+
+
+def status(database: Database, job: int) -> MatchRecord:
+    """Raises NotFound unless the job is a match."""
+    with database.read() as connection:
+        require(connection, [job])
+        if not (state := _state(connection, job)):
+            raise NotFound(f"job {job} is not a match")
+    match, builds = Match.from_json(state.settings), json.loads(state.builds)
+    shown = {name: getattr(match, name) for name in ("size", "k", "seed", "nodes", "clock", "gauntlet")}
+    record = MatchRecord(
+        job,
+        list(match.bots),
+        [builds[Entrant.parse(name).bot] for name in match.bots],
+        2 * match.pairs,
+        2 * (len(state.scores) - state.scores.count(UNPLAYED)),
+        variant=Variant(match.variant),
+        draw_after=match.draw_after,
+        waiting_for=unplayable(database, job).get(job),
+        **shown,
+    )
+    if match.sprt:
+        test, counted = Sprt.parse(match.sprt), schedule.settled(state.scores)
+        lengths = [*range(0, counted, counted // (PATH_POINTS - 1) + 1), counted]
+        ratios = [test.llr(schedule.pentanomial(state.scores[:each])) if each else 0.0 for each in lengths]
+        record.test, record.bound, record.sprt = match.sprt, round(BOUND, 3), test.decision(ratios[-1])
+        record.pentanomial = schedule.pentanomial(state.scores[:counted])
+        record.llr_games, record.llr_path = (
+            [2 * each for each in lengths],
+            [round(each, 3) for each in ratios],
+        )
+        record.llr = record.llr_path[-1]
+    return record
+
+
+def unplayable(database: Database, job: int | None = None) -> dict[int, str]:
+    """The matches that wait, or one of them, if no live worker can play them: each with what is lacking."""
+    is_waiting = select(chunks.c.job).where(in_state(ChunkState.WAITING), chunks.c.job == matches.c.job)
+    query = select(matches.c.job, matches.c.builds).where(~matches.c.ended, is_waiting.exists())
+    with database.read() as connection:
+        waiting = connection.execute(query.where(matches.c.job == job) if job else query).all()
+    alive = announced_bots(database) if waiting else []
+    found = {
+        its_job: _lacking(json.loads(builds), [each.bots for each in alive if each.job in (None, its_job)])
+        for its_job, builds in waiting
+    }
+    return {its_job: lack for its_job, lack in found.items() if lack}
+
+
+def _lacking(needed: Mapping[str, str | None], rosters: Sequence[Mapping[str, str]]) -> str | None:
+    if any(roster.suffice(had, needed) for had in rosters):
+        return None
+    for name, digest in needed.items():
+        if not any(name in had for had in rosters):
+            if name not in BUILT_IN:
+                return f"no worker has the bot {name}"
+        elif not any(roster.suffice(had, {name: digest}) for had in rosters):
+            return f"no worker still has the build {digest} of {name}, which the match began with"
+    return f"no one worker has all of {', '.join(needed)}" if rosters else None
+
+
+def _state(connection: Connection, job: int) -> Any:
+    return connection.execute(_STATE, {"its_job": job}).first()
+
+
+def _next_chunks(state: Row[Any]) -> list[range]:
+    """The numbers of the pairs that are to be queued now, for each chunk."""
+    slots = max(state.slots, 1)
+    if state.ended or state.cancelled or state.parked or state.waiting > slots:
+        return []
+    match, queued, settled = (
+        Match.from_json(state.settings),
+        len(state.scores),
+        schedule.settled(state.scores),
+    )
+    room = 2 * slots - state.waiting
+    if match.sprt and state.oldest:
+        room = min(room, AHEAD * slots - (state.chunks - state.oldest + 1))
+    size = 1.0
+    if settled >= len(match.pairings):  # every bot has been timed
+        per_second = (queued - state.scores.count(UNPLAYED)) / max(state.seconds, 1e-6)
+        # Small chunks at the end keep all workers busy, and in a test they waste little.
+        share = min(settled, match.pairs - queued) / (4 * slots)
+        size = share / 4 if match.sprt else max(share, SHORTEST_CHUNK * per_second)
+        size = min(size, LONGEST_CHUNK * per_second, MOST_PAIRS)
+    step = max(int(size), 1)
+    return [
+        range(start, min(start + step, match.pairs))
+        for start in range(queued, match.pairs, step)[: max(room, 0)]
+    ]
+
+
+def _book(database: Database, connection: Connection, state: Row[Any]) -> list[Opening]:
+    """A match's given openings, which may be many, and so are read only once."""
+    if not (kept := _book_holder(database, state.job, state.created_at)):
+        stored = connection.execute(select(matches.c.openings).where(matches.c.job == state.job)).scalar_one()
+        kept.append(json.loads(stored))
+    return kept[0]
+
+
+@lru_cache(8)
+def _book_holder(*_match: object) -> list[list[Opening]]:
+    return []

@@ -1,0 +1,42 @@
+"""Playing pairs of games between bots, and reviewing them if the match asks for that."""
+
+import time
+from typing import NamedTuple
+
+from tictac.engine.caching import Cache
+from tictac.engine.cost import DEFAULT_NODES
+from tictac.engine.stopping import Stop
+from tictac.matches.playing import Played, play_pairs
+from tictac.matches.referee import CannotStart
+from tictac.options import Options
+from tictac_db.connection.database import Database
+from tictac_db.queue import match_results, matches
+from tictac_db.queue.leases import Claim
+from tictac_db.results.storing import ChunkRows
+from tictac_worker import computing
+from tictac_worker.errors import Hopeless
+
+KEEPS_ITS_OWN_TIME = True  # every move has its limit, and a game may rightly take hours
+
+
+class Computed(NamedTuple):
+    rows: ChunkRows
+    played: Played
+
+
+def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> Computed:
+    try:
+        played = play_pairs(*matches.unpack(payload), stop)
+    except CannotStart as failure:
+        raise Hopeless(str(failure)) from None
+    results, started = {"verdicts": played.games}, time.monotonic()
+    if options.review:
+        results |= computing.review_games(played.games, DEFAULT_NODES, stop, cache)
+        played.games["lost_at"] = results["reviews"]["lost_at"]
+    played = played._replace(seconds=played.seconds + time.monotonic() - started)
+    return Computed(ChunkRows(claim.job, claim.number, results), played)
+
+
+def store(database: Database, claim: Claim, computed: Computed) -> dict[str, int]:
+    match_results.store(database, claim, *computed)
+    return {counter: count for counter, count in computed.rows.counts.items() if count}
