@@ -1,6 +1,7 @@
 """Everything that `tictac_producer` exports."""
 
 from tictac.errors import InvalidOption, InvalidRecord, TictacError
+from tictac.matches.records import BotRecord, MatchRecord
 from tictac.records import (
     GameRecord,
     MistakeRecord,
@@ -54,6 +55,7 @@ __all__ = [
     "AccessDenied",
     "AccuracyRow",
     "AliasRecord",
+    "BotRecord",
     "BrokerUnavailable",
     "Check",
     "Client",
@@ -72,6 +74,7 @@ __all__ = [
     "JobTakenAway",
     "KeyInUse",
     "Listing",
+    "MatchRecord",
     "MistakeBoard",
     "MistakeRecord",
     "MistakeStatsRow",

@@ -17,6 +17,7 @@ from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.choosing import open_backend
 from tictac_producer.keywords import GameFilters, OnRead
+from tictac_producer.matches import Matches
 from tictac_producer.queries import Jobs
 from tictac_producer.submit.methods import Submitting
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("tictac")
 
 
-class Client(Submitting):
+class Client(Submitting, Matches):
     """Safe to share between threads. It connects on first use, and sends notices to the `tictac` logger.
 
     Wherever a job's number is asked for, its `Job` will do.

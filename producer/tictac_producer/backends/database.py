@@ -8,6 +8,7 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac_db.models import QUEUES
 from tictac_db.sessions import Sessions
+from tictac_producer.backends.matches import MatchOperations
 from tictac_producer.backends.queries import QueryOperations
 from tictac_producer.submit.storing import Storing
 from tictac_worker import main
@@ -16,7 +17,7 @@ from tictac_worker.settings import usable_cores
 MAX_CONCURRENCY = 1024
 
 
-class DatabaseBackend(Storing, QueryOperations):
+class DatabaseBackend(Storing, QueryOperations, MatchOperations):
     """Its methods that are marked `@operation` can also be called through the HTTP service."""
 
     @property

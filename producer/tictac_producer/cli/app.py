@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 from tictac import __version__
-from tictac_producer.cli.commands import jobs, operating, playing, results, serving, submit, tokens
+from tictac_producer.cli.commands import jobs, matches, operating, playing, results, serving, submit, tokens
 from tictac_producer.cli.common import BrokerOption, DatabaseOption
 from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags
 
 COMMANDS: list[Callable[..., None]] = [
     submit.submit,
+    matches.match,
+    matches.bots,
     jobs.jobs,
     jobs.status,
     jobs.wait,

@@ -1,0 +1,86 @@
+"""The part of `Client` that plays matches."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from operator import index
+from typing import TYPE_CHECKING, SupportsIndex, Unpack
+
+from tictac.errors import InvalidOption
+from tictac.matches.records import BotRecord, MatchRecord
+from tictac.matches.settings import Match, MatchOptions
+from tictac.runtime.lazy import lazy
+from tictac_db.models import Job
+from tictac_producer.backends.callbacks import OnNotice, OnProgress
+from tictac_producer.backends.choosing import Connected
+from tictac_producer.submit.methods import checked_name
+
+if TYPE_CHECKING:
+    from tictac.formats import batching
+    from tictac.matches import openings as books
+    from tictac_producer.files import offline
+else:
+    books = lazy("tictac.matches.openings")
+    batching = lazy("tictac.formats.batching")
+    offline = lazy("tictac_producer.files.offline")
+
+log = logging.getLogger("tictac")
+
+
+class Matches(Connected):
+    def match(
+        self,
+        *bots: str,
+        openings: str | os.PathLike[str] | Iterable[Sequence[int]] | None = None,
+        review: bool = False,
+        name: str | None = None,
+        wait: bool = True,
+        on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
+        **options: Unpack[MatchOptions],
+    ) -> Job:
+        """Have bots play each other on the workers, as a new job whose games are queried like any others.
+
+        A bot is `random`, `classic`, `search`, or a name in the workers' own file of bots. `openings` is a
+        path, or lists of sectors; by default they are drawn from the seed. `options` are the command's.
+        """
+        if isinstance(openings, str | os.PathLike):
+            options["size"], openings = _read_openings(openings, options.get("size"))
+        match = Match.of(bots, **options)
+        job = self._operations.match(
+            bots=list(bots),
+            options=match.options(),
+            openings=None if openings is None else books.checked_book(match, openings),
+            review=bool(review),
+            name=checked_name(name),
+            waits=wait,
+            on_notice=on_notice,
+        )
+        return self._backend.wait(job.job, None, on_progress) if wait else job
+
+    def match_status(self, job: SupportsIndex) -> MatchRecord:
+        """A match's settings, and how far its test has come. Raises NotFound for any other job."""
+        return self._operations.match_status(job=index(job))
+
+    def bots(self) -> list[BotRecord]:
+        """Each build of each bot, and the workers that have it."""
+        return self._operations.bots()
+
+
+def _read_openings(path: str | os.PathLike[str], size: int | None) -> tuple[int | None, list[list[int]]]:
+    """Return the size of the field, and each opening's sectors. Raises InvalidOption."""
+    openings: list[list[int]] = []
+    for file in offline.input_files([path], {"size": size}):
+        parts = offline.first_records(file, books.MAX_OPENINGS + 1 - len(openings))
+        games, boards, rejects = batching.read_batches(list(parts))
+        if rejects.count:
+            where = f"{file.name}, line {line}" if (line := rejects["line"][0]) else file.name
+            raise InvalidOption("openings", f"cannot be read: {where}: {rejects['reason'].tolist()[0]}")
+        if boards.count:
+            raise InvalidOption("openings", f"must be moves, but {file.name} holds boards")
+        for line, its_size in zip(games["line"].tolist(), games["size"].tolist(), strict=True):
+            if its_size != (size := size or its_size):
+                problem = f"must all be of size {size}, but {file.name}, line {line} is of size {its_size}"
+                raise InvalidOption("openings", problem)
+        openings += games["moves"].tolist()
+    return size, openings
