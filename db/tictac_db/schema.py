@@ -266,7 +266,6 @@ matches = Table(
     _key("job", Integer),
     *_required(Text, "settings", "builds"),  # JSON: a `Match`; each bot's digest, null until it has played
     *_required(Boolean, "ended"),
-    *_required(Integer, "queued"),  # how many pairs have been given a chunk
     *_required(Double, "seconds"),  # that the played pairs took
     *_required(LargeBinary, "scores"),  # a byte for each queued pair
     *_required(Text, "openings"),  # JSON: lists of sectors, or none if they are drawn from the seed

@@ -70,7 +70,7 @@ def replay(
     size: int, sectors: Sequence[int], k: int, variant: Variant = Variant.FREESTYLE
 ) -> tuple[int, int, tuple[int, ...]]:
     """Play a legal game. Return the deciding move or 0, what that move brought about, and a winning line."""
-    walls, cells = _empty_field(size)
+    walls, cells = empty_field(size)
     field, stride, rule = bytearray(walls), size + 1, variant.rule
     earliest = 2 * k - 1  # no line comes sooner, and no forbidden shape has fewer stones than a line
     for move, sector in enumerate(sectors, 1):
@@ -87,7 +87,7 @@ def replay(
 
 def ends_in_a_line(size: int, sectors: Sequence[int], k: int) -> bool:
     """Whether the last move of a legal game lies in a run of `k` or more. It is quicker than `replay`."""
-    walls, cells = _empty_field(size)
+    walls, cells = empty_field(size)
     field = bytearray(walls)
     for sector in sectors[::-2]:
         field[cells[sector - 1]] = ALTAIR
@@ -136,7 +136,7 @@ def _whole(value: int, code: str, what: str) -> int:
 
 
 @cache
-def _empty_field(size: int) -> tuple[bytes, list[int]]:
+def empty_field(size: int) -> tuple[bytes, list[int]]:
     """A field as `tictac.variants` takes it, and each sector's cell. Rows share the wall between them."""
     stride = size + 1
     cells = [(row + 1) * stride + col + 1 for row in range(size) for col in range(size)]

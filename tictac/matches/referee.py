@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from tictac import variants
 from tictac.engine.stopping import Stop
 from tictac.errors import TictacError
-from tictac.judging.single import _empty_field
+from tictac.judging.single import empty_field
 from tictac.matches.schedule import Opening
 from tictac.matches.settings import Clock, Match
 from tictac.rules import Termination, Variant, Verdict
@@ -60,7 +60,7 @@ class Game(NamedTuple):
 
 def play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> Game:
     """Play from an opening to the end, between Altair's bot and Ezio's. An illegal move is not recorded."""
-    walls, cells = _empty_field(match.size)
+    walls, cells = empty_field(match.size)
     field, stride, k, rule = bytearray(walls), match.size + 1, match.k, Variant(match.variant).rule
     moves, seconds = list(opening), [0.0, 0.0]
     for number, sector in enumerate(moves):

@@ -71,9 +71,7 @@ def create(
         ).scalar_one()
         connection.execute(insert(sources).values(job=job, number=1, name=FILE))
         connection.execute(insert(files).values(job=job, number=1, source=1, name=FILE))
-        connection.execute(
-            insert(matches).values(job=job, ended=False, queued=0, seconds=0, scores=b"", **settings)
-        )
+        connection.execute(insert(matches).values(job=job, ended=False, seconds=0, scores=b"", **settings))
         return job, queue_more(database, connection, _state(connection, job))
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from tictac.errors import TictacError
+from tictac.matches import roster
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseFull, DatabaseRefused
 from tictac_db.models import Check, QueueRecord, WorkerRecord
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.installation import try_storing
+from tictac_db.queue.matches import unplayable
 from tictac_db.queue.workers import live_workers
 from tictac_producer.submit.dispatcher import Dispatcher
 
@@ -53,7 +55,7 @@ def _broker(dispatcher: Dispatcher) -> Check:
 
 def _work(database: Database, clustered: bool) -> Iterator[Check]:
     queues = queue_states(database)
-    alive = live_workers(database)
+    alive, lacking = live_workers(database), unplayable(database)
     if unheard := [queue for queue in queues if not queue.workers and (clustered or queue.waiting)]:
         names = ",".join(queue.queue for queue in unheard)
         waiting = sum(queue.waiting for queue in unheard)
@@ -61,11 +63,19 @@ def _work(database: Database, clustered: bool) -> Iterator[Check]:
         yield Check(
             "workers", False, finding, f"Run `tictac worker --queues {names}` with the same settings."
         )
-    elif stalled := [queue.queue for queue in queues if _is_stalled(queue, alive, database.lease_seconds)]:
+    elif not lacking and (
+        stalled := [queue.queue for queue in queues if _is_stalled(queue, alive, database.lease_seconds)]
+    ):
         finding = f"the workers on {','.join(stalled)} are alive, but leave waiting chunks untouched"
         yield Check("workers", False, finding, "Read their logs, and give them this TICTAC_BROKER_URL.")
     else:
         yield Check("workers", True, f"{len(alive)} alive" if alive else "none is needed")
+    if lacking:
+        job, others = min(lacking), f" (and {len(lacking) - 1:,} more)" * (len(lacking) > 1)
+        fix = "Start a worker whose TICTAC_BOTS has it, or cancel the job. See `tictac bots`."
+        yield Check("bots", False, f"job {job} waits, as {lacking[job]}{others}", fix)
+    elif fault := roster.fault():
+        yield Check("bots", False, fault, "Correct the file, or TICTAC_BOTS.")
     if parked := sum(queue.parked for queue in queues):
         fix = "Find the job in `tictac jobs`, read `tictac status JOB`, then run `tictac retry JOB`."
         yield Check("chunks", False, f"{parked:,} parked after failing again and again", fix)

@@ -13,7 +13,7 @@ from tictac_db.connection.database import Database
 from tictac_db.connection.retries import COMMAND_RETRY_SECONDS, with_retries
 from tictac_db.ledger import replacement
 from tictac_db.models import Job, JobState, QueueRecord
-from tictac_db.queue import backlog, jobs, states, workers
+from tictac_db.queue import backlog, jobs, matches, states, workers
 from tictac_worker.errors import BrokerUnavailable
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
@@ -122,7 +122,9 @@ class Dispatcher:
         if unheard:
             remedy = "`tictac worker`" if self.broker else f"`tictac wait {job}` or `tictac worker`"
             log.warning("no worker is listening on the %s queue: run %s", unheard[0], remedy)
-        return bool(unheard)
+        if lack := with_retries(lambda: matches.unplayable(self._database, job)).get(job):
+            log.warning("job %d waits, as %s; see `tictac bots`", job, lack)
+        return bool(unheard or lack)
 
     def examine_broker(self) -> str | None:
         """The broker's address, if one is set. Raises TictacError unless it works. Needs no database."""

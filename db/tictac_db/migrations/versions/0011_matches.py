@@ -15,7 +15,6 @@ def upgrade() -> None:
         sa.Column("settings", sa.Text, nullable=False),
         sa.Column("builds", sa.Text, nullable=False),
         sa.Column("ended", sa.Boolean, nullable=False),
-        sa.Column("queued", sa.Integer, nullable=False),
         sa.Column("seconds", sa.Double, nullable=False),
         sa.Column("scores", sa.LargeBinary, nullable=False),
         sa.Column("openings", sa.Text, nullable=False),
