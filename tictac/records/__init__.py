@@ -31,14 +31,17 @@ TAG_PREFIX = "tag:"  # before a tag's name, where it stands among fields
 SHARE_UNIT = 10_000  # a stored `float` is a share from 0 to 1, held as so many parts
 
 
-def about(description: str, *, from_zero: bool = False, **options: Any) -> Any:
+def about(description: str, *, from_zero: bool = False, schema: int = 0, **options: Any) -> Any:
     """Declare a field with its meaning. `from_zero` marks a number that may be 0 as well as null."""
-    return field(metadata={"description": description, "from_zero": from_zero}, **options)
+    return field(metadata={"description": description, "from_zero": from_zero, "schema": schema}, **options)
 
 
-def added(description: str, default: object = None, *, from_zero: bool = False) -> Any:
-    """Declare a field that came after the first release, and so follows the others in every record."""
-    return about(description, from_zero=from_zero, default=default, kw_only=True)
+def added(description: str, default: object = None, *, from_zero: bool = False, schema: int = 0) -> Any:
+    """Declare a field that came after the first release, and so follows the others in every record.
+
+    To follow a subclass's released fields too, it gives the number of the `schema` that brought it.
+    """
+    return about(description, from_zero=from_zero, schema=schema, default=default, kw_only=True)
 
 
 def derived(description: str, source: str, derive: Callable[[str], str | None]) -> Any:
@@ -81,9 +84,13 @@ class VerdictRecord(Result):
     lost_at: int | None = added(
         "After a review: the loser's first move after which every position is a proven loss."
     )
-    termination: Termination | None = added("How it ended. Null if it just stops, and its record is silent.")
-    book: int | None = added("How many of its first moves were a set opening.")
-    pair: str | None = added("Shared by two players' games from one opening, with the sides swapped.")
+    termination: Termination | None = added(
+        "How it ended. Null if it just stops, and its record is silent.", schema=9
+    )
+    book: int | None = added("How many of its first moves were a set opening.", schema=9)
+    pair: str | None = added(
+        "Shared by two players' games from one opening, with the sides swapped.", schema=9
+    )
 
 
 @dataclass(slots=True)
@@ -199,11 +206,15 @@ class Field:
         return self.words[number - self.shift] if self.words else number - self.shift
 
 
+def _age(declared: dataclasses.Field[Any]) -> tuple[bool, int]:
+    return bool(declared.kw_only), declared.metadata.get("schema", 0)
+
+
 @cache
 def fields_of(record: Any) -> dict[str, Field]:
-    """The fields of a record class by name, the keyword-only ones last."""
+    """The fields of a record class by name, the latest last."""
     found = {}
-    for each in sorted(dataclasses.fields(record), key=lambda each: bool(each.kw_only)):
+    for each in sorted(dataclasses.fields(record), key=_age):
         optional = isinstance(each.type, UnionType) and NoneType in get_args(each.type)
         kind: Any = get_args(each.type)[0] if optional else each.type
         shifted = optional and (kind is not int or each.metadata.get("from_zero", False))
