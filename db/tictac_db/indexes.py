@@ -13,7 +13,7 @@ def _partial(name: str, condition: str, *columns: Column[Any], using: str | None
     return Index(name, *columns, sqlite_where=where, postgresql_where=where, postgresql_using=using)
 
 
-Index("tictac_jobs_by_key", jobs.c.idempotency_key, unique=True)
+Index("tictac_jobs_by_key", jobs.c.idempotency_key)
 _partial("tictac_jobs_not_ended", "finished_at IS NULL", jobs.c.id)
 Index("tictac_sources_by_path", sources.c.path_digest)
 Index("tictac_sources_by_mark", sources.c.mark)

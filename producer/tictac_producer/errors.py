@@ -24,6 +24,10 @@ class InputChanged(Unaccepted):
     """A file differs from its stored copy, and so is not stored. The other files are."""
 
 
+class InputForbidden(InputChanged):
+    """A file is not stored, as that would change another owner's job. The other files are."""
+
+
 class NothingUsable(Unaccepted):
     """An upload holds no game or board."""
 

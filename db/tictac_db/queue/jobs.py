@@ -141,7 +141,8 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
     An older copy that it was going to supersede stays.
     """
     with database.write(exclusive=True) as connection:
-        if (found := lock(connection, job)).input_complete and unless_complete:
+        found = lock(connection, job)
+        if unless_complete and (found.input_complete or found.skips):  # or others have come to rely on it
             return []
         # Chunks go first. A worker's commit either precedes that, and its rows go next, or finds no claim.
         for table in (

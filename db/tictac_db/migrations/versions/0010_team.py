@@ -20,6 +20,8 @@ def upgrade() -> None:
     op.create_index(
         "tictac_jobs_not_ended", "tictac_jobs", ["id"], sqlite_where=where, postgresql_where=where
     )
+    op.drop_index("tictac_jobs_by_key")  # each owner has its own idempotency keys
+    op.create_index("tictac_jobs_by_key", "tictac_jobs", ["idempotency_key"])
     op.add_column("tictac_sessions", sa.Column("token", sa.Text))
     op.create_table(
         "tictac_tokens",
