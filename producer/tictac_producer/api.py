@@ -46,7 +46,14 @@ from tictac_db.models import (
     WorkerRecord,
 )
 from tictac_producer.client import Client
-from tictac_producer.errors import InputChanged, InputError, JobFailed
+from tictac_producer.errors import (
+    InputChanged,
+    InputError,
+    JobFailed,
+    ServerRefused,
+    ServerUnavailable,
+    VersionsDiffer,
+)
 from tictac_producer.showing import StoredBoard, StoredGame
 from tictac_worker.errors import BrokerUnavailable
 
@@ -91,6 +98,8 @@ __all__ = [
     "RejectRecord",
     "ResultsChanged",
     "Role",
+    "ServerRefused",
+    "ServerUnavailable",
     "StatsRow",
     "StoredBoard",
     "StoredGame",
@@ -99,5 +108,6 @@ __all__ = [
     "TokenRecord",
     "Totals",
     "VerdictRecord",
+    "VersionsDiffer",
     "WorkerRecord",
 ]

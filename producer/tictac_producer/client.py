@@ -1,17 +1,21 @@
 """`Client`: the one way in to the queue and the stored results."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from copy import copy
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from itertools import takewhile
 from operator import index
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, SupportsIndex, Unpack
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, Unpack, overload
 
-from tictac.options import MAX_NODES, check_range
+from tictac.query.conditions import parse_time
 from tictac.query.filters import Selection
 from tictac.records import VERDICTS
+from tictac.records.listings import Records
+from tictac.records.summaries import Summary
 from tictac_db.models import QUEUES, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
@@ -23,8 +27,17 @@ from tictac_producer.submit.methods import Submitting
 
 if TYPE_CHECKING:
     from tictac_db.sessions import Sessions
+    from tictac_producer.backends.database import DatabaseBackend
+    from tictac_producer.backends.store import Guest
 
 log = logging.getLogger("tictac")
+
+
+class ReviewOptions(GameFilters, total=False):
+    nodes: int | None
+    wait: bool
+    on_progress: OnProgress
+    on_notice: OnNotice
 
 
 class Client(Submitting, Matches):
@@ -34,10 +47,21 @@ class Client(Submitting, Matches):
 
     `database` and `broker` default to TICTAC_DATABASE_URL and TICTAC_BROKER_URL. Without a broker
     (or with `broker=""`), the methods that wait do the work themselves, on every core.
+
+    With a `server`, by default TICTAC_SERVER, it works through that HTTP service instead, with `token` or
+    TICTAC_API_TOKEN. A token goes over plain HTTP only to this machine, unless `allow_http`.
     """
 
-    def __init__(self, database: str | None = None, broker: str | None = None) -> None:
-        self._backend = open_backend(database, broker)
+    def __init__(
+        self,
+        database: str | None = None,
+        broker: str | None = None,
+        *,
+        server: str | None = None,
+        token: str | None = None,
+        allow_http: bool = False,
+    ) -> None:
+        self._backend = open_backend(database, broker, server, token, allow_http)
         self._warned = set()
 
     def __enter__(self) -> Self:
@@ -48,18 +72,30 @@ class Client(Submitting, Matches):
 
     @property
     def embedded(self) -> bool:
-        """Whether there is no broker, so that this process does the work."""
+        """Whether there is no broker, so that this process or the server does the work."""
         return self._operations.embedded()
 
     @property
     def sqlite_file(self) -> Path | None:
-        """The database's file, which need not exist yet. None for PostgreSQL."""
+        """The database's file, which need not exist yet. None for PostgreSQL, and with a server."""
         return self._backend.sqlite_file
 
     @property
     def sessions(self) -> "Sessions":
         """Where the HTTP service notes the browsers that are signed in."""
         return self._local.sessions
+
+    @property
+    def backend(self) -> "DatabaseBackend":
+        """On which the HTTP service carries out the calls of remote clients."""
+        return self._local
+
+    def acting_for(self, caller: "Guest", max_nodes: int | None = None) -> Self:
+        """For the HTTP service: a client on the same connections, with a caller's rights and limits."""
+        acting, backend = copy(self), copy(self._local)
+        backend.caller, backend.max_nodes = caller, max_nodes
+        acting._backend = backend
+        return acting
 
     def report(self, job: Jobs = None, *, on_progress: OnRead = None, **filters: Unpack[GameFilters]) -> str:
         """A page of HTML about the selected games, which needs no server and no network."""
@@ -70,27 +106,30 @@ class Client(Submitting, Matches):
     def close(self) -> None:
         self._backend.close()
 
-    def review(
-        self,
-        job: SupportsIndex,
-        *,
-        nodes: int | None = None,
-        wait: bool = True,
-        on_progress: OnProgress = None,
-        on_notice: OnNotice = log.warning,
-        **filters: Unpack[GameFilters],
-    ) -> Job:
+    @overload
+    def review(self, job: SupportsIndex, **options: Unpack[ReviewOptions]) -> Job: ...
+
+    @overload
+    def review(self, job: Sequence[SupportsIndex], **options: Unpack[ReviewOptions]) -> Summary[Job]: ...
+
+    def review(self, job: Any, **options: Unpack[ReviewOptions]) -> Any:
         """Find the mistakes of stored games, as more work of their job. It takes the filters of `verdicts`.
 
         A game's review replaces one with a smaller budget of `nodes`. Raises JobNotReady unless the job's
-        games are all judged. `on_notice` is told of games that need no review.
+        games are all judged. `on_notice` is told of games that need no review. Given a list of jobs, it
+        queues them all before it waits, and returns a list.
         """
-        check_range("nodes", nodes, 1, MAX_NODES)
-        self._operations.review(job=index(job), nodes=nodes, filters=dict(filters), on_notice=on_notice)
-        if wait:
-            return self.wait(job, on_progress=on_progress)
-        self._operations.warn_if_unheard(job=index(job))
-        return self.status(job)
+        given: dict[str, Any] = {"nodes": None, "on_notice": log.warning, **options}
+        wait, on_progress = given.pop("wait", True), given.pop("on_progress", None)
+        numbers = list(dict.fromkeys(map(index, job))) if isinstance(job, Iterable) else [index(job)]
+        for number in numbers[1:]:  # an unknown one is found before any is queued
+            self.status(number)
+        for number in numbers:
+            self._operations.review(job=number, **given)
+        if not wait:
+            any(self._operations.warn_if_unheard(job=number) for number in numbers)
+        found = [self.wait(each, on_progress=on_progress) if wait else self.status(each) for each in numbers]
+        return Summary.of(found, Job) if isinstance(job, Iterable) else found[0]
 
     def jobs(
         self,
@@ -98,13 +137,24 @@ class Client(Submitting, Matches):
         after: SupportsIndex | None = None,
         newest_first: bool = False,
         key_prefix: str = "",
-    ) -> Iterator[Job]:
+        since: str | date | None = None,
+    ) -> Records[Job]:
         """Every job, or those that follow job `after` in the order asked for.
 
-        With `key_prefix`, only those whose idempotency key starts with it.
+        With `key_prefix`, only those whose idempotency key starts with it. With `since`, only those that
+        ended at or after that time.
         """
-        after = None if after is None else index(after)
-        return self._operations.jobs(after=after, newest_first=newest_first, key_prefix=key_prefix)
+        ended = None if since is None else parse_time("since", since)
+        ask = partial(
+            self._operations.jobs, newest_first=bool(newest_first), key_prefix=key_prefix, since=ended
+        )
+
+        def every(after: int | None) -> Iterator[Job]:
+            while some := ask(after=after):
+                yield from some
+                after = some[-1].job
+
+        return Records(every(None if after is None else index(after)), Job)
 
     def status(self, job: SupportsIndex) -> Job:
         return self._operations.status(job=index(job))
@@ -134,33 +184,34 @@ class Client(Submitting, Matches):
         """For a job with a `key`: notices of the games that it skipped and replaced, with their jobs."""
         return self._operations.overlaps(job=index(job))
 
-    def jobs_older_than(self, age: timedelta) -> list[Job]:
+    def jobs_older_than(self, age: timedelta) -> Summary[Job]:
         """The jobs that have ended and were created longer ago, oldest first: what retention would delete."""
         created = datetime.now(UTC) - age
-        return [job for job in takewhile(lambda job: job.created_at < created, self.jobs()) if job.ended]
+        older = takewhile(lambda job: job.created_at < created, self.jobs())
+        return Summary.of((job for job in older if job.ended), Job)
 
-    def workers(self) -> list[WorkerRecord]:
-        return self._operations.workers()
+    def workers(self) -> Summary[WorkerRecord]:
+        return Summary.of(self._operations.workers(), WorkerRecord)
 
-    def queues(self) -> list[QueueRecord]:
-        return self._operations.queues()
+    def queues(self) -> Summary[QueueRecord]:
+        return Summary.of(self._operations.queues(), QueueRecord)
 
     def totals(self) -> Totals:
         return self._operations.totals()
 
     def create_token(self, name: str, role: str, *, replace: bool = False) -> str:
         """A new token for the HTTP service. With `replace`, it takes over from this name's, jobs included."""
-        return self._operations.create_token(name=name, role=role, replace=replace)
+        return self._operations.create_token(name=name, role=role, replace=bool(replace))
 
-    def tokens(self) -> list[TokenRecord]:
-        return self._operations.tokens()
+    def tokens(self) -> Summary[TokenRecord]:
+        return Summary.of(self._operations.tokens(), TokenRecord)
 
     def revoke_token(self, name: str) -> None:
         """End a token on every server, with its sessions in the page."""
         self._operations.revoke_token(name=name)
 
-    def doctor(self) -> list[Check]:
-        return self._operations.doctor()
+    def doctor(self) -> Summary[Check]:
+        return Summary.of(self._operations.doctor(), Check)
 
     def migrate(self) -> tuple[str | None, str]:
         """Update the schema, as any first use would. Returns the revision found, and the current one."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
+from tictac_db.errors import DatabaseUnavailable
 
 if TYPE_CHECKING:
     from tictac_db.models import Job
@@ -34,3 +35,15 @@ class NothingUsable(Unaccepted):
 
 class JobFailed(TictacError):
     """A job whose answers were waited for ended without them."""
+
+
+class ServerUnavailable(DatabaseUnavailable):
+    """The service cannot be reached, is busy, or broke its answer off. Trying again may succeed."""
+
+
+class ServerRefused(TictacError):
+    """The service turns the token or its role down, or is not the one that it claims to be."""
+
+
+class VersionsDiffer(ServerRefused):
+    """The client or the service is too old for this. The message says which to upgrade."""

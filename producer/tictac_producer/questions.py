@@ -12,6 +12,8 @@ from tictac.options import Option, Parameter
 from tictac.query.filters import GROUPS, MAX_NUMBER, choices, filters_of
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, Kind, Record
 from tictac.records.summaries import (
+    AccuracyRow,
+    MistakeBoard,
     MistakeStatsRow,
     OpeningRecord,
     PairRecord,
@@ -67,9 +69,9 @@ QUESTIONS = {
             "mistakes",
             MISTAKES,
             Form.LISTING,
-            (MISTAKES.record, MistakeStatsRow),
+            (MISTAKES.record, MistakeBoard, MistakeStatsRow),
             MISTAKES.summary,
-            (_by(MISTAKES),),
+            (_by(MISTAKES), _option("boards", "", "Give each as a board, which `submit` reads.")),
         ),
         _listing(REJECTS),
         Question(
@@ -81,11 +83,20 @@ QUESTIONS = {
             (_by(VERDICTS, " Default: job."),),
         ),
         Question(
+            "accuracy",
+            MOVES,
+            Form.SUMMARY,
+            (AccuracyRow,),
+            "The grades of the moves that were played on stored boards, counted by group.",
+            (_by(MOVES, " Default: job."),),
+        ),
+        Question(
             "players",
             VERDICTS,
             Form.SUMMARY,
             (PlayerRecord,),
             "The standings, with each player's Elo and its 95% interval.",
+            (_option("anchor", "NAME=ELO", "Fix this player's rating, and measure the others against it."),),
         ),
         Question(
             "pairs",
@@ -93,6 +104,7 @@ QUESTIONS = {
             Form.SUMMARY,
             (PairRecord,),
             "Head to head: each two players who met, and how likely it is that one is the stronger.",
+            (_option("sprt", "ELO0,ELO1", "Test which of these two leads the player has."),),
         ),
         Question(
             "openings",

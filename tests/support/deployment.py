@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -19,6 +20,7 @@ from tictac_db.queue.installation import identifier
 from tictac_producer import Client
 
 TICTAC = (sys.executable, "-m", "tictac_producer")
+TOKEN = "open-sesame"
 
 
 class Deployment:
@@ -36,8 +38,21 @@ class Deployment:
             name: value for name, value in os.environ.items() if not name.startswith("TICTAC_")
         }
         self.environment |= {f"TICTAC_{name}": str(value) for name, value in settings.items()}
-        self.client = Client(self.database, broker or "")
+        self.client = self.direct = Client(self.database, broker or "")
         self.processes = []
+
+    def go_remote(self, *flags):
+        """Start the service. From here on, `client` and the commands work through it, as an admin."""
+        self.environment["TICTAC_API_TOKEN"] = TOKEN
+        self.service = self.start("serve", "--port", 0, *flags)
+
+        def address():
+            assert self.service.poll() is None, self.service.log()
+            return re.search(r"serving on (\S+)", self.service.log())
+
+        self.server = self.environment["TICTAC_SERVER"] = eventually(address, "the service to start")[1]
+        self.client = Client(server=self.server, token=TOKEN)
+        return self
 
     def run(self, *arguments, status=0, stdin="", **options):
         """Run a command to its end. It must exit with `status`, and never with a traceback."""
@@ -85,11 +100,11 @@ class Deployment:
         return workers
 
     def live_workers(self):
-        return {worker.worker for worker in self.client.workers()}
+        return {worker.worker for worker in self.direct.workers()}
 
     def queue_key(self, queue):
         """The key of a queue in Redis."""
-        return f"tictac:{identifier(self.client._database)}:{queue}"
+        return f"tictac:{identifier(self.direct._database)}:{queue}"
 
     def rig(self, **behaviour):
         """See `rigged.py`. It takes effect in running processes too."""
@@ -121,6 +136,7 @@ class Deployment:
                 signal_group(process, signal.SIGKILL)
             process.wait()
         self.client.close()
+        self.direct.close()
 
 
 @cache

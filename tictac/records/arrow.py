@@ -16,15 +16,21 @@ from tictac.runtime.lazy import lazy
 # Every tag is a column of every row. So there may be this many names, or more in a table of this many cells.
 MAX_TAG_NAMES, MAX_TAG_CELLS = 1000, 25_000_000
 
-_SIMPLE: dict[Any, Any] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-# By annotation. Anything else is text.
-SCALAR_TYPES = {
-    **_SIMPLE,
-    **{kind | None: its for kind, its in _SIMPLE.items()},
+_SIMPLE: dict[Any, Any] = {
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
     datetime: pa.timestamp("ms", "UTC"),
 }
+# By annotation. Anything else is text.
+SCALAR_TYPES = _SIMPLE | {kind | None: its for kind, its in _SIMPLE.items()}
 _LIST = pa.list_(pa.int64())
-TYPES = {**SCALAR_TYPES, list[int]: _LIST, list[int] | None: _LIST, list[list[int]]: pa.list_(_LIST)}
+_LISTS: dict[Any, Any] = {
+    list[int]: _LIST,
+    list[list[int]]: pa.list_(_LIST),
+    list[str]: pa.list_(pa.string()),
+}
+TYPES = SCALAR_TYPES | _LISTS | {kind | None: its for kind, its in _LISTS.items()}
 
 
 def to_array(column: Any, kind: pa.DataType) -> pa.Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tictac.records import Record, fields_of
-from tictac.records.summaries import PositionRecord
+from tictac.records.summaries import PositionRecord, Summary
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -80,3 +80,19 @@ class Listing(Stream[AnyRecord]):
 
 
 Positions = Stream[PositionRecord]
+
+
+class Records(Iterator[AnyRecord]):
+    """An iterator over records, of which those that are left can also be had as a table."""
+
+    def __init__(self, records: Iterator[AnyRecord], record_type: type[AnyRecord]) -> None:
+        self._records, self.record_type = records, record_type
+
+    def __next__(self) -> AnyRecord:
+        return next(self._records)
+
+    def to_arrow(self) -> "pyarrow.Table":
+        return Summary.of(self, self.record_type).to_arrow()
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        return arrow.to_pandas(self.to_arrow())

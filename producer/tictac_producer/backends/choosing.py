@@ -1,34 +1,55 @@
 """Which backend a `Client` gets. Only the chosen one is imported."""
 
+import os
 from typing import TYPE_CHECKING
 
+from tictac.errors import InvalidOption
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac_db.connection.database import Database
     from tictac_producer.backends import database as direct
+    from tictac_producer.backends import remote
     from tictac_worker.settings import Settings
+
+    Backend = direct.DatabaseBackend | remote.RemoteBackend
 else:
     direct = lazy("tictac_producer.backends.database")
+    remote = lazy("tictac_producer.backends.remote")
 
 
-def open_backend(database: str | None, broker: str | None) -> "direct.DatabaseBackend":
-    return direct.DatabaseBackend(database, broker)
+def open_backend(
+    database: str | None, broker: str | None, server: str | None, token: str | None, allow_http: bool
+) -> "Backend":
+    """Arguments win over the environment, and in the environment a server wins over a database."""
+    if server and (database or broker):
+        raise InvalidOption("server", "cannot go with a database or a broker, as the server has its own")
+    if server is None and not (database or broker):
+        server = os.environ.get("TICTAC_SERVER")
+    if not server:
+        return direct.DatabaseBackend(database, broker)
+    token = os.environ.get("TICTAC_API_TOKEN", "") if token is None else token
+    return remote.RemoteBackend(
+        server, token.strip(), allow_http or os.environ.get("TICTAC_ALLOW_HTTP") == "1"
+    )
 
 
 class Connected:
     """The base of `Client`'s parts."""
 
-    _backend: "direct.DatabaseBackend"
+    _backend: "Backend"
 
     @property
     def _operations(self) -> "direct.DatabaseBackend":
+        """Of its methods, only those that are marked `@operation` may be called."""
         return self._backend.operations
 
     @property
     def _local(self) -> "direct.DatabaseBackend":
         """The backend, for what cannot be done through the service."""
-        return self._backend
+        if self._backend.operations is not self._backend:
+            raise InvalidOption("server", "cannot do this: it needs the database itself")
+        return self._backend.operations
 
     @property
     def _database(self) -> "Database":

@@ -10,6 +10,7 @@ from tictac_db.models import QUEUES
 from tictac_db.sessions import Sessions
 from tictac_producer.backends.matches import MatchOperations
 from tictac_producer.backends.queries import QueryOperations
+from tictac_producer.backends.store import OPERATIONS as OPERATIONS  # whole, once this is imported
 from tictac_producer.submit.storing import Storing
 from tictac_worker import main
 from tictac_worker.settings import usable_cores

@@ -1,11 +1,12 @@
 """The operations on jobs and on the installation."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from tictac.engine.cost import DEFAULT_NODES
-from tictac.options import check_range
+from tictac.options import MAX_NODES, check_range
 from tictac.query.filters import Selection
 from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
@@ -20,6 +21,7 @@ from tictac_db.sql.texts import storable
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.examining import examine
 from tictac_producer.backends.store import Store, operation
+from tictac_producer.keywords import OnRead
 
 if TYPE_CHECKING:
     from tictac_producer.submit import reviewing
@@ -29,10 +31,14 @@ else:
 
 class JobOperations(Store):
     @operation("read")
-    def jobs(self, *, after: int | None, newest_first: bool, key_prefix: str) -> Iterator[Job]:
+    def jobs(
+        self, *, after: int | None, newest_first: bool, key_prefix: str, since: datetime | None = None
+    ) -> list[Job]:
+        """The next of the jobs. There are no more once it is empty."""
         check_range("after", after, 0, jobs.MAX_JOB)
-        prefix = storable(key_prefix)
-        return jobs.list_jobs(self.database, after=after, newest_first=newest_first, key_prefix=prefix)
+        order: dict[str, Any] = {"after": after, "newest_first": newest_first, "since": since}
+        found = jobs.list_jobs(self.database, key_prefix=storable(key_prefix), **order)
+        return list(islice(found, jobs.JOBS_PER_QUERY))
 
     @operation("read")
     def status(self, *, job: int) -> Job:
@@ -59,15 +65,18 @@ class JobOperations(Store):
         """Log a warning if the job has chunks in a queue that no worker serves. Return whether it has."""
         return self.dispatcher.warn_if_unheard(job)
 
-    @operation("submit")
-    def review(self, *, job: int, nodes: int | None, filters: dict[str, Any], on_notice: OnNotice) -> None:
+    @operation("submit", heavy=True)
+    def review(
+        self, *, job: int, nodes: Any, on_notice: OnNotice, on_progress: OnRead = None, **filters: Any
+    ) -> None:
         """Queue a job's games for review."""
+        check_range("nodes", nodes, 1, MAX_NODES)
+        selection = replace(Selection.of(VERDICTS, {"job": job, **filters}), on_progress=on_progress)
         self.database.prepare()
-        selection = Selection.of(VERDICTS, {"job": job, **filters})
-        with_retries(lambda: self.status(job=job))
+        self.require_own(with_retries(lambda: self.status(job=job)))
         self.dispatcher.check_broker()
         notify = partial(self.dispatcher.notify, BULK)
-        budget, most = nodes or DEFAULT_NODES, self.settings.chunk_records
+        budget, most = self.budget(nodes), self.settings.chunk_records
         for notice in with_retries(
             lambda: reviewing.queue_review(self.database, selection, budget, most, notify)
         ):
@@ -75,11 +84,13 @@ class JobOperations(Store):
 
     @operation("submit")
     def cancel(self, *, job: int) -> Job:
+        self.require_own(self.status(job=job))
         jobs.cancel(self.database, job)
         return self.status(job=job)
 
     @operation("submit")
     def retry(self, *, job: int) -> Job:
+        self.require_own(self.status(job=job))
         jobs.retry(self.database, job)
         for queue in queue_states(self.database, job):
             self.dispatcher.notify(queue.queue, queue.waiting)
@@ -87,6 +98,7 @@ class JobOperations(Store):
 
     @operation("submit")
     def delete(self, *, job: int, on_notice: OnNotice) -> None:
+        self.require_own(self.status(job=job))
         for notice in jobs.delete_job(self.database, job):
             on_notice(notice)
 

@@ -37,46 +37,46 @@ else:
 
 
 class QueryOperations(Store):
-    @operation("read")
+    @operation("read", heavy=True)
     def verdicts(self, **query: Any) -> Listing[Any]:
         return self._list(VERDICTS, **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def games(self, **query: Any) -> Listing[Any]:
         return self._list(GAMES, **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def moves(self, **query: Any) -> Listing[Any]:
         return self._list(MOVES, **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def rejects(self, **query: Any) -> Listing[Any]:
         return self._list(REJECTS, **query)
 
-    @operation("read")
-    def mistakes(self, *, by: Any = None, boards: bool = False, **query: Any) -> Listing[Any] | Summary[Any]:
+    @operation("read", heavy=True)
+    def mistakes(self, *, by: Any = None, boards: Any = False, **query: Any) -> Listing[Any] | Summary[Any]:
         if boards and by is not None:
             raise InvalidOption("boards", "lists each mistake, so it cannot go with counting them")
         if by is None:
             return self._list(MISTAKES, StoredMistakeBoards if boards else StoredListing, **query)
         return self._summarise(MISTAKES, partial(stats.mistake_stats, by=parse_groups(MISTAKES, by)), **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def accuracy(self, *, by: Any = None, **query: Any) -> Summary[Any]:
         groups = parse_groups(MOVES, "job" if by is None else by)
         return self._summarise(MOVES, partial(stats.accuracy, by=groups), **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def stats(self, *, by: Any = None, **query: Any) -> Summary[Any]:
         groups = parse_groups(VERDICTS, "job" if by is None else by)
         return self._summarise(VERDICTS, partial(stats.stats, by=groups), **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def players(self, *, anchor: Any = None, **query: Any) -> Summary[Any]:
         pinned = None if anchor is None else parse_anchor(anchor)
         return self._summarise(VERDICTS, partial(players.players, anchor=pinned), **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def pairs(self, *, sprt: Any = None, **query: Any) -> Summary[Any]:
         test = None if sprt is None else Sprt.parse(sprt)
         sort = parse_sort(
@@ -97,7 +97,7 @@ class QueryOperations(Store):
     def remove_alias(self, *, old: str) -> None:
         aliases.remove(self.database, old)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def openings(self, *, after: Any = None, **query: Any) -> Summary[Any]:
         def explore(connection: Any, selection: Selection) -> Summary[OpeningRecord]:
             position = Opening.parse("after", "" if after is None else after, selection.symmetric)
@@ -110,7 +110,7 @@ class QueryOperations(Store):
 
         return self._summarise(GAMES, explore, **query)
 
-    @operation("read")
+    @operation("read", heavy=True)
     def positions(
         self, *, max_moves: Any = None, min_games: Any = None, limit: Any = None, **filters: Any
     ) -> Positions:

@@ -6,9 +6,19 @@ from typing import Annotated
 
 import typer
 
-from tictac import __version__
-from tictac_producer.cli.commands import jobs, matches, operating, playing, results, serving, submit, tokens
-from tictac_producer.cli.common import BrokerOption, DatabaseOption
+from tictac import InvalidOption, __version__
+from tictac_producer.cli.commands import (
+    aliases,
+    jobs,
+    matches,
+    operating,
+    playing,
+    results,
+    serving,
+    submit,
+    tokens,
+)
+from tictac_producer.cli.common import BrokerOption, DatabaseOption, ServerOption
 from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags
 
@@ -26,6 +36,7 @@ COMMANDS: list[Callable[..., None]] = [
     *results.QUERIES,
     results.show,
     results.report,
+    aliases.alias,
     playing.judge,
     playing.move,
     playing.generate,
@@ -66,13 +77,20 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def tictac(
+    context: typer.Context,
     database: DatabaseOption = None,
     broker: BrokerOption = None,
+    server: ServerOption = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Judge archives of n×n noughts and crosses, find best tiles, and query the stored results."""
-    for variable, value in (("TICTAC_DATABASE_URL", database), ("TICTAC_BROKER_URL", broker)):
-        if value is not None:
-            os.environ[variable] = value
+    if server and (database or broker):
+        raise InvalidOption("server", "cannot go with a database or a broker, as the server has its own")
+    if server and context.invoked_subcommand in ("worker", "serve", "migrate"):
+        raise InvalidOption(
+            "server", f"cannot go with {context.invoked_subcommand}, which needs the database"
+        )
+    given = {"DATABASE_URL": database, "BROKER_URL": broker, "SERVER": "" if database or broker else server}
+    os.environ.update({f"TICTAC_{name}": value for name, value in given.items() if value is not None})

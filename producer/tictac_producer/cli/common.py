@@ -27,8 +27,9 @@ def flag(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
 
 
-def connect(database: str | None, broker: str | None) -> "api.Client":
-    return api.Client(database, broker)
+def connect(database: str | None, broker: str | None, server: str | None = "") -> "api.Client":
+    """Unless a `server` is passed on, if only as None, it is on the database whatever TICTAC_SERVER says."""
+    return api.Client(database, broker, server=server)
 
 
 DatabaseOption = Annotated[
@@ -38,6 +39,10 @@ DatabaseOption = Annotated[
 BrokerOption = Annotated[
     str | None,
     option("URL", "Redis. Default: $TICTAC_BROKER_URL. With none, commands do the work themselves."),
+]
+ServerOption = Annotated[
+    str | None,
+    option("URL", "Work through this HTTP service, with $TICTAC_API_TOKEN. Default: $TICTAC_SERVER."),
 ]
 _LIMITED = ", ".join(f"{each.name} ({each.only})" for each in WRITERS.values() if each.only)
 FormatOption = Annotated[

@@ -1,6 +1,7 @@
 """`--format` and `--output`: where records go, and in what form."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +21,10 @@ _BY_ENDING = {each.suffix: each.name for each in WRITERS.values()} | {
     ".ndjson": "jsonl",
     "": "jsonl",
 }
+# Other programs would take such a file for what it is not.
+_FOREIGN = re.compile(
+    r"\.(png|jpe?g|gif|webp|bmp|tiff?|pdf|eps|docx?|xlsx?|ods|xml|ya?ml|pgn|arrow|feather|zip|gz|bz2|xz|zst|tar)"
+)
 
 
 def _check_writable(file: Path) -> None:
@@ -42,6 +47,10 @@ class Output:
         self.format = format or by_ending
         self.heading: list[str] = []  # for people, above a table
         writer = WRITERS.get(self.format)
+        if self.file and _FOREIGN.fullmatch(self.file.suffix.lower()):
+            endings = sorted({each.suffix for each in WRITERS.values() if each.only in (None, command)})
+            problem = f"names a format that is not written, {self.file.suffix}: use {', '.join(endings)}"
+            raise InvalidOption("output", problem)
         if writer and writer.only not in (None, command):
             raise InvalidOption("format", f"{self.format} is for `tictac {writer.only}` only")
         if by_ending not in (TABLE, self.format) and WRITERS[by_ending].binary:

@@ -47,7 +47,7 @@ def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
                 return True
     if "database" not in given:
         return False
-    with connect(given["database"], "") as client:
+    with connect(given["database"], "", given.get("server", "")) as client:
         return client.sqlite_file is not None and os.path.realpath(client.sqlite_file) == str(file)
 
 

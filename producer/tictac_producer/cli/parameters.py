@@ -11,19 +11,26 @@ import typer
 from tictac.errors import InvalidOption
 from tictac.options import Parameter
 from tictac.query.filters import Filter
-from tictac_producer.cli.common import BrokerOption, DatabaseOption, FormatOption, OutputOption, connect
+from tictac_producer.cli.common import (
+    BrokerOption,
+    DatabaseOption,
+    FormatOption,
+    OutputOption,
+    ServerOption,
+    connect,
+)
 from tictac_producer.cli.output import Output
 
 Command = Callable[..., None]
 
 _SHARED = {
     "out": {"format": FormatOption, "output": OutputOption},
-    "client": {"database": DatabaseOption, "broker": BrokerOption},
+    "client": {"database": DatabaseOption, "broker": BrokerOption, "server": ServerOption},
 }
 
 
 def with_shared_flags(command: Command) -> Command:
-    """Make a command's `out` from --format and --output, and its `client` from --database and --broker."""
+    """Make a command's `out` from --format and --output, and its `client` from the flags that name one."""
     own = inspect.signature(command).parameters
 
     @wraps(command)
@@ -32,7 +39,7 @@ def with_shared_flags(command: Command) -> Command:
             if "out" in own:
                 given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
             if "client" in own:
-                given["client"] = stack.enter_context(connect(given.pop("database"), given.pop("broker")))
+                given["client"] = stack.enter_context(connect(*map(given.pop, _SHARED["client"])))
             command(**given)
 
     added = [_keyword(*flag) for name, flags in _SHARED.items() if name in own for flag in flags.items()]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.options import Parameter
 from tictac.query.filters import LIMIT, SORT, filters_of
-from tictac_producer.cli.output import Output
+from tictac_producer.cli.output import PAGE, Output
 from tictac_producer.cli.parameters import Command, with_flags
 from tictac_producer.cli.terminal import say, show_progress
 from tictac_producer.output.export import Export
@@ -44,7 +44,7 @@ def command_for(question: Question, show: Command | None = None) -> Command:
     def plainly(out: Output, client: "Client", **query: Any) -> None:
         ask = getattr(client, question.name)
         if question.is_summed_up(query):
-            print_summary(out, ask(**query), query["limit"])
+            print_summary(out, ask(**query | {"limit": limit_of(out, query, SUMMARY_PAGE)}))
         else:
             print_listing(out, ask, query)
 
@@ -68,16 +68,21 @@ def _counter() -> Callable[[int], None]:
     return on_progress
 
 
+def limit_of(out: Output, query: dict[str, Any], page: int = PAGE) -> int | None:
+    """How many records to ask for: as many as the user says, or else as a table's first page shows."""
+    return out.page(page) if query["limit"] is None else int(query["limit"])
+
+
 def print_listing(out: Output, ask: Callable[..., Any], query: dict[str, Any]) -> None:
     """Print the records that `ask`, a method of `Client`, streams, or else why there are none."""
-    limit = out.page() if query["limit"] is None else query["limit"]
+    limit = limit_of(out, query)
     listing = ask(**query | {"limit": limit})
     if not out.records(Export.of(listing), limit, listing.count) and limit != 0:
         for notice in listing.explain_empty():
             say(notice)
 
 
-def print_summary(out: Output, summary: "Summary[Any]", page: int | None) -> None:
-    out.records(Export.of(summary), out.page(page or SUMMARY_PAGE))
+def print_summary(out: Output, summary: "Summary[Any]") -> None:
+    out.records(Export.of(summary), len(summary), lambda: summary.total)
     for notice in summary.notices:
         say(notice)

@@ -107,9 +107,15 @@ def note_empty_review(job: Job) -> None:
         say(f"the review proved no mistake; `tictac show --job {job.job}` tells what else it found")
 
 
-def conclude(client: Client, job: Job, output: Output, strict: bool = False, rejects: bool = True) -> None:
+def conclude(client: Client, job: Job, output: Output, strict: bool = False) -> None:
     """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
     print_job(client, job, output)
+    if not tell_faults(client, job) or (strict and job.rejects and not job.superseded_by):
+        raise typer.Exit(1)
+
+
+def tell_faults(client: Client, job: Job, rejects: bool = True) -> bool:
+    """Warn of what went wrong in a job. Return whether it counts as a success all the same."""
     for notice in client.overlaps(job) if job.skipped_games or job.replaced_games else ():
         say(notice)
     if job.rejects and rejects:
@@ -121,11 +127,11 @@ def conclude(client: Client, job: Job, output: Output, strict: bool = False, rej
     if job.state == "failed":
         say(f"job {job.job} failed: {job.error}")
     elif job.superseded_by:
-        return
+        return True
     elif job.state == "cancelled":
         say(f"job {job.job} is cancelled; `tictac retry {job.job}` takes it up again")
     elif job.state == "done" and not job.verdicts + job.moves + job.skipped_games:
         say("nothing usable in the input: no game or board was stored")
-    elif not (strict and job.rejects):
-        return
-    raise typer.Exit(1)
+    else:
+        return True
+    return False

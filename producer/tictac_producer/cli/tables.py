@@ -10,6 +10,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from tictac.engine.squares import square_name
 from tictac.rules import Status, Variant
 from tictac_producer.cli.terminal import safe, styled
 
@@ -68,6 +69,8 @@ _DECIMALS = {
     "mistakes_per_game": 2,
     "llr": 2,
 }
+_SECTORS = ("opening", "sector", "played", "better")
+_SECTOR_LISTS = ("moves", "best", "winning", "drawing", "losing", "continuation")
 _COLOURS = {
     **dict.fromkeys(("Altair", "X"), "cyan"),
     **dict.fromkeys(("Ezio", "O"), "magenta"),
@@ -85,7 +88,7 @@ class _Column:
 
     def measure(self, rows: Sequence[Mapping[str, Any]]) -> list[str]:
         """Take these rows into account, and return their cells."""
-        values = [row[self.name] for row in rows]
+        values = [_with_squares(self.name, row) for row in rows]
         cells = [safe(_cell(self.name, value)) for value in values]
         self.width = max([self.width, cell_len(safe(self.name)), *map(cell_len, cells)])
         self.numeric = self.numeric or any(type(value) in (int, float) for value in values)
@@ -132,6 +135,19 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+def _with_squares(name: str, row: Mapping[str, Any]) -> Any:
+    """A field's value, with its sectors as people name them on a field of the row's size."""
+    value, board = row[name], row.get("board")
+    size = len(board) if isinstance(board, list) else row.get("size")
+    if not (size and value):
+        return value
+    if name in _SECTOR_LISTS and isinstance(value, list):  # in rows of counts, they are numbers
+        return [square_name(sector, size) for sector in value]
+    if name in _SECTORS and not (square := square_name(value, size)).isdigit():
+        return square
+    return value
+
+
 def _cell(name: str, value: Any) -> str:
     if value is None or value == []:
         return "-"
@@ -145,15 +161,7 @@ def _cell(name: str, value: Any) -> str:
         return " ".join(f"{key}={text}" for key, text in value.items())
     if name in ("tiles", "board") and isinstance(value, list):
         return "/".join("".join(TILE_SYMBOLS[tile] for tile in row) for row in value)
-    if name in (
-        "moves",
-        "pentanomial",
-        "best",
-        "winning",
-        "drawing",
-        "losing",
-        "continuation",
-    ) and isinstance(value, list):
+    if name in (*_SECTOR_LISTS, "pentanomial") and isinstance(value, list):
         return " ".join(map(str, value))
     if isinstance(value, list):
         return ", ".join(map(str, value))

@@ -120,9 +120,7 @@ class Storing(JobOperations):
             caller.on_notice(f"reviewing the stored games in job {job}")
             for start in range(0, len(names), FILES_PER_REVIEW) if names else [0]:
                 files = (names or [])[start : start + FILES_PER_REVIEW]
-                self.review(
-                    job=job, nodes=options.nodes, filters={"file": files or None}, on_notice=caller.on_notice
-                )
+                self.review(job=job, nodes=options.nodes, file=files or None, on_notice=caller.on_notice)
 
     def _may_be_usable(self, job: int) -> bool:
         found = self.status(job=job)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tictac.errors import InvalidOption, quoted
-from tictac.query.filters import filters_of
+from tictac.query.filters import SINCE, filters_of
 from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import JobArgument, Strict, flag, option
@@ -21,6 +21,7 @@ from tictac_producer.cli.reporting import (
     note_empty_review,
     print_job,
     progress_bar,
+    tell_faults,
     watch,
 )
 from tictac_producer.cli.terminal import plural, safe, say
@@ -32,21 +33,25 @@ else:
     api = lazy("tictac_producer.api")
 
 
+@with_flags([SINCE])
 def jobs(
     out: Output,
     client: "api.Client",
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the newest N.")] = None,
+    **filters: Any,
 ) -> None:
     """List the jobs, oldest first."""
     if limit is None and not out.for_people:
-        out.records(Export.of(client.jobs(), api.Job))
+        out.records(Export.of(client.jobs(**filters)))
         return
-    newest = list(islice(client.jobs(newest_first=True), out.page() if limit is None else limit))[::-1]
+    backwards = client.jobs(newest_first=True, **filters)
+    newest = list(islice(backwards, out.page() if limit is None else limit))[::-1]
     if not out.for_people:
         out.records(Export.of(newest, api.Job))
         return
     lines = job_table(newest)
-    if (older := client.totals().jobs - len(newest)) > 0:
+    older = sum(1 for _ in backwards) if filters["since"] else client.totals().jobs - len(newest)
+    if older > 0:
         lines.append(f"… and {older:,} more, older; --limit N shows them")
     out.lines(lines)
 
@@ -85,18 +90,27 @@ def retry(out: Output, client: "api.Client", job: JobArgument) -> None:
 def review(
     out: Output,
     client: "api.Client",
-    job: JobArgument,
+    job: Annotated[list[int], typer.Argument(metavar="JOB...", help="The jobs' numbers.")],
     nodes: Annotated[
         int | None, option("N", "The budget for each game. A larger one replaces a review.")
     ] = None,
     detach: Annotated[bool, flag("--detach", "Return once the games are queued.")] = False,
     **filters: Any,
 ) -> None:
-    """Find the mistakes in a job's stored games."""
+    """Find the mistakes in the stored games of one job or of several."""
     with progress_bar("the same command goes on from here") as update:
         reviewed = client.review(job, nodes=nodes, wait=not detach, on_progress=update, **filters)
-    conclude(client, reviewed, out, rejects=False)
-    note_empty_review(reviewed)
+    if len(reviewed) == 1:
+        print_job(client, reviewed[0], out)
+    elif out.for_people:
+        out.lines(job_table(reviewed))
+    else:
+        out.records(Export.of(reviewed))
+    ended_well = [tell_faults(client, each, rejects=False) for each in reviewed]
+    for each in reviewed:
+        note_empty_review(each)
+    if not all(ended_well):
+        raise typer.Exit(1)
 
 
 def delete(

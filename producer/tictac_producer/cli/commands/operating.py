@@ -44,7 +44,7 @@ def workers(
     """Show who is working on what, and how much is waiting."""
     alive, queues = client.workers(), client.queues()
     if backlog:
-        out.records(Export.of(queues, api.QueueRecord))
+        out.records(Export.of(queues))
     elif out.for_people:
         who = (
             table(api.WorkerRecord.field_names(), [each.as_dict() for each in alive])
@@ -53,7 +53,7 @@ def workers(
         )
         out.lines([*who, "", *table(api.QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
     else:
-        out.records(Export.of(alive, api.WorkerRecord))
+        out.records(Export.of(alive))
     if check and socket.gethostname() not in {each.host for each in alive}:
         raise typer.Exit(1)
 
@@ -69,14 +69,15 @@ def doctor(out: Output, client: "api.Client") -> None:
             lines += [f"{'':15}{check.fix}"] if check.fix else []
         out.lines(lines)
     else:
-        out.records(Export.of(checks, api.Check))
+        out.records(Export.of(checks))
     if not all(check.ok for check in checks):
         raise typer.Exit(1)
 
 
-def migrate(client: "api.Client") -> None:
+def migrate(database: DatabaseOption = None, broker: BrokerOption = None) -> None:
     """Create or update the schema, as any first use would."""
-    found, current = client.migrate()
+    with connect(database, broker) as client:
+        found, current = client.migrate()
     print(
         f"the schema is at revision {current}" + ("" if found == current else f", up from {found or 'none'}")
     )

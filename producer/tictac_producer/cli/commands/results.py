@@ -1,6 +1,7 @@
 """The commands that ask about stored results."""
 
 from collections.abc import Iterator, Sequence
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,8 +12,8 @@ from tictac.records import VERDICTS
 from tictac.records.summaries import PairRecord, PlayerRecord
 from tictac_producer.cli.common import TABLE, option
 from tictac_producer.cli.drawing import draw_openings, draw_stored
-from tictac_producer.cli.output import PAGE, Output
-from tictac_producer.cli.querying import command_for, print_summary, query_command
+from tictac_producer.cli.output import Output
+from tictac_producer.cli.querying import command_for, limit_of, print_summary, query_command
 from tictac_producer.cli.tables import table
 from tictac_producer.cli.terminal import say
 from tictac_producer.questions import QUESTIONS
@@ -21,20 +22,25 @@ if TYPE_CHECKING:
     from tictac_producer.api import Client
 
 CROSSTABLE_PLAYERS = 20  # more would not fit a screen
+CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 
 def pairs(out: Output, client: "Client", **query: Any) -> None:
     """With a crosstable above the rows, where the players are few."""
+    is_whole = out.for_people and not (query["sort"] or query["limit"] or query["player"])
+    limit = limit_of(out, query)
+    query["limit"] = CROSSTABLE_PAIRS if is_whole and limit else limit
     met = client.pairs(**query)
     names = {name for pair in met for name in (pair.player, pair.opponent)}
-    is_whole = not (query["sort"] or query["limit"] or query["player"])
-    if out.for_people and is_whole and 0 < len(names) <= CROSSTABLE_PLAYERS:
+    if is_whole and len(met) == met.total and 0 < len(names) <= CROSSTABLE_PLAYERS:
+        del query["sprt"]
         out.heading = [
             *_crosstable(client.players(**query), met),
             "wins-draws-losses of the row's player",
             "",
         ]
-    print_summary(out, met, query["limit"] or PAGE)
+    met[:] = met[:limit]
+    print_summary(out, met)
 
 
 def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) -> Iterator[str]:
@@ -51,12 +57,13 @@ def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) ->
 
 def openings(out: Output, client: "Client", **query: Any) -> None:
     """With a drawing of the position above the rows."""
-    limit = LIMIT.checked(query.pop("limit"))
+    limit = LIMIT.checked(limit_of(out, query))
+    del query["limit"]
     found = client.openings(**query)  # the drawing needs every move
     if found:
         out.heading = list(draw_openings(Opening.parse("after", query["after"] or "", False), found))
     found[:] = found[:limit]
-    print_summary(out, found, limit or PAGE)
+    print_summary(out, found)
 
 
 _DRAWN = {"pairs": pairs, "openings": openings}

@@ -1,24 +1,28 @@
 """`tictac submit`."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tictac.errors import InvalidOption
 from tictac.options import Group, options_of
 from tictac_producer.cli import common
-from tictac_producer.cli.common import connect, flag, option
+from tictac_producer.cli.common import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.previewing import print_known
 from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
 from tictac_producer.errors import InputChanged
 
+if TYPE_CHECKING:
+    from tictac_producer.api import Client
+
 
 @with_flags(options_of(*Group))
 def submit(
     out: Output,
+    client: "Client",
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
     ],
@@ -30,8 +34,6 @@ def submit(
     ] = False,
     strict: common.Strict = False,
     dry_run: common.DryRun = False,
-    database: common.DatabaseOption = None,
-    broker: common.BrokerOption = None,
     **options: Any,
 ) -> None:
     """Store games and boards, and wait for their results.
@@ -41,25 +43,24 @@ def submit(
     """
     if strict and detach:
         raise InvalidOption("strict", "needs the results, so it cannot go with --detach")
-    with connect(database, broker) as client:
-        if dry_run:
-            print_known(client.preview(*paths, again=again, replace=replace, **options), out)
-            return
-        try:
-            with progress_bar("the same command goes on from here") as update:
-                job = client.submit(
-                    *paths,
-                    name=name,
-                    wait=not detach,
-                    again=again,
-                    replace=replace,
-                    on_progress=update,
-                    **options,
-                )
-        except InputChanged as changed:
-            with suppress(typer.Exit):
-                conclude(client, changed.job, out, strict)
-            raise
-        conclude(client, job, out, strict)
+    if dry_run:
+        print_known(client.preview(*paths, again=again, replace=replace, **options), out)
+        return
+    try:
+        with progress_bar("the same command goes on from here") as update:
+            job = client.submit(
+                *paths,
+                name=name,
+                wait=not detach,
+                again=again,
+                replace=replace,
+                on_progress=update,
+                **options,
+            )
+    except InputChanged as changed:
+        with suppress(typer.Exit):
+            conclude(client, changed.job, out, strict)
+        raise
+    conclude(client, job, out, strict)
     if options["review"]:
         note_empty_review(job)

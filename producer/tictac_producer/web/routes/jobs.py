@@ -8,12 +8,14 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from tictac import InvalidRecord
-from tictac_producer import Job, StoredBoard, StoredGame
+from tictac.query.filters import SINCE
+from tictac_producer import Job, Role, StoredBoard, StoredGame
+from tictac_producer.web.access import needs
 from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
-from tictac_producer.web.service import Shared
+from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(prefix="/api/jobs", tags=["Jobs"])
 
@@ -27,6 +29,7 @@ class JobQuery(Closed):
     limit: int = Field(100, ge=1, le=1000, description="The size of a page.")
     after: int | None = Field(None, ge=0, le=MAX_JOB, description="The `next` of the page before.")
     key_prefix: str = Field("", description="Only the jobs whose `Idempotency-Key` starts with this.")
+    since: str | None = Field(None, description=SINCE.help)
 
 
 class StatusQuery(Closed):
@@ -47,16 +50,21 @@ class JobPage(BaseModel):
 
 
 @router.get("")
+@needs(Role.READ)
 def jobs(query: Annotated[JobQuery, Query()], service: Shared) -> JobPage:
     """A page of jobs."""
     every = service.client.jobs(
-        after=query.after, newest_first=query.order == "newest", key_prefix=query.key_prefix
+        after=query.after,
+        newest_first=query.order == "newest",
+        key_prefix=query.key_prefix,
+        since=query.since,
     )
     page = list(islice(every, query.limit))
     return JobPage(records=page, next=str(page[-1].job) if next(every, None) else None)
 
 
 @router.get("/{job}")
+@needs(Role.READ)
 async def status(
     job: JobNumber, query: Annotated[StatusQuery, Query()], request: Request, service: Shared
 ) -> Job:
@@ -70,12 +78,13 @@ async def status(
 
 
 @router.post("/{job}/review", status_code=202, dependencies=NO_REPEATS + NO_BODY)
+@needs(Role.SUBMIT)
 def review(
-    job: JobNumber, query: Annotated[ReviewQuery, Query()], response: Response, service: Shared
+    job: JobNumber, query: Annotated[ReviewQuery, Query()], response: Response, service: Shared, _: Watch
 ) -> Job:
     """Queue a job's stored games for review. The header `Tictac-Notices` tells of games that need none."""
     notices: list[str] = []
-    found = service.client.review(
+    found: Job = service.client.review(
         job,
         nodes=service.budget(query.nodes),
         wait=False,
@@ -87,18 +96,21 @@ def review(
 
 
 @router.post("/{job}/cancel", dependencies=NO_QUERY)
+@needs(Role.SUBMIT)
 def cancel(job: JobNumber, service: Shared) -> Job:
     """Stop a job. What it has stored stays."""
     return service.client.cancel(job)
 
 
 @router.post("/{job}/retry", dependencies=NO_QUERY)
+@needs(Role.SUBMIT)
 def retry(job: JobNumber, service: Shared) -> Job:
     """Queue a job's parked and cancelled chunks again."""
     return service.client.retry(job)
 
 
 @router.delete("/{job}", status_code=204, response_class=Response, dependencies=NO_QUERY)
+@needs(Role.SUBMIT)
 def delete(job: JobNumber, response: Response, service: Shared) -> None:
     """Remove a job, its input and its results, even while it runs.
 
@@ -112,6 +124,7 @@ def delete(job: JobNumber, response: Response, service: Shared) -> None:
 @router.get(
     "/{job}/games/{game}", response_model=StoredGame | StoredBoard, responses={200: {"content": {SVG: {}}}}
 )
+@needs(Role.READ)
 def show(
     job: Annotated[int, Path(ge=0, le=MAX_JOB, description="The job's number.", examples=[1])],
     game: Annotated[int, Path(ge=1, description="Its number within the file.", examples=[2])],

@@ -11,9 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from tictac import InvalidOption
 from tictac.options import check_range
 from tictac.records import Result
-from tictac.records.summaries import GroupRow
-from tictac_producer import Client, Listing
+from tictac.records.summaries import GroupRow, MistakeBoard
+from tictac_producer import Client, Listing, Role
 from tictac_producer.questions import QUESTIONS, Question
+from tictac_producer.web.access import needs
 from tictac_producer.web.answers import DOCUMENTED, download
 from tictac_producer.web.requests import filters
 from tictac_producer.web.service import Shared, Watch
@@ -29,6 +30,7 @@ Notices = Annotated[
 
 class Rows(BaseModel, Generic[AnyRecord]):
     records: list[AnyRecord] = Field(description="The rows of the answer.")
+    total: int = Field(description="How many there are, whatever the `limit`.")
     notices: Notices
 
 
@@ -50,7 +52,7 @@ def _answer_model(record: Any) -> Any:
         }
         about = "The group's values are under the names given as `by`."
         record = create_model(record.__name__, __doc__=about, __config__=ConfigDict(extra="allow"), **counts)
-    return (Page if issubclass(record, Result) else Rows).__class_getitem__(record)
+    return (Page if issubclass(record, Result | MistakeBoard) else Rows).__class_getitem__(record)
 
 
 def _add_route(question: Question) -> None:
@@ -63,7 +65,7 @@ def _add_route(question: Question) -> None:
     route = router.get(
         f"/{question.name}", name=question.name, description=question.summary, response_model=answers
     )
-    route(asked)
+    route(needs(Role.READ)(asked))
 
 
 for _question in QUESTIONS.values():
@@ -84,7 +86,7 @@ def _answer(client: Client, question: Question, query: filters.Query, watch: Wat
         sources: Any = {name: arguments.get(name) for name in ("job", "file", "since") if name in arguments}
         notices = [*client.verdicts(**sources).warnings(), *summary.notices]
         if query.format == "json":
-            return {"records": [row.as_dict() for row in summary], "notices": notices}
+            return {"records": [row.as_dict() for row in summary], "total": summary.total, "notices": notices}
         return download(question.name, summary, query, notices)
     if query.format != "json":
         found = ask(**arguments)
@@ -105,4 +107,4 @@ def _answer(client: Client, question: Question, query: filters.Query, watch: Wat
     notices = found.warnings() if records else found.explain_empty()
     if more := found.count() - len(records):
         notices.append(f"there are {more:,} more; the other formats give them all")
-    return {"records": records, "notices": notices}
+    return {"records": records, "total": found.count(), "notices": notices}

@@ -1,0 +1,131 @@
+"""The backend that asks the HTTP service to carry out the database backend's operations."""
+
+import time
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from tictac.errors import UnknownFilter
+from tictac.query.conditions import parse_time
+from tictac.query.filters import FILTERS, SINCE
+from tictac.records.listings import AnyRecord, Listing, Page, Stream
+from tictac.runtime.lazy import lazy
+from tictac_db.connection.retries import with_retries
+from tictac_db.models import Job, JobState
+from tictac_producer.backends import wire
+from tictac_producer.backends.callbacks import OnProgress
+from tictac_producer.backends.connection import Connection
+from tictac_producer.questions import QUESTIONS
+
+if TYPE_CHECKING:
+    from tictac.records.frames import Frame
+    from tictac_producer.backends import columns
+    from tictac_producer.backends.database import DatabaseBackend
+else:
+    columns = lazy("tictac_producer.backends.columns")
+
+FIRST_POLL, LONGEST_POLL = 0.01, 0.25
+WORKER_CHECK_SECONDS = 1.0
+
+
+class RemoteBackend:
+    sqlite_file = None
+
+    def __init__(self, server: str, token: str | None, allow_http: bool) -> None:
+        self.connection = Connection(server, token, allow_http)
+        self.operations = cast("DatabaseBackend", _Operations(self.connection))
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def wait(self, job: int, timeout: float | None, on_progress: OnProgress) -> Job:
+        """It holds nothing of the service's between its glances, and so outlasts a restart."""
+        started, pause = time.monotonic(), FIRST_POLL
+        next_worker_check = started + WORKER_CHECK_SECONDS
+        found, is_over = self.operations.glance(job=job)
+        if found.state in (JobState.DONE, JobState.CANCELLED):
+            return found
+        while True:
+            if on_progress:
+                on_progress(found)
+            if is_over:
+                return found
+            if timeout is not None and time.monotonic() - started > timeout:
+                raise TimeoutError(f"job {job} is still {found.state} after {timeout:g} seconds")
+            if time.monotonic() > next_worker_check:
+                unheard = with_retries(lambda: self.operations.warn_if_unheard(job=job))
+                next_worker_check = float("inf") if unheard else time.monotonic() + WORKER_CHECK_SECONDS
+            time.sleep(pause := min(pause * 1.3, LONGEST_POLL))
+            found, is_over = with_retries(lambda: self.operations.glance(job=job))
+
+
+class _Operations:
+    """Stands in for the database backend: each of its methods calls the operation of that name."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._call, name)
+
+    def _call(self, name: str, /, **given: Any) -> Any:
+        """A filter or an option that is not set is left out, as an older server may not know it."""
+        parameters = QUESTIONS[name].parameters if name in QUESTIONS else FILTERS * (name == "review")
+        unset = {each.name: False if each.type is bool else None for each in parameters}
+        arguments = {
+            key: list(value) if isinstance(value, Iterator) else value
+            for key, value in given.items()
+            if key not in unset or (value is not None and value is not unset[key])
+        }
+        if SINCE.name in unset and SINCE.name in arguments:  # without a zone, it is this machine's time
+            arguments[SINCE.name] = parse_time(SINCE.name, arguments[SINCE.name])
+        try:
+            result = self._connection.result_of(name, arguments)
+        except UnknownFilter as unknown:
+            if unknown.option in unset:
+                raise self._connection.outdated("the server", f"the server lacks {unknown.option}") from None
+            raise
+        if not isinstance(result, wire.Streamed):
+            return result
+        if result.record not in wire.CLASSES:
+            raise self._connection.outdated("this tictac", f"{name} gives a new kind of record")
+        stream = _RemoteListing if result.has_pages else _RemoteStream
+        return stream(self._connection, name, arguments, wire.CLASSES[result.record])
+
+
+class _RemoteStream(Stream[AnyRecord]):
+    """The service keeps nothing for it: each method sends the whole query again."""
+
+    def __init__(self, connection: Connection, name: str, arguments: dict[str, Any], record: Any) -> None:
+        self.record_type, self._connection, self._name = record, connection, name
+        self._arguments = {
+            key: value if callable(value) else copy(value)  # the caller may go on to change a list
+            for key, value in arguments.items()
+        }
+
+    def frames(self) -> Iterator["Frame"]:
+        """Raises ServerUnavailable if the answer breaks off."""
+        answer = self._connection.frames_of(self._name, self._arguments, ["frames"])
+        try:
+            while True:
+                yield columns.unpack(self.record_type, next(answer))
+        except StopIteration as end:
+            self.counted = end.value
+
+    def count(self) -> int:
+        return self._ask("count") if self.counted is None else self.counted
+
+    def warnings(self) -> list[str]:
+        return list(self._ask("warnings"))
+
+    def explain_empty(self) -> list[str]:
+        return list(self._ask("explain_empty"))
+
+    def _ask(self, *then: Any) -> Any:
+        return self._connection.result_of(self._name, self._arguments, then)
+
+
+class _RemoteListing(_RemoteStream[AnyRecord], Listing[AnyRecord]):
+    def page(self, size: int, after: str | None = None) -> Page[AnyRecord]:
+        return cast(Page[AnyRecord], self._ask("page", size, after))
