@@ -112,22 +112,29 @@ class Client(Submitting, Matches):
     @overload
     def review(self, job: Sequence[SupportsIndex], **options: Unpack[ReviewOptions]) -> Summary[Job]: ...
 
-    def review(self, job: Any, **options: Unpack[ReviewOptions]) -> Any:
+    def review(
+        self,
+        job: Any,
+        *,
+        nodes: int | None = None,
+        wait: bool = True,
+        on_progress: OnProgress = None,
+        on_notice: OnNotice = log.warning,
+        **filters: Unpack[GameFilters],
+    ) -> Any:
         """Find the mistakes of stored games, as more work of their job. It takes the filters of `verdicts`.
 
         A game's review replaces one with a smaller budget of `nodes`. Raises JobNotReady unless the job's
         games are all judged. `on_notice` is told of games that need no review. Given a list of jobs, it
         queues them all before it waits, and returns a list.
         """
-        given: dict[str, Any] = {"nodes": None, "on_notice": log.warning, **options}
-        wait, on_progress = given.pop("wait", True), given.pop("on_progress", None)
         numbers = list(dict.fromkeys(map(index, job))) if isinstance(job, Iterable) else [index(job)]
         for number in numbers[1:]:  # an unknown one is found before any is queued
             self.status(number)
         for number in numbers:
-            self._operations.review(job=number, **given)
-        if not wait:
-            any(self._operations.warn_if_unheard(job=number) for number in numbers)
+            self._operations.review(job=number, nodes=nodes, on_notice=on_notice, **filters)
+        if numbers and not wait:
+            self._operations.warn_if_unheard(job=numbers[-1])
         found = [self.wait(each, on_progress=on_progress) if wait else self.status(each) for each in numbers]
         return Summary.of(found, Job) if isinstance(job, Iterable) else found[0]
 

@@ -58,7 +58,8 @@ def answer_errors(app: FastAPI) -> None:
 
 
 def first_fault(error: ValidationError | RequestValidationError) -> Refusal:
-    fault = error.errors()[0]
+    # A field that is missing has often only been misspelt.
+    fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place = fault["loc"][isinstance(error, RequestValidationError) :]  # FastAPI's starts with "query"
     field = str(place[0])[:60] if place else "body"
     repeated = fault["loc"][:1] == ("query",)  # a position says nothing of a parameter that is repeated

@@ -265,4 +265,4 @@ def test_a_remote_command_loads_no_database_library(site, new_interpreters, monk
     monkeypatch.setitem(site.environment, "PYTHONPROFILEIMPORTTIME", "1")
     lines = site.run("games", "--output", "games.csv").stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert imported & {"httpx", "sqlalchemy", "celery", "numba", "pandas", "pydantic"} == {"httpx"}
+    assert imported & {"httpx", "sqlalchemy", "celery", "numba", "pandas", "fastapi"} == {"httpx"}

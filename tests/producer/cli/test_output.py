@@ -79,8 +79,14 @@ def test_a_text_file_gets_every_row_and_another_ending_a_warning(site):
     header, *rows = (site.folder / "all.txt").read_text().splitlines()
     assert [int(row.split()[2]) for row in rows] == list(range(1, len(GAMES) + 1))
     assert rows[-1].index(naive_judge(*GAMES[-1])[0]) == header.index("verdict")
-    assert "gets JSON Lines, not .xlsx" in site.run("rejects", "--output", "out.xlsx").stderr
-    assert json.loads((site.folder / "out.xlsx").read_text())["code"] == "repeated_sector"
+    assert "gets JSON Lines, not .tmp" in site.run("rejects", "--output", "out.tmp").stderr
+    assert json.loads((site.folder / "out.tmp").read_text())["code"] == "repeated_sector"
+
+
+@pytest.mark.parametrize("arguments", ["show -o b.png", "games -o b.XLSX", "games --format csv -o b.csv.gz"])
+def test_an_ending_that_names_another_format_is_refused(site, arguments):
+    assert "names a format that is not written" in site.run(*arguments.split(), status=2).stderr
+    assert not list(site.folder.glob("b.*"))
 
 
 def test_a_repeated_option_means_all_its_values(site):
