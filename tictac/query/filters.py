@@ -136,9 +136,7 @@ FILTERS = (
     Filter(
         "opponent", _MISTAKES, "Only the mistakes made against this player.", "NAME", tested=_made_against
     ),
-    Filter(
-        "result", _VERDICTS, "Only games that ended so for --player.", tested=_ends_as, words=list(Outcome)
-    ),
+    Filter("result", _GAMES, "Only games that ended so for --player.", tested=_ends_as, words=list(Outcome)),
     Filter("disputed", _GAMES, "Only games whose record claims another result.", "", tested=_disputed),
     Filter(
         "through", _GAMES, "Only games that reach the position after these moves.", "MOVES", tested=_through

@@ -17,6 +17,7 @@ from tictac_producer.web.head import HeadAsGet
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.routes import (
     analysis,
+    calls,
     engine,
     game_clients,
     jobs,
@@ -30,7 +31,7 @@ from tictac_producer.web.service import THREADS, Service
 
 ROUTERS = [
     routes.router
-    for routes in (game_clients, engine, uploads, jobs, results, analysis, operations, tokens, page)
+    for routes in (game_clients, engine, uploads, jobs, results, analysis, calls, operations, tokens, page)
 ]
 
 
