@@ -7,14 +7,14 @@ end altogether, so their incremental decompressors are driven from here.
 import bz2
 import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import zstandard
 
-from tictac.formats.items import BrokenInput
+from tictac.formats.items import BrokenInput, raising
 from tictac_producer.files.unpacking.limits import MAX_WINDOW_BYTES, Allowance
-from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream
+from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream, outside, temporary_file
 
 # zstd's decompressor takes no output limit, but a kilobyte cannot unpack to more than 32 MB.
 _ZSTD_FEED_BYTES = 1 << 10
@@ -24,7 +24,7 @@ _FEED_BYTES = 64 << 10
 def unpack(method: str, packed: Stream, allowance: Allowance) -> Iterator[bytes]:
     """The content of every frame in turn, as `cat a.gz b.gz` and parallel packers write several."""
     while True:
-        yield from unpack_frame(method, packed, allowance)
+        yield from verified(unpack_frame(method, packed, allowance))
         while (ahead := packed.peek(BLOCK_BYTES if packed.peek(1) == b"\0" else 1)).startswith(b"\0"):
             packed.read(len(ahead) - len(ahead.lstrip(b"\0")))
         if not ahead:
@@ -46,8 +46,28 @@ def unpack_frame(method: str, packed: Stream, allowance: Allowance) -> Iterator[
         packed.read(len(feed) - len(decompressor.unused_data))
 
 
+def verified(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The same pieces, but none before the last has come, and none at all if they prove to be damaged.
+
+    A checksum comes last, and the damage that it shows may lie anywhere. What merely ends early is kept.
+    """
+    packer, unpacker, sizes = zstandard.ZstdCompressor(level=-5), zstandard.ZstdDecompressor(), []
+    ending: Iterable[bytes] = ()
+    with temporary_file() as spool:
+        try:
+            for piece in filter(None, pieces):  # packed again, so that a bomb cannot fill the disk
+                sizes.append(outside(spool.write, packer.compress(piece)))
+        except BrokenInput as error:
+            if error.code == "corrupt":
+                raise
+            ending = raising(error)
+        outside(spool.seek, 0)
+        yield from (unpacker.decompress(outside(spool.read, size)) for size in sizes)
+    yield from ending
+
+
 def damaged(cause: str) -> BrokenInput:
-    return BrokenInput("corrupt", f"{cause}, so any records read from it are in doubt")
+    return BrokenInput("corrupt", f"{cause}, so none of it is read")
 
 
 def _drain(method: str, decompressor: Any, feed: bytes) -> Iterator[bytes]:

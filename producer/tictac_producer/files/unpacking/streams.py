@@ -140,12 +140,10 @@ class SeekableFile:
 
 
 @contextmanager
-def spooled(stream: Stream) -> Iterator[SeekableFile]:
-    """A zip or Parquet is read from its end, so one that cannot seek is first copied aside."""
-    spool = SpooledTemporaryFile(max_size=4 << 20)  # noqa: SIM115
+def temporary_file() -> Iterator[IO[bytes]]:
+    """A file that stays in memory while it is small."""
+    file = SpooledTemporaryFile(max_size=4 << 20)  # noqa: SIM115
     try:
-        for block in stream.blocks():
-            outside(spool.write, block)
-        yield SeekableFile(spool)
+        yield file
     finally:
-        outside(spool.close)
+        outside(file.close)

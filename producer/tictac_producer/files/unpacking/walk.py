@@ -142,7 +142,10 @@ class _Walk:
         elif kind == "tar":
             yield from self.tar(name, stream, depth)
         else:
-            with streams.spooled(stream) as file:
+            with streams.temporary_file() as spool:  # a zip or Parquet is read from its end
+                for block in stream.blocks():
+                    streams.outside(spool.write, block)
+                file = SeekableFile(spool)
                 yield from self.zip(name, file, depth) if kind == "zip" else self.parquet(name, file)
 
     def parquet(self, name: str, file: SeekableFile) -> Iterator[Member]:

@@ -12,7 +12,7 @@ from itertools import chain
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, ZipFile, ZipInfo
 
 from tictac.formats.items import BrokenInput
-from tictac_producer.files.unpacking.compression import damaged, unpack_frame
+from tictac_producer.files.unpacking.compression import damaged, unpack_frame, verified
 from tictac_producer.files.unpacking.limits import Allowance
 from tictac_producer.files.unpacking.streams import BLOCK_BYTES, SeekableFile, Stream
 
@@ -62,7 +62,7 @@ def _unicode_path(member: ZipInfo) -> str | None:
 
 
 def open_member(file: SeekableFile, member: ZipInfo, allowance: Allowance) -> bytes | Stream:
-    """A small member comes whole, and only if its checksum is right."""
+    """A member's content, if its checksum is right. A small one comes whole."""
     if member.flag_bits & _ENCRYPTED:
         raise BrokenInput("encrypted", "the member is encrypted; pack it without a password")
     method = member.compress_type
@@ -82,7 +82,7 @@ def open_member(file: SeekableFile, member: ZipInfo, allowance: Allowance) -> by
         allowance.count_unpacked(len(data))
         return data
     pieces = _checked(_unpacked(file, member.header_offset + start, member, allowance), member)
-    return b"".join(pieces) if small else Stream(pieces)
+    return b"".join(pieces) if small else Stream(verified(pieces))
 
 
 def _unpack_at_once(data: bytes, member: ZipInfo) -> bytes | None:

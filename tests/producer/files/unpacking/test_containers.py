@@ -221,16 +221,20 @@ def test_a_workbook_without_games_is_one_reject():
     assert summary(read(workbook(One=[["Nothing"]], Two=[]))) == ["no_records"]
 
 
-def test_a_failed_checksum_voids_a_small_file_and_ends_a_long_one(many):
+def test_a_failed_checksum_voids_all_that_it_covers(many):
     def with_wrong_checksum(text):
         data = bytearray(gzip.compress(text, 1))
         data[-8] ^= 1
         return bytes(data)
 
     assert summary(read(with_wrong_checksum(TEXT))) == ["corrupt"]
-    *kept, last = summary(read(with_wrong_checksum(many[1])))
-    assert (kept, last) == (many[0][: len(kept)], "corrupt")
-    assert len(kept) > 100
+    assert summary(read(with_wrong_checksum(many[1]))) == ["corrupt"]
+    assert summary(read(with_wrong_checksum(tarred(("a", many[1]), ("b", TEXT))))) == ["corrupt"]
+    assert summary(read(gzip.compress(TEXT) + with_wrong_checksum(many[1]))) == [GAME, "corrupt"]
+    with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
+        archive.writestr("a", many[1] + b"3 1 2 3\n")
+        archive.writestr("b", TEXT)
+    assert summary(read(stored.getvalue().replace(b"\n3 1 2 3\n", b"\n3 1 2 4\n"))) == ["corrupt", GAME]
 
 
 def repacked(data, change):
