@@ -2,7 +2,9 @@
 
 import json
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from tictac.engine.board import Board
@@ -13,7 +15,8 @@ from tictac.formats.entries import ENTRIES
 from tictac.formats.items import InputFile
 from tictac.options import advised_option
 from tictac.records import Record, about, added
-from tictac.rules import Variant
+from tictac.records.batches import Batch
+from tictac.rules import Variant, Verdict
 from tictac_producer.files.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3
@@ -41,6 +44,9 @@ class Sample(Record):
     player: str | None = added("Who is to move on that board.")
     tags: dict[str, str] | None = added("Whatever else the record holds.")
     option: str | None = added("The option that would read it, if it is refused and there is one.")
+    termination: str | None = added("How a game ended.")
+    book: int | None = added("How many of its first moves were a set opening.")
+    played: int | None = added("The sector that was played on a board, or -1 if that is no tile of it.")
 
     def __post_init__(self) -> None:
         self.option = advised_option(self.reason)
@@ -88,14 +94,9 @@ def sampled_preview(file: InputFile, known: Known = UNKNOWN) -> SampledPreview:
     for game, moves in zip(judged_games(games, [file.name]), games["moves"].tolist(), strict=True):
         fields = {name: value for name, value in game._asdict().items() if name in Sample.field_names()}
         found[game.game] = _game(Sample(**fields, moves=moves))
-    tags = boards["tags"].tolist() if "tags" in boards else [None] * boards.count
-    for record, *board in zip(
-        *(boards[name].tolist() for name in ("record", "line", "state")), tags, strict=True
-    ):
+    for record, *board in _rows(boards, "record", "line", "state", "tags", "played"):
         found[record] = _board(*board)
-    for record, line, reason in zip(
-        *(rejects[name].tolist() for name in ("record", "line", "reason")), strict=True
-    ):
+    for record, line, reason in _rows(rejects, "record", "line", "reason"):
         found[record] = _reject(line, reason)
     ordered = [found[record] for record in sorted(found)]
     samples, words = [sample for sample, _ in ordered], [said for _, said in ordered]
@@ -115,16 +116,23 @@ def sampled_preview(file: InputFile, known: Known = UNKNOWN) -> SampledPreview:
     )
 
 
+def _rows(batch: Batch, *names: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(batch[name].tolist() if name in batch else repeat(None) for name in names), strict=False)
+
+
 def _game(sample: Sample) -> tuple[Sample, str]:
     said = {
         name: getattr(sample, name)
-        for name in ("variant", "forbidden", "altair_name", "ezio_name", "claimed")
+        for name in ("variant", "forbidden", "altair_name", "ezio_name", "claimed", "book")
     }
+    said["termination"] = sample.termination if sample.verdict == Verdict.UNFINISHED else None
     moves = " ".join(map(str, sample.moves or ()))
     return sample, _in_words(sample, f"size {sample.size}, moves {moves}: {sample.verdict}", said)
 
 
-def _board(line: int, state: BoardState, tags: dict[str, str] | None) -> tuple[Sample, str]:
+def _board(
+    line: int, state: BoardState, tags: dict[str, str] | None, played: int | None
+) -> tuple[Sample, str]:
     try:
         board = Board.read(state.board, state.k, state.rules, state.variant)
     except (InvalidRecord, InvalidOption) as error:
@@ -133,7 +141,8 @@ def _board(line: int, state: BoardState, tags: dict[str, str] | None) -> tuple[S
     sample = Sample(
         line, size=board.size, k=board.k, variant=board.variant, tiles=board.rows(), player=player, tags=tags
     )
-    said = state._asdict()
+    sample.played = played or None
+    said = state._asdict() | {"played": sample.played}
     return sample, _in_words(sample, f"board {_compact(said.pop('board'))}", said)
 
 

@@ -17,7 +17,7 @@ from tictac.formats.sniff.values import parse_board
 from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch
-from tictac.rules import Variant, Verdict
+from tictac.rules import Termination, Variant
 from tictac_producer.files.sources import STDIN, PathLike, checked_options, find_sources
 from tictac_producer.submit.cautions import Cautions
 
@@ -43,6 +43,9 @@ class Judged(NamedTuple):
     altair_name: str | None = None
     ezio_name: str | None = None
     claimed: str | None = None
+    termination: str | None = None
+    book: int | None = None
+    pair: str | None = None
 
 
 def input_files(paths: Sequence[PathLike], given: dict[str, Any]) -> Iterator[InputFile]:
@@ -102,8 +105,8 @@ def judged_games(games: Batch, names: Sequence[str]) -> list[Judged]:
         else:
             columns[name] = repeat(None) if column is None else column.tolist()
     rows = list(map(Judged._make, zip(*columns.values(), strict=False)))
-    lost_by_foul = (games["verdict"] == list(Verdict).index(Verdict.EZIO)) & (games["decided_at"] % 2 == 1)
-    fouls = np.flatnonzero(lost_by_foul)
+    is_foul = games["termination"] == VERDICTS.fields["termination"].encode(Termination.FORBIDDEN)
+    fouls = np.flatnonzero(is_foul & (games["decided_at"] > 0))
     for row, moves in zip(fouls.tolist(), games["moves"][fouls].tolist(), strict=True):
         foul = judge(int(games["size"][row]), moves, variant=Variant.RENJU).forbidden
         rows[row] = rows[row]._replace(forbidden=foul)
