@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from tictac.engine.board import Board
@@ -18,7 +19,7 @@ from tictac.formats.items import NO_TILE, BrokenInput, Game, Labels, Moves, Writ
 from tictac.formats.notation import symbols
 from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
 from tictac.formats.notation.moves import one_number, sector_at, sectors_of
-from tictac.formats.notation.result_words import SCORES
+from tictac.formats.notation.result_words import ORDER, SCORES, side_word
 from tictac.formats.plays import GOMOKU_K, GOMOKU_SIZE, Play, size_if_full
 from tictac.judging.single import check_game
 from tictac.options import Options
@@ -105,13 +106,15 @@ class Conventions:
         state = BoardState(symbols.translate(board.rows, self.tiles), **values)
         if board.history:
             state = self._after(board.history, state)
+        marks = Counter(chain.from_iterable(state.board) if {"player", "first"} & {*board.given} else ())
+        x_lead = marks[3] + marks[30] - marks[5] - marks[50]
+        if x_lead < 0 and side_word(str(board.given.get("player"))) in ORDER:  # O began, so X is the second
+            return state._replace(player=Player.X)
         if "player" in board.given:
             player = symbols.side_of(board.given["player"], self.players or self.tiles)
             return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
-        if "first" in board.given and not state.player:
-            marks = Counter(tile for row in state.board for tile in row)
-            if marks[3] + marks[30] == marks[5] + marks[50]:
-                return state._replace(player=board.given["first"])
+        if "first" in board.given and not state.player and not x_lead:
+            return state._replace(player=board.given["first"])
         return state
 
     def played(self, move: Moves, size: int) -> int:

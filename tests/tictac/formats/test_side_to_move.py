@@ -13,7 +13,17 @@ def players(text, **options):
     return [record.state.player for record in read(text, **options)]
 
 
-@pytest.mark.parametrize("words", [("black", "white"), ("Black", "WHITE"), ("B", "W"), ("X", "O")])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("black", "white"),
+        ("Black", "WHITE"),
+        ("B", "W"),
+        ("X", "O"),
+        ("first", "Second player"),
+        ("Altair", "2nd"),
+    ],
+)
 @pytest.mark.parametrize("name", ["side", "player", "turn", "to_move", "next", "color", "Colour to play"])
 def test_a_field_names_the_side(name, words):
     objects = "".join(json.dumps({name: word, "board": LEVEL}) + "\n" for word in words)
@@ -25,7 +35,16 @@ def test_a_field_names_the_side(name, words):
 
 @pytest.mark.parametrize(
     "caption",
-    ["White to move", "Puzzle 3: white to play", "White's turn", "side: white", "to_move = White", "Turn: W"],
+    [
+        "White to move",
+        "Puzzle 3: white to play",
+        "White's turn",
+        "side: white",
+        "to_move = White",
+        "Turn: W",
+        "side=second",
+        "Player 2 to move",
+    ],
 )
 def test_a_caption_names_the_side(caption):
     drawn = LEVEL.replace("/", "\n")
@@ -35,6 +54,10 @@ def test_a_caption_names_the_side(caption):
 @pytest.mark.parametrize("text", [f"{LEVEL} white", f"{LEVEL},white", f'{{"board": "{LEVEL} w"}}'])
 def test_the_side_follows_the_board(text):
     assert players(text) == ["O"]
+
+
+def test_x_is_the_second_where_o_began():
+    assert players("side,board\nsecond,O../.../...\nsecond,X../.../...\n") == ["X", "O"]
 
 
 def test_a_name_is_no_side():

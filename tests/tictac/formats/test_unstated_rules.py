@@ -82,6 +82,12 @@ def test_stray_wrong_labels_refuse_no_file(labelled, seed):
             for rule in ("renju: false", "renju=no", "renju rules off", "no_renju", "非连珠")
         ),
         ("gomoku without renju restrictions", "freestyle"),
+        *(
+            (rule, "freestyle")
+            for rule in ("kein Renju", "sans renju", "Renju: nein", "без рэндзю", "連珠なし")
+        ),
+        ("Renju ohne Swap", "renju"),
+        ("Renju aus Japan", "renju"),
         ("neither renju nor caro", "freestyle"),
         ("standard (no renju)", "exact"),
         ("renju, no swap", "renju"),

@@ -59,18 +59,23 @@ _GOMOKU_VARIANTS = {
 }
 _RULE_CODES = {str(variant.rule): variant for variant in Variant}
 _OTHER_GAMES = re.compile(r"\b(?:mis[eè]re|pente|connect ?(?:6|six))\b|ultimate(?:$|\W*tic)")
+_NEGATIONS = (
+    "kein(?:e[mnrs]?)?|nicht|ohne|sans|pas(?: de| du)?|sin|sem|não|senza|niente"
+    "|geen|niet|zonder|bez|nie|ne|ej|utan|không|без|не|нет"
+)
 _SYNONYMS = {
     "free[- ]style": "freestyle",
     "exactly|(?:no|without)[- _]overlines?": "exact",
-    "[连連]珠": "renju",
-    f"[非无無]|no[nt]?(?={'|'.join(Variant)})": "no",
+    "[连連]珠|рендзю|рэндзю": "renju",
+    r"\b(?:nein|falsch|faux|falso|выкл)\b|\baus\W*+$|なし|無し": "off",
+    rf"不是|[非无無]|(?<![^\W_])(?:{_NEGATIONS})(?![^\W_])|no[nt]?(?={'|'.join(Variant)})": "no",
 }
 # `no renju`, `neither renju nor caro`, `renju: false`, `renju rules off`
 _DENIED = re.compile(
     r"(?<![a-z])(?:(?:no|non|not|nor|neither|without|w/o|except)[-_ (]++(?:(?:an?|the|any|using) )?[a-z]++"
     r"(?>(?: or |/)[a-z]++)*+"
-    r"|[a-z]++(?:[-_ ]rules?)?(?:[-_ :=(\"']++(?:false|off|disabled)|[\"']? ?[:=(] ?[\"']?(?:no|none|0)"
-    r"(?![-_ ]?[a-z\d]))(?![a-z]))"
+    r"|[a-z]++(?:[-_ ]rules?)?(?:[-_ :=(\"']++(?:false|off|disabled)|[\"']? ?[:=(] *+[\"']?(?:no|none|0)"
+    r"(?![-_ ]*+[a-z\d]))(?![a-z]))"
 )
 
 RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)

@@ -26,8 +26,8 @@ _SIDE_WORDS = {
     "o": "o nought noughts",
     "1": "player1 p1 playerone",
     "2": "player2 p2 playertwo",
-    "altair": "altair first",
-    "ezio": "ezio second",
+    "altair": "altair first 1st",
+    "ezio": "ezio second 2nd",
 }
 _SIDES = {word: side for side, words in _SIDE_WORDS.items() for word in words.split()}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.formats.items import shown
-from tictac.formats.notation import labels
+from tictac.formats.notation.result_words import PAIRS, side_word
 from tictac.formats.notation.tokens import plain_characters, whole
 
 BLANK_TILE, X_TILE, O_TILE, _BLOCKED = 0, 3, 5, 100
@@ -30,7 +30,9 @@ STANDARD = {
 OTHER_SYMBOLS = frozenset({"1", "-1", "2", "w"})
 MARKS = frozenset(symbol for symbol, tile in STANDARD.items() if tile in (X_TILE, O_TILE, 30, 50))
 
-_SIDES = {labels.X: X_TILE, labels.O: O_TILE}
+_SIDES: dict[str | None, int] = {
+    word: tile for pair in PAIRS for word, tile in zip(pair, (X_TILE, O_TILE), strict=True)
+}
 _USUAL = {str(cell): str(cell).lower() for cell in (*STANDARD, "X", "O", "1", "-1", "2", "None")}
 _NUMBERS = {int(text): text for text in _USUAL if text.lstrip("-").isdigit()}
 
@@ -89,9 +91,9 @@ def translate(rows: list[list[str]], own: dict[str, int] | None) -> list[list[An
 
 
 def side_of(player: object, own: dict[str, int] | None = None) -> str:
-    """X or O where `player` names one, by its tile or by a word such as `white`, and else as it is."""
+    """X or O where `player` names one, by its tile or a word such as `white` or `second`, else as it is."""
     word = symbol(player)
-    tile = (own or {}).get(word) or STANDARD.get(word) or _SIDES.get(labels.side_of(word) or "")
+    tile = (own or {}).get(word) or STANDARD.get(word) or _SIDES.get(side_word(word))
     return "X" if tile == X_TILE else "O" if tile == O_TILE else str(player)[:100]
 
 

@@ -12,7 +12,7 @@ from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 SAMPLE_LINES = 300
-_SIDE = r"\b([xobw]|black|white)"
+_SIDE = r"\b([xobw]|black|white|altair|ezio|(?:first|second)(?: player)?|(?:player ?|p)[12])"
 _TURN = re.compile(
     rf"{_SIDE}(?:['’]s (?:turn|move)| to (?:move|play))\b"
     rf"|(?:\b|_)(?:turn|to[ _](?:move|play)|next|player|side|colou?r) ?[:=] *+{_SIDE}\b",
