@@ -1,121 +1,77 @@
 """Five in a row against any engine that speaks the Gomocup protocol, or against ours with other constants.
 
     python -m benchmarks.engine.match PATH --their-nodes 20000
+    python -m benchmarks.engine.match PATH --clock 0/0.5
     python -m benchmarks.engine.match release
-    python -m benchmarks.engine.match self --nodes 20000 --set null_reduction=0 --openings own.txt
+    python -m benchmarks.engine.match self --nodes 20000 --set null_reduction=0 --sprt 0,10
 
-Each opening is played twice, with the sides swapped. Times are processor times.
+It declares the bots, and passes any other option on to `tictac match`. With `--folder` the games are kept
+there, and `tictac wait 1` in that folder resumes the match.
 """
 
 import argparse
-import json
-import math
 import shlex
-import statistics
+import shutil
+import subprocess
 import sys
 import tempfile
-import time
-from collections import Counter
-from contextlib import ExitStack, closing
 from pathlib import Path
 
-from benchmarks.engine.brains import Altered, Ours, Outside
-from tictac import Outcome, Variant, Verdict, judge
-from tictac.engine.search.compiled.shapes import WEIGHTS
-from tictac.engine.search.tuning import PLAN, TUNING
+from benchmarks.engine.brains import ALTERED, declare
+from tictac_producer import Client
 
 OPENINGS = Path(__file__).parents[3] / "shared" / "truth" / "15x15-openings.txt"
 
 
-def read_openings(path):
-    return [list(map(int, line.split())) for line in path.read_text().splitlines()]
-
-
-def play(ours, theirs, size, opening, variant, our_side):
-    """One game, as it is recorded. An illegal move raises."""
-    brains, sectors, outcomes = (ours, theirs), list(opening), set()
-    for brain in brains:
-        brain.start(size, variant)
-    seconds, moves = [0.0, 0.0], [0, 0]
-    while (judged := judge(size, sectors, 5, variant)).verdict is Verdict.UNFINISHED:
-        turn = (len(sectors) + our_side) % 2
-        before = brains[turn].processor_seconds()
-        sector, outcome = brains[turn].move(sectors)
-        seconds[turn] += brains[turn].processor_seconds() - before
-        moves[turn] += 1
-        sectors.append(sector)
-        outcomes.add(None if turn else outcome)
-    score = {Verdict.ALTAIR: 1 - our_side, Verdict.EZIO: our_side}.get(judged.verdict, 0.5)
-    record = {"size": size, "k": 5, "variant": variant, "moves": sectors, "score": score}
-    return record | {"seconds": seconds, "turns": moves, "proven": Outcome.WIN in outcomes}
-
-
-def elo(score):
-    return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else math.copysign(math.inf, score - 0.5)
-
-
-def summary(games):
-    scores = [game["score"] for game in games]
-    pairs = [statistics.mean(scores[at : at + 2]) for at in range(0, len(scores), 2)]
-    mean, counts = statistics.mean(pairs), Counter(scores)
-    error = 1.96 * statistics.pstdev(pairs) / math.sqrt(len(pairs))  # a pair's games are not independent
-    ours, theirs = (
-        1000 * sum(game["seconds"][side] for game in games) / sum(game["turns"][side] for game in games)
-        for side in range(2)
-    )
-    proven = [game["score"] for game in games if game["proven"]]
-    return (
-        f"{counts[1]}–{counts[0.5]}–{counts[0]}, {mean:.1%}, "
-        f"Elo {elo(mean):+.0f} (95%: {elo(mean - error):+.0f} to {elo(mean + error):+.0f}); "
-        f"ms a move: ours {ours:.1f}, theirs {theirs:.1f}; won {proven.count(1)} of {len(proven)} proven wins"
-    )
-
-
-def players(arguments, stack):
+def declare_both(arguments, folder):
+    """Return the names of ours and theirs."""
     if arguments.opponent == "self":
-        changes = {name: int(value) for name, value in (each.split("=") for each in arguments.set)}
-        plan = PLAN._replace(**{name: changes.pop(name) for name in PLAN._fields if name in changes})
-        tuning = TUNING._replace(**changes)
-        altered = Altered(arguments.nodes, tuning=tuning, plan=plan, weights=arguments.weights)
-        return altered, Altered(arguments.their_nodes or arguments.nodes)
-    command = arguments.opponent
-    if command == "release":
-        folder = arguments.release or stack.enter_context(tempfile.TemporaryDirectory())
-        command = shlex.join([sys.executable, str(Path(__file__).with_name("released.py")), str(folder)])
-    theirs = stack.enter_context(closing(Outside(command, arguments.their_nodes, arguments.their_seconds)))
-    return Ours(arguments.nodes, arguments.seconds), theirs
+        options = {name: int(value) for name, value in (each.split("=") for each in arguments.set)}
+        options |= {"weights": arguments.weights.resolve()} if arguments.weights else {}
+        declare(folder, altered={"python": ALTERED, "options": options}, unaltered={"python": ALTERED})
+        return "altered", "unaltered"
+    if arguments.opponent == "release":
+        release = (arguments.release or folder / "release").resolve()
+        command = [sys.executable, Path(__file__).with_name("released.py"), release]
+    else:
+        program, *words = shlex.split(arguments.opponent)
+        command = [Path(shutil.which(program) or program).absolute(), *words]
+    # Under a budget in nodes, a table that it kept from other games would be all that differs between runs.
+    declare(folder, theirs={"command": command, "restart": bool(arguments.their_nodes)})
+    return "search", "theirs"
+
+
+def milliseconds_a_move(games, name):
+    spent = moves = 0
+    for game in games:
+        side = game.ezio_name == name
+        spent += int(game.tags["ezio_ms" if side else "altair_ms"])
+        moves += sum(number % 2 == side for number in range(game.book or 0, game.length))
+    return spent / moves
 
 
 def main():
-    parser = argparse.ArgumentParser(description="A match of five in a row.")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("opponent", help="an engine's command, or release, or self")
-    parser.add_argument("--games", type=int, default=200)
-    parser.add_argument("--openings", type=Path, default=OPENINGS, help="a line is a size, then sectors")
-    parser.add_argument("--variant", type=Variant, default=Variant.FREESTYLE)
-    for whose in ("", "their-"):
-        parser.add_argument(f"--{whose}nodes", type=int, help="a move")
-        parser.add_argument(f"--{whose}seconds", type=float, help="a move")
-    parser.add_argument(
-        "--set", action="append", default=[], metavar="NAME=N", help="a constant, against self"
-    )
-    parser.add_argument("--weights", type=Path, default=WEIGHTS, help="to try against self")
+    parser.add_argument("--their-nodes", type=int, help="a move")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=N", help="to try against self")
+    parser.add_argument("--weights", type=Path, help="to try against self")
     parser.add_argument("--release", type=Path, help="a folder to keep the release in, compiled")
-    parser.add_argument("--record", type=Path, help="JSON Lines of the games; a match resumes from it")
-    parser.add_argument("--pause-after", type=float, default=math.inf, metavar="SECONDS")
-    arguments = parser.parse_args()
-
-    openings = read_openings(arguments.openings)
-    record, deadline = arguments.record, time.monotonic() + arguments.pause_after
-    games = list(map(json.loads, record.read_text().splitlines())) if record and record.exists() else []
-    with ExitStack() as stack:
-        ours, theirs = players(arguments, stack)
-        while len(games) < min(arguments.games, 2 * len(openings)) and time.monotonic() < deadline:
-            size, *opening = openings[len(games) // 2]
-            games.append(play(ours, theirs, size, opening, arguments.variant, len(games) % 2))
-            if record:
-                with record.open("a") as file:
-                    print(json.dumps(games[-1]), file=file)
-    print(summary(games))
+    parser.add_argument("--folder", type=Path, help="for the database and the file of bots")
+    arguments, options = parser.parse_known_args()
+    if arguments.opponent != "self" and OPENINGS.exists():  # not those that the engine was tuned on
+        options = ["--openings", OPENINGS, "--games", "200", *options]
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := arguments.folder or Path(scratch)).mkdir(exist_ok=True)
+        ours, theirs = declare_both(arguments, folder)
+        theirs += f":nodes={arguments.their_nodes}" * bool(arguments.their_nodes)
+        database = f"sqlite:///{folder / 'tictac.db'}"
+        tictac = [sys.executable, "-m", "tictac_producer", "--database", database, "--broker", ""]
+        if status := subprocess.run([*tictac, "match", ours, theirs, *options]).returncode:
+            sys.exit(status)
+        with Client(database, "") as client:
+            games = list(client.games(next(client.jobs(newest_first=True))))
+        print("ms a move:", *(f"{name} {milliseconds_a_move(games, name):.1f}" for name in (ours, theirs)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""The engine's own openings and games, for fitting and tuning.
+"""The engine's own games with each search's value, and a few slips, for fitting its weights.
 
-python -m benchmarks.engine.selfplay openings COUNT > openings.txt
-python -m benchmarks.engine.selfplay games COUNT [--nodes N] [--seed N] >> games.jsonl
+python -m benchmarks.engine.selfplay COUNT [--nodes N] [--seed N] >> games.jsonl
 """
 
 import argparse
@@ -21,8 +20,8 @@ SLIPS = 0.06  # the share of moves that are drawn by lot: a search meets such po
 SLIPS_AMONG = 12
 
 
-def searcher_after(sectors, nodes, size=SIZE, variant=Variant.FREESTYLE, **settings):
-    searcher = Searcher(bytes(size * size), 5, variant.rule, Player.X, nodes, **settings)
+def searcher_after(sectors, nodes, **settings):
+    searcher = Searcher(bytes(SIZE * SIZE), 5, Variant.FREESTYLE.rule, Player.X, nodes, **settings)
     for sector in sectors:
         searcher.play(searcher.cell(sector))
     return searcher
@@ -63,18 +62,14 @@ def game(rng, nodes):
 
 
 def main():
-    parser = argparse.ArgumentParser(description="The engine's own openings and games.")
-    parser.add_argument("kind", choices=("openings", "games"))
+    parser = argparse.ArgumentParser(description="The engine's own games.")
     parser.add_argument("count", type=int)
     parser.add_argument("--nodes", type=int, default=20_000, help="the budget a move")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    rng = random.Random(f"{arguments.kind} {arguments.seed}")
+    rng = random.Random(f"games {arguments.seed}")
     for _ in range(arguments.count):
-        if arguments.kind == "openings":
-            print(SIZE, *opening(rng, arguments.nodes, 0.4), flush=True)
-        else:
-            print(json.dumps(game(rng, arguments.nodes), separators=(",", ":")), flush=True)
+        print(json.dumps(game(rng, arguments.nodes), separators=(",", ":")), flush=True)
 
 
 if __name__ == "__main__":

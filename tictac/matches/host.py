@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from types import TracebackType
 
@@ -26,6 +27,7 @@ class Position:
     k: int
     variant: str
     nodes: int | None  # the budget for this move, if there is no clock
+    game: int  # counts the games of this process, for a bot that keeps something from move to move
     moves: list[int]  # the sectors taken so far, from 1
     seconds: float | None  # under a clock, the most that this move may take
     seconds_left: float | None  # of the whole game, if that is limited
@@ -63,9 +65,10 @@ def main(function: str, options: str) -> None:
     play, keywords = pkgutil.resolve_name(function), json.loads(options)
     if not callable(play):
         sys.exit(f"{function} is not a function")
+    numbers = count(1)
     for line in questions:
         if line.startswith("{"):
-            game, moves = json.loads(line), list[int]()
+            game, moves = json.loads(line) | {"game": next(numbers)}, list[int]()
             seeds, answer = random.Random(game.pop("seed")), "OK"
         elif line.startswith("["):
             new, seconds, left = json.loads(line)
