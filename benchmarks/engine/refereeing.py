@@ -57,14 +57,24 @@ def pace(bench, arguments):
         return seconds
 
     def theirs():
-        engines = [word for seed in "12" for word in ("-engine", f"name={seed}", f"cmd={folder}/instant {seed}")]
+        engines = [
+            word for seed in "12" for word in ("-engine", f"name={seed}", f"cmd={folder}/instant {seed}")
+        ]
         options = "-each", "tc=0/5", "-games", games, "-boardsize", SIZE, "-concurrency", usable_cores()
         stored = "-repeat", "-openings", f"file={openings}", "-sgf", bench.scratch() / "games.sgf"
         return timed(arguments.manager, *engines, *options, *stored)
 
-    *both, baseline = medians(lambda: ours(bench.laptop()), lambda: ours(bench.cluster()), theirs, rounds=arguments.rounds)
+    *both, baseline = medians(
+        lambda: ours(bench.laptop()), lambda: ours(bench.cluster()), theirs, rounds=arguments.rounds
+    )
     report(
-        Figure(f"{games:,} games of instant bots, {how}", "c-gomoku-cli", games / seconds, games / baseline, "a second")
+        Figure(
+            f"{games:,} games of instant bots, {how}",
+            "c-gomoku-cli",
+            games / seconds,
+            games / baseline,
+            "a second",
+        )
         for how, seconds in zip(("embedded", "through Celery"), both, strict=True)
     )
 
@@ -75,7 +85,9 @@ def legality(bench, arguments):
     client = bench.laptop().client
     budget = {"nodes": arguments.nodes} if arguments.nodes else {"clock": arguments.clock}
     for variant in (Variant.FREESTYLE, Variant.EXACT, Variant.RENJU):
-        job = client.match("ours", "theirs", games=arguments.games or 200, size=SIZE, variant=variant, **budget)
+        job = client.match(
+            "ours", "theirs", games=arguments.games or 200, size=SIZE, variant=variant, **budget
+        )
         assert job.state == "done", job.error
         games = list(client.games(job))
         endings = Counter(str(game.termination) for game in games)
@@ -86,7 +98,9 @@ def legality(bench, arguments):
         agreed = sum(refereed_alike(arguments.manager, bench.scratch(), finished, variant))
         [pair] = client.pairs(job, player="ours")
         score = f"{pair.wins}–{pair.draws}–{pair.losses}"
-        print(f"{variant}: {score}, ended by {dict(endings)}; c-gomoku-cli agrees on {agreed} of {len(games)}")
+        print(
+            f"{variant}: {score}, ended by {dict(endings)}; c-gomoku-cli agrees on {agreed} of {len(games)}"
+        )
 
 
 def refereed_alike(manager, folder, games, variant):

@@ -38,7 +38,9 @@ def main():
         for _ in range(arguments.matches):
             steps = {name: rng.choice((-1, 1)) * max(PERTURBATION * each, 1) for name, each in starts.items()}
             declare(folder, up=perturbed(values, steps, 1), down=perturbed(values, steps, -1))
-            job = client.match("up", "down", games=arguments.games, nodes=arguments.nodes, seed=rng.getrandbits(32))
+            job = client.match(
+                "up", "down", games=arguments.games, nodes=arguments.nodes, seed=rng.getrandbits(32)
+            )
             [result] = client.pairs(job, player="up")
             lead = (result.wins - result.losses) / 2
             values = {name: max(values[name] + arguments.rate * lead * steps[name], 1) for name in steps}

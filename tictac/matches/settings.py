@@ -144,7 +144,7 @@ class Match:
     draw_after: int | None = None
 
     @classmethod
-    def of(cls, bots: Sequence[str], **options: Any) -> Self:
+    def of(cls, bots: Sequence[str], /, **options: Any) -> Self:
         """Check what a user gave. Raises InvalidOption."""
         if unknown := sorted(options.keys() - MATCH_OPTIONS.keys()):
             raise InvalidOption(unknown[0], "is not an option of a match")

@@ -1,12 +1,13 @@
 """The operations on matches."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption
 from tictac.matches import roster
 from tictac.matches.records import BotRecord, MatchRecord
-from tictac.matches.settings import BUILT_IN, Entrant, Match
+from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 from tictac_db.models import BULK, Job
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from tictac.matches import openings as books
 else:
     books = lazy("tictac.matches.openings")
+
+
+MAX_SERVED_GAMES = 100_000  # of a match that comes through the HTTP service
+MAX_SERVED_SECONDS = 60  # for one of its moves
 
 
 class MatchOperations(Store):
@@ -34,7 +39,7 @@ class MatchOperations(Store):
         on_notice: OnNotice,
     ) -> Job:
         """Queue a match. A caller who `waits` learns on the way if no worker can play it."""
-        match = Match.of(bots, **options)
+        match = self._within_limits(Match.of(bots, **options))
         book = [] if openings is None else books.checked_book(match, openings)
         self.database.prepare()
         self.dispatcher.check_broker()
@@ -44,9 +49,12 @@ class MatchOperations(Store):
                 f"{match.games:,} games need {match.games // 2:,} openings, so the {len(book):,} given repeat"
             )
         name = name or (" v ".join(bots) if len(bots) == 2 else f"{bots[0]} and {len(bots) - 1} more")
-        job, chunks = matches.create(self.database, match, book, name, Options(review=review), None)
+        reviewing, owner = Options(review=review, nodes=self.budget(None)), self.caller and self.caller.name
+        job, chunks = matches.create(self.database, match, book, name, reviewing, owner)
         self.dispatcher.notify(BULK, chunks)
-        if not waits:
+        if not waits and (lack := matches.unplayable(self.database, job).get(job)):
+            on_notice(f"job {job} waits, as {lack}; see `tictac bots`")
+        elif not waits:
             self.dispatcher.warn_if_unheard(job)
         return jobs.status(self.database, job)
 
@@ -68,11 +76,27 @@ class MatchOperations(Store):
         in_order = sorted(had, key=lambda build: (build[0] not in BUILT_IN, build))
         return [BotRecord(*build, had[build]) for build in in_order]
 
+    def _within_limits(self, match: Match) -> Match:
+        """Refuse what the service does not allow its callers, and lower the default budget to its own."""
+        if not self.caller:
+            return match
+        if (games := 2 * match.pairs) > MAX_SERVED_GAMES:
+            raise InvalidOption(
+                "games", f"must come to at most {MAX_SERVED_GAMES:,} on a server, not {games:,}"
+            )
+        for name in match.bots:
+            self.budget(Entrant.parse(name).nodes)
+        if not match.clock:
+            return replace(match, nodes=self.budget(match.nodes))
+        if min(filter(None, Clock.parse(match.clock))) > MAX_SERVED_SECONDS:
+            raise InvalidOption("clock", f"must limit a move to {MAX_SERVED_SECONDS} seconds on a server")
+        return match
+
     def _check_bots(self, match: Match, waits: bool, on_notice: OnNotice) -> None:
         """Refuse a bot that can never play here. With workers elsewhere, one that has it may yet come."""
         builds = Counter(each.bot for each in self.bots())
         for bot in dict.fromkeys(Entrant.parse(name).bot for name in match.bots):
-            if not builds[bot] and waits and not self.settings.broker:
+            if not builds[bot] and (waits or self.caller) and not self.settings.broker:
                 problem = f"name {bot}, but no worker has that bot, nor has {roster.bots_file()}"
                 raise InvalidOption("bots", f"{problem}; there are {', '.join(builds)}")
             if builds[bot] > 1:

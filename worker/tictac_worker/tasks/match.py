@@ -31,7 +31,7 @@ def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: C
         raise Hopeless(str(failure)) from None
     results, started = {"verdicts": played.games}, time.monotonic()
     if options.review:
-        results |= computing.review_games(played.games, DEFAULT_NODES, stop, cache)
+        results |= computing.review_games(played.games, options.nodes or DEFAULT_NODES, stop, cache)
         played.games["lost_at"] = results["reviews"]["lost_at"]
     played = played._replace(seconds=played.seconds + time.monotonic() - started)
     return Computed(ChunkRows(claim.job, claim.number, results), played)
