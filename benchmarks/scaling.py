@@ -18,6 +18,22 @@ from tests.support.workload import results
 
 GAME = {"size": 3, "moves": [5]}
 SLEEP = 1.0
+# A Gomocup program for six moves. It sleeps by reading from a pipe that stays empty, which starts no process.
+SLEEPER = """
+while read -r command rest; do
+    case $command in
+        START) x=0; [ -e ready-$$ ] || : > ready-$$; echo OK; continue ;;
+        DONE) y=$((stones % 2)); stones=0 ;;
+        TURN) ;;
+        END) exit ;;
+        *,*) stones=$((stones + 1)); continue ;;
+        *) continue ;;
+    esac
+    [ -n "$opened" ] || { exec 3< gate; opened=yes; }
+    read -r -t "$1" -u 3
+    echo $((x++)),$y
+done
+"""
 
 
 def write_boards(bench, count, sizes, marks):
@@ -85,6 +101,30 @@ def simulated_workers(bench, workers=256, chunks=1536, sleep=3.0):
     yield Figure(f"{chunks:,} chunks of sleep, {workers} threads", "ideal", seconds, chunks * sleep / workers)
     each = 1000 * np.array(costs) / (workers + chunks)
     yield Figure("the workers' processor time for each", "PostgreSQL's", *each, unit="ms")
+
+
+def sleeping_bots(bench, workers=128, pairs=2560, sleep=0.25):
+    """Threads again, each with two bots' processes. The ideal is the bots' sleep, shared evenly.
+
+    The bots wait at their first move until every worker has a chunk, so their start is not timed.
+    """
+    with closing(Postgres(arguments=("-c", "max_connections=400"))) as postgres:
+        site = bench.laptop(database=postgres.new_database())
+        site.write("sleeper.sh", SLEEPER)
+        site.write("bots.toml", f'[sleeper]\ncommand = ["bash", "sleeper.sh", "{sleep}"]')
+        os.mkfifo(site.folder / "gate")
+        site.start_workers(4, concurrency=workers // 4)
+        options = {"size": 5, "openings": [[25]], "draw_after": 7, "games": 2 * pairs, "on_notice": bool}
+        job = site.client.match("sleeper", "sleeper:seed=1", **options, wait=False)
+        eventually(lambda: time.sleep(0.5) or len(list(site.folder.glob("ready-*"))) == 2 * workers)
+        started = time.monotonic()
+        with (site.folder / "gate").open("w"):
+            eventually(lambda: time.sleep(0.25) or site.client.status(job).ended, seconds=1200)
+        seconds = time.monotonic() - started
+        assert site.client.games(termination="adjudicated").count() == 2 * pairs
+        site.close()
+    ideal = 2 * pairs * 6 * sleep / workers
+    yield Figure(f"{2 * pairs:,} games of sleeping bots, {workers} threads", "ideal", seconds, ideal)
 
 
 def overtaking(bench):
@@ -164,7 +204,7 @@ def _submit_costs(bench, site, worker, *arguments):
 
 
 if __name__ == "__main__":
-    tables = [two_workers, many_workers, simulated_workers, overtaking, resuming]
+    tables = [two_workers, many_workers, simulated_workers, sleeping_bots, overtaking, resuming]
     parser = argparse.ArgumentParser(description=__doc__)
     names = [part.__name__ for part in (*tables, same_rows, costs)]
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(names)}; by default all")

@@ -1,7 +1,7 @@
 """`tictac match` beside the tournament manager c-gomoku-cli.
 
     python -m benchmarks.engine.refereeing pace C_GOMOKU_CLI [--games N]
-    python -m benchmarks.engine.refereeing legality C_GOMOKU_CLI ENGINE [--games N] [--clock 0/0.1 | --nodes N]
+    python -m benchmarks.engine.refereeing legality C_GOMOKU_CLI ENGINE [--games N] [--clock M/T | --nodes N]
 
 `pace` times whole commands between two programs that take no time, from the same openings, with a game for
 each core. It needs a C compiler. `legality` has pbrain-tictac play an engine under each rule that
@@ -104,7 +104,7 @@ def legality(bench, arguments):
 
 
 def refereed_alike(manager, folder, games, variant):
-    """For each game, whether c-gomoku-cli ends it at the same move, in the same way and with the same result."""
+    """For each game, whether c-gomoku-cli ends it at the same move, in the same way, with the same result."""
     (folder / "games.json").write_text(json.dumps([game.moves for game in games]))
     replay = f"cmd={sys.executable} {HERE / 'replaying.py'} {folder / 'games.json'} {folder / 'log'}"
     engines = "-engine", "name=a", replay, "-engine", "name=b", replay
