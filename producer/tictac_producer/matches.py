@@ -3,12 +3,16 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from operator import index
+from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex, Unpack
 
-from tictac.errors import InvalidOption
+from tictac.errors import InvalidOption, InvalidRecord
 from tictac.matches.records import BotRecord, MatchRecord
-from tictac.matches.settings import Match, MatchOptions
+from tictac.matches.settings import DEFAULT_SIZE, Match, MatchOptions
+from tictac.options import check_range
+from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
 from tictac_db.models import Job
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
@@ -17,11 +21,13 @@ from tictac_producer.submit.methods import checked_name
 
 if TYPE_CHECKING:
     from tictac.formats import batching
+    from tictac.formats.sniff import openings as opening_files
     from tictac.matches import openings as books
     from tictac_producer.files import offline
 else:
     books = lazy("tictac.matches.openings")
     batching = lazy("tictac.formats.batching")
+    opening_files = lazy("tictac.formats.sniff.openings")
     offline = lazy("tictac_producer.files.offline")
 
 log = logging.getLogger("tictac")
@@ -45,7 +51,7 @@ class Matches(Connected):
         path, or lists of sectors; by default they are drawn from the seed. `options` are the command's.
         """
         if isinstance(openings, str | os.PathLike):
-            options["size"], openings = _read_openings(openings, options.get("size"))
+            options["size"], openings = _read_openings(Path(openings), options.get("size"))
         match = Match.of(bots, **options)
         job = self._operations.match(
             bots=list(bots),
@@ -67,8 +73,25 @@ class Matches(Connected):
         return self._operations.bots()
 
 
-def _read_openings(path: str | os.PathLike[str], size: int | None) -> tuple[int | None, list[list[int]]]:
+def _read_openings(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
     """Return the size of the field, and each opening's sectors. Raises InvalidOption."""
+    check_range("size", size, MIN_SIZE, MAX_SIZE)
+    try:
+        text = path.read_text(encoding="utf-8")
+    except (UnicodeDecodeError, IsADirectoryError):
+        text = None
+    if text is None or "\0" in text:  # no plain list, so it is not written as offsets
+        return _read_games(path, size)
+    with suppress(InvalidOption):
+        size = size or _read_games(path, None)[0]
+    try:
+        return size, opening_files.read_openings(text, size or DEFAULT_SIZE, str(path))
+    except InvalidRecord as fault:
+        raise InvalidOption("openings", f"cannot be read: {fault}") from None
+
+
+def _read_games(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
+    """The same, of whatever `submit` reads."""
     openings: list[list[int]] = []
     for file in offline.input_files([path], {"size": size}):
         parts = offline.first_records(file, books.MAX_OPENINGS + 1 - len(openings))

@@ -1,5 +1,6 @@
 """Matches as jobs: their games among the others, the sequential test, and workers with and without a bot."""
 
+import gzip
 import json
 import random
 from collections import Counter
@@ -180,10 +181,10 @@ def test_two_builds_never_mix(site):
     assert games_of(client, job) == games_of(client, client.match("first", "random", games=20, **SMALL))
 
 
-def test_matches_that_no_worker_can_play_hold_nothing_up(client, laptop, caplog, monkeypatch):
+def test_matches_that_no_worker_can_play_hold_nothing_up(client, caplog, monkeypatch):
     monkeypatch.setattr(leases, "JOBS_TRIED_PER_CLAIM", 2)
     for _ in range(3):
-        client.match("absent", "random", wait=False, **SMALL)
+        client.match("absent", "random", wait=False)
     assert "job 1 waits, as no worker has the bot absent" in caplog.text
     assert client.match_status(1).waiting_for == "no worker has the bot absent"
     [check] = [each for each in client.doctor() if each.check == "bots"]
@@ -222,6 +223,31 @@ def test_a_match_that_makes_no_sense_is_refused(client, names, options, message)
     with pytest.raises(InvalidOption, match=message):
         client.match(*names.split(), **options)
     assert list(client.jobs()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "given", "size"),
+    [
+        ("offsets.txt", b"\xef\xbb\xbf-2,-2, -1,-2\r\n0,0\r\n", 5, 5),
+        ("sized.txt", b"5 1 2\n5 13\n", None, 5),
+        ("games.csv.gz", gzip.compress(b"size,moves\n5,1 2\n5,13\n"), None, 5),
+        ("games.sgf", b"(;SZ[5];B[aa];W[ba])(;SZ[5];B[cc])", None, 5),
+        ("squares.txt", b"a1b1\nm1\n", None, 15),
+    ],
+)
+def test_openings_come_from_any_file(client, tmp_path, name, content, given, size):
+    (tmp_path / name).write_bytes(content)
+    job = client.match("random", "random:seed=1", openings=tmp_path / name, size=given, games=4)
+    starts = [(game.size, game.moves[: game.book]) for game in client.games(job)]
+    assert starts == [(size, [1, 2])] * 2 + [(size, [13])] * 2
+
+
+def test_gomocups_own_openings(client, shared):
+    file = shared / "public/gomocup-openings/openings.txt"
+    job = client.match("random", "random:seed=1", openings=file, size=20, games=6)
+    assert [(game.book, game.opening) for game in client.games(job)][::2] == [(5, 29), (4, 43), (5, 22)]
+    with pytest.raises(InvalidOption, match=r"openings\.txt, line 1: "):
+        client.match("random", "classic", openings=file)
 
 
 def test_the_typed_options_are_those_declared():
