@@ -21,6 +21,7 @@ from tictac_producer.web.routes import (
     engine,
     game_clients,
     jobs,
+    matches,
     operations,
     page,
     results,
@@ -31,7 +32,19 @@ from tictac_producer.web.service import THREADS, Service
 
 ROUTERS = [
     routes.router
-    for routes in (game_clients, engine, uploads, jobs, results, analysis, calls, operations, tokens, page)
+    for routes in (
+        game_clients,
+        engine,
+        uploads,
+        jobs,
+        matches,
+        results,
+        analysis,
+        calls,
+        operations,
+        tokens,
+        page,
+    )
 ]
 
 
