@@ -1,12 +1,16 @@
 """One stored game or board, whole."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
 
 from tictac.analysis.swings import outcomes
+from tictac.engine.cost import MAX_TABLE_SIZE
+from tictac.engine.squares import square_name
 from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT_X
-from tictac.errors import InvalidRecord
+from tictac.errors import InvalidOption, InvalidRecord
 from tictac.judging.single import judge, judge_unplayed
+from tictac.options import check_range
 from tictac.query.filters import Selection
 from tictac.records import (
     GameRecord,
@@ -18,15 +22,34 @@ from tictac.records import (
     about,
     added,
 )
-from tictac.rules import Outcome, Player, Side, Status, Verdict
+from tictac.rules import Grade, Outcome, Player, Side, Verdict
 from tictac.runtime.lazy import lazy
 from tictac_producer.output import svg
+from tictac_producer.output.commentary import about_answer, about_mistake, ending, side_of, squares
 
 if TYPE_CHECKING:
     from tictac_db.connection.database import Database
     from tictac_db.queries import lookup
 else:
     lookup = lazy("tictac_db.queries.lookup")
+
+
+_MISTAKES_TOLD = 4
+_MOVES_OF_A_WIN_TOLD = 5
+_GRADE_FILLS: dict[Grade | None, str] = {Grade.BEST: svg.GOOD, Grade.MISTAKE: svg.BAD, Grade.ILLEGAL: svg.BAD}
+
+
+class Stone(NamedTuple):
+    move: int
+    mistaken: bool
+    too_late: bool  # it came after the deciding move
+
+
+class Drawn(NamedTuple):
+    stones: dict[int, Stone]  # by sector
+    marked: list[int]  # the sectors of the winning line, or else of a position's last move
+    better: int | None  # what that move should have been
+    captions: list[str]
 
 
 @dataclass(slots=True)
@@ -50,35 +73,95 @@ class StoredGame(VerdictRecord):
     outcomes: list[Verdict | None] | None = added(
         "After a review: the verdict under perfect play before the first move and after each, where proven."
     )
+    altair_accuracy: float | None = added(
+        "After a review: an estimate from 0 to 1 of how well Altair played."
+    )
+    ezio_accuracy: float | None = added("The same for Ezio.")
+    position: int | None = added("The move after which it is drawn, if one was asked for.", from_zero=True)
+
+    def at(self, move: int) -> Self:
+        """The same game, to be drawn as it stood after this move. 0 is the empty field."""
+        check_range("move", move, 0, self.length)
+        return replace(self, position=move)
+
+    def drawn(self) -> Drawn:
+        """What a drawing shows: the whole game, or else its `position`."""
+        shown = self.length if self.position is None else self.position
+        mistakes = {each.move: each for each in self.mistakes}
+        won = self.winning_line if shown >= (self.decided_at or 0) else []
+        last = mistakes.get(shown) if self.position else None
+        return Drawn(
+            stones={
+                sector: Stone(move, move in mistakes, move > (self.decided_at or move))
+                for move, sector in enumerate(self.moves[:shown], 1)
+            },
+            marked=won or (self.moves[shown - 1 : shown] if self.position else []),
+            better=last.better if last else None,
+            captions=list(self._story() if self.position is None else self._comments(shown, last)),
+        )
 
     def to_svg(self) -> str:
         """Stones carry their move's number, and mistakes a question mark. Those after the win are pale."""
-        mistaken = {mistake.move for mistake in self.mistakes}
+        drawn = self.drawn()
         stones = {
-            sector: svg.stone(
-                svg.ALTAIR if move % 2 else svg.EZIO,
-                f"{move}{'?' * (move in mistaken)}",
-                pale=move > (self.decided_at or move),
-            )
-            for move, sector in enumerate(self.moves, 1)
+            sector: svg.stone(svg.ALTAIR if move % 2 else svg.EZIO, f"{move}{'?' * mistaken}", too_late)
+            for sector, (move, mistaken, too_late) in drawn.stones.items()
         }
-        ending = f"{self.verdict} wins at move {self.decided_at}" if self.decided_at else f"{self.verdict}"
         captions = [
             (svg.INK, f"job {self.job}, {self.file}, game {self.game}"),
             (svg.ALTAIR, f"Altair: {self.altair_name}" if self.altair_name else "Altair"),
             (svg.EZIO, f"Ezio: {self.ezio_name}" if self.ezio_name else "Ezio"),
-            (svg.INK, ending + (f", which is a forbidden {self.forbidden}" if self.forbidden else "")),
-            *(
-                (svg.INK, f"{each.move}? turns a {each.outcome_before} into a {each.outcome_after}")
-                for each in self.mistakes
-            ),
+            *((svg.INK, line) for line in drawn.captions),
         ]
-        return svg.field(self.size, stones, dict.fromkeys(self.winning_line, svg.HIGHLIGHT), captions)
+        fills = dict.fromkeys(drawn.marked, svg.HIGHLIGHT) | {drawn.better or 0: svg.GOOD}
+        return svg.field(self.size, stones, fills, captions)
+
+    def _story(self) -> Iterator[str]:
+        """How it ended, and what a review found. On a large field only the last few mistakes are told."""
+        yield ending(self, self.winning_line, self.forbidden)
+        if self.book:
+            yield f"the set opening ends with move {self.book}"
+        large = self.size > MAX_TABLE_SIZE
+        told = self.mistakes[-_MISTAKES_TOLD if large else 0 :]
+        if untold := len(self.mistakes) - len(told):
+            yield f"{untold} earlier mistake{'s' * (untold > 1)}; `tictac mistakes` lists them all"
+        for each in told:
+            yield f"? move {each.move}: {about_mistake(each, self.size)}"
+        if self.lost_at and self.lost_at not in (each.move for each in told if not large):
+            yield self._loss(self.lost_at)
+        elif self.review_nodes and not told:
+            yield "the review found no mistake" + " that it could prove" * large
+        accuracies = zip(Side, (self.altair_accuracy, self.ezio_accuracy), strict=True)
+        if large and (rated := [f"{side} {share:.0%}" for side, share in accuracies if share is not None]):
+            yield f"estimated accuracy: {', '.join(rated)}"
+
+    def _loss(self, lost_at: int) -> str:
+        lost = f"{side_of(lost_at)} is lost from move {lost_at} on"
+        if not (line := self.continuation):
+            return lost
+        how = "with" if len(line) <= _MOVES_OF_A_WIN_TOLD else "starting"
+        start = squares(line[:_MOVES_OF_A_WIN_TOLD], self.size)
+        return f"{lost}: {side_of(lost_at + 1)} can force a win by move {lost_at + len(line)}, {how} {start}"
+
+    def _comments(self, move: int, mistake: MistakeRecord | None) -> Iterator[str]:
+        """What there is to say of one position."""
+        taken = f"{side_of(move)} takes {square_name(self.moves[move - 1], self.size)}" if move else ""
+        booked = ", as the set opening has it" * (move <= (self.book or 0))
+        yield f"move {move} of {self.length}: {taken}{booked}" if move else "before the first move"
+        if mistake:
+            yield f"? {about_mistake(mistake, self.size)}"
+        if move >= (self.decided_at or self.length):
+            yield ending(self, self.winning_line, self.forbidden)
+        elif proven := self.outcomes and self.outcomes[move]:
+            yield "with best play " + ("it is a draw" if proven is Verdict.STALE else f"{proven} wins")
 
 
 @dataclass(slots=True)
 class StoredBoard(MoveRecord):
     tiles: list[list[int]] = about("The board, row by row.")
+
+    def at(self, move: int) -> NoReturn:
+        raise InvalidOption("move", f"is for games, but record {self.board} of {self.file} is a board")
 
     def to_svg(self) -> str:
         stones = {
@@ -88,14 +171,11 @@ class StoredBoard(MoveRecord):
             for sector, tile in enumerate((tile for row in self.tiles for tile in row), 1)
             if tile != BLANK
         }
-        answer = "Draw" if self.status is Status.DRAW else "Game Over"
         if self.sector:
             stones[self.sector] = svg.mark(self.player is Player.X, pale=False)
-            answer = f"{self.player} plays sector {self.sector}" + f": a proven {self.outcome}" * bool(
-                self.outcome
-            )
-        captions = [(svg.INK, f"job {self.job}, {self.file}, board {self.board}"), (svg.INK, answer)]
-        return svg.field(self.size, stones, {self.sector or 0: svg.HIGHLIGHT}, captions)
+        captions = [f"job {self.job}, {self.file}, board {self.board}", *about_answer(self)]
+        fills = {self.played or 0: _GRADE_FILLS.get(self.grade, svg.GRID), self.sector or 0: svg.HIGHLIGHT}
+        return svg.field(self.size, stones, fills, [(svg.INK, line) for line in captions])
 
 
 def show(
@@ -106,18 +186,18 @@ def show(
     if isinstance(found, GameRecord):
         rules = found.k, found.variant
         game = judge(found.size, found.moves, *rules) if found.moves else judge_unplayed(found.size, *rules)
-        better = [each.better for each in mistakes if each.move == found.lost_at]
-        missed = _missed_wins(found, mistakes, review)
         return StoredGame(
             **found.as_dict(),
             winning_line=list(game.winning_line),
             mistakes=mistakes,
             forbidden=game.forbidden,
-            holds_out=next(iter(better), review.holds_out if review else None),
-            continuation=review.continuation if review else None,
-            missed_wins=missed,
-            review_nodes=review.nodes if review else None,
-            outcomes=outcomes(found, mistakes, [each.move for each in missed]) if review else None,
+            holds_out=next((each.better for each in mistakes if each.move == found.lost_at), None),
+            missed_wins=[
+                MissedWin(each.move, each.side, each.played, each.better)
+                for each in mistakes
+                if each.better and each.outcome_before is Outcome.WIN
+            ],
+            **_of_review(found, mistakes, review),
         )
     if isinstance(found, MoveRecord):
         return StoredBoard(**found.as_dict())
@@ -126,15 +206,10 @@ def show(
     )
 
 
-def _missed_wins(
+def _of_review(
     game: GameRecord, mistakes: list[MistakeRecord], review: ReviewRecord | None
-) -> list[MissedWin]:
-    missed = {
-        each.move: each.better for each in mistakes if each.better and each.outcome_before is Outcome.WIN
-    }
-    if review:
-        missed.update(zip(review.missed_at or (), review.missed_with or (), strict=True))
-    return [
-        MissedWin(move, Side.ALTAIR if move % 2 else Side.EZIO, game.moves[move - 1], sector)
-        for move, sector in sorted(missed.items())
-    ]
+) -> dict[str, Any]:
+    if review is None:
+        return {}
+    kept = {name: getattr(review, name) for name in ("continuation", "altair_accuracy", "ezio_accuracy")}
+    return kept | {"review_nodes": review.nodes, "outcomes": outcomes(game, mistakes)}

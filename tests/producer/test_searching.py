@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.servers import eventually
 from tictac import best_move
+from tictac.engine.squares import square_name
 from tictac_producer import QUEUES
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 
@@ -40,9 +41,9 @@ def test_a_stored_board_has_what_the_library_answers(client):
 
 
 def test_move_grades_every_blank_and_warns_of_the_clock(laptop):
-    done = laptop.run("move", "..X/.X./..O", "--all", "--seconds", 1)
+    done = laptop.run("move", "..X/.X./..O", "--all", "--seconds", 1, "--played", "b1")
     assert done.stdout.split()[:9] == ["-", "-", "X", "-", "X", "-", "[O]", "-", "O"]
-    assert "best: 7" in done.stdout
+    assert "best: 7\nplayed: 2, which is a proven mistake" in done.stdout
     assert "another run may answer differently" in done.stderr
     [answer] = laptop.records("move", json.dumps(OVERLINE), "--variant", "renju", "--all", "--nodes", 100)
     assert (answer["k"], answer["variant"], 4 in answer["losing"]) == (5, "renju", True)
@@ -52,9 +53,9 @@ def test_show_tells_how_a_large_game_was_lost(laptop):
     laptop.write("a.txt", "15 1 225 2 211 3 15 4 120 61 5 113 218 114 106 115 166 116 112 117 k=5\n")
     laptop.client.submit(laptop.folder / "a.txt", review=True, nodes=20_000)
     game, shown = laptop.client.show(1), laptop.run("show").stdout
-    assert "? move 9: Altair's 61 misses a win with 5" in shown
+    assert "? move 9: Altair's a5 misses a win with e1" in shown
     assert f"Ezio is lost from move {game.lost_at} on: Altair can force a win by move " in shown
-    assert f"; {game.holds_out} should hold out longer" in shown
+    assert f"; {square_name(game.holds_out, 15)} should hold out longer" in shown
 
 
 def test_a_review_that_finds_nothing_says_so(laptop):

@@ -1,37 +1,34 @@
 """How a game swung from move to move: what its review proved, and what the engine estimates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from tictac.engine import answer, board
+from tictac.engine import board
+from tictac.engine.answer import answer_board
+from tictac.engine.board_state import BoardState
 from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.engine.stopping import Stop
 from tictac.records import GameRecord, MistakeRecord
 from tictac.rules import Outcome, Player, Verdict
 
 
-def outcomes(
-    game: GameRecord, mistakes: Sequence[MistakeRecord], missed_wins: Iterable[int]
-) -> list[Verdict | None]:
-    """The proven verdict of each position of a reviewed game, from the empty field to the deciding move.
-
-    `missed_wins` are the moves that passed over a win.
-    """
+def outcomes(game: GameRecord, mistakes: Sequence[MistakeRecord]) -> list[Verdict | None]:
+    """The proven verdict of each position of a reviewed game, from the empty field to the deciding move."""
     end = game.decided_at or game.length
     proven: list[Verdict | None] = [None] * (end + 1)
     if game.verdict is not Verdict.UNFINISHED:
-        first = game.lost_at or end
-        proven[first:] = [game.verdict] * (end + 1 - first)
-    for move in missed_wins:
-        proven[move - 1] = _verdict(move, Outcome.WIN)
+        proven[end] = game.verdict
+    if game.lost_at:
+        proven[game.lost_at :] = [_verdict(game.lost_at, Outcome.LOSS)] * (end + 1 - game.lost_at)
     for each in mistakes:
         for position, outcome in enumerate((each.outcome_before, each.outcome_after), each.move - 1):
             if outcome:
                 proven[position] = _verdict(each.move, outcome)
     if game.size > MAX_TABLE_SIZE:
         return proven
-    # On small fields every mistake is known, and no other move changes the outcome.
-    proven[0] = next(filter(None, proven), None) or _of_empty_field(game)
-    for move in range(1, end + 1):
+    # On small fields every mistake after the book is known, and no other move changes the outcome.
+    book = min(game.book or 0, end)
+    proven[book] = next(filter(None, proven[book:]), None) or _solved(game, book)
+    for move in range(book + 1, end + 1):
         proven[move] = proven[move] or proven[move - 1]
     return proven
 
@@ -44,9 +41,8 @@ def estimates(positions: Sequence[board.Board], nodes: int, stop: Stop) -> list[
         if position.fouled:  # which the tiles alone do not show
             shares.append(0)
             continue
-        share = answer.best_move(
-            position.rows(), mover, k=position.k, variant=position.variant, nodes=nodes, stop=stop
-        ).estimate
+        state = BoardState(position.rows(), mover, position.k, nodes=nodes, variant=position.variant)
+        share = answer_board(state, stop=stop).estimate
         shares.append(share if share is None or mover is Player.X else 100 - share)
     return shares
 
@@ -58,7 +54,8 @@ def _verdict(move: int, outcome: Outcome) -> Verdict:
     return Verdict.ALTAIR if (outcome is Outcome.WIN) == (move % 2 == 1) else Verdict.EZIO
 
 
-def _of_empty_field(game: GameRecord) -> Verdict | None:
-    empty = [[0] * game.size] * game.size
-    outcome = answer.best_move(empty, k=game.k, variant=game.variant).outcome
-    return _verdict(1, outcome) if outcome else None
+def _solved(game: GameRecord, moves: int) -> Verdict | None:
+    """The verdict of the position after so many moves."""
+    position = board.replay(game.size, game.moves[:moves], game.k, variant=game.variant)[-1]
+    outcome = answer_board(BoardState(position.rows(), k=game.k, variant=game.variant)).outcome
+    return _verdict(moves + 1, outcome) if outcome else None

@@ -10,11 +10,13 @@ from tictac.engine.budget import Budget, Choice, expected_score
 from tictac.engine.caching import KeptTable
 from tictac.engine.classic import classic_cell, tile_score, windows_cell
 from tictac.engine.cost import DEFAULT_NODES
+from tictac.engine.squares import named_sector
 from tictac.engine.stopping import Stop
+from tictac.engine.tiles import BLANK
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import MAX_NODES, MAX_SEED, check_flag, check_range, check_seconds, parse_word
-from tictac.records import Record
-from tictac.rules import Outcome, Player, Rules, Status, Strategy, Variant
+from tictac.records import SHARE_UNIT, Record
+from tictac.rules import Grade, Outcome, Player, Rules, Status, Strategy, Variant
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -50,6 +52,12 @@ class Answer(Record):
     winning: list[int] | None = None
     drawing: list[int] | None = None
     losing: list[int] | None = None
+    played: int | None = None  # the sector to be graded, if it is one of the board's
+    grade: Grade | None = None
+    # With `all` or a move to grade, and where proven: the moves to the end under best play, and the share
+    # of the legal moves that are mistakes.
+    distance: int | None = None
+    difficulty: float | None = None
 
 
 def best_move(
@@ -67,6 +75,7 @@ def best_move(
 def answer_board(
     state: BoardState,
     *,
+    played: int | str | None = None,
     all: bool | None = None,
     seconds: float | None = None,
     stop: Stop | None = None,
@@ -74,6 +83,7 @@ def answer_board(
 ) -> Answer:
     """The tile to play on a square array of tiles. Only `seconds` makes an answer unrepeatable.
 
+    `played` is a sector or a square to grade, which need not be on the board.
     A player who passes the same `table` at each move of a game plays better for it.
     Raises InvalidRecord for a bad board or player, InvalidOption for a bad option, and Stopped on `stop`.
     """
@@ -93,7 +103,10 @@ def answer_board(
     mover = read_player(player) or board.turn()
     status, winner = board.result()
     answer = Answer(board.size, board.k, board.rules, method, mover, status, winner, variant=board.variant)
+    if played is not None:
+        answer.played, answer.grade = named_sector("played", played, board.size), Grade.ILLEGAL
     if status is not Status.MOVE:
+        answer.distance = 0 if all or played is not None else None
         answer.outcome = _final_outcome(mover, winner)
         answer.estimate = expected_score(answer.outcome) if answer.outcome else None
         return answer
@@ -101,36 +114,56 @@ def answer_board(
         marks = f"X has {board.marks(Player.X)} marks and O has {board.marks(Player.O)}"
         raise InvalidRecord("player_needed", f"{marks}, so say which player is to move")
     budget = Budget(nodes or (MAX_NODES if seconds else DEFAULT_NODES), seconds, stop or Stop(), table)
-    choice = _choose(board, mover, method, budget, seed or 0, bool(all))
-    cell = choice.continuation[0] - 1
+    if method is Strategy.SEARCH or played is not None:
+        found = _search(board, mover, budget, bool(all) or played is not None, answer.played)
+        _add_grades(answer, board, mover, found, bool(all))
+    if method is Strategy.SEARCH:
+        answer.outcome, answer.estimate = found.outcome, found.estimate
+        answer.continuation, cell = list(found.continuation), found.continuation[0] - 1
+    else:
+        cell = (classic_cell if method is Strategy.CLASSIC else windows_cell)(board, mover, seed or 0)
     answer.row, answer.col = divmod(cell, board.size)
     answer.sector, answer.score = cell + 1, tile_score(board, mover, cell)
-    answer.outcome, answer.estimate = choice.outcome, choice.estimate
-    if method is Strategy.SEARCH:
-        answer.continuation = list(choice.continuation)
-    if grades := choice.grades:
-        answer.best, answer.winning, answer.drawing, answer.losing = (
-            sorted(sector for sector, grade in grades.items() if grade is outcome) or None
-            for outcome in (choice.outcome, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
-        )
-        if answer.best and choice.outcome is Outcome.LOSS:
-            forbidden = board.forbidden(mover, [sector - 1 for sector in answer.best])
-            answer.best = [sector for sector in answer.best if sector - 1 not in forbidden] or answer.best
     return answer
 
 
-def _choose(
-    board: Board, player: Player, strategy: Strategy, budget: Budget, seed: int, grade: bool
-) -> Choice:
-    if strategy is Strategy.CLASSIC:
-        return Choice((classic_cell(board, player, seed) + 1,))
-    if strategy is Strategy.WINDOWS:
-        return Choice((windows_cell(board, player, seed) + 1,))
+def _search(board: Board, player: Player, budget: Budget, grade: bool, played: int | None) -> Choice:
     if board.size == minimax.SIZE:
         return minimax.solve(board, player, grade)
     if board.rules is Rules.LINE:
-        return line.search_line(board, player, budget, grade)
+        on_a_blank = played if played and board.tiles[played - 1] == BLANK else 0
+        return line.search_line(board, player, budget, grade, on_a_blank)
     return score.search_score(board, player, budget, grade)
+
+
+def _add_grades(answer: Answer, board: Board, player: Player, found: Choice, listed: bool) -> None:
+    """Fill in what follows from the outcomes of the blanks, if the search has sought those."""
+    if (grades := found.grades) is None:
+        return
+    blanks = board.blanks()
+    forbidden = board.forbidden(player, blanks)
+    legal = [cell + 1 for cell in blanks if cell not in forbidden or forbidden == blanks]
+    best = [sector for sector in legal if found.outcome and grades.get(sector) is found.outcome]
+    # Even where the outcome is open, a move is a mistake if another is proven to do better.
+    assured = max(grades.values(), key=list(Outcome).index, default=None)
+    mistakes = [sector for sector in legal if grades.get(sector, assured) is not assured]
+    answer.distance = found.distance
+    if len(best) + len(mistakes) == len(legal):
+        answer.difficulty = round(SHARE_UNIT * len(mistakes) / len(legal)) / SHARE_UNIT  # as it is stored
+    if answer.played in legal:
+        answer.grade = (
+            Grade.BEST
+            if answer.played in best
+            else Grade.MISTAKE
+            if answer.played in mistakes
+            else Grade.OPEN
+        )
+    if listed:
+        answer.best = best or None
+        answer.losing, answer.drawing, answer.winning = (
+            sorted(sector for sector, grade in grades.items() if grade is outcome) or None
+            for outcome in Outcome
+        )
 
 
 def _final_outcome(player: Player | None, winner: Player | None) -> Outcome | None:

@@ -8,6 +8,7 @@ from tictac.engine.stopping import Stop
 from tictac.rules import Outcome
 
 GRADING_BUDGETS = 4  # grading every blank may spend so many times the answer's own budget
+REVIEW_BUDGETS = 5  # and the review of a game so many times the budget of one board
 LONGEST_GUESS = 12  # moves of a continuation that does not lead to a proven win
 
 _SCORES = {Outcome.LOSS: 0, Outcome.DRAW: 50, Outcome.WIN: 100}
@@ -28,6 +29,7 @@ class Choice(NamedTuple):
     outcome: Outcome | None = None
     estimate: int | None = None
     grades: dict[int, Outcome] | None = None  # by sector, where asked for and proven
+    distance: int | None = None  # likewise: the moves to the end under best play
 
 
 def expected_score(outcome: Outcome | None, log_odds: float = 0.0) -> int:

@@ -1,7 +1,7 @@
 """How long the engine may take, for cutting chunks. The estimates err on the slow side and never raise."""
 
 from tictac.engine.board_state import BoardState
-from tictac.engine.budget import GRADING_BUDGETS, Budget
+from tictac.engine.budget import GRADING_BUDGETS, REVIEW_BUDGETS, Budget
 from tictac.engine.tiles import BLANK, SPENT_O, SPENT_X
 from tictac.options import MAX_NODES
 from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_SIZE, Rules, Strategy, Variant
@@ -48,7 +48,7 @@ def review_seconds(size: int, k: int | None, nodes: int | None) -> float:
         return _TABLE_GAME_SECONDS[MIN_SIZE]
     if size <= MAX_TABLE_SIZE:
         return _TABLE_GAME_SECONDS[size]
-    return _search_seconds(size, 3 * _nodes_to_solve(size, k, size**2), nodes)
+    return _search_seconds(size, 3 * _nodes_to_solve(size, k, size**2), nodes, REVIEW_BUDGETS)
 
 
 def _says(given: object, word: str) -> bool:
@@ -61,7 +61,7 @@ def _nodes_to_solve(size: int, k: object, blanks: int) -> float:
     return 3 * 1.5 ** min(blanks, 100)
 
 
-def _search_seconds(size: int, nodes_to_solve: float, nodes: object) -> float:
+def _search_seconds(size: int, nodes_to_solve: float, nodes: object, budgets: int = 1) -> float:
     budget = nodes if isinstance(nodes, int) and 1 <= nodes <= MAX_NODES else DEFAULT_NODES
     node_seconds = (0.3 + 0.07 * size) * 1e-6
-    return _CALL_SECONDS + min(budget, nodes_to_solve) * node_seconds
+    return _CALL_SECONDS + min(budgets * budget, nodes_to_solve) * node_seconds

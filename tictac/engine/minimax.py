@@ -22,7 +22,9 @@ def solve(board: Board, player: Player, grade: bool) -> Choice:
     position = cells[MARK[player]], cells[MARK[OPPONENT[player]]], cells[BLANK]
     value, line = _best(*position)
     grades = {cell + 1: _outcome(_after(*position, cell)[0]) for cell in board.blanks()} if grade else None
-    return Choice(line, _outcome(value), expected_score(_outcome(value)), grades)
+    return Choice(
+        line, _outcome(value), expected_score(_outcome(value)), grades, len(line) if grade else None
+    )
 
 
 def _outcome(value: int) -> Outcome:

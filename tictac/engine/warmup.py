@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from tictac.engine.answer import best_move
+from tictac.engine.answer import answer_board
+from tictac.engine.board_state import BoardState
+from tictac.engine.review.accuracy import accuracies
 from tictac.engine.review.tablebase import look_up_games
+from tictac.records.batches import Lists
 from tictac.rules import Rules
 
 
 def load_kernels() -> None:
     """Make the smallest call of each kernel."""
     for rules in Rules:
-        best_move([[0] * 4] * 4, rules=rules, nodes=1)
+        answer_board(BoardState([[0] * 4] * 4, rules=rules, nodes=1))
     nowhere = np.zeros(0, np.int64)
-    look_up_games(3, 3, np.zeros(0, np.int16), nowhere, nowhere, np.zeros((0, 3), np.int16))
+    accuracies(look_up_games(3, 3, Lists.of([]), nowhere)[0], nowhere)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tictac.analysis.matching import reviewed, with_players
+from tictac.analysis.matching import with_players
 from tictac.chunks.segments import Part
-from tictac.engine.answer import best_move
+from tictac.engine.answer import answer_board
 from tictac.engine.board_state import BoardState
 from tictac.engine.caching import Cache, uncached
 from tictac.engine.cost import DEFAULT_NODES, board_seconds
@@ -18,8 +18,8 @@ from tictac.formats.batching import fault_columns, read_batches
 from tictac.formats.entries import Fault
 from tictac.judging.batch import in_order
 from tictac.options import Options, check_range
-from tictac.records import MISTAKES, MOVES
-from tictac.records.batches import Batch, Lists, Tags, blank
+from tictac.records import MOVES
+from tictac.records.batches import Batch, Lists, Numbers, Tags, blank
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
@@ -48,26 +48,26 @@ def compute(
     return results | {"rejects": in_order([rejects, illegal])}
 
 
-def review_games(games: Batch, nodes: int, stop: Stop, cached: Cache) -> dict[str, Batch]:
-    """Return the games' mistakes, and each one's review with its `lost_at`."""
-    columns = Batch({"variant": blank(np.ndarray, games.count)} | games)
-    mistakes, stories = review.review(columns, nodes, cached, stop)
+def review_games(games: Batch, nodes: int | Numbers, stop: Stop, cached: Cache) -> dict[str, Batch]:
+    """Return the games' mistakes, and each one's review with its `lost_at`. Each may have its own `nodes`."""
+    games = Batch(games, nodes=np.full(games.count, nodes))
+    mistakes, stories = review.review(games, cached, stop)
     rows = mistakes.pop("game")
     mistakes.update(side=(mistakes["move"] + 1) % 2, file=games["file"][rows], record=games["record"][rows])
-    for name in ("outcome_before", "outcome_after"):
-        mistakes[name] = mistakes[name] + MISTAKES.fields[name].shift
-    return {"mistakes": with_players(mistakes, games), "reviews": Batch(reviewed(games, nodes) | stories)}
+    stories.update({name: games[name] for name in ("file", "record", "nodes")})
+    return {"mistakes": with_players(mistakes, games), "reviews": stories}
 
 
 def _answer(boards: Batch, options: Options, stop: Stop, cached: Cache) -> tuple[Batch, Batch]:
     """Return the boards that have an answer, and the rejects."""
     states = boards.pop("state")
+    played = boards.pop("played", blank(np.ndarray, len(states))).tolist()
     answers: dict[int, dict[str, Any]] = {}
     faults: dict[int, Fault] = {}
     for row, state in enumerate(states):
         stop.check()
         try:
-            answers[row] = _best_move(state, options, stop, cached)
+            answers[row] = _fields(state, played[row] or None, options, stop, cached)
         except InvalidRecord as invalid:
             faults[row] = Fault(invalid.code, invalid.reason)
         except InvalidOption as invalid:
@@ -81,15 +81,17 @@ def _answer(boards: Batch, options: Options, stop: Stop, cached: Cache) -> tuple
     return moves, Batch(places.take(np.array(list(faults), np.intp)) | fault_columns(list(faults.values())))
 
 
-def _best_move(state: BoardState, options: Options, stop: Stop, cached: Cache) -> dict[str, Any]:
+def _fields(
+    state: BoardState, played: int | None, options: Options, stop: Stop, cached: Cache
+) -> dict[str, Any]:
     """The fields of the `Answer`, as a batch holds them."""
     if options.max_nodes and isinstance(state.nodes, int):
         check_range("nodes", state.nodes, 1, options.max_nodes)
 
     def search() -> dict[str, Any]:
-        answer = best_move(**state._asdict(), all=options.all, stop=stop)
+        answer = answer_board(state, played=played, all=options.all, stop=stop)
         return {name: MOVES.fields[name].encode(value) for name, value in answer.as_dict().items()}
 
     recall = cached if board_seconds(state) > WORTH_LOOKING_UP else uncached
-    found: dict[str, Any] = recall(repr(state), search)
+    found: dict[str, Any] = recall(repr((state, played)), search)
     return found

@@ -25,22 +25,30 @@ from tictac_db.schema import ChunkState, chunks, inputs, jobs
 KIND = "review"
 
 # Of a game, which a review needs.
-COLUMNS = ("file", "record", "size", "k", "variant", "verdict", "decided_at", "moves")
+COLUMNS = ("file", "record", "size", "k", "variant", "verdict", "decided_at", "moves", "claimed", "book")
 
-_NUMBERS = (*COLUMNS[:-1], "nodes")  # in the order stored
+# In the order stored. A chunk from an earlier release lacks the last two.
+_ARRAYS = (*COLUMNS[:7], "nodes", "offsets", "sectors", "claimed", "book")
+_ACCURACIES = ("altair_accuracy", "ezio_accuracy")
 _UNFINISHED = in_state(*(state for state in ChunkState if state is not ChunkState.DONE))
 
 
 def pack(games: Batch) -> bytes:
     """The input of a review's chunk: its columns as a NumPy archive, in one zstd frame."""
-    arrays = [*(games[name] for name in _NUMBERS), games["moves"].offsets, games["moves"].items]
-    np.savez(content := io.BytesIO(), *arrays)
+    arrays = Batch(games, offsets=games["moves"].offsets, sectors=games["moves"].items)
+    np.savez(content := io.BytesIO(), *(arrays[name] for name in _ARRAYS))
     return zstandard.compress(content.getbuffer(), 1)
 
 
 def unpack(payload: bytes) -> Batch:
-    *numbers, offsets, moves = np.load(io.BytesIO(zstandard.decompress(payload))).values()
-    return Batch(zip(_NUMBERS, numbers, strict=True), moves=Lists(offsets, moves))
+    games = Batch(zip(_ARRAYS, np.load(io.BytesIO(zstandard.decompress(payload))).values(), strict=False))
+    games["moves"] = Lists(games.pop("offsets"), games.pop("sectors"))
+    return games
+
+
+def outdated(reviews: Batch) -> Batch:
+    """The reviews as an earlier release stored them: without an accuracy, and so to be done again."""
+    return Batch({name: column for name, column in reviews.items() if name not in _ACCURACIES})
 
 
 def begin(database: Database, job: int) -> None:
@@ -58,7 +66,10 @@ def begin(database: Database, job: int) -> None:
 
 
 def still_to_review(database: Database, job: int, origin: int, games: Batch) -> Batch:
-    """The games of an origin that no review has covered, or is going to, with as large a budget."""
+    """The games of an origin that no review has covered, or is going to, with as large a budget.
+
+    A game whose review is `outdated` is among them, with that review's budget if it was larger.
+    """
     queued = select(inputs.c.payload).where(
         _UNFINISHED,
         chunks.c.job == job,
@@ -67,8 +78,14 @@ def still_to_review(database: Database, job: int, origin: int, games: Batch) -> 
         inputs.c.chunk == chunks.c.number,
     )
     with database.snapshot() as connection:
-        covered = [read_results(connection, "reviews", job, origin), *map(unpack, connection.scalars(queued))]
-    for others in covered:
+        stored = read_results(connection, "reviews", job, origin)
+        coming = [unpack(payload) for payload in connection.scalars(queued)]
+    if stored.count:
+        unrated = np.add(*(stored[name] for name in _ACCURACIES)) == 0
+        earlier = _budgets(games, stored.where(unrated)) * (games["moves"].lengths() > games["book"])
+        games = Batch(games, nodes=np.maximum(games["nodes"], earlier))
+        games = games.where((earlier > 0) | (_budgets(games, stored) < games["nodes"]))
+    for others in coming:
         games = games.where(_budgets(games, others) < games["nodes"])
     return games
 

@@ -1,12 +1,16 @@
 """A field with stones and captions, drawn as SVG."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
 from textwrap import wrap
 
+from tictac.engine.squares import MIN_LETTERED_SIZE
 from tictac_producer.output.markup import Markup, element
 
 ALTAIR, EZIO, INK, GRID, HIGHLIGHT = "#17727d", "#b03a78", "#22272b", "#c9ced3", "#ffe9a8"
+GOOD, BAD = "#c8ecc9", "#f8cfcb"
 CELL, MARGIN, LINE = 40, 12, 18
+RIM = 20  # room for the coordinates
 
 
 def field(
@@ -45,15 +49,21 @@ def field(
         element("text", line, y=side + LINE * (at + 1.3), fill=colour)
         for at, (colour, line) in enumerate(lines)
     ]
-    width, height = side + 2 * MARGIN, side + 2 * MARGIN + LINE * len(lines)
+    lettered = range(size if size >= MIN_LETTERED_SIZE else 0)
+    coordinates = [
+        *(element("text", ascii_lowercase[col], x=(col + 0.5) * cell, y=-8) for col in lettered),
+        *(element("text", row + 1, x=-14, y=(row + 0.5) * cell + 4.5) for row in lettered),
+    ]
+    start = -MARGIN - RIM * bool(lettered)
+    width, height = side + MARGIN - start, side + MARGIN - start + LINE * len(lines)
     return element(
         "svg",
         element("title", "; ".join(text for _, text in captions)),
-        element("rect", x=-MARGIN, y=-MARGIN, width=width, height=height, fill="#fff"),
-        element("g", sectors, text_anchor="middle"),
+        element("rect", x=start, y=start, width=width, height=height, fill="#fff"),
+        element("g", sectors, coordinates, text_anchor="middle"),
         texts,
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"{-MARGIN} {-MARGIN} {width} {height}",
+        viewBox=f"{start} {start} {width} {height}",
         width=width,
         height=height,
         role="img",

@@ -34,16 +34,16 @@ def queue_review(
             left = reviews.still_to_review(database, job, origin, games)
             covered += games.count - left.count
             if left.count:
-                on_queued(jobs.add_chunks(database, job, reviews.KIND, list(_cut(left, nodes, most)), origin))
+                on_queued(jobs.add_chunks(database, job, reviews.KIND, list(_cut(left, most)), origin))
     notices = [f"no game of job {job} is selected, so there is nothing to review"] * (not selected)
     if covered:
         notices.append(f"{covered:,} of {selected:,} games have a review already, with as large a budget")
     return notices
 
 
-def _cut(games: Batch, nodes: int, most: int) -> Iterator[jobs.Work]:
+def _cut(games: Batch, most: int) -> Iterator[jobs.Work]:
     """Runs of games that each take about a chunk's time."""
-    seconds = SECONDS_PER_RECORD + review.costs(games, nodes)
+    seconds = SECONDS_PER_RECORD + review.costs(games)
     before = np.append(0, np.cumsum(seconds))
     shares = np.append(0, np.cumsum(np.maximum(seconds / CHUNK_SECONDS, 1 / most)))
     starts = np.flatnonzero(np.diff(shares[:-1].astype(np.int64), prepend=-1))

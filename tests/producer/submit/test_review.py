@@ -8,7 +8,7 @@ import pytest
 from tests.support.deployment import signal_group
 from tests.support.naive import archive_text, random_games
 from tests.support.servers import eventually
-from tictac import judge
+from tictac import best_move, judge
 from tictac_db.results import search_cache
 from tictac_producer import QUEUES, JobNotReady
 from tictac_worker import computing
@@ -126,9 +126,11 @@ def test_a_worker_is_killed_on_the_way(cluster, workload):
 
 
 def test_identical_boards_are_searched_once_in_a_job(client, monkeypatch):
-    searched, best_move = [], computing.best_move
+    searched, search = [], computing.answer_board
     monkeypatch.setattr(search_cache, "WORTH_SHARING", -1)
-    monkeypatch.setattr(computing, "best_move", lambda **state: searched.append(state) or best_move(**state))
+    monkeypatch.setattr(
+        computing, "answer_board", lambda state, **how: searched.append(state) or search(state, **how)
+    )
     boards = [[[3 * (cell == row * 7 + col) for col in range(7)] for row in range(7)] for cell in (0, 24)]
     job = client.submit_records(boards * 20, k=4, nodes=2000, wait=False)
     context = WorkerContext(client._database, "worker", 600, bool)

@@ -8,11 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tictac import InvalidOption, InvalidRecord, TictacError, Variant
-from tictac.engine.answer import Answer, best_move
+from tictac.engine.answer import Answer, answer_board
 from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds, review_seconds
 
 EMPTY = [[0] * 3] * 3
+
+
+def best_move(board, player=None, *, all=None, seconds=None, **options):
+    """The engine by itself, with no reader before it."""
+    return answer_board(BoardState(board, player, **options), all=all, seconds=seconds)
+
 
 junk = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),

@@ -1,13 +1,16 @@
 """The engine against other people's answers: an independent solver's, and published results."""
 
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from tictac import best_move
+from tictac.engine.answer import answer_board
 from tictac.engine.board import play
+from tictac.engine.board_state import BoardState
 
 SHARED = Path(__file__).parents[4] / "shared"
 SAMPLES = Path(__file__).parent / "truth"
@@ -37,12 +40,18 @@ def test_the_default_budget_solves_every_position(name):
 
 
 @pytest.mark.parametrize("name", SOLVED_SETS)
-def test_all_gives_exactly_the_best_sectors(name):
+def test_grading_gives_exactly_the_best_sectors(name):
+    rng = random.Random(name)
     for each in solved(name):
-        answer = best_move(each["board"], each["player"], k=each["k"], all=True)
+        tiles = [tile for row in each["board"] for tile in row]
+        blanks = [sector for sector, tile in enumerate(tiles, 1) if not tile]
+        played = rng.choice(blanks)
+        answer = answer_board(BoardState(each["board"], each["player"], each["k"]), played=played, all=True)
         assert answer.best == sorted(each["best"]), each
-        graded = (answer.winning or []) + (answer.drawing or []) + (answer.losing or [])
-        assert len(graded) == sum(row.count(0) for row in each["board"]), each
+        assert sorted((answer.winning or []) + (answer.drawing or []) + (answer.losing or [])) == blanks, each
+        assert answer.grade == ("best" if played in each["best"] else "mistake"), each
+        assert answer.difficulty == pytest.approx(1 - len(each["best"]) / len(blanks), abs=1e-4), each
+        assert answer.distance % 2 == {"win": 1, "loss": 0, "draw": len(blanks) % 2}[each["outcome"]], each
 
 
 @pytest.mark.parametrize("nodes", [1, 2, 7, 40, 300, 2000])

@@ -1,138 +1,189 @@
-"""The review of a game too large for the tablebase: proofs from its last move backwards."""
+"""The review of a game too large for the tablebase: a search of each position, from the last one backwards.
 
-from collections.abc import Sequence
-from itertools import pairwise
+They share one table, so that each search knows what came of the move that was played.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tictac.engine.budget import reverse
-from tictac.engine.search.compiled import kernels
-from tictac.engine.search.compiled.evaluation import WON
+from tictac.engine.budget import REVIEW_BUDGETS, expected_score, reverse
+from tictac.engine.search.compiled.evaluation import UNIT, WON
 from tictac.engine.search.compiled.numbering import NO_CELL
-from tictac.engine.search.deepening import deepen, hasten, seek
+from tictac.engine.search.deepening import deepen, examine, hasten, seek
 from tictac.engine.search.grading import prove_outcome
 from tictac.engine.search.root import Analysis, continuation
 from tictac.engine.search.searcher import Searcher
-from tictac.engine.search.solver import Solution, looks_solvable
+from tictac.engine.search.solver import looks_solvable
 from tictac.engine.stopping import Stop
+from tictac.records import MISTAKES
 from tictac.rules import Outcome, Player, Variant
 
-_RANKS = {outcome: rank for rank, outcome in enumerate(Outcome)}
+# How the budget is spent, in percent. `benchmarks.engine.reviewing` measures the effect.
+_HELD_BACK = 25  # in equal shares, so that a hard position cannot hide earlier slips
+_LAST_POSITION = 40  # of a game that stops early
+_CALM = 15  # of what a position may take, after which it goes on only if a proof may be near
+_DEFENCE = 4  # to test a move that may hold out longer
+
+_encoded = MISTAKES.fields["outcome_before"].encode
+
+
+class Game(NamedTuple):
+    """A legal game, which has no moves after the deciding one."""
+
+    size: int
+    k: int
+    variant: Variant
+    sectors: Sequence[int]
+    loser: int | None = None  # 0 for Altair and 1 for Ezio: on the field, or else as the record claims
+    book: int = 0
 
 
 class GameReview(NamedTuple):
-    """Moves count from 1, and outcomes are positions in `Outcome`. It suits JSON."""
+    """It suits JSON. Moves count from 1, and 0 is null."""
 
-    mistakes: list[tuple[int, int, int, int]]  # the move, a better sector, the outcome before, and after
-    missed: list[tuple[int, int]]  # the move, and the sector that would have won
-    lost_at: int = 0
-    holds_out: int = 0
-    continuation: Sequence[int] = ()
+    mistakes: list[tuple[int, int, int, int]]  # the move, a better sector, and the outcomes as stored
+    estimates: list[int]  # Altair's share in percent, before the first move and after each
+    lost_at: int
+    continuation: list[int]
 
 
-def review_game(
-    size: int, k: int, variant: Variant, sectors: Sequence[int], nodes: int, stop: Stop
-) -> GameReview:
-    """Review a legal game, which has no moves after the deciding one."""
-    searcher = Searcher(bytes(size * size), k, variant.rule, Player.X, nodes)
-    cells = [searcher.cell(sector) for sector in sectors]
-    for_defence = nodes * searcher.plan.defence_percent // 100
+def review_game(game: Game, nodes: int, stop: Stop) -> GameReview:
+    """Spends up to `REVIEW_BUDGETS` times the nodes. Moves of the book may be among the mistakes."""
+    budget = REVIEW_BUDGETS * nodes
+    searcher = Searcher(bytes(game.size**2), game.k, game.variant.rule, Player.X, budget)
+    cells = [searcher.cell(sector) for sector in game.sectors]
     with stop.watching(searcher.interrupt):
-        ended = [searcher.play(cell) for cell in cells][-1]
-        known = _prove_backwards(searcher, cells, ended, nodes - for_defence)
-        review = GameReview(_mistakes(searcher, known), _missed_wins(searcher, cells, known))
-        if not ended:
-            return review
-        first = len(cells)  # the earliest position from which on the winner is proven to win
-        while first > 0 and known[first - 1].outcome is reverse(known[first].outcome):
-            first -= 1
-        lost_at = first or (1 if known[0].outcome is Outcome.LOSS else 2)
-        for cell in cells[:lost_at]:
-            searcher.play(cell)
-        line = _winning_line(searcher, cells[lost_at:], known[lost_at:])
-        searcher.undo()
-        other = known[lost_at - 1].cell if first else NO_CELL
-        if first and known[lost_at - 1].outcome is None:
-            budget = max(nodes, searcher.nodes + max(for_defence, searcher.plan.continuation_nodes))
-            other = _longer_defence(searcher, cells[lost_at - 1], len(line), budget)
-    return review._replace(
+        known = _analyse_backwards(searcher, cells, game.book, budget * (100 - _DEFENCE) // 100)
+        slips, line = dict(_slips(known)), []
+        if lost_at := _lost_at(known, game.loser):
+            for cell in cells[:lost_at]:
+                searcher.play(cell)
+            line = _winning_line(searcher, cells[lost_at:], known[lost_at:])
+            searcher.undo()
+            if not known[lost_at - 1].outcome:
+                nodes = max(budget * _DEFENCE // 100, searcher.plan.continuation_nodes)
+                candidate, played = known[lost_at - 1].cell, cells[lost_at - 1]
+                slips[lost_at] = _longer_defence(searcher, candidate, played, len(line), nodes)
+            elif known[lost_at - 1].outcome is not Outcome.LOSS:
+                slips.setdefault(lost_at, NO_CELL)
+    shares = [expected_score(each.outcome, each.value / UNIT) for each in known]
+    return GameReview(
+        mistakes=[
+            (
+                move,
+                better and searcher.sector(better),
+                _encoded(known[move - 1].outcome),
+                _encoded(reverse(known[move].outcome)),
+            )
+            for move, better in sorted(slips.items())
+        ],
+        estimates=[100 - share if turn % 2 else share for turn, share in enumerate(shares)],
         lost_at=lost_at,
-        holds_out=other and searcher.sector(other),
         continuation=list(map(searcher.sector, line)),
     )
 
 
-def _prove_backwards(searcher: Searcher, cells: list[int], ended: int, budget: int) -> list[Solution]:
-    """What is proven of the position after each number of moves, for its mover. Takes all moves back."""
-    share = budget * searcher.plan.held_back_percent // 100 // len(cells)
-    if ended:
-        known = [Solution(Outcome.LOSS if ended > 0 else Outcome.WIN)]
+def _analyse_backwards(searcher: Searcher, cells: list[int], book: int, budget: int) -> list[Analysis]:
+    """What is found of the position after each number of moves, for its mover."""
+    share = budget * _HELD_BACK // 100 // max(len(cells) - book, 1)
+    if ended := sum(map(searcher.play, cells)):
+        known = [Analysis(NO_CELL, Outcome.LOSS if ended > 0 else Outcome.WIN)]
     else:
-        known = [prove_outcome(searcher, searcher.share(budget, searcher.plan.unfinished_share))]
+        known = [_analyse(searcher, searcher.share(budget, _LAST_POSITION))]
     for turn in reversed(range(len(cells))):
         searcher.undo()
-        played = reverse(known[-1].outcome)
-        spare = max(budget - turn * share, searcher.nodes + share)
-        fair = searcher.nodes + max((budget - searcher.nodes) // (turn + 1), share)
+        played, waiting = reverse(known[-1].outcome), max(turn - book, 0)
+        spare = max(budget - searcher.nodes - waiting * share, share)
         if played is Outcome.WIN:
-            found = Solution(played, cells[turn])
-        elif looks_solvable(searcher):
-            found = prove_outcome(searcher, spare if played else fair)
-        elif not (found := prove_outcome(searcher, fair, Outcome.WIN)).outcome and played is Outcome.LOSS:
-            found = prove_outcome(searcher, spare, Outcome.LOSS)
-        known.append(found)
+            _remember_win(searcher, cells[turn], searcher.nodes + share)
+            known.append(Analysis(cells[turn], played))
+        elif played:  # only a proof here can tell whether that move was to blame
+            known.append(_analyse(searcher, searcher.nodes + spare))
+        elif turn >= book:
+            known.append(_analyse(searcher, searcher.nodes + max(spare // (waiting + 1), share)))
+        else:
+            known.append(Analysis(NO_CELL, None))
     known.reverse()
     # A proof also holds for what was then played, though the search there may have had too few nodes.
     for turn, cell in enumerate(cells):
         outcome = known[turn].outcome
-        if not known[turn + 1].outcome and (outcome is Outcome.LOSS or known[turn].cell == cell):
-            known[turn + 1] = Solution(reverse(outcome))
+        if outcome and not known[turn + 1].outcome and (outcome is Outcome.LOSS or known[turn].cell == cell):
+            known[turn + 1] = Analysis(NO_CELL, reverse(outcome))
     return known
 
 
-def _mistakes(searcher: Searcher, known: list[Solution]) -> list[tuple[int, int, int, int]]:
-    return [
-        (move, searcher.sector(before.cell), _RANKS[before.outcome], _RANKS[kept])
-        for move, (before, after) in enumerate(pairwise(known), 1)
-        if before.outcome
-        and (kept := reverse(after.outcome))
-        and _RANKS[kept] < _RANKS[before.outcome]
-        and before.cell
-    ]
+def _analyse(searcher: Searcher, budget: int) -> Analysis:
+    """The mover's outcome if the budget can prove it, or else an estimate."""
+    if looks_solvable(searcher):
+        solution = prove_outcome(searcher, searcher.share(budget, searcher.plan.solver_share))
+        if solution.outcome:
+            return Analysis(solution.cell, solution.outcome, solution=solution if solution.moves else None)
+    best = examine(searcher, searcher.share(budget, _CALM), budget)
+    return Analysis(best.cell, best.outcome, best.value)
 
 
-def _missed_wins(searcher: Searcher, cells: list[int], known: list[Solution]) -> list[tuple[int, int]]:
-    """The moves with a proven win before them, and none after them or at the mover's next turn."""
-    missed = []
-    for turn, before in enumerate(known[: len(cells)]):
-        after, later = known[turn + 1].outcome, known[turn + 2].outcome if turn + 1 < len(cells) else None
-        kept = after is Outcome.LOSS or (after is None and later is Outcome.WIN)
-        if before.outcome is Outcome.WIN and before.cell and not kept:
-            missed.append((turn + 1, searcher.sector(before.cell)))
-    return missed
+def _remember_win(searcher: Searcher, cell: int, budget: int) -> None:
+    """Put a move that is known to win into the table, as the search might never have tried it."""
+    if not looks_solvable(searcher):
+        with searcher.excluding([other for other in searcher.blank_cells() if other != cell]):
+            seek(searcher, Outcome.WIN, budget)
 
 
-def _winning_line(searcher: Searcher, cells: list[int], known: list[Solution]) -> list[int]:
-    """A win from here as the proofs have it. Where the table has lost part of one, the game's own moves."""
-    if not cells:
-        return []
-    first = Analysis(known[0].cell or cells[0], Outcome.WIN, solution=known[0] if known[0].moves else None)
-    line = continuation(searcher, first)
-    ended = [searcher.play(cell) for cell in line][-1]
+def _slips(known: list[Analysis]) -> Iterator[tuple[int, int]]:
+    """The moves that worsened a proven outcome or passed over a proven win, each with a better cell."""
+    outcomes = [each.outcome for each in known] + [None]
+    for move, before in enumerate(known[:-1], 1):
+        if after := reverse(outcomes[move]):
+            slipped = before.outcome is not None and _encoded(after) < _encoded(before.outcome)
+        else:  # a win that is there again at the mover's next turn was most likely never gone
+            slipped = before.outcome is Outcome.WIN and outcomes[move + 1] is not Outcome.WIN
+        if slipped and before.cell:
+            yield move, before.cell
+
+
+def _lost_at(known: list[Analysis], loser: int | None) -> int:
+    """The loser's first move after which every position is a proven loss, or 0."""
+    if loser is None:
+        return 0
+    first = len(known)
+    while first and known[first - 1].outcome is (Outcome.LOSS if (first - 1) % 2 == loser else Outcome.WIN):
+        first -= 1
+    lost_at = first + ((first - 1) % 2 != loser) if first else 1 + loser
+    return lost_at if lost_at < len(known) else 0
+
+
+def _winning_line(searcher: Searcher, cells: list[int], known: list[Analysis]) -> list[int]:
+    """A win from here as the proofs have it. Where the table has lost part of one, the game's moves lead."""
+    line: list[int] = []
+    followed = 0
+    for found in known:
+        if found.cell and _ends_the_game(searcher, proof := continuation(searcher, found)):
+            line = cells[:followed] + proof
+            break
+        if followed < len(cells):
+            followed += 1
+            line = cells if searcher.play(cells[followed - 1]) else []
+    for _ in range(followed):
+        searcher.undo()
+    return line
+
+
+def _ends_the_game(searcher: Searcher, line: list[int]) -> bool:
+    ended = sum(map(searcher.play, line))
     for _ in line:
         searcher.undo()
-    return line if ended else cells
+    return ended != 0
 
 
-def _longer_defence(searcher: Searcher, played: int, length: int, budget: int) -> int:
+def _longer_defence(searcher: Searcher, cell: int, played: int, length: int, nodes: int) -> int:
     """A cell that outlasts the one played, after which the game is lost in `length` moves; or NO_CELL.
 
-    Either no win is found against it, or the soonest that is found comes later.
+    It is `cell` if that is another. Either no win is found against it, or the soonest that is comes later.
     """
-    # The attempt to prove this position lost has failed on one move, which has so borne the deepest attack.
-    cell = kernels.remembered_move(searcher.address, 0)
+    budget = searcher.nodes + nodes
     if cell in (NO_CELL, played):
         with searcher.excluding([played]):
-            cell = deepen(searcher, searcher.share(budget, searcher.plan.candidate_share)).cell
+            cell = deepen(searcher, searcher.share(budget, _CALM)).cell
     if cell == NO_CELL:
         return NO_CELL
     searcher.play(cell)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tictac.engine.geometry import lines, lines_through
+from tictac.records.batches import Lists, Numbers, offsets_of
 from tictac.runtime.jit import compiled, internal
 
 LOSS, DRAW, WIN = range(3)  # positions in `Outcome`
@@ -24,11 +25,17 @@ class _Tablebase(NamedTuple):
     known: NDArray[Any]  # by position: bit g says that goal g is reached, bit g + 2 that it is not
 
 
-def look_up_games(
-    size: int, k: int, moves: NDArray[Any], starts: NDArray[Any], ends: NDArray[Any], findings: NDArray[Any]
-) -> None:
-    """Note each mistake of the games in `findings`, as (better sector, outcome before, outcome after)."""
-    _look_up_games(_tablebase(size, k), moves, starts, ends, findings)
+def look_up_games(size: int, k: int, moves: Lists, lengths: Numbers) -> tuple[Lists, Numbers]:
+    """Altair's outcome before the first move of each game, and after each of its first `lengths` moves.
+
+    Beside those, where the next move worsens its mover's outcome: a sector that keeps it. Elsewhere 0.
+    """
+    offsets = offsets_of(lengths + 1)
+    outcomes, better = np.zeros((2, offsets[-1]), np.int16)
+    # Copies, since another width or a read-only array would have the kernel compiled again.
+    sectors, starts = np.array(moves.items, np.int16), np.array(moves.offsets, np.int64)
+    _look_up_games(_tablebase(size, k), sectors, starts, offsets, outcomes, better)
+    return Lists(offsets, outcomes), better
 
 
 @cache
@@ -49,17 +56,24 @@ def _tablebase(size: int, k: int) -> _Tablebase:
 
 @compiled
 def _look_up_games(
-    base: _Tablebase, moves: NDArray[Any], starts: NDArray[Any], ends: NDArray[Any], findings: NDArray[Any]
+    base: _Tablebase,
+    sectors: NDArray[Any],
+    starts: NDArray[Any],
+    offsets: NDArray[Any],
+    outcomes: NDArray[Any],
+    better: NDArray[Any],
 ) -> None:
     opening = _outcome(base, 0, 0)
-    for game in range(len(starts)):
-        mine, theirs, before = 0, 0, opening
-        for at in range(starts[game], ends[game]):
-            played = mine | 1 << moves[at] - 1
-            after = LOSS if before == LOSS else WIN - _outcome(base, theirs, played)
+    for game in range(len(starts) - 1):
+        mine, theirs, before, first = 0, 0, opening, offsets[game]
+        outcomes[first] = opening
+        for turn in range(offsets[game + 1] - first - 1):
+            played, after = mine | 1 << sectors[starts[game] + turn] - 1, before
+            if before != LOSS and not base.has_line[played]:
+                after = WIN - _outcome(base, theirs, played)
             if after < before:
-                findings[at, 0] = _keeping_cell(base, mine, theirs, before) + 1
-                findings[at, 1], findings[at, 2] = before, after
+                better[first + turn] = _keeping_cell(base, mine, theirs, before) + 1
+            outcomes[first + turn + 1] = WIN - after if turn % 2 else after
             mine, theirs, before = theirs, played, WIN - after
 
 

@@ -17,7 +17,7 @@ def search_score(board: Board, player: Player, budget: Budget, grade: bool) -> C
     blanks, seconds = board.blanks(), budget.seconds and budget.seconds / 2
     choice = _search(board, player, budget._replace(seconds=seconds))
     if choice.outcome is Outcome.LOSS:
-        return choice._replace(grades={cell + 1: Outcome.LOSS for cell in blanks})
+        return choice._replace(grades={cell + 1: Outcome.LOSS for cell in blanks}, distance=len(blanks))
     nodes = min(GRADING_BUDGETS * budget.nodes // len(blanks) + 1, budget.nodes)
     share = Budget(nodes, seconds and seconds / len(blanks), budget.stop)
     tried = {cell + 1: _try(board, player, cell, share) for cell in blanks}
@@ -29,7 +29,7 @@ def search_score(board: Board, player: Player, budget: Budget, grade: bool) -> C
         choice = tried[max(tried, key=lambda each: (tried[each].estimate, each == sector))]
         if choice.outcome is Outcome.DRAW and not complete:  # an open blank may yet win
             choice = choice._replace(outcome=None)
-    return choice._replace(grades=grades)
+    return choice._replace(grades=grades, distance=len(blanks) if choice.outcome else None)
 
 
 def _try(board: Board, player: Player, cell: int, budget: Budget) -> Choice:

@@ -42,6 +42,21 @@ def deepen(searcher: Searcher, budget: int) -> Best:
     return best
 
 
+def examine(searcher: Searcher, calm_budget: int, budget: int) -> Best:
+    """The position's value, up to its first proof. Only a critical one goes on after `calm_budget`.
+
+    Since estimates guide it, this proves a deep loss in far fewer nodes than `seek` does.
+    """
+    best = Best(NO_CELL, 0)
+    searcher.allow(budget)
+    for depth in _depths(searcher):
+        best = _aspire(searcher, depth, best)
+        calm = abs(best.value) < searcher.plan.critical and searcher.nodes >= calm_budget
+        if best.outcome or searcher.exhausted or calm:
+            break
+    return best
+
+
 def _aspire(searcher: Searcher, depth: int, best: Best) -> Best:
     """Search within a window around the last value, and widen that until it holds the new one."""
     margin = searcher.tuning.aspiration if depth > 2 * PLY else INFINITY

@@ -3,35 +3,36 @@
 from tictac.engine.budget import reverse
 from tictac.engine.search.compiled import kernels
 from tictac.engine.search.compiled.numbering import NO_CELL
-from tictac.engine.search.deepening import seek
+from tictac.engine.search.deepening import examine
 from tictac.engine.search.searcher import Searcher
 from tictac.engine.search.solver import Solution, looks_solvable, solve
 from tictac.rules import Outcome
 
 
-def grade_blanks(searcher: Searcher, cell: int, outcome: Outcome | None, budget: int) -> dict[int, Outcome]:
-    """What each blank is proven to lead to, given the position's outcome and a cell that keeps it."""
+def grade_blanks(searcher: Searcher, grades: dict[int, Outcome], budget: int) -> None:
+    """Add what each further blank is proven to lead to."""
     cells, plan = searcher.blank_cells(), searcher.plan
-    if outcome is Outcome.LOSS:
-        return dict.fromkeys(cells, Outcome.LOSS)
-    grades: dict[int, Outcome] = {cell: outcome} if outcome else {}
     # A blank's search can end before its nodes do, so the rounds have a limit of their own.
     nodes, most = plan.grading_nodes, budget * plan.grading_growth**2
     while (waiting := [each for each in cells if each not in grades]) and nodes < most:
         for each in waiting:
-            if ended := searcher.play(each):
-                grades[each] = Outcome.WIN if ended > 0 else Outcome.LOSS
-            elif grade := reverse(prove_outcome(searcher, min(searcher.nodes + nodes, budget)).outcome):
-                grades[each] = grade
-            searcher.undo()
+            grade_blank(searcher, grades, each, min(searcher.nodes + nodes, budget))
         searcher.allow(budget)
         if searcher.exhausted:
             break
         nodes *= plan.grading_growth
-    return grades
 
 
-def prove_outcome(searcher: Searcher, budget: int, likely: Outcome | None = None) -> Solution:
+def grade_blank(searcher: Searcher, grades: dict[int, Outcome], cell: int, budget: int) -> None:
+    """Add what playing this blank leads to, if the budget can prove it."""
+    if ended := searcher.play(cell):
+        grades[cell] = Outcome.WIN if ended > 0 else Outcome.LOSS
+    elif grade := reverse(prove_outcome(searcher, budget).outcome):
+        grades[cell] = grade
+    searcher.undo()
+
+
+def prove_outcome(searcher: Searcher, budget: int) -> Solution:
     """The mover's outcome, if the budget can prove it, with a cell that keeps a win or a draw."""
     if not searcher.blanks:
         return Solution(Outcome.DRAW)
@@ -40,8 +41,5 @@ def prove_outcome(searcher: Searcher, budget: int, likely: Outcome | None = None
         if solution.outcome is Outcome.DRAW and solution.cell == NO_CELL:
             return solution._replace(cell=kernels.likeliest_move(searcher.address)[0])
         return solution
-    first = budget if likely else searcher.share(budget, searcher.plan.win_first_share)
-    best = seek(searcher, likely or Outcome.WIN, first)
-    if not likely and not best.outcome:
-        best = seek(searcher, Outcome.LOSS, budget)
+    best = examine(searcher, budget, budget)
     return Solution(best.outcome, best.cell)

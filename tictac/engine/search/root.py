@@ -1,5 +1,6 @@
 """The `search` strategy under the `line` rules: prove what the budget allows, and estimate the rest."""
 
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from tictac.engine.board import Board
@@ -10,11 +11,12 @@ from tictac.engine.search.compiled.and_or import NEVER
 from tictac.engine.search.compiled.evaluation import UNIT, WON
 from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.deepening import deepen, seek
-from tictac.engine.search.grading import grade_blanks
+from tictac.engine.search.grading import grade_blank, grade_blanks
 from tictac.engine.search.searcher import Searcher
-from tictac.engine.search.solver import Solution, find_win, looks_solvable, perfect, solve
-from tictac.engine.stopping import Stop
+from tictac.engine.search.solver import Solution, distance, find_win, looks_solvable, perfect, solve
 from tictac.rules import Outcome, Player
+
+_SLOWER_SOLVER = 20  # on a wide open board, a node of the exact solver takes so many times as long
 
 
 class Analysis(NamedTuple):
@@ -24,32 +26,35 @@ class Analysis(NamedTuple):
     solution: Solution | None = None  # if the outcome is the exact solver's
 
 
-def search_line(board: Board, player: Player, budget: Budget, grade: bool) -> Choice:
-    expected, stop = nodes_in(budget), budget.stop
+def search_line(board: Board, player: Player, budget: Budget, grade: bool, played: int = 0) -> Choice:
+    """With `grade`, also each blank's outcome and the distance. The sector `played` is then graded first."""
+    expected = nodes_in(budget)
     searcher = Searcher(board.tiles, board.k, board.rule, player, expected, table=budget.table)
-    seconds = budget.seconds and budget.seconds / (2 if grade else 1)
-    with stop.watching(searcher.interrupt, seconds):
+    with _timed(searcher, budget, 50 if grade else 100):
         found = analyse(searcher, budget.nodes, expected)
-    line = _continued(searcher, found, stop)
-    grades, percent = {}, searcher.plan.second_choice_percent
+    with _timed(searcher, budget, None):
+        line = continuation(searcher, found)
+    grades, length, percent = {}, None, searcher.plan.second_choice_percent
     if grade:
-        limit = searcher.nodes + GRADING_BUDGETS * budget.nodes
-        with stop.watching(searcher.interrupt, seconds and seconds * (100 - percent) / 100):
-            grades = grade_blanks(searcher, found.cell, found.outcome, limit)
-        searcher.interrupt(False)
+        with _timed(searcher, budget, 35):
+            grades = _grades(searcher, found, played and searcher.cell(played), budget.nodes)
     if grade and not found.outcome:
-        with stop.watching(searcher.interrupt, seconds and seconds * percent / 100):
+        with _timed(searcher, budget, 10):
             found = _revised(searcher, found, grades, expected * percent // 100)
         if found.outcome or found.cell != line[0]:
-            line = _continued(searcher, found, stop)
-        if found.outcome:
-            proven = searcher.blank_cells() if found.outcome is Outcome.LOSS else [found.cell]
-            grades |= dict.fromkeys(proven, found.outcome)
+            with _timed(searcher, budget, None):
+                line = continuation(searcher, found)
+        grades |= _implied(searcher, found)
+    if grade and found.outcome:
+        with _timed(searcher, budget, 5):
+            nodes = budget.nodes if looks_solvable(searcher) else budget.nodes // _SLOWER_SOLVER
+            length = distance(searcher, found.outcome, searcher.nodes + nodes)
     return Choice(
         tuple(map(searcher.sector, line)),
         found.outcome,
         expected_score(found.outcome, found.value / UNIT),
-        {searcher.sector(cell): outcome for cell, outcome in grades.items()},
+        {searcher.sector(cell): outcome for cell, outcome in grades.items()} if grade else None,
+        length,
     )
 
 
@@ -124,11 +129,28 @@ def continuation(searcher: Searcher, found: Analysis) -> list[int]:
     return line
 
 
-def _continued(searcher: Searcher, found: Analysis, stop: Stop) -> list[int]:
-    """The continuation, which goes on after the clock has run out."""
+def _timed(searcher: Searcher, budget: Budget, percent: int | None) -> AbstractContextManager[None]:
+    """A step that ends on the signal, or when it has had its share of the seconds, if it has one."""
     searcher.interrupt(False)
-    with stop.watching(searcher.interrupt):
-        return continuation(searcher, found)
+    seconds = budget.seconds * percent / 100 if budget.seconds and percent else None
+    return budget.stop.watching(searcher.interrupt, seconds)
+
+
+def _grades(searcher: Searcher, found: Analysis, played: int, nodes: int) -> dict[int, Outcome]:
+    grades, limit = _implied(searcher, found), searcher.nodes + GRADING_BUDGETS * nodes
+    if played and played not in grades:
+        grade_blank(searcher, grades, played, searcher.nodes + nodes)
+    grade_blanks(searcher, grades, limit)
+    return grades
+
+
+def _implied(searcher: Searcher, found: Analysis) -> dict[int, Outcome]:
+    """The grades that follow from a position's outcome."""
+    if not found.outcome:
+        return {}
+    return dict.fromkeys(
+        searcher.blank_cells() if found.outcome is Outcome.LOSS else [found.cell], found.outcome
+    )
 
 
 def _revised(searcher: Searcher, found: Analysis, grades: dict[int, Outcome], nodes: int) -> Analysis:

@@ -9,6 +9,7 @@ from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.compiled.shapes import FOUR, QUIET, THREE
 from tictac.engine.search.searcher import Searcher
 from tictac.rules import Outcome
+from tictac.variants import ALTAIR, has_forbidden_moves
 
 
 class Proof(NamedTuple):
@@ -72,6 +73,24 @@ def perfect(searcher: Searcher, solution: Solution, budget: int) -> Solution:
         if not winning and least == QUIET and moves > 1 and not searcher.exhausted:
             cell = sooner.cell  # the move that refutes any sooner win
     return Solution(solution.outcome, cell, moves)
+
+
+def distance(searcher: Searcher, outcome: Outcome, budget: int) -> int | None:
+    """The moves to the end under best play, if the budget finds a win and rules out any sooner one."""
+    if outcome is Outcome.DRAW:
+        return searcher.blanks
+    attacker = searcher.mover ^ (outcome is Outcome.LOSS)
+    # The solver would count one move too many for a side whose only blanks are forbidden.
+    may_run_out = has_forbidden_moves(int(searcher.position["rule"]), ALTAIR + 1 - attacker)
+    searcher.allow(budget)
+    for length in range(1 + (outcome is Outcome.LOSS), searcher.blanks + 1, 2):
+        if any(
+            _prove(searcher, attacker, least, (length + 1) // 2).result > 0 for least in _attacks(searcher)
+        ):
+            return None if may_run_out and searcher.blanks - length < searcher.plan.few_blanks else length
+        if searcher.exhausted:
+            break
+    return None
 
 
 def _attacks(searcher: Searcher) -> tuple[int, ...]:

@@ -14,15 +14,20 @@ from tictac_db.results import reviews
 from tictac_worker import computing
 
 
-def costs(games: Batch, nodes: int) -> NDArray[np.float64]:
+def costs(games: Batch) -> NDArray[np.float64]:
     """The estimated seconds of search for each game."""
-    fields, field_of = np.unique(games["size"] * 100 + games["k"], return_inverse=True)
-    return np.array([review_seconds(each // 100, each % 100, nodes) for each in fields.tolist()])[field_of]
+    questions = games["nodes"].astype(np.int64) * 10_000 + games["size"] * 100 + games["k"]
+    distinct, places = np.unique(questions, return_inverse=True)
+    seconds = [review_seconds(each // 100 % 100, each % 100, each // 10_000) for each in distinct.tolist()]
+    return np.array(seconds)[places]
 
 
 def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> dict[str, Batch]:
     games = reviews.unpack(payload)
-    return computing.review_games(games, int(games["nodes"][0]), stop, cache)
+    found = computing.review_games(games, games["nodes"], stop, cache)
+    if "claimed" not in games:  # so resigned games may lack their ends, and the next review must see to them
+        found["reviews"] = reviews.outdated(found["reviews"])
+    return found
 
 
 def store(database: Database, claim: Claim, found: dict[str, Batch]) -> dict[str, int]:

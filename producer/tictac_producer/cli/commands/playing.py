@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tictac.engine.answer import best_move
+from tictac.engine.answer import answer_board
 from tictac.options import MAX_SEED, Group, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
@@ -87,12 +87,13 @@ def move(
     seconds: Annotated[
         float | None, common.option("S", "Search by the clock. The answer is then not repeatable.")
     ] = None,
+    played: Annotated[str | None, common.option("MOVE", "Grade this move: a sector, or a square.")] = None,
     **options: Any,
 ) -> None:
     """Find the best tile on one board, storing nothing."""
     state = offline.one_board(board, options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the search to end
-    answer = best_move(**state._asdict(), all=options["all"], seconds=seconds)
+    answer = answer_board(state, played=played, all=options["all"], seconds=seconds)
     if seconds:
         say("searched by the clock, so another run may answer differently; --nodes is repeatable")
     out.record(answer, lambda: draw_board(state.board, answer))
