@@ -14,7 +14,8 @@ import pytest
 from tests.support.naive import archive_text, random_games
 from tictac_producer import Client, InputChanged
 from tictac_producer.files.unpacking import walk
-from tictac_producer.submit import batches, offers
+from tictac_producer.submit import batches
+from tictac_producer.submit.ledger import offers
 
 GAMES = random_games(400, seed=11, sizes=(5,))
 BOARD = json.dumps({"board": [[0, 0, 3], [0, 3, 0], [0, 0, 5]]}) + "\n"

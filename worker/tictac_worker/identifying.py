@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from hashlib import blake2b
 
 import numpy as np
@@ -27,11 +27,14 @@ _WHOLE_FLOAT = re.compile(r"-?[0-9]++\.0")  # as pandas writes whole numbers onc
 _ROUNDED = re.compile(r"[0-9][.,][0-9]++[eE]\+[0-9]++")  # as a spreadsheet writes long numbers
 
 
-def identify(results: Results, name: str) -> tuple[Results, list[Identity]]:
-    """Return a chunk's results, in which records without the key `name` are rejects, and the others' keys."""
+def identify(results: Results, name: str, given: Collection[str] = ()) -> tuple[Results, list[Identity]]:
+    """Return a chunk's results, in which records without the key `name` are rejects, and the others' keys.
+
+    The tags that were `given` to the whole job are no part of a record's content.
+    """
     identities, places, faults = [], [], []
     for counter in KEYED:
-        for file, record, line, tags, content in _records(results[counter], counter):
+        for file, record, line, tags, content in _records(results[counter], counter, given):
             try:
                 # With the name and the kind in it, no key matches one of another `--key`, nor a board a game.
                 key = _digest([name.lower(), counter, key_in(tags, name)], 16)
@@ -68,16 +71,22 @@ def _with_inner_fields(tags: Mapping[str, str]) -> Mapping[str, object]:
     return flattened({name: parsed(text) for name, text in tags.items()})
 
 
-def _records(batch: Batch, counter: str) -> Iterator[tuple[int, int, int, Mapping[str, str], int]]:
+def _records(
+    batch: Batch, counter: str, given: Collection[str]
+) -> Iterator[tuple[int, int, int, Mapping[str, str], int]]:
     """Each record's file, number, line and tags, and the digest of its content."""
     names = [name for name in LAYOUTS[counter].shapes if name in batch and name not in _NOT_CONTENT]
     for start in range(0, batch.count, ROWS_AT_ONCE):
         some = batch.take(np.arange(start, min(start + ROWS_AT_ONCE, batch.count)))
         columns = (some[name].tolist() for name in ("file", "record", "line", *names))
         for file, record, line, *values in zip(*columns, strict=True):
+            fields = dict(zip(names, values, strict=True))
+            tags = fields.get("tags") or {}
+            if given:
+                fields["tags"] = {name: value for name, value in tags.items() if name not in given}
             # A batch may leave out a column that is null or 0 throughout, so such values must not count.
-            fields = {name: value for name, value in zip(names, values, strict=True) if value}
-            yield file, record, line, fields.get("tags", {}), int.from_bytes(_digest(fields, 8), signed=True)
+            content = _digest({name: value for name, value in fields.items() if value}, 8)
+            yield file, record, line, tags, int.from_bytes(content, signed=True)
 
 
 def _digest(value: object, size: int) -> bytes:

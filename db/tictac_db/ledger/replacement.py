@@ -12,7 +12,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.ledger import sources
-from tictac_db.ledger.entries import Place
+from tictac_db.ledger.entries import Place, Submitter
 from tictac_db.queue import progress
 from tictac_db.results import overlaps
 from tictac_db.schema import blocks, files, jobs, replacements
@@ -49,16 +49,15 @@ def schedule(connection: Connection, plans: Sequence[tuple[Place, Place, bool]])
     insert_rows(connection, replacements, replacements.columns.keys(), fresh)
 
 
-def spare_unrelated(connection: Connection, found: Collection[Place]) -> None:
+def spare_unrelated(connection: Connection, submitter: Submitter, found: Collection[Place]) -> None:
     """Call off the replacement of files that turn out to have been moved away, as rotated logs are."""
-    old = replacements.c["old_job", "old_source"]
-    for job, source in (
-        connection.execute(select(*old).where(replacements.c.unrelated)).all() if found else ()
-    ):
-        if (job, source) in found:
-            connection.execute(
-                delete(replacements).where(replacements.c.unrelated, old[0] == job, old[1] == source)
-            )
+    planned = select(replacements, jobs.c.owner).where(
+        replacements.c.unrelated, replacements.c.job == jobs.c.id
+    )
+    for job, source, old_job, old_source, _, owner in connection.execute(planned).all() if found else ():
+        if (old_job, old_source) in found and submitter.may_change(owner):
+            plan = {"job": job, "source": source, "old_job": old_job, "old_source": old_source}
+            connection.execute(delete(replacements).filter_by(**plan))
 
 
 def carry_out(database: Database) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, func, insert, select, update
 
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger.entries import find_holders
+from tictac_db.ledger.reading import find_holders
 from tictac_db.schema import files, jobs, ledger, replacements, sightings, sources
 
 if TYPE_CHECKING:
@@ -58,7 +58,9 @@ def complete_if_nothing_is_left(connection: Connection, job: int) -> None:
             sources.c.job == job, sources.c.number > holder.whole, sources.c.last_record.is_(None)
         )
         if holder.is_interrupted and not connection.scalar(select(unfinished.exists())):
-            connection.execute(update(jobs).where(jobs.c.id == job).values(input_complete=True, error=None))
+            # It never got to the end of a stream that it has the key of, so a retry of that is no repeat.
+            completed = {"input_complete": True, "error": None, "idempotency_key": None}
+            connection.execute(update(jobs).where(jobs.c.id == job).values(completed))
 
 
 def is_older_copy(other: Any, one: Any) -> ColumnElement[bool]:

@@ -1,15 +1,27 @@
 """A producer's writes to the job whose lease it holds. Each is safe to repeat after an outage."""
 
-from dataclasses import dataclass, fields
+import json
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, FromClause, LargeBinary, bindparam, false, insert, literal, select, update
+from sqlalchemy import (
+    Connection,
+    FromClause,
+    LargeBinary,
+    Row,
+    bindparam,
+    false,
+    insert,
+    literal,
+    select,
+    update,
+)
 
 from tictac_db.connection.database import Database
 from tictac_db.errors import JobTakenAway
 from tictac_db.ledger import sources
+from tictac_db.ledger.postings import Description, NewChunk, News, Reached
 from tictac_db.queue import leases
-from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs
+from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, inputs, jobs
 from tictac_db.schema import sources as source_rows
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.expressions import Now
@@ -19,34 +31,10 @@ from tictac_db.sql.texts import storable
 if TYPE_CHECKING:
     from tictac_db.results.storing import ChunkRows
 
-NewFile = tuple[int, int, str]  # its number in the job, its source's number, and its name
-
-
-@dataclass
-class News:
-    """What was learnt of a job's files since its last chunk."""
-
-    files: list[NewFile]
-    sources: list[dict[str, Any]]  # `its_number`, and the `sha256`, `size`, `mark` and `records` read so far
-
-
-@dataclass
-class NewChunk:
-    number: int
-    queue: str
-    first_file: int
-    first_record: int
-    last_file: int
-    last_record: int
-    records: int
-    cost: float
-
 
 def _appending() -> Prepared:
     """Count the chunk in its job, if it is the next and the lease is held. Then add it and its input."""
-    given = {
-        each.name: bindparam(f"its_{each.name}", type_=chunks.c[each.name].type) for each in fields(NewChunk)
-    }
+    given = {name: bindparam(f"its_{name}", type_=chunks.c[name].type) for name in NewChunk._fields}
     advance = (
         update(jobs)
         .where(jobs.c.id == bindparam("its_job"), jobs.c.lease_token == bindparam("token"))
@@ -81,7 +69,7 @@ class InputWriter:
 
     def append(self, chunk: NewChunk, payload: bytes, news: News, share_read: float | None) -> None:
         """Store the next chunk, together with the files first met since the one before."""
-        is_alone = not (news.files or news.sources)
+        is_alone = not (news.files or news.entries)
         with self.database.write_once() if is_alone else self.database.write(redoable=True) as connection:
             self._append(connection, chunk, payload, news, share_read)
 
@@ -102,11 +90,25 @@ class InputWriter:
         """Note that so many sources are stored to their end, and whether those are all."""
         with self.database.write(redoable=not is_complete) as connection:
             job = self.lock(connection)
-            if not news.files or job.files < news.files[-1][0]:
+            is_repeat = job.input_complete or (news.files and job.files >= news.files[-1][0])
+            if not is_repeat and whole_sources >= job.whole_sources:
                 self._add(connection, news)
                 reached = {"files": job.files + len(news.files), "whole_sources": whole_sources}
                 its_row = update(jobs).where(jobs.c.id == self.job)
                 connection.execute(its_row.values(**reached, input_complete=is_complete, finished_at=None))
+
+    def reached(self) -> Reached:
+        """How far the job's input has got."""
+        last = select(chunks.c.last_file, chunks.c.last_record).where(
+            chunks.c.job == self.job, chunks.c.kind == JUDGING
+        )
+        with self.database.read() as connection:
+            job = self._held(connection.execute(select(jobs).where(jobs.c.id == self.job)).first())
+            file, record = connection.execute(last.order_by(chunks.c.number.desc()).limit(1)).first() or (
+                0,
+                0,
+            )
+        return Reached(json.loads(job.options), job.files, job.chunks, (file, record), job.input_complete)
 
     def _append(
         self,
@@ -117,7 +119,7 @@ class InputWriter:
         share_read: float | None,
     ) -> bool:
         """Return False if the chunk is there already."""
-        values = {f"its_{name}": value for name, value in vars(chunk).items()}
+        values = {f"its_{name}": value for name, value in chunk._asdict().items()}
         values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
         values |= {"its_payload": payload, "new_files": len(news.files), "share": share_read}
         self.database.allow_for_upload(connection)
@@ -130,7 +132,9 @@ class InputWriter:
     def lock(self, connection: Connection) -> Any:
         """Lock the job's row until the transaction ends, and return it."""
         query = select(jobs).where(jobs.c.id == self.job).with_for_update(key_share=True)
-        job = connection.execute(query).first()
+        return self._held(connection.execute(query).first())
+
+    def _held(self, job: Row[Any] | None) -> Row[Any]:
         if job and job.lease_token == self.token:
             return job
         fate = "deleted" if not job else "cancelled" if job.cancelled else "taken over by another producer"
@@ -138,9 +142,17 @@ class InputWriter:
 
     def _add(self, connection: Connection, news: News) -> None:
         insert_rows(connection, files, files.columns.keys(), [(self.job, *file) for file in news.files])
-        if news.sources:
+        if news.entries:
             its_row = source_rows.c.job == self.job, source_rows.c.number == bindparam("its_number")
-            connection.execute(update(source_rows).where(*its_row), news.sources)
+            names = "its_number", *Description._fields[1:]
+            rows = [dict(zip(names, each, strict=True)) for each in news.entries]
+            connection.execute(update(source_rows).where(*its_row), rows)
+
+
+def waiting_payload(connection: Connection, job: int, chunk: int) -> bytes | None:
+    """A chunk's input, which is kept until it is done."""
+    payload: bytes | None = connection.scalar(select(inputs.c.payload).filter_by(job=job, chunk=chunk))
+    return payload
 
 
 def renew(database: Database, token: str) -> None:

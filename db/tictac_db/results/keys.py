@@ -1,5 +1,7 @@
 """Storing a chunk of a job with `--key`, so that each key has one game: the one that came last.
 
+Only an admin's game displaces one of another owner. Otherwise the two stay, and a key has a game for each.
+
 Records are ordered by job, file and number. A key's row remembers the last record that had the key, even if
 that one was skipped, so the same version wins in whatever order chunks are finished. A row counts only while
 its game is stored, which is checked at each use: whatever else removes records need not know of keys.
@@ -16,13 +18,15 @@ from sqlalchemy import Connection, delete, select, text, update
 
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
+from tictac_db.ledger.entries import Submitter
+from tictac_db.models import Role
 from tictac_db.queue import leases, progress
 from tictac_db.results import overlaps
 from tictac_db.results.deleting import delete_results
 from tictac_db.results.overlaps import Fate
 from tictac_db.results.storing import ChunkRows, Results, read_results, storing, without
-from tictac_db.schema import COUNTERS, chunks, files, jobs, keys, replacements
-from tictac_db.sql.bulk import insert_rows
+from tictac_db.schema import COUNTERS, chunks, files, jobs, keys, replacements, tokens
+from tictac_db.sql.bulk import insert_rows, select_among
 
 KEYED = ("verdicts", "moves")  # the kinds of result that have keys
 VALUES_PER_QUERY = 5000
@@ -95,19 +99,18 @@ def _settle(
 ) -> Results:
     """Bring the keys and the other chunks up to date, and return the results that this chunk keeps."""
     wanted = sorted({each.key for each in identities})
-    query = select(*keys.c[Holder._fields])
-    found = [
-        Holder._make(row)
-        for some in _cut(wanted)
-        for row in connection.execute(query.where(keys.c.key.in_(some)))
-    ]
-    contest = _Contest(claim, _still_stored(connection, claim.job, found), _superseded_files(connection))
+    found = list(
+        map(Holder._make, select_among(connection, select(*keys.c[Holder._fields]), keys.c.key, wanted))
+    )
+    stored = _still_stored(connection, claim.job, found)
+    rivals = _rival_jobs(connection, claim.job, {each.job for each in stored})
+    contest = _Contest(claim, stored, _superseded_files(connection), rivals)
     for identity in identities:
         contest.enter(identity)
     for some in _cut(sorted({each.key for each in found})):
         connection.execute(delete(keys).where(keys.c.key.in_(some)))
     insert_rows(connection, keys, Holder._fields, [each for key in wanted for each in contest.holders[key]])
-    overlaps.add(connection, contest.fates)
+    overlaps.add(connection, +contest.fates)
     left_out = contest.losers.pop((claim.job, claim.number), [])
     for (job, chunk), losers in contest.losers.items():
         _take_out(connection, job, chunk, _places(sorted(losers)))
@@ -117,12 +120,18 @@ def _settle(
 class _Contest:
     """Decides, record by record, which game each key keeps.
 
-    A key has one holder, or a second while a job that supersedes the first one's file is under way.
+    A key has one holder among the `rivals`, or a second while a job that supersedes the first one's file is
+    under way.
     """
 
     def __init__(
-        self, claim: leases.Claim, stored: Iterable[Holder], superseded: Mapping[tuple[int, int], int]
+        self,
+        claim: leases.Claim,
+        stored: Iterable[Holder],
+        superseded: Mapping[tuple[int, int], int],
+        rivals: Collection[int],
     ) -> None:
+        self._rivals = rivals
         self._job, self._chunk, self._superseded = claim.job, claim.number, superseded
         self.holders: dict[bytes, list[Holder]] = defaultdict(list)
         for holder in stored:
@@ -134,7 +143,14 @@ class _Contest:
         job, holders = self._job, self.holders[new.key]
         place = job, new.file, new.record
         # A file that this job supersedes stays whole until the job is done, and then goes.
-        rivals = [each for each in holders if self._superseded.get((each.job, each.file)) != job]
+        staying = [each for each in holders if self._superseded.get((each.job, each.file)) != job]
+        rivals = [each for each in staying if each.job in self._rivals]
+        others = [each for each in staying if each.job not in self._rivals]
+        for other in () if rivals else others:
+            if other.content == new.content and (other.job, other.file) not in self._superseded:
+                self.losers[job, self._chunk].append((new.file, new.record))
+                self.fates[job, Fate.SKIPPED, other.job] += 1
+                return
         if latest := max(rivals, key=lambda each: each.last, default=None):
             is_same = latest.content == new.content
             will_stay = (latest.job, latest.file) not in self._superseded
@@ -149,6 +165,8 @@ class _Contest:
             self.fates[rival.job, Fate.OUTDATED, job] += 1
             if rival.job != job:
                 self.fates[job, Fate.REPLACED, rival.job] += 1
+        for other in others:
+            self.fates[max(job, other.job), Fate.BESIDE, min(job, other.job)] += other.content != new.content
         holders.append(Holder(new.key, job, self._chunk, new.file, new.record, new.content, *place))
 
 
@@ -171,6 +189,17 @@ def _still_stored(connection: Connection, own_job: int, found: Collection[Holder
             stored = read_results(connection, counter, job, chunk, ["file", "record"])
             kept += compress(holders, stored.find(places) >= 0)
     return kept
+
+
+def _rival_jobs(connection: Connection, own: int, others: Collection[int]) -> set[int]:
+    """Those of the jobs, and this one, of which and this one the later may displace the earlier's games."""
+    admins = select(tokens.c.name).where(tokens.c.role == Role.ADMIN.value)
+    query: Any = select(jobs.c.id, jobs.c.owner, jobs.c.owner.is_(None) | jobs.c.owner.in_(admins))
+    rows = select_among(connection, query, jobs.c.id, {own, *others}) if others else []
+    submitters = {job: Submitter(owner, bool(is_admin)) for job, owner, is_admin in rows}
+    return {own} | {
+        job for job in submitters if submitters[max(job, own)].may_change(submitters[min(job, own)].name)
+    }
 
 
 def _superseded_files(connection: Connection) -> dict[tuple[int, int], int]:

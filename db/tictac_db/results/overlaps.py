@@ -19,6 +19,7 @@ class Fate(StrEnum):
     SKIPPED = "skipped"  # the other job holds the same ones
     OUTDATED = "outdated"  # it holds later versions, whether these came before or after
     REPLACED = "replaced"  # they took the place of the other job's
+    BESIDE = "beside"  # the other job, of another owner, holds other versions, and both stay
     REREAD = "reread"  # no games, but a mark: this job's files are to be read again if they are submitted
 
 
@@ -29,6 +30,8 @@ _WORDING = {
     Fate.SKIPPED: "job {job} skipped {games}: the same key and content are stored in {others}",
     Fate.REPLACED: "job {job} replaced {games} of {others}: the same key, with other content",
     Fate.OUTDATED: "job {job} left out {games}: a later record with the same key is stored in {others}",
+    Fate.BESIDE: "job {job} has {games} whose key is stored with other content in {others}, of another "
+    "owner, and both count: replacing them needs that owner or the role admin",
 }
 
 

@@ -11,14 +11,14 @@ from tictac_db.sessions import Sessions
 from tictac_producer.backends.matches import MatchOperations
 from tictac_producer.backends.queries import QueryOperations
 from tictac_producer.backends.store import OPERATIONS as OPERATIONS  # whole, once this is imported
-from tictac_producer.submit.storing import Storing
+from tictac_producer.submit.intake import IntakeOperations
 from tictac_worker import main
 from tictac_worker.settings import usable_cores
 
 MAX_CONCURRENCY = 1024
 
 
-class DatabaseBackend(Storing, QueryOperations, MatchOperations):
+class DatabaseBackend(IntakeOperations, QueryOperations, MatchOperations):
     """Its methods that are marked `@operation` can also be called through the HTTP service."""
 
     @property

@@ -25,6 +25,8 @@ import tictac.records.listings
 import tictac.records.summaries
 import tictac.rules
 import tictac_db.errors
+import tictac_db.ledger.entries
+import tictac_db.ledger.postings
 import tictac_db.models
 import tictac_producer.errors
 import tictac_producer.showing
@@ -47,6 +49,8 @@ MODULES = (
     tictac.records.listings,
     tictac.records.summaries,
     tictac_db.errors,
+    tictac_db.ledger.entries,
+    tictac_db.ledger.postings,
     tictac_db.models,
     tictac_worker.errors,
     tictac_producer.errors,

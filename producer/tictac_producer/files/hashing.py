@@ -35,9 +35,9 @@ def read_if_small(path: str) -> bytes | None:
         return content if _stamp(os.fstat(file.fileno())) == _stamp(before) else None
 
 
-def start_of(file: IO[bytes], size: int) -> BinaryIO:
-    """The first bytes of a seekable file, as a file that has its own position."""
-    return io.BufferedReader(_Start(file, size))
+def start_of(file: IO[bytes], size: int, ending: bytes = b"") -> BinaryIO:
+    """The first bytes of a seekable file and any `ending` after them, as a file that has its own position."""
+    return io.BufferedReader(_Start(file, size, ending))
 
 
 class Spool:
@@ -100,8 +100,8 @@ def _stamp(found: os.stat_result) -> tuple[int, ...]:
 
 
 class _Start(io.RawIOBase):
-    def __init__(self, file: IO[bytes], size: int) -> None:
-        self._file, self._size, self._position = file, size, 0
+    def __init__(self, file: IO[bytes], size: int, ending: bytes = b"") -> None:
+        self._file, self._size, self._ending, self._position = file, size, ending, 0
 
     def readable(self) -> bool:
         return True
@@ -110,12 +110,15 @@ class _Start(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
+        self._position = offset + (0, self._position, self._size + len(self._ending))[whence]
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        self._file.seek(self._position)
-        data = self._file.read(max(min(len(buffer), self._size - self._position), 0))
+        if self._position < self._size:
+            self._file.seek(self._position)
+            data = self._file.read(min(len(buffer), self._size - self._position))
+        else:
+            data = self._ending[self._position - self._size :][: len(buffer)]
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

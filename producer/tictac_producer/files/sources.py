@@ -55,6 +55,7 @@ class Source:
     size: int | None = None  # None for all but a file on disk
     is_named: bool = True  # False for a stream whose name was made up, such as stdin
     is_loose: bool = False  # it is an archive that was made only to carry several files at once
+    is_shortened: bool = False  # its name lacks the leading folders of the path that was given
     stays_packed: bool = False  # if it is an archive, it is to be one member
     position: Callable[[], int] = int  # how many bytes are read so far
     place: bytes | None = None  # where it came from; records from memory come from nowhere
@@ -177,11 +178,14 @@ def find_sources(paths: Sequence[PathLike], database_file: Path | None = None) -
             sources.append(Source("stdin", stream=sys.stdin.buffer, is_named=False))
             continue
         try:
-            sources += _sources_at(path, name, seen)
+            found = list(_sources_at(path, name, seen))
         except OSError as error:
             raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
         except ValueError as error:
             raise InputError(f"cannot read {path}: {error}") from error
+        for source in found if _is_outside(os.path.normpath(path)) else ():
+            source.is_shortened = True
+        sources += found
     if not sources:
         raise InputError(f"there is no file to read in {', '.join(typed) or 'an empty list of paths'}")
     return sources
@@ -196,16 +200,16 @@ def default_job_name(paths: Sequence[PathLike]) -> str:
 def _names(paths: list[str]) -> Iterable[str]:
     """A path below the current folder keeps the name it was typed with. Others lose what they all share."""
     plain = [os.path.normpath(path) for path in paths]
-    outside = {
-        path: os.path.abspath(path)
-        for path in plain
-        if os.path.isabs(path) or path.split(os.sep)[0] == os.pardir
-    }
+    outside = {path: os.path.abspath(path) for path in plain if _is_outside(path)}
     try:
         shared = os.path.commonpath([os.path.dirname(path) for path in outside.values()])
     except ValueError:  # there are none, or they are on different drives
         return plain
     return [os.path.relpath(outside[path], shared) if path in outside else path for path in plain]
+
+
+def _is_outside(path: str) -> bool:
+    return os.path.isabs(path) or path.split(os.sep)[0] == os.pardir
 
 
 def _sources_at(path: str, name: str, seen: set[str]) -> Iterator[Source]:

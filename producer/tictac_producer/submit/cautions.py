@@ -22,5 +22,9 @@ class Cautions:
 
     def warn(self, tell: Callable[[str], None] = log.warning) -> None:
         for note, count in self._counts.items():
-            which = self._first_files[note] + (f" and {count - 1:,} more" if count > 1 else "")
-            tell(f"{which}: {note}")
+            tell(f"{some(self._first_files[note], count)}: {note}")
+
+
+def some(first: str, count: int) -> str:
+    """So many files, by the name of the first."""
+    return first + (f" and {count - 1:,} more" if count > 1 else "")

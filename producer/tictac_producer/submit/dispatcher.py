@@ -43,6 +43,11 @@ class Dispatcher:
             return None
         return brokers.Broker(self._settings.broker, self._database)
 
+    @property
+    def works_on_all(self) -> bool:
+        """Whether this process works off every job, as the service does without a broker."""
+        return None in list(self._runners.values())
+
     def check_broker(self) -> None:
         """With workers alive, an unreachable broker is an outage to ride out. Without, a wrong address."""
         if self.broker:

@@ -3,26 +3,27 @@
 import hashlib
 import json
 from io import BufferedReader, RawIOBase
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
-from tictac.errors import InvalidOption, quoted
+from tictac.errors import InvalidOption
 from tictac.options import Options
-from tictac_db.connection.database import Database
-from tictac_db.ledger import idempotency
+from tictac_db.connection.retries import with_retries
+from tictac_producer.files.sources import Source
+from tictac_producer.submit.checking import check_key
 
-MAX_KEY_LENGTH = 255
+if TYPE_CHECKING:
+    from tictac_producer.submit.intake import IntakeOperations
 
 
 class KeyedStream(RawIOBase):
-    """Hashes what is read of a stream, together with its options."""
+    """Takes the place of a source's stream, and hashes what is read of it together with its options."""
 
-    def __init__(self, database: Database, key: str, stream: BinaryIO, options: Options) -> None:
-        if not (isinstance(key, str) and 0 < len(key) <= MAX_KEY_LENGTH and key.isprintable()):
-            problem = f"must be 1 to {MAX_KEY_LENGTH} printable characters, not {quoted(key)}"
-            raise InvalidOption("idempotency_key", problem)
-        self._database, self._key, self._stream = database, key, stream
+    def __init__(self, operations: "IntakeOperations", key: str, source: Source, options: Options) -> None:
+        check_key(key)
+        assert source.stream
+        self._operations, self._key, self._stream = operations, key, source.stream
         self._hash = hashlib.sha256(json.dumps(options.given(), sort_keys=True).encode())
-        self.reader: BinaryIO = BufferedReader(self)
+        source.stream = self._reader = BufferedReader(self)
 
     def readable(self) -> bool:
         return True
@@ -35,7 +36,7 @@ class KeyedStream(RawIOBase):
 
     def stored_job(self) -> int | None:
         """The job that holds this stream already. Raises InvalidOption if the key was used for another."""
-        if not (stored := idempotency.find_stored(self._database, self._key)):
+        if not (stored := with_retries(lambda: self._operations.find_keyed_job(key=self._key))):
             return None
         if stored[1] not in (None, self._digest()):
             raise InvalidOption(
@@ -44,9 +45,10 @@ class KeyedStream(RawIOBase):
         return stored[0]
 
     def note_stored(self) -> None:
-        idempotency.note_digest(self._database, self._key, self._digest())
+        digest = self._digest()
+        with_retries(lambda: self._operations.note_keyed_input(key=self._key, digest=digest))
 
     def _digest(self) -> bytes:
-        while self.reader.read(1 << 20):
+        while self._reader.read(1 << 20):
             pass
         return self._hash.digest()

@@ -3,38 +3,25 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, chain, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from itertools import accumulate, groupby
+from typing import Self
 
-from tictac.chunks.codec import pack
 from tictac.chunks.segments import Part, Segment
+from tictac.formats.entries import Fault
 from tictac.formats.items import InputFile
 from tictac.formats.sniff import Sniffed
-from tictac.options import Options
-from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import with_retries
-from tictac_db.ledger.offers import mark_of
-from tictac_db.ledger.recording import Intake
-from tictac_db.ledger.rules import Ruling, Standing
-from tictac_db.queue.inputs import InputWriter, NewChunk, NewFile, News
+from tictac_db.ledger.postings import Description, Intake, NewChunk, News
 from tictac_producer.files.sources import Source, read_together
-from tictac_producer.submit.cautions import Cautions
-from tictac_producer.submit.chunking import Chunker, Draft, may_hold_boards
+from tictac_producer.submit.chunking import Chunker, Draft
+from tictac_producer.submit.feeds import Feed
+from tictac_producer.submit.ledger.offers import Offer, contents
+from tictac_producer.submit.ledger.rulings import Action, Request, Ruling
 from tictac_producer.submit.notices import Notices
-from tictac_producer.submit.offers import Offer
-
-if TYPE_CHECKING:
-    from tictac.formats import batching
-    from tictac_db.results import storing
-else:
-    batching = lazy("tictac.formats.batching")
-    storing = lazy("tictac_db.results.storing")
+from tictac_worker.estimates import may_hold_boards
 
 CHUNKS_IN_FLIGHT = 4
-WORTH_JUDGING_HERE = 256 << 10  # bytes; writing less costs next to nothing
-_NEIGHBOURS, _NEIGHBOUR_BYTES = 100, 4 << 10
 
 
 @dataclass(slots=True, eq=False)
@@ -49,32 +36,34 @@ class Share:
     def sniff(self) -> Iterator[Sniffed]:
         return self.offer.sniff()
 
-
-class Hooks(NamedTuple):
-    on_job: Callable[[int], bool]  # returns whether large chunks that need no search may be judged here
-    on_stored: Callable[[str], None]  # gets each waiting chunk's queue, in another thread
-    on_cut: Callable[[], None]
+    def description(self) -> Description:
+        offer = self.offer
+        return Description(self.number, offer.sha256, offer.size, offer.mark(self.records), self.records)
 
 
 class Loader:
-    """With `probes`, it also finds out whether any record is a game or a board: see `is_usable`."""
-
-    _writer: InputWriter
+    """Stores under the lease `token`. With `probes`, it finds out whether any record is a game or a board."""
 
     def __init__(
-        self, sources: Sequence[Source], options: Options, chunk_records: int, hooks: Hooks, probes: bool
+        self,
+        feed: Feed,
+        request: Request,
+        token: str,
+        sources: Sequence[Source],
+        notices: Notices,
+        probes: bool,
     ) -> None:
-        self._options, self._chunk_records, self._hooks = options, chunk_records, hooks
+        self._feed, self._request, self._token, self._notices = feed, request, token, notices
         sizes = [source.size or 0 for source in sources]
         self._read_before = dict(zip(map(id, sources), accumulate(sizes, initial=0), strict=False))
         self._total = sum(sizes) if all(source.size is not None for source in sources) else 0
-        self._new_files: deque[NewFile] = deque()
-        self._described: deque[dict[str, Any]] = deque()
+        self._new_files: deque[tuple[int, int, str]] = deque()
+        self._described: list[Description] = []
         self._in_flight: deque[Future[None]] = deque()
         self._packers = ThreadPoolExecutor(CHUNKS_IN_FLIGHT)
         self._storer = ThreadPoolExecutor(1)  # one, so that chunks are committed in order
-        self._cautions = Cautions()
-        self._begun = self._ended = False
+        self._job = self._files = self._chunks = self._whole = 0
+        self._ended = False
         self.is_usable = not probes
 
     def __enter__(self) -> Self:
@@ -86,21 +75,13 @@ class Loader:
         self._packers.shutdown(cancel_futures=True)
 
     def begin(self, intake: Intake) -> None:
-        self._writer, self._files, self._chunks, self._begun = (
-            intake.writer,
-            intake.files,
-            intake.chunks,
-            True,
-        )
-        self._whole = 0
-        self._judges = self._hooks.on_job(intake.writer.job)
+        self._job, self._files, self._chunks = intake.job, intake.files, intake.chunks
+        self._feed.begin(intake.job)
 
-    def load(
-        self, first: Share, rest: Iterable[Any], notices: Notices, on_error: Callable[[Source, OSError], None]
-    ) -> None:
+    def load(self, shares: Iterable[Share], on_error: Callable[[Source, OSError], None]) -> None:
         """Read and store the shares, to the end of the last."""
-        chunker = Chunker(self._options, self._chunk_records, fresh_job=not self._chunks)
-        for share, files in read_together(chain((first,), rest), self._options):
+        chunker, share = self._chunker(), None
+        for share, files in read_together(shares, self._request.options):
             if not share.number:
                 continue
             try:
@@ -110,40 +91,43 @@ class Loader:
             except OSError as error:
                 on_error(share.offer.source, error)
                 self._withdraw(share, chunker.finish())
-                chunker = Chunker(self._options, self._chunk_records, fresh_job=not self._chunks)
+                chunker = self._chunker()
             else:
                 if share.records != 1 or share.offer.is_open:
-                    self._described.append(_description(share))
-                if share.ruling.standing == Standing.GROWN and share.ruling.held[-1].job != self._writer.job:
-                    notices.see_growth(share.offer.name, share.ruling, share.records)
+                    self._described.append(share.description())
+                if share.ruling.held:
+                    self._notices.see_read(share.offer.name, share.ruling, share.records, self._job)
             self._whole = share.number
         for draft in chunker.finish():
-            self._send(draft, self._share_read(share.offer), None)
+            self._send(draft, self._share_read(share.offer) if share else None, None)
 
     def pause(self, *, is_complete: bool = False) -> None:
         """Commit all that has been read."""
-        if self._begun:
+        if self._job:
             self._drain(0)
-            news = News(list(self._new_files), list(self._described))
-            with_retries(lambda: self._writer.pause(news, self._whole, is_complete=is_complete))
-            self._new_files.clear()
-            self._described.clear()
+            news, pause = self._news(self._files, None), self._feed.operations.pause_input
+            with_retries(
+                lambda: pause(
+                    into=self._job, token=self._token, news=news, whole=self._whole, is_complete=is_complete
+                )
+            )
 
-    def finish(self, notices: Notices, *, is_complete: bool) -> None:
-        self._cautions.warn(notices.tell)
-        self.pause(is_complete=is_complete)
+    def _chunker(self) -> Chunker:
+        return Chunker(self._request.options, self._request.chunk_records, fresh_job=not self._chunks)
 
     def _unstored(self, share: Share, files: Iterator[InputFile]) -> Iterator[Part]:
         """The share's segments, each with its file's number, less the records that are stored already."""
         ruling = share.ruling
         for file in files:
-            self._cautions.see(file)
+            self._notices.cautions.see(file)
             self._files += 1
             self._new_files.append((self._files, share.number, file.name))
             for segment in file.segments:
                 share.records += len(segment.lines)
+                if ruling.action is Action.REREAD:
+                    self._notices.see_reread(segment)
                 for each in _after(segment, ruling) if ruling.kept else (segment,):
-                    self.is_usable = self.is_usable or _is_usable(each)
+                    self.is_usable = self.is_usable or not all(isinstance(e, Fault) for e in contents([each]))
                     yield self._files, each
 
     def _share_read(self, offer: Offer) -> float | None:
@@ -158,81 +142,44 @@ class Loader:
         while self._new_files and self._new_files[-1][1] == share.number:
             self._new_files.pop()
             self._files -= 1
-        with_retries(lambda: self._writer.withdraw(share.number))
+        withdraw = self._feed.operations.withdraw_file
+        with_retries(lambda: withdraw(into=self._job, token=self._token, entry=share.number))
 
     def _news(self, last_file: int, reading: Share | None) -> News:
         """No later file goes with a chunk: a resumed run takes all but the last stored file as whole."""
-        news = News([], [])
+        news, self._described = News([], self._described), []
         while self._new_files and self._new_files[0][0] <= last_file:
             news.files.append(self._new_files.popleft())
-        news.sources += self._described
-        self._described.clear()
         # What is known so far lets the file be recognised, should the producer die.
         if reading and (reading.offer.is_open or any(file[1] == reading.number for file in news.files)):
-            news.sources.append(_description(reading))
+            news.entries.append(reading.description())
         return news
 
     def _send(self, draft: Draft, share_read: float | None, reading: Share | None) -> None:
         (first_file, first), (last_file, last) = draft.parts[0], draft.parts[-1]
         self._chunks += 1
-        chunk = NewChunk(
-            self._chunks,
-            draft.queue,
-            first_file,
-            first.first,
-            last_file,
-            last.last,
-            draft.records,
-            draft.cost,
-        )
+        ends = first_file, first.first, last_file, last.last
+        chunk = NewChunk(self._chunks, draft.queue, *ends, draft.records, draft.cost)
         news = self._news(last_file, reading)
-        is_judged_here = self._judges and draft.is_light and draft.size >= WORTH_JUDGING_HERE
-        prepared = self._packers.submit(self._prepare, chunk, draft.parts, is_judged_here)
+        prepared = self._packers.submit(self._feed.prepare, chunk, draft.parts)
 
         def store() -> None:
-            content, writer = prepared.result(), self._writer
-            if isinstance(content, bytes):
-                with_retries(
-                    lambda: writer.append(chunk, content, news, share_read), stopped=lambda: self._ended
-                )
-                self._hooks.on_stored(chunk.queue)
-            else:
-                with_retries(
-                    lambda: writer.append_done(chunk, content, news, share_read),
-                    stopped=lambda: self._ended,
-                )
+            self._feed.append(self._token, chunk, prepared.result(), news, share_read)
 
-        self._in_flight.append(self._storer.submit(store))
+        self._in_flight.append(self._storer.submit(with_retries, store, stopped=lambda: self._ended))
         self._drain(CHUNKS_IN_FLIGHT)
-        self._hooks.on_cut()
-
-    def _prepare(self, chunk: NewChunk, parts: list[Part], judge: bool) -> "bytes | storing.ChunkRows":
-        """A chunk's results if it is to be judged here, or else its payload."""
-        if judge:
-            with suppress(Exception):  # then the queue tries it again, and reports the cause
-                games, boards, rejects = batching.read_batches(parts)
-                if not boards.count:
-                    return storing.ChunkRows(
-                        self._writer.job, chunk.number, {"verdicts": games, "rejects": rejects}
-                    )
-        return pack(parts)
+        self._feed.report()
 
     def _drain(self, most: int) -> None:
         while self._in_flight and (len(self._in_flight) > most or self._in_flight[0].done()):
             self._in_flight.popleft().result()
 
 
-def _description(share: Share) -> dict[str, Any]:
-    offer = share.offer
-    known = {"sha256": offer.sha256, "size": offer.size, "mark": mark_of(offer, share.records)}
-    return {"its_number": share.number, "records": share.records, **known}
-
-
 def _after(segment: Segment, ruling: Ruling) -> Iterator[Segment]:
     """What follows the records that are kept. If boards are asked again, also those among the kept."""
     count = min(max(ruling.kept + 1 - segment.first, 0), len(segment.lines))
     kept, rest = segment.split(count) if count else (None, segment)
-    if kept and ruling.asks_again and may_hold_boards(kept):
+    if kept and ruling.action is Action.CONTINUE_ASKING and may_hold_boards(kept):
         texts = kept.text.splitlines(keepends=True)
         records = (Segment(0, (), text, kept.dialect) for text in texts)
         at = 0
@@ -244,21 +191,3 @@ def _after(segment: Segment, ruling: Ruling) -> Iterator[Segment]:
                 )
     if len(rest.lines):
         yield rest
-
-
-def _is_usable(segment: Segment) -> bool:
-    """Nearly always, the first record settles it."""
-    tries = (batching.read_batches([(0, each)]) for each in (segment.split(1)[0], segment))
-    return any(games.count or boards.count for games, boards, _ in tries)
-
-
-def stored_neighbours(ruled: Sequence[tuple[Offer, Ruling]]) -> list[Offer]:
-    """Some small files that are stored already, and lie beside new ones. They show how those are written."""
-    if not (stored := [offer for offer, ruling in ruled if not ruling.is_read]):
-        return []
-    folders = {offer.name.rpartition("/")[0] for offer, ruling in ruled if ruling.is_read}
-    return [
-        offer
-        for offer in stored
-        if offer.name.rpartition("/")[0] in folders and 0 < (offer.size or 0) < _NEIGHBOUR_BYTES
-    ][-_NEIGHBOURS:]

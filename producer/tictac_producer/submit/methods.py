@@ -19,13 +19,14 @@ from tictac_producer.queries import Queries
 if TYPE_CHECKING:
     from tictac.formats.items import InputFile
     from tictac.formats.sniff import values
-    from tictac_db.ledger import rules
     from tictac_producer.files import sources as sourcing
-    from tictac_producer.submit import previewing
+    from tictac_producer.submit import previewing, submission
+    from tictac_producer.submit.ledger.rulings import Request
 else:
     values = lazy("tictac.formats.sniff.values")
-    rules = lazy("tictac_db.ledger.rules")
+    previewing = lazy("tictac_producer.submit.previewing")
     sourcing = lazy("tictac_producer.files.sources")
+    submission = lazy("tictac_producer.submit.submission")
 
 log = logging.getLogger("tictac")
 
@@ -49,10 +50,10 @@ class Submitting(Queries):
         copy with `replace`; without, InputChanged is raised once the other files are stored.
         With `wait=False` it returns once the input is safely stored.
         """
-        request = _request(options, socket.gethostname(), again, replace)
+        request = self._request(options, socket.gethostname(), again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file)
         name = checked_name(name) or sourcing.default_job_name(paths)
-        return self._backend.submit(sources, name, request, Caller(wait, on_progress, on_notice))
+        return submission.submit(self._backend, sources, name, request, Caller(wait, on_progress, on_notice))
 
     def submit_stream(
         self,
@@ -75,9 +76,9 @@ class Submitting(Queries):
         """
         source = sourcing.Source(storable(file or "stream"), stream=stream, is_named=bool(file))
         caller = Caller(wait, on_progress, on_notice)
-        request = _request(options, "", again, replace)
-        return self._backend.submit(
-            [source], checked_name(name) or source.name, request, caller, idempotency_key
+        request = self._request(options, "", again, replace)
+        return submission.submit(
+            self._backend, [source], checked_name(name) or source.name, request, caller, idempotency_key
         )
 
     def submit_upload(
@@ -94,9 +95,9 @@ class Submitting(Queries):
     ) -> Job:
         """As `submit_stream`, for the HTTP service. Raises NothingUsable if it holds no game or board."""
         caller = Caller(wait, None, on_notice, probes=True)
-        request = _request(options, "", again, replace)
-        return self._backend.submit(
-            [upload], checked_name(name) or upload.name, request, caller, idempotency_key
+        request = self._request(options, "", again, replace)
+        return submission.submit(
+            self._backend, [upload], checked_name(name) or upload.name, request, caller, idempotency_key
         )
 
     def preview(
@@ -108,10 +109,13 @@ class Submitting(Queries):
     ) -> "Iterator[tuple[InputFile, previewing.Known]]":
         """A dry run of paths, or of an upload: each file as it would be read, and whether it is stored."""
         paths = [each for each in inputs if not isinstance(each, sourcing.Source)]
-        request = _request(options, socket.gethostname() if paths else "", again, replace)
+        request = self._request(options, socket.gethostname() if paths else "", again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file) if paths else []
         sources += [each for each in inputs if isinstance(each, sourcing.Source)]
-        return self._backend.preview(sources, request)
+        is_unused = (
+            file := self._backend.sqlite_file
+        ) and not file.exists()  # and a dry run must not make it
+        return previewing.known_files(sources, request, None if is_unused else self._operations)
 
     def submit_records(
         self,
@@ -126,12 +130,16 @@ class Submitting(Queries):
 
         A pandas or Polars data frame, or an Arrow table, is read as a table with those columns would be.
         """
-        request = _request(options, "", again=True, replace=False)
+        request = self._request(options, "", again=True, replace=False)
         source = sourcing.Source(
             storable(name), records=values.sniff_values(records, request.options, storable(name))
         )
-        return self._backend.submit(
-            [source], checked_name(name) or "records", request, Caller(wait, on_progress, log.warning)
+        return submission.submit(
+            self._backend,
+            [source],
+            checked_name(name) or "records",
+            request,
+            Caller(wait, on_progress, log.warning),
         )
 
     def best_move(
@@ -158,11 +166,11 @@ class Submitting(Queries):
             raise InvalidRecord("not_a_board", f"job {job.job} holds simulations, which have no best tile")
         return list(self.moves(job.job))
 
+    def _request(self, options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "Request":
+        checked = sourcing.checked_options(options)
+        return submission.request_for(self._operations, checked, machine, again, replace)
+
 
 def checked_name(name: str | None) -> str | None:
     """A job's name without the spaces around it. One that is blank counts as none."""
     return name.strip() or None if name else None
-
-
-def _request(options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "rules.Request":
-    return rules.Request(sourcing.checked_options(options), machine, sourcing.READER_VERSION, again, replace)

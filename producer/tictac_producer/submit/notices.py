@@ -1,82 +1,151 @@
 """Telling the user what the ledger made of a submission's files, once for all files that fared alike."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
-from tictac_db.ledger.rules import Ruling, Standing
+from tictac.chunks.segments import Segment
+from tictac.formats.entries import Fault
+from tictac_db.ledger.entries import Entry, Holder
+from tictac_db.models import Job
+from tictac_producer.errors import InputChanged, InputForbidden
+from tictac_producer.submit.cautions import Cautions, some
+from tictac_producer.submit.ledger.offers import contents
+from tictac_producer.submit.ledger.rulings import Action, Request, Ruling
 
-FILES_NAMED = 10  # of those that have grown
+FILES_NAMED = 10  # of those that have grown, or that lose games
+RECORDS_TRIED = 20_000  # of the files that are read anew, to see what that costs
 
 _SKIPPED = "skipped {files}: already stored in {jobs} (--again stores it anyway)"
+_READ_OTHERWISE = (
+    "skipped {files}: already stored in {jobs}, with other options, which only its owner or an admin may "
+    "change (--again stores it anyway)"
+)
 _REPLACES = "{files}: this replaces the older copy in {jobs}, once it is all stored"
 _REREAD = "{files}: this reading replaces the one in {jobs}, once it is all stored"
-_DUPLICATE = "{files}: an older copy is stored too, and both count"
 _QUESTIONS = "{files}: stored already, but the boards are asked again, with these options"
 _CHANGED = (
     "{files} has changed since it was stored in {jobs}, so it is not stored: --replace supersedes the older "
     "copy, --key NAME merges copies that were both submitted with it, and --again stores both"
 )
-
-
-@dataclass
-class _Files:
-    first: str
-    count: int = 0
-
-    def __str__(self) -> str:
-        return self.first + (f" and {self.count - 1:,} more" if self.count > 1 else "")
+_FORBIDDEN = (
+    "{files} is not stored, as that would change {jobs}, which needs its owner or the role admin; "
+    "--again stores it beside that"
+)
+_WORDINGS = {
+    Action.SKIP: _SKIPPED,
+    Action.FOLLOW: _SKIPPED,
+    Action.REFUSE: _CHANGED,
+    Action.FORBID: _FORBIDDEN,
+    Action.DUPLICATE: "{files}: an older copy is stored too, and both count",
+    Action.ASK_AGAIN: _QUESTIONS,
+    Action.CONTINUE_ASKING: _QUESTIONS,
+}
+_REFUSALS = {_CHANGED: InputChanged, _FORBIDDEN: InputForbidden}
 
 
 class Notices:
-    def __init__(self, tell: Callable[[str], None]) -> None:
-        self.tell = tell
-        self._fates: dict[tuple[str, tuple[int, ...]], _Files] = {}
-        self._grown = self._new_records = 0
+    """`holders` has every job that a ruling names."""
+
+    def __init__(self, tell: Callable[[str], None], request: Request, holders: Mapping[int, Holder]) -> None:
+        self.tell, self._request, self._holders = tell, request, holders
+        self.cautions = Cautions()
+        self._firsts: dict[tuple[str, frozenset[int]], str] = {}  # by the wording and the jobs
+        self._counts: Counter[tuple[str, frozenset[int]]] = Counter()
+        self._grown = self._new_records = self._losing = self._tried = self._rejects = 0
+        self._refusal: tuple[type[InputChanged], str] | None = None
 
     def see(self, name: str, ruling: Ruling, own_job: int) -> None:
         if ruling.supersedes:
-            wording = _REREAD if ruling.standing == Standing.REREAD else _REPLACES
-            self._count(wording, name, [entry.job for entry in ruling.supersedes])
-        if not ruling.is_read:
-            wording = _CHANGED if ruling.standing == Standing.CHANGED else _SKIPPED
-            self._count(wording, name, [entry.job for entry in ruling.held] or [own_job])
-        elif ruling.is_duplicate or ruling.asks_again:
-            self._count(_DUPLICATE if ruling.is_duplicate else _QUESTIONS, name, ())
+            self._count(
+                _REREAD if ruling.action is Action.REREAD else _REPLACES, name, _jobs_of(ruling.supersedes)
+            )
+        if wording := _WORDINGS.get(ruling.action):
+            self._count(wording, name, () if ruling.action.is_read else _jobs_of(ruling.held) or [own_job])
 
-    def see_growth(self, name: str, ruling: Ruling, records: int) -> None:
-        """A file that has grown is read to its end, and has so many records."""
-        new, kept = max(records - ruling.kept, 0), ruling.kept
-        if ruling.asks_again and not new:
+    def see_reread(self, segment: Segment) -> None:
+        """Count the rejects among the first records of the files that are read anew."""
+        for content in (
+            islice(contents([segment]), RECORDS_TRIED - self._tried) if self._tried < RECORDS_TRIED else ()
+        ):
+            self._tried, self._rejects = self._tried + 1, self._rejects + isinstance(content, Fault)
+
+    def see_read(self, name: str, ruling: Ruling, records: int, own_job: int) -> None:
+        """A file that was compared with a stored one is read to its end, and has so many records."""
+        if ruling.action is Action.REREAD:
+            self._see_loss(name, ruling.held, records)
+        elif ruling.action.continues and ruling.held[-1].job != own_job:
+            self._see_growth(name, ruling, records)
+
+    def conclude(self) -> None:
+        """Tell what is still untold, but for the first refusal."""
+        if self._grown > FILES_NAMED:
+            self.tell(f"{self._grown:,} files have grown in all, by {self._new_records:,} records")
+        if self._losing > FILES_NAMED:
+            self.tell(f"{self._losing:,} files in all lose games or boards by these options")
+        for (wording, jobs), first in self._firsts.items():
+            files = some(first, self._counts[wording, jobs])
+            if wording == _SKIPPED and not all(self._reads_alike(job) for job in jobs):
+                wording = _READ_OTHERWISE
+            sentence = wording.format(files=files, jobs=jobs and self._named(jobs))
+            if wording in _REFUSALS and not self._refusal:
+                self._refusal = _REFUSALS[wording], sentence
+            else:
+                self.tell(sentence)
+        self.cautions.warn(self.tell)
+
+    def raise_refusal(self, job: Job) -> None:
+        if self._refusal:
+            raise self._refusal[0](self._refusal[1], job)
+
+    def _see_growth(self, name: str, ruling: Ruling, records: int) -> None:
+        new, kept, last = max(records - ruling.kept, 0), ruling.kept, ruling.held[-1]
+        if ruling.action is Action.CONTINUE_ASKING and not new:
             return
         self._grown, self._new_records = self._grown + 1, self._new_records + new
         if self._grown <= FILES_NAMED:
-            holders = sorted({entry.job for entry in ruling.held})
-            held = f"{_jobs(holders)} hold{'s' * (len(holders) == 1)} the first {kept:,}"
-            rest = held if kept else f"they replace what job {holders[-1]} had of it"
+            jobs, holder = _jobs_of(ruling.held), self._holders[last.job]
+            rest = f"{self._named(jobs)} hold{'s' * (len(jobs) == 1)} the first {kept:,}"
+            if not self._request.may_change(holder):
+                is_torn = holder.has_finished(last) and (last.last_record or last.records or 0) > kept
+                rest += ", and keeps a last record that was half written" * is_torn
+            elif not kept:
+                rest = f"they replace what job {last.job} had of it"
             self.tell(f"{name} has grown: {new:,} new record{'s' * (new != 1)}; {rest}")
 
-    def conclude(self) -> str | None:
-        """Tell what is still untold. Return the error about changed files, if there are any."""
-        if self._grown > FILES_NAMED:
-            self.tell(f"{self._grown:,} files have grown in all, by {self._new_records:,} records")
-        errors: list[str] = []
-        for (wording, jobs), files in self._fates.items():
-            sentence = wording.format(files=files, jobs=jobs and _jobs(jobs))
-            (errors.append if wording == _CHANGED and not errors else self.tell)(sentence)
-        return next(iter(errors), None)
+    def _see_loss(self, name: str, held: Sequence[Entry], records: int) -> None:
+        """Say so if the new reading surely has fewer games and boards than the one that it supersedes."""
+        holders = [self._holders[job] for job in _jobs_of(held)]
+        before = (held[-1].records or records) - sum(each.rejects for each in holders)
+        now, self._rejects = records - self._rejects, 0
+        if 0 < now < before and all(each.is_done for each in holders):
+            self._losing += 1
+            if self._losing <= FILES_NAMED:
+                self.tell(
+                    f"{name} loses {before - now:,} or more of its {before:,} games and boards by these "
+                    f"options; to get them back, submit it as it was in job {held[-1].job}"
+                )
 
     def _count(self, wording: str, name: str, jobs: Iterable[int]) -> None:
-        key = wording, tuple(sorted(set(jobs)))
-        files = self._fates.get(key) or self._fates.setdefault(key, _Files(name))
-        files.count += 1
+        key = wording, frozenset(jobs)
+        self._firsts.setdefault(key, name)
+        self._counts[key] += 1
+
+    def _reads_alike(self, job: int) -> bool:
+        return job not in self._holders or self._request.reads_alike(self._holders[job])
+
+    def _named(self, numbers: Iterable[int]) -> str:
+        """Each job with its owner, where that is somebody else: the ledger takes a submitter's word."""
+        owners = {job: self._holders[job].owner if job in self._holders else None for job in sorted(numbers)}
+        jobs = [
+            f"{job} (from {owner})" if owner and owner != self._request.submitter.name else str(job)
+            for job, owner in owners.items()
+        ]
+        if len(jobs) == 1:
+            return f"job {jobs[0]}"
+        earlier = jobs[:-1] if len(jobs) <= 5 else [*jobs[:2], "…"]
+        return f"jobs {', '.join(earlier)} and {jobs[-1]}"
 
 
-def some(names: Sequence[str]) -> str:
-    return str(_Files(names[0], len(names)))
-
-
-def _jobs(jobs: Sequence[int]) -> str:
-    if len(jobs) == 1:
-        return f"job {jobs[0]}"
-    earlier = ", ".join(map(str, jobs[:-1])) if len(jobs) <= 5 else f"{jobs[0]}, {jobs[1]}, …"
-    return f"jobs {earlier} and {jobs[-1]}"
+def _jobs_of(entries: Iterable[Entry]) -> set[int]:
+    return {entry.job for entry in entries}

@@ -1,17 +1,30 @@
 """A dry run: each file as it would be read, and what it is to the ledger."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, NoReturn
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
+from tictac.chunks.segments import Segment
+from tictac.errors import InvalidRecord
+from tictac.formats.entries import ENTRIES, Entry, Fault, read_entries
 from tictac.formats.items import InputFile
 from tictac.formats.sniff import Sniffed
 from tictac.options import Options
-from tictac_db.ledger.recording import Ledger
-from tictac_db.ledger.rules import NEW, Standing
+from tictac.runtime.lazy import lazy
 from tictac_producer.errors import InputError
 from tictac_producer.files.sources import Source, read_together
 from tictac_producer.submit.batches import InFlight, batches
-from tictac_producer.submit.offers import Offer
+from tictac_producer.submit.ledger.asking import Ledger
+from tictac_producer.submit.ledger.offers import Offer
+from tictac_producer.submit.ledger.rulings import NEW, Request, Standing
+
+if TYPE_CHECKING:
+    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_worker import identifying
+else:
+    identifying = lazy("tictac_worker.identifying")
+
+RECORDS_KEYED = 5  # more than a dry run shows of a file
 
 
 class Known(NamedTuple):
@@ -31,29 +44,45 @@ class _Asked(NamedTuple):
 
 
 def known_files(
-    sources: Sequence[Source], options: Options, ledger: Ledger | None, again: bool
+    sources: Sequence[Source], request: Request, operations: "IntakeOperations | None"
 ) -> Iterator[tuple[InputFile, Known]]:
-    """Without a `ledger`, nothing is stored yet."""
-    for asked, files in read_together(_asked(sources, options, ledger, again), options):
-        yield from ((file, asked.known) for file in files)
+    """Without `operations`, nothing is stored yet."""
+    ledger = None if operations is None else Ledger(operations, request)
+    for asked, files in read_together(_asked(sources, request, ledger), request.options):
+        for file in files:
+            keyed = file._replace(segments=_keyless_as_rejects(file.segments, request.options))
+            yield keyed if request.options.key else file, asked.known
 
 
-def _asked(
-    sources: Sequence[Source], options: Options, ledger: Ledger | None, again: bool
-) -> Iterator[_Asked]:
+def _keyless_as_rejects(segments: Iterator[Segment], options: Options) -> Iterator[Segment]:
+    """The segments, in which those of the first records that lack their `--key` are rejects already."""
+    left = RECORDS_KEYED
+    for segment in segments:
+        while left and len(segment.lines):
+            (record, segment), left = segment.split(1), left - 1
+            [entry] = read_entries(record)
+            try:
+                if not isinstance(entry.content, Fault):
+                    identifying.key_in({**(entry.tags or {}), **options.tags}, options.key or "")
+            except InvalidRecord as invalid:
+                reject = Entry(Fault(invalid.code, invalid.reason))
+                record = replace(record, text=f"{reject.to_json()}\n".encode(), dialect=ENTRIES)
+            yield record
+        if len(segment.lines):
+            yield segment
+
+
+def _asked(sources: Sequence[Source], request: Request, ledger: Ledger | None) -> Iterator[_Asked]:
     earlier = InFlight()
-    for offers in batches(sources, options, ledger, _fail):
+    for offers in batches(sources, request, ledger, _fail):
         while offers:
             found = [NEW] * len(offers)
             if ledger:
-                if (rulings := ledger.ask(offers, waits=False)).needs_content:
-                    offers[-1].hash_now()
-                    continue
-                ledger.take_note(rulings)
-                found = rulings.each
+                ledger.take_note(answer := ledger.ask(offers, waits=False))
+                found = answer.rulings.each
             for offer, ruling in zip(offers, found, strict=False):
-                standing = ruling.standing
-                if standing == Standing.NEW and not again:
+                standing = ruling.action.standing
+                if standing == Standing.NEW and not request.again:
                     standing = earlier.meet(offer) or standing
                 jobs = sorted({entry.job for entry in (*ruling.held, *ruling.supersedes)})
                 given = ledger.holders[jobs[-1]].options if ledger and jobs else {}

@@ -7,14 +7,14 @@ import pytest
 from tests.support.naive import naive_judge
 from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client
-from tictac_producer.submit import loader
+from tictac_producer.submit import intake
 
 GAMES = [random.Random(seed).sample(range(1, 10), 9) for seed in range(1000)]
 
 
 @pytest.fixture
 def client(tmp_path, monkeypatch):
-    monkeypatch.setattr(loader, "WORTH_JUDGING_HERE", 0)
+    monkeypatch.setattr(intake, "WORTH_JUDGING_HERE", 0)
     monkeypatch.setenv("TICTAC_CHUNK_RECORDS", "100")
     with Client(f"sqlite:///{tmp_path}/games.db", broker="") as client:
         yield client
@@ -53,5 +53,5 @@ def test_an_interrupted_run_goes_on_where_it_stopped(client, archive, monkeypatc
 
 
 def test_a_chunk_that_fails_here_goes_through_the_queue(client, archive, monkeypatch):
-    monkeypatch.setattr(loader, "batching", None)
+    monkeypatch.setattr(intake, "batching", None)
     check(client, client.submit(archive))

@@ -5,9 +5,10 @@ Two such files may be equal by chance. A whole folder of them, with the same nam
 
 from collections import Counter
 
-from tictac_db.ledger.offers import FEW
+from tictac_producer.submit.ledger.marks import FEW
 
 Move = tuple[str, str]  # a folder or archive, and the stored one that it may be a copy of
+SAME_NAME: Move = "", ""
 
 
 def move_between(name: str, stored: str) -> Move:
@@ -25,18 +26,30 @@ class Folders:
         self.files: Counter[str] = Counter()  # by the folder that they lie in
         self.matches: Counter[Move] = Counter()
         self.records: Counter[Move] = Counter()
+        self.namesakes: dict[int, int] = {}  # how many files each job has that holds one of the same name
 
     def copies(self, before: "Folders") -> set[Move]:
-        """The folders here that are copies, going by these files and the ones before them."""
-        found = {move for move in self.matches if self.records[move] + before.records[move] >= FEW}
+        """The folders here that are copies, going by these files and the ones before them.
+
+        Under the very same names, two records will do, and so will most of the stored files.
+        """
+        found = {
+            move
+            for move in self.matches
+            if self.records[move] + before.records[move] >= (2 if move == SAME_NAME else FEW)
+        }
         within: Counter[str] = Counter()
         for folder, count in (self.files + before.files).items() if found else ():
             path = f"/{folder}".rstrip("/").split("/")
             for depth in range(1, len(path) + 1):
                 within["/".join(path[:depth])] += count
-        return {move for move in found if 2 * (self.matches[move] + before.matches[move]) > within[move[0]]}
+        rivals = {move: within[move[0]] for move in found}
+        if SAME_NAME in found and (stored := sum((before.namesakes | self.namesakes).values())):
+            rivals[SAME_NAME] = min(rivals[SAME_NAME], stored)
+        return {move for move in found if 2 * (self.matches[move] + before.matches[move]) > rivals[move]}
 
     def add(self, other: "Folders") -> None:
         self.files.update(other.files)
         self.matches.update(other.matches)
         self.records.update(other.records)
+        self.namesakes |= other.namesakes

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from tictac.chunks.segments import Segment
 from tictac.formats.entries import Entry, Fault, read_entries
-from tictac_db.ledger.offers import Growth
 
 
-def compare(before: Iterator[Segment], now: Iterator[Segment]) -> Growth | None:
+class Growth(NamedTuple):
+    """How a file compares with stored content that it begins with."""
+
+    unchanged: int  # how many of its first records read as they did before
+    is_all: bool  # it has none beyond those
+
+
+def compare(before: Iterator[Segment], now: Iterator[Segment], *, may_be_torn: bool = True) -> Growth | None:
     """Compare the records of a file's stored start with those of the whole. None if they read otherwise.
 
     Bytes that were added can change how earlier ones read, as when the last line was half written.
@@ -21,7 +28,11 @@ def compare(before: Iterator[Segment], now: Iterator[Segment]) -> Growth | None:
         count = min(len(old.lines), len(new.lines))
         (old_head, old_rest), (new_head, new_rest) = _split(old, count), _split(new, count)
         if (same := _same_records(old_head, new_head)) < count:
-            return _growth_despite(chain([old.split(same)[1]], before), unchanged + same)
+            return (
+                _growth_despite(chain([old.split(same)[1]], before), unchanged + same)
+                if may_be_torn
+                else None
+            )
         unchanged += count
         old, new = old_rest or next(before, None), new_rest or next(now, None)
     if old:

@@ -3,72 +3,58 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tictac_db.ledger.entries import Entry, Lookup, Place
-from tictac_db.ledger.folders import Folders, Move, move_between
-from tictac_db.ledger.offers import FEW, Offer, name_mark
+from tictac_db.ledger.entries import Entry
 from tictac_db.models import UNREADABLE
+from tictac_producer.submit.ledger.folders import SAME_NAME, Folders, Move, move_between
+from tictac_producer.submit.ledger.lookup import Lookup
+from tictac_producer.submit.ledger.marks import FEW
+from tictac_producer.submit.ledger.offers import Offer
 
 _NAMESAKES = 20  # how many equal files in other folders a file is compared with
 
 
 class Match(NamedTuple):
     entry: Entry
-    size: int  # how many of the offer's first bytes are the entry's content
+    size: int  # how many bytes the entry's content has
 
 
 class Matcher:
     """Looks a batch of offers up by their content, all at once. `here` has what came from their origins."""
 
     def __init__(
-        self, lookup: Lookup, offers: Sequence[Offer], here: dict[Any, list[Entry]], folders: Folders
+        self, lookup: Lookup, offers: Sequence[Offer], here: Mapping[bytes | None, list[Entry]]
     ) -> None:
-        self._lookup, self._here, self._folders = lookup, here, folders
-        self._marks = {offer: name_mark(offer.name, offer.sha256) for offer in offers if offer.sha256}
-        sizes = lookup.head_sizes()
-        heads = {head for offer in offers for head in offer.heads if head >> 32 in sizes} if sizes else ()
-        self._marked = lookup.marked([*self._marks.values(), *heads])
-        self._released = lookup.released("sha256", (offer.sha256 for offer in self._marks))
-        self._has_heads = bool(heads)
+        self._lookup, self._here = lookup, here
+        self._hashed = [offer for offer in offers if offer.sha256]
+        sizes = lookup.survey.head_sizes
+        heads = {head for offer in offers for head in offer.heads if head >> 32 in sizes} if sizes else set()
+        self._marked: dict[int | bytes | None, list[Entry]] = defaultdict(list)  # or by digest, if unmarked
+        if (self._hashed or heads) and (lookup.survey.has_others or lookup.job):
+            marks = heads.union(offer.name_mark for offer in self._hashed)
+            for entry in lookup.find(
+                marks=marks, digests={each.sha256 or b"" for each in self._hashed}
+            ).entries:
+                self._marked[entry.sha256 if entry.mark is None else entry.mark].append(entry)
         self._equals: dict[Offer, list[Entry | Offer]] = {}
         self._copies: set[Move] = set()
-        self._other_names: dict[Place, list[str]] = {}
 
-    def weigh_folders(self, before: Folders, unchanged: Mapping[Offer, Entry]) -> None:
+    def weigh_folders(self, folders: Folders, before: Folders, unchanged: Mapping[Offer, Entry]) -> None:
         """Find out which folders are copies. The offers that are `unchanged` at their origins count too."""
         self._find_equals()
         if not self._equals:
             return
         equals: dict[Offer, list[Entry | Offer]] = {offer: [entry] for offer, entry in unchanged.items()}
         equals |= self._equals
-        entries = (each for alike in equals.values() for each in alike if isinstance(each, Entry))
-        self._other_names = self._lookup.other_names(entries)
+        self._lookup.expect(each for alike in equals.values() for each in alike if isinstance(each, Entry))
         for offer, alike in equals.items():
-            moves = {move: each for each in alike for move in self._moves(offer, each)}
-            for move, each in moves.items():
-                self._folders.matches[move] += 1
-                self._folders.records[move] += (isinstance(each, Entry) and each.records) or 1
-        self._copies = self._folders.copies(before)
-
-    def _find_equals(self) -> None:
-        """Find the files with the same content and last name, in the ledger or earlier in the batch."""
-        repeated = {mark for mark, count in Counter(self._marks.values()).items() if count > 1}
-        groups: dict[int, dict[str, list[Entry | Offer]]] = {}  # by the name of the folder that they are in
-        for offer, mark in self._marks.items():
-            if not (mark in repeated or mark in self._marked or self._has_heads or self._released):
-                continue
-            if mark not in groups:
-                groups[mark] = defaultdict(list)
-                for entry in self._resembling(offer, mark):
-                    if entry.sha256 and name_mark(entry.name, entry.sha256) == mark:
-                        groups[mark][_folder_name(entry.name)].append(entry)
-            group, folder = groups[mark], _folder_name(offer.name)
-            latest = chain.from_iterable(map(reversed, reversed(group.values())))
-            alike = group.get(folder, [])[-_NAMESAKES:] or list(islice(latest, _NAMESAKES))
-            if alike and offer.is_named:
-                self._equals[offer] = alike
-            group[folder].append(offer)
+            for move, each in {move: one for one in alike for move in self._moves(offer, one)}.items():
+                folders.matches[move] += 1
+                folders.records[move] += (isinstance(each, Entry) and each.records) or 1
+                if move == SAME_NAME and isinstance(each, Entry):
+                    folders.namesakes[each.job] = self._lookup.holder(each).files
+        self._copies = folders.copies(before)
 
     def is_twin(self, offer: Offer) -> bool:
         """Whether it is a copy of an earlier offer of the batch."""
@@ -77,8 +63,8 @@ class Matcher:
     def candidates(self, offer: Offer) -> list[Entry]:
         """The entries that the offer may have, or begin with. Most files have none."""
         found = self._here.get(offer.origin, [])
-        if self._has_heads or self._released:
-            found = found + self._resembling(offer, 0)
+        if self._marked:
+            found = found + self._resembling(offer)
         if offer in self._equals:
             found = found + [each for each in self._copied(offer) if isinstance(each, Entry)]
         return found
@@ -97,20 +83,48 @@ class Matcher:
             elif (entry is current and offer.is_named) or entry.mark in offer.heads:
                 shorter.append(entry)
         digests = offer.start_digests({each.size for each in shorter if each.size is not None})
+        longest = max(shorter, key=lambda each: each.size or 0, default=None)
         for entry in shorter:
             if entry.size is None:
                 if start := offer.size_of_start(entry.sha256 or b"", entry.last_line or 1):
                     found.append(Match(entry, start))
-            elif digests[entry.size] == entry.sha256:
+            elif digests[entry.size] == entry.sha256 or (
+                entry in (current, longest) and offer.extends_array(entry.size, entry.sha256)
+            ):
                 found.append(Match(entry, entry.size))
         return found
 
-    def _resembling(self, offer: Offer, mark: int) -> list[Entry]:
-        marked = [entry for each in (mark, *offer.heads) if each for entry in self._marked.get(each, ())]
-        return marked + self._released.get(offer.sha256, [])
+    def _find_equals(self) -> None:
+        """Find the files with the same content and last name, in the ledger or earlier in the batch."""
+        counts = Counter(offer.name_mark for offer in self._hashed)
+        if len(counts) == len(self._hashed) and not self._marked:
+            return
+        groups: dict[int, dict[str, list[Entry | Offer]]] = {}  # by the name of the folder that they are in
+        for offer in self._hashed:
+            if (mark := offer.name_mark) not in groups:
+                stored = [
+                    entry
+                    for entry in self._marked.get(mark, []) + self._resembling(offer)
+                    if entry.sha256 == offer.sha256 and _last_name(entry.name) == _last_name(offer.name)
+                ]
+                if not stored and counts[mark] == 1:
+                    continue
+                groups[mark] = defaultdict(list)
+                for entry in stored:
+                    groups[mark][_folder_name(entry.name)].append(entry)
+            group, folder = groups[mark], _folder_name(offer.name)
+            latest = chain.from_iterable(map(reversed, reversed(group.values())))
+            alike = group.get(folder, [])[-_NAMESAKES:] or list(islice(latest, _NAMESAKES))
+            if alike and offer.is_named:
+                self._equals[offer] = alike
+            group[folder].append(offer)
+
+    def _resembling(self, offer: Offer) -> list[Entry]:
+        keys: list[int | bytes] = [*offer.heads, offer.sha256 or b""]
+        return [entry for key in keys for entry in self._marked.get(key, ())]
 
     def _moves(self, offer: Offer, equal: Entry | Offer) -> list[Move]:
-        others = self._other_names.get(equal.place, []) if isinstance(equal, Entry) else []
+        others = self._lookup.other_names(equal) if isinstance(equal, Entry) else []
         return [move_between(offer.name, name) for name in (equal.name, *others[-_NAMESAKES:])]
 
     def _copied(self, offer: Offer) -> list[Entry | Offer]:
@@ -118,13 +132,23 @@ class Matcher:
         return [
             each
             for each in self._equals.get(offer, ())
-            if any(move[0] == move[1] or move in self._copies for move in self._moves(offer, each))
+            for moves in [self._moves(offer, each)]
+            if not self._copies.isdisjoint(moves) or (SAME_NAME in moves and self._name_tells(offer, each))
         ]
+
+    def _name_tells(self, offer: Offer, equal: Entry | Offer) -> bool:
+        """False for two paths whose names are the same only because one has lost its leading folders."""
+        is_path = isinstance(equal, Entry) and self._lookup.holder(equal).machine
+        return not (is_path and offer.source.is_shortened)
 
 
 def _has_few_records(entry: Entry, equal: Offer) -> bool:
     return equal.has_few_records() if entry.records is None else entry.records < FEW
 
 
+def _last_name(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
 def _folder_name(name: str) -> str:
-    return name.rpartition("/")[0].rpartition("/")[2]
+    return _last_name(name.rpartition("/")[0])

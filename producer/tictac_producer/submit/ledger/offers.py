@@ -1,45 +1,56 @@
 """A file on its way to the ledger. It is hashed at once if that is cheap, and otherwise as it is read."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
 from itertools import accumulate, chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from tictac.chunks.segments import Segment
+from tictac.formats.entries import read_entries
+from tictac.formats.plays import Play
 from tictac.formats.sniff import Sniffed, settle
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger.offers import FEW, HEAD_SIZES, Growth, head_marks, origin_of
 from tictac_db.models import UNREADABLE
 from tictac_producer.files.hashing import BLOCK_BYTES, HashedFile, Spool, start_of
 from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking import Member, members_of
 from tictac_producer.files.unpacking.streams import SeekableFile, Stream, restoring_errors
-from tictac_producer.submit.chunking import may_hold_boards
+from tictac_producer.submit.ledger.growth import Growth, compare
+from tictac_producer.submit.ledger.marks import FEW, head_marks, name_mark, origin_of
+from tictac_worker.estimates import may_hold_boards
 
 if TYPE_CHECKING:
-    from tictac.formats import batching
-    from tictac_db.ledger import runs
-    from tictac_producer.submit import growth
+    from tictac_producer.submit.ledger import runs
 else:
-    batching = lazy("tictac.formats.batching")
-    growth = lazy("tictac_producer.submit.growth")
-    runs = lazy("tictac_db.ledger.runs")
+    runs = lazy("tictac_producer.submit.ledger.runs")
 
 IN_MEMORY_BYTES = 256 << 10
 LONGEST_ENDING = 64 << 10  # how far after the start of its last record a file may have ended
 
+_CLOSING_BYTES = 32
+_CLOSING = re.compile(rb"[]}\s]*+")  # of a JSON array, and of any objects around it
+
 
 class Offer:
-    """One member of a source, as `tictac_db.ledger.offers.Offer` describes it."""
+    """A file, a member of an archive, or a stream.
+
+    The fields are enough to recognise a file that is stored or new. The methods read its content, and
+    are called only where it resembles a stored one.
+    """
 
     __slots__ = (
-        "_hash",
+        "_extended",
+        "folder",
         "heads",
         "is_named",
-        "is_packed",
+        "is_open",
         "member",
+        "name",
+        "name_mark",
         "origin",
         "sha256",
         "size",
@@ -48,20 +59,22 @@ class Offer:
     )
 
     def __init__(self, source: Source, member: Member) -> None:
-        self.source, self.member = source, member
-        inner = member.name[len(source.name) :]
-        self.origin = source.place and origin_of(source.place + inner.encode())
-        self.is_named, self.is_packed = source.is_named or bool(inner), member.is_packed
+        self.source, self.member, self.name = source, member, member.name
+        self.folder, inner = member.name.rpartition("/")[0], member.name[len(source.name) :]
+        self.origin = source.place and origin_of(source.place + inner.encode())  # None: it is always stored
+        self.is_named = source.is_named or bool(inner)  # stdin's name says nothing of what it holds
+        self.is_open = False  # it can be read only once, and only before its source goes on
         self.start = source.position()
         self.size: int | None = None
-        self.sha256: bytes | None = None
+        self.sha256: bytes | None = None  # None for an open one that is not read yet
         self.heads: list[int] = []
-        self._hash: Any = None
+        self.name_mark = 0
+        self._extended: tuple[tuple[int, Growth], ...] = ()  # see `extends_array`
         if isinstance(member.content, Stream):
             self._take_stream(member.content)
         content = member.content
         if isinstance(content, bytes):
-            self.size, self.sha256 = len(content), hashlib.sha256(content).digest()
+            self._know(len(content), hashlib.sha256(content).digest())
             self.heads = head_marks(content)
         elif isinstance(content, SeekableFile):
             content.seek(0)
@@ -69,25 +82,33 @@ class Offer:
         elif isinstance(content, HashedFile):
             self._keep(content)
         elif content is None and self.origin:
-            self.size, self.sha256 = 0, UNREADABLE
+            self._know(0, UNREADABLE)
 
     @property
-    def name(self) -> str:
-        return self.member.name
+    def is_packed(self) -> bool:
+        """Whether it is a whole archive, as releases up to schema 0002 knew one."""
+        return self.member.is_packed
 
-    @property
-    def is_open(self) -> bool:
-        """Whether it can be read only once, and only before its source goes on."""
-        return isinstance(self.member.content, Stream)
+    def mark(self, records: int) -> int | None:
+        """What its entry is found by, once it is known to have so many records."""
+        if self.member.is_packed:
+            return None
+        return self.heads[-1] if self.heads and (records >= FEW or not self.sha256) else self.name_mark
+
+    def rename(self, name: str) -> None:
+        self.name = self.member.name = name
+        if self.sha256:
+            self._know(self.size or 0, self.sha256)
 
     def hash_now(self) -> None:
         """Copy an open one aside, so that it can be compared with stored files before it is read."""
         assert isinstance(self.member.content, Stream)
         self._keep(Spool(restoring_errors(self.member.content.blocks())))
+        self.is_open = False
 
     def sniff(self) -> Iterator[Sniffed]:
         if isinstance(stream := self.member.content, Stream):
-            self._hash, self.size = hashlib.sha256(), 0
+            self.size = 0
             self.member.content = Stream(self._hashing(stream.blocks()))
         return self.member.sniff()
 
@@ -96,6 +117,7 @@ class Offer:
         return self.start if isinstance(self.member.content, bytes | Spool) else self.source.position()
 
     def start_digests(self, sizes: Collection[int]) -> dict[int, bytes]:
+        """The SHA-256 of its first so many bytes, for each of the sizes."""
         digests, digest = {}, hashlib.sha256()
         with self._open() if sizes else BytesIO() as file:
             for size in sorted(sizes):
@@ -105,6 +127,7 @@ class Offer:
         return digests
 
     def size_of_start(self, sha256: bytes, last_line: int) -> int | None:
+        """How many first bytes, ending at or soon after that line, have this digest."""
         digest = hashlib.sha256()
         with self._open() as file:
             for line in islice(file, last_line - 1):
@@ -116,13 +139,37 @@ class Offer:
             digest.update(ending[length : length + 1])
         return None
 
+    def extends_array(self, size: int, sha256: bytes | None) -> bool:
+        """Whether it is a JSON array of that size and digest, with more records added to its end."""
+        with self._open() as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _CLOSING_BYTES, 0))
+            last = file.read()
+            endings = [last[at:] for at in range(len(last)) if _CLOSING.fullmatch(last, at)]
+            if not (endings := [each for each in endings if b"]" in each and len(each) < size]):
+                return False
+            shared = hashlib.file_digest(start_of(file, size - len(endings[0])), "sha256")  # type: ignore[call-overload]
+            file.seek(size - len(endings[0]))
+            between = file.read(len(endings[0]))
+        for ending in endings:
+            digest = shared.copy()
+            digest.update(between[: len(between) - len(ending)] + ending)
+            if digest.digest() == sha256:
+                growth = compare(
+                    self._segments(size - len(ending), ending), self._segments(), may_be_torn=False
+                )
+                self._extended += ((size, growth),) if growth else ()
+                return bool(growth)
+        return False
+
     def growth(self, size: int) -> Growth | None:
-        return growth.compare(self._segments(size), self._segments())
+        """Compare its records with those of the stored content of that size. None if these read otherwise."""
+        return dict(self._extended).get(size) or compare(self._segments(size), self._segments())
 
     def has_few_records(self) -> bool:
         return not any(count >= FEW for count in accumulate(len(each.lines) for each in self._segments()))
 
     def member_names(self, **choice: Any) -> list[str]:
+        """The files in a whole archive, under its own `include` and `exclude`, or else these."""
         with self._open() as file:
             return [each.name for each in members_of(self.name, file, replace(self.member.options, **choice))]
 
@@ -130,28 +177,33 @@ class Offer:
         return any(map(may_hold_boards, self._segments()))
 
     def has_games(self) -> bool:
-        return any(batching.read_batches([(0, each)])[0].count for each in self._segments())
+        return any(isinstance(each, Play) for each in contents(self._segments()))
 
     def plays(self) -> Iterator[int]:
+        """A hash of the moves of each of its games, or of the tiles of each board, in order."""
         return chain.from_iterable(runs.plays_in([(0, segment)])[0] for segment in self._segments())
 
     def _take_stream(self, stream: Stream) -> None:
         start = next(restoring_errors(map(stream.peek_unbroken, [IN_MEMORY_BYTES])))
         if len(start) == IN_MEMORY_BYTES:
-            self.heads = head_marks(start)
+            self.heads, self.is_open = head_marks(start), True
         elif stream.is_broken:
             self.hash_now()
         else:
             self.member.content = start
 
+    def _know(self, size: int, sha256: bytes) -> None:
+        self.size, self.sha256, self.name_mark = size, sha256, name_mark(self.name, sha256)
+
     def _keep(self, content: HashedFile | Spool) -> None:
-        self.member.content, self.size, self.sha256 = content, content.size, content.sha256
-        self.heads = head_marks(content.start[: HEAD_SIZES[-1]])
+        self.member.content, self.heads = content, head_marks(content.start)
+        self._know(content.size, content.sha256)
 
     def _hashing(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        digest = hashlib.sha256()
         for block in blocks:
-            self._hash.update(block)
-            self.size, self.sha256 = (self.size or 0) + len(block), self._hash.digest()
+            digest.update(block)
+            self._know((self.size or 0) + len(block), digest.digest())
             yield block
 
     def _open(self) -> BinaryIO:
@@ -162,9 +214,14 @@ class Offer:
         start = content.peek(IN_MEMORY_BYTES) if isinstance(content, Stream) else content
         return BytesIO(start if isinstance(start, bytes) else b"")
 
-    def _segments(self, size: int | None = None) -> Iterator[Segment]:
-        """Its records, or those of its first bytes, as it reads by itself."""
+    def _segments(self, size: int | None = None, ending: bytes = b"") -> Iterator[Segment]:
+        """Its records, or those of its first bytes and an ending, as it reads by itself."""
         with self._open() as file:
-            content = file if size is None else start_of(file, size)
+            content = file if size is None else start_of(file, size, ending)
             for each in settle(self.member.sniff_instead(content), self.member.options):
                 yield from each.segments
+
+
+def contents(segments: Iterable[Segment]) -> Iterator[object]:
+    """What each record is: a `Play`, a `BoardState` or a `Fault`. Only as many are read as are taken."""
+    return (entry.content for segment in segments for entry in read_entries(segment))

@@ -1,156 +1,89 @@
 """What becomes of each file that is offered. Nothing is written here, so a dry run asks the same."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cached_property
-from json import dumps, loads
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from tictac.formats.notation.aliases import assignments
-from tictac.options import Group, Options, options_of
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger.entries import Entry, Holder, Lookup, Place, unfinished_entries
-from tictac_db.ledger.folders import Folders
-from tictac_db.ledger.matching import Match, Matcher
-from tictac_db.ledger.offers import Offer
+from tictac_db.ledger.entries import Entry, Place
 from tictac_db.models import UNREADABLE
-from tictac_db.results import overlaps
+from tictac_producer.files.sources import READER_VERSION
+from tictac_producer.submit.ledger.folders import Folders
+from tictac_producer.submit.ledger.lookup import Lookup
+from tictac_producer.submit.ledger.matching import Match, Matcher
+from tictac_producer.submit.ledger.offers import Offer
+from tictac_producer.submit.ledger.rulings import (
+    CHOOSING,
+    ENGINE,
+    NEW,
+    READING,
+    Action,
+    Request,
+    Ruling,
+    Rulings,
+    Standing,
+)
 
 if TYPE_CHECKING:
-    from tictac_db.ledger import runs
+    from tictac_producer.submit.ledger import runs
 else:
-    runs = lazy("tictac_db.ledger.runs")
-
-_CHOOSING = ("include", "exclude")
-_READING = [
-    *(each.name for each in options_of(Group.FIELD, Group.FILES) if each.name not in _CHOOSING),
-    "rules",
-]
-_ENGINE = [each.name for each in options_of(Group.SEARCH) if each.name not in _READING]
-
-
-class Standing(StrEnum):
-    """What a file is to the ledger."""
-
-    NEW = "new"
-    STORED = "stored"
-    GROWN = "grown"
-    CHANGED = "changed"
-    REREAD = "reread"  # it is stored, and this reading takes the place of that one
-
-
-@dataclass(frozen=True)
-class Request:
-    """What holds for all the files of a submission."""
-
-    options: Options
-    machine: str  # where the paths are; empty for uploads and streams
-    reader: int  # the version of the readers
-    again: bool = False
-    replace: bool = False
-
-
-@dataclass(slots=True)
-class Ruling:
-    standing: Standing
-    is_read: bool  # whether the file gets an entry, and its records are stored
-    held: Sequence[Entry] = ()  # the lineage that it is compared with
-    kept: int = 0  # how many of its first records those entries hold
-    part: int = 1
-    supersedes: Sequence[Entry] = ()
-    is_unrelated: bool = False  # what it supersedes only lay at the same origin, and may have been rotated
-    is_sighting: bool = False  # the ledger must learn that the last of `held` now lies at this origin
-    is_duplicate: bool = False  # it is stored beside an older copy, on request
-    wants_review: bool = False
-    asks_again: bool = False  # its boards are new questions, even those among the `kept` records
-    cuts: bool = False  # the last of `held` must end after `kept` records
-
-    @property
-    def relies(self) -> bool:
-        """Whether records are left out because `held` has them."""
-        return self.standing in (Standing.STORED, Standing.GROWN)
-
-
-NEW = Ruling(Standing.NEW, True)
-DEFERRED = Ruling(Standing.NEW, False)
-ALL = 2**62
-
-
-@dataclass
-class Rulings:
-    """The answer about a batch. It may cover only the first offers."""
-
-    version: int
-    each: list[Ruling] = field(default_factory=list)
-    holders: dict[int, Holder] = field(default_factory=dict)  # the jobs that have any of the files
-    unread: list[Entry] = field(default_factory=list)  # what interrupted jobs had only claimed of them
-    folders: Folders = field(default_factory=Folders)
-    busy_job: int | None = None  # a producer is storing one of the files, so there is no answer yet
-    needs_content: bool = False  # the last offer resembles a stored file, and must be hashed first
+    runs = lazy("tictac_producer.submit.ledger.runs")
 
 
 class Rules:
-    """Decides about one batch. `job` is the submission's own, once it has one."""
+    """Decides about one batch. `before` is what the submission's earlier batches showed of its folders."""
 
-    def __init__(self, lookup: Lookup, request: Request, job: int | None, before: Folders) -> None:
-        self._lookup, self._request, self._job, self._before = lookup, request, job, before
-        self._options: dict[str, Any] = loads(dumps(request.options.given()))
-        self._replacing = {(row.job, row.source) for row in lookup.replacements}
-        self._doomed = {(row.old_job, row.old_source) for row in lookup.replacements}
-        self._is_plain = not (request.again or request.options.key or self._doomed)
-        self._result = Rulings(lookup.version)
+    def __init__(self, lookup: Lookup, request: Request, before: Folders) -> None:
+        self._lookup, self._request, self._before = lookup, request, before
+        self._holder = lookup.holder
+        self._replacing = {new for new, _ in lookup.survey.replacements}
+        self._doomed = {old for _, old in lookup.survey.replacements}
+        self._result = Rulings()
+        self.folders = Folders()
 
-    def decide(self, offers: Sequence[Offer], waits: bool = True) -> Rulings:
+    def decide(self, offers: Sequence[Offer], waits: bool) -> Rulings:
         """Unless it `waits`, what other producers are storing is taken as not stored."""
         lookup, result = self._lookup, self._result
-        result.busy_job = self._busy_job(offers) if waits else None
-        if result.busy_job:
-            return result
-        origins = [offer.origin for offer in offers if offer.origin]
-        here = lookup.at_origins(origins) if lookup.has_others_than(self._job) else {}
-        unchanged = (
-            {offer: ruling for offer in offers if (ruling := self._unchanged(offer, here))} if here else {}
-        )
-        result.folders.files.update([offer.name.rpartition("/")[0] for offer in offers])
-        matcher = Matcher(lookup, [each for each in offers if each not in unchanged], here, result.folders)
+        if waits and (busy_job := self._busy_job(offers)):
+            return Rulings(busy_job=busy_job)
+        here = lookup.at_origins([offer.origin for offer in offers if offer.origin])
+        unchanged = self._unchanged(offers, here)
+        others = [offer for offer in offers if offer not in unchanged]
+        self.folders.files.update([offer.folder for offer in offers])
+        matcher = Matcher(lookup, others, here)
         if not self._request.again:
-            matcher.weigh_folders(self._before, {offer: each.held[0] for offer, each in unchanged.items()})
+            matcher.weigh_folders(self.folders, self._before, unchanged)
+        candidates = {offer: found for offer in others if (found := matcher.candidates(offer))}
+        lookup.expect(entry for found in candidates.values() for entry in found)
+        is_unread = offers[-1] in candidates and not offers[-1].sha256
+        if is_unread and self._needs_content(offers[-1], candidates.pop(offers[-1])):
+            return Rulings(needs_content=True)
         taken: set[Place] = set()
         for offer in offers:
-            if not (ruling := unchanged.get(offer)):
-                candidates = matcher.candidates(offer)
-                if candidates and not offer.sha256:
-                    result.needs_content = self._needs_content(offer, candidates)
-                    if result.needs_content:
-                        return result
-                    candidates = []
-                ruling = (
-                    self._rule(offer, matcher, candidates, here.get(offer.origin, [])) if candidates else NEW
-                )
-                if ruling.is_read and matcher.is_twin(offer):
-                    ruling = Ruling(Standing.STORED, False)
-                if ruling.is_read and ruling.held:
-                    if ruling.held[0].root in taken:  # what it becomes depends on an earlier offer
-                        break
-                    taken.add(ruling.held[0].root)
+            ruling = NEW
+            if offer in unchanged:
+                ruling = Ruling(Action.SKIP, here[offer.origin])
+            elif offer in candidates:
+                ruling = self._rule(offer, matcher, candidates[offer], here.get(offer.origin, []))
+            if ruling.action.is_read and matcher.is_twin(offer):
+                ruling = Ruling(Action.SKIP)
+            elif ruling.action.is_read and ruling.held:
+                if ruling.held[0].root in taken:  # what it becomes depends on an earlier offer
+                    break
+                taken.add(ruling.held[0].root)
             result.each.append(ruling)
-        self._spare_what_was_rotated()
+        if self._request.replace:
+            self._spare_what_was_rotated()
         return result
 
     def _busy_job(self, offers: Sequence[Offer]) -> int | None:
-        others = [each for each in self._lookup.unfinished if each.is_fed and each.job != self._job]
-        if not others:
+        if not (in_hand := self._lookup.survey.in_hand):
             return None
-        known: set[object] = {each.sha256 for each in offers} | {
-            each.origin for each in offers if each.is_named
-        }
-        known |= {head for each in offers for head in each.heads}
-        known.discard(None)
-        for holder in others:
-            for entry in unfinished_entries(self._lookup.connection, holder):
-                if not known.isdisjoint((entry.sha256, entry.path_digest, entry.mark)):
-                    return holder.job
+        origins = {each.origin for each in offers if each.is_named} - {None}
+        contents = {key for each in offers for key in (each.sha256, *each.heads) if key}
+        for entry in in_hand:
+            is_here = entry.path_digest in origins and self._request.shares_origins(self._holder(entry))
+            if is_here or entry.sha256 in contents or entry.mark in contents:
+                return entry.job
         return None
 
     def _needs_content(self, offer: Offer, candidates: list[Entry]) -> bool:
@@ -162,217 +95,240 @@ class Rules:
         is_alike = offer.is_named or any(each.mark in offer.heads for each in candidates)
         return is_alike or self._is_version_of(offer, candidates[0])
 
-    def _unchanged(self, offer: Offer, here: dict[Any, list[Entry]]) -> Ruling | None:
+    def _unchanged(
+        self, offers: Sequence[Offer], here: dict[bytes | None, list[Entry]]
+    ) -> dict[Offer, Entry]:
         """A short cut for the usual repeat: the same content from the same origin, with the same options."""
-        if len(entries := here.get(offer.origin) or []) != 1 or not self._is_plain:
-            return None
-        entry = entries[0]
-        if entry.sha256 != offer.sha256 or entry.follows or entry.last_record is not None:
-            return None
-        holder = self._lookup.holder(entry)
-        if not (
-            offer.sha256 and offer.is_named and holder.input_complete and holder.options == self._options
-        ):
-            return None
-        self._result.holders[entry.job] = holder
-        return Ruling(Standing.STORED, False, entries)
+        request = self._request
+        if not here or request.again or request.options.key or self._doomed:
+            return {}
+        alone = {
+            offer: entry
+            for offer in offers
+            if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, ())) == 1
+            for entry in entries
+            if entry.sha256 == offer.sha256 and not entry.follows and entry.last_record is None
+        }
+        for holder in map(self._holder, {entry.job: entry for entry in alone.values()}.values()):
+            is_alike = not request.differs(holder, (*READING, *ENGINE, *CHOOSING, "review", "key"))
+            if is_alike and holder.input_complete and not holder.cancelled:
+                self._result.holders[holder.job] = holder
+        return {offer: entry for offer, entry in alone.items() if entry.job in self._result.holders}
 
     def _rule(self, offer: Offer, matcher: Matcher, candidates: list[Entry], here: list[Entry]) -> Ruling:
-        request, lookup = self._request, self._lookup
+        """The ruling on a file that resembles stored ones. `here` has those from its origin, latest first."""
+        request = self._request
         if request.options.only:
-            here, candidates = (list(filter(self._may_share_rows, each)) for each in (here, candidates))
+            other_rows = {each for each in candidates if not request.may_share_rows(self._holder(each))}
+            here, candidates = ([e for e in each if e not in other_rows] for each in (here, candidates))
         self._result.unread += [each for each in here if not self._counts(each)]
-        unreadable = [
-            each for each in here if each.sha256 == UNREADABLE != offer.sha256 and self._counts(each)
-        ]
-        readable = [each for each in here if each.sha256 != UNREADABLE and self._counts(each)]
+        here = list(filter(self._counts, here))
+        readable = [each for each in here if each.sha256 != UNREADABLE]
         current = next(iter(readable), None)
-        # What is about to be replaced at this origin does not make the file a stored one.
-        gone = {each.place for each in readable[1:]} & self._doomed
-        if request.options.key:  # nor does a version whose games have since been corrected or deleted
-            lineage = lookup.lineage(current) if current else []
-            gone |= {each.place for each in readable if each not in lineage and self._has_this_key(each)}
-            gone |= {each.place for each in candidates if not self._to_reread.isdisjoint(self._jobs(each))}
-        candidates = [each for each in candidates if self._counts(each) and each.place not in gone]
+        outdated = self._outdated(readable, candidates)
+        candidates = [each for each in candidates if self._counts(each) and each not in outdated]
         matches = matcher.matches(offer, candidates, current)
         if request.again:
-            resumable = [match for match in matches if self._can_resume(match.entry)]
-            ruling = self._continued(offer, resumable) if resumable else Ruling(Standing.NEW, True)
-            if not (resumable or request.replace):
-                ruling.is_duplicate = bool(matches or (current and self._is_version_of(offer, current)))
-            if request.replace and current and not resumable:
-                ruling.supersedes = lookup.lineage(current)
+            ruling = self._again(offer, matches, current)
         else:
-            ruling = self._continued(offer, matches) if matches else Ruling(Standing.NEW, True)
+            ruling = self._continued(offer, matches) if matches else NEW
             if current and offer.sha256 != UNREADABLE:
                 ruling = self._beside(offer, ruling, readable, matches)
-        if request.options.key and not (request.replace or request.again):
-            ruling = self._left_to_the_keys(ruling)
-        if not ruling.is_read and ruling.standing == Standing.STORED:
-            ruling.is_sighting = ruling.held[-1] != current and ruling.held[-1].sha256 != UNREADABLE
-        if offer.is_named and ruling.standing != Standing.CHANGED:
-            ruling.supersedes = [*ruling.supersedes, *unreadable]
-        for entry in (*ruling.held, *ruling.supersedes):
-            self._result.holders[entry.job] = lookup.holder(entry)
+            if request.options.key and not request.replace:
+                ruling = self._left_to_the_keys(ruling)
+        ruling = self._within_rights(offer, ruling)
+        if ruling.action is Action.SKIP and ruling.held[-1] != current and offer.sha256 != UNREADABLE:
+            ruling = ruling._replace(action=Action.FOLLOW)
+        if offer.is_named and offer.sha256 != UNREADABLE and ruling.action.standing != Standing.CHANGED:
+            unreadable = [each for each in here if each not in readable and self._may_change(each)]
+            ruling = ruling._replace(supersedes=[*ruling.supersedes, *unreadable])
+        self._result.holders |= {each.job: self._holder(each) for each in (*ruling.held, *ruling.supersedes)}
         return ruling
+
+    def _outdated(self, here: list[Entry], candidates: list[Entry]) -> set[Entry]:
+        """The entries that no longer make a file a stored one, though it has their content."""
+        lookup, request = self._lookup, self._request
+        outdated = {each for each in here[1:] if each.place in self._doomed}
+        if request.options.key:  # their games have since been corrected, or those that they relied on deleted
+            latest = lookup.lineage(here[0]) if here else []
+            outdated |= {
+                each for each in here if each not in latest and request.has_key_of(self._holder(each))
+            }
+            to_reread = set(lookup.survey.to_reread)
+            outdated |= {each for each in candidates if to_reread & {e.job for e in lookup.lineage(each)}}
+        return outdated
+
+    def _again(self, offer: Offer, matches: list[Match], current: Entry | None) -> Ruling:
+        """`--again` stores a file anyway, but goes on with a run of its own that was interrupted."""
+        if resumable := [match for match in matches if self._can_resume(match.entry)]:
+            return self._continued(offer, resumable)
+        if self._request.replace:
+            return Ruling(Action.STORE, supersedes=self._lookup.lineage(current) if current else ())
+        return (
+            Ruling(Action.DUPLICATE) if matches or (current and self._is_version_of(offer, current)) else NEW
+        )
 
     def _continued(self, offer: Offer, matches: list[Match]) -> Ruling:
         """The ruling on a file that has, or begins with, stored content."""
-        lookup = self._lookup
-        alike = [match for match in matches if self._reads_alike(match.entry)]
-        asked = [match for match in alike if not self._asks_otherwise(offer, match.entry)]
+        lookup, request = self._lookup, self._request
+        asked_otherwise = {each.entry for each in matches if self._asks_otherwise(offer, each.entry)}
         entry, size = max(
-            alike or matches,
+            matches,
             key=lambda each: (
+                request.reads_alike(self._holder(each.entry)),
                 each.size,
-                each in asked,
+                each.entry not in asked_otherwise,
                 each.entry.place not in self._doomed,
+                not lookup.is_followed(each.entry),
                 each.entry.path_digest == offer.origin,
                 each.entry.place,
             ),
         )
-        held, holder = lookup.lineage(entry), lookup.holder(entry)
-        is_same = size == offer.size
+        held = lookup.lineage(entry)
+        if offer.is_packed and self._chooses_otherwise(offer, entry):
+            return Ruling(Action.REFUSE, held)
+        if entry in asked_otherwise and not offer.has_games():
+            return Ruling(Action.ASK_AGAIN)
+        is_sound = request.reads_alike(self._holder(entry)) and lookup.is_whole(entry)
+        if is_sound and (ruling := self._rest(offer, held, size, entry in asked_otherwise)):
+            return ruling
         # An equal file that was stored from elsewhere, beside this one, is not this one's to supersede.
-        everything = self._lineages(
+        own = (
             each
             for each, start in matches
             if each == entry or start < size or each.path_digest == offer.origin
         )
-        reread = Ruling(Standing.REREAD, True, held, supersedes=everything)
-        if offer.is_packed and self._chooses_otherwise(offer, holder):
-            return Ruling(Standing.CHANGED, False, held)
-        asks_again = bool(alike) and (entry, size) not in asked
-        if asks_again and not offer.has_games():
-            return Ruling(Standing.NEW, True, asks_again=True)
-        if not alike or not lookup.is_whole(entry):
-            return reread
-        is_finished = holder.has_finished(entry) or entry.job == self._job
+        return Ruling(Action.REREAD, held, supersedes=lookup.lineages(own))
+
+    def _rest(self, offer: Offer, held: list[Entry], size: int, asks_again: bool) -> Ruling | None:
+        """What is left to store after a lineage that holds `size` bytes. None if it must be read anew."""
+        entry, holder = held[-1], self._holder(held[-1])
+        is_finished = holder.has_finished(entry) or entry.job == self._lookup.job
         end = entry.last_record if is_finished or entry.last_record is not None else holder.begun_records
         if not is_finished and entry.follows and (end or 0) < (held[-2].last_record or 0):
-            return reread  # it broke off among the boards that it was asking again
-        is_followed = lookup.is_followed(entry)
-        lacks_nothing = is_same and (end is None or is_followed)
-        growth = None if is_same else offer.growth(size)
-        if not (is_same or growth):
-            return Ruling(Standing.CHANGED, False, held) if is_finished else reread
-        kept = min(ALL if end is None else end, growth.unchanged if growth else ALL)
-        unreviewed = [each for each in map(lookup.holder, held) if self._lacks_review(each)]
-        if not all(each.is_done for each in unreviewed):
-            return reread
-        wants_review = bool(unreviewed)
-        if asks_again:
-            kept = (entry.records or 0) if lacks_nothing else kept
-        elif lacks_nothing or (growth and growth.is_all and kept == growth.unchanged):
-            return Ruling(Standing.STORED, False, held, wants_review=wants_review)
+            return None  # it broke off among the boards that it was asking again
+        is_followed = self._lookup.is_followed(entry)
+        if size == offer.size:
+            is_stored = end is None or is_followed
+            kept = (entry.records if is_stored else end) or 0
+        elif growth := offer.growth(size):
+            kept = growth.unchanged if end is None else min(end, growth.unchanged)
+            is_stored = growth.is_all and kept == growth.unchanged
+        else:
+            return Ruling(Action.REFUSE, held) if is_finished else None
+        if any(map(self._cannot_be_reviewed_yet, held)):
+            return None
+        if is_stored and not asks_again:
+            return Ruling(Action.SKIP, held)
         if is_followed and not kept:
-            return Ruling(Standing.NEW, True)
-        # A replacement comes into sight as one job, and other readers may number records otherwise.
-        is_replacing = any(each.place in self._replacing and not self._can_resume(each) for each in held)
-        if is_replacing or entry.reader != self._request.reader or lookup.has_many_files(entry):
-            return reread
-        grown = Ruling(Standing.GROWN, True, held, kept, lookup.next_part(entry), cuts=not is_followed)
-        grown.wants_review, grown.asks_again = wants_review, asks_again
-        return grown
+            return NEW
+        action = Action.CONTINUE_ASKING if asks_again else Action.CONTINUE
+        return Ruling(action, held, kept) if self._can_go_on(held) else None
 
     def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry], matches: list[Match]) -> Ruling:
         """Amend a ruling for what came from the file's origin before. The first of `here` is the latest."""
-        request, current = self._request, here[0]
-        is_current = current in (*ruling.held, *ruling.supersedes, *(each.entry for each in matches))
-        if not request.replace:
-            if is_current or ruling.standing == Standing.STORED or not self._is_version_of(offer, current):
+        lookup, current = self._lookup, here[0]
+        known = {*ruling.held, *ruling.supersedes}
+        if not self._request.replace:
+            is_current = current in known or any(each.entry == current for each in matches)
+            if is_current or ruling.action is Action.SKIP or not self._is_version_of(offer, current):
                 return ruling
-            return Ruling(Standing.CHANGED, False, self._lookup.lineage(current))
-        known, is_new = {*ruling.held, *ruling.supersedes}, ruling.standing == Standing.NEW
-        others = [each for each in here if each not in known and not self._lookup.is_followed(each)]
-        older = self._lineages(each for each in others if self._is_version_of(offer, each))
-        if ruling.standing == Standing.STORED and known.isdisjoint(older):
-            ruling.supersedes = older
-        elif older or ruling.standing == Standing.CHANGED:
-            ruling = Ruling(Standing.CHANGED, True, supersedes=list({*older, *known}))
-        elif is_new and offer.is_named and not self._lookup.has_moved_on(current, offer.origin):
-            ruling = Ruling(
-                Standing.CHANGED, True, supersedes=self._lookup.lineage(current), is_unrelated=True
-            )
+            return Ruling(Action.REFUSE, lookup.lineage(current))
+        others = [each for each in here if each not in known and not lookup.is_followed(each)]
+        older = lookup.lineages(each for each in others if self._is_version_of(offer, each))
+        if ruling.action is Action.SKIP and known.isdisjoint(older):
+            return ruling._replace(supersedes=older)
+        if older or ruling.action is Action.REFUSE:
+            return Ruling(Action.REPLACE, supersedes=list({*older, *known}))
+        is_new = ruling.action.standing == Standing.NEW
+        if (
+            is_new
+            and offer.is_named
+            and self._may_change(current)
+            and not lookup.has_moved_on(current, offer.origin)
+        ):
+            return Ruling(Action.DISPLACE, supersedes=lookup.lineage(current))
         return ruling
 
     def _left_to_the_keys(self, ruling: Ruling) -> Ruling:
         """A changed file is read if its older copy has the same `--key`, and is compared game by game."""
-        ruling.supersedes = [each for each in ruling.supersedes if not self._has_this_key(each)]
-        if ruling.standing == Standing.CHANGED:
-            ruling.is_read = self._has_this_key(ruling.held[-1])
-        return ruling
+        has_key = self._request.has_key_of
+        if ruling.action is Action.REFUSE and has_key(self._holder(ruling.held[-1])):
+            return ruling._replace(action=Action.MERGE)
+        return ruling._replace(
+            supersedes=[each for each in ruling.supersedes if not has_key(self._holder(each))]
+        )
 
-    def _has_this_key(self, entry: Entry) -> bool:
-        key: str = self._lookup.holder(entry).options.get("key", "")
-        return key.lower() == (self._request.options.key or "").lower()
-
-    @cached_property
-    def _to_reread(self) -> set[int]:
-        return set(self._lookup.connection.scalars(overlaps.TO_REREAD))
-
-    def _jobs(self, entry: Entry) -> list[int]:
-        return [each.job for each in self._lookup.lineage(entry)]
+    def _within_rights(self, offer: Offer, ruling: Ruling) -> Ruling:
+        """Another owner's files are never superseded, nor its cancelled jobs made to go on."""
+        action, held = ruling.action, ruling.held
+        changed = [
+            *ruling.supersedes,
+            *(each for each in held if action.relies and self._holder(each).cancelled),
+        ]
+        if action is Action.REFUSE or (action is Action.SKIP and ruling.supersedes):
+            changed += held
+        if not (barred := [each for each in changed if not self._may_change(each)]):
+            return ruling
+        if action is Action.REREAD and held[-1].sha256 == offer.sha256 and self._lookup.is_whole(held[-1]):
+            holders = list(map(self._holder, held))
+            if all(
+                each.input_complete and not (each.cancelled or each.options.get("only")) for each in holders
+            ):
+                return Ruling(Action.SKIP, held)
+        return Ruling(Action.FORBID, barred)
 
     def _spare_what_was_rotated(self) -> None:
         """A log that is found under another name in this batch is not replaced by the one after it."""
-        if self._request.replace:
-            found = {entry for ruling in self._result.each for entry in ruling.held}
-            self._result.each = [
-                NEW if ruling.is_unrelated and not found.isdisjoint(ruling.supersedes) else ruling
-                for ruling in self._result.each
-            ]
+        found = {entry for ruling in self._result.each for entry in ruling.held}
+        self._result.each = [
+            NEW if ruling.action is Action.DISPLACE and not found.isdisjoint(ruling.supersedes) else ruling
+            for ruling in self._result.each
+        ]
 
     def _is_version_of(self, offer: Offer, entry: Entry) -> bool:
         if not offer.is_named and offer.has_few_records():
             return False
-        return runs.share_a_run(self._plays.sample(self._lookup.lineage(entry)), offer.plays())
-
-    @cached_property
-    def _plays(self) -> "runs.StoredPlays":
-        return runs.StoredPlays(self._lookup.connection)
-
-    def _lineages(self, entries: Iterable[Entry]) -> list[Entry]:
-        found: dict[Entry, None] = {}
-        for entry in sorted(entries, reverse=True):
-            if entry not in found:
-                found |= dict.fromkeys(self._lookup.lineage(entry))
-        return list(found)
+        return runs.share_a_run(self._lookup.sample(self._lookup.lineage(entry)), offer.plays())
 
     def _counts(self, entry: Entry) -> bool:
         """Whether an entry is stored or begun, or is one that this submission is storing."""
-        holder = self._lookup.holder(entry)
-        return entry.job == self._job or (holder.has_finished if holder.is_fed else holder.has_begun)(entry)
+        holder = self._holder(entry)
+        return entry.job == self._lookup.job or (holder.has_finished if holder.is_fed else holder.has_begun)(
+            entry
+        )
+
+    def _can_go_on(self, held: list[Entry]) -> bool:
+        """A replacement comes into sight as one job, and other readers may number records otherwise."""
+        if any(each.place in self._replacing and not self._can_resume(each) for each in held):
+            return False
+        return held[-1].reader == READER_VERSION and not self._lookup.has_many_files(held[-1])
+
+    def _cannot_be_reviewed_yet(self, entry: Entry) -> bool:
+        holder = self._holder(entry)
+        return self._request.lacks_review(holder) and not holder.is_done and self._may_change(entry)
 
     def _can_resume(self, entry: Entry) -> bool:
-        holder = self._lookup.holder(entry)
-        return holder.is_interrupted and holder.options == self._options
+        return self._request.can_resume(self._holder(entry))
 
-    def _may_share_rows(self, entry: Entry) -> bool:
-        """False if `--only` chose other values for the entry, which thus holds other rows of its file."""
-        theirs, ours = (
-            {(name.lower(), value.lower()) for name, value in assignments(options.get("only", ()))}
-            for options in (self._lookup.holder(entry).options, self._options)
-        )
-        return dict(theirs).keys() & dict(ours).keys() == dict(theirs & ours).keys()
-
-    def _reads_alike(self, entry: Entry) -> bool:
-        lacks_keys = self._request.options.key and not self._has_this_key(entry)
-        return not (lacks_keys or self._differs(self._lookup.holder(entry), _READING))
+    def _may_change(self, entry: Entry) -> bool:
+        return self._request.may_change(self._holder(entry))
 
     def _asks_otherwise(self, offer: Offer, entry: Entry) -> bool:
-        holder = self._lookup.holder(entry)
-        may_have_boards = holder.boards or not holder.is_done or entry.sha256 != offer.sha256
-        return self._differs(holder, _ENGINE) and bool(may_have_boards) and offer.has_boards()
+        """Whether it reads as the entry did, and has boards that were asked with other engine options."""
+        holder, request = self._holder(entry), self._request
+        may_have_boards = bool(holder.boards) or not holder.is_done or entry.sha256 != offer.sha256
+        return (
+            may_have_boards
+            and request.differs(holder, ENGINE)
+            and request.reads_alike(holder)
+            and offer.has_boards()
+        )
 
-    def _chooses_otherwise(self, offer: Offer, holder: Holder) -> bool:
+    def _chooses_otherwise(self, offer: Offer, entry: Entry) -> bool:
         """Whether `--include` and `--exclude` let other records of a whole archive through than they did."""
-        earlier = {name: holder.options.get(name, ()) for name in _CHOOSING}
-        return self._differs(holder, _CHOOSING) and offer.member_names() != offer.member_names(**earlier)
-
-    def _lacks_review(self, holder: Holder) -> bool:
-        """Whether a review is asked for that the job was not submitted with."""
-        return self._request.options.review and self._differs(holder, ("review", "nodes"))
-
-    def _differs(self, holder: Holder, names: Sequence[str]) -> bool:
-        return any(holder.options.get(name) != self._options.get(name) for name in names)
+        holder = self._holder(entry)
+        earlier = {name: holder.options.get(name, ()) for name in CHOOSING}
+        return self._request.differs(holder, CHOOSING) and offer.member_names() != offer.member_names(
+            **earlier
+        )

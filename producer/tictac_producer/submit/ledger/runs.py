@@ -2,21 +2,14 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from math import ceil, log
 
-from sqlalchemy import Connection, select
-
-from tictac.chunks.codec import unpack
 from tictac.chunks.segments import Part
 from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidRecord
 from tictac.formats.batching import read_batches
 from tictac.records.batches import Batch
-from tictac_db.ledger.entries import Entry
-from tictac_db.ledger.offers import FEW
-from tictac_db.results.storing import read_results
-from tictac_db.schema import JUDGING, chunks, files, inputs
+from tictac_producer.submit.ledger.marks import FEW
 
 _LONGEST_RUN = 50
 _CHANCE = 0.01  # of finding a run in two files that have nothing to do with each other
@@ -35,44 +28,12 @@ def plays_in(parts: Sequence[Part]) -> dict[int, list[int]]:
     return plays
 
 
-class StoredPlays:
-    """Reads the same of stored files, from their results or else from their waiting input."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._in_chunk = lru_cache(maxsize=4)(self._read_chunk)
-
-    def sample(self, lineage: Sequence[Entry]) -> list[int]:
-        """Those in the first, the middle and the last chunk of a file."""
-        places = [
-            (entry.job, chunk, file)
-            for entry in dict.fromkeys((lineage[0], lineage[-1]))
-            for chunk, file in self._connection.execute(
-                select(chunks.c.number, files.c.number)
-                .where(files.c.job == entry.job, files.c.source == entry.number, chunks.c.job == entry.job)
-                .where(chunks.c.kind == JUDGING, files.c.number.between(*chunks.c["first_file", "last_file"]))
-                .order_by(chunks.c.number, files.c.number)
-            )
-        ]
-        read = list(dict.fromkeys(place[:2] for place in places))
-        chosen = {*read[:2], *read[len(read) // 2 :][:1], *read[-2:]}
-        return [
-            play
-            for job, chunk, file in places
-            if (job, chunk) in chosen
-            for play in self._in_chunk(job, chunk)[file]
-        ]
-
-    def _read_chunk(self, job: int, chunk: int) -> dict[int, list[int]]:
-        its_input = select(inputs.c.payload).where(inputs.c.job == job, inputs.c.chunk == chunk)
-        if payload := self._connection.scalar(its_input):
-            return plays_in(unpack(payload))
-        plays: dict[int, list[int]] = defaultdict(list)
-        for counter, column in (("verdicts", "moves"), ("moves", "tiles")):
-            results = read_results(self._connection, counter, job, chunk, ["file", column])
-            for file, found in _hashed(results, column).items():
-                plays[file] += found
-        return plays
+def plays_of(games: Batch, boards: Batch) -> dict[int, list[int]]:
+    """The same of stored results."""
+    plays = _hashed(games, "moves")
+    for file, found in _hashed(boards, "tiles").items():
+        plays[file] += found
+    return plays
 
 
 def share_a_run(stored: Sequence[int], offered: Iterable[int]) -> bool:

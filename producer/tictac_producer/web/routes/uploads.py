@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Annotated, Any, cast
 
-from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
@@ -14,13 +14,14 @@ from tictac.formats.items import InputFile
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac.options import Group, options_of
 from tictac.records import added
-from tictac_producer import InputChanged, Job, JobState
-from tictac_producer.errors import NothingUsable
+from tictac_producer import InputChanged, Job, JobState, Role
+from tictac_producer.errors import InputForbidden, NothingUsable
 from tictac_producer.files.dry_run import SampledPreview, sampled_preview
 from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking.file_names import storable
 from tictac_producer.output.export import to_json
 from tictac_producer.submit.previewing import Known
+from tictac_producer.web.access import caller_of, needs
 from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
@@ -86,6 +87,7 @@ _ACCEPTED: dict[int | str, dict[str, Any]] = {
 
 
 @router.post("/jobs", status_code=202, responses=_ACCEPTED, openapi_extra=documented_body(_RAW | _FORM))
+@needs(Role.SUBMIT)
 async def upload(
     options: Annotated[NamedUploadOptions, Query()],
     request: Request,
@@ -95,12 +97,14 @@ async def upload(
 ) -> Accepted:
     """Submit a file or an archive: as the body itself, or as the last part of a form.
 
-    A changed copy of a stored file gets 409, and an upload without any game or board 422.
+    A changed copy of a stored file gets 409, or 403 if that is in another owner's job, and an upload without
+    any game or board 422.
     """
     return await _accept(dict(options), key, request, response, service)
 
 
 @router.put("/uploads/{file}", status_code=202, responses=_ACCEPTED, openapi_extra=documented_body(_RAW))
+@needs(Role.SUBMIT)
 async def upload_named(
     file: Annotated[str, Path(description="The file's name.")],
     options: Annotated[UploadOptions, Query()],
@@ -116,7 +120,7 @@ async def upload_named(
 async def _accept(
     given: dict[str, Any], key: str | None, request: Request, response: Response, service: Service
 ) -> Accepted:
-    job = await to_thread.run_sync(_store, given, key, request, service, limiter=service.uploads)
+    job = await service.upload(request, partial(_store, given, key, request, service))
     if isinstance(job, Accepted):
         response.headers.update(
             {"Location": f"/api/jobs/{job.job}", **notices_header(job.notices[:NOTICES_IN_HEADER])}
@@ -134,21 +138,24 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     source = Source(
         storable(file or "upload"), stream=upload.stream(), is_named=is_named, is_loose=options.pop("loose")
     )
-    options |= {"nodes": service.budget(options["nodes"]), "max_nodes": service.policy.max_nodes}
+    client = service.client.acting_for(caller_of(request), service.policy.max_nodes)
     if options.pop("dry_run"):
-        found = _dry_run(service.client.preview(source, **options), limit)
+        found = _dry_run(client.preview(source, **options), limit)
         deque(upload.pieces, maxlen=0)
         return Response(to_json(found.model_dump()), media_type="application/json")
     notices: list[str] = []
     try:
-        job = service.client.submit_upload(
+        job = client.submit_upload(
             source, name=name, wait=strict, on_notice=notices.append, idempotency_key=key, **options
         )
+    except InputForbidden as error:
+        more = {"role": Role.ADMIN, "job": error.job.job, "notices": notices}
+        raise Refusal(403, "forbidden", "file", str(error), **more) from None
     except InputChanged as error:
         raise Refusal(409, "changed", "file", str(error), job=error.job.job, notices=notices) from None
     except NothingUsable as error:
         raise Refusal(422, "nothing_usable", "file", str(error), job=error.job.job, notices=notices) from None
-    notices += service.client.overlaps(job) if job.skipped_games or job.replaced_games else []
+    notices += client.overlaps(job) if options["key"] else []
     if strict and (job.rejects or job.state != JobState.DONE):
         problem = f"has {job.rejects:,} rejects" if job.rejects else f"ended {job.state}: {job.error}"
         raise Refusal(422, "not_strict", "strict", f"job {job.job} {problem}", job=job.job, notices=notices)

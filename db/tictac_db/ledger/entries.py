@@ -1,0 +1,111 @@
+"""What the ledger says of the stored files.
+
+An *entry* is a row of `sources`: some content, and the job that holds its records. A file that has grown is
+stored in *parts*, each an entry that follows an earlier one. An entry's *lineage* is itself and those before,
+and its *family* is all parts that go back to the same first one.
+"""
+
+from typing import Any, NamedTuple
+
+HEAD_SIZES = (32, 128, 512, 2048, 8192, 32768)  # of the starts of a file that its entry may be marked by
+
+Place = tuple[int, int]  # a job, and an entry's number in it
+
+
+class Submitter(NamedTuple):
+    """Who submits. One without a name has the database itself, or the server's own token."""
+
+    name: str | None = None
+    is_admin: bool = True
+
+    def may_change(self, owner: str | None) -> bool:
+        return self.is_admin or owner == self.name
+
+    def at(self, machine: str) -> str:
+        """What its sightings on a machine are kept under, so that nobody can overwrite another's."""
+        return f"{self.name}/{machine}" if self.name else machine
+
+
+class Entry(NamedTuple):
+    """`schema.sources` explains the fields."""
+
+    job: int
+    number: int
+    name: str
+    sha256: bytes | None
+    size: int | None
+    path_digest: bytes | None
+    mark: int | None
+    records: int | None
+    reader: int
+    part: int
+    follows: int | None
+    first_job: int | None
+    first_source: int | None
+    last_record: int | None
+    last_line: int | None
+
+    @property
+    def place(self) -> Place:
+        return self.job, self.number
+
+    @property
+    def root(self) -> Place:
+        """The place of the first part."""
+        return self.first_job or self.job, self.first_source or self.number
+
+
+class Holder(NamedTuple):
+    """A job, as the ledger sees it."""
+
+    job: int
+    options: dict[str, Any]
+    machine: str | None
+    owner: str | None
+    cancelled: bool
+    input_complete: bool
+    is_fed: bool  # a producer is still storing its input
+    is_done: bool
+    boards: int
+    rejects: int
+    files: int
+    chunks: int
+    whole: int  # the entries up to this one are stored to their end
+    begun: int  # the entries after this one are only claimed
+    begun_records: int  # how many records of that one are stored
+
+    @property
+    def is_interrupted(self) -> bool:
+        return not (self.input_complete or self.is_fed)
+
+    def has_begun(self, entry: Entry) -> bool:
+        return self.input_complete or entry.number <= self.begun
+
+    def has_finished(self, entry: Entry) -> bool:
+        return self.input_complete or entry.number <= self.whole
+
+
+class Survey(NamedTuple):
+    """What bears on every question. The answers hold for as long as `version` is the ledger's."""
+
+    version: int
+    unfinished: list[Holder]
+    in_hand: list[Entry]  # what other producers are storing just now
+    replacements: list[tuple[Place, Place]]  # each entry that waits to supersede another, and that one
+    to_reread: list[int]  # the jobs that left out games, by their keys, which have since been deleted
+    head_sizes: list[int]  # those of `HEAD_SIZES` that any entry is marked by
+    has_others: bool  # whether any job but the asker's has an entry
+    has_released: bool  # whether any entry has no mark, as those of schema 0002 and before
+
+
+class Found(NamedTuple):
+    entries: list[Entry]
+    sighted: list[tuple[Entry, bytes, int]]  # each with the origin where it was seen, and the newest job then
+    holders: list[Holder]
+
+
+class Families(NamedTuple):
+    parts: list[Entry]
+    sightings: list[tuple[Place, bytes, str]]  # each part's later origins, and its names there
+    files: list[tuple[Place, int, list[int]]]  # the files that each was read as, and the chunks of these
+    holders: list[Holder]

@@ -1,0 +1,146 @@
+"""The ledger as one producer finds it, fetched in few calls, since each may cross a network."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from tictac_db.ledger.entries import Entry, Found, Holder, Place
+from tictac_producer.submit.ledger.rulings import Request
+
+if TYPE_CHECKING:
+    from tictac_producer.submit.intake import IntakeOperations
+
+
+@dataclass(slots=True)
+class _Family:
+    parts: dict[int, Entry] = field(default_factory=dict)  # by their numbers
+    sightings: list[tuple[Place, bytes, str]] = field(default_factory=list)
+    files: list[tuple[Place, int, list[int]]] = field(default_factory=list)
+
+
+class Lookup:
+    """What it says holds while its survey's `version` is the ledger's. `job` is the asker's, or 0."""
+
+    def __init__(self, operations: "IntakeOperations", request: Request, job: int) -> None:
+        self._operations, self._request, self.job = operations, request, job
+        self.survey = operations.survey_ledger(own=job)
+        # These come first, so that an entry that is finished meanwhile is taken as unfinished, not missed.
+        self._holders = {holder.job: holder for holder in self.survey.unfinished}
+        self._families: dict[Place, _Family] = {}
+        self._expected: set[Place] = set()
+        self._plays = lru_cache(maxsize=4)(operations.stored_plays)
+
+    def holder(self, entry: Entry) -> Holder:
+        return self._holders[entry.job]
+
+    def at_origins(self, origins: list[bytes]) -> dict[bytes | None, list[Entry]]:
+        """What came from each of these origins, the latest first."""
+        here: dict[bytes | None, list[Entry]] = defaultdict(list)
+        if not (origins and self.survey.has_others):
+            return here
+        found = self.find(origins=origins)
+        sharing = {each.job for each in found.holders if self._request.shares_origins(each)}
+        for entry in sorted(found.entries, reverse=True):
+            if entry.job in sharing:
+                here[entry.path_digest].append(entry)
+        for entry, origin, newest in found.sighted:
+            here[origin].insert(sum(each.job > newest for each in here[origin]), entry)
+        return here
+
+    def find(
+        self, origins: Iterable[bytes] = (), marks: Iterable[int] = (), digests: Iterable[bytes] = ()
+    ) -> Found:
+        """Only entries without a mark are found by the digest of their content."""
+        found = self._operations.find_entries(
+            machine=self._request.machine,
+            origins=list(origins),
+            marks=list(marks),
+            digests=list(digests) if self.survey.has_released else [],
+        )
+        self._meet(found.holders)
+        return found
+
+    def expect(self, entries: Iterable[Entry]) -> None:
+        """Have these entries' families fetched along with the next one that is needed."""
+        self._expected.update(each.root for each in entries)
+
+    def lineage(self, entry: Entry) -> list[Entry]:
+        """The entry and the parts before it, from the first. It lacks those whose job was deleted."""
+        if not entry.follows:
+            return [entry]
+        family, parts = self._family(entry).parts, [entry]
+        while follows := parts[-1].follows:
+            if follows not in family:
+                return [family[part] for part in sorted(family) if part < entry.part] + [entry]
+            parts.append(family[follows])
+        return parts[::-1]
+
+    def lineages(self, entries: Iterable[Entry]) -> list[Entry]:
+        found: dict[Entry, None] = {}
+        for entry in sorted(entries, key=lambda each: each.place, reverse=True):
+            if entry not in found:
+                found |= dict.fromkeys(self.lineage(entry))
+        return list(found)
+
+    def is_whole(self, entry: Entry) -> bool:
+        """False once the job of an earlier part has been deleted."""
+        parts = self.lineage(entry)
+        return [each.follows for each in parts] == [None, *(each.part for each in parts[:-1])]
+
+    def is_followed(self, entry: Entry) -> bool:
+        """Whether another part goes on where it ends. One that was claimed and never read does not."""
+        parts = self._family(entry).parts.values() if entry.last_record is not None else ()
+        return any(
+            each.follows == entry.part and (self.holder(each).is_fed or self.holder(each).has_begun(each))
+            for each in parts
+        )
+
+    def has_many_files(self, entry: Entry) -> bool:
+        """Whether it is a workbook or a whole archive, whose records are not numbered in one run."""
+        return sum(place == entry.place for place, _, _ in self._family(entry).files) > 1
+
+    def other_names(self, entry: Entry) -> list[str]:
+        """The names that it has since been found under."""
+        return [name for place, _, name in self._family(entry).sightings if place == entry.place]
+
+    def has_moved_on(self, entry: Entry, origin: bytes | None) -> bool:
+        """Whether the entry's content is known to lie elsewhere too, as after a log was rotated."""
+        family = self._family(entry)
+        later = [each for each in family.parts.values() if each.part > entry.part]
+        origins = {each.path_digest for each in self.lineage(entry) + later * self.is_followed(entry)}
+        return origins | {seen for place, seen, _ in family.sightings if place == entry.place} != {origin}
+
+    def sample(self, lineage: Sequence[Entry]) -> list[int]:
+        """What is played in the first, the middle and the last chunks of a file. See `runs.plays_in`."""
+        ends = lineage[0].place, lineage[-1].place
+        files = self._family(lineage[-1]).files
+        held = sorted((at[0], chunk, file) for at, file, chunks in files if at in ends for chunk in chunks)
+        read = list(dict.fromkeys(each[:2] for each in held))
+        chosen = {*read[:2], *read[len(read) // 2 :][:1], *read[-2:]}
+        return [
+            play
+            for job, chunk, file in held
+            if (job, chunk) in chosen
+            for play in self._plays(holder=job, chunk=chunk).get(file, ())
+        ]
+
+    def _family(self, entry: Entry) -> _Family:
+        if entry.root not in self._families:
+            roots, self._expected = list({entry.root, *self._expected}.difference(self._families)), set()
+            found = self._operations.find_families(roots=roots)
+            self._meet(found.holders)
+            self._families |= {root: _Family() for root in roots}
+            family_at = {each.place: self._families[each.root] for each in found.parts}
+            for part in found.parts:
+                family_at[part.place].parts[part.part] = part
+            for sighting in found.sightings:
+                family_at[sighting[0]].sightings.append(sighting)
+            for file in found.files:
+                family_at[file[0]].files.append(file)
+        return self._families[entry.root]
+
+    def _meet(self, holders: Iterable[Holder]) -> None:
+        for holder in holders:
+            self._holders.setdefault(holder.job, holder)

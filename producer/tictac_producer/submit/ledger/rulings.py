@@ -1,0 +1,127 @@
+"""What is asked of the ledger's rules, and what they answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from functools import cached_property
+from json import dumps, loads
+from typing import Any, NamedTuple
+
+from tictac.formats.notation.aliases import assignments
+from tictac.options import Group, Options, options_of
+from tictac_db.ledger.entries import Entry, Holder, Submitter
+
+CHOOSING = ("include", "exclude")
+READING = (
+    *(each.name for each in options_of(Group.FIELD, Group.FILES) if each.name not in CHOOSING),
+    "rules",
+)
+ENGINE = tuple(each.name for each in options_of(Group.SEARCH) if each.name not in READING)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What holds for all the files of a submission, and how that compares with an earlier job."""
+
+    options: Options
+    machine: str  # where the paths are; empty for uploads and streams
+    submitter: Submitter
+    chunk_records: int
+    lease_seconds: float
+    again: bool = False
+    replace: bool = False
+
+    @cached_property
+    def given(self) -> dict[str, Any]:
+        """The options, as a job holds them."""
+        given: dict[str, Any] = loads(dumps(self.options.given()))
+        return given
+
+    def may_change(self, holder: Holder) -> bool:
+        return self.submitter.may_change(holder.owner)
+
+    def shares_origins(self, holder: Holder) -> bool:
+        """A path belongs to its machine, and the name of an upload to its uploader."""
+        if holder.machine == "":
+            return not self.machine and holder.owner == self.submitter.name
+        return holder.machine in (None, self.machine)
+
+    def can_resume(self, holder: Holder) -> bool:
+        return holder.is_interrupted and holder.options == self.given and holder.owner == self.submitter.name
+
+    def differs(self, holder: Holder, names: Iterable[str]) -> bool:
+        return any(holder.options.get(name) != self.given.get(name) for name in names)
+
+    def has_key_of(self, holder: Holder) -> bool:
+        key: str = holder.options.get("key", "")
+        return key.lower() == (self.options.key or "").lower()
+
+    def reads_alike(self, holder: Holder) -> bool:
+        return (not self.options.key or self.has_key_of(holder)) and not self.differs(holder, READING)
+
+    def may_share_rows(self, holder: Holder) -> bool:
+        """False if `--only` chose other values for the job, which thus holds other rows of its files."""
+        theirs, ours = (
+            {(name.lower(), value.lower()) for name, value in assignments(options.get("only", ()))}
+            for options in (holder.options, self.given)
+        )
+        return dict(theirs).keys() & dict(ours).keys() == dict(theirs & ours).keys()
+
+    def lacks_review(self, holder: Holder) -> bool:
+        """Whether a review is asked for that the job was not submitted with."""
+        return self.options.review and self.differs(holder, ("review", "nodes"))
+
+
+class Standing(StrEnum):
+    """What a file is to the ledger, as a dry run says it."""
+
+    NEW = "new"
+    STORED = "stored"
+    GROWN = "grown"
+    CHANGED = "changed"
+    REREAD = "reread"
+
+
+class Action(Enum):
+    """What is done with a file. Each has its standing, and says whether the file is read."""
+
+    STORE = auto(), Standing.NEW, True
+    DUPLICATE = auto(), Standing.NEW, True  # stored beside an older copy, on request
+    ASK_AGAIN = auto(), Standing.NEW, True  # it has only boards, which are new questions with these options
+    DEFER = auto(), Standing.NEW, False  # left for the next job; see `Ledger.defer`
+    SKIP = auto(), Standing.STORED, False
+    FOLLOW = auto(), Standing.STORED, False  # skipped, and the ledger learns that it now lies at this origin
+    CONTINUE = auto(), Standing.GROWN, True  # only the records after the kept ones are stored
+    CONTINUE_ASKING = auto(), Standing.GROWN, True  # and the boards among the kept ones are asked again
+    REREAD = auto(), Standing.REREAD, True
+    REPLACE = auto(), Standing.CHANGED, True
+    DISPLACE = auto(), Standing.CHANGED, True  # replaces what only lay at its origin, unless that was rotated
+    MERGE = auto(), Standing.CHANGED, True  # compared game by game, by `--key`
+    REFUSE = auto(), Standing.CHANGED, False
+    FORBID = auto(), Standing.CHANGED, False  # storing it would change another owner's job
+
+    def __init__(self, _: int, standing: Standing, is_read: bool) -> None:
+        self.standing, self.is_read = standing, is_read
+        self.continues = standing == Standing.GROWN
+        self.relies = standing in (Standing.STORED, Standing.GROWN)  # on stored records, and leaves them out
+
+
+class Ruling(NamedTuple):
+    action: Action
+    held: Sequence[Entry] = ()  # the lineage that the file was compared with
+    kept: int = 0  # how many of its first records those entries hold
+    supersedes: Sequence[Entry] = ()
+
+
+NEW = Ruling(Action.STORE)
+
+
+@dataclass
+class Rulings:
+    """The answer about a batch. It may cover only the first offers."""
+
+    each: list[Ruling] = field(default_factory=list)
+    holders: dict[int, Holder] = field(default_factory=dict)  # the jobs that have any of the files
+    unread: list[Entry] = field(default_factory=list)  # what interrupted jobs had only claimed of them
+    busy_job: int | None = None  # a producer is storing one of the files, so there is no answer yet
+    needs_content: bool = False  # the last offer resembles a stored file, and must be hashed first
