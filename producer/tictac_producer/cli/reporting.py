@@ -116,7 +116,7 @@ def conclude(client: Client, job: Job, output: Output, strict: bool = False) -> 
 
 def tell_faults(client: Client, job: Job, rejects: bool = True) -> bool:
     """Warn of what went wrong in a job. Return whether it counts as a success all the same."""
-    for notice in client.overlaps(job) if job.skipped_games or job.replaced_games else ():
+    for notice in client.overlaps(job) if job.skipped_games or job.replaced_games or job.owner else ():
         say(notice)
     if job.rejects and rejects:
         for reject in client.rejects(job.job, limit=REJECTS_SHOWN):

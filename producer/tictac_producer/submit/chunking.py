@@ -7,7 +7,6 @@ from itertools import accumulate, takewhile
 from tictac.chunks.segments import Part, Segment
 from tictac.options import Options
 from tictac_db.models import BULK, INTERACTIVE
-from tictac_worker.estimates import SECONDS_PER_RECORD as SECONDS_PER_RECORD
 from tictac_worker.estimates import costs_of, estimated_seconds, is_light, may_hold_boards
 
 CHUNK_SECONDS = 3.0

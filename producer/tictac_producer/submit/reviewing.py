@@ -12,7 +12,8 @@ from tictac_db.connection.database import Database
 from tictac_db.queries.scan import scan
 from tictac_db.queue import jobs
 from tictac_db.results import reviews
-from tictac_producer.submit.chunking import CHUNK_SECONDS, SECONDS_PER_RECORD
+from tictac_producer.submit.chunking import CHUNK_SECONDS
+from tictac_worker.estimates import SECONDS_PER_RECORD
 from tictac_worker.tasks import review
 
 

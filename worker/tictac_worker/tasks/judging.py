@@ -34,7 +34,7 @@ def compute(
 ) -> storing.ChunkRows | Keyed:
     computed = computing.compute(codec.unpack(payload), options, stop, cache)
     if options.key:
-        return Keyed(options.key, *identifying.identify(computed, options.key))
+        return Keyed(options.key, *identifying.identify(computed, options.key, options.tags))
     return storing.ChunkRows(claim.job, claim.number, computed)
 
 
