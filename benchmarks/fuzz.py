@@ -41,7 +41,7 @@ from tictac.options import Options
 from tictac_worker import computing
 
 HANG_SECONDS = 5
-READERS = {reader.__name__.rpartition(".")[2]: reader for reader in FORMATS}
+READERS = {reader.LAYOUTS[0]: reader for reader in FORMATS}
 OTHER_TEXTS = [
     "(;GM[4]SZ[9]RU[renju]AB[aa]AW[ab]C[\\]];B[ba](;W[ca];B[])(;W[ee]))",
     '[Black "a"]\n[GameType "61,15"]\n1. h8 {c} h7 2. g7 black (2... a1) 3. f7 1-0\n',
@@ -193,7 +193,7 @@ def try_one(target, data, options):
         assert batched(parts, compiled=True) == batched(parts, compiled=False)
         return
     read(data, **options)
-    if target in ("json_values", "grid", "cells"):
+    if target in ("jsonl", "grid", "cells"):
         try:
             parse_board(data.decode(errors="replace"), Options(**options))
         except InvalidRecord as error:

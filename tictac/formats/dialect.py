@@ -41,7 +41,7 @@ LETTER_I = 9
 class Conventions:
     """What holds for a whole file though no record says it, such as whether sectors count from 0.
 
-    The options state it, or else `tictac.formats.sniff.conventions.infer` finds it in a sample.
+    The options state it, or else `tictac.formats.inference.conventions.infer` finds it in a sample.
     """
 
     given: dict[str, Any]  # the options that bear on a record

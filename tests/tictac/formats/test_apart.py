@@ -21,7 +21,7 @@ from tictac.chunks.codec import unpack
 from tictac.formats.batching import read_batches
 
 print(read_batches(unpack(sys.stdin.buffer.read())).games.count)
-print([name for name in sys.modules if name.startswith("tictac.formats.sniff")])
+print([name for name in sys.modules if name.startswith(("tictac.formats.sniff", "tictac.formats.inference"))])
 """
 
 

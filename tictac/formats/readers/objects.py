@@ -12,9 +12,9 @@ from tictac.runtime.lazy import lazy
 
 # The only guess that is left to a worker: no sample can show the keys of every later object.
 if TYPE_CHECKING:
-    from tictac.formats.sniff.columns import planning
+    from tictac.formats.inference import planning
 else:
-    planning = lazy("tictac.formats.sniff.columns.planning")
+    planning = lazy("tictac.formats.inference.planning")
 
 Plans = Sequence[tuple[Sequence[str], Plan]]  # for each set of keys that a sample has
 

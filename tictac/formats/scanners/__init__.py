@@ -8,19 +8,19 @@ Importing this package imports Numba.
 from collections.abc import Callable
 
 from tictac.formats.dialect import Dialect
-from tictac.formats.scanners import gomoku, plain, tables
+from tictac.formats.scanners import number_lines, patterns, rows
 from tictac.formats.scanners.examples import Scanned, games_of
 from tictac.records.batches import Batch
 
 # By the reader's name. Each is given a segment's text, the number of its records, and their dialect.
 SCANNERS: dict[str, Callable[[bytes, int, Dialect], Scanned | None]] = {
-    "table": tables.scan_table,
-    "json_values": tables.scan_json_lines,
-    "lines": gomoku.scan_squares,
-    "sgf": gomoku.scan_sgf,
-    "rif": gomoku.scan_rif,
-    "pgn": gomoku.scan_pgn,
-    "gomocup": gomoku.scan_psq,
+    "table": rows.scan_table,
+    "json_values": rows.scan_json_lines,
+    "lines": patterns.scan_squares,
+    "sgf": patterns.scan_sgf,
+    "rif": patterns.scan_rif,
+    "pgn": patterns.scan_pgn,
+    "gomocup": patterns.scan_psq,
 }
 
 
@@ -30,6 +30,6 @@ def scan(text: bytes, count: int, dialect_json: str) -> Batch | None:
     if dialect.conventions.spelling:
         return None
     if dialect.reader == "plain":
-        return plain.scan(text, count, dialect)
+        return number_lines.scan(text, count, dialect)
     scanned = dialect.reader in SCANNERS and SCANNERS[dialect.reader](text, count, dialect)
     return games_of(scanned, text, dialect_json) if scanned else None

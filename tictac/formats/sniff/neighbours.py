@@ -12,11 +12,11 @@ from operator import attrgetter
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
+from tictac.formats.inference.claims import may_hide_variant
+from tictac.formats.inference.conventions import infer
 from tictac.formats.items import FROM_ZERO, BrokenInput, Game, InputFile, Written, WrittenBoard
 from tictac.formats.plays import COMPLETE
 from tictac.formats.segmenting import Segmenter
-from tictac.formats.sniff.claims import may_hide_variant
-from tictac.formats.sniff.conventions import infer
 from tictac.formats.sniff.sniffed import REFUSED_LAYOUTS, SAMPLE_RECORDS, Sniffed
 from tictac.options import Options
 

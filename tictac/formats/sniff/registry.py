@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from tictac.formats.items import BrokenInput, Fit, Item
 from tictac.formats.readers import gomocup, pgn, rif, sgf
-from tictac.formats.sniff.layouts import cells, grid, json_values, lines, stream, table
+from tictac.formats.sniff.layouts import cells, drawings, framing, headers, json_keys, number_runs
 from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
 from tictac.options import Options
@@ -33,13 +33,13 @@ FORMATS: tuple[Format, ...] = (
     rif,
     sgf,
     pgn,
-    json_values,
+    json_keys,
     gomocup,
-    table,
-    grid,
+    headers,
+    drawings,
     cells,
-    stream,
-    lines,
+    number_runs,
+    framing,
 )
 LAYOUTS = tuple(dict.fromkeys(layout for format in FORMATS for layout in format.LAYOUTS))
 

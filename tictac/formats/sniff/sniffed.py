@@ -6,10 +6,10 @@ from itertools import chain
 
 from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
+from tictac.formats.inference.claims import may_hide_variant
+from tictac.formats.inference.conventions import infer
 from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Skip, Written, raising
 from tictac.formats.segmenting import Segmenter, read_block, without_blocks
-from tictac.formats.sniff.claims import may_hide_variant
-from tictac.formats.sniff.conventions import infer
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
+from tictac.formats.inference.conventions import infer
+from tictac.formats.inference.samples import SAMPLE_ROWS
 from tictac.formats.items import BrokenInput, Fit, Game, WrittenBoard, attempt
 from tictac.formats.notation import loose_json
 from tictac.formats.notation.boards import is_board, is_history
@@ -14,9 +16,7 @@ from tictac.formats.notation.fields import Row
 from tictac.formats.notation.json_records import as_object, is_game
 from tictac.formats.readers.objects import ObjectReader, read_objects
 from tictac.formats.sniff import sniff_blocks
-from tictac.formats.sniff.columns.samples import SAMPLE_ROWS
-from tictac.formats.sniff.conventions import infer
-from tictac.formats.sniff.layouts.json_values import plan_objects
+from tictac.formats.sniff.layouts.json_keys import plan_objects
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import MAX_DEPTH, MAX_RECORD_BYTES, too_long
 from tictac.options import Options

@@ -4,6 +4,9 @@ import re
 from itertools import takewhile
 from statistics import mode
 
+from tictac.formats.inference.planning import plan_of_boards
+from tictac.formats.inference.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
+from tictac.formats.inference.tiles import may_be_tiles
 from tictac.formats.items import Fit
 from tictac.formats.notation import aliases
 from tictac.formats.notation.boards import is_board
@@ -11,11 +14,8 @@ from tictac.formats.notation.delimited import Cells, rows_of
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.readers import table
 from tictac.formats.readers.table import cut as cut
-from tictac.formats.sniff.columns.planning import plan_of_boards
-from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
+from tictac.formats.sniff.layouts.headers import fitted
 from tictac.formats.sniff.layouts.survey import likely_delimiter
-from tictac.formats.sniff.layouts.table import fitted
-from tictac.formats.sniff.symbols import may_be_tiles
 from tictac.formats.text import Text
 from tictac.options import Options
 

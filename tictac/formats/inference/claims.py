@@ -7,6 +7,7 @@ from random import Random
 from shlex import quote
 from typing import Any, TypeVar
 
+from tictac.formats.inference.evidence import JUDGED_GAMES
 from tictac.formats.items import BrokenInput, Caution, Game, Seating, shown
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation import aliases
@@ -23,7 +24,6 @@ from tictac.formats.notation.labels import (
 )
 from tictac.formats.notation.result_words import SCORES
 from tictac.formats.plays import GOMOKU_K, Play
-from tictac.formats.sniff.evidence import JUDGED_GAMES
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import Variant, Verdict

@@ -11,6 +11,11 @@ from itertools import chain, combinations
 from typing import Any
 
 from tictac.errors import InvalidRecord
+from tictac.formats.inference.cell_columns import find_cells, find_one_hot
+from tictac.formats.inference.conventions import trial
+from tictac.formats.inference.evidence import are_proven
+from tictac.formats.inference.samples import RowSample
+from tictac.formats.inference.tiles import count_marks, numbered_players
 from tictac.formats.items import BrokenInput, attempt, shown
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
@@ -22,11 +27,6 @@ from tictac.formats.notation.r_vectors import has_ranges
 from tictac.formats.notation.symbols import names_a_side, possible_symbols, side_of, symbol
 from tictac.formats.notation.tokens import SQUARE, is_index, is_padding, is_run_of_digits, whole
 from tictac.formats.plays import Play
-from tictac.formats.sniff.columns.cell_columns import find_cells, find_one_hot
-from tictac.formats.sniff.columns.samples import RowSample
-from tictac.formats.sniff.conventions import trial
-from tictac.formats.sniff.evidence import are_proven
-from tictac.formats.sniff.symbols import count_marks, numbered_players
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, Rules, Strategy
 

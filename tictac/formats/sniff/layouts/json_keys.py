@@ -9,6 +9,9 @@ from itertools import islice
 from statistics import mode
 from typing import Any
 
+from tictac.formats.inference.evidence import JUDGED_GAMES
+from tictac.formats.inference.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
+from tictac.formats.inference.samples import SAMPLE_ROWS, RowSample
 from tictac.formats.items import Bad, BrokenInput, Fit, attempt
 from tictac.formats.notation.fields import Fields, Row, flattened
 from tictac.formats.notation.json_records import as_object, holds_records, is_game, is_record, rows_of_frame
@@ -17,11 +20,8 @@ from tictac.formats.readers.json_values import BETWEEN_VALUES, Document, rows_of
 from tictac.formats.readers.json_values import cut as cut
 from tictac.formats.readers.move_logs import Log
 from tictac.formats.readers.objects import Plans, read_objects
-from tictac.formats.sniff.columns.attempts import check_attempts
-from tictac.formats.sniff.columns.move_logs import plan_or_log
-from tictac.formats.sniff.columns.planning import COLUMN_ADVICE, plan_by_content, plan_by_names
-from tictac.formats.sniff.columns.samples import SAMPLE_ROWS, RowSample
-from tictac.formats.sniff.evidence import JUDGED_GAMES
+from tictac.formats.sniff.layouts.attempts import check_attempts
+from tictac.formats.sniff.layouts.log_columns import plan_or_log
 from tictac.formats.text import Text
 from tictac.options import Options
 

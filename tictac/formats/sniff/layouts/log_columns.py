@@ -4,6 +4,9 @@ from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 
+from tictac.formats.inference.conventions import trial
+from tictac.formats.inference.planning import plan_by_content, plan_by_names, size_roles
+from tictac.formats.inference.samples import RowSample
 from tictac.formats.items import BrokenInput, shown
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
@@ -13,10 +16,7 @@ from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.plays import COMPLETE, LEGAL
 from tictac.formats.readers.move_logs import Log, Name, as_moment, field_text, name_of_game, read_log
-from tictac.formats.sniff.columns.attempts import check_attempts
-from tictac.formats.sniff.columns.planning import plan_by_content, plan_by_names, size_roles
-from tictac.formats.sniff.columns.samples import RowSample
-from tictac.formats.sniff.conventions import trial
+from tictac.formats.sniff.layouts.attempts import check_attempts
 from tictac.rules import MAX_SIZE
 
 _STAMPS = 1e9, 5e12  # dates as seconds or milliseconds since 1970

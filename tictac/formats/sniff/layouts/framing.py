@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+from tictac.formats.inference.conventions import trial
+from tictac.formats.inference.evidence import are_proven, weight
+from tictac.formats.inference.planning import COLUMN_ADVICE
 from tictac.formats.items import BrokenInput, Fit
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
@@ -17,9 +20,6 @@ from tictac.formats.notation.tokens import SIZES, is_index, is_run_of_digits, lo
 from tictac.formats.plays import COMPLETE, LEGAL, Play, as_play
 from tictac.formats.readers.lines import LineLayout, framed, game_of_row, is_lone
 from tictac.formats.readers.lines import cut as cut
-from tictac.formats.sniff.columns.planning import COLUMN_ADVICE
-from tictac.formats.sniff.conventions import trial
-from tictac.formats.sniff.evidence import are_proven, weight
 from tictac.formats.sniff.layouts.survey import likely_delimiter, survey
 from tictac.formats.text import Text, TextLine
 from tictac.options import Options

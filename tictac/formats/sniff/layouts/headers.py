@@ -4,6 +4,7 @@ import re
 from itertools import islice, takewhile
 from statistics import mode
 
+from tictac.formats.inference.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
 from tictac.formats.items import BrokenInput, Fit
 from tictac.formats.majority import most
 from tictac.formats.notation import aliases
@@ -16,8 +17,7 @@ from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_ga
 from tictac.formats.readers.move_logs import Log
 from tictac.formats.readers.table import Body, Columns, TableLayout
 from tictac.formats.readers.table import cut as cut
-from tictac.formats.sniff.columns.move_logs import plan_or_log
-from tictac.formats.sniff.columns.samples import SAMPLE_CELLS, SAMPLE_ROWS, RowSample
+from tictac.formats.sniff.layouts.log_columns import plan_or_log
 from tictac.formats.sniff.layouts.survey import likely_delimiter
 from tictac.formats.text import Text, TextLine
 from tictac.options import Options

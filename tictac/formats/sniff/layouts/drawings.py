@@ -3,13 +3,13 @@
 from collections import Counter
 from itertools import combinations
 
+from tictac.formats.inference.tiles import is_one_alphabet, may_be_tiles
 from tictac.formats.items import BrokenInput, Fit, WrittenBoard
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation.boards import is_grid_line
 from tictac.formats.notation.symbols import possible_symbols
 from tictac.formats.readers.grid import SAMPLE_LINES, drawn_boards
 from tictac.formats.readers.grid import cut as cut
-from tictac.formats.sniff.symbols import is_one_alphabet, may_be_tiles
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac.rules import MAX_SIZE

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 
+from tictac.formats.inference.conventions import trial
 from tictac.formats.items import BrokenInput, Game, Item, Written, shown
 from tictac.formats.majority import nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.fields import FAULT, Fields
 from tictac.formats.notation.tokens import as_text
-from tictac.formats.sniff.conventions import trial
 from tictac.options import Options
 from tictac.rules import Illegal
 

@@ -8,6 +8,8 @@ from itertools import chain
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import LETTER_I, Conventions, needs_base, stated_conventions
+from tictac.formats.inference import claims, evidence
+from tictac.formats.inference.tiles import infer_players, infer_tiles
 from tictac.formats.items import (
     FROM_ZERO,
     NEEDS_K,
@@ -25,8 +27,6 @@ from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import symbols
 from tictac.formats.notation.moves import is_paired, sectors_of
 from tictac.formats.plays import COMPLETE, Play
-from tictac.formats.sniff import claims, evidence
-from tictac.formats.sniff.symbols import infer_players, infer_tiles
 from tictac.judging.single import usual_k
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE

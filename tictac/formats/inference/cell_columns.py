@@ -6,12 +6,12 @@ from itertools import combinations, groupby
 from math import isqrt
 from typing import Any
 
+from tictac.formats.inference.samples import RowSample
+from tictac.formats.inference.tiles import is_one_alphabet
 from tictac.formats.items import BrokenInput
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import aliases
 from tictac.formats.notation.symbols import possible_symbols, symbol
-from tictac.formats.sniff.columns.samples import RowSample
-from tictac.formats.sniff.symbols import is_one_alphabet
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 _SIDE_IN_NAME = re.compile(r"(?:^|(?<=[\W_\d]))(?:is_?)?([xo])(?=[\W_\d]|$)", re.IGNORECASE)
