@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from tictac.chunks.segments import Segment
@@ -19,6 +19,7 @@ from tictac.formats.items import (
     Skip,
     Written,
     WrittenBoard,
+    attempt,
     storable,
 )
 from tictac.formats.plays import Play, legal_start
@@ -84,9 +85,12 @@ def entry_reader(dialect_json: str) -> Callable[[int, str], Entry]:
 
 
 def record_reader(reader: str, settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    """Return the named reader's function for one record. Only that reader is imported."""
+    """Return the named reader's function for one record, which gives a `Bad` for a bad one.
+
+    Only that reader is imported.
+    """
     read: ReadRecord = lazy(f"tictac.formats.readers.{reader}").record_reader(settings, options)
-    return read
+    return partial(attempt, read)
 
 
 def entry_of(record: Written | Skip, conventions: Conventions) -> Entry:

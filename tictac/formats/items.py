@@ -91,7 +91,8 @@ class Skip(NamedTuple):
 Written = Game | WrittenBoard | Bad
 
 
-ReadRecord = Callable[[int, str], Written | Skip]  # given the number of its first line, and its text
+# Given the number of a record's first line, and its text. It may raise InvalidRecord.
+ReadRecord = Callable[[int, str], Written | Skip]
 
 
 class Block(NamedTuple):
@@ -143,7 +144,7 @@ class Fit(NamedTuple):
     """What a format's `sniff` returns for a file that it recognises."""
 
     layout: str
-    settings: Any = None  # for the same module's `cut`
+    items: Iterator[Item]  # all of the file, cut into blocks of records and lines to skip
     notes: Sequence[str] = ()
     kind: Hashable = None  # small files are weighed together if this is equal: by default, their layout
     is_explicit: bool = False  # the format leaves no doubt about the size, or where a move lies

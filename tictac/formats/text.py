@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
-from tictac.formats.items import Bad, BrokenInput, raising
+from tictac.formats.items import Bad, Block, BrokenInput, raising
 
 HEAD_BYTES = 1 << 20  # what a file's format is decided from
 BLOCK_BYTES = 256 << 10
@@ -157,22 +157,19 @@ class Cursor:
         self.line += self.buffer.count("\n", self.at, end)
         self.at = end
 
-    def take_records(self, usual: re.Pattern[str]) -> tuple[list[int], bytes, int, int] | None:
-        """Move past a run of records, if one starts here. `usual` is made by `usual_records`.
+    def take_records(self, usual: re.Pattern[str], reader: str) -> tuple[Block, int]:
+        """Move past the run of records that starts here, which may be empty. `usual_records` makes `usual`.
 
-        Returns the lines on which they start, their text as a block holds it, how many lines they take up,
-        and how many lie between them.
+        Returns them as a block without settings, and the number of lines between them.
         """
         found = [each for each in usual.findall(self.buffer, self.at, self.at + BLOCK_BYTES) if each[1]]
-        if not found:
-            return None
         parts = list(chain.from_iterable(found))
         ends = list(map(str.count, parts, repeat("\n")))
         lines = list(accumulate(ends, initial=self.line))[1::2]
         between = sum(count - 1 for count in ends[0::2] if count)
         self.advance(self.at + sum(map(len, parts)))
         text = "\n".join([*map(str.replace, parts[1::2], repeat("\n"), repeat("\r")), ""])
-        return lines, text.encode(), self.claim() - between, between
+        return Block(lines, text.encode(), reader, "{}", self.claim() - between if lines else 0), between
 
     @property
     def limit(self) -> int:

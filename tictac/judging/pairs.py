@@ -42,14 +42,14 @@ def _digests(games: Batch, rows: NDArray[np.intp]) -> Digests:
         digests = _mixed(digests + games[rule][rows].astype(np.uint64))
     for names in (games["altair_name"], games["ezio_name"]):  # a sum has no order
         checksums = np.array([crc32(name.encode()) for name in names.values], np.uint64)
-        np.add(digests, _mixed(checksums[names.codes[rows] - 1]), out=digests)
+        digests += _mixed(checksums[names.codes[rows] - 1])
     return _mixed(digests)
 
 
 def _mixed(numbers: NDArray[np.integer]) -> Digests:
     """Each number with its bits scrambled, by the last step of SplitMix64."""
     bits = numbers.astype(np.uint64)
-    bits = (bits ^ bits >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> 27) * np.uint64(0x94D049BB133111EB)
-    mixed: Digests = bits ^ bits >> 31
-    return mixed
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits

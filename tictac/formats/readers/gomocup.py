@@ -12,14 +12,14 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Caution, Fit, Game, Item, Labels, Moves, ReadRecord, attempt, shown
+from tictac.formats.items import Caution, Fit, Game, Item, Labels, Moves, ReadRecord, Skip, shown
 from tictac.formats.majority import most
 from tictac.formats.notation.labels import book_in, name_in, variant_in
 from tictac.formats.notation.moves import sectors_of
 from tictac.formats.notation.result_words import termination_in
 from tictac.formats.notation.tokens import square_size
 from tictac.formats.plays import Play
-from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
+from tictac.formats.readers.gomoku import BLANK_LINES, cut_grouped, gomoku_game, lines_of_record
 from tictac.formats.text import Text, TextLine
 from tictac.formats.writers import NO_OPENING
 from tictac.options import Options
@@ -45,7 +45,7 @@ _ENDS = {"15": Termination.TIME, "-2": Termination.CRASH}  # the other codes of 
 # The stones of a set opening take under 10 ms. Its end shows only if both programs then take longer.
 _BOOK = re.compile(r"((?>\d++,\d++,\d\r){2,}+)(?>\d++,\d++,\d\d++\r)(?>\d++,\d++,\d\d|$)")
 
-_PSQ = Fit("psq", "psq", is_explicit=True)
+_TAKEN_SIZE = Caution(f"the field is taken as {_REC_SIZE}×{_REC_SIZE}, unless you give --size")
 
 # A header starts a `.psq` record, and so does a move after the end code of another.
 _HEADER_LINE = rb"[^\w\n]*+(?i:piskvor\w*+[ \t]++\d{1,9}[ \t]*+x[ \t]*+\d)"
@@ -83,35 +83,28 @@ class _Parts(NamedTuple):
 
 def sniff(text: Text, options: Options) -> Fit | None:
     if options.layout == "psq" or (not options.layout and _STARTS_AS_PSQ.match(text.head)):
-        return _PSQ
+        return Fit("psq", _cut(text, "psq"), is_explicit=True)
     lines = [line.strip() for _, line in text.start(400) if line.strip() and not line.startswith("```")]
     moves = [line for line in lines[2:] if not _NAME.fullmatch(line)]
     has_names = all(re.fullmatch(r"[^,;\t]*[^\W\d][^,;\t]*", line[:200]) for line in lines[:2])
     are_timed = has_names and most(_MOVE.fullmatch(line) and line.count(",") == 2 for line in moves)
     if options.layout or (are_timed and (len(moves) > 4 or text.name.lower().endswith(".rec"))):
-        return Fit(
-            "rec",
-            "rec",
-            []
-            if options.size
-            else [Caution(f"the field is taken as {_REC_SIZE}×{_REC_SIZE}, unless you give --size")],
-            is_explicit=True,
-        )
+        return Fit("rec", _cut(text, "rec"), [] if options.size else [_TAKEN_SIZE], is_explicit=True)
     return None
 
 
-def cut(text: Text, settings: str, options: Options) -> Iterator[Item]:
+def _cut(text: Text, layout: str) -> Iterator[Item]:
     folder, _, name = text.name.rpartition("/")
+    found = _TELLING_NAME.fullmatch(name)
     # The name of a file that holds several games is not about one of them.
-    is_alone = (lower := text.head.lower()).count(b"piskvor") == 1 or len(_HEADERS.findall(lower)) == 1
-    found = _TELLING_NAME.fullmatch(name) if is_alone else None
-    written = _settings(settings, folder.rpartition("/")[2], found and found[1], bool(found and not found[1]))
-    return cut_grouped(text, _REC_RECORD if settings == "rec" else _PSQ_RECORD, "gomocup", written)
+    if found and (lower := text.head.lower()).count(b"piskvor") != 1 and len(_HEADERS.findall(lower)) != 1:
+        found = None
+    written = _settings(layout, folder.rpartition("/")[2], found and found[1], bool(found and not found[1]))
+    return cut_grouped(text, _REC_RECORD if layout == "rec" else _PSQ_RECORD, "gomocup", written)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    records, file = GomokuRecords(options), _File(**settings)
-    return lambda line, text: attempt(_game, line, lines_of_record(line, text), file, records, options)
+    return lambda line, text: _game(line, lines_of_record(line, text), _File(**settings), options)
 
 
 def book_of(moves: str) -> int:
@@ -125,7 +118,7 @@ def _settings(layout: str, folder: str, winner: str | None, is_from_tournament: 
     return json.dumps(_File(layout, league, winner and _CLAIMS[int(winner)], is_from_tournament)._asdict())
 
 
-def _game(line: int, lines: list[TextLine], file: _File, records: GomokuRecords, options: Options) -> Item:
+def _game(line: int, lines: list[TextLine], file: _File, options: Options) -> Game | Skip:
     is_rec = file.layout == "rec"
     size, base = options.size or _REC_SIZE, options.base or 0
     if not is_rec:
@@ -137,14 +130,10 @@ def _game(line: int, lines: list[TextLine], file: _File, records: GomokuRecords,
     headers = {f"program{number}": name for number, name in enumerate(parts.programs, 1)}
     headers |= dict(re.findall(r"\b(k)=(\d+)", trailer)) | {"trailer": trailer}
     stated = dict(each.split("=", 1) for each in parts.trailer if "=" in each)
-    game = records.game(
-        line,
-        headers,
-        Moves(sectors_of(parts.places, size, base, options.illegal), "placed"),
-        size,
-        termination=termination_in(stated.get("termination", "")) or _ENDS.get(parts.end_code or ""),
-        book=book_in(stated.get("book")) or book_of("".join(f"1,1,{time}\r" for time in parts.times)) or None,
-    )
+    ending = termination_in(stated.get("termination", "")) or _ENDS.get(parts.end_code or "")
+    book = book_in(stated.get("book")) or book_of("".join(f"1,1,{time}\r" for time in parts.times))
+    moves = Moves(sectors_of(parts.places, size, base, options.illegal), "placed")
+    game = gomoku_game(line, headers, moves, size, options, termination=ending, book=book)
     if not isinstance(game, Game):
         return game
     result = next(filter(None, map(_RESULT.fullmatch, parts.trailer)), None)
@@ -160,11 +149,11 @@ def _parts(lines: list[TextLine], is_rec: bool) -> _Parts:
     texts = [text for _, text in lines]
     end = _end_of(texts, is_rec)
     start = len(list(takewhile(_NAME.fullmatch, texts[:2])))
-    last = (
-        end
-        if is_rec
-        else end - len(list(takewhile(lambda text: not re.search(r"\d,", text), texts[start:end][:-3:-1])))
+    # In a `.psq` record, up to two names stand between the moves and the end code.
+    names = (
+        [] if is_rec else list(takewhile(lambda text: not re.search(r"\d,", text), texts[start:end][:-3:-1]))
     )
+    last = end - len(names)
     places, times = list[int](), list[list[str]]()
     for number, text in lines[start:last]:
         times.append(re.findall(r"[\d.]+", move[3]) if (move := _MOVE.fullmatch(text)) else [])

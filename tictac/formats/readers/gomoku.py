@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Labels, Moves, Skip
@@ -14,25 +15,26 @@ BLANK_LINES = rb"(?>[ \t]*+\n|```.*+\n)*+"  # for the patterns of `cut_grouped`
 _OVERLONG = OVERLONG.encode()
 
 
-class GomokuRecords:
-    def __init__(self, options: Options) -> None:
-        self._options, self._interpreter = options, Interpreter(Plan("moves", []), options)
+def gomoku_game(
+    line: int, headers: Mapping[str, str], moves: Moves, size: int | None, options: Options, **told: Any
+) -> Game | Skip:
+    """A game whose `headers` are read as a table's columns would be. Raises InvalidRecord.
 
-    def game(
-        self, line: int, headers: Mapping[str, str], moves: Moves, size: int | None, **told: Any
-    ) -> Game | Skip:
-        """A game whose `headers` are read as a table's columns would be. Raises InvalidRecord.
+    `told` are labels that the rest of the record gives. They count where the headers give none.
+    """
+    if not (interpreter := _interpreter(options)).is_wanted(headers):
+        return LEFT_OUT
+    game = interpreter.game(line, headers, moves, gomoku=True)
+    size = (size or options.size) if game.size is None else game.size
+    k = (options.k or min(size or GOMOKU_K, GOMOKU_K)) if game.k is None else game.k
+    labels = game.labels or Labels()
+    labels = labels._replace(**{name: getattr(labels, name) or each or None for name, each in told.items()})
+    return game._replace(size=size, k=k, labels=labels if any(labels) else None)
 
-        `told` are labels that the rest of the record gives. They count where the headers give none.
-        """
-        if not self._interpreter.is_wanted(headers):
-            return LEFT_OUT
-        game = self._interpreter.game(line, headers, moves, gomoku=True)
-        size = (size or self._options.size) if game.size is None else game.size
-        k = (self._options.k or min(size or GOMOKU_K, GOMOKU_K)) if game.k is None else game.k
-        labels = game.labels or Labels()
-        labels = labels._replace(**{name: getattr(labels, name) or each for name, each in told.items()})
-        return game._replace(size=size, k=k, labels=labels if any(labels) else None)
+
+@lru_cache(maxsize=8)
+def _interpreter(options: Options) -> Interpreter:
+    return Interpreter(Plan("moves", []), options)
 
 
 def cut_grouped(text: Text, pattern: re.Pattern[bytes], reader: str, settings: str) -> Iterator[Item]:

@@ -6,9 +6,7 @@ from itertools import chain
 
 from tictac.formats.items import BLANK, COMMENT, TITLE, Item, WrittenBoard
 from tictac.formats.notation.boards import cells_of, is_grid_line, is_ruler, without_coordinates
-from tictac.formats.notation.symbols import possible_symbols
-from tictac.formats.text import OVERLONG, Text, TextLine, too_long
-from tictac.options import Options
+from tictac.formats.text import OVERLONG, TextLine, too_long
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 SAMPLE_LINES = 300
@@ -18,10 +16,6 @@ _TURN = re.compile(
     rf"|(?:\b|_)(?:turn|to[ _](?:move|play)|next|player|side|colou?r) ?[:=] *+{_SIDE}\b",
     re.IGNORECASE,
 )
-
-
-def cut(text: Text, settings: bool, options: Options) -> Iterator[Item]:
-    return drawn_boards(text.lines(), possible_symbols(options.tiles), back_to_back=settings)
 
 
 def drawn_boards(lines: Iterable[TextLine], symbols: set[str], *, back_to_back: bool) -> Iterator[Item]:

@@ -53,16 +53,21 @@ _MOST_STRAYS = 1000
 _MOST_SHARED = 300  # values that a collection may state for all of its records
 
 Found = Iterator[Row | Bad | Skip]
-JsonLayout = tuple[str, int, objects.Plans | Log, tuple[str, ...]]  # also the first line, and the usual keys
 
 
-def cut(text: Text, settings: JsonLayout, options: Options) -> Iterator[Item]:
-    layout, first_line, plans, keys = settings
+def cut(
+    text: Text,
+    first_line: int,
+    layout: str,
+    plans: objects.Plans | Log,
+    keys: tuple[str, ...],
+    options: Options,
+) -> Iterator[Item]:
+    """Cut JSON that starts on `first_line`. `keys` are those that most of its objects have."""
     yield TITLE._replace(extent=first_line - text.first_line)
     text = text.from_line(first_line)
     if isinstance(plans, Log) or not plans or any(plan.kind not in GAME_KINDS for _, plan in plans):
-        rows = rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
-        yield from objects.read_objects(rows, plans, options)
+        yield from objects.read_objects(rows_in(text, layout, options), plans, options)
         return
     by_keys = {tuple(each): plan._asdict() for each, plan in plans}
     written = json.dumps({"plans": list(by_keys.items()), "names": keys, "plan": by_keys.get(keys)})
@@ -77,10 +82,12 @@ def cut(text: Text, settings: JsonLayout, options: Options) -> Iterator[Item]:
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    read_value = objects.ObjectReader(
-        [(keys, Plan(**plan)) for keys, plan in settings["plans"]], options
-    ).read
-    return lambda number, line: attempt(lambda _: read_value(number, value_of_line(line)), number)
+    reader = objects.ObjectReader([(keys, Plan(**plan)) for keys, plan in settings["plans"]], options)
+    return lambda number, line: reader.read(number, value_of_line(line))
+
+
+def rows_in(text: Text, layout: str, options: Options) -> Found:
+    return rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
 
 
 def _as_lines(rows: Found, settings: str) -> Iterator[Item]:

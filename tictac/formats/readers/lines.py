@@ -45,9 +45,9 @@ class LineLayout(NamedTuple):
         return "table" if self.splitter.has_tags else self.layout
 
 
-def cut(text: Text, settings: LineLayout, options: Options) -> Iterator[Item]:
-    yield TITLE._replace(extent=settings.first_line - text.first_line)
-    yield from framed(_rows(text.from_line(settings.first_line), settings, options.size), settings)
+def cut(text: Text, shape: LineLayout, options: Options) -> Iterator[Item]:
+    yield TITLE._replace(extent=shape.first_line - text.first_line)
+    yield from framed(_rows(text.from_line(shape.first_line), shape, options.size), shape)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:

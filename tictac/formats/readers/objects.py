@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tictac.formats.items import Bad, Item, Skip, attempt
+from tictac.formats.items import Bad, Item, Skip, Written, attempt
 from tictac.formats.notation.fields import Interpreter, Plan, Row, flattened
 from tictac.formats.notation.json_records import as_object
 from tictac.formats.readers.move_logs import Log, read_log
@@ -26,7 +26,7 @@ class ObjectReader:
         self.options = options
         self.known = {tuple(keys): Interpreter(Plan(*plan), options) for keys, plan in plans}
 
-    def read(self, line: int, value: object) -> Item:
+    def read(self, line: int, value: object) -> Written | Skip:
         """Read one value as a game or a board. Raises InvalidRecord."""
         record = as_object(value)
         interpreter = self.known.get(tuple(flattened(record))) or Interpreter(

@@ -1,15 +1,15 @@
 """Gomoku in the style of PGN: headers such as `[Black "ash"]`, then numbered moves, perhaps with a swap."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Fit, Item, ReadRecord, attempt, shown
+from tictac.formats.items import Fit, Game, ReadRecord, Skip, shown
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.result_words import termination_in, winner_in
 from tictac.formats.notation.tokens import SQUARE
-from tictac.formats.readers.gomoku import BLANK_LINES, GomokuRecords, cut_grouped, lines_of_record
+from tictac.formats.readers.gomoku import BLANK_LINES, cut_grouped, gomoku_game, lines_of_record
 from tictac.formats.text import Text, TextLine
 from tictac.options import Options
 from tictac.rules import Termination
@@ -47,19 +47,15 @@ _RECORD = re.compile(rb"((?>(?!%s|%s).*+\n)*+)((?:%s)?%s)" % (_HEADER_LINE, _MOV
 
 def sniff(text: Text, options: Options) -> Fit | None:
     lines = [line.strip() for _, line in text.start(20) if line.strip()] if b"[" in text.head else []
-    return Fit("pgn") if options.layout or any(map(_HEADER.match, lines[:3])) else None
-
-
-def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
-    return cut_grouped(text, _RECORD, "pgn", "{}")
+    fits = options.layout or any(map(_HEADER.match, lines[:3]))
+    return Fit("pgn", cut_grouped(text, _RECORD, "pgn", "{}")) if fits else None
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    records = GomokuRecords(options)
-    return lambda line, text: attempt(_game, line, lines_of_record(line, text), records)
+    return lambda line, text: _game(line, lines_of_record(line, text), options)
 
 
-def _game(line: int, lines: list[TextLine], records: GomokuRecords) -> Item:
+def _game(line: int, lines: list[TextLine], options: Options) -> Game | Skip:
     text = "\n".join(each for _, each in lines)
     found = _HEADER.findall(text)
     if len(headers := {name: re.sub(r"\\(.)", r"\1", value) for name, value in found}) < len(found):
@@ -104,4 +100,4 @@ def _game(line: int, lines: list[TextLine], records: GomokuRecords) -> Item:
     # The headers name the players by their seats. A swap gives the first stones to the second seat.
     sides = ("2", "1") if (turns - len(squares)) % 2 else ()
     moves = parse_moves(" ".join(squares))._replace(sides=sides)
-    return records.game(line, headers, moves, size, book=book or None, termination=ending)
+    return gomoku_game(line, headers, moves, size, options, book=book, termination=ending)

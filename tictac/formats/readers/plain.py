@@ -11,7 +11,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats.items import Block, Game, Moves, ReadRecord, attempt, shown
+from tictac.formats.items import Block, Game, Moves, ReadRecord, shown
 from tictac.formats.text import BLOCK_BYTES
 from tictac.judging.single import check_game
 from tictac.options import Options, parse_word
@@ -33,7 +33,7 @@ _STATED_RULES = re.compile(rb" (?:k=[0-9]++(?: variant=[a-z]++)?|variant=[a-z]++
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    return lambda line, text: attempt(_game, line, text)
+    return _game
 
 
 def variant_named(word: str) -> Variant | None:

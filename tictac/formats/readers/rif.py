@@ -7,26 +7,15 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import (
-    Block,
-    BrokenInput,
-    Fit,
-    Game,
-    Item,
-    Labels,
-    Moves,
-    ReadRecord,
-    Skip,
-    attempt,
-    shown,
-)
+from tictac.formats.items import BrokenInput, Fit, Game, Item, Labels, Moves, ReadRecord, Skip, attempt, shown
 from tictac.formats.notation.labels import variant_in
 from tictac.formats.notation.moves import parse_moves, sectors_of
-from tictac.formats.readers.gomoku import GomokuRecords
-from tictac.formats.text import Cursor, Text, usual_records
+from tictac.formats.readers.gomoku import gomoku_game
+from tictac.formats.text import Cursor, Text, lines_of, usual_records
 from tictac.options import Options
 from tictac.rules import Variant, Verdict
 from tictac.runtime.lazy import lazy
@@ -83,11 +72,11 @@ def sniff(text: Text, options: Options) -> Fit | None:
         raise BrokenInput(
             "unsupported", "the file is XML or HTML, but not RIF; save its records as CSV or JSON"
         )
-    return Fit("rif", is_explicit=True)
+    return Fit("rif", _cut(Cursor(text), options), is_explicit=True)
 
 
-def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
-    cursor, records, lists, first_ids = Cursor(text), GomokuRecords(options), _Lists(), dict[str, str]()
+def _cut(cursor: Cursor, options: Options) -> Iterator[Item]:
+    lists, first_ids = _Lists(), dict[str, str]()
     size, written = 0, ""  # of the lists; they are written out anew only for many games
     while cursor.skip(_BETWEEN, may_be_long=True):
         if not (opening := re.compile(_OPENING).match(cursor.buffer, cursor.at)):
@@ -95,14 +84,13 @@ def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
                 "unsupported", f"line {cursor.line} declares an XML entity, and those are not expanded"
             )
         yield _AROUND._replace(extent=cursor.claim(above=True))
-        if run := cursor.take_records(_USUAL):
-            lines, usual, extent, between = run
-            if written or size < min(_MOST_SENT_BYTES, 16 * len(usual)):
-                yield Block(lines, usual, "rif", written := written or json.dumps(vars(lists)), extent)
+        block, between = cursor.take_records(_USUAL, "rif")
+        if block.lines:
+            if written or size < min(_MOST_SENT_BYTES, 16 * len(block.text)):
+                yield block._replace(settings=(written := written or json.dumps(vars(lists))))
             else:
-                for line, markup in zip(lines, usual.decode().split("\n"), strict=False):
-                    yield attempt(_game, line, markup, lists, records, options, extent=extent)
-                    extent = 0
+                for at, (line, markup) in enumerate(lines_of(block.lines, block.text)):
+                    yield attempt(_game, line, markup, lists, options, extent=0 if at else block.extent)
             yield _AROUND._replace(extent=between)
             continue
         kind, line, start, end = opening[1], cursor.line, cursor.at, _end_of(cursor, opening[1])
@@ -111,7 +99,7 @@ def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
         markup = cursor.buffer[start:end]
         cursor.advance(end)
         if kind in ("game", "move"):  # moves by themselves have lost their game's opening tag
-            yield attempt(_game, line, markup, lists, records, options, extent=cursor.claim())
+            yield attempt(_game, line, markup, lists, options, extent=cursor.claim())
             continue
         try:
             element = _parsed(markup)
@@ -129,8 +117,7 @@ def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    lists, records = _Lists(**settings), GomokuRecords(options)
-    return lambda line, text: attempt(_game, line, text, lists, records, options)
+    return partial(_game, lists=_Lists(**settings), options=options)
 
 
 def _end_of(cursor: Cursor, kind: str) -> int:
@@ -160,7 +147,7 @@ def _variant_of(rule: Any) -> Variant | None:
     return named or _CATEGORIES.get(rule.get("category"))
 
 
-def _game(line: int, markup: str, lists: _Lists, records: GomokuRecords, options: Options) -> Item:
+def _game(line: int, markup: str, lists: _Lists, options: Options) -> Game | Skip:
     element = _parsed(markup)
     if element.tag != "game":
         raise InvalidRecord("corrupt", "the XML is malformed: these moves stand outside a game")
@@ -178,9 +165,8 @@ def _game(line: int, markup: str, lists: _Lists, records: GomokuRecords, options
     moves = parse_moves(element.findtext("move", "").strip())
     if moves.numbers and moves.form != "squares":
         raise InvalidRecord("not_a_number", "the moves are not squares such as h8")
-    game = records.game(
-        line, headers, Moves(sectors_of(moves.numbers, size, 1, options.illegal), "placed"), size
-    )
+    placed = Moves(sectors_of(moves.numbers, size, 1, options.illegal), "placed")
+    game = gomoku_game(line, headers, placed, size, options)
     if not isinstance(game, Game):
         return game
     labels = (game.labels or Labels())._replace(claimed=_CLAIMS.get(headers.get("bresult", "")))

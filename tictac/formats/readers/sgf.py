@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from random import Random
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Bad, Block, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
+from tictac.formats.items import Bad, Fit, Game, Item, Moves, ReadRecord, Skip, attempt, shown
 from tictac.formats.notation.moves import checked_turns, in_turn, sector_at
 from tictac.formats.notation.result_words import termination_in, winner_in
 from tictac.formats.notation.tokens import parse_size
 from tictac.formats.plays import Play
-from tictac.formats.readers.gomoku import GomokuRecords
+from tictac.formats.readers.gomoku import gomoku_game
 from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
 from tictac.rules import Illegal, Variant, Verdict
@@ -50,21 +49,17 @@ Node = dict[str, list[str]]
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    return (
-        Fit("sgf", is_explicit=True)
-        if options.layout or (b"(" in text.head and _START.match(text.head))
-        else None
-    )
+    fits = options.layout or (b"(" in text.head and _START.match(text.head))
+    return Fit("sgf", _cut(Cursor(text), options), is_explicit=True) if fits else None
 
 
-def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
-    cursor, records, goes_by_lines = Cursor(text), GomokuRecords(options), False
+def _cut(cursor: Cursor, options: Options) -> Iterator[Item]:
+    goes_by_lines = False
     while cursor.skip(_BETWEEN_GAMES, may_be_long=True):
         yield _AROUND._replace(extent=cursor.claim(above=True))
-        if run := cursor.take_records(_USUAL):
-            lines, usual, extent, between = run
-            yield Block(lines, usual, "sgf", "{}", extent)
-            yield _AROUND._replace(extent=between)
+        block, between = cursor.take_records(_USUAL, "sgf")
+        if block.lines:
+            yield from (block, _AROUND._replace(extent=between))
             continue
         line, limit = cursor.line, cursor.limit
         # A game that has lost a bracket must not swallow the next, so none reaches past the next root.
@@ -84,19 +79,14 @@ def cut(text: Text, settings: None, options: Options) -> Iterator[Item]:
             yield (too_long(line) if is_long else Bad(line, *error.args))._replace(extent=cursor.claim())
             continue
         cursor.advance(end)
-        yield attempt(_game, line, nodes, records, options, extent=cursor.claim())
+        yield attempt(_game, line, nodes, options, extent=cursor.claim())
     yield _AROUND._replace(extent=cursor.claim())
     if cursor.broken:
         raise cursor.broken
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    records = GomokuRecords(options)
-
-    def read(line: int, text: str) -> Item:
-        return _game(line, _main_line(text.replace("\r", "\n"), 0, len(text))[0], records, options)
-
-    return partial(attempt, read)
+    return lambda line, text: _game(line, _main_line(text.replace("\r", "\n"), 0, len(text))[0], options)
 
 
 def _main_line(text: str, at: int, limit: int) -> tuple[list[Node], int]:
@@ -123,7 +113,7 @@ def _main_line(text: str, at: int, limit: int) -> tuple[list[Node], int]:
     raise InvalidRecord("truncated", "the game's last bracket is missing")
 
 
-def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options) -> Item:
+def _game(line: int, nodes: list[Node], options: Options) -> Game | Skip:
     root = nodes[0] if nodes else {}
     is_go = "KM" in root and root.get("SZ") != ["15"]  # only Go has a komi
     kind = root.get("GM", ["1" if is_go else _GOMOKU])[0].strip()
@@ -143,7 +133,7 @@ def _game(line: int, nodes: list[Node], records: GomokuRecords, options: Options
     book = max((at for at, text in enumerate(comments, 1) if re.fullmatch(BOOK_COMMENT, text)), default=0)
     last = " ".join(nodes[-1].get("C", ())) if played else ""
     termination = termination_in(last) if winner_in(last, None, None) else None  # or it is a mere remark
-    game = records.game(line, headers, moves, size, book=count + book or None, termination=termination)
+    game = gomoku_game(line, headers, moves, size, options, book=count + book, termination=termination)
     if not isinstance(game, Game):
         return game
     if game.labels and headers.get("RE", "").strip() == "0":

@@ -46,20 +46,12 @@ class Columns(NamedTuple):
         return fields
 
 
-class TableLayout(NamedTuple):
-    """Where a table's rows start, how they are split, and which columns hold the records."""
-
-    first_line: int  # under the header
-    header: list[str]
-    delimiter: str
-    columns: Columns
-    plan: Plan | Log
-
-
-def cut(text: Text, settings: TableLayout, options: Options) -> Iterator[Item]:
-    first_line, header, delimiter, columns, plan = settings
+def cut(
+    text: Text, first_line: int, body: "Body", columns: Columns, plan: Plan | Log, options: Options
+) -> Iterator[Item]:
+    """Cut a table whose rows start on `first_line`."""
     yield TITLE._replace(extent=first_line - text.first_line)
-    text, body = text.from_line(first_line), Body(header, delimiter)
+    text, delimiter = text.from_line(first_line), body.delimiter
     if isinstance(plan, Log):
         rows = body.rows(text.lines())
         moves = (Row(r.line, columns.fields(r.cells), r.extent) if isinstance(r, Cells) else r for r in rows)

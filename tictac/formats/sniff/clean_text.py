@@ -23,7 +23,8 @@ def sniff_clean(file: Text, options: Options) -> Sniffed | None:
 
     Archives hold such files by the hundred thousand, so this takes microseconds.
     """
-    head = file.head
+    if (head := file.head)[:1].isalpha():  # a short cut
+        return None
     is_told = options.layout or options.size or options.base == 0 or options.only or options.column
     if is_told or file.rest or file.first_line != 1 or len(head) > BLOCK_BYTES or not is_clean(head):
         return None
@@ -45,7 +46,7 @@ def sniff_clean(file: Text, options: Options) -> Sniffed | None:
     items: list[Item] = [plain_block(range(1, step * len(lines) + 1, step), text, count)]
     if (blank := head.count(b"\n", len(head.rstrip())) - 1) > 0:
         items.append(BLANK._replace(extent=blank))
-    return Sniffed(file.name, Fit(layout, kind="lines", is_plain=is_plain), iter(items), options, len(head))
+    return Sniffed(file.name, Fit(layout, iter(items), kind="lines", is_plain=is_plain), options, len(head))
 
 
 def _are_plain(lines: list[bytes], options: Options, *, size_apart: bool) -> bool | None:

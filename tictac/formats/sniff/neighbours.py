@@ -7,7 +7,7 @@ files of one game each can. So small files of one kind are read as one file of a
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
-from operator import attrgetter
+from operator import attrgetter, ne
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
@@ -25,8 +25,6 @@ _WAITING_FILES, _WAITING_BYTES = 10_000, 8 << 20
 _TINY_BYTES = 4 << 10  # such a file is taken to hold few records, without reading it
 _POOLED_RECORDS = 200
 _POOLS_KEPT = 100
-
-Settled = dict[Sniffed, InputFile]
 
 
 def settle(files: Iterable[Sniffed], options: Options) -> Iterator[InputFile]:
@@ -51,12 +49,11 @@ class _Pools:
 
     def settle(self, files: list[Sniffed]) -> Iterator[InputFile]:
         files = _in_usual_layouts(files)
-        settled: Settled = {}
         for place, group in self._groups(files).items():
-            settled |= self._together(place, group)
+            self._together(place, group)
         while len(self._earlier) > _POOLS_KEPT:
             del self._earlier[next(iter(self._earlier))]
-        return map(settled.pop, files)
+        return map(Sniffed.opened, files)
 
     def _groups(self, files: list[Sniffed]) -> dict[Hashable, list[Sniffed]]:
         """Files of one kind by folder, or else by archive if those are few, or else all together."""
@@ -72,15 +69,19 @@ class _Pools:
             left = [file for key, group in found.items() if key not in groups for file in group]
         return groups
 
-    def _together(self, place: Hashable, files: list[Sniffed]) -> Settled:
-        earlier = self._earlier.get(place, [])
+    def _together(self, place: Hashable, files: list[Sniffed]) -> None:
+        earlier, pool = self._earlier.get(place, []), list[Written]()
         if not earlier and all(file.fit.is_plain for file in files):
-            return {file: file.settled(self._plain) for file in files}
-        if files[0].size is None:
-            return {files[0]: files[0].by_itself()}
-        pool = earlier + self._pooled(files, _POOLED_RECORDS // (4 if earlier else 1))
-        self._earlier[place] = pool[-_POOLED_RECORDS:]
-        return self._under_pool(files, pool) if earlier or files[1:] else {files[0]: files[0].by_itself()}
+            for file in files:
+                file.adopt(self._plain)
+            return
+        if files[0].size is not None:
+            pool = earlier + self._pooled(files, _POOLED_RECORDS // (4 if earlier else 1))
+            self._earlier[place] = pool[-_POOLED_RECORDS:]
+        if earlier or files[1:]:
+            self._under_pool(files, pool)
+        else:
+            files[0].settle_alone()
 
     def _pooled(self, files: list[Sniffed], count: int) -> list[Written]:
         """About `count` games from all over these files, or more if a few might betray an unstated rule."""
@@ -88,49 +89,48 @@ class _Pools:
         is_in_doubt = any(may_hide_variant(game, self._options) for game in games)
         return _some_games(files, SAMPLE_RECORDS) if is_in_doubt else games
 
-    def _under_pool(self, files: list[Sniffed], pool: list[Written]) -> Settled:
+    def _under_pool(self, files: list[Sniffed], pool: list[Written]) -> None:
         """Settle files under the conventions that their pool shows, as far as each one bears those out."""
         try:
             shared, notes = infer(pool, self._options)
         except BrokenInput as error:
-            return self._despite(error, files)
+            self._despite(error, files)
+            return
         is_usual_base = shared.base == self._plain.conventions.base
         sure = {file for file in files if file.fit.is_explicit or (file.fit.is_plain and is_usual_base)}
         against = sum(_disproves_base(file, shared) for file in files if file not in sure)
         if self._options.base is None and FEW * against > len(files):
-            return {file: _among_both_bases(file, shared) for file in files}
+            _among_both_bases(files, shared)
+            return
         segmenter = Segmenter(shared, self._options)
-
-        def settled(file: Sniffed) -> InputFile:
+        for file in files:
             is_tiny = file in sure and (file.size or 0) < _TINY_BYTES
             if is_tiny or (len(file.sample) < FEW and _suits(file, shared)):
-                return file.settled(segmenter, notes)
+                file.adopt(segmenter, notes)
             # A longer file shows its own conventions, but may never play the first sector of a large field.
-            is_from_zero = not is_usual_base and sum(_grades(file, shared, 0)) >= max(
-                sum(_grades(file, shared, 1)), 1
-            )
-            return _from_zero(file) if is_from_zero else file.by_itself()
+            elif not is_usual_base and sum(_grades(file, shared, 0)) >= max(sum(_grades(file, shared, 1)), 1):
+                _from_zero(file)
+            else:
+                file.settle_alone()
 
-        return {file: settled(file) for file in files}
-
-    def _despite(self, error: BrokenInput, files: list[Sniffed]) -> Settled:
+    def _despite(self, error: BrokenInput, files: list[Sniffed]) -> None:
         """Settle files whose pool was refused. That need not hold for those under other rules."""
         if error.code == "needs_base":
-            return {file: _among_both_bases(file, self._plain.conventions) for file in files}
+            _among_both_bases(files, self._plain.conventions)
+            return
         by_rules = defaultdict[Hashable, list[Sniffed]](list)
         for file in files:
             game = next((record for record in file.sample if isinstance(record, Game)), None)
             rules = (game.size, game.k, game.variant) if game and len(file.sample) < FEW else file
             by_rules[rules].append(file)
-        if len(by_rules) == 1 < len(files):
-            return {file: file.refusal(error) for file in files}
-        settled: Settled = {}
         for group in by_rules.values():
-            if group[1:]:
-                settled |= self._under_pool(group, self._pooled(group, _POOLED_RECORDS))
+            if not group[1:]:
+                group[0].settle_alone()
+            elif len(by_rules) > 1:
+                self._under_pool(group, self._pooled(group, _POOLED_RECORDS))
             else:
-                settled[group[0]] = group[0].by_itself()
-        return settled
+                for file in group:
+                    file.refuse(error)
 
 
 def _folder(file: Sniffed) -> tuple[str, str]:
@@ -193,17 +193,21 @@ def _disproves_base(file: Sniffed, shared: Conventions) -> bool:
     return (0, COMPLETE) in zip(theirs, _grades(file, shared, 1 - shared.base), strict=True)
 
 
-def _among_both_bases(file: Sniffed, shared: Conventions) -> InputFile:
-    """Settle a file whose neighbours count from 0 and from 1. It must show by itself which it does."""
-    zero, one = (sum(_grades(file, shared, base)) for base in (0, 1))
-    readings = [
-        [entry_of(record, replace(shared, base=base)) for record in file.sample[:FEW]] for base in (0, 1)
-    ]
-    if zero == one > 0 and readings[0] != readings[1]:
-        return file.refusal(needs_base("as in the files around it, the sectors"))
-    return _from_zero(file) if zero > one else file.by_itself()
+def _among_both_bases(files: list[Sniffed], shared: Conventions) -> None:
+    """Settle files of which some count from 0 and some from 1. Each must show by itself which it does."""
+    both = [replace(shared, base=base) for base in (0, 1)]
+    for file in files:
+        zero, one = (sum(_grades(file, shared, base)) for base in (0, 1))
+        if zero > one:
+            _from_zero(file)
+        elif zero == one > 0 and any(
+            ne(*(entry_of(each, way) for way in both)) for each in file.sample[:FEW]
+        ):
+            file.refuse(needs_base("as in the files around it, the sectors"))
+        else:
+            file.settle_alone()
 
 
-def _from_zero(file: Sniffed) -> InputFile:
-    settled = file.by_itself(replace(file.options, base=0))
-    return settled._replace(notes=(*settled.notes, FROM_ZERO))
+def _from_zero(file: Sniffed) -> None:
+    file.settle_alone(replace(file.options, base=0))
+    file.notes = (*file.notes, FROM_ZERO)

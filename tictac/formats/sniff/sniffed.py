@@ -20,31 +20,27 @@ _RECORD_BYTES = 64  # what any item is taken to weigh, beside its moves and tags
 
 
 class Sniffed:
-    """`items` are all that the format cuts from the file. Raises BrokenInput if they hold no record."""
+    """A file that is cut as far as its first record. Raises BrokenInput if it has none.
+
+    It is settled by `adopt`, `settle_alone` or `refuse`, and can then be `opened`.
+    """
 
     archive = ""  # the name of the innermost archive that holds the file
-    in_layout: "Callable[[str], Sniffed] | None" = (
-        None  # sniffs it again, if it was refused for want of a layout
-    )
+    in_layout: "Callable[[str], Sniffed] | None" = None  # sniffs it again, if it was refused for want of one
+    notes: Sequence[str] = ()  # on its conventions
+    _sample: list[Written] | None = None
 
-    def __init__(
-        self, name: str, fit: Fit, items: Iterator[Item], options: Options, size: int | None
-    ) -> None:
+    def __init__(self, name: str, fit: Fit, options: Options, size: int | None) -> None:
         self.name, self.fit, self.options = name, fit, options
         self.size = size  # None unless the whole file is in memory, and so can wait for its neighbours
-        self.rest = (
-            without_blocks(items, options) if options.only else items
-        )  # only reading shows what it leaves
-        self._held: list[Item] = []
-        self._sample: list[Written] | None = None
-        self._hold_first_record()
+        # Only reading shows what `--only` leaves.
+        self.rest = without_blocks(fit.items, options) if options.only else fit.items
+        self._held = self._first_record()
 
     @classmethod
     def refused(cls, name: str, error: BrokenInput, options: Options) -> "Sniffed":
         """A file that is one reject."""
-        error.reported = True
-        layout = {"empty": "empty", "no_records": "prose"}.get(error.code, "unreadable")
-        return cls(name, Fit(layout, is_plain=True), iter([Bad(0, error.code, error.reason, 0)]), options, 0)
+        return cls(name, _refusal(error), options, 0)
 
     @classmethod
     def passed_over(cls, name: str, note: str, options: Options) -> "Sniffed":
@@ -66,32 +62,34 @@ class Sniffed:
                     self._sample.append(item)
         return self._sample
 
-    def by_itself(self, options: Options | None = None) -> InputFile:
-        """The file under the conventions that it shows, and that `options` state in place of the user's."""
+    def adopt(self, segmenter: Segmenter, notes: Sequence[str] = ()) -> None:
+        """Have the file read under a segmenter's conventions."""
+        self._segmenter, self.notes = segmenter, notes
+
+    def settle_alone(self, options: Options | None = None) -> None:
+        """Adopt the conventions that the file shows, and that `options` state in place of the user's."""
         try:
             conventions, notes = infer(self.sample, options or self.options)
             _check_nothing_lacks(self.sample, conventions)
+            self.adopt(Segmenter(conventions, self.options), notes)
         except BrokenInput as error:
-            return self.refusal(error)
-        return self.settled(Segmenter(conventions, self.options), notes)
+            self.refuse(error)
 
-    def settled(self, segmenter: Segmenter, notes: Sequence[str] = ()) -> InputFile:
-        """The file under a segmenter's conventions."""
+    def refuse(self, error: BrokenInput) -> None:
+        """Make the file one reject, for this reason."""
+        self.fit = _refusal(error)
+        self.rest, self._held = iter(()), list(self.fit.items)
+        self.adopt(Segmenter(Conventions({}), self.options))
+
+    def opened(self) -> InputFile:
+        """The settled file, whose segments can be taken once."""
         items: Iterator[Item] = chain(self._held, self.rest)
         if self._sample and any(not isinstance(record, Game | Bad) for record in self._sample):
             items = without_blocks(items, self.options)  # the producer must know how much work each board is
         lines: dict[str, int] = {}
         self._held = []
-        return InputFile(
-            self.name, self.fit.layout, (*self.fit.notes, *notes), segmenter.segments(items, lines), lines
-        )
-
-    def refusal(self, error: BrokenInput) -> InputFile:
-        """The file as one reject, for this reason."""
-        self.rest = iter(())
-        return Sniffed.refused(self.name, error, self.options).settled(
-            Segmenter(Conventions({}), self.options)
-        )
+        segments = self._segmenter.segments(items, lines)
+        return InputFile(self.name, self.fit.layout, (*self.fit.notes, *self.notes), segments, lines)
 
     def skip_rest(self) -> None:
         """Go through what was not taken of a large file, so that a break in it counts as its own."""
@@ -109,12 +107,11 @@ class Sniffed:
             records = list(read_block(block, self.options, min(held // SAMPLE_RECORDS, step) | 1))
         return [record for record in records if not isinstance(record, Skip)]
 
-    def _hold_first_record(self) -> None:
+    def _first_record(self) -> list[Item]:
         skipped: Counter[str] | None = None
         for item in self.rest:
             if not isinstance(item, Skip):
-                self._held = [*map(Skip._make, skipped.items()), item] if skipped else [item]
-                return
+                return [*map(Skip._make, skipped.items()), item] if skipped else [item]
             skipped = skipped or Counter()
             skipped[item.what] += item.extent
         raise BrokenInput(
@@ -135,6 +132,12 @@ class Sniffed:
 def no_records(options: Options) -> str:
     advice = f" in the layout {options.layout}" if options.layout else "; if it does, give --layout"
     return f"the file seems to hold no games or boards{advice}"
+
+
+def _refusal(error: BrokenInput) -> Fit:
+    error.reported = True
+    layout = {"empty": "empty", "no_records": "prose"}.get(error.code, "unreadable")
+    return Fit(layout, iter([Bad(0, error.code, error.reason, 0)]), is_plain=True)
 
 
 def _weight(item: Item) -> int:

@@ -54,7 +54,7 @@ def _sniff_rows(values: Iterable[object], options: Options, name: str) -> Sniffe
         plans = []  # each value gets a reject of its own
     if not first:
         return Sniffed.passed_over(name, "there are no values", options)
-    return Sniffed(name, Fit("values"), read_objects(chain(first, rows), plans, options), options, None)
+    return Sniffed(name, Fit("values", read_objects(chain(first, rows), plans, options)), options, None)
 
 
 def parse_board(value: object, options: Options) -> BoardState:

@@ -160,10 +160,11 @@ class _Walk:
             if file_names.is_wanted(name, self.options):
                 yield Member(name, file, self.options, self.workbook, self.archive, seeks=True)
             return
+        path_of, open_member = zips.path_of, zips.open_member  # a lazy module is slow to ask for each member
         for member in members:
-            if inner := self.admit(name, zips.path_of(member)):
+            if inner := self.admit(name, path_of(member)):
                 try:
-                    content = zips.open_member(file, member, self.allowance)
+                    content = open_member(file, member, self.allowance)
                 except BrokenInput as error:
                     yield from self.unopened(inner, error)
                 else:

@@ -12,8 +12,7 @@ from tictac.formats.notation import aliases
 from tictac.formats.notation.boards import is_board
 from tictac.formats.notation.delimited import Cells, rows_of
 from tictac.formats.notation.tokens import is_index, whole
-from tictac.formats.readers import table
-from tictac.formats.readers.table import cut as cut
+from tictac.formats.readers.table import Body, Columns, cut
 from tictac.formats.sniff.layouts.headers import fitted
 from tictac.formats.sniff.layouts.survey import likely_delimiter
 from tictac.formats.text import Text
@@ -36,14 +35,13 @@ def sniff(text: Text, options: Options) -> Fit | None:
     )
     if not rows or width > SAMPLE_CELLS or has_header:
         return None
-    columns = table.Columns([f"column{at + 1}" for at in range(width)])
+    columns = Columns([f"column{at + 1}" for at in range(width)])
     if not (plan := plan_of_boards(RowSample(list(map(columns.fields, rows)), options))):
         return None
     columns = fitted(columns, plan, rows)
     first_line = titles[-1].line + titles[-1].extent if titles else text.first_line
-    return Fit(
-        "cells", table.TableLayout(first_line, [*columns.names], delimiter, columns, plan), plan.notes()
-    )
+    items = cut(text, first_line, Body([*columns.names], delimiter), columns, plan, options)
+    return Fit("cells", items, plan.notes())
 
 
 def _is_title(row: Cells) -> bool:

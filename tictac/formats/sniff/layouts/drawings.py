@@ -9,7 +9,6 @@ from tictac.formats.majority import nearly_all
 from tictac.formats.notation.boards import is_grid_line
 from tictac.formats.notation.symbols import possible_symbols
 from tictac.formats.readers.grid import SAMPLE_LINES, drawn_boards
-from tictac.formats.readers.grid import cut as cut
 from tictac.formats.text import Text
 from tictac.options import Options
 from tictac.rules import MAX_SIZE
@@ -18,8 +17,10 @@ LAYOUTS = ("grid",)
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    """Recognise drawn boards. The fit's settings are True if no line parts one board from the next."""
     symbols, sample = possible_symbols(options.tiles), text.start(SAMPLE_LINES)
+    apart, stacked = (
+        Fit("grid", drawn_boards(text.lines(), symbols, back_to_back=each)) for each in (False, True)
+    )
     if not options.layout and not may_be_tiles(line for _, line in sample[:50]):
         return None
     blocks = [
@@ -30,14 +31,14 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if len(sample) == SAMPLE_LINES and len(blocks) > 1:
         blocks.pop()  # it may be cut short
     if options.layout:
-        return Fit("grid", len(blocks) == 1 and len(blocks[0]) > len(blocks[0][0]))
+        return stacked if len(blocks) == 1 and len(blocks[0]) > len(blocks[0][0]) else apart
     if 3 * sum(map(len, blocks)) < sum(bool(line.strip()) and not is_grid_line(line) for _, line in sample):
         return None
     squares = [rows for rows in blocks if len(rows) == len(rows[0]) and _is_board(rows, symbols)]
     # Rows of 9 or 16 cells with no line between boards are far more likely one board each.
-    if len(blocks) == 1 and not squares and len((stacked := blocks[0])[0]) < 9:
-        is_even = len(sample) == SAMPLE_LINES or not len(stacked) % len(stacked[0])
-        return Fit("grid", True) if is_even and _is_board(stacked, symbols) else None
+    if len(blocks) == 1 and not squares and len((tall := blocks[0])[0]) < 9:
+        is_even = len(sample) == SAMPLE_LINES or not len(tall) % len(tall[0])
+        return stacked if is_even and _is_board(tall, symbols) else None
     if not squares or 2 * len(squares) < len(blocks):
         return None
     if len(blocks) == 1 and (lead := _lead_if_rows_are_boards(squares[0])) is not None:
@@ -45,7 +46,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
             return None
         reason = "the file is one board, or one board a line; give --layout grid or --layout cells"
         raise BrokenInput("needs_layout", reason)
-    return Fit("grid", False)
+    return apart
 
 
 def _is_board(rows: list[list[str]], symbols: set[str]) -> bool:

@@ -18,8 +18,7 @@ from tictac.formats.notation.line_parts import LineParts, first_token
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import SIZES, is_index, is_run_of_digits, looks_like_game, whole
 from tictac.formats.plays import COMPLETE, LEGAL, Play, as_play
-from tictac.formats.readers.lines import LineLayout, framed, game_of_row, is_lone
-from tictac.formats.readers.lines import cut as cut
+from tictac.formats.readers.lines import LineLayout, cut, framed, game_of_row, is_lone
 from tictac.formats.sniff.layouts.survey import likely_delimiter, survey
 from tictac.formats.text import Text, TextLine
 from tictac.options import Options
@@ -54,7 +53,10 @@ def sniff(text: Text, options: Options) -> Fit | None:
             raise BrokenInput("needs_size", "the lines seem to hold moves without a size; give --size")
     notes = [f"line {body.first_line} holds a count or a size"] * (shape.first_line > body.first_line)
     return Fit(
-        shape.name, shape, notes, ("lines", shape.splitter.labels) if shape.splitter.has_tags else "lines"
+        shape.name,
+        cut(text, shape, options),
+        notes,
+        ("lines", shape.splitter.labels) if shape.splitter.has_tags else "lines",
     )
 
 

@@ -15,8 +15,7 @@ from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.symbols import MARKS, OTHER_SYMBOLS, STANDARD, symbol
 from tictac.formats.notation.tokens import DATE_OR_TIME, is_index, looks_like_game, whole
 from tictac.formats.readers.move_logs import Log
-from tictac.formats.readers.table import Body, Columns, TableLayout
-from tictac.formats.readers.table import cut as cut
+from tictac.formats.readers.table import Body, Columns, cut
 from tictac.formats.sniff.layouts.log_columns import plan_or_log
 from tictac.formats.sniff.layouts.survey import likely_delimiter
 from tictac.formats.text import Text, TextLine
@@ -47,13 +46,9 @@ def sniff(text: Text, options: Options) -> Fit | None:
         try:
             sample.check_given_names()
             if plan := plan_or_log(sample):
-                columns, first_line = fitted(columns, plan, rows), text.first_line + index + 1
-                return Fit(
-                    "table",
-                    TableLayout(first_line, header, delimiter, columns, plan),
-                    plan.notes(),
-                    tuple(header),
-                )
+                first_line, columns = text.first_line + index + 1, fitted(columns, plan, rows)
+                items = cut(text, first_line, Body(header, delimiter), columns, plan, options)
+                return Fit("table", items, plan.notes(), tuple(header))
         except BrokenInput as error:
             refusal = refusal or error
     if refusal:

@@ -16,8 +16,7 @@ from tictac.formats.items import Bad, BrokenInput, Fit, attempt
 from tictac.formats.notation.fields import Fields, Row, flattened
 from tictac.formats.notation.json_records import as_object, holds_records, is_game, is_record, rows_of_frame
 from tictac.formats.notation.tokens import looks_like_game
-from tictac.formats.readers.json_values import BETWEEN_VALUES, Document, rows_of_lines, value_of_line
-from tictac.formats.readers.json_values import cut as cut
+from tictac.formats.readers.json_values import BETWEEN_VALUES, cut, rows_in, value_of_line
 from tictac.formats.readers.move_logs import Log
 from tictac.formats.readers.objects import Plans, read_objects
 from tictac.formats.sniff.layouts.attempts import check_attempts
@@ -64,22 +63,23 @@ def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:
 def sniff(text: Text, options: Options) -> Fit | None:
     if not (first_line := _first_line(text)) and not options.layout:
         return None
-    text = text.from_line(first_line).head_only()
-    layout = options.layout or ("jsonl" if _has_record_on_each_line(text, options) else "json")
-    rows = rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
+    head = text.from_line(first_line).head_only()
+    layout = options.layout or ("jsonl" if _has_record_on_each_line(head, options) else "json")
+    rows = rows_in(head, layout, options)
     values: list[Any] = []
     with suppress(BrokenInput):
         values += islice((row.fields for row in rows if isinstance(row, Row)), SAMPLE_ROWS)
     plans = plan_objects(values, options)
-    settings = layout, text.first_line, plans, mode(list(map(tuple, values)) or [()])
-    return Fit(layout, settings, plans.notes() if isinstance(plans, Log) else [], ("json", *settings[3]))
+    keys = mode(list(map(tuple, values)) or [()])
+    items = cut(text, head.first_line, layout, plans, keys, options)
+    return Fit(layout, items, plans.notes() if isinstance(plans, Log) else [], ("json", *keys))
 
 
 def _first_line(text: Text) -> int:
     """The line on which JSON starts, after any title. 0 if the file is something else."""
-    start = text.head[: 64 << 10].decode(errors="ignore")
-    if "[" not in start and "{" not in start:
+    if b"[" not in (head := text.head[: 64 << 10]) and b"{" not in head:
         return 0
+    start = head.decode(errors="ignore")
     if (skipped := BETWEEN_VALUES.match(start)) and _START.match(start, skipped.end()):
         return text.first_line
     is_damaged = False  # a record, and so no title

@@ -8,8 +8,15 @@ from tictac.formats.majority import most
 from tictac.formats.notation.line_parts import Splitter
 from tictac.formats.notation.tokens import SIZES
 from tictac.formats.plays import COMPLETE, Play, as_play
-from tictac.formats.readers.stream import StreamLayout, Token, full_length, games_in, stream_tokens, texts_of
-from tictac.formats.readers.stream import cut as cut
+from tictac.formats.readers.stream import (
+    StreamLayout,
+    Token,
+    cut,
+    full_length,
+    games_in,
+    stream_tokens,
+    texts_of,
+)
 from tictac.formats.sniff.layouts.survey import survey
 from tictac.formats.text import Text
 from tictac.options import Options
@@ -47,5 +54,6 @@ def sniff(text: Text, options: Options) -> Fit | None:
     if is_one_game and alone.size != options.size:  # the first number may be a move on the given field
         is_one_game = alone.grade > without_size.grade
     if options.layout or is_one_game or (is_proven and (is_column or ignores_lines)):
-        return Fit("stream", settings, ["the first number is a count"] * settings.skipped, kind="lines")
+        notes = ["the first number is a count"] * settings.skipped
+        return Fit("stream", cut(text, settings, options), notes, kind="lines")
     return None
