@@ -10,7 +10,8 @@ import numpy as np
 from tictac.chunks.segments import Part
 from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidRecord
-from tictac.formats.batching import WORTH_COMPILING, read_batches
+from tictac.formats.batching import WORTH_COMPILING, fault_columns, read_batches
+from tictac.formats.entries import Fault
 from tictac.formats.items import InputFile
 from tictac.formats.sniff import settle
 from tictac.formats.sniff.values import parse_board
@@ -23,7 +24,7 @@ from tictac_producer.submit.cautions import Cautions
 
 INVALID = "Invalid"
 
-_NOT_A_GAME = "this is a board state: use `tictac move` or `tictac submit`"
+_NOT_A_GAME = Fault("no_moves", "this is a board state: use `tictac move` or `tictac submit`")
 
 
 class Judged(NamedTuple):
@@ -46,6 +47,7 @@ class Judged(NamedTuple):
     termination: str | None = None
     book: int | None = None
     pair: str | None = None
+    code: str | None = None  # the kind of reject
 
 
 def input_files(paths: Sequence[PathLike], given: dict[str, Any]) -> Iterator[InputFile]:
@@ -118,11 +120,12 @@ def _judged(parts: Sequence[Part], names: Sequence[str]) -> list[Judged]:
     rows = judged_games(games, names)
     if not (boards.count or rejects.count):
         return rows
-    for others, reasons in ((boards, repeat(_NOT_A_GAME)), (rejects, rejects["reason"].tolist())):
-        places = (others[name].tolist() for name in ("file", "record", "line"))
+    boards |= fault_columns([_NOT_A_GAME] * boards.count)
+    for others in (boards, rejects):
+        columns = (others[name].tolist() for name in ("file", "record", "line", "code", "reason"))
         rows += (
-            Judged(names[file], record, line or None, reason=reason)
-            for file, record, line, reason in zip(*places, reasons, strict=False)
+            Judged(names[file], record, line or None, reason=reason, code=code)
+            for file, record, line, code, reason in zip(*columns, strict=True)
         )
     files, records = (
         np.concatenate([games[name], boards[name], rejects[name]]) for name in ("file", "record")
