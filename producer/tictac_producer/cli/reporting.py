@@ -132,6 +132,8 @@ def tell_faults(client: Client, job: Job, rejects: bool = True) -> bool:
         say(f"job {job.job} is cancelled; `tictac retry {job.job}` takes it up again")
     elif job.state == "done" and not job.verdicts + job.moves + job.skipped_games:
         say("nothing usable in the input: no game or board was stored")
+    elif rejects and job.rejects and (lost := client.rejects(job.job, code="unreadable").count()):
+        say(f"{plural(lost, 'file')} could not be opened; submit again once that is mended")
     else:
         return True
     return False

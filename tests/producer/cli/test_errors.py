@@ -105,3 +105,13 @@ def test_files_that_count_from_0_like_their_neighbours_get_a_warning(laptop):
         assert "counting" not in laptop.run(command, "runs", "--base", 0).stderr
     assert laptop.run("judge", "runs/b.txt").stdout.split() == ["Unfinished"]
     assert laptop.run("judge", "runs").stdout.split()[1] == "Altair"
+
+
+@pytest.mark.parametrize("command", ["submit", "judge"])
+def test_a_file_that_cannot_be_opened_fails_the_command_and_a_note_does_not(laptop, command):
+    (folder := laptop.folder / "runs").mkdir()
+    (folder / "a.txt").write_text("3 1 4 2 5 3\n")
+    (folder / "README.md").write_text("Games of last week\n")
+    laptop.run(command, "runs", status=0)
+    (folder / "gone.txt").symlink_to("nowhere")
+    assert "gone.txt" in laptop.run(command, "runs", status=1).stderr

@@ -57,12 +57,13 @@ def judge(
         say(f"{plural(tally.rejects, 'reject')} in all; --format csv gives every reason")
     if not tally.games:
         say("nothing usable in the input: no game was judged")
-    if not tally.games or (strict and tally.rejects):
+    if not tally.games or tally.is_file_lost or (strict and tally.rejects):
         raise typer.Exit(1)
 
 
 class _Tally:
     games = rejects = 0
+    is_file_lost = False
 
     def watch(self, batches: "Iterable[list[offline.Judged]]") -> "Iterator[list[offline.Judged]]":
         """Count what passes, and give the reasons of the first rejects."""
@@ -71,6 +72,7 @@ class _Tally:
             for game in invalid[: max(REASONS_SHOWN - self.rejects, 0)]:
                 say(f"{place(game.file, game.line)}: {game.reason}")
             self.rejects += len(invalid)
+            self.is_file_lost |= any(game.code == "unreadable" for game in invalid)
             self.games += len(batch) - len(invalid)
             yield batch
 
