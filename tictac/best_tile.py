@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tictac.engine import answer
-from tictac.engine.answer import Answer
+from tictac.engine.answer import Answer, answer_board
 from tictac.engine.board_state import BoardState
 from tictac.engine.stopping import Stop
 from tictac.options import Options
@@ -31,12 +30,14 @@ def best_move(
     all: bool = False,
     seconds: float | None = None,
     stop: Stop | None = None,
+    played: int | str | None = None,
 ) -> Answer:
     """The tile to play. Unless the search is timed by `seconds`, the same arguments give the same answer.
 
     `board` is a square array of tiles, a drawing such as `X.O/.X./..O`, or the moves that lead to it, such as
     `h8i9j10`. `size` is for moves, and `tiles` names a board's own symbols, as in `1,-1,0`.
-    `all` grades every blank. Another thread may set `stop`, which makes this raise Stopped.
+    `all` grades every blank, and `played` one move: a sector or a square.
+    Another thread may set `stop`, which makes this raise Stopped.
     Raises InvalidRecord for a bad board or player, and InvalidOption for a bad option.
     """
     state = state_of(
@@ -51,7 +52,7 @@ def best_move(
         tiles=tiles,
         variant=variant,
     )
-    return answer.best_move(**state._asdict(), all=all, seconds=seconds, stop=stop)
+    return answer_board(state, played=played, all=all, seconds=seconds, stop=stop)
 
 
 def state_of(board: Any, size: int | None = None, tiles: str | None = None, **given: Any) -> BoardState:

@@ -201,7 +201,7 @@ class Options:
     nodes: int | None = _option(
         Group.SEARCH,
         "Search budget",
-        "The search budget for a board, or for a game's review.",
+        "The search budget for a board. A game's review gets five times as much.",
         bounds=(1, MAX_NODES),
     )
     seed: int | None = _option(

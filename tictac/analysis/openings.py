@@ -7,7 +7,8 @@ import numpy as np
 
 from tictac.analysis import positions
 from tictac.analysis.first_moves import Opening
-from tictac.engine.answer import best_move
+from tictac.engine.answer import answer_board
+from tictac.engine.board_state import BoardState
 from tictac.engine.budget import reverse
 from tictac.engine.tiles import MARK
 from tictac.judging.single import judge
@@ -61,4 +62,5 @@ def _outcome(size: int, k: int, variant: Variant, moves: Sequence[int], nodes: i
     tiles = [[0] * size for _ in range(size)]
     for turn, sector in enumerate(moves):
         tiles[(sector - 1) // size][(sector - 1) % size] = MARK[list(Player)[turn % 2]]
-    return reverse(best_move(tiles, list(Player)[len(moves) % 2], k=k, variant=variant, nodes=nodes).outcome)
+    state = BoardState(tiles, list(Player)[len(moves) % 2], k, variant=variant, nodes=nodes)
+    return reverse(answer_board(state).outcome)

@@ -153,10 +153,7 @@ class MistakeRecord(Result):
 class ReviewRecord(Result):
     game: int = about("The game's number in the file.")
     nodes: int = about("The budget that it was reviewed with.")
-    holds_out: int | None = added("A sector for move `lost_at` that should outlast the one played.")
     continuation: list[int] | None = added("The sectors of a forced win after move `lost_at`.")
-    missed_at: list[int] | None = added("The moves that passed over a proven win.")
-    missed_with: list[int] | None = added("For each of those, the sector that would have won.")
     altair_accuracy: float | None = added("How well Altair kept the engine's estimate, from 0 to 1.")
     ezio_accuracy: float | None = added("The same for Ezio.")
 

@@ -6,7 +6,7 @@ from tictac.chunks.segments import Segment
 from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds, review_seconds
 from tictac.formats.dialect import Dialect
-from tictac.formats.entries import ENTRIES, read_entries
+from tictac.formats.entries import ENTRIES, Entry, read_entries
 from tictac.formats.plays import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_SIZE
@@ -37,7 +37,7 @@ def costs_of(segment: Segment, options: Options) -> list[float]:
     if is_light(segment, options):
         return [judging] * len(segment.lines)
     if Dialect.from_json(segment.dialect).reader != "plain":
-        return [judging + _search_seconds(entry.content, options) for entry in read_entries(segment)]
+        return [judging + _search_seconds(entry, options) for entry in read_entries(segment)]
     rules = _SIZE_AND_K.findall(segment.text)  # a short cut, as small games are reviewed sooner than read
     seconds = {
         (size, k): judging + _review_seconds(int(size or 0), int(k) if k else options.k, options)
@@ -50,9 +50,9 @@ def _judging_seconds(segment: Segment) -> float:
     return len(segment.lines) * SECONDS_PER_RECORD + len(segment.text) * SECONDS_PER_BYTE
 
 
-def _search_seconds(content: object, options: Options) -> float:
-    if isinstance(content, BoardState):
-        return board_seconds(content, options.all)
+def _search_seconds(entry: Entry, options: Options) -> float:
+    if isinstance(content := entry.content, BoardState):
+        return board_seconds(content, options.all or bool(entry.labels and entry.labels.played))
     if options.review and isinstance(content, Play):
         return _review_seconds(content.size, content.k, options)
     return 0.0

@@ -13,9 +13,9 @@ from rich.cells import cell_len
 from tictac.engine.squares import square_name
 from tictac.rules import Status, Variant
 from tictac_producer.cli.terminal import safe, styled
+from tictac_producer.output.commentary import STATUS_WORDS
 
 ROWS_PER_BATCH = 5000
-STATUS_WORDS = {Status.DRAW: "Draw", Status.GAME_OVER: "Game Over"}
 TILE_SYMBOLS = {0: ".", 3: "X", 5: "O", 30: "x", 50: "o", 100: "#"}
 
 _HIDDEN_WHEN_EMPTY = {

@@ -97,7 +97,8 @@ def test_the_report_stands_alone_and_holds_names_as_text(server, league, page):
         for section in page.locator("section").all()
     }
     assert {name: len(each) for name, each in rows.items()} == {
-        "Verdicts": 1, "Standings": 3, "Openings": 3, "Lengths": 0, "Disputed games": 4, "Rejects": 2
+        "Verdicts": 1, "Standings": 3, "Mistakes": 13, "Openings": 3,
+        "Lengths": 0, "Disputed games": 4, "Rejects": 2
     }  # fmt: skip
     assert any(row.startswith("<script>alert(1)</script>&") for row in rows["Standings"])
     assert page.locator("script, b, a, img, link").count() == 0

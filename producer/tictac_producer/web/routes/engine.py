@@ -11,6 +11,7 @@ import tictac
 from tictac.analysis import swings
 from tictac.best_tile import state_of
 from tictac.engine import board as boards
+from tictac.engine.answer import answer_board
 from tictac.engine.board import forbidden_sectors
 from tictac.engine.board import replay as replayed
 from tictac.engine.cost import DEFAULT_NODES
@@ -68,6 +69,7 @@ class Question(Position):
     nodes: fields.Nodes = None
     seed: fields.Seed = None
     all: fields.All = False
+    played: int | str | None = Field(None, description="A move to grade: a sector, or a square such as `h8`.")
     seconds: float | None = Field(
         None, gt=0, le=MAX_SECONDS, description="Search by the clock, within `max_nodes`. Not repeatable."
     )
@@ -131,12 +133,12 @@ def _played(played: boards.Played) -> dict[str, Any]:
 async def best_move(request: Request, service: Shared) -> dict[str, Any]:
     """The best tile on a board, with every option. `outcome` is filled in only where it is proven."""
     question = dict(await read_model(request, Question))
-    asked = {name: question.pop(name) for name in ("all", "seconds")}
+    asked = {name: question.pop(name) for name in ("all", "seconds", "played")}
     state = state_of(**question)
     check_range("nodes", state.nodes, 1, MAX_NODES)  # a board that is an object may bring its own
     nodes = service.budget(state.nodes or (service.policy.max_nodes if asked["seconds"] else None))
-    arguments = {**state._asdict(), **asked, "nodes": nodes}
-    answer = await service.search(request, state.board, lambda stop: tictac.best_move(**arguments, stop=stop))
+    state = state._replace(nodes=nodes)
+    answer = await service.search(request, state.board, lambda stop: answer_board(state, **asked, stop=stop))
     return answer.as_dict()
 
 
