@@ -27,7 +27,6 @@ from tictac_producer.submit.methods import Submitting
 
 if TYPE_CHECKING:
     from tictac_db.sessions import Sessions
-    from tictac_producer.backends.database import DatabaseBackend
     from tictac_producer.backends.store import Guest
 
 log = logging.getLogger("tictac")
@@ -84,11 +83,6 @@ class Client(Submitting, Matches):
     def sessions(self) -> "Sessions":
         """Where the HTTP service notes the browsers that are signed in."""
         return self._local.sessions
-
-    @property
-    def backend(self) -> "DatabaseBackend":
-        """On which the HTTP service carries out the calls of remote clients."""
-        return self._local
 
     def acting_for(self, caller: "Guest", max_nodes: int | None = None) -> Self:
         """For the HTTP service: a client on the same connections, with a caller's rights and limits."""

@@ -59,15 +59,24 @@ def of_column(field: Field, batch: Batch) -> Any:
     return column
 
 
+def pieces(frame: Frame, most: int) -> Iterator[Frame]:
+    """Yield a frame's rows, at most so many at a time."""
+    count = len(next(iter(frame.values())))
+    if 0 < count <= most:
+        yield frame
+        return
+    for start in range(0, count, most):
+        rows = np.arange(start, min(start + most, count))
+        yield {
+            name: column[start : start + most] if isinstance(column, list) else column[rows]
+            for name, column in frame.items()
+        }
+
+
 def to_records(record: type, frame: Frame) -> Iterator[list[Any]]:
     """Yield a frame's rows as records, in lists of bounded length."""
-    count = len(next(iter(frame.values())))
-    for start in range(0, count, RECORDS_PER_LIST):
-        stop = min(start + RECORDS_PER_LIST, count)
-        columns = [
-            column[start:stop] if isinstance(column, list) else column[np.arange(start, stop)].tolist()
-            for column in frame.values()
-        ]
+    for piece in pieces(frame, RECORDS_PER_LIST):
+        columns = [column if isinstance(column, list) else column.tolist() for column in piece.values()]
         yield [record(**row) for row in map(dict, map(zip, repeat(frame), zip(*columns, strict=True)))]
 
 

@@ -15,7 +15,8 @@ from tictac.options import check_range
 from tictac.records.listings import Listing, Stream
 from tictac.runtime.lazy import lazy
 from tictac_producer.backends import wire
-from tictac_producer.backends.store import Operation, Store
+from tictac_producer.backends.choosing import Connected
+from tictac_producer.backends.store import Operation
 from tictac_producer.errors import VersionsDiffer
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _STRICT = ConfigDict(strict=True, revalidate_instances="always", arbitrary_types
 
 
 def answer(
-    backend: Store,
+    client: Connected,
     operation: Operation,
     given: dict[str, Any],
     then: list[Any],
@@ -43,7 +44,7 @@ def answer(
 
     callbacks = {name: callback(name) for name in _callbacks_of(operation)}
     arguments = _checked(operation, {name: each for name, each in given.items() if name not in callbacks})
-    result = getattr(backend, operation.name)(**arguments, **callbacks)
+    result = getattr(client._local, operation.name)(**arguments, **callbacks)
     tell("result", _followed(result, then, tell) if isinstance(result, Stream) else result)
 
 

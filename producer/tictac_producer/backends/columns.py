@@ -92,7 +92,7 @@ def _words(texts: list[Any], field: Field) -> list[Any]:
 def _numbers(array: pa.Array) -> NDArray[Any]:
     kind = "f" if pa.types.is_floating(array.type) else "i"
     numbers = np.frombuffer(array.buffers()[1] or b"", f"{kind}{array.type.byte_width}", len(array))
-    return numbers.astype(f"{kind}8")
+    return numbers.astype(np.promote_types(numbers.dtype, np.int16), copy=False)  # as a batch has them
 
 
 def _nulls(array: pa.Array) -> NDArray[np.bool_]:

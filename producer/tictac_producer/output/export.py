@@ -31,6 +31,7 @@ else:
     frames = lazy("tictac.records.frames")
 
 RECORDS_PER_FRAME = 5000
+ROWS_PER_PIECE = 2**16  # of a listing, written at once; in Parquet, a row group
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -126,7 +127,7 @@ class Export:
         if hasattr(self.records, "frames"):
             for frame in self.records.frames():
                 self.had_records = True
-                yield frame
+                yield from frames.pieces(frame, ROWS_PER_PIECE)
             return
         every_row = self.rows()
         while rows := list(islice(every_row, RECORDS_PER_FRAME)):

@@ -16,8 +16,6 @@ from tests.support.servers import eventually, free_port
 from tictac_producer import (
     Client,
     InvalidOption,
-    NotFound,
-    ResultsChanged,
     ServerRefused,
     ServerUnavailable,
     Summary,
@@ -230,15 +228,11 @@ def test_an_answer_that_is_cut_anywhere_is_an_error(site):
                     listing.to_arrow()
 
 
-def test_a_listing_that_is_left_or_loses_its_job_ends_on_the_server(site):
-    job = site.direct.submit(site.write("long.txt", archive_text(random_games(500, 3)) * 8), again=True)
-    listing = site.client.games(job)
-    for _ in range(12):  # more than there are turns
-        next(iter(listing))
-    assert listing.count() == 4000
-    site.direct.delete(job)
-    with pytest.raises((NotFound, ResultsChanged)):
-        list(listing)
+def test_a_listing_may_be_left_unread_and_outlasts_its_client(site):
+    with Client(server=site.server, token=TOKEN) as client:
+        listing = client.games([3])
+    assert len({repr(next(iter(listing))) for _ in range(12)}) == 1  # more often than there are turns
+    assert listing.count() == 3000
 
 
 @pytest.mark.slow

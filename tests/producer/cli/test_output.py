@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -219,3 +220,35 @@ def test_jobs_says_how_many_older_ones_are_left_out(site):
     everything = site.records("jobs")
     assert newest.split()[0] == str(everything[-1]["job"])
     assert more.startswith(f"… and {len(everything) - 1} more, older")
+
+
+def test_tables_name_squares_above_4x4_and_records_keep_sectors(laptop):
+    game = {"size": 15, "k": 5, "moves": [113, 1, 114, 2, 115, 3, 116, 4, 225, 5]}
+    board = [[3, 3, 0, 0, 0], [5, 5, 0, 0, 0], *[[0] * 5] * 3]
+    laptop.client.submit_records([game, {"board": board, "k": 3, "played": 25}], review=True, nodes=2000)
+
+    def cells(*arguments):
+        header, *_, last = laptop.run(*arguments).stdout.splitlines()
+        return dict(zip(re.split(" {2,}", header.strip()), re.split(" {2,}", last.strip()), strict=True))
+
+    assert cells("games").items() >= {"opening": "h8", "moves": "h8 a1 i8 b1 j8 c1 k8 d1 o15 e1"}.items()
+    assert cells("mistakes", "--move", 9)["played"] == "o15"
+    assert cells("mistakes", "--move", 9, "--boards")["better"] in ("g8", "l8")
+    assert cells("moves").items() >= {"sector": "c1", "played": "e5"}.items()
+    assert cells("stats", "--by", "size", "--by", "opening")["opening"] == "h8"
+    assert laptop.records("games")[0]["moves"] == game["moves"]
+
+
+def test_aliases_and_a_review_of_several_jobs(laptop):
+    for name in ("ann", "Ann"):
+        laptop.client.submit_records([{"size": 3, "moves": [1, 4, 2, 5, 3], "altair": name, "ezio": "bob"}])
+    laptop.run("alias", "Ann", "ann")
+    assert [(row["old"], row["new"]) for row in laptop.records("alias", "--list")] == [("Ann", "ann")]
+    standings = laptop.records("players", "--anchor", "bob=100")
+    assert ([row["games"] for row in standings], standings[1]["elo"]) == ([2, 2], 100)
+    assert "wins-draws-losses" in laptop.run("pairs", "--sprt", "0,10").stdout
+    laptop.run("alias", "--remove", "Ann")
+    assert laptop.run("pairs", "--limit", 1).stdout.splitlines()[2].startswith("… and 1 more")
+    laptop.run("alias", "Ann", status=2)
+    assert [(job["job"], job["reviewed"]) for job in laptop.records("review", 2, 1)] == [(2, 1), (1, 1)]
+    assert [len(laptop.records("jobs", "--since", day)) for day in ("2001-01-01", "2999-01-01")] == [2, 0]

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.producer.web.server import ARCHIVE, MUST_BLOCK, problem
+from tests.producer.web.server import ALTAIR, ARCHIVE, MUST_BLOCK, problem
+from tictac_producer.backends import wire
 from tictac_producer.web.app import create_app
 from tictac_producer.web.policy import Policy
 
@@ -145,19 +146,44 @@ def test_a_wrong_method_is_told_the_right_ones(server):
     assert (refused.status_code, refused.headers["Allow"]) == (405, "GET, DELETE")
 
 
-@pytest.mark.parametrize("route", ["verdicts?player=nobody", "players", "openings", "stats?by=k"])
-def test_a_query_ends_once_its_caller_has_gone(server, route):
-    server.store(ARCHIVE)
+def sent_to_one_who_leaves(server, route, *, after, body=b""):
+    """The parts of the answer, where the caller hangs up after so many of them."""
     path, _, query = f"/api/{route}".partition("?")
-    scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode(), "headers": []}
-    sent = []
+    scope = {
+        "type": "http",
+        "method": "POST" if body else "GET",
+        "path": path,
+        "query_string": query.encode(),
+    }
+    scope["headers"] = [(b"tictac-protocol", b"%d" % wire.PROTOCOL)]
+    requests, parts = [{"type": "http.request", "body": body}], []
 
-    async def gone():
-        return {"type": "http.disconnect"}
+    async def receive():
+        while not requests and len(parts) < after:
+            await asyncio.sleep(0)
+        return requests.pop() if requests else {"type": "http.disconnect"}
 
     async def send(message):
-        sent.append(message)
+        if message.get("body"):
+            parts.append(message["body"])
+        await asyncio.sleep(0.01)
 
     with ThreadPoolExecutor() as pool:  # this thread may have a browser's event loop
-        pool.submit(asyncio.run, create_app(server.deployment.client, Policy())(scope, gone, send)).result()
-    assert json.loads(sent[1]["body"])["code"] == "abandoned"
+        pool.submit(
+            asyncio.run, create_app(server.deployment.client, Policy())(scope, receive, send)
+        ).result()
+    return parts
+
+
+@pytest.mark.parametrize("route", ["verdicts?player=nobody", "players", "openings", "stats?by=k", "report"])
+def test_a_query_ends_once_its_caller_has_gone(server, route):
+    server.store(ARCHIVE)
+    assert json.loads(*sent_to_one_who_leaves(server, route, after=0))["code"] == "abandoned"
+
+
+def test_parquet_and_a_remote_listing_stream_and_end_once_their_caller_has_gone(server):
+    job = server.store(ALTAIR * 60_000)
+    call = wire.pack([{"job": job}, ["frames"]])
+    for route, body in ((f"games?job={job}&format=parquet", b""), ("calls/games", call)):
+        whole, cut = (sent_to_one_who_leaves(server, route, after=after, body=body) for after in (999, 1))
+        assert len(cut) <= 3 < 5 < len(whole)

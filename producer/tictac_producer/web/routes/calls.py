@@ -106,7 +106,7 @@ class _Call(Response):
         except (ValueError, TypeError) as fault:
             raise Refusal(400, "bad_call", "body", f"the server cannot take this call: {fault}") from None
         client = self._service.client.acting_for(caller_of(self._request), self._service.policy.max_nodes)
-        answer(client.backend, self._operation, arguments, then, self._tell, self._check)
+        answer(client, self._operation, arguments, then, self._tell, self._check)
 
     def _tell(self, *message: Any) -> None:
         self._check()
