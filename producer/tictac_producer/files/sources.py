@@ -112,7 +112,7 @@ class Source:
 
     def _to_its_end(self, stream: BinaryIO, options: Options) -> Iterator[Member]:
         """The walk may stop early, at damage. Only a stream that does end is known to have come whole."""
-        yield from members_of(self.name, stream, options)
+        yield from members_of(self.name, stream, options, self.is_loose)
         while stream.read(1 << 20):
             pass
 

@@ -27,13 +27,17 @@ else:
 _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
 
 
-def members_of(name: str, content: bytes | BinaryIO, options: Options) -> Iterator["Member"]:
+def members_of(
+    name: str, content: bytes | BinaryIO, options: Options, is_loose: bool = False
+) -> Iterator["Member"]:
     """Every file in `content`, in order, however it is packed. Sniff each, or not, before taking the next.
 
     Bad content becomes rejects. Only a failure of the stream itself, or of the disk while a zip is
-    spooled, is raised. The result does not depend on how the stream cuts its reads.
+    spooled, is raised. The result does not depend on how the stream cuts its reads. If it `is_loose`,
+    `name` is no part of its members' names.
     """
-    return streams.restoring_errors(_Walk(options).source(file_names.storable(name), content))
+    name = file_names.storable(name)
+    return streams.restoring_errors(_Walk(options, name if is_loose else None).source(name, content))
 
 
 def sniff_source(name: str, stream: BinaryIO, options: Options) -> Iterator[Sniffed]:
@@ -92,8 +96,9 @@ class Member:
 
 
 class _Walk:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, carrier: str | None) -> None:
         self.options = options
+        self.carrier = carrier  # the archive that lends its members no name
         self.allowance = limits.Allowance()
         self.archive = ""  # the one whose member is being opened
 
@@ -188,6 +193,8 @@ class _Walk:
         if path is None or file_names.is_clutter(path):
             return None
         name = file_names.member_name(archive, path)
+        if archive == self.carrier:
+            name = name.removeprefix(f"{archive}/")
         return None if self.options.exclude and file_names.is_excluded(name, self.options) else name
 
     def unopened(self, name: str, error: BrokenInput) -> Iterator[Member]:

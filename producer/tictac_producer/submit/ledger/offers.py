@@ -60,7 +60,8 @@ class Offer:
 
     def __init__(self, source: Source, member: Member) -> None:
         self.source, self.member, self.name = source, member, member.name
-        self.folder, inner = member.name.rpartition("/")[0], member.name[len(source.name) :]
+        self.folder = member.name.rpartition("/")[0]
+        inner = f"/{member.name}" if source.is_loose else member.name[len(source.name) :]
         self.origin = source.place and origin_of(source.place + inner.encode())  # None: it is always stored
         self.is_named = source.is_named or bool(inner)  # stdin's name says nothing of what it holds
         self.is_open = False  # it can be read only once, and only before its source goes on

@@ -48,9 +48,7 @@ class _Upload(fields.Closed):
     again: bool = Field(False, description="Store files even if they are stored already.")
     replace: bool = Field(False, description="Supersede the stored copies of files that have changed.")
     strict: bool = Field(False, description="Wait for the results, and fail if any record is refused.")
-    loose: bool = Field(
-        False, description="The archive only carries files: its name is no part of their origin."
-    )
+    loose: bool = Field(False, description="The archive only carries files: its name is no part of theirs.")
     dry_run: bool = Field(False, description="Only answer how each file is understood, and store nothing.")
     limit: int | None = Field(
         None, ge=0, le=fields.MAX_JOB, description="A dry run describes only so many files."
