@@ -1,7 +1,7 @@
 """The best tile for one board state."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tictac.engine import minimax
 from tictac.engine.board import Board, read_player
@@ -58,18 +58,6 @@ class Answer(Record):
     # of the legal moves that are mistakes.
     distance: int | None = None
     difficulty: float | None = None
-
-
-def best_move(
-    board: Any,
-    player: Any = None,
-    *,
-    all: bool | None = None,
-    seconds: float | None = None,
-    stop: Stop | None = None,
-    **options: Any,
-) -> Answer:
-    return answer_board(BoardState(board, player, **options), all=all, seconds=seconds, stop=stop)
 
 
 def answer_board(
