@@ -15,4 +15,4 @@ def load_kernels() -> None:
     for rules in Rules:
         answer_board(BoardState([[0] * 4] * 4, rules=rules, nodes=1))
     nowhere = np.zeros(0, np.int64)
-    accuracies(look_up_games(3, 3, Lists.of([]), nowhere)[0], nowhere)
+    accuracies(look_up_games(3, 3, Lists.of([]), nowhere)[0], Lists.of([]), nowhere)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tictac.engine.budget import REVIEW_BUDGETS, expected_score, reverse
+from tictac.engine.search.compiled import kernels
 from tictac.engine.search.compiled.evaluation import UNIT, WON
 from tictac.engine.search.compiled.numbering import NO_CELL
 from tictac.engine.search.deepening import deepen, examine, hasten, seek
@@ -43,6 +44,7 @@ class GameReview(NamedTuple):
 
     mistakes: list[tuple[int, int, int, int]]  # the move, a better sector, and the outcomes as stored
     estimates: list[int]  # Altair's share in percent, before the first move and after each
+    oversights: list[int]  # the moves that passed over a line, or needlessly let the opponent make one
     lost_at: int
     continuation: list[int]
 
@@ -53,6 +55,7 @@ def review_game(game: Game, nodes: int, stop: Stop) -> GameReview:
     searcher = Searcher(bytes(game.size**2), game.k, game.variant.rule, Player.X, budget)
     cells = [searcher.cell(sector) for sector in game.sectors]
     with stop.watching(searcher.interrupt):
+        oversights = _oversights(searcher, cells)
         known = _analyse_backwards(searcher, cells, game.book, budget * (100 - _DEFENCE) // 100)
         slips, line = dict(_slips(known)), []
         if lost_at := _lost_at(known, game.loser):
@@ -78,9 +81,32 @@ def review_game(game: Game, nodes: int, stop: Stop) -> GameReview:
             for move, better in sorted(slips.items())
         ],
         estimates=[100 - share if turn % 2 else share for turn, share in enumerate(shares)],
+        oversights=oversights,
         lost_at=lost_at,
         continuation=list(map(searcher.sector, line)),
     )
+
+
+def _oversights(searcher: Searcher, cells: list[int]) -> list[int]:
+    found = []
+    for move, cell in enumerate(cells, 1):
+        likeliest = kernels.likeliest_move(searcher.address)[0]
+        if likeliest and _at_once(searcher, cell) < _at_once(searcher, likeliest):
+            found.append(move)
+        searcher.play(cell)
+    for _ in cells:
+        searcher.undo()
+    return found
+
+
+def _at_once(searcher: Searcher, cell: int) -> int:
+    """1 if the move wins, -1 if it is forbidden or the reply wins, and else 0."""
+    result = searcher.play(cell)
+    if not result and (reply := kernels.likeliest_move(searcher.address)[0]):
+        result = -max(searcher.play(reply), 0)
+        searcher.undo()
+    searcher.undo()
+    return result
 
 
 def _analyse_backwards(searcher: Searcher, cells: list[int], book: int, budget: int) -> list[Analysis]:

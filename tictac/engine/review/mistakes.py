@@ -66,7 +66,7 @@ def review(games: Batch, cached: Cache = uncached, stop: Stop | None = None) -> 
     mistakes["played"] = moves.items[moves.offsets[mistakes["game"]] + mistakes["move"] - 1]
     mistakes["kind"] = np.select(unproven, [_LOSING, _MISSED_WIN], _PROVEN)
     del stories["game"]
-    shares = accuracies(stories.pop("estimates"), games["book"])
+    shares = accuracies(stories.pop("estimates"), stories.pop("oversights"), games["book"])
     for name, share in zip(("altair_accuracy", "ezio_accuracy"), shares, strict=True):
         stored = np.rint(share * SHARE_UNIT) + REVIEWS.fields[name].shift
         stories[name] = np.nan_to_num(stored).astype(np.int16)
@@ -108,6 +108,7 @@ def _looked_up(games: Batch, size: int, k: int) -> Review:
             game=games["game"],
             lost_at=lost_at * (lost & (lost_at <= games["length"])),
             continuation=blank(Lists, games.count),
+            oversights=blank(Lists, games.count),
             estimates=Lists(outcomes.offsets, outcomes.items * (100 // WIN)),
         ),
     )
@@ -133,6 +134,7 @@ def _searched(games: Batch, cached: Cache, stop: Stop) -> Review:
             game=games["game"],
             lost_at=np.array([each.lost_at for each in found], np.int16),
             continuation=Lists.of([each.continuation for each in found]),
+            oversights=Lists.of([each.oversights for each in found]),
             estimates=Lists.of([each.estimates for each in found]),
         ),
     )
