@@ -3,6 +3,8 @@
 A test is `slow` if it needs a server, a browser, an old release, worker processes or new interpreters.
 Its fixtures show that, or else its file says so. So are the engine's comparisons with plain minimax, and
 every `seed` of a test but its first. Plain `pytest` leaves those out.
+
+The tests of `Client` and of the commands run on both backends: see `anywhere`, `laptop` and `BOTH_BACKENDS`.
 """
 
 import gc
@@ -25,6 +27,9 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).parents[2] / "shared"
 LEASE_SECONDS = 3
 SLOW_FIXTURES = {"postgres", "redis", "browser", "releases", "workload", "long_input", "new_interpreters"}
+# In these files, a test's `laptop` also works through the service, as does its `client` on PostgreSQL.
+# Others count on a job staying queued, which a service without a broker would work off.
+BOTH_BACKENDS = {"test_output", "test_usage", "test_players", "test_positions"}
 LONGEST_FILES = ("/page/", "test_faults", "test_upgrade", "tests/worker", "tests/producer", "tests/db")
 
 
@@ -62,6 +67,11 @@ def pytest_configure(config):
 def pytest_report_header(config):
     is_quick = config.option.markexpr == "not slow"
     return ["This is the quick tier. `pytest -m slow` runs the rest, and `pytest tests` both."] * is_quick
+
+
+def pytest_generate_tests(metafunc):
+    if "laptop" in metafunc.fixturenames and metafunc.definition.path.stem in BOTH_BACKENDS:
+        metafunc.parametrize("laptop", ["database", slow("service")], indirect=True)
 
 
 def pytest_itemcollected(item):
@@ -143,9 +153,9 @@ def new_interpreters(monkeypatch):
 
 
 @pytest.fixture
-def laptop(deploy):
+def laptop(deploy, request):
     """No settings at all: SQLite, and no broker."""
-    return deploy()
+    return deploy().go_remote() if getattr(request, "param", None) == "service" else deploy()
 
 
 @pytest.fixture
@@ -174,7 +184,8 @@ def hold(workload):
 
 
 @pytest.fixture(
-    scope="module", params=["embedded", slow("celery-fakeredis-sqlite"), slow("celery-redis-postgresql")]
+    scope="module",
+    params=["embedded", "service", slow("celery-fakeredis-sqlite"), slow("celery-redis-postgresql")],
 )
 def anywhere(request, tmp_path_factory):
     """Each way to run tictac, with its workers started. A module's tests share it."""
@@ -190,4 +201,4 @@ def anywhere(request, tmp_path_factory):
         )
         if broker:
             deployment.start_workers(2 if database else 1)
-        yield deployment
+        yield deployment.go_remote() if request.param == "service" else deployment

@@ -151,13 +151,16 @@ class Queries(Connected):
         file: Names | None = None,
         game: int | None = None,
         file_number: int | None = None,
+        move: int | None = None,
     ) -> StoredGame | StoredBoard:
         """One game with its moves, or one board with its tiles. Raises InvalidRecord if it was rejected.
 
         Without `job` it is the newest job's, without `file` the first file's, and without `game` the first.
         `file_number`, from a page's `file_numbers`, picks one of several files that share a name.
+        With `move`, a game is drawn as it stood after that move.
         """
-        return self._operations.show(job=job, file=file, game=game, file_number=file_number)
+        found = self._operations.show(job=job, file=file, game=game, file_number=file_number)
+        return found if move is None else found.at(move)
 
     def _about(self, job: Jobs) -> dict[str, Any]:
         """The arguments that every query has."""

@@ -31,7 +31,7 @@ CHOICES = {
 GROUPS = ["job", "file", "size", "k", "opening", "length", "decided_at", "tag:team"]
 
 
-@pytest.fixture(scope="module", params=["sqlite", slow("postgresql")])
+@pytest.fixture(scope="module", params=["sqlite", slow("postgresql"), slow("service")])
 def site(request, tmp_path_factory):
     url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
     with closing(Deployment(tmp_path_factory.mktemp("queries"), url, CHUNK_RECORDS=40)) as site:
@@ -55,7 +55,7 @@ def site(request, tmp_path_factory):
         for row, stored in zip(site.expected, site.client.verdicts(), strict=True):
             row.lost_at = stored.lost_at if row.job == 2 else None
             row.termination = {"Stale": "full", "Unfinished": None}.get(row.verdict, "line")
-        yield site
+        yield site.go_remote() if request.param == "service" else site
 
 
 @pytest.fixture(autouse=True)

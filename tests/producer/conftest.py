@@ -1,17 +1,21 @@
 import pytest
 
+from tests.conftest import BOTH_BACKENDS
 from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client
 
 
 @pytest.fixture
-def client(database_url, tmp_path, monkeypatch):
+def client(database_url, tmp_path, monkeypatch, request, deploy):
     """With small chunks, in a folder that holds an empty `runs`."""
     monkeypatch.setenv("TICTAC_CHUNK_RECORDS", "7")
     (tmp_path / "runs").mkdir()
     monkeypatch.chdir(tmp_path)
-    with Client(database_url) as client:
-        yield client
+    if request.path.stem in BOTH_BACKENDS and database_url.startswith("postgres"):
+        return deploy(database_url, CHUNK_RECORDS=7).go_remote().client
+    client = Client(database_url)
+    request.addfinalizer(client.close)
+    return client
 
 
 @pytest.fixture

@@ -210,7 +210,7 @@ def _restored(found: dict[str, Any], read: Callable[[int], bytes]) -> Any:
         return cls(
             **{each: found[each] if each in found else make() for each, make in defaults_of(cls).items()}
         )
-    if restore := (_RESTORERS | {"bytes": read}).get(name):
+    if restore := read if name == "bytes" else _RESTORERS.get(name):
         return restore(content)
     return content  # of a class that only a newer version knows: a word's text, or else None
 

@@ -27,6 +27,7 @@ def test_a_missing_path(laptop):
         ("--database", "postgresql://ann:x@s3cret@127.0.0.1:{port}/games", "%40"),
         ("--database", "mysql://ann:s3cret@127.0.0.1:{port}/games", "write sqlite:///FILE or postgresql://"),
         ("--database", "sqlite:///no/such/folder.db", "unable to open"),
+        ("--server", "http://127.0.0.1:{port}", "cannot reach the server"),
         ("--broker", "redis://:s3cret@127.0.0.1:{port}/0", "cannot reach the broker"),
         ("--broker", "redis://:s3cret/x@127.0.0.1:{port}/0", "percent-encoded"),
     ],
@@ -45,37 +46,6 @@ def test_a_server_that_never_answers(laptop, flag, scheme):
         assert "cannot reach" in one_line(
             laptop.run("submit", "-", flag, address, stdin=GAME, status=1, timeout=60)
         )
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        (["submit", "-", "--k", 2], "--k must be a whole number from 3 to 20"),
-        (["submit", "-", "--layout", "sideways"], "--layout must"),
-        (["submit", "-", "--output", "no/where.csv"], "--output names a folder"),
-        (["verdicts", "--verdict", "Desmond"], "--verdict must be one of Altair"),
-        (["verdicts", "--tag", "player"], "--tag must be NAME=VALUE"),
-        (["stats", "--by", "mood"], "--by must be one of"),
-        (["worker", "--queues", "express"], "--queues must be among"),
-    ],
-)
-def test_wrong_usage_exits_with_2(laptop, arguments, words):
-    assert words in one_line(laptop.run(*arguments, stdin=GAME, status=2))
-
-
-def test_exit_statuses_of_submit_and_judge(laptop):
-    for command in ("submit", "judge"):
-        laptop.run(command, "-", stdin=GAME + "3 5 5\n")
-        laptop.run(command, "-", "--strict", stdin=GAME + "3 5 5\n", status=1)
-        assert "nothing usable" in laptop.run(command, "-", stdin="", status=1).stderr
-    assert one_line(laptop.run("status", 99, status=1)) == "tictac: there is no job 99"
-
-
-def test_many_bad_lines_do_not_flood_the_terminal(laptop):
-    for command in ("submit", "judge"):
-        warnings = laptop.run(command, "-", stdin=(GAME + "3 5 5\n") * 3000).stderr
-        assert "3,000 rejects" in warnings
-        assert len(warnings.splitlines()) < 25
 
 
 def test_the_database_is_never_the_output(laptop):

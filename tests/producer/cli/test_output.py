@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 import pyarrow.parquet
 import pytest
 
+from tests.conftest import slow
 from tests.support.deployment import Deployment
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac import __version__
@@ -19,9 +20,11 @@ HOSTILE = '=SUM(A1)\x1b[2J\x9b[red],"%s".txt'
 GAMES = random_games(5000, seed=3, sizes=(3,))
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
+@pytest.fixture(scope="module", params=["database", slow("service")])
+def site(request, tmp_path_factory):
     with closing(Deployment(tmp_path_factory.mktemp("output"))) as site:
+        if request.param == "service":
+            site.go_remote()
         site.client.submit(site.write("many.txt", archive_text(GAMES)))
         site.client.submit(site.write(HOSTILE, "3 3 1 5 7 9 4 6 8 2\n3 5 5\n"), review=True)
         site.client.submit_records(
@@ -149,6 +152,9 @@ def test_show_draws_move_numbers_the_winning_line_and_mistakes(site):
         ["[O4]", "o8", "X5?"],
     ]
     assert drawn[6] == "Ezio wins at move 6 with sectors 1 4 7"
+    assert "X3" in site.run("show", "--job", 2, "--move", 3).stdout
+    assert "O4" not in site.run("show", "--job", 2, "--move", 3).stdout
+    assert "--move is for games" in site.run("show", "--job", 3, "--move", 1, status=2).stderr
     assert (
         "is a reject: move 2 repeats sector 5" in site.run("show", "--job", 2, "--game", 2, status=1).stderr
     )
@@ -161,7 +167,8 @@ def test_a_stored_board_and_a_direct_move_are_drawn_alike(site):
     assert site.run("move", "-", stdin="[[3,3,3],[5,5,0],[0,0,0]]").stdout.endswith("Game Over: X has won\n")
 
 
-def test_judge_prints_a_word_for_each_game_and_opens_no_database(laptop):
+def test_judge_prints_a_word_for_each_game_and_opens_no_database(deploy):
+    laptop = deploy()
     many = random_games(9000, seed=4)
     laptop.write("many.txt", archive_text(many))
     judged = laptop.run("judge", "-", "many.txt", stdin="3 5 5\n3 3 1 5 7 9 4\n")
@@ -173,7 +180,8 @@ def test_judge_prints_a_word_for_each_game_and_opens_no_database(laptop):
     assert not (laptop.folder / "tictac.db").exists()
 
 
-def test_generate_is_seeded_and_legal(laptop):
+def test_generate_is_seeded_and_legal(deploy):
+    laptop = deploy()
     first, again, other = (
         laptop.run("generate", "--games", 30, "--size", 11, "--seed", s).stdout for s in (1, 1, 2)
     )
@@ -206,7 +214,8 @@ def test_a_terminal_gets_a_progress_bar(laptop):
 
 # `judge` reads into batches as workers do, and those are NumPy's.
 @pytest.mark.parametrize(("arguments", "needed"), [(["--help"], set()), (["judge", "-"], {"numpy"})])
-def test_quick_commands_import_nothing_heavy(laptop, new_interpreters, arguments, needed):
+def test_quick_commands_import_nothing_heavy(deploy, new_interpreters, arguments, needed):
+    laptop = deploy()
     laptop.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {
         line.rpartition("|")[2].strip() for line in laptop.run(*arguments, stdin="3 5\n").stderr.splitlines()

@@ -95,7 +95,8 @@ def show(
     game: Annotated[
         int | None, option("N", "Its number in the file. Default: the first.", "--game", "--board")
     ] = None,
+    move: Annotated[int | None, option("N", "Draw a game as it stood after this move.")] = None,
 ) -> None:
     """Draw one stored game or board, in the terminal or as SVG."""
-    stored = client.show(job, file=file, game=game)
+    stored = client.show(job, file=file, game=game, move=move)
     out.record(stored, lambda: draw_stored(stored))

@@ -38,6 +38,7 @@ class StatusQuery(Closed):
 
 class GameQuery(Closed):
     format: Literal["json", "svg"] = Field("json", description="`svg` draws it.")
+    move: int | None = Field(None, ge=0, description="Draw a game as it stood after this move.")
     file: str | None = Field(None, description="Default: the job's first.")
     file_number: int | None = Field(
         None, ge=1, le=MAX_JOB, description="From a page's `file_numbers`, where files share a name."
@@ -133,7 +134,7 @@ def show(
 ) -> object:
     """One stored game with its moves, winning line and mistakes, or one stored board with its tiles."""
     try:
-        found = service.client.show(job, file=query.file, game=game, file_number=query.file_number)
+        found = service.client.show(job, game=game, **query.model_dump(exclude={"format"}))
     except InvalidRecord as reject:
         raise Refusal(422, reject.code, "game", reject.reason) from None
     return Response(found.to_svg(), media_type=SVG) if query.format == "svg" else found
