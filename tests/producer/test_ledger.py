@@ -7,18 +7,20 @@ import random
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
+from tests.support.logbook import BOARD, interrupted_after, mixed
 from tests.support.naive import archive_text, random_games
 from tictac_producer import Client, InputChanged
+from tictac_producer.files.dry_run import sampled_preview
 from tictac_producer.files.unpacking import walk
 from tictac_producer.submit import batches
 from tictac_producer.submit.ledger import offers
 
 GAMES = random_games(400, seed=11, sizes=(5,))
-BOARD = json.dumps({"board": [[0, 0, 3], [0, 3, 0], [0, 0, 5]]}) + "\n"
 
 
 @pytest.fixture
@@ -171,6 +173,102 @@ def test_equal_one_game_files_that_are_separate_simulations_all_count(client):
     assert_holds(client, expected + GAMES[:1] * 2)
 
 
+def test_a_name_that_has_lost_its_folders_makes_no_copy_of_a_game_that_is_equal_by_chance(client, tmp_path):
+    chance, expected = random.Random(0), []
+    for day in ("monday", "tuesday"):
+        games = chance.choices(GAMES[:3], k=40)
+        write(one_each(games, "out/{}.txt") | {"game.txt": GAMES[5:6]}, day)
+        for path in ("out", "game.txt", "game.txt"):
+            client.submit(tmp_path / day / path)
+        expected += games + GAMES[5:6]
+    assert_holds(client, expected)
+
+
+@pytest.mark.parametrize(("before", "after"), [(2, 2), (12, 40)])
+def test_a_folder_that_has_moved_is_known_by_its_absolute_path_too(client, tmp_path, before, after):
+    for home, count in (("old", before), ("new", after)):
+        write(one_each(GAMES[:count], "out/{}.txt"), home)
+        client.submit(tmp_path / home / "out")
+    assert_holds(client, GAMES[:after])
+
+
+def test_a_backup_counts_once_beside_the_log_that_has_gone_on(client):
+    for backup, end in ((20, 30), (50, 60)):
+        write({"log.txt": GAMES[:end], "log.txt.bak": GAMES[:backup]})
+        client.submit("runs")
+        assert_holds(client, GAMES[:end])
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("wrap", [list, lambda games: {"games": games}], ids=["bare", "wrapped"])
+def test_a_json_array_grows_before_its_bracket(client, send, wrap, indent):
+    def array(games):
+        return json.dumps(wrap([{"size": n, "moves": moves} for n, moves in games]), indent=indent).encode()
+
+    for name, count in (("a.json", 20), ("a.json", 30), ("b.json", 35)):
+        send(name, array(GAMES[:count]))
+    assert [job.verdicts for job in client.jobs()] == [20, 10, 5]
+    with pytest.raises(InputChanged):
+        send("b.json", array([*GAMES[:34], (5, [*GAMES[34][1][:-1]]), *GAMES[35:40]]))
+    assert_holds(client, GAMES[:35])
+
+
+def test_a_last_game_that_gets_more_moves_is_a_change_and_no_growth(client):
+    for moves, expectation in (([1, 2], nullcontext()), ([1, 2, 3], pytest.raises(InputChanged))):
+        Path("a.jsonl").write_text(mixed([*GAMES[:12], (5, moves)]))
+        with expectation:
+            client.submit("a.jsonl")
+    assert_holds(client, [*GAMES[:12], (5, [1, 2])])
+
+
+def test_a_reading_that_loses_games_says_so_and_can_be_undone(client, caplog):
+    Path("a.txt").write_text(archive_text([(3, [1, 4, 2, 5, 3])] * 19 + GAMES[:1]))
+    client.submit("a.txt")
+    client.submit("a.txt", k=3)
+    assert "loses" not in caplog.text
+    client.submit("a.txt", k=5, wait=False)
+    assert "a.txt loses 19 or more of its 20 games and boards by these options" in caplog.text
+    assert "submit it as it was in job 2" in caplog.text
+    client.submit("a.txt", k=3)
+    assert client.verdicts().count() == 20
+
+
+def test_a_tag_goes_only_to_what_is_new_and_another_way_with_illegal_moves_reads_anew(client):
+    for night in (1, 2, 3):
+        write({"log.txt": GAMES[: 20 * min(night, 2)], f"{night}.txt": GAMES[100 + night :][:1]})
+        client.submit("runs", tag={"run": night})
+    assert [client.verdicts(tag=f"run={night}").count() for night in (1, 2, 3)] == [21, 21, 1]
+    Path("cheat.txt").write_text(archive_text(GAMES[200:212]) + "5 1 2 2\n")
+    assert [client.submit("cheat.txt", illegal=way).verdicts for way in (None, "forfeit")] == [12, 13]
+    assert client.verdicts(file="cheat.txt").count() == 13
+
+
+def test_with_a_key_another_tag_changes_no_game_and_a_dry_run_shows_who_has_none(client):
+    rows = [f"g{at},5,{' '.join(map(str, moves))}\n" for at, (_, moves) in enumerate(GAMES[:12])]
+    for night, order in enumerate((rows[:10], rows[::-1])):
+        Path("a.csv").write_text("".join(["id,size,moves\n", *order]))
+        job = client.submit("a.csv", key="id", tag={"run": night})
+    assert (job.verdicts, job.skipped_games, job.replaced_games) == (2, 10, 0)
+    Path("b.csv").write_text(f"id,size,moves\n{rows[0]},5,1 2 3\n{rows[1]}")
+    [samples] = [sampled_preview(*each).samples for each in client.preview("b.csv", key="id")]
+    assert ["which is its key" in (each.reason or "") for each in samples] == [False, True, False]
+
+
+@pytest.mark.parametrize("adopter", [None, "other"])
+def test_a_retry_with_its_key_spares_what_another_submission_has_added(client, monkeypatch, adopter):
+    monkeypatch.setattr(batches, "BATCH_FILES", 2)
+    first = zipped({"a.txt": GAMES[:100], "b.txt": GAMES[100:200]})
+    second = zipped({"a.txt": GAMES[:100], "b.txt": GAMES[100:200], "c.txt": GAMES[200:400]})
+    for content, key, chunks in ((first, "mine", 1), (second, adopter, 4)):
+        with interrupted_after(chunks, monkeypatch):
+            client.submit_stream(io.BytesIO(content), "all.zip", idempotency_key=key)
+    added = client.wait(1).verdicts
+    assert added > 200
+    client.submit_stream(io.BytesIO(first), "all.zip", idempotency_key="mine")
+    client.submit_stream(io.BytesIO(first), "all.zip", idempotency_key=adopter or "mine")
+    assert_holds(client, GAMES[:added])
+
+
 def test_a_log_of_repetitive_games_that_starts_afresh_is_a_new_file(client):
     chance = random.Random(0)
     nights = [chance.choices(GAMES[:8], k=100) for _ in range(3)]
@@ -198,10 +296,6 @@ def test_boards_with_other_engine_options_are_new_questions_and_their_games_coun
         client.submit("mixed.jsonl", strategy=strategy)
     assert [(job.verdicts, job.moves) for job in client.jobs()] == [(2, 2), (0, 2)]
     assert [row.board for row in client.moves(2)] == [2, 4]
-
-
-def mixed(games):
-    return BOARD + "".join(json.dumps({"size": size, "moves": moves}) + "\n" for size, moves in games)
 
 
 @pytest.mark.parametrize("then", ["replace", "delete", "reread", "grow", "upload"])

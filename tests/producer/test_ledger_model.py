@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support.logbook import Logbook
-from tictac_db.queue.inputs import InputWriter
+from tests.support.logbook import Logbook, interrupted_after
 from tictac_producer import InputChanged
 
 SEEDS, STEPS = int(os.environ.get("LEDGER_SEEDS", 2)), 15
@@ -29,15 +28,7 @@ class User:
         self.client.cancel(self.submit(wait=False))
 
     def kill(self):
-        append, left = InputWriter.append, iter(range(self.chance.randrange(3)))
-
-        def append_some(*arguments):
-            if next(left, None) is None:
-                raise KeyboardInterrupt
-            append(*arguments)
-
-        with self.monkeypatch.context() as patch, suppress(KeyboardInterrupt):
-            patch.setattr(InputWriter, "append", append_some)
+        with interrupted_after(self.chance.randrange(3), self.monkeypatch):
             self.submit()
 
     def upload(self):
@@ -47,6 +38,13 @@ class User:
             if path.suffix == ".zip":  # one-game files are known elsewhere only once most of them are stored
                 self.catch_up()
             self.client.submit_stream(io.BytesIO(path.read_bytes()), f"{self.chance.random()}-{path.name}")
+
+    def ask_otherwise(self):
+        """The boards are new questions, and the games beside them are not."""
+        self.submit(seed=self.chance.randrange(3), wait=self.chance.random() < 0.5)
+
+    def tag(self):
+        self.submit(tag={"run": self.chance.random()})
 
     def forget_to_replace(self):
         with suppress(InputChanged):
@@ -75,6 +73,9 @@ def test_no_game_is_lost_or_doubled(client, monkeypatch, seed):
         user.kill,
         user.kill,
         user.upload,
+        user.ask_otherwise,
+        user.ask_otherwise,
+        user.tag,
         user.forget_to_replace,
         user.delete,
     ]

@@ -6,7 +6,6 @@ from io import BufferedReader, RawIOBase
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption
-from tictac.options import Options
 from tictac_db.connection.retries import with_retries
 from tictac_producer.files.sources import Source
 from tictac_producer.submit.checking import check_key
@@ -18,11 +17,13 @@ if TYPE_CHECKING:
 class KeyedStream(RawIOBase):
     """Takes the place of a source's stream, and hashes what is read of it together with its options."""
 
-    def __init__(self, operations: "IntakeOperations", key: str, source: Source, options: Options) -> None:
+    def __init__(
+        self, operations: "IntakeOperations", key: str, source: Source, options: dict[str, Any]
+    ) -> None:
         check_key(key)
         assert source.stream
         self._operations, self._key, self._stream = operations, key, source.stream
-        self._hash = hashlib.sha256(json.dumps(options.given(), sort_keys=True).encode())
+        self._hash = hashlib.sha256(json.dumps(options, sort_keys=True).encode())
         source.stream = self._reader = BufferedReader(self)
 
     def readable(self) -> bool:

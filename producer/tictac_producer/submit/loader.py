@@ -113,7 +113,7 @@ class Loader:
             )
 
     def _chunker(self) -> Chunker:
-        return Chunker(self._request.options, self._request.chunk_records, fresh_job=not self._chunks)
+        return Chunker(self._request.options, self._request.terms.chunk_records, fresh_job=not self._chunks)
 
     def _unstored(self, share: Share, files: Iterator[InputFile]) -> Iterator[Part]:
         """The share's segments, each with its file's number, less the records that are stored already."""

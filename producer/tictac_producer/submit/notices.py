@@ -138,7 +138,7 @@ class Notices:
         """Each job with its owner, where that is somebody else: the ledger takes a submitter's word."""
         owners = {job: self._holders[job].owner if job in self._holders else None for job in sorted(numbers)}
         jobs = [
-            f"{job} (from {owner})" if owner and owner != self._request.submitter.name else str(job)
+            f"{job} (from {owner})" if owner and owner != self._request.owner else str(job)
             for job, owner in owners.items()
         ]
         if len(jobs) == 1:

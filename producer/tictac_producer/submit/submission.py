@@ -48,10 +48,8 @@ def request_for(
 ) -> Request:
     """The request, on the installation's terms. Raises InvalidOption if the options go beyond its limits."""
     terms = _at_the_start(partial(operations.submission_terms, versions=VERSIONS, options=options.given()))
-    limited = dataclasses.replace(options, **terms.limits)
-    return Request(
-        limited, machine, terms.submitter, terms.chunk_records, terms.lease_seconds, again, replace
-    )
+    limited = dataclasses.replace(options, nodes=terms.limits.get("nodes", options.nodes))
+    return Request(limited, machine, terms, again, replace)
 
 
 def submit(
@@ -67,7 +65,7 @@ def submit(
     with feed_of(backend, request.options, caller) as feed:
         if key is None:
             return Submission(feed, sources, name, request, None).run()
-        sent = KeyedStream(feed.operations, key, sources[0], request.options)
+        sent = KeyedStream(feed.operations, key, sources[0], request.given)
         if job := sent.stored_job():
             caller.on_notice(f"skipped {sources[0].name}: already stored in job {job}, under the same key")
             return feed.wait(job) if caller.wait else feed.status(job)
@@ -263,7 +261,7 @@ class Submission:
         stopped, ledger, operations = threading.Event(), self._ledger, self._feed.operations
 
         def keep() -> None:
-            while not stopped.wait(self._request.lease_seconds / 3):
+            while not stopped.wait(self._request.terms.lease_seconds / 3):
                 with suppress(TictacError):
                     if ledger.job:
                         operations.renew_input(token=ledger.token)

@@ -1,64 +1,39 @@
-"""Uploads go through the ledger, as a script with `curl --fail` sees it."""
+"""What an upload that meets the ledger answers. `test_counting_once` has the rules themselves, by curl."""
 
-import gzip
-import json
-import shutil
-import subprocess
-from contextlib import closing
-
-from tests.conftest import unavailable
-from tests.producer.test_ledger import GAMES, one_each, zipped
-from tests.producer.web.server import Server
+from tests.producer.test_ledger import GAMES
+from tests.producer.web.server import problem
 from tests.support.naive import archive_text
 
 
-def test_each_game_counts_once(deploy, database_url):
-    if not shutil.which("curl"):
-        unavailable("curl is not installed")
-    site = deploy(database_url)
-    with closing(Server(site)) as server:
+def test_one_that_is_unusable_or_not_strictly_right_fails(server):
+    def put(path, content):
+        return server.put(f"/api/uploads/{path}", content=content)
 
-        def curl(path, content, fails=False):
-            command = ["curl", "-s", "--fail-with-body", "--noproxy", "*", "-T", "-"]
-            content = content if isinstance(content, bytes) else archive_text(content).encode()
-            sent = subprocess.run(
-                [*command, f"{server.url}/api/uploads/{path}"], input=content, capture_output=True
-            )
-            assert bool(sent.returncode) == fails, sent.stdout
-            answer = json.loads(sent.stdout)
-            server.ended(answer["job"])
-            return answer
+    for _ in range(2):
+        assert problem(put("unusable.txt", "3 1 1\n3 2 2\n"))[:2] == (422, "nothing_usable")
+    assert problem(put("flawed.txt?strict=true", "3 1 1\n3 1 4 2 5 3\n"))[:2] == (422, "not_strict")
+    assert put("flawless.txt?strict=true", "3 1 4 2 5 3\n").json()["state"] == "done"
 
-        def count():
-            return site.client.verdicts().count()
 
-        curl("log.txt", GAMES[:100])
-        assert curl("log.txt", GAMES[:150])["notices"] == [
-            "log.txt has grown: 50 new records; job 1 holds the first 100"
-        ]
-        copied = curl("log.txt.gz", gzip.compress(archive_text(GAMES[:150]).encode()))
-        assert "already stored in jobs 1 and 2" in copied["notices"][0]
-        assert curl("log.txt", GAMES[1:150], fails=True)["code"] == "changed"
-        assert count() == 150
-        curl("log.txt?replace=true", GAMES[1:150])
-        curl("log.txt?k=4", GAMES[1:150])
-        assert count() == site.client.verdicts(k=4).count() == 149
+def test_a_changed_copy_is_refused_and_of_anothers_file_forbidden(guarded):
+    amy, ben = (guarded.new_token(name, "submit") for name in ("amy", "ben"))
 
-        for name, end in (("night.zip", 170), ("copy.zip", 170), ("night.zip", 171)):
-            holder = curl(name, zipped(one_each(GAMES[150:end])))["job"]
-        for name, games in (
-            ("day", GAMES[171:200]),
-            ("day?replace=true", GAMES[200:230]),
-            ("day.1", GAMES[171:200]),
-        ):
-            curl(name, games)
-        assert count() == 229
-        curl("day.1?again=true", GAMES[171:200])
-        assert count() == 258
+    def put(who, games, **options):
+        return guarded.put(
+            "/api/uploads/shared.txt", content=archive_text(games), headers=who, params=options
+        )
 
-        for _ in range(2):
-            assert curl("bad.txt", b"3 1 1\n3 2 2\n", fails=True)["code"] == "nothing_usable"
-        assert curl("mixed.txt?strict=true", b"3 1 1\n3 1 4 2 5 3\n", fails=True)["code"] == "not_strict"
-        assert curl("clean.txt?strict=true", b"3 1 4 2 5 3\n")["state"] == "done"
-        assert "skipped files" in server.delete(f"/api/jobs/{holder - 1}").headers["Tictac-Notices"]
-        server.stop()
+    stored = put(amy, GAMES[:20]).json()
+    assert (stored["owner"], put(ben, GAMES[:20]).json()["job"]) == ("amy", stored["job"])
+    assert problem(put(amy, GAMES[1:20]))[:2] == (409, "changed")
+    forbidden = put(ben, GAMES[1:20], replace=True)
+    assert (*problem(forbidden)[:2], forbidden.json()["role"]) == (403, "forbidden", "admin")
+    assert "skipped files" in guarded.delete(f"/api/jobs/{stored['job']}").headers["Tictac-Notices"]
+
+
+def test_deleting_a_job_says_who_left_out_games_for_its_keys(server):
+    rows = "deleted_id,size,moves\na,3,1 4 2 5 3\n"
+    first = server.store(rows, key="deleted_id", again=False)
+    second = server.store(rows + "b,3,1 2\n", key="deleted_id", again=False)
+    told = server.delete(f"/api/jobs/{first}").headers["Tictac-Notices"]
+    assert f"job {second} left out 1 game because job {first} held their keys" in told

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from tictac.formats.notation.aliases import assignments
 from tictac.options import Group, Options, options_of
-from tictac_db.ledger.entries import Entry, Holder, Submitter
+from tictac_db.ledger.entries import Entry, Holder
+from tictac_db.ledger.postings import Terms
 
 CHOOSING = ("include", "exclude")
 READING = (
@@ -25,29 +26,31 @@ class Request:
 
     options: Options
     machine: str  # where the paths are; empty for uploads and streams
-    submitter: Submitter
-    chunk_records: int
-    lease_seconds: float
+    terms: Terms
     again: bool = False
     replace: bool = False
 
     @cached_property
     def given(self) -> dict[str, Any]:
         """The options, as a job holds them."""
-        given: dict[str, Any] = loads(dumps(self.options.given()))
+        given: dict[str, Any] = loads(dumps(self.options.given() | self.terms.limits))
         return given
 
+    @property
+    def owner(self) -> str | None:
+        return self.terms.submitter.name
+
     def may_change(self, holder: Holder) -> bool:
-        return self.submitter.may_change(holder.owner)
+        return self.terms.submitter.may_change(holder.owner)
 
     def shares_origins(self, holder: Holder) -> bool:
         """A path belongs to its machine, and the name of an upload to its uploader."""
         if holder.machine == "":
-            return not self.machine and holder.owner == self.submitter.name
+            return not self.machine and holder.owner == self.owner
         return holder.machine in (None, self.machine)
 
     def can_resume(self, holder: Holder) -> bool:
-        return holder.is_interrupted and holder.options == self.given and holder.owner == self.submitter.name
+        return holder.is_interrupted and holder.options == self.given and holder.owner == self.owner
 
     def differs(self, holder: Holder, names: Iterable[str]) -> bool:
         return any(holder.options.get(name) != self.given.get(name) for name in names)
