@@ -220,6 +220,21 @@ class Soak:
         for job in self.jobs(of_logs=True)[-1:]:
             with_retries(lambda: self.site.client.cancel(job))  # noqa: B023
 
+    def do_the_rest_to_the_logs(self):
+        """Whatever chance has left out, so that even a short soak does some of each."""
+        self.site.run(*self.submit_the_logs())
+        while {"upload", "delete", *(each.__name__ for each in self.book.changes)} - self.changes.keys():
+            self.site.run(*self.change_the_logs())
+        self.book.submitted()
+        self.book.begin()
+        self.site.run(*self.submit_the_logs(), "--detach")
+        self.cancel_the_logs()
+        self.book.grow()
+        newest, producer = self.jobs(of_logs=True)[-1].job, self.site.start(*self.submit_the_logs())
+        eventually(lambda: self.jobs(of_logs=True)[-1].job > newest, "the logs to get a job")
+        signal_group(producer, signal.SIGKILL)
+        self.changes.update(["cancel", "kill"])
+
     def time_to_recover(self, moments):
         """From the end of each fault until a chunk is next finished."""
         finished = np.sort(np.ravel(self.site.sql("SELECT finished_at FROM tictac_chunks")))
@@ -263,6 +278,7 @@ class Soak:
             ]
             time.sleep(0.1)
         self.site.client.wait(OLD_JOBS, timeout=180)
+        self.do_the_rest_to_the_logs()
         self.book.finish_writing()
         self.site.run(*self.submit_the_logs())
         assert sorted(game.moves for game in self.site.client.games(size=9)) == self.book.games

@@ -36,6 +36,8 @@ PARTS = {
     "growth": growth.growing,
     "files": many.files,
     "ledger": ledger.submitting_again,
+    "ledger-zip": ledger.submitting_a_zip,
+    "remote-submit": ledger.submitting_remotely,
     "chunks": many.chunks,
     "jobs": many.jobs,
 }

@@ -133,6 +133,19 @@ sightings = Table(
     sqlite_with_rowid=False,
 )
 
+# The archive that last came from an origin, with a row for each of the `jobs` that hold its `files`.
+archives = Table(
+    "tictac_archives",
+    metadata,
+    _key("origin", LargeBinary),
+    _key("machine", Text),
+    _key("job", Integer),
+    *_required(LargeBinary, "digest"),  # of its bytes and the options
+    *_required(Integer, "jobs", "files", "files_removed"),  # the last as the job had it then
+    *_required(Text, "first_name"),
+    sqlite_with_rowid=False,
+)
+
 ledger = Table("tictac_ledger", metadata, _key("version", BigInteger))  # one row, which counts the changes
 
 files = Table(

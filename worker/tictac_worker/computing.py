@@ -87,6 +87,8 @@ def _fields(
     """The fields of the `Answer`, as a batch holds them."""
     if options.max_nodes and isinstance(state.nodes, int):
         check_range("nodes", state.nodes, 1, options.max_nodes)
+    elif state.nodes is None:
+        state = state._replace(nodes=options.nodes)
 
     def search() -> dict[str, Any]:
         answer = answer_board(state, played=played, all=options.all, stop=stop)

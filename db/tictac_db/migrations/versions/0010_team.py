@@ -22,6 +22,16 @@ def upgrade() -> None:
     )
     op.drop_index("tictac_jobs_by_key")  # each owner has its own idempotency keys
     op.create_index("tictac_jobs_by_key", "tictac_jobs", ["idempotency_key"])
+    op.create_table(
+        "tictac_archives",
+        sa.Column("origin", sa.LargeBinary, primary_key=True),
+        sa.Column("machine", sa.Text, primary_key=True),
+        sa.Column("job", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("digest", sa.LargeBinary, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("jobs", "files", "files_removed")),
+        sa.Column("first_name", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
     op.add_column("tictac_sessions", sa.Column("token", sa.Text))
     op.create_table(
         "tictac_tokens",
