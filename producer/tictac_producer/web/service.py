@@ -77,15 +77,18 @@ class Service:
 
     @asynccontextmanager
     async def _turn(self, request: Request, turns: Turns, *ends: asyncio.Task[None]) -> AsyncIterator[None]:
-        caller = caller_of(request)
-        # Callers without a name are told apart by address. No name holds a space.
-        with turns.queued(caller.name or f"at {request.client and request.client.host}") as turn:
+        with turns.queued(name_in_queues(request)) as turn:
             if not turn.done():
                 await asyncio.wait([turn, *ends], return_when=asyncio.FIRST_COMPLETED)
                 if any(each.done() for each in ends):
                     raise _abandoned()
-                await self.credentials.confirm(caller)
+                await self.credentials.confirm(caller_of(request))
             yield
+
+
+def name_in_queues(request: Request) -> str:
+    """Callers without a name are told apart by address. No name holds a space."""
+    return caller_of(request).name or f"at {request.client and request.client.host}"
 
 
 def _abandoned() -> Refusal:

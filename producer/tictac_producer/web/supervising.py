@@ -4,11 +4,12 @@ import logging
 
 from anyio import CancelScope, move_on_after
 from anyio.lowlevel import checkpoint
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tictac_producer.web.access import Caller
+from tictac_producer.web.access import caller_of
 from tictac_producer.web.problems import Refusal
-from tictac_producer.web.service import Service
+from tictac_producer.web.service import Service, name_in_queues
 
 STALL_SECONDS = 60
 
@@ -18,35 +19,37 @@ log = logging.getLogger("tictac")
 class Supervised:
     """One request. It is broken off if it outlasts its token, or if its reader stalls while others wait."""
 
-    def __init__(self, app: ASGIApp, service: Service, caller: Caller) -> None:
-        self._app, self._service, self._caller = app, service, caller
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
         self._is_streaming = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._receive, self._send = receive, send
+        self._request, self._receive, self._send = Request(scope), receive, send
         with CancelScope() as self._running:
             await self._app(scope, self._receive_part, self._send_part)
 
     async def _receive_part(self) -> Message:
         message = await self._receive()
         if message.get("body"):
-            await self._service.credentials.confirm(self._caller)
+            await self._service.credentials.confirm(caller_of(self._request))
         return message
 
     async def _send_part(self, message: Message) -> None:
-        self._is_streaming |= message.get("more_body", False)
+        # The first part always goes: it may bring the caller the token that has just replaced its own.
         if not self._is_streaming:
+            self._is_streaming = message.get("more_body", False)
             await self._send(message)
             return
         try:
-            await self._service.credentials.confirm(self._caller)
+            if message.get("body"):
+                await self._service.credentials.confirm(caller_of(self._request))
         except Refusal:
             await self._break_off("its token was revoked")
         while True:
             with move_on_after(STALL_SECONDS):
                 await self._send(message)  # which waits before it writes, so that it may be repeated
                 return
-            if self._service.queries.waiting:
+            if self._service.queries.is_in_the_way(name_in_queues(self._request)):
                 await self._break_off("nothing was read of it while other queries waited")
 
     async def _break_off(self, reason: str) -> None:

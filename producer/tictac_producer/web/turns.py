@@ -30,6 +30,10 @@ class Turns:
     def waiting(self) -> int:
         return sum(map(len, self._waiting.values()))
 
+    def is_in_the_way(self, caller: str) -> bool:
+        """Whether a place of this caller's is missed: by its own requests, or by somebody who has none."""
+        return any(each == caller or not self._held[each] for each in self._waiting)
+
     @contextmanager
     def queued(self, caller: str) -> Iterator[asyncio.Future[None]]:
         """Give a future that is done once the caller has a place. Leaving frees it, or ends the wait."""

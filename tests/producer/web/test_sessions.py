@@ -76,6 +76,20 @@ def test_a_session_holds_on_every_server_until_it_ends_on_one(deploy):
         assert bob.statuses(first) == {401}
 
 
+def test_a_session_has_its_tokens_role_and_ends_with_it_for_good(guarded):
+    client = guarded.deployment.client
+    with closing(Browser(guarded, client.create_token("visitor", "read"))) as browser:
+        both = browser.cookie | browser.key
+        who = {"guarded": True, "admitted": True, "name": "visitor", "role": "read"}
+        assert browser.get("/session", headers=both).json() == who
+        assert browser.statuses(guarded) == {200}
+        assert browser.get("/api/tokens", headers=both).status_code == 403
+        client.revoke_token("visitor")
+        assert browser.statuses(guarded) == {401}
+        client.create_token("visitor", "admin")
+        assert browser.statuses(guarded) == {401}
+
+
 def test_the_database_holds_no_part_of_a_session(guarded, signed_in):
     stored = str(guarded.deployment.sql("SELECT * FROM tictac_sessions"))
     parts = signed_in.cookie["Cookie"].partition("=")[2], *signed_in.key.values(), *signed_in.link.values()
