@@ -8,7 +8,7 @@ import selectors
 import socket
 import time
 from contextlib import ExitStack
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
@@ -17,8 +17,8 @@ from benchmarks.web.harness import ended, peak_bytes, serving, wait_until_idle
 from benchmarks.web.views import league
 
 OPEN = 100
-PLAYERS, PARQUET = "/api/players", "/api/games?format=parquet"
-CROWDS = [(1, PLAYERS), (20, PLAYERS), (1, PARQUET), (20, PARQUET)]  # how many callers, and what they ask
+QUERIES = ["/api/players", "/api/games?format=parquet", "/api/games?format=csv&sort=length"]
+CALLERS = [1, 20]
 
 
 def new_token(server, name, role="read"):
@@ -57,7 +57,7 @@ def timed(server, path):
 
 def measure(server, path, tokens, seconds):
     wait_until_idle(server)
-    alone, health, colleague, answered, enough = timed(server, path), [], [], [], Event()
+    health, colleague, answered, enough = [], [], [], Event()
     crowd = Thread(target=keep_open, args=(server, path, tokens, enough, answered))
 
     def colleague_asks():
@@ -79,7 +79,7 @@ def measure(server, path, tokens, seconds):
     threads[1].join()
     assert set(answered) <= {b"HTTP/1.1 200"}, set(answered)
     print(
-        f"{len(tokens):2} callers, {path}: {alone:.1f} s alone, {len(answered)} answered\n"
+        f"{len(tokens):2} callers, {path}: {len(answered)} answered\n"
         f"    /healthz median {median(health):.3f} s, worst {max(health):.3f} s; "
         f"a colleague's page at worst {max(colleague):.2f} s; peak {peak_bytes(server) / 1e6:.0f} MB; "
         f"idle {idle:.1f} s after all hung up",
@@ -97,8 +97,8 @@ def main():
             job = server.post("/api/jobs?file=league.csv", content=league(asked.games)).json()["job"]
             assert ended(server, job)["verdicts"] == asked.games
             server.headers["Authorization"] = admin = new_token(server, "colleague", "admin")
-            tokens = [new_token(server, f"heavy-{number}") for number in range(20)]
-        for callers, path in CROWDS:
+            tokens = [new_token(server, f"heavy-{number}") for number in range(max(CALLERS))]
+        for path, callers in product(QUERIES, CALLERS):
             with serving(folder) as server:
                 server.headers["Authorization"] = admin
                 measure(server, path, tokens[:callers], asked.seconds)

@@ -28,7 +28,7 @@ from tictac_producer.web.routes import (
     tokens,
     uploads,
 )
-from tictac_producer.web.service import THREADS, Service
+from tictac_producer.web.service import Service
 
 ROUTERS = [
     routes.router
@@ -56,9 +56,11 @@ class Application(FastAPI):
 
 
 def create_app(client: Client, policy: Policy) -> FastAPI:
+    service = Service(client, policy)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        to_thread.current_default_thread_limiter().total_tokens = THREADS
+        to_thread.current_default_thread_limiter().total_tokens = service.threads
         threading.Thread(target=warm_up, daemon=True).start()
         with nullcontext() if client.sessions.database.is_read_only() else client.working():
             yield
@@ -74,11 +76,11 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
         docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,
     )
-    app.state.service = Service(client, policy)
+    app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", page.files)
-    app.add_middleware(Guard, service=app.state.service)
+    app.add_middleware(Guard, service=service)
     app.add_middleware(HeadAsGet)
     problems.answer_errors(app)
     return app

@@ -48,7 +48,7 @@ class Credentials:
 
     async def is_guarded(self, leniently: bool = False) -> bool:
         if not self.guarded:
-            await self._refresh(leniently)
+            await self.refresh(leniently)
         return self.guarded
 
     async def identify(self, request: Request, *, leniently: bool = False) -> Caller | None:
@@ -63,9 +63,22 @@ class Credentials:
     async def confirm(self, caller: Caller) -> None:
         """For a request that lasts: raise Refusal if its token has been revoked meanwhile."""
         if caller.digest:
-            await self._refresh(leniently=True)
+            await self.refresh(leniently=True)
             if not self._holder(caller.digest):
                 raise unauthorized()
+
+    async def refresh(self, leniently: bool = False) -> None:
+        """Learn of every change to the tokens that is complete by now. Requests share one query for that."""
+        asked = time.monotonic()
+        while not self._roster.holds_at(asked):
+            if not self._reading or self._reading.done():
+                self._reading = asyncio.create_task(self._read_roster())
+            reading = self._reading
+            await asyncio.wait([reading], timeout=PATIENCE_SECONDS if leniently else None)
+            if leniently and (not reading.done() or reading.result()):
+                return
+            if outage := reading.result():
+                raise outage.with_traceback(None)
 
     async def sign_in(self, request: Request, token: str) -> NewSession | None:
         """Begin a session in place of any that this browser had. None if the token admits nobody."""
@@ -85,14 +98,14 @@ class Credentials:
     async def _bearer(self, token: str, leniently: bool = False) -> Caller | None:
         if self._own_token and _same(token, self._own_token):
             return OPERATOR
-        await self._refresh(leniently)
+        await self.refresh(leniently)
         return self._holder(self._roster.digest_of(token))
 
     async def _signed_in(self, request: Request) -> Caller | None:
         cookie, link = _session_of(request)
         if not (cookie and link):
             return None
-        await self._refresh()
+        await self.refresh()
         if not (session := await asyncio.to_thread(self._sessions.find, _hashed(cookie + link))):
             return None
         if session.digest:
@@ -104,32 +117,14 @@ class Credentials:
         token = self._roster.tokens.get(digest)
         return Caller(token.role, token.name, digest) if token and not token.revoked_at else None
 
-    async def _refresh(self, leniently: bool = False) -> None:
-        """Learn of every change to the tokens that is complete by now. Requests share one query for that."""
-        asked = time.monotonic()
-        while not self._roster.holds_at(asked):
-            if not self._reading or self._reading.done():
-                self._reading = asyncio.create_task(self._read_roster())
-            reading = self._reading
-            await asyncio.wait([reading], timeout=PATIENCE_SECONDS if leniently else None)
-            if leniently and (not reading.done() or reading.result()):
-                return
-            if outage := reading.result():
-                raise outage.with_traceback(None)
-
     async def _read_roster(self) -> Refusal | None:
         try:
             self._roster = await asyncio.to_thread(self._sessions.roster)
         except TictacError as outage:
-            return unavailable(outage)
+            log.warning("%s", outage)  # it names the database, which strangers need not learn
+            return Refusal(503, "unavailable", None, "the database does not answer")
         self.guarded |= bool(self._roster.tokens)
         return None
-
-
-def unavailable(outage: TictacError) -> Refusal:
-    """For callers who may be strangers. Only the log names the database."""
-    log.warning("%s", outage)
-    return Refusal(503, "unavailable", None, "the database does not answer")
 
 
 def cookie_name(request: Request) -> str:

@@ -9,6 +9,7 @@ from tictac.options import MAX_NODES, check_range
 
 DEFAULT_MAX_UPLOAD = "10GB"
 DEFAULT_MAX_NODES = 5_000_000
+DEFAULT_MAX_QUERIES = 6  # an export holds about 100 MB
 
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([KMGT]?)B?")
@@ -31,9 +32,11 @@ class Policy:
     public_move: bool = False
     max_upload_bytes: int = parse_bytes(DEFAULT_MAX_UPLOAD)
     max_nodes: int = DEFAULT_MAX_NODES
+    max_queries: int = DEFAULT_MAX_QUERIES
 
     def __post_init__(self) -> None:
         check_range("max_nodes", self.max_nodes, 1, MAX_NODES)
+        check_range("max_queries", self.max_queries, 1, 1000)
         if self.token and not (self.token.isascii() and self.token.isprintable()):
             raise InvalidOption("TICTAC_API_TOKEN", "must be printable ASCII, as it travels in a header")
         self.hosts = _checked("allow_host", self.hosts, _HOST, "a name with no port, such as games.example")

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 from asyncio import CancelledError
 from contextlib import suppress
 from ipaddress import ip_address
@@ -14,6 +15,8 @@ from tictac.errors import InvalidOption, TictacError
 from tictac.runtime.shutdown import exit_soon
 
 GRACE_SECONDS = 3  # for requests that are under way when the server is told to stop
+# After each read or write, a short request waits so long for each busy thread. The default is 0.005.
+SWITCH_SECONDS = 0.001
 
 
 def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
@@ -46,6 +49,7 @@ def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> N
     """Serve until SIGINT or SIGTERM."""
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
     logging.getLogger("uvicorn.error").addFilter(_is_news)
+    sys.setswitchinterval(SWITCH_SECONDS)
     config = uvicorn.Config(
         app,
         log_config=None,

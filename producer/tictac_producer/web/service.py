@@ -23,8 +23,8 @@ from tictac_producer.web.turns import Turns
 Result = TypeVar("Result")
 
 # More than there are cores, so that short work shares a core with long work instead of queueing.
-QUERIES, SEARCHES, UPLOADS = 8, 16, 16
-THREADS = QUERIES + SEARCHES + UPLOADS + 32  # the rest are for requests that need no turn
+SEARCHES = UPLOADS = 16
+LIGHT_THREADS = 32  # for the requests that need no turn
 
 
 class Service:
@@ -33,10 +33,11 @@ class Service:
     def __init__(self, client: Client, policy: Policy) -> None:
         self.client, self.policy = client, policy
         self.credentials = Credentials(client, policy.token)
-        self.queries = Turns("queries", QUERIES)
+        self.queries = Turns("queries", policy.max_queries)
         self._searches = Turns("searches", SEARCHES)
         self._uploads = Turns("uploads", UPLOADS)
         self.turns = [self.queries, self._searches, self._uploads]
+        self.threads = LIGHT_THREADS + sum(each.places for each in self.turns)
         self.uploads = CapacityLimiter(UPLOADS)
 
     def budget(self, asked: int | None = None) -> int | None:

@@ -18,7 +18,7 @@ class Turns:
     """
 
     def __init__(self, work: str, places: int) -> None:
-        self.work, self._places = work, places
+        self.work, self.places = work, places
         self._held: Counter[str] = Counter()
         self._waiting: dict[str, list[asyncio.Future[None]]] = {}  # in the order of rotation
 
@@ -58,7 +58,7 @@ class Turns:
     def _hand_out(self) -> None:
         while self._waiting:
             caller = min(self._waiting, key=self._held.__getitem__)
-            if self._held[caller] >= self._places - self.working:
+            if self._held[caller] >= self.places - self.working:
                 return
             queue = self._waiting.pop(caller)
             queue.pop(0).set_result(None)

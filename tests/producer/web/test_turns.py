@@ -17,6 +17,7 @@ from tictac_producer import Client
 from tictac_producer.web.turns import Turns
 
 GAMES = 60_000  # as JSON, far more than sockets hold
+SHARE = 3  # of one caller, by default
 DOWNLOAD = "/api/games?format=jsonl"
 IMPATIENT = """
 from tictac_producer import cli
@@ -47,20 +48,20 @@ def await_queries(server, working, waiting):
 def test_a_heavy_user_queues_behind_itself_only(busy):
     heavy, light = busy.new_token("heavy", "read"), busy.new_token("light", "read")
     with ExitStack() as downloads:
-        for _ in range(4):
+        for _ in range(SHARE):
             downloads.enter_context(busy.begin_get(DOWNLOAD, heavy))
-        await_queries(busy, 4, 0)
+        await_queries(busy, SHARE, 0)
         with ExitStack() as abandoned:
             for _ in range(99):
                 abandoned.enter_context(busy.begin_get("/api/players", heavy))
             patient = busy.begin_get("/api/stats", heavy)
-            await_queries(busy, 4, 100)
+            await_queries(busy, SHARE, 100)
             refused = busy.get("/api/players", headers=heavy)
             assert problem(refused) == (429, "busy", None) and refused.headers["Retry-After"]
             assert busy.read("/healthz") == {"status": "ok"}
             assert busy.get("/api/jobs", headers=heavy).status_code == 200
             assert busy.get("/api/stats", headers=light).json()["records"][0]["stale"] == GAMES
-        await_queries(busy, 4, 1)
+        await_queries(busy, SHARE, 1)
     with patient:
         assert patient.recv(100).startswith(b"HTTP/1.1 200")
     await_queries(busy, 0, 0)
@@ -69,12 +70,12 @@ def test_a_heavy_user_queues_behind_itself_only(busy):
 def test_remote_clients_take_the_same_turns(busy):
     token = busy.deployment.client.create_token("remote", "read")
     with Client(server=busy.url, token=token) as client, ExitStack() as stack, ThreadPoolExecutor() as pool:
-        for _ in range(4):
+        for _ in range(SHARE):
             stack.enter_context(busy.begin_get(DOWNLOAD, bearer(token)))
-        await_queries(busy, 4, 0)
+        await_queries(busy, SHARE, 0)
         stats = pool.submit(client.stats)
         try:
-            await_queries(busy, 4, 1)
+            await_queries(busy, SHARE, 1)
         finally:
             stack.close()
         assert stats.result()[0].stale == GAMES
@@ -83,9 +84,9 @@ def test_remote_clients_take_the_same_turns(busy):
 def test_revoking_a_token_ends_its_download_and_its_waiting_queries(busy):
     leaver = busy.new_token("leaver", "read")
     with ExitStack() as stack:
-        downloads = [stack.enter_context(busy.stream("GET", DOWNLOAD, headers=leaver)) for _ in range(4)]
+        downloads = [stack.enter_context(busy.stream("GET", DOWNLOAD, headers=leaver)) for _ in range(SHARE)]
         waiting = stack.enter_context(busy.begin_get("/api/stats", leaver))
-        await_queries(busy, 4, 1)
+        await_queries(busy, SHARE, 1)
         busy.delete("/api/tokens/leaver").raise_for_status()
         with pytest.raises(httpx.RemoteProtocolError):
             downloads[0].read()
@@ -98,9 +99,9 @@ def test_a_stalled_download_is_broken_off_only_for_a_query_that_waits(busy):
         closing(Server(busy.deployment, program=[sys.executable, "-c", IMPATIENT])) as server,
         ExitStack() as stack,
     ):
-        for _ in range(4):
+        for _ in range(SHARE):
             stack.enter_context(server.begin_get(DOWNLOAD, bearer(TOKEN)))
-        await_queries(server, 4, 0)
+        await_queries(server, SHARE, 0)
         assert "broken off" not in server.process.log()
         assert server.records("stats")[0]["stale"] == GAMES
         assert "nothing was read of it while other queries waited" in server.process.log()

@@ -8,7 +8,13 @@ import typer
 from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.terminal import keep_a_log, say
-from tictac_producer.web.policy import DEFAULT_MAX_NODES, DEFAULT_MAX_UPLOAD, Policy, parse_bytes
+from tictac_producer.web.policy import (
+    DEFAULT_MAX_NODES,
+    DEFAULT_MAX_QUERIES,
+    DEFAULT_MAX_UPLOAD,
+    Policy,
+    parse_bytes,
+)
 
 if TYPE_CHECKING:
     from tictac_producer.web import app, server
@@ -34,6 +40,9 @@ def serve(
     max_nodes: Annotated[
         int, typer.Option(metavar="N", help="The largest search budget that a request may ask for.")
     ] = DEFAULT_MAX_NODES,
+    max_queries: Annotated[
+        int, typer.Option(metavar="N", help="Queries and downloads at work at once. One caller gets half.")
+    ] = DEFAULT_MAX_QUERIES,
     access_log: Annotated[bool, flag("--access-log", "Log every request.")] = False,
     database: DatabaseOption = None,
     broker: BrokerOption = None,
@@ -50,6 +59,7 @@ def serve(
         public_move=public_move,
         max_upload_bytes=parse_bytes(max_upload),
         max_nodes=max_nodes,
+        max_queries=max_queries,
     )
     keep_a_log()
     with connect(database, broker) as client:

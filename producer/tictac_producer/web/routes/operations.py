@@ -1,6 +1,5 @@
 """For whoever runs the service: workers, queues, limits, health and metrics."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -12,12 +11,11 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
-from tictac import TictacError, __version__
+from tictac import __version__
 from tictac.formats.notation.aliases import FIELDS
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac_producer import Client, QueueRecord, Role, WorkerRecord
 from tictac_producer.web.access import needs
-from tictac_producer.web.credentials import unavailable
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.requests.fields import NO_QUERY
 from tictac_producer.web.service import Shared
@@ -106,10 +104,7 @@ async def about(service: Shared) -> About:
 @needs(None)
 async def health(service: Shared) -> Health:
     """200 while the database answers. It never needs a token."""
-    try:
-        await asyncio.to_thread(service.client.queues)  # not in AnyIO's threads, which may all be busy
-    except TictacError as outage:
-        raise unavailable(outage) from None
+    await service.credentials.refresh()  # one small query, in no thread that other requests can occupy
     return Health(status="ok")
 
 
