@@ -132,14 +132,6 @@ class Caution(str):
     """A note on a file that the user is shown as a warning."""
 
 
-FROM_ZERO = Caution("read as counting sectors from 0")
-STOPPED_EARLY = Caution("most games are Unfinished: they stop before a line is made, as after a resignation")
-NEEDS_K = Caution(
-    "most games are Unfinished: no k is stated, so only a line across the whole field wins; "
-    "for five in a row, give --k 5"
-)
-
-
 class Fit(NamedTuple):
     """What a format's `sniff` returns for a file that it recognises."""
 

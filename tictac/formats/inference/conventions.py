@@ -10,19 +10,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.dialect import LETTER_I, Conventions, needs_base, stated_conventions
 from tictac.formats.inference import claims, evidence
 from tictac.formats.inference.tiles import infer_players, infer_tiles
-from tictac.formats.items import (
-    FROM_ZERO,
-    NEEDS_K,
-    NO_TILE,
-    STOPPED_EARLY,
-    BrokenInput,
-    Caution,
-    Game,
-    Labels,
-    Moves,
-    Written,
-    WrittenBoard,
-)
+from tictac.formats.items import NO_TILE, BrokenInput, Caution, Game, Labels, Moves, Written, WrittenBoard
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.notation import symbols
 from tictac.formats.notation.moves import is_paired, sectors_of
@@ -42,6 +30,12 @@ _SPELLINGS = {
     "no i": "the column letters skip i",
 }
 _NO_GAME = Play(0, ())
+FROM_ZERO = Caution("read as counting sectors from 0")
+_STOPPED_EARLY = Caution("most games are Unfinished: they stop before a line is made, as after a resignation")
+_NEEDS_K = Caution(
+    "most games are Unfinished: no k is stated, so only a line across the whole field wins; "
+    "for five in a row, give --k 5"
+)
 _LOST_ZEROS = Caution("no game starts with 0: if a spreadsheet dropped leading zeros, save the moves as text")
 
 
@@ -233,8 +227,8 @@ def _unfinished(plays: list[Play], base: int) -> list[str]:
     if 2 * len(unfinished) <= len(plays):
         return []
     if not most(not p.k and usual_k(p.size, p.variant) == p.size > MIN_SIZE for p in unfinished):
-        return [STOPPED_EARLY] if len(plays) > 2 else []
+        return [_STOPPED_EARLY] if len(plays) > 2 else []
     if k := evidence.infer_k(unfinished):
         advice = f"give --k {k}, or --k {unfinished[0].size} if they are unfinished"
         raise BrokenInput("needs_k", f"no k is stated, but the games stop at {k} in a line; {advice}")
-    return [NEEDS_K]
+    return [_NEEDS_K]

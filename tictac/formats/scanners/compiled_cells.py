@@ -7,30 +7,14 @@ row that it is not sure of. Nothing here allocates, so the caller passes every a
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.formats.scanners.compiled_moves import (
-    BACKSLASH,
-    CLOSE,
-    COMMA,
-    DOT,
-    LETTER_A,
-    NEWLINE,
-    NINE,
-    OPEN,
-    SEMICOLON,
-    SPACE,
-    ZERO,
-    Bytes,
-    Offsets,
-    Small,
-    number_at,
-    square,
-)
+from tictac.formats.scanners.compiled_moves import Bytes, Numbers, number_at, square, until
 from tictac.runtime.jit import compiled, internal
 
 Places = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
-QUOTE, COLON, DASH, BAR, TILDE, OPEN_OBJECT, CLOSE_OBJECT = b'":-|~{}'
+ZERO, NINE, LETTER_A, NEWLINE, SPACE, COMMA, SEMICOLON, DOT, DASH, BAR, TILDE = b"09a\n ,;.-|~"
+QUOTE, BACKSLASH, COLON, OPEN, CLOSE, OPEN_OBJECT, CLOSE_OBJECT = b'"\\:[]{}'
 
 
 @compiled
@@ -41,17 +25,17 @@ def split_table(text: Bytes, delimiter: int, starts: Places, ends: Places, kept:
             start = at
             if text[np.uintp(at)] == QUOTE:
                 while text[np.uintp(at)] == QUOTE and kept[row]:  # a doubled quote opens it again
-                    at = _until(text, at + 1, QUOTE, QUOTE)
+                    at = until(text, at + 1, QUOTE, QUOTE)
                     kept[row] = text[np.uintp(at)] == QUOTE
                     at += kept[row]
             else:
-                at = _until(text, at, delimiter, QUOTE)
+                at = until(text, at, delimiter, QUOTE)
             if text[np.uintp(at)] != (delimiter if column < width - 1 else NEWLINE):
                 kept[row] = False
                 break
             starts[column, row], ends[column, row] = start, at
             at += column < width - 1
-        at = _until(text, at, NEWLINE, NEWLINE) + 1
+        at = until(text, at, NEWLINE, NEWLINE) + 1
 
 
 @compiled
@@ -75,7 +59,7 @@ def split_objects(text: Bytes, keys: Bytes, starts: Places, ends: Places, kept: 
             starts[column, row], ends[column, row] = start, at
             kept[row] &= at > start
         kept[row] = kept[row] and text[at] == CLOSE_OBJECT and text[at + 1] == NEWLINE
-        at = _until(text, at, NEWLINE, NEWLINE) + 1
+        at = until(text, at, NEWLINE, NEWLINE) + 1
 
 
 @compiled
@@ -128,8 +112,8 @@ def scan_moves(
     base: int,
     is_json: bool,
     kept: Flags,
-    offsets: Offsets,
-    moves: Small,
+    offsets: Numbers,
+    moves: Numbers,
 ) -> None:
     """Read a column of all moves, or a column for each. A game that is not plain or `kept` gets no moves."""
     count, columns = 0, len(starts)
@@ -158,7 +142,7 @@ def _cell_moves(
     base: int,
     is_json: bool,
     is_whole: bool,
-    moves: Small,
+    moves: Numbers,
     count: int,
 ) -> int:
     """Append the moves of a cell such as `5 9`, `[5, 9]`, `h8 i9` or `h8i9`. Return the new count, or -1.
@@ -194,14 +178,6 @@ def _cell_moves(
 
 
 @internal
-def _until(text: Bytes, at: int, one: int, other: int) -> int:
-    """The place of the next of two bytes, or of the line's end."""
-    while text[np.uintp(at)] not in (one, other, NEWLINE):
-        at += 1
-    return at
-
-
-@internal
 def _past_spaces(text: Bytes, at: int) -> int:
     while text[np.uintp(at)] == SPACE:
         at += 1
@@ -212,13 +188,13 @@ def _past_spaces(text: Bytes, at: int) -> int:
 def _end_of_value(text: Bytes, at: int) -> int:
     """For a JSON value that holds no list or object. One that is not closed has no length."""
     if text[at] == OPEN:
-        end = _until(text, at, CLOSE, CLOSE)
+        end = until(text, at, CLOSE, CLOSE)
     elif text[at] == QUOTE:
-        end = _until(text, at + 1, QUOTE, BACKSLASH)
+        end = until(text, at + 1, QUOTE, BACKSLASH)
         while text[end] == BACKSLASH:
-            end = _until(text, end + 1 + (text[end + 1] != NEWLINE), QUOTE, BACKSLASH)
+            end = until(text, end + 1 + (text[end + 1] != NEWLINE), QUOTE, BACKSLASH)
     else:
-        return _until(text, at, COMMA, CLOSE_OBJECT)
+        return until(text, at, COMMA, CLOSE_OBJECT)
     return at if text[end] == NEWLINE else end + 1
 
 

@@ -4,27 +4,31 @@ A move is written as its sector, or else as `square(row, col)`, which `to_sector
 field's size is known. Nothing here allocates, so the caller passes every array.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.records.batches import Numbers
-from tictac.rules import MAX_SIZE
+from tictac.rules import MAX_SIZE, Variant
 from tictac.runtime.jit import compiled, internal
 
 Bytes = NDArray[np.uint8]
-Small = NDArray[np.int16]
-Offsets = NDArray[np.int64]
+Numbers = NDArray[np.integer[Any]]
 
 SQUARES = 1024  # squares are written from here up, above any sector
 TOO_LARGE = MAX_SIZE * MAX_SIZE + 2  # stands for any number that no game has
-ZERO, NINE, LETTER_A, BLACK, WHITE, CAPITAL_C, CAPITAL_L = b"09aBWCL"
+ZERO, NINE, LETTER_A, BLACK, WHITE, CAPITAL_C, CAPITAL_L, LETTER_K, EQUALS = b"09aBWCLk="
 NEWLINE, RETURN, SPACE, TAB, COMMA, SEMICOLON, DOT, OPEN, CLOSE, BACKSLASH = b"\n\r \t,;.[]\\"
 
+# The notations: `h8i9`; PGN's `1. h8 i9`; SGF's `;B[hh]`; Gomocup's column, row and time, `8,9,120` and a CR
+LETTERED, NUMBERED, POINTS, TIMED = range(4)
+
 _ROW = 32
+_VARIANTS = np.array([list(f"variant={variant}\n".encode().ljust(40)) for variant in Variant], np.uint8)
 
 
 @compiled
-def to_sectors(offsets: Numbers, moves: Numbers, sizes: Small) -> None:
+def to_sectors(offsets: Numbers, moves: Numbers, sizes: Numbers) -> None:
     """Replace each square by its sector, or by 0 if it lies outside its game's field."""
     for game in range(len(sizes)):
         for at in range(offsets[game], offsets[game + 1]):
@@ -34,75 +38,116 @@ def to_sectors(offsets: Numbers, moves: Numbers, sizes: Small) -> None:
 
 
 @compiled
-def scan_squares(text: Bytes, offsets: Offsets, moves: Small) -> None:
-    """Read `h8i9` or `h8 i9`."""
+def scan_numbers(
+    text: Bytes, base: int, sizes: Numbers, ks: Numbers, variants: Numbers, offsets: Numbers, moves: Numbers
+) -> None:
+    """Read a size and sectors, which `k=5` and `variant=renju` may follow.
+
+    A line's own k replaces the one in `ks`. Its own variant counts where `variants` holds -1.
+    """
+    at = kept = 0
+    for game in range(len(sizes)):
+        size, plain, shift = -1, True, 1 - base
+        while True:
+            byte = text[np.uintp(at)]
+            if ZERO <= byte <= NINE:
+                at, number = number_at(text, at)
+                if size < 0:
+                    size = number
+                else:
+                    moves[np.uintp(kept)] = number + shift
+                    kept += 1
+                byte = text[np.uintp(at)]
+            if not _is_gap(byte):
+                break
+            at += 1
+        if byte != NEWLINE:
+            plain = size >= 0 and _is_gap(text[at - 1])
+            if byte == LETTER_K and text[at + 1] == EQUALS:
+                at, k = number_at(text, at + 2)
+                ks[game] = k if k else -1
+                plain = plain and text[at] in (SPACE, NEWLINE)
+                at += text[at] == SPACE
+            at, variant = _variant(text, at)
+            variants[game] = variant if variants[game] < 0 else variants[game]
+            plain = plain and text[at] == NEWLINE
+            at = until(text, at, NEWLINE, NEWLINE)
+        at += 1
+        kept = kept if plain else offsets[game]
+        sizes[game], variants[game], offsets[game + 1] = size, max(variants[game], 0), kept
+
+
+@compiled
+def scan_placed(text: Bytes, notation: int, offsets: Numbers, moves: Numbers) -> None:
+    """Read moves that each name a row and a column, in one of the notations of gomoku."""
     at = 0
     for game in range(len(offsets) - 1):
-        count, at = offsets[game], _past_spaces(text, at)
+        count, at = offsets[game], _past_spaces(text, at) if notation == LETTERED else at
         while True:
-            end = _past_square(text, at, moves, count)
+            if notation == POINTS:
+                end, move = _point(text, at, count - offsets[game])
+            elif notation == TIMED:
+                end, move = _timed_pair(text, at)
+            elif notation == NUMBERED:
+                end, move = _numbered_square(text, at, count - offsets[game])
+            else:
+                end, move = _lettered_square(text, at)
             if end == at:
                 break
-            count, at = count + 1, _past_spaces(text, end)
-        at = _end_game(text, at, offsets, game, count)
+            moves[np.uintp(count)], count, at = move, count + 1, end
+        offsets[game + 1] = count if text[at] == NEWLINE else offsets[game]
+        at = until(text, at, NEWLINE, NEWLINE) + 1
 
 
-@compiled
-def scan_numbered_squares(text: Bytes, offsets: Offsets, moves: Small) -> None:
-    """Read `1. h8 i9 2. j10`."""
-    at = 0
-    for game in range(len(offsets) - 1):
-        count = offsets[game]
-        while True:
-            start, stones = at, count - offsets[game]
-            if stones % 2 == 0:
-                start, number = number_at(text, at)
-                if number != stones // 2 + 1 or text[at] == ZERO or text[start] != DOT:
-                    break
-                start = _past_spaces(text, start + 1)
-            end = _past_square(text, start, moves, count)
-            if end == start or text[end] > SPACE:
-                break
-            count, at = count + 1, _past_spaces(text, end)
-        at = _end_game(text, at, offsets, game, count)
+# Each of these four returns where the next move starts, and this one. Without a move it returns `at`.
+@internal
+def _lettered_square(text: Bytes, at: int) -> tuple[int, int]:
+    if not _is_letter(text[np.uintp(at)]) or text[np.uintp(at + 1)] == ZERO:
+        return at, 0
+    end, row = number_at(text, at + 1)
+    return _past_spaces(text, end) if end > at + 1 else at, square(row - 1, text[np.uintp(at)] - LETTER_A)
 
 
-@compiled
-def scan_points(text: Bytes, offsets: Offsets, moves: Small) -> None:
-    """Read SGF's `;B[hh];W[ii]`, where a move may be followed by a comment or the time left."""
-    at = 0
-    for game in range(len(offsets) - 1):
-        count = offsets[game]
-        while text[np.uintp(at)] == SEMICOLON:
-            start = _past_spaces(text, at + 1)
-            if text[start] != (WHITE if (count - offsets[game]) % 2 else BLACK) or text[start + 1] != OPEN:
-                break
-            if not (_is_letter(text[start + 2]) and _is_letter(text[start + 3]) and text[start + 4] == CLOSE):
-                break
-            moves[np.uintp(count)] = square(text[start + 3] - LETTER_A, text[start + 2] - LETTER_A)
-            count, at = count + 1, _past_remarks(text, _past_spaces(text, start + 5))
-        at = _end_game(text, at, offsets, game, count)
+@internal
+def _numbered_square(text: Bytes, at: int, turn: int) -> tuple[int, int]:
+    start = at
+    if turn % 2 == 0:
+        start, number = number_at(text, at)
+        if number != turn // 2 + 1 or text[at] == ZERO or text[start] != DOT:
+            return at, 0
+        start = _past_spaces(text, start + 1)
+    end, move = _lettered_square(text, start)
+    return end if end > start and (text[end - 1] <= SPACE or text[end] == NEWLINE) else at, move
 
 
-@compiled
-def scan_timed_pairs(text: Bytes, offsets: Offsets, moves: Small) -> None:
-    """Read Gomocup's `8,9,120`: a column and a row from 1, and a time. Each move ends with a CR."""
-    at = 0
-    for game in range(len(offsets) - 1):
-        count = offsets[game]
-        while text[np.uintp(at)] > ZERO:
-            end, col = number_at(text, at)
-            if text[end] != COMMA or text[end + 1] <= ZERO:
-                break
-            end, row = number_at(text, end + 1)
-            if text[end] != COMMA:
-                break
-            last, _ = number_at(text, end + 1)
-            if text[last] != RETURN or last == end + 1 or (text[end + 1] == ZERO and last > end + 2):
-                break
-            moves[np.uintp(count)] = square(row - 1, col - 1)
-            count, at = count + 1, last + 1
-        at = _end_game(text, at, offsets, game, count)
+@internal
+def _point(text: Bytes, at: int, turn: int) -> tuple[int, int]:
+    if text[np.uintp(at)] != SEMICOLON:
+        return at, 0
+    start = _past_spaces(text, at + 1)
+    if text[start] != (WHITE if turn % 2 else BLACK) or text[start + 1] != OPEN:
+        return at, 0
+    if not (_is_letter(text[start + 2]) and _is_letter(text[start + 3]) and text[start + 4] == CLOSE):
+        return at, 0
+    end = _past_remarks(text, _past_spaces(text, start + 5))
+    return end, square(text[start + 3] - LETTER_A, text[start + 2] - LETTER_A)
+
+
+@internal
+def _timed_pair(text: Bytes, at: int) -> tuple[int, int]:
+    end, col = number_at(text, at)
+    if text[np.uintp(at)] <= ZERO or text[end] != COMMA or text[end + 1] <= ZERO:
+        return at, 0
+    end, row = number_at(text, end + 1)
+    last, _ = number_at(text, end + 1)
+    if (
+        text[end] != COMMA
+        or text[last] != RETURN
+        or last == end + 1
+        or (text[end + 1] == ZERO and last > end + 2)
+    ):
+        return at, 0
+    return last + 1, square(row - 1, col - 1)
 
 
 @internal
@@ -122,22 +167,11 @@ def number_at(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @internal
-def _end_game(text: Bytes, at: int, offsets: Offsets, game: int, count: int) -> int:
-    """Keep a game's moves if its line ends here. Return where the next line starts."""
-    offsets[game + 1] = count if text[at] == NEWLINE else offsets[game]
-    while text[np.uintp(at)] != NEWLINE:
+def until(text: Bytes, at: int, one: int, other: int) -> int:
+    """The place of the next of two bytes, or of the line's end."""
+    while text[np.uintp(at)] not in (one, other, NEWLINE):
         at += 1
-    return at + 1
-
-
-@internal
-def _past_square(text: Bytes, at: int, moves: Small, count: int) -> int:
-    """Write down a square such as `h8` as move `count`, and return its end. Return `at` if none is there."""
-    if not _is_letter(text[np.uintp(at)]) or text[np.uintp(at + 1)] == ZERO:
-        return at
-    end, row = number_at(text, at + 1)
-    moves[np.uintp(count)] = square(row - 1, text[np.uintp(at)] - LETTER_A)
-    return end if end > at + 1 else at
+    return at
 
 
 @internal
@@ -147,8 +181,7 @@ def _past_remarks(text: Bytes, at: int) -> int:
         end = at + 1 + (text[at] != CAPITAL_C)
         if (text[at] != CAPITAL_C and text[at + 1] != CAPITAL_L) or text[end] != OPEN:
             break
-        while text[np.uintp(end)] not in (CLOSE, BACKSLASH, NEWLINE):
-            end += 1
+        end = until(text, end, CLOSE, BACKSLASH)
         if text[end] != CLOSE:
             break
         at = _past_spaces(text, end + 1)
@@ -165,3 +198,20 @@ def _past_spaces(text: Bytes, at: int) -> int:
 @internal
 def _is_letter(byte: int) -> bool:
     return LETTER_A <= byte < LETTER_A + MAX_SIZE
+
+
+@internal
+def _is_gap(byte: int) -> bool:
+    return byte in (SPACE, COMMA, RETURN, TAB, SEMICOLON)
+
+
+@internal
+def _variant(text: Bytes, at: int) -> tuple[int, int]:
+    """Where the line ends and which variant it names, if `variant=…` is all that is left of it."""
+    for variant in range(len(_VARIANTS)):
+        length = 0
+        while text[at + length] == _VARIANTS[variant, length]:
+            if text[at + length] == NEWLINE:
+                return at + length, variant
+            length += 1
+    return at, -1

@@ -33,7 +33,7 @@ class Scanned(NamedTuple):
     moves: Lists  # as `compiled_moves` writes them. None in a record that the scanner leaves
     fields: dict[str, Texts]  # the values that the reader is given by name, and keeps as tags
     roles: aliases.Roles | None  # of those names; None where `context` holds all of a record but its moves
-    context: Sequence[Texts] = ()  # whatever else in a record bears on its meaning
+    context: Sequence[Texts | Numbers] = ()  # whatever else in a record bears on its meaning
 
 
 def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
@@ -46,7 +46,7 @@ def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
     kept = moves.lengths() > 0
     if not roles["size"] and "size" not in Dialect.from_json(dialect).conventions.given:
         kept &= ~_may_show_size(moves, Dialect.from_json(dialect).conventions.size)
-    sorts = _sorts([*(column.codes for column in (*context, *rules)), *filled], len(kept))
+    sorts = _sorts([*context, *rules, *filled], len(kept))
     plays = [entry and entry.content for _, entry in examples.read(sorts, np.flatnonzero(kept))]
     games = field_columns(("size", "k", "variant"), plays).take(sorts)
     to_sectors(moves.offsets, moves.items, games["size"])
@@ -192,10 +192,11 @@ def _may_show_size(moves: Lists, usual: int | None) -> Kept:
 
 
 def _sorts(columns: Iterable[Any], count: int) -> Numbers:
-    """A number from 0 for each row, which is equal where all these columns of small numbers are."""
+    """A number from 0 for each row, which is equal where all these columns of texts or small numbers are."""
     sorts: Numbers = np.zeros(count, np.int64)
     limit = 1
-    for column in columns:
+    for each in columns:
+        column = each.codes if isinstance(each, Texts) else each
         if (known := int(column.max()) + 1) > int(column.min()) + 1:
             if limit * known > 8 * count:
                 distinct, sorts = distinct_keys(sorts, limit)

@@ -1,8 +1,7 @@
 """Scanning records of gomoku. A pattern parts each usual record into its headers and its moves."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from tictac.formats.notation import aliases
 from tictac.formats.notation.result_words import termination_in
 from tictac.formats.notation.tokens import is_padding, is_run_of_digits
 from tictac.formats.readers import gomocup, rif, sgf
-from tictac.formats.scanners import compiled_moves
+from tictac.formats.scanners.compiled_moves import LETTERED, NUMBERED, POINTS, TIMED, scan_placed
 from tictac.formats.scanners.examples import Kept, Scanned
-from tictac.records.batches import Batch, Lists, Tags, Texts
+from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts
 
 MOST_HEADERS = 100  # different ones, among the records of a chunk
 
@@ -38,6 +37,7 @@ _PGN = _records(r'((?>\[\w++ "[^"\\\n]*+"\][ \r]*+)++)(1\..*)[ \r](1-0|0-1|1/2-1
 _PGN_HEADER = re.compile(r'\[(\w++) "([^"]*+)|\n')
 _PROGRAM = r"([^\W\d][^,\r\n]*+)\r"
 _PSQ = _records(rf"(Piskvor[^\r\n]*+)\r([0-9,\r]++)(?<=\r){_PROGRAM}{_PROGRAM}(-?[0-9]++)(?:\r(.*+))?")
+_UNTIMED = re.compile(r"(?>[0-9]++,[0-9]++,0\r)*+")
 
 
 def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -48,7 +48,7 @@ def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
     kept = lengths[1] > np.maximum(lengths[0], lengths[2])
     lead, trail = Texts.of(before), Texts.of(after)
     if 20 * len(lead.values) < count:
-        return Scanned(_moves(compiled_moves.scan_squares, played, kept), {}, None, [lead, trail])
+        return Scanned(_moves(LETTERED, played, kept), {}, None, [lead, trail])
     # Ids and names would make each line a sort of its own. So they become fields, and their shape sorts them.
     usual = max(lead.values[:9], key=len)
     delimiter = next((mark for mark in ",;\t" if mark in usual), "\n")
@@ -60,7 +60,7 @@ def scan_squares(text: bytes, count: int, dialect: Dialect) -> Scanned:
     fields = {f"column{at}": cell for at, cell in enumerate(cells[:labelled], 1)}
     fields["label"] = Texts(trail.codes, [text[1:] for text in trail.values])
     fields = {name: _as_tags(column, kept) for name, column in fields.items()}
-    moves = _moves(compiled_moves.scan_squares, played, kept)
+    moves = _moves(LETTERED, played, kept)
     return Scanned(moves, fields, aliases.roles_of(tuple(fields)), [shapes, trail, *cells[labelled:]])
 
 
@@ -74,16 +74,17 @@ def _shape_of_label(found: re.Match[str]) -> str:
 def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     roots, played = _parted(_SGF, text)
     fields, order, kept = _headers(_SGF_HEADER, roots, unusual=("AB", "AW", "AE", "B", "W"))
-    hidden = [fields.pop(name) for name in sgf.NO_TAGS if name in fields]
-    context = [order, *hidden, *([Texts.of([*map(_comments_in, played)])] if "C[" in "".join(played) else ())]
-    return Scanned(_moves(compiled_moves.scan_points, played, kept), fields, _roles(fields, dialect), context)
-
-
-def _comments_in(moves: str) -> str:
-    """One text for all games whose comments tell the same: where the book ends, and how the game did."""
-    book = (found := _SGF_BOOK.match(moves)) and len(_SGF_NODE.findall(found[0]))
-    _, mark, last = moves.rpartition("C[")
-    return f"{book} {last if mark and termination_in(last) else ''}"
+    context: list[Texts | Numbers] = [order, *(fields.pop(name) for name in sgf.NO_TAGS if name in fields)]
+    if "C[" in (joined := "".join(played)):  # comments tell how a game ended, and where its book did
+        lasts = Texts.of([moves.rpartition("C[")[2] for moves in played])
+        context.append(lasts.codes * lasts.test(lambda text, _: bool(termination_in(text)), None))
+        if _SGF_BOOK.match(joined):
+            books = (
+                len(_SGF_NODE.findall(found[0])) + 1 if (found := _SGF_BOOK.match(each)) else 0
+                for each in played
+            )
+            context.append(np.fromiter(books, np.int32, count))
+    return Scanned(_moves(POINTS, played, kept), fields, _roles(fields, dialect), context)
 
 
 def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -96,18 +97,15 @@ def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
             is_listed = ids.test(lambda each, known: each in known, listed)
             fields[f"{name}_id"] = Texts(ids.codes * is_listed, ids.values)
             fields[name] = _as_tags(Texts(ids.codes, [listed.get(each, each) for each in ids.values]), kept)
-    return Scanned(
-        _moves(compiled_moves.scan_squares, played, kept), fields, _roles(fields, dialect), context
-    )
+    return Scanned(_moves(LETTERED, played, kept), fields, _roles(fields, dialect), context)
 
 
 def scan_pgn(text: bytes, count: int, dialect: Dialect) -> Scanned:
     headers, played, results = _parted(_PGN, text)
     fields, order, kept = _headers(_PGN_HEADER, headers, unusual=("FEN",))
-    context = [order, Texts.of(results), fields.get("GameType", order)]
-    return Scanned(
-        _moves(compiled_moves.scan_numbered_squares, played, kept), fields, _roles(fields, dialect), context
-    )
+    fields.setdefault("Result", result := Texts.of(results))
+    context = [order, result, fields.get("GameType", order)]
+    return Scanned(_moves(NUMBERED, played, kept), fields, _roles(fields, dialect), context)
 
 
 def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
@@ -118,11 +116,11 @@ def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
     trailer = Texts(trailer.codes, [" ".join(each.split()) for each in trailer.values])
     written = {"program1": Texts.of(first), "program2": Texts.of(second), "trailer": trailer}
     fields = {name: _as_tags(column, kept) for name, column in written.items()}
-    timed = Texts(np.array([each.count(",0\r") != each.count("\r") for each in played], np.int8), ["timed"])
+    timed = np.array([not _UNTIMED.fullmatch(each) for each in played], np.int8)
     roles = {**aliases.roles_of(()), "altair_name": ["program1"], "ezio_name": ["program2"]}
-    books = Texts(np.fromiter(map(gomocup.book_of, played), np.int16, count), ())
-    context = [Texts.of(titles), Texts.of(ends), trailer, timed, books]
-    return Scanned(_moves(compiled_moves.scan_timed_pairs, played, kept), fields, roles, context)
+    books = np.fromiter(map(gomocup.book_of, played), np.int16, count)
+    context: list[Texts | Numbers] = [Texts.of(titles), Texts.of(ends), trailer, timed, books]
+    return Scanned(_moves(TIMED, played, kept), fields, roles, context)
 
 
 def _parted(records: re.Pattern[str], text: bytes) -> list[Sequence[str]]:
@@ -145,7 +143,8 @@ def _headers(
     if len(pairs.values) > MOST_HEADERS:
         return {}, order, np.zeros(len(heads), bool)
     tags = Tags(np.append(0, np.flatnonzero(pairs.codes == 0) + 1), pairs, Texts.of(values))
-    return {name: _as_tags(_compact(tags.column(name)), kept) for name in pairs.values}, order, kept
+    columns = Batch({name: tags.column(name) for name in pairs.values}).compact()
+    return {name: _as_tags(column, kept) for name, column in columns.items()}, order, kept
 
 
 def _is_usual(order: str, unusual: Collection[str]) -> bool:
@@ -161,18 +160,14 @@ def _as_tags(column: Texts, kept: Kept) -> Texts:
     return Texts(column.codes * np.array([False, *map(bool, values)])[column.codes], values)
 
 
-def _compact(column: Texts) -> Any:
-    return Batch(column=column).compact()["column"]
-
-
 def _roles(fields: dict[str, Texts], dialect: Dialect) -> aliases.Roles:
     return aliases.roles_of(tuple(fields), tuple(dialect.options.get("column", ())))
 
 
-def _moves(scan: Callable[..., None], played: Sequence[str], kept: Kept) -> Lists:
-    """Run a compiled scanner over the moves of the records that are `kept`."""
+def _moves(notation: int, played: Sequence[str], kept: Kept) -> Lists:
+    """Scan the moves of the records that are `kept`."""
     texts = played if kept.all() else map(str.__mul__, played, kept.tolist())
     text = np.frombuffer("\n".join([*texts, "", ""]).encode(), np.uint8)
     offsets, items = np.zeros(len(kept) + 1, np.int64), np.empty(len(text) // 2, np.int16)
-    scan(text, offsets, items)
+    scan_placed(text, notation, offsets, items)
     return Lists(offsets, items[: offsets[-1]])

@@ -1,7 +1,7 @@
 """Scanning the rows of a table, and JSON Lines whose objects have the same keys."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,25 +19,8 @@ from tictac.formats.scanners.examples import MEANINGFUL, Kept, Scanned
 from tictac.options import Options
 from tictac.records.batches import Lists, Texts
 
-Split = Callable[[Bytes, Places, Places, Kept], None]  # finds where each cell starts and ends
 
-
-def scan_table(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
-    delimiter = ord(dialect.settings["delimiter"])
-    return _scan(
-        text, count, dialect, lambda text, *found: compiled_cells.split_table(text, delimiter, *found), False
-    )
-
-
-def scan_json_lines(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
-    quoted = "".join(f"{json.dumps(name, ensure_ascii=False)}\t" for name in dialect.settings["names"])
-    keys = np.frombuffer(quoted.encode(errors="backslashreplace"), np.uint8)
-    return _scan(
-        text, count, dialect, lambda text, *found: compiled_cells.split_objects(text, keys, *found), True
-    )
-
-
-def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: bool) -> Scanned | None:
+def scan_rows(content: bytes, count: int, dialect: Dialect) -> Scanned | None:
     columns: Sequence[str] = dialect.settings["names"]
     if not dialect.settings["plan"] or (plan := Plan(**dialect.settings["plan"])).kind != "moves":
         return None
@@ -45,7 +28,12 @@ def _scan(content: bytes, count: int, dialect: Dialect, split: Split, is_json: b
         return None
     text, kept = np.frombuffer(content, np.uint8), np.ones(count, bool)
     starts, ends = np.zeros((2, len(columns), count), np.int32)
-    split(text, starts, ends, kept)
+    if is_json := dialect.reader != "table":
+        keys = "".join(f"{json.dumps(name, ensure_ascii=False)}\t" for name in columns)
+        quoted = np.frombuffer(keys.encode(errors="backslashreplace"), np.uint8)
+        compiled_cells.split_objects(text, quoted, starts, ends, kept)
+    else:
+        compiled_cells.split_table(text, ord(dialect.settings["delimiter"]), starts, ends, kept)
     interpreter = Interpreter(plan, Options(**dialect.options))
     roles = interpreter.roles_of(tuple(columns))
     meaningful = {name for role in MEANINGFUL for name in roles[role]}

@@ -13,8 +13,8 @@ from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
 from tictac.formats.inference.claims import may_hide_variant
-from tictac.formats.inference.conventions import infer
-from tictac.formats.items import FROM_ZERO, BrokenInput, Game, InputFile, Written, WrittenBoard
+from tictac.formats.inference.conventions import FROM_ZERO, infer
+from tictac.formats.items import BrokenInput, Game, InputFile, Written, WrittenBoard
 from tictac.formats.plays import COMPLETE
 from tictac.formats.segmenting import Segmenter
 from tictac.formats.sniff.sniffed import REFUSED_LAYOUTS, SAMPLE_RECORDS, Sniffed
