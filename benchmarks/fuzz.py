@@ -34,11 +34,11 @@ from tests.tictac.formats import test_scanners as scanned
 from tests.tictac.formats.support import batched, parts_of, read
 from tests.tictac.formats.writers import WRITERS, gomoku_game, written
 from tictac import InvalidRecord
+from tictac.formats.batching import read_batches
 from tictac.formats.sniff.registry import FORMATS, LAYOUTS
 from tictac.formats.sniff.values import parse_board
 from tictac.formats.text import Text
 from tictac.options import Options
-from tictac_worker import computing
 
 HANG_SECONDS = 5
 READERS = {reader.LAYOUTS[0]: reader for reader in FORMATS}
@@ -54,6 +54,13 @@ OTHER_TEXTS = [
     '{"moves": [1, 4, 2, 5, 3], "board": "XXX/OO./...", "players": [{"mark": "O"}, {"name": "a"}]}\n',
     "XO./.../... o\nXO./X../... o\n",
     "  A B C\n1 X . O\n2 O . .\n3 X X .\n",
+    "(;GM[4]PB[a]PW[b]RE[B+R]TE[time];B[hh]C[book];W[ii]C[White resigns])",
+    "size,moves,black,white,termination,book,pair\n3,1 4 2,a,b,crash,2,\n3,1 4 4,b,a,,2,7\n",
+    "game,size,move,mark,agent,valid\n1,3,1,X,a,1\n1,3,5,O,b,1\n1,3,5,X,a,0\n",
+    '{"board": "h8i9", "played": "g9"}\n{"size": 3, "moves": [5, 1], "played": {"row": 0, "col": 2}}\n',
+    "board,played\nX../.../...,5\nX../.O./...,0\n",
+    "h8i9g10,g9,0\nh8i9,g10,2\n",
+    "-2,-9, -1,-9, 1,-9\n0,0, 1,-1\n",
 ]
 PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t ,;|\"'[]{}()#/*-.:?x0135\0\xff"),
@@ -183,8 +190,12 @@ def random_options(rng):
         "only": ("size=3", "player=x"),
     }
     columns = "moves=column2", "turn=game", "board=moves", "size=id", "sector=move", "altair_name=id"
-    choices |= {"column": (*columns, ("game=game", "game=size"))}
-    return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.06}
+    choices |= {"illegal": ("forfeit",), "column": (*columns, "played=moves", ("game=game", "game=size"))}
+    return {
+        name: rng.choice(values)
+        for name, values in choices.items()
+        if rng.random() < (0.3 if name == "illegal" else 0.06)
+    }
 
 
 def try_one(target, data, options):
@@ -193,6 +204,7 @@ def try_one(target, data, options):
         assert batched(parts, compiled=True) == batched(parts, compiled=False)
         return
     read(data, **options)
+    read_batches(parts_of(data, **options), compiled=False)
     if target in ("jsonl", "grid", "cells"):
         try:
             parse_board(data.decode(errors="replace"), Options(**options))
@@ -212,7 +224,6 @@ def main():
     arguments = parser.parse_args()
     target, rng = arguments.target, random.Random(arguments.seed)
     samples = samples_for(target)
-    computing.WORTH_COMPILING = 0
     try_one(target, samples[0], {})  # compiling is no hang
     signal.signal(signal.SIGVTALRM, hang)
     failures, runs, deadline = set(), 0, time.process_time() + arguments.seconds

@@ -69,7 +69,7 @@ class Conventions:
             raise InvalidRecord("missing_move", "the moves are not all pairs of a row and a column")
         if size is None:
             raise InvalidRecord("needs_size", "the field's size is neither stated nor proven; give --size")
-        if form in ("pairs", "squares"):
+        if form in ("pairs", "offsets", "squares"):
             if (base := 1 if form == "squares" else self.pair_base) is None:
                 raise needs_base("rows and columns")
             numbers = sectors_of(numbers, size, base, self.given.get("illegal"))
@@ -152,7 +152,7 @@ class Conventions:
         if form == "squares" and spelling == "no i":
             numbers = numbers.copy()
             numbers[1::2] = [0 if col == LETTER_I else col - (col > LETTER_I) for col in numbers[1::2]]
-        elif form == "pairs" and spelling == "offsets":  # a column and a row, from the centre
+        elif form in ("pairs", "offsets") and spelling == "offsets":  # a column and a row, from the centre
             centre, form = (size or self.size or 0) // 2 + 1, "squares"
             numbers = [centre + numbers[at ^ 1] for at in range(len(numbers))]
         elif form == "sectors" and spelling == "two digits":

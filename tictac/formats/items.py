@@ -31,8 +31,8 @@ class Moves(NamedTuple):
     """A game's moves. The numbers of `pairs` and of `squares`, such as b2, are row, col, row, col…"""
 
     numbers: list[int]
-    # Or `pairs`, `squares`, `digits` for what may be one number or a move a digit,
-    # or `placed` for sectors from 1 of a format that leaves no doubt about them.
+    # Or `pairs`, `squares`, `offsets` for pairs with a minus sign, `digits` for what may be one number or
+    # a move a digit, or `placed` for sectors from 1 of a format that leaves no doubt about them.
     form: str = "sectors"
     sides: tuple[str, ...] = ()  # who made the first two moves, if the record says
 

@@ -16,17 +16,23 @@ PAGE = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
 
 
 def examples():
-    """Each stated result, with its options, the text above it and the layout in the heading above that."""
-    layout = text = None
-    parts = r"^#+ (?:`(.*)`|.*)$|^```\w+\n((?s:.*?))^```$|^(?:With `--(\w+) (\S+)`, g|G)ives: (.*)$"
-    for found in re.finditer(parts, PAGE, re.MULTILINE):
-        if found[0].startswith("#"):
-            layout = found[1]
-        elif found[2]:
-            text = found[2]
-        else:
-            options = {found[3]: int(found[4]) if found[4].isdigit() else found[4]} if found[3] else {}
-            yield pytest.param(layout, text, options, found[5].split(", "), id=f"{layout}: {found[5]}")
+    """Each example with its layout, its options and its stated results: in a table, or under a heading."""
+    in_rows = re.findall(
+        r"^\| `(\S+)` \| `(.*)` \| (?:with `--(\w+) (\S+)`: )?([\w ,]+) \|$", PAGE, re.MULTILINE
+    )
+    found = [each for each in in_rows if each[0] in LAYOUTS]
+    block = r"^```\w+\n((?s:.*?))\n```\n(?:With `--(\w+) (\S+)`, g|G)ives: (.*)$"
+    for layout, section in re.findall(r"^### `(\S+)`$((?s:.*?))(?=^##)", PAGE, re.MULTILINE):
+        found += [(layout, *each) for each in re.findall(block, section, re.MULTILINE)]
+    assert len(found) == PAGE.count("```\n") + sum(line.startswith("| `") for line in example_rows())
+    for layout, text, option, value, stated in found:
+        options = {option: int(value) if value.isdigit() else value} if option else {}
+        text = text.replace("⏎", "\n") + "\n"
+        yield pytest.param(layout, text, options, stated.split(", "), id=f"{layout}: {stated}")
+
+
+def example_rows():
+    return "".join(re.findall(r"^\| layout \| example.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)).splitlines()
 
 
 def outcome(record):

@@ -205,6 +205,11 @@ def test_forfeits_in_every_spelling(text):
     assert not games_of(text)
 
 
+def test_a_move_off_the_field_is_no_offset_from_the_centre():
+    text = '{"size": 3, "moves": [[0, 0], [-1, 1], [1, 1]]}'
+    assert summary(read(text, illegal="forfeit")) == [(3, [1])]
+
+
 def test_a_bad_size_is_no_forfeit():
     assert summary(read("size,moves\n2,1 1\n3,1 x\n", illegal="forfeit")) == ["bad_size", "not_a_number"]
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.tictac.formats.support import SHARED, needs_shared, parts_of, read, summary
+from tests.tictac.formats.support import SHARED, cautions, needs_shared, parts_of, read, summary
 from tictac.formats.batching import read_batches
 from tictac.formats.sniff.values import parse_board
 from tictac.options import Options
@@ -52,6 +52,7 @@ def test_the_base_shows_in_the_moves_that_land_on_blanks(base, as_pairs):
 def test_a_base_in_doubt_is_asked_for():
     assert summary(read(as_lines([{"board": BOARD, "played": 3}] * 10))) == ["needs_base"]
     assert played(as_lines([{"board": BOARD, "played": 3}] * 10), base=1) == [3] * 10
+    assert ["--base 0" in note for note in cautions(as_lines([{"board": BOARD, "played": 3}]))] == [True]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import LETTER_I, Conventions, needs_base, stated_conventions
@@ -48,9 +49,8 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
     notes = [_SPELLINGS[found.spelling]] if found.spelling else []
     notes += [f"the moves show a {found.size}×{found.size} field"] if found.size and not options.size else []
     if (base := options.base) is None:
-        base = evidence.infer_base(
-            _plays(found, [g for g in spelled if found.spelled(g)[1].form == "sectors"])
-        )
+        numbered = [game for game in spelled if found.spelled(game)[1].form == "sectors"]
+        base = evidence.infer_base(_plays(found, numbered))
         if base is None:
             raise needs_base("the sectors")
         notes += [] if base else [FROM_ZERO]
@@ -72,45 +72,45 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
         notes.append(_LOST_ZEROS)
     found, on_claims = _with_claims(found, legal, sample, options)
     notes += on_claims
-    own = (
-        symbols.parse_tiles(options.tiles)
-        if options.tiles
-        else infer_tiles([b.rows for b in boards if b.rows])
-    )
+    drawn = [board.rows for board in boards if board.rows]
+    own = symbols.parse_tiles(options.tiles) if options.tiles else infer_tiles(drawn)
     if own and not options.tiles:
         notes.append("tiles: X is {!r}, O is {!r}, blank is {!r}".format(*own))
     found = replace(found, tiles=own, players=infer_players(boards, own))
-    if options.base is None and any(board.played for board in boards):
-        if not _counts_as_usual(found, boards, "sectors"):
-            found = replace(found, base=1 - base)
-            notes += [FROM_ZERO] * base
-        if not _counts_as_usual(found, boards, "pairs"):
-            found = replace(found, pair_base=1 - (found.pair_base or 0))
-            notes.append(f"rows and columns count from {found.pair_base}")
+    for form in ("sectors", "pairs") if options.base is None else ():
+        found = _with_base_of_played(found, [b for b in boards if b.played and b.played.form == form], notes)
     return found, notes
 
 
-def _counts_as_usual(found: Conventions, boards: Sequence[WrittenBoard], form: str) -> bool:
-    """Whether the played moves of this form count as is `found`, going by which of them land on blanks.
+def _with_base_of_played(found: Conventions, boards: Sequence[WrittenBoard], notes: list[str]) -> Conventions:
+    """The conventions, with the other base if that puts far more of the played moves on blanks.
 
-    Some may be illegal, so it takes several to prove the other base. Raises BrokenInput in doubt.
+    Some moves may be illegal, so it takes several. Adds to `notes`, and raises BrokenInput in doubt.
     """
-    other = replace(found, base=1 - found.base, pair_base=1 - (found.pair_base or 0))
-    for_usual = for_other = beyond = 0
+    if not boards or not boards[0].played:
+        return found
+    name = "pair_base" if is_paired(boards[0].played) else "base"
+    changed: dict[str, Any] = {name: (base := 1 - (getattr(found, name) or 0))}
+    other, for_usual, for_other, beyond = replace(found, **changed), 0, 0, False
     for board in boards:
-        if board.played and board.played.form == form:
-            with suppress(InvalidRecord, IndexError):  # such a board is a reject
-                tiles = [*chain(*(rows := found.board(board).board))]
-                sectors = [each.played(board.played, len(rows)) for each in (found, other)]
-                as_usual, as_other = (at > 0 and tiles[at - 1] == symbols.BLANK_TILE for at in sectors)
-                for_usual += as_usual and not as_other
-                for_other += as_other and not as_usual
-                beyond += as_other and sectors[0] == NO_TILE
-    if for_other <= 3 * for_usual or for_other < (3 if beyond else 10):
-        return True
-    if not beyond:
+        with suppress(InvalidRecord, IndexError):  # such a board is a reject
+            tiles = [*chain(*(rows := found.board(board).board))]
+            sectors = [each.played(board.played or Moves([]), len(rows)) for each in (found, other)]
+            as_usual, as_other = (at > 0 and tiles[at - 1] == symbols.BLANK_TILE for at in sectors)
+            for_usual += as_usual and not as_other
+            for_other += as_other and not as_usual
+            beyond |= as_other and sectors[0] == NO_TILE
+    if for_other <= 3 * for_usual:
+        return found
+    if beyond and for_other > 2:
+        notes.append(Caution(f"read as counting the played moves from {base}"))
+        return other
+    if for_other > 9:
         raise needs_base("the played moves")
-    return False
+    notes.append(
+        Caution(f"some played moves are legal only if they count from {base}; if so, give --base {base}")
+    )
+    return found
 
 
 def _with_claims(
@@ -174,7 +174,7 @@ def _evident_spelling(games: list[Moves]) -> str | None:
         not any(numbers[1::2]) for numbers in pairs
     ):
         return "decimal commas"
-    if 4 * sum(min(numbers[:-2], default=0) < 0 for numbers in pairs) > len(games):  # a last -1 may be a pass
+    if 4 * sum(moves.form == "offsets" for moves in games) > len(games):
         return "offsets"
     if most(moves.form == "pairs" for moves in games if len(moves.numbers) > 2):
         return "pairs"

@@ -138,7 +138,7 @@ def each_move(moves: Moves) -> list[tuple[int, ...]]:
 
 
 def is_paired(moves: Moves) -> bool:
-    return moves.form in ("pairs", "squares")
+    return moves.form in ("pairs", "offsets", "squares")
 
 
 def one_number(digits: Moves) -> int:
@@ -170,7 +170,7 @@ def _from_text(text: str) -> Moves:
     if _PLAIN.fullmatch(text):
         return Moves(list(map(int, text.replace(",", " ").split())))
     if _OFFSETS.fullmatch(text):
-        return Moves(list(map(int, text.split(","))), "pairs")
+        return Moves(list(map(int, text.split(","))), "offsets" if "-" in text else "pairs")
     if _PLAIN_SQUARES.fullmatch(text):
         return Moves([n for col, row in SQUARE.findall(text) for n in (int(row), ord(col) - 96)], "squares")
     text = plain_characters(text).strip()

@@ -45,7 +45,7 @@ def _on_lines(lines: list[str], size: int) -> list[tuple[int, Entry]]:
     if not all(game.moves.numbers for game in games):
         return []
     is_sized = all(game.moves.numbers[0] == size and game.moves.numbers[1:] for game in games)
-    spellings = {"pairs": "offsets", "sectors": "sized" if is_sized else None}
+    spellings = {"pairs": "offsets", "offsets": "offsets", "sectors": "sized" if is_sized else None}
     return [
         (game.line, entry_of(game, Conventions({"size": size}, spellings.get(game.moves.form), size)))
         for game in games

@@ -165,7 +165,9 @@ def _tried(shape: LineLayout, lines: list[TextLine], options: Options) -> tuple[
 def _with_spelling(shape: LineLayout, rows: list[LineParts]) -> LineLayout:
     texts = [first_token(row.text)[1] if shape.layout == "one-line" else row.text for row in rows[:20]]
     games = [(try_moves(text), text) for text in texts if len(text) > 6]
-    spelled = (moves.form == "pairs" or moves.sides or text.startswith("1. ") for moves, text in games)
+    spelled = (
+        moves.form in ("pairs", "offsets") or moves.sides or text.startswith("1. ") for moves, text in games
+    )
     return shape._replace(spelled=most(spelled))
 
 
