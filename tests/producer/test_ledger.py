@@ -15,6 +15,7 @@ import pytest
 from tests.support.logbook import BOARD, interrupted_after, mixed
 from tests.support.naive import archive_text, random_games
 from tictac_producer import Client, InputChanged
+from tictac_producer.files import hashing
 from tictac_producer.files.dry_run import sampled_preview
 from tictac_producer.files.unpacking import walk
 from tictac_producer.submit import batches
@@ -86,6 +87,31 @@ def test_an_archive_is_copied_and_packed_again_with_one_more(client, send, patte
     assert send("night.zip", zipped(one_each(GAMES[:31], pattern))).files == 1
     assert send("other.zip", zipped(one_each(GAMES[:32], pattern))).files == 1
     assert_holds(client, GAMES[:32])
+
+
+@pytest.mark.parametrize("then", ["nothing", "delete", "replace", "cancel", "other rules", "fewer excluded"])
+def test_an_unchanged_archive_is_not_unpacked_while_all_of_it_is_stored(client, monkeypatch, caplog, then):
+    monkeypatch.setattr(hashing, "SMALL_BYTES", 0)
+    write({"a.txt": GAMES[:20]})
+    client.submit("runs")
+    Path("all.zip").write_bytes(zipped({"a.txt": GAMES[:20], "b.txt": GAMES[20:40], "c.txt": GAMES[40:60]}))
+    options, games = {"exclude": "c.txt"}, GAMES[:40]
+    client.submit("all.zip", wait=then != "cancel", **options)
+    with monkeypatch.context() as patch:
+        patch.delattr(walk._Walk, "zip")
+        assert client.submit("all.zip", wait=False, tag="run=2", **options).job == 2
+    assert "skipped all.zip/a.txt and 1 more: already stored in jobs 1 and 2" in caplog.text
+    if then == "replace":
+        write({"a.txt": GAMES[100:120] + GAMES[:10]})
+        client.submit("runs", replace=True)
+        games = games + GAMES[100:120] + GAMES[:10]
+    elif then in ("delete", "cancel"):
+        getattr(client, then)(1 if then == "delete" else 2)
+    elif then != "nothing":
+        options, games = (options | {"k": 4}, games) if then == "other rules" else ({}, GAMES[:60])
+    client.submit("all.zip", **options)
+    assert_holds(client, games)
+    assert {row.k for row in client.verdicts()} == {options.get("k", 5)}
 
 
 def test_a_corrected_file_is_refused_then_replaced_and_grows_meanwhile(client, send):

@@ -69,6 +69,7 @@ class Holder(NamedTuple):
     boards: int
     rejects: int
     files: int
+    files_removed: int
     chunks: int
     whole: int  # the entries up to this one are stored to their end
     begun: int  # the entries after this one are only claimed

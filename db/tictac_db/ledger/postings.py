@@ -43,7 +43,7 @@ class Posting(NamedTuple):
     confined_to: int | None  # with `--key`: the job that may be adopted although it is not the newest
     skips: list[tuple[int, int]]  # for a job, how many files were left out because it holds them
     cuts: list[tuple[Place, int]]  # entries that are to end after so many records
-    moved: list[Place]  # entries whose content has turned up elsewhere
+    moved: list[Place]  # entries that were to be superseded, and whose content has turned up elsewhere
     sightings: list[tuple[bytes, str, Place]]  # an origin, and the name and the entry of what now lies there
     # An entry, one that it supersedes, and whether they share only an origin. A new one is in `OWN_JOB`,
     # and is numbered from 1 within the posting.
@@ -106,3 +106,13 @@ class Terms(NamedTuple):
     limits: dict[str, Any]  # options that it imposes
     chunk_records: int
     lease_seconds: float
+
+
+class Archive(NamedTuple):
+    """One whose files are all stored."""
+
+    origin: bytes
+    digest: bytes  # of its bytes and the options
+    first_name: str  # of its files, after its own
+    files: int
+    held: list[tuple[int, int]]  # the jobs that have them, each with its `files_removed`

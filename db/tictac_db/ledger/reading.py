@@ -149,6 +149,7 @@ def _holder(job: Row[Any]) -> Holder:
         job.done_moves,
         job.done_rejects,
         job.files,
+        job.files_removed,
         job.chunks,
         whole,
         max(whole, job.last_source),

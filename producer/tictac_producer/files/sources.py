@@ -28,6 +28,7 @@ from tictac_producer.files.unpacking import (
 )
 
 PathLike = str | os.PathLike[str]
+IsStored = Callable[["Source", bytes], bool]
 
 READER_VERSION = 3  # raise it whenever a file may get other record numbers than before
 STDIN = "-"
@@ -70,8 +71,11 @@ class Source:
         """Whether, to judge by its name, `--include` and `--exclude` let anything in it through."""
         return file_names.is_wanted(self.name, options) or file_names.is_named_as_archive(self.name)
 
-    def members(self, options: Options) -> Iterator[Member]:
-        """Raises OSError if the disk fails, or if a file changes between its hashing and its reading."""
+    def members(self, options: Options, is_stored: IsStored | None = None) -> Iterator[Member]:
+        """Its files, unless it is a large archive of which `is_stored` says so, given its SHA-256.
+
+        Raises OSError if the disk fails, or if a file changes between its hashing and its reading.
+        """
         if self.records is not None:
             return iter((Member.of(self.records),))
         if self.stream is not None:
@@ -88,6 +92,8 @@ class Source:
             return self._unreadable(error, options)
         is_packed = is_container(hashed.start)
         if is_packed and not self.stays_packed:
+            if is_stored and is_stored(self, hashed.sha256):
+                return iter(())
             return self._checked(hashed, lambda file: members_of(self.name, file, options))
         if not (is_packed or file_names.is_wanted(self.name, options)):
             return iter(())

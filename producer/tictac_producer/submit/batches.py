@@ -8,7 +8,7 @@ from functools import partial
 
 from tictac_db.connection.retries import with_retries
 from tictac_producer.files.hashing import Spool
-from tictac_producer.files.sources import Source
+from tictac_producer.files.sources import IsStored, Source
 from tictac_producer.files.unpacking import is_container
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.marks import origin_of
@@ -26,6 +26,7 @@ def batches(
     request: Request,
     ledger: Ledger | None,
     on_error: Callable[[Source, OSError], None],
+    is_stored: IsStored | None = None,
 ) -> Iterator[list[Offer]]:
     """An open offer ends its batch, as the source cannot go on before it is read."""
     if ledger:
@@ -35,7 +36,7 @@ def batches(
     weight = 0
     for source in sources:
         try:
-            for member in source.members(request.options):
+            for member in source.members(request.options, is_stored):
                 offer = Offer(source, member)
                 if len(batch) >= BATCH_FILES // 2 and offer.folder != batch[-1].folder:
                     yield ordered(batch)  # so that a folder is weighed as a whole

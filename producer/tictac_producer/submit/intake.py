@@ -11,9 +11,9 @@ from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger import idempotency, reading, replacement
-from tictac_db.ledger.entries import Families, Found, Place, Submitter, Survey
-from tictac_db.ledger.postings import Heading, Intake, NewChunk, News, Posting, Terms
+from tictac_db.ledger import archives, idempotency, reading, replacement
+from tictac_db.ledger.entries import Families, Found, Holder, Place, Submitter, Survey
+from tictac_db.ledger.postings import Archive, Heading, Intake, NewChunk, News, Posting, Terms
 from tictac_producer.backends.jobs import JobOperations
 from tictac_producer.backends.store import operation
 
@@ -90,7 +90,8 @@ class IntakeOperations(JobOperations):
     def post(
         self, *, heading: Heading, intake: Intake | None, posting: Posting
     ) -> tuple[bool, Intake | None]:
-        checking.check_posting(heading, posting)
+        if self.caller:
+            checking.check_posting(heading, posting)
         options = heading.options | self._limits(checking.options_of(heading.options))
         return recording.record(
             self.database, self._submitter, heading._replace(options=options), intake, posting
@@ -139,6 +140,17 @@ class IntakeOperations(JobOperations):
         if unread:
             recording.complete_others(self.database, self._submitter, unread)
         replacement.carry_out(self.database)
+
+    @operation("submit")
+    def recall_archive(
+        self, *, machine: str, origin: bytes, digest: bytes
+    ) -> tuple[Archive, list[Holder]] | None:
+        return archives.recall(self.database, self._submitter.at(machine), origin, digest)
+
+    @operation("submit")
+    def note_archives(self, *, machine: str, stored: list[Archive]) -> None:
+        if stored:
+            archives.note(self.database, self._submitter.at(machine), stored)
 
     @operation("submit")
     def find_keyed_job(self, *, key: str) -> tuple[int, bytes | None] | None:

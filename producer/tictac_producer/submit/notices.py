@@ -63,6 +63,9 @@ class Notices:
         if wording := _WORDINGS.get(ruling.action):
             self._count(wording, name, () if ruling.action.is_read else _jobs_of(ruling.held) or [own_job])
 
+    def see_skipped(self, first: str, count: int, jobs: Iterable[int]) -> None:
+        self._count(_SKIPPED, first, jobs, count)
+
     def see_reread(self, segment: Segment) -> None:
         """Count the rejects among the first records of the files that are read anew."""
         for content in (
@@ -126,10 +129,10 @@ class Notices:
                     f"options; to get them back, submit it as it was in job {held[-1].job}"
                 )
 
-    def _count(self, wording: str, name: str, jobs: Iterable[int]) -> None:
+    def _count(self, wording: str, name: str, jobs: Iterable[int], count: int = 1) -> None:
         key = wording, frozenset(jobs)
         self._firsts.setdefault(key, name)
-        self._counts[key] += 1
+        self._counts[key] += count
 
     def _reads_alike(self, job: int) -> bool:
         return job not in self._holders or self._request.reads_alike(self._holders[job])

@@ -26,6 +26,7 @@ from tictac_producer.submit.cautions import some
 from tictac_producer.submit.checking import VERSIONS
 from tictac_producer.submit.feeds import Backend, Feed, feed_of
 from tictac_producer.submit.keyed_streams import KeyedStream
+from tictac_producer.submit.ledger.archives import Archives
 from tictac_producer.submit.ledger.asking import Answer, Ledger
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import NEW, Request
@@ -92,6 +93,7 @@ class Submission:
         self._ledger = Ledger(feed.operations, request, name, key)
         self._notices = Notices(feed.caller.on_notice, request, self._ledger.holders)
         self._loader = Loader(feed, request, self._ledger.token, sources, self._notices, feed.caller.probes)
+        self._archives = Archives(feed.operations, self._ledger, self._notices.see_skipped)
         self._mishaps: list[str] = []
         self._dropped: dict[bytes | None, str] = {}  # by origin
         self._to_review: dict[int, set[int]] = defaultdict(set)  # for each job, the numbers of entries
@@ -105,6 +107,7 @@ class Submission:
         feed, ledger = self._feed, self._ledger
         self._store()
         ledger.close()
+        self._archives.note()
         self._review_stored()
         job = ledger.job or max(ledger.holders)
         if feed.caller.wait:
@@ -143,7 +146,9 @@ class Submission:
     def _shares(self) -> Iterator[Share | None]:
         """What the loader is to read. At a None it stores all that it has read, before this goes on."""
         in_flight = InFlight()
-        for batch in batches(self._sources, self._request, self._ledger, self._failed):
+        for batch in batches(
+            self._sources, self._request, self._ledger, self._failed, self._archives.is_stored
+        ):
             waiting = deque(batch)
             while waiting:
                 offers = []
@@ -178,7 +183,7 @@ class Submission:
 
     def _record(self, answer: Answer) -> bool:
         ledger, rulings = self._ledger, answer.rulings
-        for offer, ruling in answer.ruled:
+        for offer, ruling in zip(answer.offers, rulings.each, strict=False):
             if ruling.action.continues and ruling.held[-1].path_digest == offer.origin:
                 offer.rename(ruling.held[-1].name)  # however its path was typed this time
         if self._request.options.key and all(source.size is not None for source in self._sources):
@@ -208,6 +213,7 @@ class Submission:
 
     def _handed_out(self, answer: Answer) -> Iterator[Share]:
         ledger, ruled = self._ledger, answer.ruled
+        self._archives.see(ruled)
         for offer, ruling in ruled:
             if self._dropped:
                 self._dropped.pop(offer.origin, None)

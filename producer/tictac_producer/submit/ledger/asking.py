@@ -136,7 +136,8 @@ class Ledger:
         entries: list[NewEntry] = []
         skips: Counter[int] = Counter()
         cuts, moved, sightings, replacements = [], [], [], []
-        for offer, ruling in answer.ruled:
+        doomed = {old for _, old in answer.lookup.survey.replacements}
+        for offer, ruling in zip(answer.offers, rulings.each, strict=False):
             action, held = ruling.action, ruling.held
             if action.is_read:
                 entries.append(_new_entry(offer, ruling))
@@ -144,7 +145,7 @@ class Ledger:
                 continue
             for entry in held if action.relies else ():
                 skips[entry.job] += 1
-                if action is not Action.SKIP:
+                if action is not Action.SKIP and entry.place in doomed:
                     moved.append(entry.place)
             if half := answer.cut_by(ruling):
                 cuts.append((half.place, ruling.kept))
