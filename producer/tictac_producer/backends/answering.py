@@ -100,14 +100,12 @@ def _parameters_of(operation: Operation) -> tuple[dict[str, tuple[bool, TypeAdap
     """Whether each is required, with what checks a list of its one value; and whether there is a `**`."""
     parameters = signature(operation.method).parameters.values()
     hints = get_type_hints(operation.method, include_extras=True)
-    return {
-        each.name: (
-            each.default is each.empty,
-            TypeAdapter(GenericAlias(list, hints[each.name]), config=_STRICT),
-        )
-        for each in parameters
-        if each.kind is Parameter.KEYWORD_ONLY and not each.name.startswith("on_")
-    }, any(each.kind is Parameter.VAR_KEYWORD for each in parameters)
+    declared = {}
+    for each in parameters:
+        if each.kind is Parameter.KEYWORD_ONLY and not each.name.startswith("on_"):
+            listed: Any = GenericAlias(list, hints[each.name])  # a bare dataclass takes no `config`
+            declared[each.name] = each.default is each.empty, TypeAdapter(listed, config=_STRICT)
+    return declared, any(each.kind is Parameter.VAR_KEYWORD for each in parameters)
 
 
 def _mismatch(problem: str, which: str) -> VersionsDiffer:

@@ -3,14 +3,17 @@
 import asyncio
 import csv
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.producer.web.server import ALTAIR, ARCHIVE, MUST_BLOCK, problem
 from tictac_producer.backends import wire
+from tictac_producer.backends.database import DatabaseBackend
 from tictac_producer.web.app import create_app
 from tictac_producer.web.policy import Policy
+from tictac_producer.web.routes import calls
 
 
 @pytest.fixture(scope="module")
@@ -187,3 +190,10 @@ def test_parquet_and_a_remote_listing_stream_and_end_once_their_caller_has_gone(
     for route, body in ((f"games?job={job}&format=parquet", b""), ("calls/games", call)):
         whole, cut = (sent_to_one_who_leaves(server, route, after=after, body=body) for after in (999, 1))
         assert len(cut) <= 3 < 5 < len(whole)
+
+
+def test_a_silent_call_says_that_it_is_alive(server, monkeypatch):
+    monkeypatch.setattr(calls, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(DatabaseBackend, "totals", lambda _: time.sleep(0.2))
+    parts = sent_to_one_who_leaves(server, "calls/totals", after=999, body=wire.pack([{}, []]))
+    assert [wire.unpack(parts[at]) for at in (0, -1)] == [["alive"], ["result", None]]
