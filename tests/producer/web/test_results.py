@@ -112,7 +112,7 @@ def test_an_unknown_parameter_is_refused_on_every_route(server, job):
     checked = 0
     for path, methods in server.read("/openapi.json")["paths"].items():
         for method in methods if path.startswith("/api/") and path != "/api/move" else ():
-            url = path.format(job=job, game=1, file="a.txt")
+            url = path.format(job=job, game=1, file="a.txt", name="nobody")
             assert problem(server.request(method, url, params={"jbo": 1}))[::2] == (422, "jbo"), (
                 method,
                 path,
