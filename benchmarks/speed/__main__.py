@@ -15,6 +15,7 @@ from benchmarks.speed import (
     overhead,
     queries,
     reading,
+    remote,
     starting,
 )
 
@@ -37,6 +38,7 @@ PARTS = {
     "files": many.files,
     "ledger": ledger.submitting_again,
     "ledger-zip": ledger.submitting_a_zip,
+    "remote-export": remote.exporting,
     "remote-submit": ledger.submitting_remotely,
     "chunks": many.chunks,
     "jobs": many.jobs,

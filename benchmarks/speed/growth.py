@@ -55,7 +55,7 @@ def filled(bench, site, games):
         (site.folder / f"games/{number}.txt").hardlink_to(archive)
     if site.broker:
         site.start_workers(2)
-    seconds, peak = run_watched(site, "submit", "games")
+    seconds, peak = run_watched(site, "submit", "games", "--again")
     site.close()
     counts = site.sql("SELECT lower(verdict), count(*) FROM verdicts GROUP BY verdict")
     assert dict(counts) == {word: FILES * count for word, count in bench.plain_judge(archive)[1].items()}
