@@ -2,10 +2,13 @@
 
 import logging
 import socket
+import ssl
 import sys
 from asyncio import CancelledError
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import ip_address
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
@@ -40,12 +43,31 @@ def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+@dataclass
+class Certificate:
+    """The PEM files for TLS. Raises InvalidOption unless they can be used."""
+
+    chain: Path | None
+    key: Path | None  # None if it is in the same file
+
+    def __post_init__(self) -> None:
+        if not self.chain:
+            raise InvalidOption("tls_key", "needs --tls-cert")
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.chain, self.key, password="")
+        except OSError as error:
+            problem = "and --tls-key must name a certificate and its key, in PEM and with no password"
+            raise InvalidOption("tls_cert", f"{problem}: {error.strerror}") from None
+
+
+def url_of(listener: socket.socket, certificate: Certificate | None = None) -> str:
     host, port, *_ = listener.getsockname()
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"{'https' if certificate else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> None:
+def run(
+    app: ASGIApp, listener: socket.socket, certificate: Certificate | None = None, *, access_log: bool = False
+) -> None:
     """Serve until SIGINT or SIGTERM."""
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
     logging.getLogger("uvicorn.error").addFilter(_is_news)
@@ -55,6 +77,8 @@ def run(app: ASGIApp, listener: socket.socket, *, access_log: bool = False) -> N
         log_config=None,
         access_log=access_log,
         server_header=False,
+        ssl_certfile=certificate.chain if certificate else None,
+        ssl_keyfile=certificate.key if certificate else None,
         ws="none",
         lifespan="on",
         timeout_graceful_shutdown=GRACE_SECONDS,

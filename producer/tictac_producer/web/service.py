@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import Depends, Request
 
 from tictac.engine.cost import DEFAULT_NODES
@@ -38,7 +38,6 @@ class Service:
         self._uploads = Turns("uploads", UPLOADS)
         self.turns = [self.queries, self._searches, self._uploads]
         self.threads = LIGHT_THREADS + sum(each.places for each in self.turns)
-        self.uploads = CapacityLimiter(UPLOADS)
 
     def budget(self, asked: int | None = None) -> int | None:
         """The nodes that a search may visit, or None for the engine's default."""

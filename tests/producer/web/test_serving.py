@@ -20,6 +20,8 @@ from tests.support.servers import Postgres, eventually
     ("flags", "advice"),
     [
         (["--host", "0.0.0.0"], "set TICTAC_API_TOKEN, or pass --no-auth"),
+        (["--tls-key", "key.pem"], "--tls-key needs --tls-cert"),
+        (["--tls-cert", "missing.pem"], "in PEM and with no password: No such file"),
         (["--max-upload", "plenty"], "--max-upload must be a size"),
         (["--allow-origin", "games.example"], "--allow-origin must be an origin"),
     ],

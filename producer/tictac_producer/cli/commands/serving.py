@@ -1,6 +1,7 @@
 """`tictac serve`."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,6 +27,8 @@ else:
 def serve(
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8080,
+    tls_cert: Annotated[Path | None, option("FILE", "Serve HTTPS with this certificate, in PEM.")] = None,
+    tls_key: Annotated[Path | None, option("FILE", "Its key, unless that is in the same file.")] = None,
     allow_origin: Annotated[
         list[str] | None, option("URL", "A web site whose pages may call /api/move. May be repeated.")
     ] = None,
@@ -61,10 +64,11 @@ def serve(
         max_nodes=max_nodes,
         max_queries=max_queries,
     )
+    certificate = server.Certificate(tls_cert, tls_key) if tls_cert or tls_key else None
     keep_a_log()
     with connect(database, broker) as client:
         application = app.create_app(client, policy)
         is_guarded = application.state.service.credentials.guarded
         with server.listen(host, port, beyond_loopback=is_guarded or no_auth) as listener:
-            say(f"serving on {server.url_of(listener)} (Ctrl-C stops it)")
-            server.run(application, listener, access_log=access_log)
+            say(f"serving on {server.url_of(listener, certificate)} (Ctrl-C stops it)")
+            server.run(application, listener, certificate, access_log=access_log)
