@@ -114,8 +114,8 @@ def sleeping_bots(bench, workers=128, pairs=2560, sleep=0.25):
         site.write("bots.toml", f'[sleeper]\ncommand = ["bash", "sleeper.sh", "{sleep}"]')
         os.mkfifo(site.folder / "gate")
         site.start_workers(4, concurrency=workers // 4)
-        options = {"size": 5, "openings": [[25]], "draw_after": 7, "games": 2 * pairs, "on_notice": bool}
-        job = site.client.match("sleeper", "sleeper:seed=1", **options, wait=False)
+        options = {"size": 5, "openings": [[25]], "draw_after": 7, "games": 2 * pairs, "clock": "0/600"}
+        job = site.client.match("sleeper", "sleeper:seed=1", **options, wait=False, on_notice=bool)
         eventually(lambda: time.sleep(0.5) or len(list(site.folder.glob("ready-*"))) == 2 * workers)
         started = time.monotonic()
         with (site.folder / "gate").open("w"):
