@@ -7,6 +7,9 @@ each must equal an undisturbed run. The disk is filled only where the soak may m
 
 Between these jobs, a folder of logs is changed in every way that `Logbook` knows, and is submitted, uploaded,
 cancelled and deleted. In the end each of its games must be stored once.
+
+Matches are played between them too, in turn a round robin in nodes and a test under a clock. Each must have
+the games of an undisturbed one, and no bot's process may be left once the workers are killed.
 """
 
 import argparse
@@ -20,6 +23,7 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from functools import partial
+from itertools import cycle
 from subprocess import TimeoutExpired
 
 import numpy as np
@@ -27,6 +31,7 @@ import psutil
 from redis import RedisError
 
 from benchmarks.bench import Bench
+from tests.support import bots
 from tests.support.deployment import Deployment, pool_of, signal_group
 from tests.support.logbook import Logbook
 from tests.support.proxy import Proxy
@@ -39,7 +44,21 @@ LEASE_SECONDS = 2
 WORKERS = 3
 LATEST = object()  # stands for the number of the newest job
 LOGS = "logs"  # the name of the jobs that hold the folder of logs
+MATCHES = {  # by the name of their jobs
+    "round robin": "chance search pbrain-plain --size 4 --nodes 2000 --games 200 --review",
+    "test": "first chance --size 5 --k 4 --clock 0/1 --sprt 0,30",
+}
 OLD_JOBS = 3  # the last is left queued
+
+
+def match_command(name):
+    return ["match", *MATCHES[name].split(), "--name", name]
+
+
+def games_of(client, job):
+    """All but the times, and the mistakes."""
+    rows = [*client.games(job), *client.mistakes(job)]
+    return [each.as_dict() | {"job": None, "tags": None} for each in rows]
 
 
 class Soak:
@@ -62,6 +81,11 @@ class Soak:
             self.site.environment[name] = proxy.url(self.site.environment[name])
         self.queue = self.site.queue_key("bulk")
         self.site.rig(sleep=0.15)
+        self.undisturbed, self.matches = bench.laptop(), cycle(MATCHES)
+        for site in (self.site, self.undisturbed):
+            bots.install(site.folder)
+        for name in MATCHES:
+            self.undisturbed.run(*match_command(name))
         self.workers = self.site.start_workers(WORKERS)
         self.book, self.changes = Logbook(bench.scratch(), self.chance), Counter()
         self.frozen, self.gave_up = {}, Counter()
@@ -181,7 +205,7 @@ class Soak:
             if self.submissions % 2 == 0:
                 self.commands[0].remove("--review")
                 self.commands.append(["review", LATEST, *self.workload.submit[-2:]])
-            self.commands.append(self.change_the_logs())
+            self.commands += [self.change_the_logs(), match_command(next(self.matches))]
         elif "--again" in self.commands[0] and self.is_received():
             self.commands[0] = ["wait", LATEST]  # it would be stored once more
         self.producer = self.site.start(
@@ -191,7 +215,7 @@ class Soak:
 
     def jobs(self, of_logs=False):
         found = with_retries(lambda: list(self.site.client.jobs()))
-        return [job for job in found if (job.name == LOGS) == of_logs]
+        return [job for job in found if (job.name == LOGS) == of_logs and job.name not in MATCHES]
 
     def is_received(self):
         return len(jobs := self.jobs()) == self.submissions and jobs[-1].input_complete
@@ -235,6 +259,20 @@ class Soak:
         signal_group(producer, signal.SIGKILL)
         self.changes.update(["cancel", "kill"])
 
+    def check_the_matches(self):
+        """A command that was killed has left its match behind, so there may be more than were asked for."""
+        client, undisturbed = self.site.client, self.undisturbed.client
+        expected = {job.name: games_of(undisturbed, job) for job in undisturbed.jobs()}
+        played = [client.wait(job, timeout=180) for job in list(client.jobs()) if job.name in MATCHES]
+        for job in played:
+            assert job.state == "done", job.error
+            assert games_of(client, job) == expected[job.name]
+        for worker in self.workers:
+            signal_group(worker, signal.SIGKILL)
+        eventually(lambda: not bots.alive(self.site.folder), "the bots to end", seconds=10)
+        games = sum(job.verdicts for job in played)
+        print(f"{len(played)} matches of {games:,} games, as if undisturbed; no bot's process is left")
+
     def time_to_recover(self, moments):
         """From the end of each fault until a chunk is next finished."""
         finished = np.sort(np.ravel(self.site.sql("SELECT finished_at FROM tictac_chunks")))
@@ -260,6 +298,8 @@ class Soak:
             self.slow_a_link,
             *[self.fill_the_disk] * bool(self.disk),
         ]
+        for name in MATCHES:  # so that even a short soak has each
+            self.site.run(*match_command(name), "--detach")
         moments = []
         dealt, busy = Counter({"kill the migration": self.migrations_killed}), 0
         for fault in self.chance.choices(faults, k=number):
@@ -290,12 +330,13 @@ class Soak:
                 assert [{name: row[name] for name in rows[0]} | {"job": 1} for row in found] == rows
         for job in jobs[OLD_JOBS - 1 :]:
             self.workload.check(self.site, job.job)
+        self.check_the_matches()
         totals = self.site.client.totals()
         for counts in (dealt, self.changes):
             print(", ".join(f"{name} ×{times}" for name, times in counts.most_common()))
         print(
             f"{number} faults, {busy} while chunks were running; {totals.failed_attempts} attempts failed; "
-            f"{len(jobs)} jobs hold {totals.verdicts:,} verdicts, none lost and none twice"
+            f"{len(jobs)} jobs hold {sum(job.verdicts for job in jobs):,} verdicts, none lost and none twice"
         )
         for message, times in self.gave_up.most_common():
             print(f"{times} commands gave up with: {message}")

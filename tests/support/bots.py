@@ -31,6 +31,15 @@ def started(folder):
     return [int(path.name) for path in (folder / "started").iterdir()]
 
 
+def alive(folder):
+    """The processes that run in the folder for a bot, whatever has become of their worker."""
+    import psutil  # which the bots themselves cannot import
+
+    found = psutil.process_iter(["cwd"])
+    in_folder = {each.pid for each in found if each.info["cwd"] == str(folder)}  # a zombie has no folder
+    return in_folder.intersection(started(folder))
+
+
 def first(position, skipping=0):
     return position.blanks[min(skipping, len(position.blanks) - 1)]
 

@@ -4,7 +4,6 @@ import os
 import signal
 import time
 
-import psutil
 import pytest
 
 from tests.support import bots
@@ -17,16 +16,6 @@ OPTIONS = {"size": 7, "k": 5, "games": 12, "seed": 5, "nodes": 1000}
 
 def games_of(client, job):
     return [each.as_dict() | {"job": 0, "tags": None} for each in client.games(job)]
-
-
-def alive(pids):
-    found = []
-    for pid in pids:
-        try:
-            found += [pid] * (psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
-        except psutil.NoSuchProcess:
-            continue
-    return found
 
 
 def test_a_seed_gives_the_same_games_anywhere_and_through_kills(cluster, deploy, monkeypatch):
@@ -61,13 +50,12 @@ def test_a_seed_gives_the_same_games_anywhere_and_through_kills(cluster, deploy,
 def test_no_process_outlives_a_command(laptop, number):
     bots.install(laptop.folder)
     (laptop.folder / "hold").touch()
-    command = laptop.start("match", "stuck", "pbrain-late", "--size", 3, "--games", 2)
-    eventually(lambda: len(bots.started(laptop.folder)) >= 2)
-    family = [each.pid for each in psutil.Process(command.pid).children(recursive=True)]
-    assert len(family) >= 4
+    command = laptop.start("match", "stuck", "pbrain-plain", "--size", 3, "--games", 2)
+    eventually(lambda: list(laptop.folder.glob("waits-*")))
+    assert len(bots.alive(laptop.folder)) == 3
     os.kill(command.pid, number)
     command.wait()
-    eventually(lambda: not alive([*family, *bots.started(laptop.folder)]), seconds=10)
+    eventually(lambda: not bots.alive(laptop.folder), "the bots to end", seconds=10)
     assert ("`tictac wait 1` goes on" in command.log()) == (number == signal.SIGINT)
 
 

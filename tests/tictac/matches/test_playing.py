@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 
-import psutil
 import pytest
 
 from tests.support import bots
@@ -28,17 +27,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TICTAC_BOTS", str(bots.install(tmp_path)))
     yield tmp_path
     stable.dismiss_all()
-    assert [pid for pid in bots.started(tmp_path) if is_alive(pid)] == []
-
-
-def is_alive(pid):
-    try:
-        psutil.Process(pid).wait(2)
-    except psutil.NoSuchProcess:
-        pass
-    except psutil.TimeoutExpired:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    return False
+    eventually(lambda: not bots.alive(tmp_path), "the bots to end", seconds=10)
 
 
 def play(*names, book=((5,),), pairs=range(1), stop=None, **options):
