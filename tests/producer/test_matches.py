@@ -258,7 +258,7 @@ def test_the_typed_options_are_those_declared():
 def test_the_commands(client, laptop):
     done = laptop.run("match", "classic", "random", "--size", 3, "--sprt", "0,200")
     assert "H1 after" in done.stdout
-    assert "classic leads by 200 Elo rather than 0" in done.stdout
+    assert "the lead of classic is above 0 Elo" in done.stdout
     done = laptop.run("match", "raising", "random", "classic", "--size", 3, "--games", 2, "--format", "json")
     assert json.loads(done.stdout)["verdicts"] == 6
     assert (

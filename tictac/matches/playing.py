@@ -1,6 +1,5 @@
 """Playing some pairs of a match on this machine, and turning them into records."""
 
-import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -31,7 +30,6 @@ class Played(NamedTuple):
     games: Batch
     scores: bytes  # as `schedule` has them
     builds: dict[str, str]  # of the bots that played
-    seconds: float  # without the start of the bots
 
 
 def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> Played:
@@ -40,7 +38,7 @@ def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> Played:
     builds = _builds({each.bot for each in entrants.values()})
     keys = {name: (match, name, builds[each.bot]) for name, each in entrants.items()}
     bots: dict[str, Bot] = {}
-    games, sides, seconds = [], [], 0.0
+    games, sides = [], []
     try:
         for name, entrant in entrants.items():
             declared = roster.declarations()[entrant.bot] if entrant.bot not in BUILT_IN else None
@@ -49,10 +47,8 @@ def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> Played:
             opening = draw_opening(match, pair.round) if pair.opening is None else pair.opening
             for names in (pair.bots, pair.bots[::-1]):
                 seeds = [seed_of(match.seed, pair.number, names[0], name) for name in names]
-                game, taken = _fair_game(match, [bots[name] for name in names], seeds, opening, stop)
-                games.append(game)
+                games.append(_fair_game(match, [bots[name] for name in names], seeds, opening, stop))
                 sides.append(names)
-                seconds += taken
         if _builds(set(builds)) != builds:
             raise TictacError("the files of a bot changed while it played")
     except BaseException:
@@ -63,7 +59,7 @@ def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> Played:
         stable.keep(keys[name], bot)
     points = [_HALF_POINTS[game.result] for game in games]
     scores = bytes(first + 2 - second for first, second in zip(points[::2], points[1::2], strict=True))
-    return Played(pairs[0].number, _as_batch(match, pairs[0].number, games, sides), scores, builds, seconds)
+    return Played(pairs[0].number, _as_batch(match, pairs[0].number, games, sides), scores, builds)
 
 
 def _builds(names: set[str]) -> dict[str, str]:
@@ -73,20 +69,17 @@ def _builds(names: set[str]) -> dict[str, str]:
     return {name: had[name] for name in names}
 
 
-def _fair_game(
-    match: Match, bots: Sequence[Bot], seeds: Sequence[int], opening: Opening, stop: Stop
-) -> tuple[Game, float]:
-    """Play a game until one is not spoilt. Return it, and the seconds that it took."""
+def _fair_game(match: Match, bots: Sequence[Bot], seeds: Sequence[int], opening: Opening, stop: Stop) -> Game:
+    """Play a game, and again for as long as it is spoilt."""
     replays, was_killed = 0, False
     while True:
         stop.check()
         try:
             for bot, seed in zip(bots, seeds, strict=True):
                 bot.begin(seed, stop)
-            started = time.monotonic()
             game = play_game(match, bots, opening)
             if was_killed or not isinstance(game.forfeit, Killed):
-                return game, time.monotonic() - started
+                return game
             was_killed = True
         except Spoilt:
             if (replays := replays + 1) > MAX_REPLAYS:

@@ -20,19 +20,24 @@ class OtherBuild(leases.ClaimLost):
     """The first chunk to be stored has settled on another build of a bot."""
 
 
-def store(database: Database, claim: leases.Claim, rows: ChunkRows, played: Played) -> None:
+def store(database: Database, claim: leases.Claim, rows: ChunkRows, played: Played, seconds: float) -> None:
     """Commit the games and mark the chunk done, or raise ClaimLost and commit nothing."""
     try:
         with storing(database, claim) as connection:
             rows.insert(connection)  # before the lock, which all the workers of the match queue for
-            _account_for(database, connection, claim, rows, played)
+            _account_for(database, connection, claim, rows, played, seconds)
     except OtherBuild:
         leases.release(database, claim.token)
         raise
 
 
 def _account_for(
-    database: Database, connection: Connection, claim: leases.Claim, rows: ChunkRows, played: Played
+    database: Database,
+    connection: Connection,
+    claim: leases.Claim,
+    rows: ChunkRows,
+    played: Played,
+    seconds: float,
 ) -> None:
     if not (state := lock(connection, claim.job)):
         raise leases.ClaimLost
@@ -47,10 +52,10 @@ def _account_for(
         if length := schedule.deciding_length(Sprt.parse(match.sprt), scores, undecided):
             _stop_after(connection, claim.job, 2 * length)
             scores, ended = scores[:length], True
-    changes = {"scores": scores, "ended": ended, "seconds": state.seconds + played.seconds}
+    changes = {"scores": scores, "ended": ended, "seconds": state.seconds + seconds}
     its_row = update(matches).where(matches.c.job == claim.job)
     connection.execute(its_row.values(builds=json.dumps(builds | played.builds), **changes))
-    if not ended and state.waiting <= max(state.slots, 1):
+    if not ended and state.is_short:
         queue_more(database, connection, lock(connection, claim.job))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Integer, Row, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Integer, Row, and_, bindparam, func, insert, select, update
 
 from tictac.analysis.sprt import BOUND, Sprt
 from tictac.matches import roster, schedule
@@ -26,7 +26,7 @@ from tictac_db.queue.backlog import in_state
 from tictac_db.queue.jobs import require
 from tictac_db.queue.workers import announced_bots
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs, matches, sources, workers
-from tictac_db.sql.expressions import Now, sum_of
+from tictac_db.sql.expressions import Now
 from tictac_db.sql.texts import storable
 
 KIND = "match"
@@ -40,20 +40,28 @@ _JOB = bindparam("its_job", type_=Integer)
 
 
 def _of_chunks(value: ColumnElement[int], *states: ChunkState) -> ColumnElement[int]:
-    return select(value).where(in_state(*states), chunks.c.job == _JOB).scalar_subquery()
+    return select(value).where(in_state(*states), chunks.c.job == matches.c.job).scalar_subquery()
 
 
-_LOCK = select(jobs.c.id).where(jobs.c.id == _JOB).with_for_update(key_share=True)
-_STATE = select(
-    *matches.c["job", "settings", "builds", "ended", "seconds", "scores"],
-    *jobs.c["chunks", "cancelled", "created_at"],
-    _of_chunks(func.count(), ChunkState.WAITING).label("waiting"),
-    _of_chunks(func.count(), ChunkState.PARKED).label("parked"),
+_WAITING = _of_chunks(func.count(), ChunkState.WAITING)
+_SLOTS = (  # how many chunks the workers can hold at once
+    select(func.coalesce(func.sum(workers.c.concurrency), 1))
+    .where(workers.c.alive_until >= Now(), func.coalesce(workers.c.job, matches.c.job) == matches.c.job)
+    .scalar_subquery()
+)
+_IS_SHORT = and_(
+    ~matches.c.ended, ~jobs.c.cancelled, _of_chunks(func.count(), ChunkState.PARKED) == 0, _WAITING <= _SLOTS
+)
+_STATES = select(
+    *matches.c["job", "settings", "builds", "seconds", "scores"],
+    *jobs.c["chunks", "created_at"],
+    _WAITING.label("waiting"),
+    _SLOTS.label("slots"),
+    _IS_SHORT.label("is_short"),
     _of_chunks(func.min(chunks.c.number), ChunkState.WAITING, ChunkState.RUNNING).label("oldest"),
-    select(sum_of(workers.c.concurrency))
-    .where(workers.c.alive_until >= Now(), func.coalesce(workers.c.job, _JOB) == _JOB)
-    .label("slots"),
-).where(matches.c.job == _JOB, jobs.c.id == matches.c.job)
+).where(jobs.c.id == matches.c.job)
+_STATE = _STATES.where(matches.c.job == _JOB)
+_LOCK = select(jobs.c.id).where(jobs.c.id == _JOB).with_for_update(key_share=True)
 
 
 def create(
@@ -90,12 +98,9 @@ def lock(connection: Connection, job: int) -> Any:
 def top_up(database: Database) -> None:
     """Queue more of each match that has too little waiting, as when workers have joined."""
     with database.read() as connection:
-        going_on = select(matches.c.job).where(
-            ~matches.c.ended, jobs.c.id == matches.c.job, ~jobs.c.cancelled
-        )
-        states = [_state(connection, job) for job in connection.scalars(going_on).all()]
+        states = connection.execute(_STATES.where(_IS_SHORT)).all()
     for state in states:
-        if state and _next_chunks(state):
+        if _next_chunks(state):
             with database.write(redoable=True) as connection:
                 if locked := lock(connection, state.job):
                     queue_more(database, connection, locked)
@@ -187,14 +192,10 @@ def _state(connection: Connection, job: int) -> Any:
 
 def _next_chunks(state: Row[Any]) -> list[range]:
     """The numbers of the pairs that are to be queued now, for each chunk."""
-    slots = max(state.slots, 1)
-    if state.ended or state.cancelled or state.parked or state.waiting > slots:
+    if not state.is_short:
         return []
-    match, queued, settled = (
-        Match.from_json(state.settings),
-        len(state.scores),
-        schedule.settled(state.scores),
-    )
+    match, slots = Match.from_json(state.settings), state.slots
+    queued, settled = len(state.scores), schedule.settled(state.scores)
     room = 2 * slots - state.waiting
     if match.sprt and state.oldest:
         room = min(room, AHEAD * slots - (state.chunks - state.oldest + 1))
@@ -206,10 +207,8 @@ def _next_chunks(state: Row[Any]) -> list[range]:
         size = share / 4 if match.sprt else max(share, SHORTEST_CHUNK * per_second)
         size = min(size, LONGEST_CHUNK * per_second, MOST_PAIRS)
     step = max(int(size), 1)
-    return [
-        range(start, min(start + step, match.pairs))
-        for start in range(queued, match.pairs, step)[: max(room, 0)]
-    ]
+    starts = range(queued, min(queued + room * step, match.pairs), step)
+    return [range(start, min(start + step, match.pairs)) for start in starts]
 
 
 def _book(database: Database, connection: Connection, state: Row[Any]) -> list[Opening]:

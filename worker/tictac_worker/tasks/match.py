@@ -22,19 +22,20 @@ KEEPS_ITS_OWN_TIME = True  # every move has its limit, and a game may rightly ta
 class Computed(NamedTuple):
     rows: ChunkRows
     played: Played
+    seconds: float
 
 
 def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: Cache) -> Computed:
+    started = time.monotonic()
     try:
         played = play_pairs(*matches.unpack(payload), stop)
     except CannotStart as failure:
         raise Hopeless(str(failure)) from None
-    results, started = {"verdicts": played.games}, time.monotonic()
+    results = {"verdicts": played.games}
     if options.review:
         results |= computing.review_games(played.games, options.nodes or DEFAULT_NODES, stop, cache)
         played.games["lost_at"] = results["reviews"]["lost_at"]
-    played = played._replace(seconds=played.seconds + time.monotonic() - started)
-    return Computed(ChunkRows(claim.job, claim.number, results), played)
+    return Computed(ChunkRows(claim.job, claim.number, results), played, time.monotonic() - started)
 
 
 def store(database: Database, claim: Claim, computed: Computed) -> dict[str, int]:

@@ -22,13 +22,14 @@ from tictac_producer.cli.terminal import plural, say, unstyled
 from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
-    from rich import console, live
+    from rich import console, live, text
 
     from tictac_producer import api
 else:
     api = lazy("tictac_producer.api")
     console = lazy("rich.console")
     live = lazy("rich.live")
+    text = lazy("rich.text")
 
 REFRESH_SECONDS = 1.0
 
@@ -96,12 +97,12 @@ def _watching(client: "api.Client") -> Iterator[Callable[["api.Job"], None]]:
         number = job.job
         if not sys.stderr.isatty() or job.ended or (started := time.monotonic()) < due:
             return
-        terminal = console.Console(stderr=True, markup=False, highlight=False, emoji=False)
-        display = display or stack.enter_context(
-            live.Live(console=terminal, transient=True, auto_refresh=False)
-        )
+        if not display:
+            terminal = console.Console(stderr=True)
+            display = stack.enter_context(live.Live(console=terminal, transient=True, auto_refresh=False))
         with suppress(TictacError):  # the wait itself rides out an outage, or reports it
-            display.update(unstyled("\n".join(_standings(client, job, []))), refresh=True)
+            lines = unstyled("\n".join(_standings(client, job, [])))
+            display.update(text.Text(lines, no_wrap=True), refresh=True)
         due = started + max(REFRESH_SECONDS, 10 * (time.monotonic() - started))
 
     try:
@@ -122,17 +123,17 @@ def _standings(client: "api.Client", job: "api.Job", notices: list[str]) -> Iter
         shown = [name for name in found.fields if name not in ("llr", "sprt")]
         yield from ("", *table(shown, [row.as_dict() for row in found]))
     if state.test:
-        yield from ("", _about_test(state, job.ended))
+        yield from ("", *_about_test(state, job.ended))
 
 
-def _about_test(state: "api.MatchRecord", ended: bool) -> str:
+def _about_test(state: "api.MatchRecord", ended: bool) -> Iterator[str]:
     low, high = str(state.test).split(",")
-    ratio = f"the log-likelihood ratio is {state.llr:+.2f}, with bounds of ±{state.bound:.2f}"
-    if not state.sprt:
-        return f"{low} against {high} Elo: {'undecided' if ended else 'testing'}; {ratio}"
-    likelier, other = (high, low) if state.sprt == "H1" else (low, high)
-    lead = f"{state.bots[0]} leads by {likelier} Elo rather than {other}"
-    return f"{state.sprt} after {state.played:,} games: {lead}; {ratio}"
+    yield f"{low} against {high} Elo: log-likelihood ratio {state.llr:+.2f}, bounds ±{state.bound:.2f}"
+    if state.sprt:
+        lead = f"above {low}" if state.sprt == "H1" else f"below {high}"
+        yield f"{state.sprt} after {state.played:,} games: the lead of {state.bots[0]} is {lead} Elo"
+    elif ended:
+        yield f"undecided after {state.played:,} games"
 
 
 def _about_forfeits(client: "api.Client", job: "api.Job") -> Iterator[str]:
