@@ -29,7 +29,7 @@ PATIENCE = 30  # seconds for a move without a clock, and one more for each `_SLO
 
 _SLOW_NODES = 100_000
 _NO_LIMIT = 2**31 - 1  # milliseconds, as the protocol says it
-_LONGEST_REST = 0.01
+_SHORTEST_REST, _LONGEST_REST = 0.0005, 0.01
 _POINT = re.compile(rb"(SUGGEST )? *(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})")
 
 
@@ -220,9 +220,13 @@ class GomocupBot(_ProcessBot):
         self._process.tell("".join(lines).encode())
 
     def _rest(self) -> None:
-        """An engine that thinks in a second thread may drop a command that comes right upon its move."""
-        if self._thought > self._moves * _LONGEST_REST / 10:  # one that answers at once has no such thread
-            time.sleep(max(self._answered_at + _LONGEST_REST - time.monotonic(), 0))
+        """An engine that thinks in a second thread may drop a command that comes right upon its move.
+
+        So it gets about as long as one of its moves takes, which the opponent's turn mostly covers.
+        """
+        if self._thought > self._moves * _SHORTEST_REST:
+            rest = min(self._thought / self._moves, _LONGEST_REST)
+            time.sleep(max(self._answered_at + rest - time.monotonic(), 0))
 
     def _read_move(self) -> int:
         """Other lines are passed over, as tournaments do. They count against a bot that gives no move."""
