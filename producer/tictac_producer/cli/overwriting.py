@@ -21,7 +21,7 @@ _BESIDE_SQLITE = ("-wal", "-shm", "-journal")
 
 
 def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Make a command check its `output` against its `paths`, `board` and `database` before it runs."""
+    """Make a command check its `output` against its `paths`, `board`, `openings` and `database`."""
 
     @wraps(command)
     def checked(**given: Any) -> None:
@@ -54,6 +54,7 @@ def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
 def _inputs(given: Mapping[str, Any]) -> Iterator[tuple[str, str | int]]:
     """The name, and the path or descriptor, of each file that the command will read."""
     paths = (given["paths"] or ["-"]) if "paths" in given else [given["board"]] if "board" in given else []
+    paths = [str(given["openings"])] if given.get("openings") else paths
     options = Options(include=given.get("include") or (), exclude=given.get("exclude") or ())
     for path in paths:
         yield ("on stdin", sys.stdin.fileno()) if path == "-" else (path, path)
