@@ -59,7 +59,9 @@ class Guard:
         request, answer = Request(scope), self._app
         try:
             if caller := await self._admit(request):
-                scope[CALLER], answer = caller, Supervised(answer, self._service)
+                scope[CALLER] = caller
+                if scope["path"] != MOVE:  # which streams nothing, and would pay a tenth of its time
+                    answer = Supervised(answer, self._service)
         except TictacError as error:
             answer = await on_tictac_error(request, error)
         # Neither the routes nor the access log, which reads this scope, are to see a link's session.
