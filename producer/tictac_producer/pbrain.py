@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from tictac import TictacError, Variant, __version__
 from tictac.engine.board import Board
 from tictac.engine.budget import Budget
+from tictac.engine.caching import KeptTable
+from tictac.engine.clock import move_seconds
 from tictac.engine.stopping import Stop
 from tictac.engine.tiles import BLANK, BLOCKED, O, X
 from tictac.options import MAX_NODES, MAX_SECONDS
@@ -26,9 +28,7 @@ RULES = sorted({variant.rule for variant in Variant} | {NO_OVERLINE | OPEN_END})
 OWN, OPPONENT, NEITHER = 1, 2, 3  # whose a stone is, as BOARD says it
 
 _CONTINUOUS = 2  # a bit of the rule code that changes nothing within one game
-_MOVES_TO_PLAN_FOR = 20  # a move gets this share of the time that is left
-_RESERVE = 0.03  # seconds, for the answer to reach the manager
-_SHORTEST = 0.001
+_DELAY = 0.02  # seconds, for the answer to reach the manager
 
 
 class Refused(TictacError):
@@ -40,6 +40,7 @@ class Brain:
         self.lines = lines
         self.size = 0
         self.stones: dict[tuple[int, int], int] = {}
+        self.table = KeptTable()
         self.info = {"timeout_turn": 5000, "timeout_match": 0, "rule": 0, "max_node": 0}
 
     def answer(self, command: str, argument: str) -> str | None:
@@ -79,7 +80,7 @@ class Brain:
     def _start(self, sides: set[int]) -> str:
         if len(sides) > 1 or not FIVE <= max(sides) <= MAX_SIZE:
             raise Refused(f"the board must be square, from {FIVE} to {MAX_SIZE} a side")
-        self.size, self.stones = max(sides), {}
+        self.size, self.stones, self.table = max(sides), {}, KeptTable()
         self.info.pop("time_left", None)
         for rule in RULES:  # loads the engine and its tables before the clock runs
             root.search_line(self._board(rule, {}), Player.X, Budget(1, None, Stop()), grade=False)
@@ -115,7 +116,11 @@ class Brain:
         board = self._board(rule, {OWN: own, OPPONENT: other, NEITHER: BLOCKED})
         if board.result()[0] is not Status.MOVE:
             raise Refused("the game is over")
-        budget = Budget(min(max(self.info["max_node"], 0), MAX_NODES) or MAX_NODES, self._seconds(), Stop())
+        # A `timeout_turn` of 0 asks for the quickest.
+        seconds = move_seconds(self.info["timeout_turn"] / 1000, self._time_left() / 1000, _DELAY)
+        budget = Budget(
+            min(max(self.info["max_node"], 0), MAX_NODES) or MAX_NODES, seconds, Stop(), self.table
+        )
         found = root.search_line(board, Player.X if own == X else Player.O, budget, grade=False)
         y, x = divmod(found.continuation[0] - 1, self.size)
         if "time_left" in self.info or self.info["timeout_match"]:  # not every manager says it again
@@ -131,12 +136,6 @@ class Brain:
 
     def _time_left(self) -> int:
         return self.info.get("time_left", self.info["timeout_match"] or 1000 * MAX_SECONDS)
-
-    def _seconds(self) -> float:
-        """The time for this move. A `timeout_turn` of 0 asks for the quickest."""
-        turn, left = self.info["timeout_turn"] / 1000, self._time_left() / 1000
-        seconds = min(0.9 * turn - _RESERVE, (left - 10 * _RESERVE) / _MOVES_TO_PLAN_FOR, MAX_SECONDS)
-        return max(seconds, _SHORTEST)
 
 
 def _numbers(text: str, count: int) -> list[int]:

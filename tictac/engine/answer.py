@@ -72,7 +72,7 @@ def answer_board(
     """The tile to play on a square array of tiles. Only `seconds` makes an answer unrepeatable.
 
     `played` is a sector or a square to grade, which need not be on the board.
-    A player who passes the same `table` at each move of a game plays better for it.
+    A player who passes the same `table` at each move of a game plays better for it, and gets no continuation.
     Raises InvalidRecord for a bad board or player, InvalidOption for a bad option, and Stopped on `stop`.
     """
     rows, player, k, rules, strategy, nodes, seed, variant = state

@@ -32,8 +32,8 @@ def search_line(board: Board, player: Player, budget: Budget, grade: bool, playe
     searcher = Searcher(board.tiles, board.k, board.rule, player, expected, table=budget.table)
     with _timed(searcher, budget, 50 if grade else 100):
         found = analyse(searcher, budget.nodes, expected)
-    with _timed(searcher, budget, None):
-        line = continuation(searcher, found)
+    with _timed(searcher, budget, None):  # a player in a game has no use for it, and may have no time
+        line = [found.cell] if budget.table else continuation(searcher, found)
     grades, length, percent = {}, None, searcher.plan.second_choice_percent
     if grade:
         with _timed(searcher, budget, 35):
