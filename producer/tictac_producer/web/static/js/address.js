@@ -10,12 +10,12 @@ export const link = (path, query) => `#${withQuery(path, query)}`;
 /** Without a job, the results of all jobs. */
 export const resultsLink = (job, query) => link(job ? `/jobs/${job}` : "/explore", query);
 
-export const recordLink = ({ job, file, file_number, game, board, move }) =>
-  link(`/jobs/${job}/games/${game ?? board}`, { file, file_number, move });
+export const recordLink = ({ job, file, file_number, game, board, move, mistake, after }) =>
+  link(`/jobs/${job}/games/${game ?? board}`, { file, file_number, move, mistake, after });
 
-/** The present view, with some of its parameters changed. */
-export function linkWith(changes) {
-  const { path, query } = address.get();
+/** The present view, or that of `href`, with some of its parameters changed. */
+export function linkWith(changes, href) {
+  const { path, query } = href ? parse(href) : address.get();
   return link(path, { ...query, ...changes });
 }
 

@@ -5,7 +5,13 @@ export class Problem extends Error {
   constructor(status, body) {
     const silence = "the server does not answer. Check that tictac serve is still running";
     super(body?.message ?? (status ? `the server could not do that (status ${status})` : silence));
-    Object.assign(this, { status, code: body?.code, field: body?.field, job: body?.job, notices: body?.notices });
+    Object.assign(this, {
+      status,
+      code: body?.code,
+      field: body?.field,
+      job: body?.job,
+      notices: body?.notices,
+    });
   }
 
   /** Whether asking again may help. */
@@ -35,11 +41,12 @@ export const get = (url, signal) => call(url, { signal });
 export const remove = (url) => call(url, { method: "DELETE" });
 
 /** A Blob is sent as it is, and anything else as JSON. */
-export function post(url, body, signal) {
+const sender = (method) => (url, body, signal) => {
   const raw = body instanceof Blob;
   const headers = { "Content-Type": raw ? "application/octet-stream" : "application/json" };
-  return call(url, { method: "POST", body: raw ? body : JSON.stringify(body), headers, signal });
-}
+  return call(url, { method, body: raw ? body : JSON.stringify(body), headers, signal });
+};
+export const [post, put] = ["POST", "PUT"].map(sender);
 
 async function call(url, options) {
   const headers = { ...options.headers, ...sessionHeaders() };

@@ -14,8 +14,9 @@ let typedAt = -Infinity;
 addEventListener("input", (event) => event.inputType && (typedAt = performance.now()), { capture: true });
 
 /**
- * Load `url`, unless it is empty, for as long as the component is shown. Returns {data, error, previous}.
+ * Load `url`, unless it is empty, for as long as the component is shown. Returns {data, error, previous, again}.
  * `data` and `error` always belong to the present request, and `previous` is the last data of any.
+ * `again()` forgets them, and asks anew.
  *
  * A `body` makes it a POST, and `load(signal)` takes the request's place. It loads again when `version`
  * changes, after `every(data)` ms, and until an outage is over.
@@ -67,7 +68,8 @@ export function useResource(url, { body, load, version, every } = {}) {
     return () => outages.set(outages.get().filter((each) => each !== outage));
   }, [outage]);
 
-  return { data, error: outage ? undefined : error, previous: last.previous };
+  const again = () => (setLast({ previous: last.previous }), setRound(round + 1));
+  return { data, error: outage ? undefined : error, previous: last.previous, again };
 }
 
 /** Returns {run, busy, result, error, dismiss}. One task runs at a time, and its end stays until the next. */

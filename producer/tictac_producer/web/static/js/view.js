@@ -4,8 +4,11 @@
 import htm from "../vendor/htm.js";
 import { h } from "../vendor/preact.js";
 
-export { useEffect, useId, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
-export { render } from "../vendor/preact.js";
+export { useContext, useId, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
+export { createContext, render } from "../vendor/preact.js";
 
 export const html = htm.bind(h);
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+/** Such keys are the browser's: Alt+Left goes back. */
+export const isModified = (event) => event.altKey || event.ctrlKey || event.metaKey;

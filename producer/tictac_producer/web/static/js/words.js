@@ -1,12 +1,9 @@
 // Numbers, times and names as people read them.
 
+import { MIN_LETTERED_SIZE } from "./declared.js";
+
 const LOCALE = "en";
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB"];
-
-export const RULES = [
-  ["line", "First line wins"],
-  ["score", "Most lines win"],
-];
 
 export const number = (value) => value.toLocaleString(LOCALE);
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -22,7 +19,7 @@ export const fieldName = ({ size, k, variant }) =>
     .join(", ");
 
 /** Large fields go by coordinates, from a1 at the top left, and small ones by sector. */
-export const hasCoordinates = (size) => size > 6;
+export const hasCoordinates = (size) => size >= MIN_LETTERED_SIZE;
 export const letter = (col) => String.fromCharCode(97 + col);
 export const shortPlace = (sector, size) =>
   hasCoordinates(size) ? `${letter((sector - 1) % size)}${Math.ceil(sector / size)}` : String(sector);
@@ -61,6 +58,9 @@ export const moment = (time) =>
   new Date(time)
     .toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
     .replace(/\s/g, "\u00a0");
+
+/** A name of nothing but spaces would make a link that cannot be seen. */
+export const jobName = ({ name }) => (/[^\p{Z}\p{C}]/u.test(name) ? name : "Unnamed");
 
 export const isHalted = (job) => ["failed", "cancelled"].includes(job.state);
 export const isFruitless = (job) => job.state === "done" && !job.verdicts && !job.moves && !job.skipped_games;

@@ -1,5 +1,6 @@
 // A heat map of the field: how often Altair wins after opening on each sector, and in how many games.
 
+import { Rulers } from "../parts/board.js";
 import { Grid } from "../parts/grid.js";
 import { html, useState } from "../view.js";
 import { capital, number, percent, place, plural } from "../words.js";
@@ -46,9 +47,12 @@ export function OpeningsChart({ size, rows, onPick }) {
 
   const key = html`${percent(low)}<i />${percent(high)}${!labelled && html`<span>Larger: more games</span>`}`;
   return html`
-    <div class="heat" onPointerLeave=${() => setPointedAt(null)} onFocusOut=${() => setPointedAt(null)}>
-      <${Grid} label="Altair’s wins by opening sector" size=${size} cell=${cell}
-        onPick=${(sector) => bySector.has(sector) && onPick(sector)} />
+    <div class="heat ruled" onPointerLeave=${() => setPointedAt(null)} onFocusOut=${() => setPointedAt(null)}>
+      <${Rulers} size=${size} />
+      <div class="surface">
+        <${Grid} label="Altair’s wins by opening sector" size=${size} cell=${cell}
+          onPick=${(sector) => bySector.has(sector) && onPick(sector)} />
+      </div>
     </div>
     <div class="legend scale">${pointedAt ? describe(pointedAt) : key}</div>
   `;

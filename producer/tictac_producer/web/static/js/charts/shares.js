@@ -7,6 +7,15 @@ import { fieldName, percent, plural } from "../words.js";
 
 export const countOf = (row, verdict) => row[verdict.toLowerCase()];
 
+/** Rows of counts, with those added up that have the same `keyOf(row)`. */
+export function summed(rows, keyOf) {
+  const counts = ["games", ...VERDICTS.map((verdict) => verdict.toLowerCase())];
+  return [...Map.groupBy(rows, keyOf).values()].map((group) => {
+    const sums = counts.map((name) => [name, group.reduce((sum, row) => sum + row[name], 0)]);
+    return { ...group[0], ...Object.fromEntries(sums) };
+  });
+}
+
 /** One bar for each field. `onPick` gets the row and the filter of the part that was clicked. */
 export function SharesChart({ rows, onPick }) {
   const bar = (row) => html`

@@ -8,12 +8,13 @@ import { Failure, Loading } from "../parts/notices.js";
 import { Stepper } from "../parts/stepper.js";
 import { useAction, useResource } from "../requests.js";
 import { startReview } from "../results/job-heading.js";
-import { html } from "../view.js";
-import { place, plural, shortPlace, sideOf, spelled } from "../words.js";
-import { comment, reviewSummary, slipsOf } from "./story.js";
+import { useMayChange } from "../session.js";
+import { html, useRef } from "../view.js";
+import { capital, isActive, percent, place, plural, shortPlace, sideOf, spelled } from "../words.js";
+import { comment, resultOf, reviewSummary, slipsOf } from "./story.js";
 
-/** `reviewing` says that its job is at work, and `onReview` is called once a review of it is queued. */
-export function Game({ game, query, reviewing, onReview }) {
+/** `job` is its job, once that is known. `onReview` is called when a review of the game is queued. */
+export function Game({ game, query, job, onReview }) {
   const { size, k, variant, lost_at: lostAt } = game;
   const end = game.decided_at ?? game.length;
   const move = wholeNumber(query.move, 0, end, end);
@@ -21,6 +22,12 @@ export function Game({ game, query, reviewing, onReview }) {
   const slips = slipsOf(game);
   const slip = slips.get(move);
   const step = (to) => amend({ move: to, win: null });
+  // In a small window the review lies below the fold, and what it shows would be out of sight.
+  const panel = useRef(null);
+  function show(to, win) {
+    amend({ move: to, win });
+    panel.current.previousElementSibling.scrollIntoView({ block: "nearest" });
+  }
 
   // On small fields a review keeps no continuation, as the engine has it at once.
   const lost = lostAt &&
@@ -36,20 +43,30 @@ export function Game({ game, query, reviewing, onReview }) {
         (notes[sector] = { kind: "expected", text: at + 1, says: `move ${at + 1} of the forced win` }),
     );
   else if (slip?.better) notes[slip.better] = { kind: "best", text: "★" };
-  const winner = { Altair: game.altair_name, Ezio: game.ezio_name }[game.verdict];
+  const result = resultOf(game);
+  const winner = { Altair: game.altair_name, Ezio: game.ezio_name }[result.side];
   const isWon = move === game.decided_at && !game.forbidden;
 
   const chip = (sector, at) => html`
     <button data-tone=${sideOf(at + 1).toLowerCase()} data-flawed=${slips.has(at + 1) || null} tabindex="-1"
-      aria-current=${at + 1 === move ? "step" : null} onClick=${() => step(at + 1)}
+      aria-current=${at + 1 === move ? "step" : null} onClick=${() => show(at + 1)} data-book=${at < game.book || null}
       aria-label="Move ${at + 1}: ${sideOf(at + 1)} takes ${place(sector, size)}">
       ${shortPlace(sector, size)}
     </button>
   `;
   const slipButton = ([at, { title }]) =>
-    html`<button class="small" onClick=${() => step(at)}>Move ${at}: ${title.toLowerCase()}</button>`;
+    html`<button class="small" onClick=${() => show(at)}>Move ${at}: ${title.toLowerCase()}</button>`;
+  const accuracy = (side, share) => [`${side}’s accuracy (estimate)`, share == null ? null : percent(share)];
+  const facts = [
+    accuracy("Altair", game.altair_accuracy),
+    accuracy("Ezio", game.ezio_accuracy),
+    ["Ending", game.termination && capital(game.termination)],
+    ["Set opening", game.book ? plural(game.book, "move") : null],
+    ["The record claims", game.claimed === game.verdict ? null : game.claimed],
+    ...Object.entries(game.tags ?? {}),
+  ];
   const review = html`
-    <${Swings} game=${game} end=${end} move=${move} onStep=${step} />
+    <${Swings} game=${game} end=${end} move=${move} onStep=${show} />
     <p>${reviewSummary(game)}</p>
     <div class="row">
       ${[...slips].map(slipButton)}
@@ -57,7 +74,7 @@ export function Game({ game, query, reviewing, onReview }) {
         continuation &&
         html`
           <button class="small" aria-pressed=${winShown}
-            onClick=${() => amend({ move: lostAt, win: !winShown })}>
+            onClick=${() => show(lostAt, !winShown)}>
             Show the forced win
           </button>
         `
@@ -68,14 +85,14 @@ export function Game({ game, query, reviewing, onReview }) {
     <${Board} size=${size} tiles=${tilesAfter(size, winShown ? [...played, ...continuation] : played)}
       notes=${notes}
       lines=${isWon ? [{ player: playerOf(move), sectors: game.winning_line }] : []} />
-    <div class="card panel">
+    <div class="card panel" ref=${panel}>
       <h2 class="headline">
-        <${Side} word=${game.verdict}>${winner}<//>${game.decided_at && ` wins at move ${game.decided_at}`}
+        <${Side} word=${result.side}>${winner}<//>${result.rest}
       </h2>
       <p class="commentary" role="status">
         ${
           winShown
-            ? `After move ${lostAt}, ${game.verdict} wins by force: ${spelled(continuation, size)}.`
+            ? `After move ${lostAt}, ${sideOf(lostAt + 1)} wins by force: ${spelled(continuation, size)}.`
             : comment(game, move, slip)
         }
       </p>
@@ -92,7 +109,7 @@ export function Game({ game, query, reviewing, onReview }) {
           game.outcomes
             ? review
             : html`
-                <${Unreviewed} game=${game} reviewing=${reviewing} onReview=${onReview} />
+                <${Unreviewed} game=${game} job=${job} onReview=${onReview} />
               `
         }
       </section>
@@ -105,7 +122,7 @@ export function Game({ game, query, reviewing, onReview }) {
           </a>
         `
       }
-      <${Facts} pairs=${[["The record claims", game.claimed], ...Object.entries(game.tags ?? {})]} />
+      <${Facts} pairs=${facts} />
     </div>
   `;
 }
@@ -123,13 +140,17 @@ function Swings({ game: { size, k, variant, moves, outcomes }, end, move, onStep
   `;
 }
 
-function Unreviewed({ game: { job, file, game }, reviewing, onReview }) {
+function Unreviewed({ game: { file, game }, job, onReview }) {
+  const [mayReview, reviewing] = [useMayChange(job) && job, job && isActive(job)];
   const action = useAction();
-  const start = () => action.run(() => startReview(job, { file, game }).then(onReview));
+  const start = () => action.run(() => startReview(job.job, { file, game }).then(onReview));
   return html`
     <div class="row spread">
       <p class="muted">This game is not reviewed${reviewing ? " yet. Its job is at work…" : "."}</p>
-      <${Button} class="small" enabled=${!reviewing && !action.busy} onClick=${start}>Review this game<//>
+      ${
+        mayReview &&
+        html`<${Button} class="small" enabled=${!reviewing && !action.busy} onClick=${start}>Review this game<//>`
+      }
     </div>
     <${Failure} ...${action} />
   `;

@@ -4,11 +4,27 @@ import { PROVEN } from "../charts/swing.js";
 import { html } from "../view.js";
 import { place, plural, sideOf } from "../words.js";
 
+const ENDINGS = {
+  resigned: "by resignation",
+  time: "on time",
+  illegal: "by an illegal move",
+  crash: "by a crash",
+  adjudicated: "by adjudication",
+};
+
+/** Returns {side, rest}: whose game it is, and how. Where the field decides nothing, the record may. */
+export function resultOf({ verdict, claimed, decided_at: decidedAt, termination }) {
+  if (decidedAt) return { side: verdict, rest: ` wins at move ${decidedAt}` };
+  if (verdict !== "Unfinished" || !claimed || claimed === verdict) return { side: verdict };
+  const how = ENDINGS[termination] ?? "by its record";
+  return { side: claimed, rest: claimed === "Stale" ? ` ${how}` : ` wins ${how}` };
+}
+
 /** What the review found, by move: {title, says, better}. */
 export function slipsOf(game) {
   const at = (sector) => place(sector, game.size);
   const slips = new Map();
-  if (game.lost_at) {
+  if (game.lost_at > (game.book ?? 0)) {
     const other = game.holds_out ? `; ${at(game.holds_out)} should hold out longer` : "";
     const says = `From here on, every position is a proven loss for ${sideOf(game.lost_at)}${other}.`;
     slips.set(game.lost_at, { title: "Lost from here", says, better: game.holds_out });
@@ -20,7 +36,7 @@ export function slipsOf(game) {
       better: winning,
     });
   }
-  for (const { move, better, outcome_before: before, outcome_after: after } of game.mistakes) {
+  for (const { move, better, outcome_before: before, outcome_after: after } of provenMistakes(game)) {
     const title = move === game.lost_at ? "The losing mistake" : "A mistake";
     slips.set(move, {
       title,
@@ -31,10 +47,13 @@ export function slipsOf(game) {
   return new Map([...slips].sort(([one], [other]) => one - other));
 }
 
+const provenMistakes = (game) => game.mistakes.filter(({ kind }) => kind === "proven");
+
 export function comment(game, move, slip) {
   if (!game.length) return "The record has a result, but no moves.";
   if (move === 0) return "The field is empty. Altair plays X, and moves first.";
-  const taken = `Move ${move}: ${sideOf(move)} takes ${place(game.moves[move - 1], game.size)}`;
+  const mover = move <= game.book ? `the set opening gives ${sideOf(move)}` : `${sideOf(move)} takes`;
+  const taken = `Move ${move}: ${mover} ${place(game.moves[move - 1], game.size)}`;
   if (move === game.decided_at && game.forbidden)
     return `${taken}, a forbidden ${game.forbidden}, and loses.`;
   if (move === game.decided_at) return `${taken} and completes a line.`;
@@ -46,7 +65,7 @@ export function comment(game, move, slip) {
 }
 
 export function reviewSummary(game) {
-  const counts = { "proven mistake": game.mistakes.length, "missed win": game.missed_wins.length };
+  const counts = { "proven mistake": provenMistakes(game).length, "missed win": game.missed_wins.length };
   const found = Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : []));
   const lost = game.lost_at ? `${sideOf(game.lost_at)} was lost from move ${game.lost_at} on.` : "";
   if (lost && !found.length) return `${lost} The review proved nothing else.`;

@@ -60,17 +60,10 @@ export function Board({ size, tiles, lines = [], notes = {}, onPick, open }) {
     };
   }
   const pick = onPick && ((sector) => open && tiles[sector - 1] === BLANK && onPick(sector));
-  const ruler = (kind, name) =>
-    hasCoordinates(size) &&
-    html`
-      <div class="ruler ${kind}" aria-hidden="true">
-        ${range(0, size - 1).map((at) => html`<i>${name(at)}</i>`)}
-      </div>
-    `;
   return html`
-    <div class="board" style=${{ "--size": size }} data-dense=${hasCoordinates(size) || null}
+    <div class="board ruled" style=${{ "--size": size }} data-dense=${hasCoordinates(size) || null}
       data-open=${open || null}>
-      ${ruler("across", letter)}${ruler("down", (row) => row + 1)}
+      <${Rulers} size=${size} />
       <div class="surface">
         <${Grid} label="Board" size=${size} cell=${cell} onPick=${pick} />
         <svg class="strokes" viewBox="0 0 ${size} ${size}" aria-hidden="true">
@@ -79,6 +72,14 @@ export function Board({ size, tiles, lines = [], notes = {}, onPick, open }) {
       </div>
     </div>
   `;
+}
+
+/** The letters and numbers of a large field. Their parent is `ruled`, and the field its `surface`. */
+export function Rulers({ size }) {
+  const ruler = (kind, name) => html`
+    <div class="ruler ${kind}" aria-hidden="true">${range(0, size - 1).map((at) => html`<i>${name(at)}</i>`)}</div>
+  `;
+  return hasCoordinates(size) && [ruler("across", letter), ruler("down", (row) => row + 1)];
 }
 
 function stroke({ player, sectors }, size) {

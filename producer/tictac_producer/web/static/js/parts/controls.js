@@ -1,35 +1,54 @@
 // Small controls and labels that several views use.
 
-import { html, useId } from "../view.js";
-import { capital, isActive, isFruitless, percent } from "../words.js";
+import { html, useId, useRef, useState } from "../view.js";
+import { capital, isActive, isFruitless, percent, spaced } from "../words.js";
 
 /** Unlike a disabled button, one that is not `enabled` keeps the keyboard's focus. */
 export function Button({ enabled = true, onClick, children, ...attributes }) {
   return html`
-    <button type="button" aria-disabled=${!enabled} onClick=${() => enabled && onClick()} ...${attributes}>
+    <button type="button" aria-disabled=${!enabled} onClick=${(event) => enabled && onClick(event)} ...${attributes}>
       ${children}
     </button>
   `;
 }
 
-/** `choices` are values, or [value, text] pairs. */
-export function Select({ choices, value, onChange, ...attributes }) {
-  const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, capital(String(each))]));
+/**
+ * `choices` are values, or [value, text] pairs. The arrow keys choose each one that they pass, so where that
+ * has `consequences`, a choice made by a key counts only at Enter or when the focus leaves.
+ */
+export function Select({ choices, value, onChange, consequences, ...attributes }) {
+  const [passing, setPassing] = useState(null);
+  const isByKey = useRef(false);
+  const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, spaced(String(each))]));
   // A link may spell a value in its own way.
   if (!pairs.some(([each]) => String(each) === String(value))) pairs.push([value, value]);
+
+  function settle(chosen) {
+    setPassing(null);
+    if (chosen !== null && chosen !== String(value)) onChange(chosen);
+  }
+  function onKeyDown(event) {
+    isByKey.current = consequences && !event.altKey && !["Enter", " ", "Tab"].includes(event.key);
+    if (passing === null || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    settle(event.key === "Enter" ? passing : null);
+  }
+  const release = () => (isByKey.current = false);
   return html`
-    <select value=${value} onChange=${(event) => onChange(event.target.value)} ...${attributes}>
+    <select value=${passing ?? value} onKeyDown=${onKeyDown} onKeyUp=${release} onPointerDown=${release}
+      onChange=${({ target }) => (isByKey.current ? setPassing : settle)(target.value)}
+      onBlur=${() => settle(passing)} ...${attributes}>
       ${pairs.map(([each, text]) => html`<option value=${each}>${text}</option>`)}
     </select>
   `;
 }
 
 /**
- * A labelled control for a declared filter, option or setting: {label, hint} and one of `choices`, `bounds`
+ * A labelled control for a declared filter, option or setting: {label, about, hint} and one of `choices`, `bounds`
  * (a number), `check` (a switch) and `many` (a list of texts). With none of those it is a text.
  */
-export function FormField({ declared, value, onChange, flagged, disabled }) {
-  const { label, hint, flag, choices, bounds, check, many, placeholder, suggestions } = declared;
+export function FormField({ declared, value, onChange, flagged, disabled, consequences }) {
+  const { label, about, hint, flag, choices, bounds, check, many, placeholder, suggestions } = declared;
   const id = useId();
   const shared = { id, disabled, "aria-invalid": flagged || null, "aria-describedby": hint && `${id}-hint` };
   const input = (text, changed, more) => html`
@@ -43,7 +62,8 @@ export function FormField({ declared, value, onChange, flagged, disabled }) {
     control = html`<input ...${shared} type="checkbox" checked=${value === "true"} onChange=${toggled} />`;
   } else if (choices) {
     const all = placeholder ? [["", placeholder], ...choices] : choices;
-    control = html`<${Select} ...${shared} choices=${all} value=${value ?? ""} onChange=${onChange} />`;
+    control = html`<${Select} ...${shared} choices=${all} value=${value ?? ""} onChange=${onChange}
+      consequences=${consequences} />`;
   } else if (many) {
     const texts = [...(value ?? []), ""];
     control = texts.map((text, at) =>
@@ -55,7 +75,7 @@ export function FormField({ declared, value, onChange, flagged, disabled }) {
     );
   } else control = input(value, onChange);
   return html`
-    <div class=${check ? "check" : "labelled"}>
+    <div class=${check ? "check" : "labelled"} title=${hint ? null : about}>
       <label for=${id}>${label}</label>
       ${control}
       ${hint && html`<small id="${id}-hint">${hint} ${flag && html`<code class="flag">${flag}</code>`}</small>`}
@@ -104,3 +124,6 @@ export const Facts = ({ pairs }) => html`
 
 export const Tags = ({ tags }) =>
   Object.entries(tags ?? {}).map((pair) => html`<span class="tag">${pair.join(": ")}</span>`);
+
+/** Call it for a click at the foot of a card whose content is about to change. */
+export const showCardTop = (event) => event.currentTarget.closest(".card").scrollIntoView();

@@ -1,6 +1,6 @@
 // A square of cells that is one stop for the Tab key, and is walked with the arrow keys.
 
-import { html, range, useState } from "../view.js";
+import { html, isModified, range, useState } from "../view.js";
 
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
@@ -10,6 +10,7 @@ export function Grid({ label, size, cell, onPick }) {
   const within = (place) => Math.min(Math.max(place, 0), size - 1);
 
   function onKeyDown(event, row, col) {
+    if (isModified(event)) return;
     const step = STEPS[event.key];
     const rows = event.currentTarget.closest(".grid").children;
     if (step) rows[within(row + step[0])].children[within(col + step[1])].focus();

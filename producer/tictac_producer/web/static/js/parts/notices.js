@@ -3,7 +3,13 @@
 import { html, useLayoutEffect, useRef } from "../view.js";
 import { capital } from "../words.js";
 
-export const sentence = ({ message }) => `${capital(message)}.`;
+const ended = (text) => (/[.?]$/.test(text) ? text : `${text}.`);
+export const sentence = ({ message }) => ended(capital(message));
+
+/** The server names the parameter at fault as the API does, at the start of its message. */
+export const relabelled = ({ field, message }, label) => ({
+  message: label ? message.replace(`${field} `, `“${label}” `) : message,
+});
 
 export function Title({ children: text }) {
   useLayoutEffect(() => void (document.title = `${text} · tictac`), [text]);
@@ -21,10 +27,12 @@ export function Notice({ kind = "note", action, children }) {
 }
 
 /** The `notices` of an answer. They may start with a name, whose letters must stay as they are. */
-export const Notes = ({ notices }) => notices.map((text) => html`<${Notice}>Note: ${text}.<//>`);
+export const Notes = ({ notices }) => notices.map((text) => html`<${Notice}>Note: ${ended(text)}<//>`);
 
-export function Failure({ error, dismiss }) {
-  const action = dismiss && html`<button class="small" onClick=${dismiss}>Dismiss</button>`;
+/** It takes a resource, which can be asked `again`, or an action, which can be dismissed. */
+export function Failure({ error, again, dismiss }) {
+  const [text, onClick] = again ? ["Try again", again] : ["Dismiss", dismiss];
+  const action = onClick && html`<button type="button" class="small" onClick=${onClick}>${text}</button>`;
   return error && html`<${Notice} kind="error" action=${action}>${sentence(error)}<//>`;
 }
 
@@ -53,14 +61,15 @@ export const Loading = ({ children = "Loading…" }) => html`<p class="loading" 
 
 /**
  * Draws its child, a function, with the data of all the resources in `of`. While they load, what it drew
- * last stays, faded, so that the page does not jump.
+ * last stays, faded, so that the page does not jump. `failed(error)` may word an error in its own way.
  */
-export function Loaded({ of, failed = (error) => html`<${Failure} error=${error} />`, children: draw }) {
+export function Loaded({ of, failed, children: draw }) {
   const resources = [of].flat();
-  const error = resources.find((each) => each.error)?.error;
-  const loading = !error && resources.some((each) => !each.data);
+  const faulty = resources.find((each) => each.error);
+  const loading = !faulty && resources.some((each) => !each.data);
   const drawn = useRef(null);
-  if (!loading) drawn.current = error ? failed(error) : draw(...resources.map((each) => each.data));
+  if (faulty) drawn.current = failed?.(faulty.error) || html`<${Failure} ...${faulty} />`;
+  else if (!loading) drawn.current = draw(...resources.map((each) => each.data));
   return html`
     <div class="loaded" aria-busy=${loading}>
       ${loading && html`<${Loading} />`}

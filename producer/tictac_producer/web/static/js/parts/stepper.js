@@ -1,6 +1,6 @@
 // Buttons, a slider and keys for going through the moves of a game.
 
-import { html, useLayoutEffect, useState } from "../view.js";
+import { html, isModified, useLayoutEffect, useState } from "../view.js";
 
 const MS_PER_MOVE = 700;
 const BUTTONS = {
@@ -25,7 +25,7 @@ export function Stepper({ move, end, onStep }) {
   useLayoutEffect(() => {
     function onKey(event) {
       const pressed = Object.values(BUTTONS).find(({ key }) => key === event.key);
-      if (!pressed || event.altKey || event.metaKey || event.ctrlKey) return;
+      if (!pressed || isModified(event)) return;
       event.preventDefault();
       go(move + pressed.step);
     }

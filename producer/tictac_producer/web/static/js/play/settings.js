@@ -5,7 +5,7 @@ import { SIZES, VARIANTS } from "../declared.js";
 import { FormField } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { html, range, useState } from "../view.js";
-import { RULES, square } from "../words.js";
+import { square } from "../words.js";
 
 const [MIN_K, FIVE] = [3, 5];
 
@@ -14,7 +14,10 @@ const DECLARED = {
   size: () => ({ label: "Field", choices: range(...SIZES).map((size) => [size, square(size)]) }),
   rules: () => ({
     label: "Rules",
-    choices: RULES,
+    choices: [
+      ["line", "First line wins"],
+      ["score", "Most lines win"],
+    ],
   }),
   variant: ({ size, rules }) => ({
     label: "Variant",
@@ -78,7 +81,7 @@ export function Settings({ settings, outcomes, inProgress, open }) {
     const declared = declare(settings);
     return html`
       <${FormField} declared=${declared} value=${settings[name]} disabled=${declared.choices.length < 2}
-        onChange=${(value) => change(name, value)} />
+        consequences onChange=${(value) => change(name, value)} />
     `;
   };
   return html`

@@ -2,10 +2,12 @@
 
 import { recordLink } from "../address.js";
 import { Side, Tags } from "../parts/controls.js";
-import { column, sortable } from "../parts/table.js";
+import { column, columnsOf } from "../parts/table.js";
 import { optionName } from "../uploads/options.js";
 import { html } from "../view.js";
-import { capital, fieldName, hasCoordinates, number, place, shortPlace, spaced } from "../words.js";
+import { capital, fieldName, hasCoordinates, number, percent, place, shortPlace, spaced } from "../words.js";
+
+const [game, board, mistake, reject] = ["verdicts", "moves", "mistakes", "rejects"].map(columnsOf);
 
 const opener = (title, name) =>
   column(
@@ -13,63 +15,63 @@ const opener = (title, name) =>
     (record) =>
       html`<a href=${recordLink(record)} aria-label="${title} ${record[name]}">${number(record[name])}</a>`,
   );
-const figure = (title, name, needs) =>
-  sortable(
-    name,
-    column(title, (record) => record[name], "number", needs),
-  );
-const named = (title, name) =>
-  sortable(
-    name,
-    column(title, (record) => record[name], "name player", name),
-  );
+const square = (sector, { size }) => shortPlace(sector, size);
 
-/** A page's records for their rows: with their files' numbers, and without the tags that only repeat a name. */
-export function tableRows({ records, file_numbers: files }) {
+/** Records without the tags that only repeat a player's name. */
+export function withoutNamingTags(records) {
   const repeats = (tag, name) => records.every((record) => (record.tags?.[tag] ?? null) === record[name]);
-  return records.map((record, at) => {
+  return records.map((record) => {
     const tags = Object.entries(record.tags ?? {}).filter(
       ([tag]) => !repeats(tag, "altair_name") && !repeats(tag, "ezio_name"),
     );
-    return { ...record, file_number: files[at], tags: tags.length ? Object.fromEntries(tags) : null };
+    return { ...record, tags: tags.length ? Object.fromEntries(tags) : null };
   });
 }
 
-const FILE = column("File", (record) => record.file, "name file");
+const FILE = game("file", { kind: "name file", field: null });
 const FIELD = column("Field", fieldName, "lead");
-const TAGS = column("Tags", ({ tags }) => tags && html`<${Tags} tags=${tags} />`, "name tags lead", "tags");
+const TAGS = game("tags", { show: (tags) => html`<${Tags} tags=${tags} />`, kind: "name tags lead" });
+const LENGTH = game("length", { title: "Moves" });
 
-function verdictOf({ verdict, claimed }) {
-  const claim = claimed && claimed !== verdict && html` <small class="muted">claims ${claimed}</small>`;
-  return html`<${Side} word=${verdict} />${claim}`;
+/** With what the record adds to it: another result, or an ending that the field does not show. */
+function verdictOf(verdict, { claimed, termination }) {
+  const remarks = [
+    claimed && claimed !== verdict && `claims ${claimed}`,
+    !["line", "full"].includes(termination) && termination,
+  ].filter(Boolean);
+  const remark = remarks.length > 0 && html` <small class="muted">${remarks.join(", ")}</small>`;
+  return html`<${Side} word=${verdict} />${remark}`;
 }
 
-export const JOB_COLUMN = figure("Job", "job");
+const costOf = ({ outcome_before: before, outcome_after: after }) =>
+  `${capital(before ?? "open")} → ${after ?? "open"}`;
+
+export const JOB_COLUMN = game("job", { show: String });
 
 export const COLUMNS = {
   verdicts: [
     opener("Game", "game"),
-    named("Altair", "altair_name"),
-    named("Ezio", "ezio_name"),
-    sortable("verdict", column("Verdict", verdictOf)),
+    game("altair_name", { title: "Altair", kind: "name player" }),
+    game("ezio_name", { title: "Ezio", kind: "name player" }),
+    game("verdict", { show: verdictOf }),
     FIELD,
-    figure("Won at", "decided_at"),
-    figure("Lost at", "lost_at", "lost_at"),
-    figure("Moves", "length"),
-    column(
-      "Opening",
-      ({ opening, size }) =>
-        opening && hasCoordinates(size) ? `${shortPlace(opening, size)} (${opening})` : opening,
-      "number",
-    ),
+    game("decided_at", { title: "Won at" }),
+    game("lost_at"),
+    LENGTH,
+    game("opening", { show: square }),
+    game("book"),
     FILE,
     TAGS,
   ],
   moves: [
     opener("Board", "board"),
-    column("To move", (record) => record.player),
+    board("player", { title: "To move" }),
     column("Answer", answerOf, "lead"),
-    column("Proven", (record) => record.outcome && capital(record.outcome)),
+    board("outcome", { title: "Proven" }),
+    board("distance"),
+    board("played", { show: square }),
+    board("grade"),
+    board("difficulty", { show: percent }),
     FIELD,
     column("Rules", (record) => `${capital(record.rules)}, ${record.strategy}`),
     FILE,
@@ -77,23 +79,25 @@ export const COLUMNS = {
   ],
   mistakes: [
     opener("Game", "game"),
-    column("Side", (record) => html`<${Side} word=${record.side} />`, "lead"),
-    column("Cost", (record) => `${capital(record.outcome_before)} → ${record.outcome_after}`, "lead"),
-    figure("Move", "move"),
-    figure("Played sector", "played"),
-    figure("Better sector", "better"),
+    mistake("player", { kind: "name player lead" }),
+    mistake("side", { show: (side) => html`<${Side} word=${side} />`, kind: "lead" }),
+    mistake("kind"),
+    column("Cost", costOf, "lead"),
+    mistake("move"),
+    mistake("played", { show: square }),
+    mistake("better", { show: square }),
     FILE,
   ],
   rejects: [
-    column("Line", (record) => record.line && number(record.line)),
-    column("Reason", (record) => capital(record.reason), "prose lead"),
-    column("Option to set", ({ option }) => option && optionName(option), null, "option"),
-    column("Code", (record) => html`<code>${record.code}</code>`),
+    reject("line", { needs: null, kind: null }),
+    reject("reason", { show: capital, kind: "prose lead", field: null }),
+    reject("option", { title: "Option to set", show: optionName }),
+    reject("code", { show: (code) => html`<code>${code}</code>` }),
     FILE,
   ],
 };
 
-export const SHORT_GAME_COLUMNS = [...COLUMNS.verdicts.slice(0, 4), figure("Moves", "length"), FILE];
+export const SHORT_GAME_COLUMNS = [...COLUMNS.verdicts.slice(0, 4), LENGTH, FILE];
 
 export function answerOf({ status, sector, size, row, col, winner }) {
   if (status === "move")

@@ -11,13 +11,15 @@ import { useResource } from "../requests.js";
 import { html } from "../view.js";
 import { capital, fieldName, number, percent, place, plural, shortPlace, sideOf } from "../words.js";
 import { SHORT_GAME_COLUMNS } from "./columns.js";
-import { FieldPicker, fieldKey, namedField, useFields } from "./fields.js";
+import { FIELD, FieldPicker, fieldKey, namedField } from "./fields.js";
 import { Command, refusedIn } from "./filter-bar.js";
 import { Records } from "./records.js";
 
 const LARGEST_WITH_SIGN = 9; // on a larger field a tile has no room for %
 
-const NO_GAME = html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`;
+const FEWEST_TRANSPOSED = 3; // moves, that can be played in another order
+
+const noGame = () => html`<${Empty} title="No game gets here">Take a move back, or loosen a filter.<//>`;
 
 export function Explorer({ query, filters, version, empty }) {
   const named = namedField(query.field, filters);
@@ -25,10 +27,11 @@ export function Explorer({ query, filters, version, empty }) {
   const first = useResource(!named && withQuery("api/verdicts", { ...filters, limit: 1 }), { version });
   const game = (first.data ?? (first.error ? null : first.previous))?.records[0];
   const field = named ?? (game && { size: game.size, k: game.k, variant: game.variant });
-  const fields = useFields(field && filters, version).data?.records ?? [];
+  const counted = useResource(field && withQuery("api/stats", { ...filters, by: FIELD }), { version });
+  const fields = counted.data?.records ?? [];
   if (!field)
     return html`
-      <div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${() => empty}<//></div>
+      <div class="card"><${Loaded} of=${first} failed=${refusedIn("openings")}>${({ notices }) => empty(notices)}<//></div>
     `;
 
   // Moves on one field mean nothing on another, to which a filter may have led.
@@ -42,7 +45,8 @@ function Position({ field, fields, moves, filters, version }) {
   const next = useResource(withQuery("api/openings", { ...filters, after: position }), { version });
   const linkTo = (sectors) => linkWith({ field: fieldKey(field), moves: sectors.join("-"), after: null });
   const replayed = useResource("api/replay", { body: { ...field, moves } });
-  if (replayed.error) return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
+  if (replayed.error?.status === 422)
+    return html`<div class="card">${refusedIn("openings")({ field: "after" })}</div>`;
   const { status = "move", winner, lines } = replayed.data ?? {};
   const headline = {
     move: html`<${Side} word=${sideOf(moves.length + 1)} /> to move`,
@@ -80,14 +84,26 @@ function Position({ field, fields, moves, filters, version }) {
         `,
     ),
     column("Games", (row) => number(row.games), "number"),
-    column("Proven", (row) => row.outcome && capital(row.outcome), null, "outcome"),
+    column(
+      `Proven for ${sideOf(moves.length + 1)}`,
+      (row) => row.outcome && capital(row.outcome),
+      null,
+      "outcome",
+    ),
     column("Results", (row) => html`<${ResultBar} row=${row} />`, "wide lead"),
   ];
+  const alsoReached = [
+    moves.length >= FEWEST_TRANSPOSED && "by the same moves in another order",
+    moves.length > 0 && filters.symmetric && "rotated or mirrored",
+  ]
+    .filter(Boolean)
+    .join(", or ");
   const draw = ({ records }) =>
     records.length
       ? html`
           <p class="muted">
             ${plural(games, "game")} went on from here. The tiles show their shares, in percent.
+            ${alsoReached && ` Games that got here ${alsoReached} count too, so there may be more than one move ago.`}
           </p>
           <${Table} label="Next moves" columns=${columns} records=${records} />
           <${Legend} rows=${records} />
@@ -130,7 +146,7 @@ function Position({ field, fields, moves, filters, version }) {
     ${
       !next.error &&
       html`
-        <${Records} kind="verdicts" tab="openings" title="Games that reach this position" empty=${NO_GAME}
+        <${Records} kind="verdicts" tab="openings" title="Games that reach this position" empty=${noGame}
           columns=${SHORT_GAME_COLUMNS} filters=${{ ...filters, through: position }} version=${version}
           move=${moves.length || null} />
       `

@@ -1,18 +1,13 @@
 // A field here is a size with its k and variant. Games on different ones are never counted together.
 
 import { amend } from "../address.js";
-import { withQuery } from "../api.js";
 import { VARIANTS } from "../declared.js";
 import { Select } from "../parts/controls.js";
-import { useResource } from "../requests.js";
 import { html } from "../view.js";
 import { fieldName } from "../words.js";
 
+export const FIELD = ["size", "k", "variant"];
 export const fieldKey = ({ size, k, variant }) => `${size}-${k}-${variant}`;
-
-/** A resource of verdict counts by field. */
-export const useFields = (filters, version) =>
-  useResource(filters && withQuery("api/stats", { ...filters, by: ["size", "k", "variant"] }), { version });
 
 /** The field that an address names, unless it is damaged or the filters rule it out. */
 export function namedField(key, filters) {

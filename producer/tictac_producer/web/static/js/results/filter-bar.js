@@ -3,14 +3,16 @@
 import { address, amend, linkWith } from "../address.js";
 import { withQuery } from "../api.js";
 import { FormField } from "../parts/controls.js";
-import { Empty, Failure } from "../parts/notices.js";
+import { Empty, relabelled, sentence } from "../parts/notices.js";
 import { useResource } from "../requests.js";
 import { html, useState } from "../view.js";
 import { FILTERS, commandLine, givenFilters } from "./filters.js";
 
 const [IN_SIGHT, MOST_NAMES] = [5, 1000];
 const NAMING = ["player", "opponent"];
+const NEAREST = /did you mean --(player|opponent|file) (.+)\?$/i;
 
+const way = (text, changes) => html`<a class="button" href=${linkWith(changes)}>${text}</a>`;
 const withoutFilters = (tab) =>
   linkWith(Object.fromEntries([...Object.keys(FILTERS[tab]), "after"].map((name) => [name, null])));
 
@@ -64,26 +66,38 @@ export function FilterBar({ tab, query, job }) {
 
 export const isFiltered = (tab) => Object.keys(givenFilters(tab, address.get().query)).length > 0;
 
-export function NoMatch({ tab }) {
-  const action = html`<a class="button" href=${withoutFilters(tab)}>Clear the filters</a>`;
-  return html`<${Empty} title="Nothing matches" action=${action}>Loosen a filter, or start afresh.<//>`;
+/** `notices` say which filter is at fault, and may end in the nearest name. */
+export function NoMatch({ tab, notices = [] }) {
+  const nearest = notices.flatMap((text) => {
+    const [, name, value] = NEAREST.exec(text) ?? [];
+    return name
+      ? way(`Try “${value}”`, { [tab === "player" && name === "player" ? "name" : name]: value })
+      : [];
+  });
+  const action = html`
+    <div class="row">${nearest}<a class="button" href=${withoutFilters(tab)}>Clear the filters</a></div>
+  `;
+  return html`
+    <${Empty} title="Nothing matches" action=${action}>
+      ${notices.map((message) => sentence({ message })).join(" ") || "Loosen a filter, or start afresh."}
+    <//>
+  `;
 }
 
-/** For `Loaded`: a refused query in plain words, with a way on. */
+/** For `Loaded`: a query that was refused for its filters or its link, in plain words and with a way on. */
 export const refusedIn = (tab) => (error) => {
-  const name = tab === "moves" && error.field === "player" ? "to_move" : error.field;
-  const way = (text, changes) => html`<a class="button" href=${linkWith(changes)}>${text}</a>`;
+  const name = FILTERS[tab].to_move && error.field === "player" ? "to_move" : error.field;
   if (name === "after" || name === "sort") {
     const action = way("Go to the start", { after: null, sort: null, moves: null });
     return html`
       <${Empty} title="This link is damaged" action=${action}>It leads to no place in these results.<//>
     `;
   }
-  if (!Object.hasOwn(FILTERS[tab], name)) return html`<${Failure} error=${error} />`;
-  const { label, expects } = FILTERS[tab][name];
+  if (!Object.hasOwn(FILTERS[tab], name)) return null;
+  const { label } = FILTERS[tab][name];
   return html`
     <${Empty} title="A filter cannot be used" action=${way(`Clear “${label}”`, { [name]: null })}>
-      “${label}” must be ${expects}.
+      ${sentence(relabelled(error, label))}
     <//>
   `;
 };

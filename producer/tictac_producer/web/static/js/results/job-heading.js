@@ -6,10 +6,21 @@ import { Button, FormField, JobProgress, StateBadge, Trail } from "../parts/cont
 import { Dialog } from "../parts/dialog.js";
 import { Failure, Notes, Notice, Title } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
+import { useMayChange } from "../session.js";
 import { chooseFiles } from "../uploads/dropped.js";
 import { resend } from "../uploads/uploads.js";
 import { html, useState } from "../view.js";
-import { duration, isActive, isFruitless, isHalted, moment, number, percent, plural } from "../words.js";
+import {
+  duration,
+  isActive,
+  isFruitless,
+  isHalted,
+  jobName,
+  moment,
+  number,
+  percent,
+  plural,
+} from "../words.js";
 
 const RELIED_ON = "Later submissions skipped files because this job holds them. Their games go too.";
 const BUDGETS = { Quick: 50_000, Usual: 500_000, Deep: 5_000_000 };
@@ -27,6 +38,7 @@ export const startReview = (job, asked) =>
 /** `filters` are those of its games. `onChange` is called after each action. */
 export function JobHeading({ job, filters, onChange }) {
   const path = `api/jobs/${job.job}`;
+  const mayChange = useMayChange(job);
   const action = useAction();
   const [asking, setAsking] = useState(null);
   const act = (task) => action.run(() => task().finally(onChange));
@@ -42,17 +54,17 @@ export function JobHeading({ job, filters, onChange }) {
     isHalted(job) && button("Retry", () => act(retry)),
     // A job whose review was cancelled can be given another.
     !isActive(job) && job.input_complete && job.verdicts > 0 && button("Review", () => setAsking("review")),
+    button("Delete", () => setAsking("delete")),
   ];
   const onClose = () => setAsking(null);
   return html`
     <header class="heading">
       <${Trail} steps=${[["#/", "Jobs"]]} />
       <div class="row spread">
-        <div class="row"><${Title}>${job.name}<//><${StateBadge} job=${job} /></div>
+        <div class="row"><${Title}>${jobName(job)}<//><${StateBadge} job=${job} /></div>
         <div class="row">
-          ${job.verdicts > 0 && html`<${ReportLink} filters=${{ job: job.job, ...filters }} />`}
-          ${steering}
-          ${button("Delete", () => setAsking("delete"))}
+          ${job.verdicts + job.moves > 0 && html`<${ReportLink} filters=${{ job: job.job, ...filters }} />`}
+          ${mayChange && steering}
         </div>
       </div>
       <p class="muted">${summary(job)}</p>
@@ -106,6 +118,7 @@ function summary(job) {
     `Job ${job.job}`,
     ...Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : [])),
     ...(job.reviewed ? [`${number(job.reviewed)} reviewed, ${found}`] : []),
+    ...(job.owner ? [`by ${job.owner}`] : []),
     moment(job.created_at),
   ].join(" · ");
 }

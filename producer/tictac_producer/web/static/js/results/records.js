@@ -3,35 +3,48 @@
 import { address, go, linkWith, listed } from "../address.js";
 import { downloadLink, withQuery } from "../api.js";
 import { FORMATS } from "../declared.js";
-import { Button } from "../parts/controls.js";
+import { Button, showCardTop } from "../parts/controls.js";
 import { Loaded, Notes } from "../parts/notices.js";
 import { Table } from "../parts/table.js";
 import { useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { capital, plural } from "../words.js";
-import { COLUMNS, JOB_COLUMN, tableRows } from "./columns.js";
+import { COLUMNS, JOB_COLUMN, withoutNamingTags } from "./columns.js";
 import { Command, refusedIn } from "./filter-bar.js";
+import { NOUNS, keepListing, linkedRows, pageUrl } from "./listing.js";
 
-const PAGE = 25;
-const NOUNS = { verdicts: "game", moves: "board", mistakes: "mistake", rejects: "reject" };
-
-let opened = null; // the link that was last followed
-const remember = ({ target }) => (opened = target.closest("td a")?.hash ?? opened);
+let opened = null; // the link to a record that was last followed
+export const rememberLink = ({ target }) => (opened = target.closest("td a, .neighbours a")?.hash ?? opened);
 
 /**
- * `filters` are the API's, and `empty` is drawn if nothing meets them. A game opens at `move`.
+ * `filters` are the API's, and `empty(notices)` is drawn if nothing meets them. A game opens at `move`. A caller
+ * that counts the records itself passes `counting`, which is {total} once it knows.
  * The address lists each page's cursor so far as `after`, so a link or Back keeps the way to the earlier ones.
  */
-export function Records({ kind, tab = kind, title, filters, version, empty, move, columns = COLUMNS[kind] }) {
+export function Records({
+  kind,
+  tab = kind,
+  title,
+  filters,
+  version,
+  empty,
+  move,
+  counting,
+  columns = COLUMNS[kind],
+}) {
   const { after, sort } = address.use().query;
   const [cursors, ordered] = [listed(after, "."), { ...filters, sort }];
-  const url = withQuery(`api/${kind}`, { ...ordered, limit: PAGE, after: cursors.at(-1) });
+  const listing = { kind, parameters: ordered, cursors, move };
+  const [url, here] = [pageUrl(listing), linkWith({})];
+  useLayoutEffect(() => keepListing(listing, here), [url, here]);
   const page = useResource(url, { version });
   // Counting may take longer than a page, so it waits for the first.
-  const count = useResource(
-    page.previous && withQuery(`api/${kind}`, { ...filters, limit: 1, count: true }),
+  const isAll = page.data?.next === null && !cursors.length;
+  const counted = useResource(
+    page.previous && !counting && !isAll && withQuery(`api/${kind}`, { ...filters, limit: 1, count: true }),
     { version },
   );
+  const total = isAll ? page.data.records.length : (counting || counted.data)?.total;
   const turnTo = (pages) => go(linkWith({ after: pages.join(".") }));
 
   // Next may be pressed before the page that it follows has come.
@@ -61,28 +74,39 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
     found.records.length === 0
       ? cursors.length
         ? refusedIn(tab)({ field: "after" })
-        : empty
+        : empty(found.notices)
       : html`
           <${Notes} notices=${found.notices} />
           <${Table} label=${title ?? capital(`${NOUNS[kind]}s`)}
             columns=${filters.job ? columns : [JOB_COLUMN, ...columns]}
             sort=${sort} sortLink=${(sort) => linkWith({ sort, after: null })}
-            records=${tableRows(found).map((row) => ({ move, ...row }))} />
+            records=${withoutNamingTags(linkedRows(found, listing))} />
         `;
   const footer = html`
     <footer class="row spread">
       <div class="row">
         <span class="total" role="status">
-          ${count.data ? plural(count.data.total, NOUNS[kind]) : "Counting…"}
+          ${total === undefined ? "Counting…" : plural(total, NOUNS[kind])}
         </span>
         ${formats.map(download)}
+        ${
+          kind === "mistakes" &&
+          html`
+            <a class="button small" download="" title="The positions before them, to upload or to test a bot on"
+              href=${downloadLink("api/mistakes", { ...filters, boards: true, format: "jsonl" })}>
+              ↓ As boards
+            </a>
+          `
+        }
       </div>
       <div class="row">
-        <${Button} class="small" enabled=${cursors.length > 0} onClick=${() => turnTo(cursors.slice(0, -1))}>
+        <${Button} class="small" enabled=${cursors.length > 0}
+          onClick=${(event) => (showCardTop(event), turnTo(cursors.slice(0, -1)))}>
           ← Previous
         <//>
         <span class="muted">Page ${cursors.length + 1}</span>
-        <${Button} class="small" enabled=${page.data?.next !== null} onClick=${() => setLeaving(url)}>
+        <${Button} class="small" enabled=${page.data?.next !== null}
+          onClick=${(event) => (showCardTop(event), setLeaving(url))}>
           Next →
         <//>
       </div>
@@ -90,7 +114,7 @@ export function Records({ kind, tab = kind, title, filters, version, empty, move
     </footer>
   `;
   return html`
-    <section class="card flush" ref=${card} onClick=${remember}>
+    <section class="card flush" ref=${card} onClick=${rememberLink}>
       ${title && html`<h2>${title}</h2>`}
       <${Loaded} of=${page} failed=${refusedIn(tab)}>${draw}<//>
       ${!page.error && footer}

@@ -6,15 +6,17 @@ import { OPTIONS } from "../declared.js";
 import { Button, FormField } from "../parts/controls.js";
 import { Failure, Loaded, Notice } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
+import { useMayChange } from "../session.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { bytes, isHalted } from "../words.js";
-import { excerpt } from "./bundle.js";
+import { readAsBefore, setApart } from "./apart.js";
+import { causeOf, excerpt } from "./bundle.js";
 import { optionProblem } from "./options.js";
 import { Preview } from "./preview.js";
 import { change, discard, send } from "./uploads.js";
 
 const FILES_PREVIEWED = 200;
-const MOST_BYTES_ASKED = 256_000_000; // the status of more is not worth sending it twice
+const MOST_BYTES_ASKED = 256_000_000; // a full preview of more is not worth sending it twice
 const { review, ...FOLDED } = {
   ...OPTIONS,
   name: { label: "Job name", group: "Job", placeholder: "The file’s" },
@@ -33,22 +35,13 @@ export function Draft({ upload, about }) {
     dry_run: true,
     limit: FILES_PREVIEWED,
   });
-  const preview = useResource(!unfit && url, { load: (signal) => dryRun(url, members, signal) });
-  const isPartial = preview.data?.cut || (preview.data && members.length > FILES_PREVIEWED + 1);
-  const whole = useResource(isPartial && blob.size <= MOST_BYTES_ASKED && url, {
-    load: (signal) => post(url, blob, signal),
-  });
-  const { records: known = [], stored_options: storedWith, more } = (isPartial ? whole : preview).data ?? {};
-  const holderOf = (status) => Math.max(0, ...known.flatMap((file) => (file.status === status ? file.jobs : [])));
+  const { preview, isWhole } = usePreview(!unfit && url, upload);
+  const { records: known = [], more } = (isWhole && preview.data) || {};
+  const holderOf = (status) =>
+    Math.max(0, ...known.flatMap((file) => (file.status === status ? file.jobs : [])));
   const changed = holderOf("changed");
   const stored = !more && known.every((file) => file.status === "stored") && holderOf("stored");
-  // A file that was stored before is read as it was then, unless the user says otherwise.
-  useLayoutEffect(() => {
-    if (!storedWith || upload.inherits === false) return;
-    const inherited = Object.entries(storedWith).filter(([option]) => OPTIONS[option]);
-    const typed = inherited.map(([option, value]) => [option, Array.isArray(value) ? value : String(value)]);
-    change(id, { options: { ...Object.fromEntries(typed), ...options }, inherits: false });
-  }, [storedWith]);
+  useLayoutEffect(() => void (isWhole && preview.data && readAsBefore(upload, preview.data)), [preview.data]);
   const card = useRef(null);
   useLayoutEffect(() => card.current.focus(), []);
 
@@ -56,7 +49,13 @@ export function Draft({ upload, about }) {
     preview.error?.field,
     ...(preview.data?.records.flatMap((file) => file.options) ?? []),
   ].filter(Boolean);
-  const setOption = (option) => (value) => change(id, { options: { ...options, [option]: value } });
+  const setOption = (option) => (value) =>
+    change(id, {
+      options: { ...options, [option]: value },
+      isEdited: upload.isEdited || option !== "review",
+    });
+  const giveOwnOptions = (file) =>
+    setApart(id, [file], { options: { ...options, name: "" }, isEdited: true });
   function store(how) {
     change(id, { how });
     send(id);
@@ -75,7 +74,7 @@ export function Draft({ upload, about }) {
     ${stored > 0 && html`<${StoredAlready} number=${stored} onOpen=${() => discard(id)} />`}
     ${changed > 0 && !options.key && html`<${Changed} job=${changed} />`}
     <${Loaded} of=${preview} failed=${(error) => html`<${Failure} error=${optionProblem(error)} />`}>
-      ${(found) => html`<${Preview} ...${found} known=${known} />`}
+      ${(found) => html`<${Preview} ...${found} isWhole=${isWhole} onApart=${giveOwnOptions} />`}
     <//>
     <${Options} options=${options} advised=${advised} setOption=${setOption} />
   `;
@@ -107,10 +106,31 @@ function whyUnfit({ members, blob }, { max_upload_bytes: most }) {
   return blob.size > most && `This server takes ${bytes(most)} at most. Compress the files, or split them.`;
 }
 
-async function dryRun(url, members, signal) {
-  const { blob, cut } = await excerpt(members.slice(0, FILES_PREVIEWED + 1));
-  const found = await post(url, blob, signal);
-  return { ...found, cut, more: found.more + Math.max(members.length - FILES_PREVIEWED - 1, 0) };
+/**
+ * Returns {preview, isWhole}. A large upload is first previewed from an excerpt, which cannot tell what the ledger
+ * makes of it, and then whole.
+ */
+function usePreview(url, { members, blob }) {
+  const explained = (load) => (signal) =>
+    load(signal).catch(async (error) => {
+      throw await causeOf(error, members);
+    });
+  const omitted = Math.max(members.length - FILES_PREVIEWED - 1, 0);
+  const key = url && `${url} ${members.length}`;
+  const first = useResource(key, {
+    load: explained(async (signal) => {
+      const { blob: part, cut } = await excerpt(members.slice(0, FILES_PREVIEWED + 1));
+      const found = await post(url, part, signal);
+      return { ...found, cut, more: found.more + omitted };
+    }),
+  });
+  const isPartial = first.data && (first.data.cut || omitted > 0);
+  const whole = useResource(isPartial && blob.size <= MOST_BYTES_ASKED && key, {
+    load: explained((signal) => post(url, blob, signal)),
+  });
+  return whole.data || whole.error
+    ? { preview: whole, isWhole: true }
+    : { preview: first, isWhole: !isPartial };
 }
 
 function Changed({ job }) {
@@ -125,7 +145,7 @@ function Changed({ job }) {
 function StoredAlready({ number, onOpen }) {
   const opening = useAction();
   const job = useResource(`api/jobs/${number}`).data ?? { job: number };
-  const halted = isHalted(job);
+  const halted = useMayChange(job) && isHalted(job);
   async function open() {
     if (halted) await post(`api/jobs/${job.job}/retry`);
     onOpen();
@@ -160,7 +180,7 @@ function Options({ options, advised, setOption }) {
         ([title, group]) =>
           html`
             <fieldset>
-              <legend>${title}</legend><div class="fields">${group.map(field)}</div>
+              <legend>${title}</legend><div class="fields roomy">${group.map(field)}</div>
             </fieldset>
           `,
       )}

@@ -1,6 +1,7 @@
 // The files that are dropped on the page or chosen in it, those inside folders included.
 
 import { useLayoutEffect, useState } from "../view.js";
+import { isClutter } from "./bundle.js";
 import { addUpload } from "./uploads.js";
 
 /** The whole window takes drops: a near miss would replace the page with the file. Returns whether one hovers. */
@@ -36,7 +37,10 @@ export function chooseFiles({ folder = false } = {}) {
 }
 
 export const members = (files) =>
-  [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file })).sort(byPath);
+  [...files]
+    .map((file) => ({ path: file.webkitRelativePath || file.name, file }))
+    .filter(({ path }) => !isClutter(path))
+    .sort(byPath);
 
 const byPath = (one, other) => (one.path < other.path ? -1 : 1);
 
@@ -48,6 +52,7 @@ async function droppedFiles(transfer) {
 }
 
 async function filesAt(entry) {
+  if (isClutter(entry.name)) return [];
   if (entry.isFile) {
     return [{ path: entry.fullPath.slice(1), file: await new Promise((...settle) => entry.file(...settle)) }];
   }

@@ -5,6 +5,7 @@ import { Side, Tags } from "../parts/controls.js";
 import { Notice } from "../parts/notices.js";
 import { html } from "../view.js";
 import { capital, fieldName, number, plural, spelled } from "../words.js";
+import { namesOf } from "./apart.js";
 import { optionName } from "./options.js";
 
 const MOST_OPEN = 3;
@@ -22,10 +23,22 @@ const STANDINGS = {
 
 const standing = ({ status, jobs }) => STANDINGS[status](jobs.length ? `job ${jobs.join(", ")}` : "");
 
-/** `cut` says that only the start of a large file was read. `known` has each file's status, once that is clear. */
-export function Preview({ records: files, more, cut, known }) {
+/** Without what the end of an excerpt may cause: a game that stops or lacks a move, an archive that breaks off. */
+const withoutDoubts = (file) => ({
+  ...file,
+  notes: file.notes.filter((note) => !note.includes("Unfinished")),
+  samples: file.samples.filter(({ verdict, reason, option }) => (reason ? option : verdict !== "Unfinished")),
+});
+
+/**
+ * `cut` says that only the start of a large file was read, and `isWhole` that all of the upload was.
+ * `onApart(file)` gives a file its own options.
+ */
+export function Preview({ records, more, cut, isWhole, onApart }) {
+  const files = cut ? records.map(withoutDoubts) : records;
+  const areSeveral = namesOf(files).length + more > 1;
   const refused = files.filter(isRefused).length;
-  const usable = more > 0 || files.some(({ samples }) => samples.some((each) => !each.reason));
+  const usable = more > 0 || files.some((file) => (file.samples.length ? !isRefused(file) : cut));
   const opened = [...files.filter(hasReject), ...files].slice(0, files.length > MOST_OPEN ? 1 : undefined);
   const warning = usable
     ? refused > 0 &&
@@ -35,7 +48,10 @@ export function Preview({ records: files, more, cut, known }) {
     ${warning && html`<${Notice} kind="warning">${warning}<//>`}
     <div class="previews">
       ${files.map(
-        (file, at) => html`<${File} ...${file} open=${opened.includes(file)} cut=${cut} known=${known[at]} />`,
+        (file) => html`
+          <${File} key=${file.file} ...${file} open=${opened.includes(file)} cut=${cut} isWhole=${isWhole}
+            onApart=${areSeveral && (() => onApart(file))} />
+        `,
       )}
     </div>
     ${more > 0 && html`<p class="muted">And ${plural(more, "more file")}.</p>`}
@@ -43,19 +59,26 @@ export function Preview({ records: files, more, cut, known }) {
   `;
 }
 
-function File({ file, layout, notes, lines, samples, open, cut, known }) {
+function File({ file, layout, notes, lines, samples, status, jobs, open, cut, isWhole, onApart }) {
   const counts = Object.entries(lines).map(([what, count]) => `${number(count)} ${what}`);
+  const none = cut ? "Its start alone does not show its records." : "It holds no records.";
   const reading = isRefused({ samples })
     ? html`<span class="badge" data-state="fruitless">Refused</span>`
     : `Layout: ${layout}`;
   return html`
     <details open=${open}>
       <summary>
-        <strong>${file}</strong> <span class="muted">${reading}${known && ` · ${standing(known)}`}</span>
+        <strong>${file}</strong> <span class="muted">${reading}${isWhole && ` · ${standing({ status, jobs })}`}</span>
       </summary>
       ${!cut && counts.length > 0 && html`<p class="muted">Lines: ${counts.join(", ")}.</p>`}
       ${notes.map((note) => html`<p>${capital(note)}.</p>`)}
-      ${samples.length ? html`<ul class="samples">${samples.map(sample)}</ul>` : html`<p>It holds no records.</p>`}
+      ${samples.length ? html`<ul class="samples">${samples.map(sample)}</ul>` : html`<p>${none}</p>`}
+      ${
+        onApart &&
+        html`
+          <p><button class="small" aria-label="Own options for ${file}" onClick=${onApart}>Own options</button></p>
+        `
+      }
     </details>
   `;
 }

@@ -6,8 +6,9 @@ import { Notes, sentence } from "../parts/notices.js";
 import { html } from "../view.js";
 import { bytes } from "../words.js";
 import { Draft } from "./draft.js";
+import { chooseFiles } from "./dropped.js";
 import { optionProblem } from "./options.js";
-import { change, discard, isUnderWay, send, uploads } from "./uploads.js";
+import { change, discard, isUnderWay, send, stop, uploads } from "./uploads.js";
 
 /** Drafts are drawn in full only where `about`, the server's limits, is given. */
 export function Tray({ about }) {
@@ -20,6 +21,8 @@ export function Tray({ about }) {
     );
 }
 
+const alarm = (text) => html`<span class="bad" role="alert">${text}</span>`;
+
 function Transfer({ id, name, blob, stage, sent, job, notices, error }) {
   const underWay = isUnderWay({ stage });
   const state = {
@@ -28,10 +31,12 @@ function Transfer({ id, name, blob, stage, sent, job, notices, error }) {
       sent < blob.size ? `${bytes(sent)} of ${bytes(blob.size)}` : "All sent. The server is storing it…",
     stopping: () => "Stopping…",
     stopped: () => "Stopped. Nothing of it is kept.",
+    unstopped: () => alarm(`It could not be stopped, and what has arrived may be stored. ${sentence(error)}`),
     stored: () => "Stored.",
-    failed: () => html`<span class="bad" role="alert">${sentence(optionProblem(error))}</span>`,
+    failed: () => alarm(sentence(optionProblem(error))),
   }[stage]();
-  const ended = stage === "failed" || stage === "stopped";
+  const isUnreadable = error?.code === "unreadable";
+  const ended = (stage === "failed" && !isUnreadable) || stage === "stopped";
   return html`
     <section class="card transfer" aria-label="Upload of ${name}">
       <div class="row">
@@ -39,6 +44,11 @@ function Transfer({ id, name, blob, stage, sent, job, notices, error }) {
         <span class="muted" role=${underWay ? null : "status"}>${state}</span>
         ${job && html`<a href=${resultsLink(job.job)}>Job ${job.job}</a>`}
         <div class="row end">
+          ${stage === "unstopped" && html`<button class="small" onClick=${() => stop(id)}>Stop again</button>`}
+          ${
+            isUnreadable &&
+            html`<button class="small" onClick=${() => (discard(id), chooseFiles())}>Choose files</button>`
+          }
           ${ended && html`<button class="small" onClick=${() => send(id)}>Send again</button>`}
           ${
             ended &&
@@ -50,7 +60,7 @@ function Transfer({ id, name, blob, stage, sent, job, notices, error }) {
             `
           }
           <${Button} class="small" enabled=${stage !== "stopping"}
-            onClick=${() => (underWay ? change(id, { stage: "stopping" }) : discard(id))}>
+            onClick=${() => (underWay ? stop(id) : discard(id))}>
             ${underWay ? "Stop" : "Dismiss"}
           <//>
         </div>

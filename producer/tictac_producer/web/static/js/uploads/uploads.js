@@ -1,13 +1,14 @@
 // The uploads of this tab. They go on, and stay in sight, whichever view is shown.
 //
-// An upload is {id, name, blob, loose, members, options, how, stage, key, sent, job, notices, error}. Its stage goes
-// from "draft" through "sending" and perhaps "stopping" to "stored", "stopped" or "failed". The server decides what
-// is new of it, and `how` may ask for {again} or {replace}. Its idempotency key finds its job while it is sent.
+// An upload is {id, name, blob, loose, members, options, isEdited, hasInherited, how, stage, key, sent, job,
+// notices, error}. Its stage goes from "draft" through "sending" and perhaps "stopping" to "stored", "stopped",
+// "unstopped" or "failed". The server decides what is new of it, and `how` may ask for {again} or {replace}.
+// Its idempotency key finds its job while it is sent.
 
 import { HOME, address, go, resultsLink } from "../address.js";
 import { get, remove, upload, withQuery } from "../api.js";
 import { createStore } from "../store.js";
-import { bundle } from "./bundle.js";
+import { bundle, causeOf } from "./bundle.js";
 
 const WATCH_MS = 400;
 
@@ -15,7 +16,7 @@ export const uploads = createStore([]);
 const transfers = new Map(); // for each upload under way: {ending, done}
 let lastId = 0;
 
-const find = (id) => uploads.get().find((each) => each.id === id);
+export const find = (id) => uploads.get().find((each) => each.id === id);
 const isStopping = (id) => find(id)?.stage === "stopping";
 const pause = () => new Promise((resolve) => setTimeout(resolve, WATCH_MS));
 const atHome = () => HOME.test(address.get().path);
@@ -43,7 +44,8 @@ export function forgetUploads() {
 }
 
 const jobOf = async (key) => (await get(withQuery("api/jobs", { key_prefix: key }))).records[0];
-const newKey = () => `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0")}`;
+const newKey = () =>
+  `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0")}`;
 
 export function send(id, key = find(id).key ?? newKey()) {
   if (transfers.has(id)) return;
@@ -52,9 +54,26 @@ export function send(id, key = find(id).key ?? newKey()) {
   uploads.set(uploads.get().filter((each) => !isEarlierTry(each)));
   change(id, { stage: "sending", key, sent: 0, job: null, error: null, notices: [] });
   const done = transfer(find(id), ending)
-    .catch((error) => change(id, { stage: "failed", error }))
+    .catch(async (error) =>
+      change(id, { stage: "failed", error: await causeOf(error, find(id)?.members ?? []) }),
+    )
     .finally(() => transfers.delete(id));
   transfers.set(id, { ending, done });
+}
+
+export function stop(id) {
+  change(id, { stage: "stopping" }); // which a transfer heeds by itself
+  if (!transfers.has(id)) withdraw(find(id));
+}
+
+async function withdraw({ id, key }) {
+  try {
+    const own = await jobOf(key); // the answer may name an earlier job, which holds the files already
+    if (own) await deleteJob(own.job);
+    change(id, { stage: "stopped", job: null });
+  } catch (error) {
+    change(id, { stage: "unstopped", error });
+  }
 }
 
 /** Send again the upload whose input broke off in this job. Resolves to whether this tab still has it. */
@@ -71,13 +90,9 @@ export async function resend(job) {
 }
 
 async function transfer(entry, ending) {
-  const { id, key } = entry;
+  const { id } = entry;
   const { stored, error, job } = await watched(entry, ending);
-  if (isStopping(id)) {
-    const own = await jobOf(key); // the answer may name an earlier job, which holds the files already
-    if (own) await deleteJob(own.job);
-    return change(id, { stage: "stopped", job: null });
-  }
+  if (isStopping(id)) return withdraw(entry);
   if (error && error.code !== "nothing_usable") throw failure(error, job);
 
   const { job: number, notices } = stored ?? error;
@@ -95,7 +110,7 @@ async function transfer(entry, ending) {
 async function watched({ id, name, blob, loose, options, how, key }, ending) {
   const earlier = await jobOf(key);
   const onProgress = (sent) => change(id, { sent });
-  const asked = { ...options, ...how, file: name, loose };
+  const asked = { ...options, ...how, name: options.name?.trim(), file: name, loose };
   const answer = upload(blob, asked, key, onProgress, ending.signal).then(
     (stored) => ({ stored }),
     (error) => ({ error }),

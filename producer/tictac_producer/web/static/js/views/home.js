@@ -4,16 +4,17 @@ import { link, resultsLink } from "../address.js";
 import { withQuery } from "../api.js";
 import { Mark } from "../parts/board.js";
 import { Cluster } from "../parts/cluster.js";
-import { JobProgress, StateBadge } from "../parts/controls.js";
-import { Empty, Failure, Loaded, Title } from "../parts/notices.js";
-import { Table, column } from "../parts/table.js";
+import { JobProgress, StateBadge, showCardTop } from "../parts/controls.js";
+import { Empty, Loaded, Title } from "../parts/notices.js";
+import { Table, column, columnsOf } from "../parts/table.js";
 import { BRISK, CALM, useResource } from "../requests.js";
+import { useRole } from "../session.js";
 import { chooseFiles, members } from "../uploads/dropped.js";
 import { sampleLeague } from "../uploads/sample.js";
 import { Tray } from "../uploads/tray.js";
 import { addUpload, isUnderWay, send, uploads } from "../uploads/uploads.js";
 import { html } from "../view.js";
-import { bytes, isActive, moment, number } from "../words.js";
+import { bytes, isActive, jobName, moment, number } from "../words.js";
 
 const PAGE = 20;
 
@@ -21,7 +22,7 @@ const count = (title, name) => column(title, (job) => (job[name] ? number(job[na
 const COLUMNS = [
   column(
     "Job",
-    (job) => html`<span class="muted">${job.job}</span> <a href=${resultsLink(job.job)}>${job.name}</a>`,
+    (job) => html`<span class="muted">${job.job}</span> <a href=${resultsLink(job.job)}>${jobName(job)}</a>`,
     "name lead",
   ),
   column(
@@ -29,6 +30,7 @@ const COLUMNS = [
     (job) => html`<span class="row tight"><${StateBadge} job=${job} /><${JobProgress} job=${job} /></span>`,
     "lead",
   ),
+  columnsOf("jobs")("owner", { kind: "name" }),
   count("Games", "verdicts"),
   count("Boards", "moves"),
   count("Rejects", "rejects"),
@@ -42,12 +44,12 @@ export function Home({ query: { after } }) {
     every: pause,
     version: sending,
   });
+  const maySubmit = useRole("submit");
   const about = useResource("api/about").data;
   const newest = html`<a class="button" href="#/">See the newest jobs</a>`;
-  const failed = (error) =>
-    error.field === "after"
-      ? html`<${Empty} title="This link is damaged" action=${newest}>It names no page of jobs.<//>`
-      : html`<${Failure} error=${error} />`;
+  const failed = ({ field }) =>
+    field === "after" &&
+    html`<${Empty} title="This link is damaged" action=${newest}>It names no page of jobs.<//>`;
   return html`
     <header>
       <${Title}>Jobs<//>
@@ -57,7 +59,7 @@ export function Home({ query: { after } }) {
     </header>
     <${Tray} about=${about} />
     <div class="home">
-      <${DropZone} about=${about} />
+      ${maySubmit && html`<${DropZone} about=${about} />`}
       <section class="card flush">
         <${Loaded} of=${jobs} failed=${failed}>${(page) => html`<${JobList} ...${page} after=${after} />`}<//>
       </section>
@@ -103,7 +105,7 @@ function JobList({ records, next, after }) {
     ${
       (after || next) &&
       html`
-        <footer class="row">
+        <footer class="row" onClick=${(event) => event.target.href && showCardTop(event)}>
           ${after && html`<a class="button small" href="#/">← Newest</a>`}
           ${next && html`<a class="button small" href=${link("/", { after: next })}>Older →</a>`}
         </footer>

@@ -3,6 +3,7 @@
 import { DeadEnd, Loading, Title, sentence } from "../parts/notices.js";
 import { BRISK, CALM, useResource } from "../requests.js";
 import { JobHeading, ReportLink } from "../results/job-heading.js";
+import { Match } from "../results/match.js";
 import { Results, gameFilters } from "../results/tabs.js";
 import { html, useState } from "../view.js";
 import { isActive } from "../words.js";
@@ -22,6 +23,7 @@ export function Job({ ids: [number], query }) {
   return html`
     <${JobHeading} job=${job} filters=${gameFilters(query, job)}
       onChange=${() => setActions((count) => count + 1)} />
+    <${Match} job=${job} version=${versionOf(job)} />
     <${Results} path="/jobs/${number}" query=${query} job=${job} version=${versionOf(job)} />
   `;
 }

@@ -1,13 +1,13 @@
 // A board on which to play the engine. The address holds the moves, and the server applies the rules to them.
 
 import { amend, go, link, linkWith, listed } from "../address.js";
-import { VARIANTS } from "../declared.js";
+import { SIZES, VARIANTS } from "../declared.js";
 import { Settings, readSettings } from "../play/settings.js";
 import { Board, GRADES_KEY, gradeNotes, playerOf, tilesAfter } from "../parts/board.js";
 import { Button, FormField } from "../parts/controls.js";
 import { DeadEnd, Failure, Loading, Title } from "../parts/notices.js";
 import { outages, useResource } from "../requests.js";
-import { html, useLayoutEffect, useState } from "../view.js";
+import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { place } from "../words.js";
 
 const SPENT = 10; // what a tile is multiplied by once it has scored
@@ -25,7 +25,13 @@ export function Play({ query }) {
   let damage = impossible.length > 0 && `it has an impossible value for “${impossible[0]}”`;
   damage ||= !moves.every(Number.isSafeInteger) && "its moves are not all numbers";
   const position = useResource(!damage && "api/replay", { body: { size, k, rules, variant, moves } });
-  damage ||= position.error?.field === "moves" && position.error.message;
+
+  // Clicks may outrun the server. One that turns out to have come after the end of the game is taken back.
+  const clicked = useRef(null);
+  const setMoves = (sectors) => amend({ moves: (clicked.current = sectors.join("-")) });
+  const isOverrun = position.error?.code === "too_many_moves" && clicked.current === query.moves;
+  useLayoutEffect(() => void (isOverrun && setMoves(moves.slice(0, -1))), [position.error]);
+  damage ||= !isOverrun && position.error?.field === "moves" && position.error.message;
 
   if (damage)
     return html`
@@ -36,18 +42,19 @@ export function Play({ query }) {
       <${Title}>Play the engine<//>
       <p class="muted">The address follows the game, so you can share any position.</p>
     </header>
-    <${Match} settings=${settings} moves=${moves} position=${position} outcomes=${query.outcomes} />
+    <${Stage} ...${{ settings, moves, setMoves }} position=${isOverrun ? {} : position}
+      outcomes=${query.outcomes} />
   `;
 }
 
-function Match({ settings, moves, position, outcomes }) {
+function Stage({ settings, moves, setMoves, position, outcomes }) {
   const { size, k, rules, variant, you, strategy } = settings;
   const state = position.data;
   const turn = playerOf(moves.length + 1);
   const open = state?.status === "move";
-  const [yours, engines] = [open && (you === "both" || you === turn), open && you !== "both" && you !== turn];
+  const isYourTurn = you === "both" || you === turn;
+  const [yours, engines] = [open && isYourTurn, open && !isYourTurn];
   const key = JSON.stringify([settings, moves]);
-  const setMoves = (sectors) => amend({ moves: sectors.join("-") });
 
   const question = open && { board: state.board, player: turn, k, rules, variant };
   const [hintAt, setHintAt] = useState(null);
@@ -73,21 +80,26 @@ function Match({ settings, moves, position, outcomes }) {
   const forbidden = open && turn === "X" ? state.forbidden_sectors : [];
   const notes = {
     ...(grades.data && gradeNotes(grades.data)),
-    ...Object.fromEntries(forbidden.map((sector) => [sector, { kind: "forbidden", text: "!" }])),
+    ...Object.fromEntries(
+      forbidden.map((sector, at) => [
+        sector,
+        { kind: "forbidden", text: "!", says: `a forbidden ${state.fouls[at]}` },
+      ]),
+    ),
     [moves.at(-1)]: { kind: "last" },
     [hint.data?.sector]: { kind: "best", text: "★" },
   };
 
   const lastOwn = moves.findLastIndex((_, at) => you === "both" || playerOf(at + 1) === you);
-  const error = position.error ?? reply.error ?? hint.error ?? grades.error;
-  const holdUp = outages.use().length ? "Waiting for the server…" : error && "The game is held up";
+  const faulty = [position, reply, hint, grades].find((each) => each.error);
+  const holdUp = outages.use().length ? "Waiting for the server…" : faulty && "The game is held up";
   const detail = hint.data
     ? `Try ${place(hint.data.sector, size)}.`
     : open && forecast.key === key && forecast.text;
-  const searching = yours && !error && ((hintAt === key && !hint.data) || (outcomes && !grades.data));
+  const searching = yours && !faulty && ((hintAt === key && !hint.data) || (outcomes && !grades.data));
   return html`
     <div class="stage">
-      <${Board} size=${size} tiles=${tiles} lines=${lines} notes=${notes} open=${yours}
+      <${Board} size=${size} tiles=${tiles} lines=${lines} notes=${notes} open=${isYourTurn && (open || !state)}
         onPick=${(sector) => setMoves([...moves, sector])} />
       <div class="card panel">
         <div class="standing" role="status">
@@ -97,11 +109,11 @@ function Match({ settings, moves, position, outcomes }) {
           <p class="muted">${standing(state ?? position.previous, settings)} ${detail}</p>
           ${searching && html`<${Loading}>Searching…<//>`}
         </div>
-        <${Failure} error=${error} />
+        <${Failure} ...${faulty} />
         <div class="row">
           <${Button} class="primary" onClick=${() => go(linkWith({ moves: null }))}>New game<//>
           <${Button} enabled=${lastOwn >= 0} onClick=${() => setMoves(moves.slice(0, lastOwn))}>Take back<//>
-          <${Button} enabled=${yours} onClick=${() => setHintAt(key)}>Hint<//>
+          <${Button} enabled=${yours} onClick=${hint.error ? hint.again : () => setHintAt(key)}>Hint<//>
         </div>
         <${FormField} declared=${{ ...OUTCOMES, hint: outcomes && GRADES_KEY }} value=${outcomes}
           onChange=${(value) => amend({ outcomes: value })} />
@@ -125,9 +137,10 @@ function headline(state, you, turn, holdUp) {
   return turn === you ? "Your move" : (holdUp ?? "The engine is thinking…");
 }
 
-function standing(state, { rules, k, variant, you }) {
+function standing(state, { size, rules, k, variant, you }) {
   const role = you === "both" ? "" : `You are ${you}. `;
   if (state?.forbidden) return `${role}X’s last move is a forbidden ${state.forbidden}.`;
+  if (rules === "score" && size === SIZES[0]) return `${role}The first line scores, and ends the game.`;
   if (rules === "score")
     return `${role}Any three in a line score: X has ${state?.x_points ?? 0}, and O has ${state?.o_points ?? 0}.`;
   const marks = state?.forbidden_sectors.length ? " Those tiles are marked with “!”." : "";

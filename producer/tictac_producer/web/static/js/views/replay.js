@@ -1,6 +1,6 @@
 // One stored game, or one stored board with its best tile.
 
-import { link, resultsLink } from "../address.js";
+import { link, linkWith, recordLink, resultsLink } from "../address.js";
 import { withQuery } from "../api.js";
 import { Game } from "../games/game.js";
 import { Board, GRADES_KEY, gradeNotes } from "../parts/board.js";
@@ -8,9 +8,12 @@ import { Facts, Side, Trail } from "../parts/controls.js";
 import { DeadEnd, Loading, Title, sentence } from "../parts/notices.js";
 import { BRISK, useResource } from "../requests.js";
 import { answerOf } from "../results/columns.js";
-import { lastResults } from "../results/tabs.js";
-import { html, useState } from "../view.js";
-import { capital, fieldName, isActive, number, spelled } from "../words.js";
+import { lastListing, neighbours } from "../results/listing.js";
+import { rememberLink } from "../results/records.js";
+import { html, useLayoutEffect, useRef, useState } from "../view.js";
+import { capital, fieldName, isActive, number, percent, place, plural, spelled } from "../words.js";
+
+const GRADED = { best: "best", mistake: "mistake", illegal: "mistake" }; // the note on the tile that was played
 
 export function Replay({ ids: [job, record], query }) {
   const [reviews, setReviews] = useState(0);
@@ -23,8 +26,14 @@ export function Replay({ ids: [job, record], query }) {
     file_number: query.file_number,
   });
   const { data: stored, error } = useResource(url, { version: `${status?.state} ${status?.reviewed}` });
+  const around = useResource(stored && `${url} ${query.after} ${query.mistake}`, {
+    load: (signal) => neighbours(stored, query, signal),
+  }).data;
 
-  const back = lastResults() ?? "";
+  // Stepping from record to record may have led to another page of the listing.
+  const { href } = lastListing() ?? {};
+  const back =
+    href && (query.after || around?.isListed) ? linkWith({ after: query.after }, href) : (href ?? "");
   const listed = back.split("?")[0];
   const toJob = [listed === resultsLink(job) ? back : resultsLink(job), `Job ${job}`];
   if (error) {
@@ -43,7 +52,10 @@ export function Replay({ ids: [job, record], query }) {
   return html`
     <header class="heading">
       <${Trail} steps=${[listed === link("/explore") ? [back, "All jobs"] : ["#/", "Jobs"], toJob]} />
-      <${Title}>${`${isGame ? "Game" : "Board"} ${number(Number(record))}`}<//>
+      <div class="row spread">
+        <${Title}>${`${isGame ? "Game" : "Board"} ${number(Number(record))}`}<//>
+        <${Neighbours} ...${around} />
+      </div>
       ${
         (stored.altair_name || stored.ezio_name) &&
         html`
@@ -58,7 +70,7 @@ export function Replay({ ids: [job, record], query }) {
       ${
         isGame
           ? html`
-              <${Game} game=${stored} query=${query} reviewing=${Boolean(status && isActive(status))}
+              <${Game} game=${stored} query=${query} job=${status}
                 onReview=${() => setReviews(reviews + 1)} />
             `
           : html`<${Answer} ...${stored} />`
@@ -67,12 +79,37 @@ export function Replay({ ids: [job, record], query }) {
   `;
 }
 
+let stepped = null; // the way that the user last stepped, until the next record is shown
+
+function Neighbours({ noun, previous, next }) {
+  const nav = useRef(null);
+  useLayoutEffect(() => {
+    if (!noun) return;
+    nav.current.querySelector(`[rel="${stepped}"]`)?.focus();
+    stepped = null;
+  }, [noun, next]);
+  const way = (row, rel, text) =>
+    row &&
+    html`<a class="button small" rel=${rel} href=${recordLink(row)} onClick=${() => (stepped = rel)}>${text}</a>`;
+  return html`
+    <div class="row neighbours" ref=${nav} onClick=${rememberLink}>
+      ${way(previous, "prev", `← Previous ${noun}`)}${way(next, "next", `Next ${noun} →`)}
+    </div>
+  `;
+}
+
 function Answer(stored) {
-  const { size, outcome, estimate, continuation } = stored;
+  const { size, outcome, estimate, continuation, played, grade, distance, difficulty } = stored;
   const grades = gradeNotes(stored);
+  const notes = { ...grades, [stored.sector]: { kind: "best", text: "★" } };
+  if (played && played !== stored.sector)
+    notes[played] = { kind: GRADED[grade] ?? "last", text: "●", says: `played, ${grade}` };
   const facts = [
     ["To move", stored.player],
     ["Outcome", outcome ? `${capital(outcome)}, proven` : "Not proven"],
+    ["To the end", distance === null ? null : plural(distance, "move")],
+    ["Played", grade && `${played ? capital(place(played, size)) : "No tile"}: ${grade}`],
+    ["Moves that are mistakes", difficulty === null ? null : percent(difficulty)],
     ["Estimate", outcome || estimate === null ? null : `${estimate}%`],
     ["Expected", continuation?.length > 1 ? spelled(continuation, size) : null],
     ["Rules", capital(stored.rules)],
@@ -80,8 +117,7 @@ function Answer(stored) {
     ...Object.entries(stored.tags ?? {}),
   ];
   return html`
-    <${Board} size=${size} tiles=${stored.tiles.flat()}
-      notes=${{ ...grades, [stored.sector]: { kind: "best", text: "★" } }} />
+    <${Board} size=${size} tiles=${stored.tiles.flat()} notes=${notes} />
     <div class="card panel">
       <h2 class="headline">${answerOf(stored)}</h2>
       ${Object.keys(grades).length > 0 && html`<p class="muted">${GRADES_KEY}</p>`}

@@ -1,4 +1,4 @@
-// Asks for the server's token. The browser keeps a session, never the token itself.
+// Asks for a token. The browser keeps a session, never the token itself.
 
 import { Failure, Title } from "../parts/notices.js";
 import { useAction } from "../requests.js";
@@ -18,7 +18,9 @@ export function SignIn() {
   return html`
     <form class="card panel sign-in" onSubmit=${onSubmit}>
       <${Title}>Sign in<//>
-      <p class="muted">Enter the <code>TICTAC_API_TOKEN</code> that this server was started with.</p>
+      <p class="muted">
+        Enter the token that an admin made for you, or the server’s own <code>TICTAC_API_TOKEN</code>.
+      </p>
       <div class="labelled">
         <label for="token">Token</label>
         <input id="token" ref=${token} type="password" required autocomplete="current-password" />

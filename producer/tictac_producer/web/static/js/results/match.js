@@ -1,0 +1,83 @@
+// A job that is a match: its settings, how far it has come, and its test.
+
+import { link } from "../address.js";
+import { RatioChart } from "../charts/ratio.js";
+import { MATCH_OPTIONS } from "../declared.js";
+import { Facts } from "../parts/controls.js";
+import { Notice, sentence } from "../parts/notices.js";
+import { pentanomial } from "../players/pairs.js";
+import { BRISK, useResource } from "../requests.js";
+import { useRole } from "../session.js";
+import { html } from "../view.js";
+import { fieldName, isActive, number, plural } from "../words.js";
+
+/** It draws nothing for any other job. */
+export function Match({ job, version }) {
+  const { data: match } = useResource(`api/jobs/${job.job}/match`, {
+    version,
+    every: () => (isActive(job) ? BRISK : null),
+  });
+  const maySubmit = useRole("submit");
+  if (!match) return null;
+
+  const { bots, games, played, nodes, clock, draw_after: drawAfter, waiting_for: lack } = match;
+  const facts = [
+    ["Games", `${number(played)} of ${match.test ? "at most " : ""}${number(games)}`],
+    ["Field", fieldName(match)],
+    ["Default search budget", nodes && number(nodes)],
+    [MATCH_OPTIONS.clock.label, clock],
+    [MATCH_OPTIONS.draw_after.label, drawAfter && plural(drawAfter, "move")],
+    [MATCH_OPTIONS.seed.label, String(match.seed)],
+    ["Pairs with 0 to 2 points", match.pentanomial && pentanomial(match.pentanomial)],
+  ];
+  const [first, ...others] = bots;
+  const title =
+    match.gauntlet || bots.length === 2
+      ? `${first} against ${others.join(", ")}`
+      : `Round robin of ${bots.join(", ")}`;
+  return html`
+    <section class="card panel" aria-label="Match">
+      <div class="row spread">
+        <h2>${title}</h2>
+        ${maySubmit && html`<a class="button small" href=${rematchLink(match)}>Another like it</a>`}
+      </div>
+      ${lack && html`<${Notice} kind="warning">${sentence({ message: lack })}<//>`}
+      <${Facts} pairs=${facts} />
+      ${match.test && html`<${Test} ...${match} isOver=${!isActive(job)} />`}
+    </section>
+  `;
+}
+
+/** The form, with the same settings and the next seed. */
+function rematchLink(match) {
+  const { bots, gauntlet, games, test, seed } = match;
+  const pairings = gauntlet ? bots.length - 1 : (bots.length * (bots.length - 1)) / 2;
+  const same = Object.fromEntries(Object.keys(MATCH_OPTIONS).map((name) => [name, match[name]]));
+  return link("/match", {
+    ...same,
+    bots: bots.join(" "),
+    games: games / pairings,
+    sprt: test,
+    seed: seed + 1,
+  });
+}
+
+function Test({ bots: [first], test, sprt, bound, llr_games: games, llr_path: ratios, isOver }) {
+  const [low, high] = test.split(",");
+  const claims = {
+    H0: `a lead of ${low} Elo rather than ${high}`,
+    H1: `a lead of ${high} Elo rather than ${low}`,
+  };
+  const open = isOver ? "The match ended before the test could tell" : "The test cannot yet tell";
+  return html`
+    <p role="status">
+      ${
+        sprt
+          ? html`<strong>${sprt} is accepted:</strong> ${first} has ${claims[sprt]}.`
+          : `${open} whether ${first} has ${claims.H1}.`
+      }
+    </p>
+    <${RatioChart} games=${games ?? []} ratios=${ratios ?? []} bound=${bound} above="H1, ${high} Elo"
+      below="H0, ${low} Elo" />
+  `;
+}
