@@ -3,12 +3,16 @@
 import csv
 import io
 import random
+import shlex
 import zipfile
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.support.servers import eventually
 from tictac import judge
+
+WINDOW, PHONE = {"width": 1280, "height": 720}, {"width": 340, "height": 640}
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 PLAYERS = ["Ann", "Bo & Co?", HOSTILE, "=Dee #1"]
@@ -31,11 +35,19 @@ def league(games=400):
     return text.getvalue()
 
 
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def zipped(members):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, text in members:
             archive.writestr(name, text)
     return buffer.getvalue()
+
+
+def visit(page, server, address="/"):
+    page.goto(f"{server.url}/#{address}")
 
 
 def button(page, name):
@@ -59,12 +71,13 @@ def tile(page, sector):
 
 
 def choose(page, files, opener=None):
-    """`files` is a path, or maps names to texts."""
+    """`files` is a path, or maps names to texts or bytes."""
+    is_folder = isinstance(files, Path) and files.is_dir()
     with page.expect_file_chooser() as chooser:
-        (opener or button(page, "Choose files")).click()
+        (opener or button(page, "Choose a folder" if is_folder else "Choose files")).click()
     if isinstance(files, dict):
         files = [
-            {"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()
+            {"name": name, "mimeType": "text/plain", "buffer": as_bytes(text)} for name, text in files.items()
         ]
     chooser.value.set_files(files)
 
@@ -74,6 +87,10 @@ def store(page, state="Done"):
     button(page, "Store").click()
     expect(page.locator(".heading .badge")).to_have_text(state)
     return shown_job(page)
+
+
+def named(server, name):
+    return [job for job in server.records("jobs", limit=1000) if job["name"] == name]
 
 
 def shown_job(page):
@@ -96,6 +113,13 @@ def cells(page, table):
     )
 
 
+def rows_of(page, table, key):
+    """A table's rows by their text under the title `key`, each with its texts by title."""
+    rows = cells(page, table)
+    titles = page.get_by_role("table", name=table, exact=True).locator("thead th").all_text_contents()
+    return {row[titles.index(key)]: dict(zip(titles, row, strict=True)) for row in rows}
+
+
 def downloaded(page, name):
     with page.expect_download() as download:
         page.get_by_role("link", name=name).click()
@@ -103,11 +127,15 @@ def downloaded(page, name):
 
 
 class Held:
-    """Keeps the requests whose address fits a pattern waiting, until `release`."""
+    """Keeps the requests whose address fits a pattern waiting, `after` the first few, until `release`."""
 
-    def __init__(self, page, pattern):
-        self.page, self.routes, self.holding = page, [], True
-        page.route(pattern, lambda route: self.routes.append(route) if self.holding else route.continue_())
+    def __init__(self, page, pattern, after=0):
+        self.page, self.routes, self.holding, self.free = page, [], True, after
+        page.route(pattern, self._meet)
+
+    def _meet(self, route):
+        self.free -= 1
+        self.routes.append(route) if self.holding and self.free < 0 else route.continue_()
 
     def wait(self):
         return eventually(lambda: self.page.wait_for_timeout(1) or self.routes, "a request")[-1]
@@ -116,3 +144,11 @@ class Held:
         self.holding = False
         for route in self.routes:
             route.continue_()
+
+
+def as_commanded(server, page, name, *more, table=False):
+    """The records of the command line that the page shows."""
+    words = shlex.split(page.locator(".command code", has_text=f"tictac {name}").inner_text())[1:]
+    if table:
+        return server.deployment.run(*words, *more).stdout
+    return server.deployment.records(*words, *more)

@@ -10,6 +10,7 @@ from tests.producer.web.page.support import (
     field,
     marks,
     tile,
+    visit,
 )
 from tictac import best_move
 
@@ -19,7 +20,7 @@ def headline(page):
 
 
 def test_a_game_to_a_draw_by_keyboard(server, page):
-    page.goto(f"{server.url}/#/play")
+    visit(page, server, "/play")
     expect(headline(page)).to_have_text("Your move")
     page.keyboard.press("Tab")
     row = col = 0
@@ -42,7 +43,7 @@ def test_a_game_to_a_draw_by_keyboard(server, page):
 
 def test_a_shared_position_is_one_request_and_survives_a_reload_and_back_while_it_loads(server, page):
     shared = f"{server.url}/#/play?size=15&moves=113-114-98-128-99-97"
-    page.goto(server.url)
+    visit(page, server)
     held = Held(page, re.compile("api/(replay|play|best-move)"))
     page.goto(shared)
     held.wait()
@@ -59,7 +60,7 @@ def test_a_shared_position_is_one_request_and_survives_a_reload_and_back_while_i
 
 
 def test_it_says_thinking_only_while_the_engine_is(server, page):
-    page.goto(f"{server.url}/#/play")
+    visit(page, server, "/play")
     held = Held(page, re.compile("api/best-move"))
     expect(headline(page)).to_have_text("Your move")
     tile(page, 1).click()
@@ -72,7 +73,7 @@ def test_it_says_thinking_only_while_the_engine_is(server, page):
 
 
 def test_a_setting_keeps_the_game_or_asks(server, page):
-    page.goto(f"{server.url}/#/play?moves=1-5")
+    visit(page, server, "/play?moves=1-5")
     field(page, "Engine").select_option("classic")
     field(page, "Field").select_option("4")
     button(page, "Keep this game").click()
@@ -89,7 +90,7 @@ def test_a_setting_keeps_the_game_or_asks(server, page):
 
 
 def test_each_tile_s_outcome_and_a_hint(server, page):
-    page.goto(f"{server.url}/#/play?moves=1&you=O")
+    visit(page, server, "/play?moves=1&you=O")
     field(page, "Show each tile’s outcome").check()
     page.reload()
     expect(page.locator(".tile")).to_have_text(["", *"LLLDLLLL"])  # only the centre holds a corner
@@ -99,25 +100,93 @@ def test_each_tile_s_outcome_and_a_hint(server, page):
 
 def test_variants_and_the_score_rules(server, page):
     crossing = "111-1-112-3-83-5-98-7"  # X would make two open threes on h8
-    page.goto(f"{server.url}/#/play?size=15&variant=renju&you=both&moves={crossing}")
+    visit(page, server, f"/play?size=15&variant=renju&you=both&moves={crossing}")
     expect(page.locator('[data-note="forbidden"]')).to_have_attribute("data-sector", "113")
+    expect(tile(page, 113)).to_have_attribute("title", re.compile("a forbidden double-three$"))
     tile(page, 113).click()
     expect(page.locator(".standing")).to_have_text(re.compile("Game Over: O wins.*forbidden double-three"))
 
     for variant, state in {"exact": "O to move", "freestyle": "Game Over: X wins"}.items():
-        page.goto(f"{server.url}/#/play?size=4&k=3&variant={variant}&you=both&moves=1-5-2-10-4-16-3")
+        visit(page, server, f"/play?size=4&k=3&variant={variant}&you=both&moves=1-5-2-10-4-16-3")
         expect(headline(page)).to_have_text(state)
 
-    page.goto(f"{server.url}/#/play?size=4&rules=score&you=both&moves=1-5-2-10-3")
+    visit(page, server, "/play?size=4&rules=score&you=both&moves=1-5-2-10-3")
     expect(page.locator('[data-tile="spent X"]')).to_have_count(3)
     expect(page.locator(".standing")).to_contain_text("X has 1, and O has 0")
 
 
 def test_changing_sides_after_a_lost_game_starts_a_new_one(server, page):
-    page.goto(f"{server.url}/#/play?moves=1-5-2-3-4-7")
+    visit(page, server, "/play?moves=1-5-2-3-4-7")
     expect(headline(page)).to_have_text("Game Over: the engine wins")
     field(page, "You play").select_option("O")
     expect(marks(page)).to_have_count(1)
     expect(headline(page)).to_have_text("Your move")
     page.go_back()
     expect(headline(page)).to_have_text("Game Over: the engine wins")
+
+
+def test_the_rule_line_says_what_the_judge_does(server, page):
+    blocked_six = "2-1-3-8-4-30-6-60-7-90-5"
+    visit(page, server, f"/play?size=15&variant=caro&you=both&moves={blocked_six}")
+    expect(page.locator(".standing")).to_have_text(
+        re.compile("X wins.*opposing stone.*longer line always wins")
+    )
+    visit(page, server, "/play?size=3&rules=score&you=both&moves=1-4-2-5-3")
+    expect(page.locator(".standing")).to_have_text(re.compile("X wins.*first line scores, and ends the game"))
+
+
+def test_arrow_keys_pass_through_a_setting_without_choosing(server, page):
+    visit(page, server, "/play?moves=1-5")
+    expect(headline(page)).to_have_text("Your move")
+    field(page, "Field").press("ArrowDown")
+    field(page, "Field").press("Escape")
+    expect(field(page, "Field")).to_have_value("3")
+    field(page, "You play").press("ArrowDown")
+    expect(field(page, "You play")).to_have_value("O")
+    assert page.url.endswith("?moves=1-5")
+    field(page, "You play").press("ArrowDown")
+    page.keyboard.press("Tab")
+    expect(headline(page)).to_have_text("X to move")
+    expect(marks(page)).to_have_count(2)
+
+
+def test_quick_clicks_all_count_until_the_game_is_over(server, page):
+    visit(page, server, "/play?you=both")
+    expect(headline(page)).to_have_text("X to move")
+    held = Held(page, re.compile("api/replay"))
+    for sector in (1, 4, 2, 5, 3, 6, 9):
+        tile(page, sector).click()
+    expect(marks(page)).to_have_count(7)
+    held.release()
+    expect(headline(page)).to_have_text("Game Over: X wins")
+    assert page.url.endswith("moves=1-4-2-5-3")
+
+
+def test_what_failed_can_be_asked_for_again(server, page):
+    def refuse_once():
+        page.route(
+            "**/api/best-move", lambda route: route.fulfill(status=429, json={"message": "busy"}), times=1
+        )
+
+    visit(page, server, "/play?moves=1&you=O")
+    refuse_once()
+    button(page, "Hint").click()
+    expect(page.get_by_role("alert")).to_contain_text("Busy")
+    button(page, "Hint").click()
+    expect(page.locator(".standing")).to_contain_text("Try sector 5.")
+    refuse_once()
+    tile(page, 5).click()
+    button(page, "Try again").click()
+    expect(marks(page)).to_have_count(3)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_tile_leaves_the_browser_its_own_keys(server, page):
+    visit(page, server, "/play")
+    tile(page, 5).focus()
+    for key, is_taken in {"Alt+ArrowUp": False, "Control+Enter": False, "ArrowUp": True}.items():
+        page.evaluate("onkeydown = event => void (window.taken = event.defaultPrevented); 0")
+        page.keyboard.press(key)
+        assert page.evaluate("taken") is is_taken, key
+    expect(tile(page, 2)).to_be_focused()
+    expect(marks(page)).to_have_count(0)

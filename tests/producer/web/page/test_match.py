@@ -1,0 +1,46 @@
+"""Starting a match, and watching it."""
+
+from playwright.sync_api import expect
+
+from tests.producer.web.page.access import check_access
+from tests.producer.web.page.support import button, field, link, rows_of, shown_job, visit
+
+
+def test_a_match_is_started_by_keyboard_and_watched_until_its_test_decides(server, page):
+    visit(page, server)
+    link(page, "Match").press("Enter")
+    for bot in ("classic", "random"):
+        button(page, bot).press("Enter")
+    expect(field(page, "Bots")).to_have_value("classic random")
+    for label, value in {
+        "Field size": "4",
+        "In a line to win": "3",
+        "Sequential test": "0,100",
+        "Games": "201",
+    }.items():
+        field(page, label).fill(value)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("“Games” must be even")
+    check_access(page)
+    field(page, "Games").fill("200")
+    page.keyboard.press("Enter")
+
+    panel = page.get_by_role("region", name="Match")
+    expect(panel).to_contain_text("H1 is accepted: classic has a lead of 100 Elo rather than 0.")
+    expect(page.locator(".heading .badge")).to_have_text("Done")
+    match = server.read(f"/api/jobs/{shown_job(page)}/match")
+    expect(panel).to_contain_text(f"{match['played']} of at most 200")
+    expect(panel.get_by_role("img")).to_have_accessible_name(
+        f"The ratio is {match['llr']:.2f} after {match['llr_games'][-1]} games, with bounds at ±2.94"
+    )
+    *_, inside, last = (
+        float(point.split(",")[1]) for point in panel.locator("polyline").get_attribute("points").split()
+    )
+    assert last <= float(panel.locator(".upper").get_attribute("height")) < inside  # it stops at the bound
+    expect(page.get_by_role("table", name="Standings")).to_contain_text(f"classic{match['played']}")
+    assert list(rows_of(page, "Standings", "Player")) == ["classic", "random"]
+    check_access(page)
+
+    link(page, "Another like it").click()
+    for label, value in {"Bots": "classic random", "Games": "200", "Random seed": "1"}.items():
+        expect(field(page, label)).to_have_value(value)
