@@ -340,6 +340,18 @@ def test_asking_boards_again_leaves_the_games_beside_them_counted_once(client, t
     assert_holds(client, games)
 
 
+@pytest.mark.parametrize("first", ["half written", "interrupted"])
+def test_a_file_grows_from_its_last_part_though_that_had_other_engine_options(client, monkeypatch, first):
+    Path("m.jsonl").write_text(mixed(GAMES[:100])[: -5 if first == "half written" else None])
+    with interrupted_after(9 if first == "half written" else 1, monkeypatch):
+        client.submit("m.jsonl")
+    client.submit("m.jsonl", seed=5)
+    Path("m.jsonl").write_text(mixed(GAMES[:110]))
+    client.submit("m.jsonl")
+    assert_holds(client, GAMES[:110])
+    assert (client.moves().count(), client.rejects().count()) == (2, 0)
+
+
 def test_replacing_a_copy_leaves_the_file_that_it_was_copied_from(client, send):
     send("night1.txt", GAMES[:20])
     send("latest.txt", GAMES[:20])

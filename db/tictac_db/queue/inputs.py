@@ -91,9 +91,10 @@ class InputWriter:
         with self.database.write(redoable=not is_complete) as connection:
             job = self.lock(connection)
             is_repeat = job.input_complete or (news.files and job.files >= news.files[-1][0])
-            if not is_repeat and whole_sources >= job.whole_sources:
+            if not is_repeat:
                 self._add(connection, news)
-                reached = {"files": job.files + len(news.files), "whole_sources": whole_sources}
+                whole = max(whole_sources, job.whole_sources)
+                reached = {"files": job.files + len(news.files), "whole_sources": whole}
                 its_row = update(jobs).where(jobs.c.id == self.job)
                 connection.execute(its_row.values(**reached, input_complete=is_complete, finished_at=None))
 

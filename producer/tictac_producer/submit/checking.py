@@ -17,6 +17,7 @@ from tictac.errors import InvalidOption, TictacError, quoted
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, entry_reader, read_entries
 from tictac.formats.items import storable
+from tictac.formats.notation.delimited import DELIMITERS
 from tictac.formats.plays import Play
 from tictac.judging.single import check_game
 from tictac.options import Options
@@ -150,7 +151,10 @@ def _check_dialect(text: str) -> None:
     """Its reader is looked up among tictac's own modules, so it must be a plain name."""
     dialect: Dialect = _adapter(Dialect).validate_json(text, strict=True)
     _require(_READER.fullmatch(dialect.reader), "an unknown reader")
-    _require(dialect.conventions.base in (0, 1) and dialect.settings.get("delimiter") != "\n", "a dialect")
+    _require(
+        dialect.conventions.base in (0, 1) and dialect.settings.get("delimiter", ",") in DELIMITERS,
+        "a dialect",
+    )
     Options(**dialect.conventions.given)
     entry_reader(text)
 

@@ -148,7 +148,9 @@ class Ledger:
                 if action is not Action.SKIP and entry.place in doomed:
                     moved.append(entry.place)
             if half := answer.cut_by(ruling):
-                cuts.append((half.place, ruling.kept))
+                # A half-written record lies in an earlier part if later ones only asked its boards again.
+                torn = [each for each in held[:-1] if (each.last_record or 0) > ruling.kept]
+                cuts += [(each.place, ruling.kept) for each in (*torn, half)]
             if action is Action.FOLLOW and offer.origin:
                 sightings.append((offer.origin, offer.name, held[-1].place))
             for old in ruling.supersedes:

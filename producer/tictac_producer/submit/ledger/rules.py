@@ -171,26 +171,25 @@ class Rules:
     def _continued(self, offer: Offer, matches: list[Match]) -> Ruling:
         """The ruling on a file that has, or begins with, stored content."""
         lookup, request = self._lookup, self._request
-        asked_otherwise = {each.entry for each in matches if self._asks_otherwise(offer, each.entry)}
+        alike = [each for each in matches if request.reads_alike(self._holder(each.entry))]
+        asked = [each for each in alike if not self._asks_otherwise(offer, each.entry)]
         entry, size = max(
-            matches,
+            alike or matches,
             key=lambda each: (
-                request.reads_alike(self._holder(each.entry)),
                 each.size,
-                each.entry not in asked_otherwise,
+                not lookup.is_followed(each.entry),  # the same content may have gone on in a later part
+                each in asked,
                 each.entry.place not in self._doomed,
-                not lookup.is_followed(each.entry),
                 each.entry.path_digest == offer.origin,
                 each.entry.place,
             ),
         )
-        held = lookup.lineage(entry)
+        held, asks_again = lookup.lineage(entry), bool(alike) and all(each.size < size for each in asked)
         if offer.is_packed and self._chooses_otherwise(offer, entry):
             return Ruling(Action.REFUSE, held)
-        if entry in asked_otherwise and not offer.has_games():
+        if asks_again and not offer.has_games():
             return Ruling(Action.ASK_AGAIN)
-        is_sound = request.reads_alike(self._holder(entry)) and lookup.is_whole(entry)
-        if is_sound and (ruling := self._rest(offer, held, size, entry in asked_otherwise)):
+        if alike and lookup.is_whole(entry) and (ruling := self._rest(offer, held, size, asks_again)):
             return ruling
         # An equal file that was stored from elsewhere, beside this one, is not this one's to supersede.
         own = (
@@ -315,15 +314,10 @@ class Rules:
         return self._request.may_change(self._holder(entry))
 
     def _asks_otherwise(self, offer: Offer, entry: Entry) -> bool:
-        """Whether it reads as the entry did, and has boards that were asked with other engine options."""
-        holder, request = self._holder(entry), self._request
+        """Whether it has boards, and the entry's were asked with other engine options."""
+        holder = self._holder(entry)
         may_have_boards = bool(holder.boards) or not holder.is_done or entry.sha256 != offer.sha256
-        return (
-            may_have_boards
-            and request.differs(holder, ENGINE)
-            and request.reads_alike(holder)
-            and offer.has_boards()
-        )
+        return may_have_boards and self._request.differs(holder, ENGINE) and offer.has_boards()
 
     def _chooses_otherwise(self, offer: Offer, entry: Entry) -> bool:
         """Whether `--include` and `--exclude` let other records of a whole archive through than they did."""
