@@ -13,6 +13,7 @@ import zstandard
 from tictac import __version__
 from tictac.chunks import codec
 from tictac.chunks.segments import Part, Segment
+from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidOption, TictacError, quoted
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, entry_reader, read_entries
@@ -138,10 +139,11 @@ def _check_segment(segment: Segment) -> None:
     _require(0 < len(lines) == segment.text.count(b"\n") and segment.text.endswith(b"\n"), "a miscount")
     _require_counts([segment.first - 1, *((lines[0], lines[-1]) if isinstance(lines, range) else lines)])
     for entry in read_entries(segment) if segment.dialect == ENTRIES else ():
-        # Workers take these as they come, since the producer has read and checked them.
-        _require(_is_storable([*entry]), "text that cannot be stored")
+        # Workers check a board. They take all else as it comes, since the producer has read and checked it.
+        taken = [entry.labels] if isinstance(entry.content, BoardState) else [entry.labels, entry.content]
+        _require(_is_storable([entry.tags, *taken]), "text that cannot be stored")
         _adapter(dict[str, str]).validate_python(entry.tags or {}, strict=True)
-        for part in filter(None, (entry.content, entry.labels)):
+        for part in filter(None, taken):
             _adapter(cast(Any, type(part))).validate_python(part)
         if isinstance(game := entry.content, Play):
             check_game(game.size, list(game.moves) or [1], game.k or 0, 1, game.variant)

@@ -65,7 +65,9 @@ def story(client):
             seen.append((job.job, job.name, job.state, job.files, job.verdicts, job.moves, job.rejects))
 
     write({"log.txt": GAMES[:20], **one_each(GAMES[20:32], "day/{}.txt")})
-    Path("runs/mixed.jsonl").write_text(mixed(GAMES[40:52]) + "nonsense\n")
+    flawed = [json.loads(BOARD) | {name: value} for name in ("k", "nodes", "note") for value in ("x", "\0")]
+    rejects = "".join(f"{json.dumps(each)}\n" for each in flawed) + "nonsense\n"
+    Path("runs/mixed.jsonl").write_text(mixed(GAMES[40:52]) + rejects)
     do(client.submit, "runs")
     do(client.submit, "missing")
     write({"log.txt": GAMES[:20] + GAMES[60:70]})
