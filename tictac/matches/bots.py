@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from tictac.engine.answer import answer_board
 from tictac.engine.board_state import BoardState
 from tictac.engine.caching import KeptTable
+from tictac.engine.clock import move_seconds
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
 from tictac.errors import quoted
@@ -70,7 +71,7 @@ class EngineBot:
     def move(self, moves: Sequence[int], turn: float, left: float) -> tuple[int, float]:
         started, allowed = time.monotonic(), max(min(turn, left), 0)
         state = self._state._replace(board=host.board_after(len(self._state.board), moves))
-        seconds = max(min(0.9 * turn, left / 20), 0.001) if allowed < math.inf else None
+        seconds = move_seconds(turn, left) if allowed < math.inf else None
         sector = answer_board(state, seconds=seconds, stop=self._stop, table=self._table).sector
         assert sector
         if (taken := time.monotonic() - started) > allowed + STALL:
