@@ -8,12 +8,14 @@ from collections import Counter
 import pytest
 
 from tests.support import bots
+from tests.support.servers import eventually
 from tictac.analysis.sprt import Sprt
 from tictac.engine.stopping import Stop
 from tictac.matches import roster
 from tictac.matches.settings import MATCH_OPTIONS, Match, MatchOptions
 from tictac_db.queue import leases, matches, workers
 from tictac_producer import QUEUES, InvalidOption, NotFound, TictacError
+from tictac_worker.local import LocalRunner
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 from tictac_worker.tasks import match as task
 
@@ -269,3 +271,16 @@ def test_the_commands(client, laptop):
     assert {"search", "first", "pbrain-plain"} < {row["bot"] for row in laptop.records("bots")}
     laptop.write("bots.toml", "[oops")
     assert "bots.toml: Expected ']'" in laptop.run("bots", status=1).stderr
+
+
+def test_many_workers_end_a_test_together(site):
+    """Each stores as soon as it can, so that the chunk which decides meets others on their way."""
+    client, options = site.client, {"sprt": "0,100", "wait": False, **SMALL}
+    expected = games_of(client, client.wait(client.match("classic", "random", **options)))
+    with LocalRunner(client._database, client._settings, concurrency=8):
+        played = [client.match("classic", "random", **options) for _ in range(4)]
+        eventually(lambda: all(client.status(job).ended for job in played))
+    assert [games_of(client, job) for job in played] == [expected] * 4
+    assert client.totals().failed_attempts == 0
+    if "postgresql" in site.database:
+        assert site.sql("SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()") == [(0,)]

@@ -1,62 +1,101 @@
-"""Storing a chunk of a match: its games, its scores, and the end of the match or more chunks of it."""
+"""Storing a chunk of a match: its games, its scores, and the end of the match or more chunks of it.
+
+All the workers of a match write to its one row. So that they do not queue for it, each does that last, in one
+statement. Only a chunk that turns out to end the match, or to be its last in the queue, is stored once more
+with everything locked.
+"""
 
 import json
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Integer, LargeBinary, bindparam, cast, delete, func, select, update
 
 from tictac.analysis.sprt import Sprt
 from tictac.matches import roster, schedule
 from tictac.matches.playing import Played
 from tictac.matches.settings import Match
 from tictac_db.connection.database import Database
+from tictac_db.errors import DatabaseUnavailable
 from tictac_db.ledger.removal import remove_records
 from tictac_db.queue import leases, progress
-from tictac_db.queue.matches import lock, queue_more
+from tictac_db.queue.matches import queue_more, top_up
 from tictac_db.results.storing import ChunkRows, storing
 from tictac_db.schema import ChunkState, chunks, inputs, jobs, matches
 
+_BEFORE = func.substr(matches.c.scores, 1, bindparam("start", type_=Integer))
+_AFTER = func.substr(matches.c.scores, bindparam("stop", type_=Integer) + 1)
+_SCORE = (
+    update(matches)
+    .where(matches.c.job == bindparam("its_job"))
+    .values(scores=cast(_BEFORE.op("||")(bindparam("new", type_=LargeBinary)).op("||")(_AFTER), LargeBinary))
+    .values(seconds=matches.c.seconds + bindparam("taken"))
+    .returning(*matches.c["settings", "builds", "scores"])
+)
 
-class OtherBuild(leases.ClaimLost):
+
+class Computed(NamedTuple):
+    rows: ChunkRows
+    played: Played
+    seconds: float  # that it took
+
+
+class _OtherBuild(leases.ClaimLost):
     """The first chunk to be stored has settled on another build of a bot."""
 
 
-def store(database: Database, claim: leases.Claim, rows: ChunkRows, played: Played, seconds: float) -> None:
+class _NeedsLock(Exception):
+    """The chunk changes other chunks, or its job."""
+
+
+def store(database: Database, claim: leases.Claim, computed: Computed) -> None:
     """Commit the games and mark the chunk done, or raise ClaimLost and commit nothing."""
+    attempt = partial(_store, database, claim, computed)
     try:
-        with storing(database, claim) as connection:
-            rows.insert(connection)  # before the lock, which all the workers of the match queue for
-            _account_for(database, connection, claim, rows, played, seconds)
-    except OtherBuild:
+        try:
+            attempt(locked=False)
+        except _NeedsLock:
+            attempt(locked=True)
+    except _OtherBuild:
         leases.release(database, claim.token)
         raise
+    with suppress(DatabaseUnavailable):  # the next chunk or sweep does it
+        top_up(database, claim.job)
 
 
-def _account_for(
-    database: Database,
-    connection: Connection,
-    claim: leases.Claim,
-    rows: ChunkRows,
-    played: Played,
-    seconds: float,
-) -> None:
-    if not (state := lock(connection, claim.job)):
-        raise leases.ClaimLost
-    match, builds = Match.from_json(state.settings), json.loads(state.builds)
-    if not roster.suffice(played.builds, {name: builds[name] for name in played.builds}):
-        raise OtherBuild
-    leases.finish(connection, claim, rows.counts, rows.tagged)
-    scores = state.scores[: played.first] + played.scores + state.scores[played.first + len(played.scores) :]
-    ended = schedule.settled(scores) == match.pairs
-    if match.sprt:
-        undecided = schedule.settled(state.scores)
-        if length := schedule.deciding_length(Sprt.parse(match.sprt), scores, undecided):
-            _stop_after(connection, claim.job, 2 * length)
-            scores, ended = scores[:length], True
-    changes = {"scores": scores, "ended": ended, "seconds": state.seconds + seconds}
+def _store(database: Database, claim: leases.Claim, computed: Computed, *, locked: bool) -> None:
+    rows, played, seconds = computed
     its_row = update(matches).where(matches.c.job == claim.job)
-    connection.execute(its_row.values(builds=json.dumps(builds | played.builds), **changes))
-    if not ended and state.is_short:
-        queue_more(database, connection, lock(connection, claim.job))
+    with storing(database, claim) as connection:
+        if locked:  # in the order of `cancel`, and before the match's row, for which their workers may wait
+            connection.execute(select(jobs.c.id).where(jobs.c.id == claim.job).with_for_update())
+            unfinished = chunks.c.job == claim.job, chunks.c.state != ChunkState.DONE
+            connection.execute(select(chunks.c.number).where(*unfinished).with_for_update())
+        rows.insert(connection)
+        leases.finish(connection, claim, rows.counts, rows.tagged)
+        place = {"its_job": claim.job, "start": played.first, "stop": played.first + len(played.scores)}
+        settings, builds, scores = connection.execute(
+            _SCORE, place | {"new": played.scores, "taken": seconds}
+        ).one()
+        match, builds = Match.from_json(settings), json.loads(builds)
+        if not roster.suffice(played.builds, {name: builds[name] for name in played.builds}):
+            raise _OtherBuild
+        if builds != builds | played.builds:
+            connection.execute(its_row.values(builds=json.dumps(builds | played.builds)))
+        undecided = schedule.settled(scores[: played.first])
+        length = match.sprt and schedule.deciding_length(Sprt.parse(match.sprt), scores, undecided)
+        if not length and schedule.UNPLAYED in scores:
+            return
+        if not locked:
+            raise _NeedsLock
+        if length:
+            _stop_after(connection, claim.job, 2 * length)
+            connection.execute(its_row.values(scores=scores[:length], ended=True))
+        elif len(scores) == match.pairs:
+            connection.execute(its_row.values(ended=True))
+        else:
+            queue_more(database, connection, claim.job)
 
 
 def _stop_after(connection: Connection, job: int, games: int) -> None:

@@ -1,8 +1,8 @@
 """Matches in the queue.
 
 Nobody knows beforehand how long bots take, or when a test will stop. So pairs of games are queued a few
-chunks at a time, by whichever transaction stores one. A match that has not ended thus always has a chunk
-that is not done, and its job's state follows from its chunks as any other's does.
+chunks at a time, at the latest by the transaction that stores the last of them. A match that has not ended
+thus always has a chunk that is not done, and its job's state follows from its chunks as any other's does.
 """
 
 import json
@@ -61,7 +61,7 @@ _STATES = select(
     _of_chunks(func.min(chunks.c.number), ChunkState.WAITING, ChunkState.RUNNING).label("oldest"),
 ).where(jobs.c.id == matches.c.job)
 _STATE = _STATES.where(matches.c.job == _JOB)
-_LOCK = select(jobs.c.id).where(jobs.c.id == _JOB).with_for_update(key_share=True)
+_SHORT, _SHORT_ONE = _STATES.where(_IS_SHORT), _STATE.where(_IS_SHORT)
 
 
 def create(
@@ -80,7 +80,7 @@ def create(
         connection.execute(insert(sources).values(job=job, number=1, name=FILE))
         connection.execute(insert(files).values(job=job, number=1, source=1, name=FILE))
         connection.execute(insert(matches).values(job=job, ended=False, seconds=0, scores=b"", **settings))
-        return job, queue_more(database, connection, _state(connection, job))
+        return job, queue_more(database, connection, job)
 
 
 def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
@@ -89,26 +89,22 @@ def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
     return Match.from_json(settings), [Pair(*each) for each in pairs]
 
 
-def lock(connection: Connection, job: int) -> Any:
-    """Lock a match's job, and return the state that `queue_more` takes. None if the job is gone."""
-    connection.execute(_LOCK, {"its_job": job})
-    return _state(connection, job)
-
-
-def top_up(database: Database) -> None:
-    """Queue more of each match that has too little waiting, as when workers have joined."""
+def top_up(database: Database, job: int | None = None) -> None:
+    """Queue more of one match, or of all, where too little waits: as chunks are done, or workers join."""
     with database.read() as connection:
-        states = connection.execute(_STATES.where(_IS_SHORT)).all()
-    for state in states:
-        if _next_chunks(state):
-            with database.write(redoable=True) as connection:
-                if locked := lock(connection, state.job):
-                    queue_more(database, connection, locked)
+        states = connection.execute(_SHORT_ONE if job else _SHORT, {"its_job": job}).all()
+    for state in filter(_next_chunks, states):
+        # Whoever holds the job is most likely doing the same. If not, the next chunk or sweep does it.
+        unlocked = select(jobs.c.id).where(jobs.c.id == state.job).with_for_update(skip_locked=True)
+        with database.write(redoable=True) as connection:
+            if connection.scalar(unlocked):
+                queue_more(database, connection, state.job)
 
 
-def queue_more(database: Database, connection: Connection, state: Row[Any]) -> int:
-    """Add chunks to a locked match if it is short of them. Return how many."""
-    if not (runs := _next_chunks(state)):
+def queue_more(database: Database, connection: Connection, job: int) -> int:
+    """Add chunks to a match whose job is locked, if it is short of them. Return how many."""
+    connection.execute(select(matches.c.job).where(matches.c.job == job).with_for_update())
+    if not (runs := _next_chunks(state := _state(connection, job))):
         return 0
     match, book = Match.from_json(state.settings), _book(database, connection, state)
     waiting = {"job": state.job, "kind": KIND, "queue": BULK, "state": ChunkState.WAITING, "attempts": 0}
