@@ -74,12 +74,11 @@ def _counted(items: Iterable[Item], lines: dict[str, int]) -> Iterator[Written |
     """Count every item's lines, and drop the skips. A break in the input becomes the last reject."""
     try:
         for item in items:
-            is_skip = isinstance(item, Skip)
             if item.extent:
                 what = item.what if isinstance(item, Skip) else IN_RECORDS
                 lines[what] = lines.get(what, 0) + item.extent
-            if not is_skip:
-                yield item  # type: ignore[misc]
+            if not isinstance(item, Skip):
+                yield item
     except BrokenInput as error:
         error.reported = True
         yield Bad(0, error.code, error.reason)

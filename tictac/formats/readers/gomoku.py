@@ -43,11 +43,14 @@ def cut_grouped(text: Text, pattern: re.Pattern[bytes], reader: str, settings: s
     `pattern` must match wherever a line starts. Its first group is the lines before the next record, and its
     second that record's lines.
     """
-    if text.rest is None and len(text.head) <= BLOCK_BYTES:
-        # Archives hold such files by the hundred thousand, so nothing is set up for them.
-        whole = text.head if text.head.endswith(b"\n") else text.head + b"\n"
-        return iter(_items(pattern.findall(whole), text.first_line, reader, settings))
-    return _cut_in_blocks(text, pattern, reader, settings)
+    if text.rest is not None or len(text.head) > BLOCK_BYTES:
+        return _cut_in_blocks(text, pattern, reader, settings)
+    whole = text.head if text.head.endswith(b"\n") else text.head + b"\n"
+    # Archives hold files of one record by the hundred thousand, so nothing is set up for them.
+    if (found := pattern.match(whole)) and len(found[2]) == len(whole) and whole[-2:-1].strip():
+        record = whole[:-1].replace(b"\n", b"\r") + b"\n"
+        return iter((Block([text.first_line], record, reader, settings, whole.count(b"\n")),))
+    return iter(_items(pattern.findall(whole), text.first_line, reader, settings))
 
 
 def _cut_in_blocks(text: Text, pattern: re.Pattern[bytes], reader: str, settings: str) -> Iterator[Item]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from tictac.errors import InvalidRecord
@@ -46,8 +47,8 @@ _RECORD = re.compile(rb"((?>(?!%s|%s).*+\n)*+)((?:%s)?%s)" % (_HEADER_LINE, _MOV
 
 
 def sniff(text: Text, options: Options) -> Fit | None:
-    lines = [line.strip() for _, line in text.start(20) if line.strip()] if b"[" in text.head else []
-    fits = options.layout or any(map(_HEADER.match, lines[:3]))
+    lines = (line.strip() for _, line in text.start(20) if line.strip()) if b"[" in text.head else None
+    fits = options.layout or (lines and any(map(_HEADER.match, islice(lines, 3))))
     return Fit("pgn", cut_grouped(text, _RECORD, "pgn", "{}")) if fits else None
 
 

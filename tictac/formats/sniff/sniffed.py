@@ -94,7 +94,7 @@ class Sniffed:
     def skip_rest(self) -> None:
         """Go through what was not taken of a large file, so that a break in it counts as its own."""
         try:
-            deque(self.rest if self.size is None else (), maxlen=0)
+            deque(self.rest, maxlen=0)
         except BrokenInput as error:
             error.reported = True
 

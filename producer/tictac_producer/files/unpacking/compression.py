@@ -19,6 +19,7 @@ from tictac_producer.files.unpacking.streams import BLOCK_BYTES, Stream, outside
 # zstd's decompressor takes no output limit, but a kilobyte cannot unpack to more than 32 MB.
 _ZSTD_FEED_BYTES = 1 << 10
 _FEED_BYTES = 64 << 10
+_QUICKEST_LEVEL = -1000  # of zstd: nearly as quick as a copy, and long repeats still shrink
 
 
 def unpack(method: str, packed: Stream, allowance: Allowance) -> Iterator[bytes]:
@@ -51,7 +52,11 @@ def verified(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
     A checksum comes last, and the damage that it shows may lie anywhere. What merely ends early is kept.
     """
-    packer, unpacker, sizes = zstandard.ZstdCompressor(level=-5), zstandard.ZstdDecompressor(), []
+    packer, unpacker, sizes = (
+        zstandard.ZstdCompressor(level=_QUICKEST_LEVEL),
+        zstandard.ZstdDecompressor(),
+        [],
+    )
     ending: Iterable[bytes] = ()
     with temporary_file() as spool:
         try:

@@ -248,7 +248,8 @@ def _sniff_text(member: Member, content: bytes | Stream) -> Iterator[Sniffed]:
     except BrokenInput as error:
         file = Sniffed.refused(member.name, error, member.options)
     yield file
-    if member.archive:  # which file reports a break must not depend on how much of this one the caller took
+    # Which file reports a break must not depend on how much of this one the caller took.
+    if member.archive and file.size is None:
         file.skip_rest()
 
 
