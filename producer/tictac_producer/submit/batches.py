@@ -104,9 +104,8 @@ def _backups_first(batch: list[Offer]) -> list[Offer]:
     ranks: dict[Offer, int] = {}
     for at in reversed(range(len(batch))):
         if (size := (offer := batch[at]).size or 0) >= _LEAST_BYTES and offer.heads:
-            shorter = [
-                e for head in offer.heads for e in later.get(head, ())[-_BACKUPS:] if (e.size or 0) < size
-            ]
+            alike = (each for head in offer.heads for each in later.get(head, ())[-_BACKUPS:])
+            shorter = [each for each in alike if (each.size or 0) < size]
             with suppress(OSError):  # which is reported when the file is read
                 digests = offer.start_digests({each.size or 0 for each in shorter}) if shorter else {}
                 for each in shorter:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, groupby
 from typing import Self
 
@@ -105,12 +106,9 @@ class Loader:
         """Commit all that has been read."""
         if self._job:
             self._drain(0)
-            news, pause = self._news(self._files, None), self._feed.operations.pause_input
-            with_retries(
-                lambda: pause(
-                    into=self._job, token=self._token, news=news, whole=self._whole, is_complete=is_complete
-                )
-            )
+            pause = partial(self._feed.operations.pause_input, into=self._job, token=self._token)
+            news = self._news(self._files, None)
+            with_retries(lambda: pause(news=news, whole=self._whole, is_complete=is_complete))
 
     def _chunker(self) -> Chunker:
         return Chunker(self._request.options, self._request.terms.chunk_records, fresh_job=not self._chunks)

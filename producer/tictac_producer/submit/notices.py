@@ -57,9 +57,8 @@ class Notices:
 
     def see(self, name: str, ruling: Ruling, own_job: int) -> None:
         if ruling.supersedes:
-            self._count(
-                _REREAD if ruling.action is Action.REREAD else _REPLACES, name, _jobs_of(ruling.supersedes)
-            )
+            replaces = _REREAD if ruling.action is Action.REREAD else _REPLACES
+            self._count(replaces, name, _jobs_of(ruling.supersedes))
         if wording := _WORDINGS.get(ruling.action):
             self._count(wording, name, () if ruling.action.is_read else _jobs_of(ruling.held) or [own_job])
 
@@ -68,9 +67,9 @@ class Notices:
 
     def see_reread(self, segment: Segment) -> None:
         """Count the rejects among the first records of the files that are read anew."""
-        for content in (
-            islice(contents([segment]), RECORDS_TRIED - self._tried) if self._tried < RECORDS_TRIED else ()
-        ):
+        if self._tried == RECORDS_TRIED:
+            return
+        for content in islice(contents([segment]), RECORDS_TRIED - self._tried):
             self._tried, self._rejects = self._tried + 1, self._rejects + isinstance(content, Fault)
 
     def see_read(self, name: str, ruling: Ruling, records: int, own_job: int) -> None:

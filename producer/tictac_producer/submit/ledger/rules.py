@@ -15,7 +15,6 @@ from tictac_producer.submit.ledger.rulings import (
     CHOOSING,
     ENGINE,
     NEW,
-    READING,
     Action,
     Request,
     Ruling,
@@ -102,25 +101,22 @@ class Rules:
         request = self._request
         if not here or request.again or request.options.key or self._doomed:
             return {}
-        alone = {
-            offer: entry
-            for offer in offers
-            if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, ())) == 1
-            for entry in entries
-            if entry.sha256 == offer.sha256 and not entry.follows and entry.last_record is None
-        }
-        for holder in map(self._holder, {entry.job: entry for entry in alone.values()}.values()):
-            is_alike = not request.differs(holder, (*READING, *ENGINE, *CHOOSING, "review", "key"))
-            if is_alike and holder.input_complete and not holder.cancelled:
-                self._result.holders[holder.job] = holder
-        return {offer: entry for offer, entry in alone.items() if entry.job in self._result.holders}
+        unchanged, holders = {}, self._result.holders
+        for offer in offers:
+            if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, ())) == 1:
+                [entry] = entries
+                is_same = entry.sha256 == offer.sha256 and not entry.follows and entry.last_record is None
+                if is_same and (entry.job in holders or request.repeats(self._holder(entry))):
+                    unchanged[offer], holders[entry.job] = entry, self._holder(entry)
+        return unchanged
 
     def _rule(self, offer: Offer, matcher: Matcher, candidates: list[Entry], here: list[Entry]) -> Ruling:
         """The ruling on a file that resembles stored ones. `here` has those from its origin, latest first."""
         request = self._request
         if request.options.only:
             other_rows = {each for each in candidates if not request.may_share_rows(self._holder(each))}
-            here, candidates = ([e for e in each if e not in other_rows] for each in (here, candidates))
+            here = [each for each in here if each not in other_rows]
+            candidates = [each for each in candidates if each not in other_rows]
         self._result.unread += [each for each in here if not self._counts(each)]
         here = list(filter(self._counts, here))
         readable = [each for each in here if each.sha256 != UNREADABLE]
@@ -164,9 +160,8 @@ class Rules:
             return self._continued(offer, resumable)
         if self._request.replace:
             return Ruling(Action.STORE, supersedes=self._lookup.lineage(current) if current else ())
-        return (
-            Ruling(Action.DUPLICATE) if matches or (current and self._is_version_of(offer, current)) else NEW
-        )
+        has_copy = matches or (current and self._is_version_of(offer, current))
+        return Ruling(Action.DUPLICATE) if has_copy else NEW
 
     def _continued(self, offer: Offer, matches: list[Match]) -> Ruling:
         """The ruling on a file that has, or begins with, stored content."""
@@ -239,13 +234,8 @@ class Rules:
             return ruling._replace(supersedes=older)
         if older or ruling.action is Action.REFUSE:
             return Ruling(Action.REPLACE, supersedes=list({*older, *known}))
-        is_new = ruling.action.standing == Standing.NEW
-        if (
-            is_new
-            and offer.is_named
-            and self._may_change(current)
-            and not lookup.has_moved_on(current, offer.origin)
-        ):
+        is_new = ruling.action.standing == Standing.NEW and offer.is_named
+        if is_new and self._may_change(current) and not lookup.has_moved_on(current, offer.origin):
             return Ruling(Action.DISPLACE, supersedes=lookup.lineage(current))
         return ruling
 
@@ -254,28 +244,27 @@ class Rules:
         has_key = self._request.has_key_of
         if ruling.action is Action.REFUSE and has_key(self._holder(ruling.held[-1])):
             return ruling._replace(action=Action.MERGE)
-        return ruling._replace(
-            supersedes=[each for each in ruling.supersedes if not has_key(self._holder(each))]
-        )
+        keyless = [each for each in ruling.supersedes if not has_key(self._holder(each))]
+        return ruling._replace(supersedes=keyless)
 
     def _within_rights(self, offer: Offer, ruling: Ruling) -> Ruling:
         """Another owner's files are never superseded, nor its cancelled jobs made to go on."""
-        action, held = ruling.action, ruling.held
-        changed = [
-            *ruling.supersedes,
-            *(each for each in held if action.relies and self._holder(each).cancelled),
-        ]
+        action, held, changed = ruling.action, ruling.held, list(ruling.supersedes)
         if action is Action.REFUSE or (action is Action.SKIP and ruling.supersedes):
             changed += held
+        elif action.relies:
+            changed += [each for each in held if self._holder(each).cancelled]
         if not (barred := [each for each in changed if not self._may_change(each)]):
             return ruling
-        if action is Action.REREAD and held[-1].sha256 == offer.sha256 and self._lookup.is_whole(held[-1]):
-            holders = list(map(self._holder, held))
-            if all(
-                each.input_complete and not (each.cancelled or each.options.get("only")) for each in holders
-            ):
-                return Ruling(Action.SKIP, held)
-        return Ruling(Action.FORBID, barred)
+        is_stored = action is Action.REREAD and held[-1].sha256 == offer.sha256 and self._holds_all(held)
+        return Ruling(Action.SKIP, held) if is_stored else Ruling(Action.FORBID, barred)
+
+    def _holds_all(self, held: list[Entry]) -> bool:
+        """Whether a lineage has every record of its content, however it was read."""
+        return self._lookup.is_whole(held[-1]) and all(
+            each.input_complete and not each.cancelled and "only" not in each.options
+            for each in map(self._holder, held)
+        )
 
     def _spare_what_was_rotated(self) -> None:
         """A log that is found under another name in this batch is not replaced by the one after it."""
@@ -293,9 +282,8 @@ class Rules:
     def _counts(self, entry: Entry) -> bool:
         """Whether an entry is stored or begun, or is one that this submission is storing."""
         holder = self._holder(entry)
-        return entry.job == self._lookup.job or (holder.has_finished if holder.is_fed else holder.has_begun)(
-            entry
-        )
+        is_stored = holder.has_finished(entry) if holder.is_fed else holder.has_begun(entry)
+        return is_stored or entry.job == self._lookup.job
 
     def _can_go_on(self, held: list[Entry]) -> bool:
         """A replacement comes into sight as one job, and other readers may number records otherwise."""
@@ -322,7 +310,7 @@ class Rules:
     def _chooses_otherwise(self, offer: Offer, entry: Entry) -> bool:
         """Whether `--include` and `--exclude` let other records of a whole archive through than they did."""
         holder = self._holder(entry)
+        if not self._request.differs(holder, CHOOSING):
+            return False
         earlier = {name: holder.options.get(name, ()) for name in CHOOSING}
-        return self._request.differs(holder, CHOOSING) and offer.member_names() != offer.member_names(
-            **earlier
-        )
+        return offer.member_names() != offer.member_names(**earlier)

@@ -55,6 +55,11 @@ class Request:
     def differs(self, holder: Holder, names: Iterable[str]) -> bool:
         return any(holder.options.get(name) != self.given.get(name) for name in names)
 
+    def repeats(self, holder: Holder) -> bool:
+        """Whether the job has all its input, and options that do the same to a file."""
+        is_alike = not self.differs(holder, (*READING, *ENGINE, *CHOOSING, "review", "key"))
+        return is_alike and holder.input_complete and not holder.cancelled
+
     def has_key_of(self, holder: Holder) -> bool:
         key: str = holder.options.get("key", "")
         return key.lower() == (self.options.key or "").lower()
