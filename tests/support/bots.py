@@ -4,17 +4,20 @@ Run as a program, it speaks the Gomocup protocol, and misbehaves as its argument
 Each process leaves its id in the folder `started`. While a file `hold` exists, `waiting` and `stuck` wait.
 """
 
+import hashlib
 import json
 import os
+import queue
 import random
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 FUNCTIONS = "first last chance waiting stuck chatty late raising taken outside wordy flooding suicidal"
-PROGRAMS = "plain chatty late exiting taken outside wordy erring flooding once suggesting"
+PROGRAMS = "plain chatty late exiting taken outside wordy erring flooding once suggesting threaded"
 
 
 def install(folder, more=""):
@@ -126,11 +129,24 @@ def _answer(manner, size, stones):
     }.get(manner, f"{x},{y}")
 
 
+def _think(questions, busy):
+    """Like an engine's search thread, it has a little to do after its move, and is deaf until then."""
+    while True:
+        print(_answer("plain", *questions.get()), flush=True)
+        hashlib.pbkdf2_hmac("sha256", b"", b"", 20_000)  # milliseconds of work without the GIL
+        busy.clear()
+
+
 def _speak(manner):
     size, stones = 0, set()
+    if manner == "threaded":
+        questions, busy = queue.Queue(), threading.Event()
+        threading.Thread(target=_think, args=(questions, busy), daemon=True).start()
     with Path(f"heard-{manner}").open("a", buffering=1) as heard:
         for line in sys.stdin:
             heard.write(line)
+            if manner == "threaded" and busy.is_set():
+                continue
             command, *numbers = line.replace(",", " ").split()
             if command == "END" or (command == "START" and size and manner == "once"):
                 return
@@ -143,7 +159,11 @@ def _speak(manner):
                 print(",".join(numbers), flush=True)
             elif command != "INFO" and command != "BOARD":
                 stones.update([tuple(map(int, numbers))] if numbers else [])
-                print(_answer(manner, size, stones), flush=True)
+                if manner == "threaded":
+                    busy.set()
+                    questions.put((size, stones))
+                else:
+                    print(_answer(manner, size, stones), flush=True)
 
 
 if __name__ in ("__main__", "testbots"):

@@ -98,9 +98,10 @@ class _ProcessBot(ABC):
             self.close(at_once=False)
         if not (was_running := self._is_running):
             self._start()
-        self._process.stop, self._known = stop, 0
+        self._process.stop = stop
         try:
             self._greet(seed)
+            self._known = 0
         except Forfeit as failure:
             said = self._process.error_output()
             self.close(at_once=True)
@@ -113,7 +114,7 @@ class _ProcessBot(ABC):
 
     def close(self, *, at_once: bool) -> None:
         if self._is_running:
-            self._is_running = False
+            self._is_running, self._known = False, 0
             self._process.close(at_once=at_once)
 
     def _start(self) -> None:
@@ -223,11 +224,14 @@ class GomocupBot(_ProcessBot):
     def _rest(self) -> None:
         """An engine that thinks in a second thread may drop a command that comes right upon its move.
 
-        So it gets about as long as one of its moves takes, which the opponent's turn mostly covers.
+        So it gets about as long as one of its moves takes, which the opponent's turn mostly covers. On a
+        busy machine that thread may then still be waiting for a core.
         """
         if self._thought > self._moves * _SHORTEST_REST:
             rest = min(self._thought / self._moves, _LONGEST_REST)
             time.sleep(max(self._answered_at + rest - time.monotonic(), 0))
+        if self._known:
+            self._process.settle()
 
     def _read_move(self) -> int:
         """Other lines are passed over, as tournaments do. They count against a bot that gives no move."""

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 
 from tictac.engine.stopping import Stop
 from tictac.matches.referee import Forfeit, Killed, Spoilt
@@ -19,6 +19,7 @@ GRACE = 0.1  # seconds by which an answer may be late, as no clock is read at th
 STALL = 0.5  # seconds for which the referee may stand still, or a tenth of the time allowed if that is more
 
 _SLICE = 0.05  # the referee looks at its clock so often, and so notices its own delays
+_SETTLING = 0.25  # seconds; a bot whose threads go on for longer after its move thinks on the other's time
 _ERRORS_KEPT = 600  # bytes
 _SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN")
 # Its input ends when this process does, by whatever cause. It then kills its group, which the bot is in.
@@ -55,6 +56,7 @@ class BotProcess:
             self._poll.register(stream, select.POLLIN)
         self._lines: deque[bytes] = deque()
         self._partial = self._errors = b""
+        self._settles = True
         self.stop = Stop()
         self.seconds = 0.0  # that it has taken since the last question, less our own delays
 
@@ -80,6 +82,19 @@ class BotProcess:
             if not is_open and not self._lines:
                 raise self._crash()
         return self._lines.popleft()
+
+    def settle(self) -> None:
+        """Wait until no thread of the bot is running or waiting for a core, where Linux shows that."""
+        deadline = self._settles and monotonic() + _SETTLING
+        while self._settles:
+            states = []
+            with suppress(OSError):
+                for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+                    states.append((thread / "stat").read_bytes().rpartition(b") ")[2][:1])
+            self._settles = len(states) > 1 and monotonic() < deadline
+            if b"R" not in states:
+                return
+            sleep(0.0005)
 
     def error_output(self) -> str:
         """Its last lines, as one."""

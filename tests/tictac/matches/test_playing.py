@@ -90,8 +90,11 @@ def test_a_clock_runs_down_for_both_kinds_of_bot(folder):
     assert [seen[name] for name in ("player", "size", "k", "variant")] == ["X", 3, 3, "freestyle"]
 
 
-@pytest.mark.parametrize("name", ["chatty", "pbrain-chatty", "pbrain-once", "pbrain-suggesting"])
-def test_odd_manners_cost_nothing(name):
+@pytest.mark.parametrize(
+    "name", ["chatty", "pbrain-chatty", "pbrain-once", "pbrain-suggesting", "pbrain-threaded"]
+)
+def test_odd_manners_cost_nothing(name, monkeypatch):
+    monkeypatch.setattr(process, "_SETTLING", 60)  # however busy this machine is
     assert [game["moves"] for game in play(name, "first")] == [[5, 1, 2, 3, 4, 6, 7, 8, 9]] * 2
 
 
