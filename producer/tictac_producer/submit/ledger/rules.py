@@ -103,8 +103,8 @@ class Rules:
             return {}
         unchanged, holders = {}, self._result.holders
         for offer in offers:
-            if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, ())) == 1:
-                [entry] = entries
+            if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, [])) == 1:
+                entry = entries[0]
                 is_same = entry.sha256 == offer.sha256 and not entry.follows and entry.last_record is None
                 if is_same and (entry.job in holders or request.repeats(self._holder(entry))):
                     unchanged[offer], holders[entry.job] = entry, self._holder(entry)
@@ -259,7 +259,7 @@ class Rules:
         is_stored = action is Action.REREAD and held[-1].sha256 == offer.sha256 and self._holds_all(held)
         return Ruling(Action.SKIP, held) if is_stored else Ruling(Action.FORBID, barred)
 
-    def _holds_all(self, held: list[Entry]) -> bool:
+    def _holds_all(self, held: Sequence[Entry]) -> bool:
         """Whether a lineage has every record of its content, however it was read."""
         return self._lookup.is_whole(held[-1]) and all(
             each.input_complete and not each.cancelled and "only" not in each.options
