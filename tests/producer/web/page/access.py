@@ -36,11 +36,12 @@ def serious(page, **options):
 
 
 def check_access(page):
-    """On a phone in the dark, and in a wide window in the light, where only the colours are new to axe."""
+    """In a wide window in the light, where axe checks only the colours, and on a phone in the dark."""
     settled(page)
-    for size, scheme, options in ((PHONE, "dark", {}), (WINDOW, "light", {"runOnly": ["color-contrast"]})):
+    for size, scheme, options in ((WINDOW, "light", {"runOnly": ["color-contrast"]}), (PHONE, "dark", {})):
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
         faults = [*page.evaluate(OVERFLOWING), *page.evaluate(MOUSE_ONLY), *serious(page, **options)]
         assert not faults, (page.url, size, faults)
+    page.set_viewport_size(WINDOW)

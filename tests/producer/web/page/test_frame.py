@@ -47,7 +47,7 @@ def test_every_view_fits_and_is_accessible(server, league_job, page):
     check_access(page)
 
 
-def test_docs_give_the_meaning_of_every_field_of_every_route(server, page):
+def test_docs_give_the_meaning_of_every_field_of_every_route(server):
     document = server.read("/openapi.json")
 
     def blank(node, where):
@@ -61,12 +61,6 @@ def test_docs_give_the_meaning_of_every_field_of_every_route(server, page):
             yield from blank(child, f"{where}/{name}")
 
     assert list(blank(document, "")) == []
-    page.set_viewport_size(PHONE)
-    visit(page, server, "/api")
-    expect(page.locator(".opblock")).to_have_count(sum(map(len, document["paths"].values())))
-    page.locator("#operations-Jobs-status button").first.press("Enter")
-    expect(page.get_by_text("Wait at most so many seconds")).to_be_visible()
-    assert serious(page) == []
 
 
 DAMAGED = {
@@ -99,8 +93,6 @@ def test_a_damaged_link_gets_plain_words_and_a_way_on(server, league_job, page):
 
 def test_signing_in_and_out_reaches_every_tab(guarded, page):
     job = guarded.store(ARCHIVE, name="secret")
-    page.goto(f"{guarded.url}/docs")
-    expect(page).to_have_title("Sign in · tictac")
     visit(page, guarded, f"/jobs/{job}?verdict=Ezio")
     page.get_by_label("Token").fill("guess")
     page.keyboard.press("Enter")
@@ -171,12 +163,18 @@ def test_a_job_is_followed_while_it_arrives_without_disturbing_a_click_or_a_filt
 
 
 def test_a_session_serves_the_reference_and_its_cookie_alone_serves_nothing(guarded, page):
+    page.set_viewport_size(PHONE)
     page.goto(f"{guarded.url}/docs")
-    page.get_by_label("Token").fill(TOKEN)
+    field(page, "Token").fill(TOKEN)
     page.keyboard.press("Enter")
-    page.get_by_text("/api/about", exact=True).click()
-    button(page, "Try it out").click()
-    button(page, "Execute").click()
+    paths = guarded.read("/openapi.json")["paths"]
+    expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+    page.locator("#operations-Jobs-status button").first.press("Enter")
+    expect(page.locator(".is-open")).to_contain_text("Wait at most so many seconds")
+    assert serious(page) == []
+    about = page.locator(".opblock", has=page.locator("[data-path='/api/about']"))
+    for control in ("button", ".try-out__btn", ".execute"):
+        about.locator(control).first.click()
     expect(page.locator(".live-responses-table")).to_contain_text("max_upload_bytes")
     expect(page.locator(".curl-command")).not_to_contain_text("Tictac-Session")
     assert page.context.cookies()

@@ -47,8 +47,8 @@ def test_standings_crosstable_and_a_player(server, league_job, page):
     own = shown[names.index("Bo & Co?")]
     expect(page.locator(".facts")).to_contain_text(f"Elo{own[-2]} ({own[-1]})Points{own[6]} of {own[2]}")
     expect(page.locator(".total")).to_have_text(f"{own[2]} games")
-    assert [" ".join(row[:6]) for row in cells(page, "Opponents")] == [
-        "Bo & Co? {opponent} {games} {wins} {draws} {losses}".format(**pair)
+    assert [" ".join(row[:4]) for row in cells(page, "Opponents")] == [
+        "Bo & Co? {opponent} {games} {wins} – {draws} – {losses}".format(**pair)
         for pair in as_commanded(server, page, "pairs")
     ]
     assert {"Bo & Co?" in row[1:3] for row in cells(page, "Games")} == {True}

@@ -9,7 +9,7 @@ import { NoMatch, refusedIn } from "../results/filter-bar.js";
 import { Records } from "../results/records.js";
 import { html } from "../view.js";
 import { fixed, number } from "../words.js";
-import { Pairs, playerLink, tested } from "./pairs.js";
+import { Pairs, playerLink, results, tested } from "./pairs.js";
 import { SCORES, anchored, rankOf, rivalsOf } from "./standings.js";
 
 /** The rating is that of the standings, which rests on everybody's games. */
@@ -28,7 +28,7 @@ export function Player({ query, filters, version }) {
       ["Rank", `${number(rankOf(row, records))} of ${number(rivalsOf(row, records).length)}`],
       ["Elo", `${fixed(row.elo)} (${fixed(row.elo_low)} to ${fixed(row.elo_high)})`],
       ["Points", `${fixed(row.points, 1)} of ${number(row.games)}`],
-      ["Wins, draws, losses", [row.wins, row.draws, row.losses].map(number).join(" – ")],
+      ["Wins, draws, losses", results(row)],
       ["Forfeits", row.forfeits ? number(row.forfeits) : null],
       ...SCORES.map(({ title, cell }) => [title, cell(row)]),
     ];

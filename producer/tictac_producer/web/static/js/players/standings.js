@@ -10,7 +10,7 @@ import { FirstRows, Summary } from "../results/summary.js";
 import { html, useState } from "../view.js";
 import { fixed, percent, plural } from "../words.js";
 import { Aliases } from "./aliases.js";
-import { Pairs, RESULTS, linkedName, playerLink, tested } from "./pairs.js";
+import { Pairs, linkedName, playerLink, tested } from "./pairs.js";
 
 const MOST_CROSSED = 32;
 const MOST_PAIRS = (MOST_CROSSED * (MOST_CROSSED - 1)) / 2;
@@ -98,7 +98,7 @@ const columnsFor = (players) => (shown) => [
   column("Rank", (row) => rankOf(row, players), "rank lead"),
   player("player", linkedName),
   ...(players.at(-1).group > 1 ? [player("group")] : []),
-  ...RESULTS.map((name) => player(name)),
+  ...["games", "wins", "draws", "losses"].map((name) => player(name)),
   ...(shown.some((row) => row.forfeits) ? [player("forfeits")] : []),
   player("points", { show: (points) => fixed(points, 1) }),
   ...SCORES,
