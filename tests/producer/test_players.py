@@ -110,7 +110,7 @@ def test_results_and_tags_that_differ(client):
     with pytest.raises(InvalidOption, match="needs the player"):
         client.games(result="win")
     assert [row.tags for row in client.games(tag="run=7")] == [{"altair": "a", "ezio": "x", "run": "7"}]
-    assert [client.games(tag=text).count() for text in ("run!=7", "run!=8", "altair!=a")] == [4, 5, 2]
+    assert [client.games(tag=text).count() for text in ("run != 7", "run!=8", "altair!=a")] == [4, 5, 2]
     assert [row.games for row in client.stats(by="size", tag="run!=7")] == [4]
 
 
@@ -143,3 +143,32 @@ def test_mistakes_become_boards_that_submit_reads(client):
         (board.board, board.player, row.outcome_before)
         for board, row in zip(boards, client.mistakes(), strict=True)
     ]
+
+
+def test_a_named_opponent_is_the_opponent_of_each_pair(client):
+    play(client, ("old", "new", ALTAIR_WINS), ("new", "old", DRAW))
+    [row] = client.pairs(opponent="old", sprt="0,10")
+    assert (row.player, row.opponent, row.llr < 0) == ("new", "old", True)
+
+
+def test_results_without_moves_are_no_repeats(client):
+    results = "a,b,3,1 4 2 5 3,1-0\n" + "a,b,3,,1-0\na,b,3,,0-1\nb,a,3,,1-0\n" * 4
+    Path("a.csv").write_text("black,white,size,moves,result\n" + results)
+    client.submit("a.csv")
+    assert not any("repeats" in each for each in client.players().notices)
+    assert [row.games for row in client.players(distinct=True)] == [13, 13]
+
+
+def test_an_accuracy_of_zero_is_shown(laptop):
+    laptop.client.submit_records([{"board": "X../.../...", "played": 2}])
+    names, cells = map(str.split, laptop.run("accuracy").stdout.splitlines())
+    assert dict(zip(names, cells, strict=True)).items() >= {"best": "0", "accuracy": "0%"}.items()
+
+
+def test_accuracy_owns_up_to_open_and_missing_moves(client):
+    won, calm = "h8 a1 i8 a3 j8 a5 k8 a7", "h8 i9"
+    played = [(won, "l8")] * 5 + [(calm, "j8")] * 15 + [(calm, None)]
+    client.submit_records([{"board": board, "played": move} for board, move in played], nodes=100)
+    [row] = found = client.accuracy()
+    assert (row.best, row.open, row.accuracy, row.accuracy_low, row.accuracy_high) == (5, 15, 1, 0.1119, 1)
+    assert found.notices == ["left out 1 board without a `played` move"]

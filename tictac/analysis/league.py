@@ -1,4 +1,4 @@
-"""Who met whom, as a graph whose edges are matches, and the linear algebra that ratings need on it."""
+"""Who met whom, as a graph whose edges are meetings, and the linear algebra that ratings need on it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,28 +6,27 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.records.batches import Numbers
+from tictac.records.batches import Mask, Numbers
 
 MAX_EXACT_GROUP = 2000  # players; the matrix that intervals need grows with their square
 
 Reals = NDArray[Any]
-Mask = NDArray[np.bool_]
 
 
 class League(NamedTuple):
-    """The two players of each match, who are numbered from 0."""
+    """The two players of each meeting, who are numbered from 0."""
 
     first: Numbers
     second: Numbers
     players: int
 
     def leads(self, strength: Reals) -> Reals:
-        """For each match, by how much its first player is ahead."""
+        """For each meeting, by how much its first player is ahead."""
         leads: Reals = strength[self.first] - strength[self.second]
         return leads
 
     def total(self, values: Reals, of_second: Reals | None = None) -> Reals:
-        """For each player, the sum of a value over its matches. The second players may have their own."""
+        """For each player, the sum of a value over its meetings. The second players may have their own."""
         others = np.bincount(self.second, values if of_second is None else of_second, self.players)
         return np.bincount(self.first, values, self.players) + others
 
@@ -79,18 +78,18 @@ class League(NamedTuple):
     def variances(self, weights: Reals, noise: Reals, group: Numbers, anchor: int | None) -> Reals:
         """Of each strength less its group's mean, or less the anchor's, by the sandwich estimator.
 
-        `noise` is the variance of each match's points. In too large a group, opponents are taken as known.
+        `noise` is the variance of each meeting's points. In too large a group, opponents are taken as known.
         """
         variances: Reals = self.total(noise) / self.total(weights) ** 2
         if anchor is not None:
             variances += variances[anchor] * (group == group[anchor])
             variances[anchor] = 0
-        players_by_group, matches_by_group = (
+        players_by_group, meetings_by_group = (
             np.split(np.argsort(each, kind="stable"), np.cumsum(np.bincount(each))[:-1])
             for each in (group, group[self.first])
         )
         places = np.empty(self.players, np.intp)
-        for members, own in zip(players_by_group, matches_by_group, strict=True):
+        for members, own in zip(players_by_group, meetings_by_group, strict=True):
             if len(members) <= MAX_EXACT_GROUP:
                 places[members] = np.arange(len(members))
                 part = League(places[self.first[own]], places[self.second[own]], len(members))

@@ -1,16 +1,13 @@
 """What follows from several columns of a batch: who played, which result counts, and what is a repeat."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tictac.analysis.positions import Hashes, game_hashes
-from tictac.records.batches import Batch, Numbers, Texts, join_texts
+from tictac.records.batches import Batch, Mask, Numbers, Texts, join_texts
 from tictac.rules import Outcome, Verdict
 
 UNFINISHED = list(Verdict).index(Verdict.UNFINISHED)
 NAMES = ("altair_name", "ezio_name")
-
-Mask = NDArray[np.bool_]
 
 _RESULTS = {Outcome.WIN: (0, 1), Outcome.LOSS: (1, 0), Outcome.DRAW: (2, 2)}  # positions in `Verdict`
 _LONGEST_RUN = 1 << 22
@@ -79,11 +76,6 @@ def with_players(mistakes: Batch, games: Batch) -> Batch:
     return Batch(mistakes, size=lent["size"], **({"player": mover(lent)} if NAMES[0] in lent else {}))
 
 
-def reviewed(games: Batch, nodes: int) -> Batch:
-    """The records that say that these games were reviewed."""
-    return Batch(file=games["file"], record=games["record"], nodes=np.full(games.count, nodes))
-
-
 class SeenGames:
     """Remembers games, up to symmetry, in eight bytes each. With `per_pairing`, their players too."""
 
@@ -95,7 +87,7 @@ class SeenGames:
         self._runs: list[Hashes] = []  # each sorted
 
     def add(self, games: Batch) -> Mask:
-        """Return which games are the first of their kind."""
+        """Return which games are the first of their kind. A record without moves repeats no other."""
         hashes = game_hashes(games)
         for side in self._names:
             of_names = np.array([hash(f"{side} {name!r}") for name in (None, *games[side].values)], np.int64)
@@ -107,6 +99,6 @@ class SeenGames:
         while self._runs and len(self._runs[-1]) <= min(2 * len(hashes), _LONGEST_RUN):
             hashes = np.sort(np.concatenate([self._runs.pop(), hashes]))
         self._runs += [hashes] if len(hashes) else []
-        kept = np.zeros(games.count, bool)
+        kept: Mask = games["length"] == 0
         kept[firsts] = True
         return kept

@@ -11,34 +11,33 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tictac.analysis.league import League, Reals
-from tictac.records.batches import Numbers
+from tictac.records.batches import Mask, Numbers
 from tictac.records.summaries import Z_95
 
 ELO = 400 / math.log(10)  # points to the natural unit
 FIRST_MOVE_DOUBT = 200 / ELO  # the standard deviation of the first move's worth, before any game is seen
 
-_SIDES = np.array([[1], [-1]])  # whom the first move favours, in each row of `Matches.results`
+_SIDES = np.array([[1], [-1]])  # whom the first move favours, in each row of `Meetings.results`
 _PAIR_POINTS = np.arange(5)[:, None] / 2
 
 
-class Matches(NamedTuple):
-    """A column for each two players who met, who are numbered from 0. The results are those of `first`."""
+class Meetings(NamedTuple):
+    """A column for all the games of each two players, numbered from 0. The results are `first`'s."""
 
     first: Numbers
     second: Numbers
     results: Numbers  # as Altair and as Ezio: the wins, the draws and the losses
     pentanomial: Numbers  # how many pairs of those games gave 0, ½, 1, 1½ and 2 points
 
-    def take(self, columns: Numbers) -> "Matches":
-        return Matches(*(each[..., columns] for each in self))
+    def take(self, columns: Numbers) -> "Meetings":
+        return Meetings(*(each[..., columns] for each in self))
 
-    def turned(self, which: NDArray[np.bool_]) -> "Matches":
-        """The same matches, some of them as the other player sees them."""
+    def turned(self, which: Mask) -> "Meetings":
+        """The same meetings, some of them as the other player sees them."""
         other = self.second, self.first, self.results[::-1, ::-1], self.pentanomial[::-1]
-        return Matches(*(np.where(which, *both) for both in zip(other, self, strict=True)))
+        return Meetings(*(np.where(which, *both) for both in zip(other, self, strict=True)))
 
 
 class Ratings(NamedTuple):
@@ -47,7 +46,7 @@ class Ratings(NamedTuple):
     elo: Reals  # with a mean of 0 in each group, or from the anchor in its group
     margin: Reals  # of the 95% interval
     group: Numbers  # the same for those who are linked by games
-    has_prior: NDArray[np.bool_]  # the group has no finite maximum of the likelihood
+    has_prior: Mask  # the group has no finite maximum of the likelihood
     first_move: float | None  # its worth in Elo; None if the games cannot tell it from the players' strengths
     correction: Reals  # by how much equal turns would change the player's share of the points
 
@@ -55,23 +54,23 @@ class Ratings(NamedTuple):
 class _Fit(NamedTuple):
     strength: Reals
     advantage: float  # of the first move
-    expected: Reals  # the score on each side of each match
+    expected: Reals  # the score on each side of each meeting
     drift: Reals  # how far the strengths would fall if the advantage were taken as 1 more
     information: float  # what the games tell of the advantage, beyond the strengths
 
 
-def rate(matches: Matches, players: int, anchor: int | None = None) -> Ratings:
-    """Rate players who each have at least one match. An anchor has the rating 0, without doubt."""
+def rate(meetings: Meetings, players: int, anchor: int | None = None) -> Ratings:
+    """Rate players who each have at least one meeting. An anchor has the rating 0, without doubt."""
     league, (wins, draws, losses) = (
-        League(matches.first, matches.second, players),
-        matches.results.swapaxes(0, 1),
+        League(meetings.first, meetings.second, players),
+        meetings.results.swapaxes(0, 1),
     )
-    played, games = wins + draws + losses, matches.results.sum(axis=(0, 1))
+    played, games = wins + draws + losses, meetings.results.sum(axis=(0, 1))
     group, has_prior = league.groups((wins + draws).any(axis=0), (losses + draws).any(axis=0))
     # The prior is one drawn game for each player, shared out among the opponents.
     totals = league.total(games)
-    share = games * (1 / totals[matches.first] + 1 / totals[matches.second]) / 2
-    virtual = has_prior[matches.first] * share * played / games
+    share = games * (1 / totals[meetings.first] + 1 / totals[meetings.second]) / 2
+    virtual = has_prior[meetings.first] * share * played / games
     counted = played + virtual
     joint = _fit(league, wins + (draws + virtual) / 2, counted, _SIDES, np.zeros(players))
     in_turns, both = joint.expected.mean(axis=0), counted.sum(axis=0)
@@ -79,8 +78,8 @@ def rate(matches: Matches, players: int, anchor: int | None = None) -> Ratings:
 
     slopes, weights = _slope(joint.expected), both * _slope(plain.expected[0])
     real_weights, even_weights = (counted * slopes).sum(axis=0), both * slopes.mean(axis=0)
-    noise = _unpaired_share(matches) * np.maximum(real_weights - draws.sum(axis=0) / 4, 0)
-    noise += _spread_of_pairs(matches, in_turns)
+    noise = _unpaired_share(meetings) * np.maximum(real_weights - draws.sum(axis=0) / 4, 0)
+    noise += _spread_of_pairs(meetings, in_turns)
     # A share of two decisive games is counted in, so that a few draws do not pass for certainty.
     noise = real_weights * (noise + share / 2) / (real_weights + share / 2)
     variance = league.variances(weights, noise * (even_weights / real_weights) ** 2, group, anchor)
@@ -98,13 +97,13 @@ def rate(matches: Matches, players: int, anchor: int | None = None) -> Ratings:
     return Ratings(elo, ELO * Z_95 * np.sqrt(variance), group, has_prior, first_move, correction)
 
 
-def compare(matches: Matches) -> tuple[Reals, Reals]:
-    """From each match alone: the share of the points that `first` takes in equal turns, and its variance.
+def compare(meetings: Meetings) -> tuple[Reals, Reals]:
+    """From each meeting alone: the share of the points that `first` takes in equal turns, and its variance.
 
     That is the mean of its scores on the two sides. Where one side has few games, it leans to the other.
     """
-    wins, draws, _ = matches.results.swapaxes(0, 1)
-    played, points = matches.results.sum(axis=1), wins + draws / 2
+    wins, draws, _ = meetings.results.swapaxes(0, 1)
+    played, points = meetings.results.sum(axis=1), wins + draws / 2
     games, total = played.sum(axis=0), points.sum(axis=0)
     virtual = ((total == 0) | (total == games)) * played / games  # a draw, where one player won every game
     counted = np.maximum(played + virtual, 1e-9)
@@ -112,12 +111,13 @@ def compare(matches: Matches) -> tuple[Reals, Reals]:
     # One more game's variance on each side makes up for the mean that is taken from the same games.
     spreads = (wins + (draws + virtual) / 4 - counted * scores**2 + _slope(mean)) / counted**2
     doubt = (2 * _slope(mean) * FIRST_MOVE_DOUBT) ** 2  # about the gap between the two sides' scores
+    doubt = np.maximum(doubt, (scores[0] - scores[1]) ** 2 * played.all(axis=0))  # the games may show more
     gap_is_open = 1 - doubt / (doubt + (_slope(mean) / counted).sum(axis=0))
     lean = gap_is_open * (played[0] / games - 1 / 2)
     shares = 1 / 2 + _SIDES * lean
-    unpaired = _unpaired_share(matches)
+    unpaired = _unpaired_share(meetings)
     variance = unpaired * (shares**2 * spreads * (played > 0)).sum(axis=0) + lean**2 * doubt
-    variance += (_spread_of_pairs(matches, mean) + (1 - unpaired) * 2 * _slope(mean)) / games**2
+    variance += (_spread_of_pairs(meetings, mean) + (1 - unpaired) * 2 * _slope(mean)) / games**2
     return (shares * scores).sum(axis=0), variance
 
 
@@ -131,15 +131,15 @@ def _slope(score: Reals) -> Any:
     return np.maximum(score * (1 - score), 1e-12)
 
 
-def _unpaired_share(matches: Matches) -> Any:
-    return 1 - 2 * matches.pentanomial.sum(axis=0) / matches.results.sum(axis=(0, 1))
+def _unpaired_share(meetings: Meetings) -> Any:
+    return 1 - 2 * meetings.pentanomial.sum(axis=0) / meetings.results.sum(axis=(0, 1))
 
 
-def _spread_of_pairs(matches: Matches, score: Reals) -> Any:
-    """The variance of the points from each match's pairs of games, given the expected score in a game."""
-    if not matches.pentanomial.any():
+def _spread_of_pairs(meetings: Meetings, score: Reals) -> Any:
+    """The variance of the points from each meeting's pairs of games, given the expected score in a game."""
+    if not meetings.pentanomial.any():
         return 0
-    return (matches.pentanomial * (_PAIR_POINTS - 2 * score) ** 2).sum(axis=0)
+    return (meetings.pentanomial * (_PAIR_POINTS - 2 * score) ** 2).sum(axis=0)
 
 
 def _centred(values: Reals, group: Numbers, anchor: int | None) -> Reals:

@@ -42,7 +42,7 @@ class Sprt:
         return _log_likelihood(counts, _score(self.elo1)) - _log_likelihood(counts, _score(self.elo0))
 
     def normal_llr(self, score: Any, variance: Any) -> Any:
-        """The ratio for games that are not paired, from their mean score and the variance of that mean."""
+        """The ratio where not all games are paired, from their mean score and the variance of that mean."""
         low, high = _score(self.elo0), _score(self.elo1)
         return (high - low) * (2 * score - low - high) / (2 * variance)
 

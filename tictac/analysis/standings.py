@@ -9,14 +9,14 @@ import numpy as np
 from tictac.analysis import league, ratings
 from tictac.analysis.league import League, Reals
 from tictac.analysis.matching import SeenGames, players_of
-from tictac.analysis.ratings import Matches
+from tictac.analysis.ratings import Meetings
 from tictac.analysis.sprt import Sprt
 from tictac.analysis.tournament import Tournament
 from tictac.errors import InvalidOption, quoted
 from tictac.records.batches import Batch, Numbers
 from tictac.records.summaries import PairRecord, PlayerRecord, Summary, sort_keys
 
-MATCHES_AT_ONCE = 100_000
+MEETINGS_AT_ONCE = 100_000
 NAMED = 5  # the most that a notice lists
 UNEVEN = 0.02  # of the points; a smaller correction for the first move needs no word
 MIN_REPEATED, MAX_REPEATED = 10, 1000  # games of two players; distinct ones among them
@@ -33,16 +33,18 @@ def players(
     tournament: Tournament, play: Mapping[str, Play], anchor: tuple[str, float] | None = None
 ) -> Summary[PlayerRecord]:
     """The standings, best first within each group, and the largest group first."""
-    names, matches = tournament.names, tournament.matches
+    names, meetings = tournament.names, tournament.meetings
     if anchor and anchor[0] not in names:
         raise InvalidOption("anchor", f"must name a player of the selected games, not {quoted(anchor[0])}")
     if not names:
         return Summary.of([], PlayerRecord, tournament.notices())
-    rated = ratings.rate(matches, len(names), names.index(anchor[0]) if anchor else None)
+    rated = ratings.rate(meetings, len(names), names.index(anchor[0]) if anchor else None)
     if anchor:
         rated.elo[rated.group == rated.group[names.index(anchor[0])]] += anchor[1]
-    total, mirrored = League(matches.first, matches.second, len(names)).total, matches.results[::-1, ::-1]
-    by_side = np.array([list(map(total, *both)) for both in zip(matches.results, mirrored, strict=True)], int)
+    total, mirrored = League(meetings.first, meetings.second, len(names)).total, meetings.results[::-1, ::-1]
+    by_side = np.array(
+        [list(map(total, *both)) for both in zip(meetings.results, mirrored, strict=True)], int
+    )
     wins, draws, losses = by_side.sum(axis=0)
     altair, ezio = (
         [
@@ -68,36 +70,41 @@ def players(
 
 def pairs(
     tournament: Tournament,
-    focus: str | None = None,
+    player: str | None = None,
     test: Sprt | None = None,
     sort: Sequence[tuple[str, bool]] = (),
     limit: int | None = None,
+    opponent: str | None = None,
 ) -> Summary[PairRecord]:
-    """A row for each two players who met, in the order of the standings, and with `focus` as `player`.
+    """A row for each two players who met, in the order of the standings. A named one is in that role.
 
     There may be millions, so they are sorted and cut to the limit before any becomes a record.
     """
     if not (names := tournament.names):
         return Summary.of([], PairRecord, tournament.notices())
-    ranks = np.argsort(_ranking(names, ratings.rate(tournament.matches, len(names)))[1])
-    if focus in names:
-        ranks[names.index(focus)] = -1
-    first, second, *_ = tournament.matches
+    ranks = np.argsort(_ranking(names, ratings.rate(tournament.meetings, len(names)))[1])
+    for name, rank in ((player, -1), (opponent, len(names))):
+        if name in names:
+            ranks[names.index(name)] = rank
+    first, second, *_ = tournament.meetings
     turned = ranks[first] > ranks[second]
     order = np.lexsort(np.sort([ranks[first], ranks[second]], axis=0)[::-1])
 
     def figures(chosen: Numbers) -> dict[str, Any]:
-        return _head_to_head(tournament.matches.take(chosen).turned(turned[chosen]), texts, test)
+        return _head_to_head(tournament.meetings.take(chosen).turned(turned[chosen]), texts, test)
 
     texts = np.array(names, object)
     if sort:
-        parts = (figures(some) for some in np.array_split(order, 1 + len(order) // MATCHES_AT_ONCE))
+        parts = (figures(some) for some in np.array_split(order, 1 + len(order) // MEETINGS_AT_ONCE))
         wanted = zip(*([part[name] for name, _ in sort] for part in parts), strict=True)
         keys = [_sort_key(np.concatenate(each), down) for each, (_, down) in zip(wanted, sort, strict=True)]
         order = order[np.lexsort(keys[::-1])]
     rows = _records(PairRecord, figures(order[:limit]), slice(None))
+    by_side = tournament.meetings.results[..., order[:limit]].sum(axis=1)
+    one_sided = bool((~by_side.all(axis=0) & (by_side.sum(axis=0) >= MIN_REPEATED)).any())
+    tests_leaders = bool(test and not player and not opponent)
     found = Summary.of(
-        rows, PairRecord, [*tournament.notices(), *_about_pairs(rows, bool(test and not focus))]
+        rows, PairRecord, [*tournament.notices(), *_about_pairs(rows, one_sided, tests_leaders)]
     )
     found.total = len(order)
     return found
@@ -107,10 +114,10 @@ def about_repeats(games: Batch) -> list[str]:
     """A notice of the players most of whose games with each other are repeats, up to symmetry."""
     altair, ezio = players_of(games)
     lower, higher = np.sort([altair.codes, ezio.codes], axis=0).astype(np.int64)
-    met, match_of_game, counts = np.unique(lower << 32 | higher, return_inverse=True, return_counts=True)
-    rows = np.flatnonzero((lower > 0) & (lower != higher) & (counts[match_of_game] >= MIN_REPEATED))
+    met, meeting_of_game, counts = np.unique(lower << 32 | higher, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero((lower > 0) & (lower != higher) & (counts[meeting_of_game] >= MIN_REPEATED))
     firsts = rows[SeenGames(per_pairing=True).add(games.take(rows))] if len(rows) else rows
-    distinct = np.bincount(match_of_game[firsts], minlength=len(met))
+    distinct = np.bincount(meeting_of_game[firsts], minlength=len(met))
     repeating = [
         f"{altair.values[(met[at] >> 32) - 1]} and {altair.values[met[at] % 2**32 - 1]} "
         f"({distinct[at]:,} distinct in {counts[at]:,})"
@@ -120,21 +127,22 @@ def about_repeats(games: Batch) -> list[str]:
     return [f"most games are repeats between {_listed(repeating)}, {advice}"] if repeating else []
 
 
-def _head_to_head(matches: Matches, names: Any, test: Sprt | None) -> dict[str, Any]:
+def _head_to_head(meetings: Meetings, names: Any, test: Sprt | None) -> dict[str, Any]:
     """The fields of `PairRecord`, as columns."""
-    wins, draws, losses = matches.results.sum(axis=0)
-    games, (score, variance) = wins + draws + losses, ratings.compare(matches)
+    wins, draws, losses = meetings.results.sum(axis=0)
+    games, (score, variance) = wins + draws + losses, ratings.compare(meetings)
     pentanomial, llr, decision = np.full((3, len(games)), None)
-    paired = np.flatnonzero(4 * matches.pentanomial.sum(axis=0) >= games)
-    pentanomial[paired] = np.fromiter(matches.pentanomial.T[paired].tolist(), object, len(paired))
+    paired = np.flatnonzero(4 * meetings.pentanomial.sum(axis=0) >= games)
+    pentanomial[paired] = np.fromiter(meetings.pentanomial.T[paired].tolist(), object, len(paired))
     if test:
         llr = test.normal_llr(score, variance)
-        llr[paired] = list(map(test.llr, pentanomial[paired]))
+        wholly_paired = 2 * meetings.pentanomial.sum(axis=0) == games  # else the pairs leave results out
+        llr[wholly_paired] = list(map(test.llr, pentanomial[wholly_paired]))
         llr, decision = llr.round(4), np.array(list(map(test.decision, llr)), object)
     los = np.fromiter(map(math.erfc, (1 / 2 - score) / np.sqrt(2 * variance)), float) / 2
     return {
-        "player": names[matches.first],
-        "opponent": names[matches.second],
+        "player": names[meetings.first],
+        "opponent": names[meetings.second],
         "games": games,
         "wins": wins,
         "draws": draws,
@@ -185,26 +193,33 @@ def _about_ratings(rows: list[PlayerRecord], rated: ratings.Ratings) -> Iterator
     if rated.first_move is None:
         yield (
             "the players did not take turns to begin, so a lead may be only the first move's; "
-            "the intervals are wide enough for that"
+            f"the intervals allow for one of up to {2 * ratings.ELO * ratings.FIRST_MOVE_DOUBT:.0f} Elo"
         )
     elif np.abs(rated.correction).max() > UNEVEN:
         yield f"the turns were uneven, so the ratings allow for the first move: {rated.first_move:z.0f} Elo"
     if rated.has_prior.any():
-        perfect = [row.player for row in rows if row.games in (row.wins, row.losses)]
+        won, lost = (
+            [row.player for row in rows if row.games == getattr(row, each)] for each in ("wins", "losses")
+        )
+        who = [
+            f"{_listed(names)} {fate} every game" for names, fate in ((won, "won"), (lost, "lost")) if names
+        ]
         yield (
-            f"{_listed(perfect or ['some players'])} won or lost every game against the rest, "
+            f"{', and '.join(who) or 'some players won every game against the rest'}, "
             "which no finite rating explains; each player of that group is given one virtual draw"
         )
     if np.bincount(rated.group).max() > league.MAX_EXACT_GROUP:
         yield f"with over {league.MAX_EXACT_GROUP:,} players, an interval takes the opponents as known"
 
 
-def _about_pairs(rows: list[PairRecord], tests_leaders: bool) -> Iterator[str]:
+def _about_pairs(rows: list[PairRecord], one_sided: bool, tests_leaders: bool) -> Iterator[str]:
     if swept := [
         f"{row.player} against {row.opponent}" if row.wins else f"{row.opponent} against {row.player}"
         for row in rows
         if row.games in (row.wins, row.losses)
     ]:
         yield f"every game was won by {_listed(swept)}, so the lead counts in one virtual draw"
+    if one_sided:
+        yield "where one player always began, a lead may be only the first move's, so its interval is wide"
     if tests_leaders:
         yield "the test is of each row's player, who is the higher rated: name your candidate with --player"

@@ -1,4 +1,4 @@
-"""From games to matches: who played whom, on which side and with what result."""
+"""From games to meetings: who played whom, on which side and with what result."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tictac.analysis.matching import NAMES, UNFINISHED, about_disputes, is_disputed, players_of, result
-from tictac.analysis.ratings import Matches
+from tictac.analysis.ratings import Meetings
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Numbers, Texts
 from tictac.rules import Termination
@@ -48,7 +48,7 @@ class Tournament:
         results = np.zeros((2, 3, len(met)), np.int32)
         results[distinct >> 2 & 1, distinct & 3, np.cumsum(starts) - 1] = counts
         self.names = list(self._numbers)
-        self.matches = Matches(met >> 30, met & (1 << 30) - 1, results, self._pentanomial(met))
+        self.meetings = Meetings(met >> 30, met & (1 << 30) - 1, results, self._pentanomial(met))
         self.forfeits = np.array([self._forfeits[player] for player in range(len(self.names))])
 
     def notices(self) -> list[str]:

@@ -79,8 +79,8 @@ def tag_condition(text: str) -> Condition:
     if sign == "=":
         return Condition(TAG_PREFIX + name, operator.eq, value, f"--tag {text}")
     if sign == "!=":  # which holds without the tag, too
-        column = TAG_PREFIX + name
-        return Condition("tags", _lacks, (column, value), f"--tag {text}", (column,))
+        column = TAG_PREFIX + name.strip()
+        return Condition("tags", _lacks, (column, value.strip()), f"--tag {text}", (column,))
     for read in (to_number, _to_day_alone, _to_time):
         if (bound := read(value)) is not None:
             read = _to_day if read is _to_day_alone else read

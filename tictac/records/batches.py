@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(slots=True)
@@ -43,11 +44,11 @@ class Texts:
         """The same rows, with equal codes for equal texts."""
         return Texts.of([None, *self.values])[self.codes]
 
-    def test(self, test: Callable[[str, Any], bool], other: object) -> NDArray[np.bool_]:
+    def test(self, test: Callable[[str, Any], bool], other: object) -> Mask:
         """`test(text, other)` for each row's text. A null fails it."""
         return np.array([False, *map(test, self.values, repeat(other))])[self.codes]
 
-    def equals(self, text: str) -> NDArray[np.bool_]:
+    def equals(self, text: str) -> Mask:
         return self.test(operator.eq, text)
 
 
@@ -155,13 +156,13 @@ class Batch(dict[str, Any]):
     def take(self, rows: Numbers) -> "Batch":
         return Batch({name: column[rows] for name, column in self.items()})
 
-    def where(self, kept: NDArray[np.bool_]) -> "Batch":
+    def where(self, kept: Mask) -> "Batch":
         return self if kept.all() else self.take(np.flatnonzero(kept))
 
     def head(self, count: int) -> "Batch":
         return self if count >= self.count else self.take(np.arange(count))
 
-    def follows(self, columns: Sequence[str], key: Sequence[int]) -> NDArray[np.bool_]:
+    def follows(self, columns: Sequence[str], key: Sequence[int]) -> Mask:
         """Which rows sort after `key`, by these columns in turn."""
         later = np.zeros(self.count, bool)
         for name, value in zip(reversed(columns), reversed(key), strict=True):

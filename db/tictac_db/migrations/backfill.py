@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, and_, bindparam, delete, select, text, tuple_, update
 
-from tictac.analysis.matching import reviewed, with_players
+from tictac.analysis.matching import with_players
 from tictac.chunks.codec import unpack
 from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES
@@ -115,7 +115,8 @@ def _convert(connection: Connection, chunk: Row[Any]) -> None:
         connection.execute(select(jobs.c.options).where(jobs.c.id == chunk.job)).scalar_one()
     )
     if chunk.verdicts and options.get("review"):
-        results["reviews"] = reviewed(results["verdicts"], options.get("nodes", DEFAULT_NODES))
+        budgets = np.full(games.count, options.get("nodes", DEFAULT_NODES))
+        results["reviews"] = Batch(file=games["file"], record=games["record"], nodes=budgets)
         connection.execute(its_row.values(reviews=chunk.verdicts))
         progress.add(connection, chunk.job, progress.NO_WORKER, {"reviews": chunk.verdicts})
     ChunkRows(chunk.job, chunk.number, results).insert(connection)

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from tictac.analysis import standings, tournament
-from tictac.analysis.matching import NAMES, SeenGames, is_played_by
+from tictac.analysis.matching import NAMES, SeenGames
 from tictac.analysis.sprt import Sprt
 from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REJECTS, REVIEWS, SHARE_UNIT
@@ -30,7 +30,7 @@ def players(
     if anchor:
         anchor = aliases.read(connection).get(anchor[0], anchor[0]), anchor[1]
     found = standings.players(games, _play(connection, selection), anchor)
-    if found and (name := _focus(connection, selection)):
+    if found and (name := _named(connection, selection, "player", "opponent")):
         found.notices.append(f"these ratings rest on the games of {name} alone")
     found.notices += _cautions(connection, selection, games)
     return found
@@ -45,14 +45,15 @@ def pairs(
 ) -> Summary[PairRecord]:
     selection = replace(selection, per_pairing=True)
     games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS))
-    found = standings.pairs(games, _focus(connection, selection), test, sort, limit)
+    player, opponent = (_named(connection, selection, each) for each in ("player", "opponent"))
+    found = standings.pairs(games, player, test, sort, limit, opponent)
     found.notices += _cautions(connection, selection, games)
     return found
 
 
-def _focus(connection: Connection, selection: Selection) -> str | None:
-    """The name given with `--player`, or else with `--opponent`."""
-    name = next((each.value for each in selection.conditions if each.test is is_played_by), None)
+def _named(connection: Connection, selection: Selection, *filters: str) -> str | None:
+    """The player whom one of these filters names."""
+    name = next((each.value for each in selection.conditions if each.column in filters), None)
     return name and aliases.read(connection).get(name, name)
 
 
@@ -85,7 +86,7 @@ def _cautions(connection: Connection, selection: Selection, games: tournament.To
             f"{count:,} game{'s' * (count != 1)} with an illegal move count{'s' * (count == 1)} for nobody; "
             "`submit --illegal forfeit` makes such a game the mover's loss, not a reject"
         )
-    if not selection.distinct and games.matches.results.sum(axis=(0, 1)).max() >= standings.MIN_REPEATED:
+    if not selection.distinct and games.meetings.results.sum(axis=(0, 1)).max() >= standings.MIN_REPEATED:
         notices += standings.about_repeats(Batch.join(list(_sample(connection, selection))))
     return notices
 

@@ -56,22 +56,27 @@ def accuracy(connection: Connection, selection: Selection, by: tuple[str, ...]) 
         AccuracyRow(name, value, sum(counts), best, mistakes, illegal, left_open, *interval)
         for name, value, counts in totals
         for best, mistakes, illegal, left_open in [counts]
-        for interval in [_wilson(best, sum(counts) - left_open)]
+        for interval in [_share_of_best(best, left_open, sum(counts))]
     ]
     notices = []
-    if not rows and next(scan.scan(connection, selection, []), None):
-        notices.append("none of the selected boards says which move was `played`")
+    boards = sum(batch.count for batch in scan.scan(connection, selection, []))
+    if ungraded := boards - sum(row.moves for row in rows):
+        notices.append(f"left out {ungraded:,} board{'s' * (ungraded != 1)} without a `played` move")
     return Summary.of(rows, AccuracyRow, notices, _types(selection, by))
 
 
-def _wilson(hits: int, trials: int) -> tuple[float | None, float | None, float | None]:
-    """A share, and the ends of Wilson's 95% interval around it."""
-    if not trials:
+def _share_of_best(best: int, left_open: int, moves: int) -> tuple[float | None, float | None, float | None]:
+    """Among the moves that are not open; then a 95% interval that holds whatever the open ones are."""
+    if left_open == moves:
         return None, None, None
-    z = Z_95
-    middle, margin = hits + z**2 / 2, z * math.sqrt(hits * (trials - hits) / trials + z**2 / 4)
-    low, high = (round(abs(end) / (trials + z**2), 4) for end in (middle - margin, middle + margin))
-    return round(hits / trials, 4), low, high
+    low, high = _wilson(best, moves, -Z_95), _wilson(best + left_open, moves, Z_95)
+    return round(best / (moves - left_open), 4), low, high
+
+
+def _wilson(hits: int, trials: int, z: float) -> float:
+    """One end of Wilson's interval around a share, z standard errors away."""
+    end = hits + z**2 / 2 + z * math.sqrt(hits * (trials - hits) / trials + z**2 / 4)
+    return round(abs(end) / (trials + z**2), 4)
 
 
 def _fields(selection: Selection, by: tuple[str, ...]) -> dict[str, Field | None]:

@@ -58,6 +58,8 @@ _HIDDEN_WHEN_EMPTY = {
 _USUAL: dict[str, list[Any]] = {
     "variant": [Variant.FREESTYLE],
     "group": [1],
+    "mistakes": [0],
+    "forfeits": [0],
     "termination": ["line", "full"],
 }  # which count as empty
 _DECIMALS = {
@@ -92,7 +94,8 @@ class _Column:
         cells = [safe(_cell(self.name, value)) for value in values]
         self.width = max([self.width, cell_len(safe(self.name)), *map(cell_len, cells)])
         self.numeric = self.numeric or any(type(value) in (int, float) for value in values)
-        self.filled = self.filled or any(value not in _USUAL.get(self.name, ()) and value for value in values)
+        empty = [None, "", [], {}, *_USUAL.get(self.name, ())]
+        self.filled = self.filled or any(value not in empty for value in values)
         return cells
 
     def pad(self, text: str, **style: Any) -> str:

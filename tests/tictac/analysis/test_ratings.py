@@ -140,10 +140,10 @@ def test_intervals_hold_the_true_rating_95_times_in_100(count, games, drawish, s
         ]
         half_points = 4 - outcomes[:, : games // 2] - outcomes[:, games // 2 :]
         paired = [(half_points == each).sum(axis=1) * bool(lopsided) for each in range(5)]
-        matches = ratings.Matches(first, second, np.array(results), np.array(paired))
-        rated = ratings.rate(matches, count)
+        meetings = ratings.Meetings(first, second, np.array(results), np.array(paired))
+        rated = ratings.rate(meetings, count)
         held += list(abs(rated.elo - naive_ratings(truth)) <= rated.margin)
-        lead, margin = ratings.lead_of(*ratings.compare(matches))
+        lead, margin = ratings.lead_of(*ratings.compare(meetings))
         held_by_pairs += list(abs(lead - 400 * np.log10(truth / truth.T)[first, second]) <= margin)
     assert 0.925 < np.mean(held) < 0.975
     assert 0.925 < np.mean(held_by_pairs) < 0.99  # a few games allow only a few scores
@@ -162,15 +162,16 @@ def test_if_one_always_begins_no_number_of_games_proves_a_small_lead():
     games = ("a", "b", ALTAIR, 7500), ("a", "b", EZIO, 2500)
     found, [pair] = players(*games), standings.pairs(tournament(*games))
     assert (found[0].elo, pair.elo) == (95.4, 190.8)
+    assert "always began" in standings.pairs(tournament(*games)).notices[0]
     assert [found[0].elo_low < 0, pair.elo_low < 0, "did not take turns" in found.notices[0]] == [True] * 3
 
 
-def test_a_player_who_seldom_draws_among_others_who_do_gets_an_interval_to_match():
+def test_a_player_who_seldom_draws_among_others_who_do_gets_an_interval_to_meeting():
     chance, (first, second) = np.random.default_rng(1), np.triu_indices(4, 1)
     draw = np.where(second == 3, 0.05, 0.9)
     odds = np.column_stack([(1 - draw) / 2, draw, (1 - draw) / 2])
     results = (chance.multinomial(30, odds, (2, 6)).swapaxes(1, 2) for _ in range(500))
-    rated = [ratings.rate(ratings.Matches(first, second, each, np.zeros((5, 6))), 4) for each in results]
+    rated = [ratings.rate(ratings.Meetings(first, second, each, np.zeros((5, 6))), 4) for each in results]
     held = np.mean([abs(each.elo) <= each.margin for each in rated], axis=0)
     assert held == pytest.approx([0.95] * 4, abs=0.03)
 
@@ -223,7 +224,10 @@ def test_perfect_scores_and_groups_that_never_met_get_finite_ratings_and_a_word(
     assert 200 < found[0].elo < 600
     assert (found[3].elo, found[3].group) == (95.4, 2), "the prior stays out of a group that needs none"
     assert sum(row.elo for row in found[:3]) == pytest.approx(0, abs=0.2)
-    assert ["2 groups" in found.notices[0], found.notices[1].startswith("ace won or lost")] == [True, True]
+    assert ["2 groups" in found.notices[0], found.notices[1].startswith("ace won every game,")] == [
+        True,
+        True,
+    ]
     assert standings.pairs(tournament(*games)).notices[0].startswith("every game was won by ace against b,")
 
 
@@ -246,9 +250,23 @@ def test_only_games_between_two_named_players_with_a_result_count():
 def test_a_group_too_large_for_its_matrix_gets_nearly_the_same_intervals(monkeypatch):
     first, second = np.triu_indices(60, 1)
     results = np.random.default_rng(0).multinomial(2, [0.4, 0.2, 0.4], (2, len(first))).swapaxes(1, 2)
-    matches = ratings.Matches(first, second, results, np.zeros((5, len(first))))
-    exact = [ratings.rate(matches, 60, anchor).margin for anchor in (None, 7)]
+    meetings = ratings.Meetings(first, second, results, np.zeros((5, len(first))))
+    exact = [ratings.rate(meetings, 60, anchor).margin for anchor in (None, 7)]
     monkeypatch.setattr(league, "MAX_EXACT_GROUP", 10)
-    assert np.ravel([ratings.rate(matches, 60, anchor).margin for anchor in (None, 7)]) == pytest.approx(
+    assert np.ravel([ratings.rate(meetings, 60, anchor).margin for anchor in (None, 7)]) == pytest.approx(
         np.ravel(exact), rel=0.03
     )
+
+
+def test_the_sequential_test_counts_games_without_a_partner():
+    paired = ("a", "b", ALTAIR, 200), ("b", "a", EZIO, 100), ("b", "a", ALTAIR, 100)
+    lost = ("a", "b", EZIO, 150), ("b", "a", ALTAIR, 150)
+    found = tournament(*paired, *lost, pairs=[*map(str, range(200))] * 2 + [None] * 300)
+    [row] = standings.pairs(found, "a", Sprt(0, 20))
+    assert (row.pentanomial, round(row.elo), row.sprt) == ([0, 0, 100, 0, 100], -50, "H0")
+
+
+def test_equal_players_are_level_though_the_first_move_nearly_always_wins():
+    games = ("a", "b", ALTAIR, 171), ("a", "b", EZIO, 9), ("b", "a", ALTAIR, 19), ("b", "a", EZIO, 1)
+    [pair] = standings.pairs(tournament(*games))
+    assert abs(pair.elo) < 3

@@ -82,11 +82,11 @@ _DRAWN = re.compile(r"(?<![?!])D(?:[:(.bi]|$)")
 # The first that fits counts, so `time forfeit` is a loss on time. SGF writes `B+R`, `B+T` and `B+F`.
 _CAUSES = {
     Termination.RESIGNED: r"^[bw] \+ r$|resign|conced|surrender|认 输|投 了",
-    Termination.TIME: r"^[bw] \+ t$|time ?(?:d ?)?out|time\b|超 时",
-    Termination.CRASH: "crash|disconnect|stalled",
+    Termination.TIME: r"^[bw] \+ t$|time ?(?:d ?)?out|outoftime|time\b|超 时",
+    Termination.CRASH: r"crash|disconnect|stalled|error\b|exception",
     Termination.FORBIDDEN: r"forbidden|foul\b|禁 手",
     Termination.ADJUDICATED: "adjudicat",
-    Termination.ILLEGAL: r"^[bw] \+ f$|illegal|invalid move|rules infraction|forfeit",
+    Termination.ILLEGAL: r"^[bw] \+ f$|illegal|invalid(?: move|$)|rules infraction|forfeit",
 }
 _STATED_CAUSES = {
     cause: re.compile(rf"(?<!\bno )(?<!\bnot )\b(?:{words})") for cause, words in _CAUSES.items()
