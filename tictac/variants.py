@@ -46,7 +46,14 @@ class Variant(StrEnum):
             aliases=("rif", "sakata", "soosyrv", "taraguchi", "tarannikov", "yamaguchi"),  # its opening rules
         ),
     )
-    CARO = "caro", Definition(OPEN_END, "{k} in a line win, unless both ends are blocked.", ("Caro",))
+    CARO = (
+        "caro",
+        Definition(
+            OPEN_END,
+            "{k} in a line win, unless an opposing stone touches each end. A longer line always wins.",
+            ("Caro",),
+        ),
+    )
 
     definition: Definition
 

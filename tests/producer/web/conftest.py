@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 from contextlib import closing, contextmanager
 
@@ -49,23 +48,6 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """The test fails if the page throws, logs an error, opens an alert, or asks another host for anything."""
-    faults = []
-
-    def watch(page):
-        def logged(message):
-            if message.type == "error" and not message.text.startswith("Failed to load resource"):
-                faults.append(message.text)
-
-        page.on("console", logged)
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        local = re.compile(r"http://127\.0\.0\.1:|data:")
-        context.on("page", watch)
-        context.on("request", lambda request: local.match(request.url) or faults.append(request.url))
-        context.on("response", lambda answer: answer.status == 500 and faults.append(answer.url))
+    """A blank tab. The tests of the page itself have one of their own, which is watched for faults."""
+    with browser.new_context() as context:
         yield context.new_page()
-    assert faults == []
