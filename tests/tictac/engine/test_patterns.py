@@ -8,13 +8,15 @@ import pytest
 from tests.tictac.engine import naive
 from tests.tictac.engine.naive import O, X
 from tictac import Player
+from tictac.engine.search.compiled import kernels
+from tictac.engine.search.compiled.evaluation import INFINITY
 from tictac.engine.search.searcher import Searcher
 from tictac.variants import ANY_RUN
 
 
 def summary(searcher):
     position = searcher.position
-    sums = [position[name][position["ply"]].tolist() for name in ("keys", "forcing", "threats", "worth")]
+    sums = [position[name][position["ply"]].tolist() for name in ("keys", "forcing", "threats")]
     return sums, position["codes"][searcher.blank_cells()].tolist(), position["lanes"].tolist()
 
 
@@ -50,8 +52,29 @@ def test_moves_and_their_undoing_keep_everything_up_to_date(variant, size, k):
     assert effects == ({-1, 0, 1} if variant == "renju" else {0, 1})
 
 
+def sums_of(searcher, plies=0):
+    """The network's sums for the position, or for the last that a search of one move has come to."""
+    searcher.allow(searcher.nodes + 10_000)
+    kernels.search_root(searcher.address, 1, -INFINITY, INFINITY)
+    return searcher.state["sums"][searcher.position["ply"] + plies].tolist()
+
+
 def test_mirror_images_are_worth_the_same():
-    board = np.array(naive.rows(naive.quiet_tiles(random.Random(0), 15, 5, free=190)), np.uint8)
+    board = np.zeros((15, 15), np.uint8)
+    board[2, 3:6], board[3, 3:5] = [X, O, X], [O, X]
     images = [np.rot90(face, turns) for face in (board, board.T) for turns in range(4)]
-    positions = [Searcher(image.tobytes(), 5, ANY_RUN, Player.X, 1).position for image in images]
-    assert len({(each["worth"][0], each["keys"][0].min()) for each in positions}) == 1
+    searchers = [Searcher(image.tobytes(), 5, ANY_RUN, Player.X, 1) for image in images]
+    assert len({(str(sums_of(each)), each.position["keys"][0].min()) for each in searchers}) == 1
+
+
+@pytest.mark.parametrize("variant", naive.RULES)
+def test_the_networks_sums_follow_a_move(variant):
+    searcher, checked = Searcher(bytes(225), 5, naive.RULES[variant], Player.X, 1), 0
+    for _ in range(30):
+        updated = sums_of(searcher, plies=1)
+        if kernels.likeliest_move(searcher.address)[1] > 1:
+            searcher.play(int(searcher.position["moves"][searcher.position["ply"] + 2]))
+            if kernels.likeliest_move(searcher.address)[1] > 1:
+                assert sums_of(searcher) == updated
+                checked += 1
+    assert checked > 3

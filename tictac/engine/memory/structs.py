@@ -1,4 +1,4 @@
-"""Structs, pointers and bit operations for compiled code.
+"""Structs, pointers, vectors and bit operations for compiled code.
 
 A struct is declared as a class, and is really a NumPy record. Numba passes that as one bare pointer,
 whatever arrays it holds.
@@ -11,10 +11,13 @@ from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Struct = TypeVar("Struct")
+VectorSum = Callable[[int, int, tuple[int, ...], tuple[int, ...]], None]
 
 
 class Ints(Protocol):
@@ -92,3 +95,37 @@ def _bit_operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]
 
 popcount = _bit_operation(lambda builder, bits, _: builder.ctpop(bits))
 lowest_bit = _bit_operation(lambda builder, bits, zero_is_undefined: builder.cttz(bits, zero_is_undefined))
+
+
+def _address_of_struct(_context: Any, struct: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(arguments[0], context.get_value_type(numba.int64))
+
+    return numba.int64(struct), generate
+
+
+struct_address = cast(Callable[[Any], int], intrinsic(_address_of_struct))
+
+
+def vector_sum(width: int) -> VectorSum:
+    """A function of addresses that sets `target` to `source`, with the vectors `plus` and without `minus`.
+
+    The first two have so many numbers of 32 bits, and the others of 16. Numba would add them one by one.
+    """
+    wide, narrow = (ir.VectorType(ir.IntType(bits), width) for bits in (32, 16))
+
+    def typed(_context: Any, _target: Any, _source: Any, plus: Any, minus: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            def load(address: Any, kind: Any) -> Any:
+                return builder.load(builder.inttoptr(address, kind.as_pointer()), align=2)
+
+            target, source, *terms = arguments
+            total = load(source, wide)
+            for combine, addresses in zip((builder.add, builder.sub), terms, strict=True):
+                for address in cgutils.unpack_tuple(builder, addresses):
+                    total = combine(total, builder.sext(load(address, narrow), wide))
+            builder.store(total, builder.inttoptr(target, wide.as_pointer()), align=2)
+
+        return numba.void(numba.int64, numba.int64, plus, minus), generate
+
+    return cast(VectorSum, intrinsic(typed))

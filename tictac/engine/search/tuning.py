@@ -11,7 +11,7 @@ PLY = 16
 
 class Tuning(NamedTuple):
     """Within the tree. The values are from `benchmarks.engine.tune`, and the gains from 140 games at 4,000
-    nodes, which show little of what only deep searches use.
+    nodes, which show little of what only deep searches use. Both date from a linear evaluation.
 
     Depths are in sixteenths of a ply, values in `evaluation.UNIT` and move scores in `shapes.PRIOR_UNIT`.
     """
@@ -95,17 +95,8 @@ class NodePlan(NamedTuple):
     # Grading gives each open blank so many nodes, and so many times more in each round.
     grading_nodes: int = 200
     grading_growth: int = 4
-    win_first_share: int = 60  # the rest is to prove a loss
     # If that refutes the answer's move, the percentage of the answer's budget that chooses another.
     second_choice_percent: int = 20
-
-    # A review, measured by `benchmarks.engine.reviewing`. A part of its budget is held back in equal shares,
-    # so that a hard position cannot hide earlier slips.
-    held_back_percent: int = 25
-    unfinished_share: int = 30  # for the last position of a game without a winner
-    # The percentage that tests a move that may hold out longer, and the share of that for finding one.
-    defence_percent: int = 10
-    candidate_share: int = 25
 
 
 TUNING = Tuning()

@@ -47,7 +47,7 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
     if alpha >= won_in(position, 3):
         return alpha
 
-    estimate = evaluate(position)
+    estimate = evaluate(search)
     if threat != FIVE and depth <= (-tuning.threat_extension if threat == FORK else 0):
         return estimate if estimate >= beta else vcf(search, tuning.quiescence_fours, NO_CELL)[0] or estimate
 

@@ -59,7 +59,7 @@ def add_moves(search: Search, count: int, word: int, cells: int) -> int:
         own = shape_at(position, side, cell)
         if own & SUSPECT and is_forbidden(position, cell):
             continue
-        score = _SCORE_FLOOR + prior(own, shape_at(position, 1 - side, cell))
+        score = _SCORE_FLOOR + prior(shapes, own, shape_at(position, 1 - side, cell))
         score += shapes.proximity[0, CELLS + cell - last & 2 * CELLS - 1]
         score += shapes.proximity[1, CELLS + cell - before & 2 * CELLS - 1]
         score += search.history[side, cell] * search.tuning.history_weight >> 12

@@ -59,7 +59,6 @@ class Position:
     near: Annotated[Ints, np.int64, PLIES, WORDS]  # the cells in the neighbourhood of a stone
     forcing: Annotated[Ints, np.int64, PLIES, 2, WORDS]  # where a side would make a four or better
     threats: Annotated[Ints, np.int64, PLIES, 2]  # a side's blanks, counted by threat
-    worth: Annotated[Ints, np.int64, PLIES]  # the sum of the blanks' worths
     undo_size: Annotated[Ints, np.uint16, PLIES]
     undo: Annotated[Ints, np.int64, PLIES * 4 * MAX_SIZE]  # old codes, each above its cell
 
@@ -100,7 +99,6 @@ def set_up(position: Position) -> None:
                 count = shapes.terms[side, code >> 16 * side & 0xFFFF, 0]
                 position.threats[0, side] += count
                 position.forcing[0, side, cell >> 6] |= (count & FORCING != 0) << (cell & 63)
-                position.worth[0] += shapes.terms[side, code >> 16 * side & 0xFFFF, 1]
 
 
 @internal
@@ -131,7 +129,7 @@ def make(position: Position, cell: int) -> None:
     position.forcing[ply, 0, word] &= ~bit_in_word
     position.forcing[ply, 1, word] &= ~bit_in_word
 
-    # First the patterns and then the sums: each loop by itself fits in the processor's registers.
+    # First the patterns and then the counts: each loop by itself fits in the processor's registers.
     first = logged = int64(position.undo_size[was])
     for direction in range(4):
         lane, bit = grid.lane[cell, direction], int64(grid.bit[cell, direction])
@@ -152,14 +150,11 @@ def make(position: Position, cell: int) -> None:
     x_old, o_old = position.codes[cell] & 0xFFFF, position.codes[cell] >> 16
     x_threats = position.threats[was, 0] - shapes.terms[0, x_old, 0]
     o_threats = position.threats[was, 1] - shapes.terms[1, o_old, 0]
-    worth = position.worth[was] - shapes.terms[0, x_old, 1] - shapes.terms[1, o_old, 1]
     for index in range(first, logged):
         old = position.undo[index & 0xFFFF]
         blank = old & CELL_MASK
         x_old, o_old = old >> CELL_BITS & 0xFFFF, old >> CELL_BITS + 16 & 0xFFFF
         x_new, o_new = position.codes[blank] & 0xFFFF, position.codes[blank] >> 16
-        worth += shapes.terms[0, x_new, 1] - shapes.terms[0, x_old, 1]
-        worth += shapes.terms[1, o_new, 1] - shapes.terms[1, o_old, 1]
         x_count, o_count = shapes.terms[0, x_new, 0], shapes.terms[1, o_new, 0]
         x_change, o_change = x_count - shapes.terms[0, x_old, 0], o_count - shapes.terms[1, o_old, 0]
         x_threats, o_threats = x_threats + x_change, o_threats + o_change
@@ -168,7 +163,7 @@ def make(position: Position, cell: int) -> None:
             for each, count in enumerate((x_count, o_count)):
                 others = position.forcing[ply, each, word] & ~bit_in_word
                 position.forcing[ply, each, word] = others | bit_in_word * (count & FORCING != 0)
-    position.threats[ply, 0], position.threats[ply, 1], position.worth[ply] = x_threats, o_threats, worth
+    position.threats[ply, 0], position.threats[ply, 1] = x_threats, o_threats
 
 
 @internal

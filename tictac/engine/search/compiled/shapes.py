@@ -1,20 +1,22 @@
 """Shapes: what a blank's four patterns come to for one side, looked up by their 16-bit code.
 
 A shape holds the threat that a stone there would make, and how promising that is as a move. Its *terms* are
-what the blank adds to the position's sums. Priors and worths come from `weights.json`, which
-`benchmarks.engine.fit` writes.
+what the blank adds to the count of threats, and to the sums of the evaluation's network. Priors and the
+network come from `weights.json`, which `benchmarks.engine.fit` writes. A shape's weights are the sums of
+those of the six pairs among its patterns.
 """
 
 import json
 from functools import cache
 from itertools import combinations
+from math import comb
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.memory.structs import Ints, allocate
+from tictac.engine.memory.structs import Ints, address_of, allocate, word_of
 from tictac.engine.search.compiled import patterns
 from tictac.engine.search.compiled.numbering import CELLS, STRIDE
 from tictac.engine.search.compiled.patterns import PATTERNS
@@ -22,30 +24,39 @@ from tictac.runtime.jit import internal
 
 # Threats. A fork is an open four or two fours: it wins unless the opponent can make five first.
 QUIET, THREE, DOUBLE_THREE, FOUR, FOUR_THREE, FORK, FIVE = range(7)
-THREATS = 7
 COUNT_BITS = 9  # one word counts a side's blanks by their threat
-MOST_COUNTED = 4  # the evaluation does not tell more blanks with one threat from so many
 
 FORCING = -1 << COUNT_BITS * FOUR  # the counts of fours and better
 SUSPECT = 1 << 3  # a shape's flag: renju may forbid it
 FOLLOWED_UP = 1 << 4  # a four that prepares another
 PRIOR_UNIT = 32  # the prior that makes a move e times as likely
-WORTH_UNIT = 16_384  # the worth that makes the odds of winning e times as good
 NEARBY = 4  # moves have a prior for their place, up to this far from the last two
+
+NEURONS = 16  # of the network's hidden layer
+INPUT_UNIT, OUTPUT_UNIT = 4096, 1024  # what stands for 1 among the weights into that layer, and out of it
+KINDS = comb(PATTERNS + 3, 4)  # codes that have the same patterns, in any order, are of one kind
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 _PRIOR_MASK = (1 << 11) - 1
-_ATTACK_SHIFT, _DEFENCE_SHIFT = 5, 16
+_ATTACK_SHIFT, _DEFENCE_SHIFT, _STRONGEST_SHIFT = 5, 16, 27
 
 
 class Shapes:
     by_code: Annotated[Ints, np.int32, 2, PATTERNS**4]  # for X and for O
-    # A one in its threat's count; and its worth to X if he is to move, plus 2**32 times that to O if he is.
+    # A one in its threat's count; and the address of its entry in `inputs`.
     terms: Annotated[Ints, np.int64, 2, PATTERNS**4, 2]
-    threat_worth: Annotated[Ints, np.int64, 2, THREATS, MOST_COUNTED + 1]  # to the mover, and to the other
+    # By side and kind: what a blank adds to each neuron if X is to move, and if O is. The last adds nothing.
+    inputs: Annotated[Ints, np.int16, 2, KINDS + 1, 2, NEURONS]
+    biases: Annotated[Ints, np.int32, 2, NEURONS]
+    outputs: Annotated[Ints, np.int64, NEURONS + 1]  # the last is a bias
+    # A further prior, by a blank's strongest pattern for the mover and that for the opponent.
+    contest: Annotated[Ints, np.int16, PATTERNS, PATTERNS]
     # By CELLS plus the step to a cell: from the last move, and from the one before.
     proximity: Annotated[Ints, np.int16, 2, 2 * CELLS]
+
+
+INPUTS, INPUT_BYTES = 8 * word_of(Shapes, "inputs"), 2 * 2 * NEURONS  # where they start, and the size of one
 
 
 def patterns_of_codes() -> NDArray[np.intp]:
@@ -54,25 +65,35 @@ def patterns_of_codes() -> NDArray[np.intp]:
 
 
 @cache
+def kinds_of_codes() -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The kind of every code; and the six pairs of patterns of every kind, each as a number, in six rows."""
+    codes, kinds = np.unique(
+        PATTERNS ** np.arange(4) @ np.sort(patterns_of_codes(), axis=0), return_inverse=True
+    )
+    pairs = [high * (high + 1) // 2 + low for low, high in combinations(patterns_of_codes()[:, codes], 2)]
+    return kinds, np.array(pairs)
+
+
+@cache
 def shapes_of(renju: bool, source: Path = WEIGHTS) -> Any:
     weights = {name: np.array(values) for name, values in json.loads(source.read_text()).items()}
-    shapes, four = allocate(Shapes), patterns_of_codes()
-    pairs = [four[first] * PATTERNS + four[second] for first, second in combinations(range(4), 2)]
+    shapes, four, (kinds, pairs) = allocate(Shapes), patterns_of_codes(), kinds_of_codes()
     mover, waiter, attack, defence = (
-        sum(weights[name].ravel()[pair] for pair in pairs)
-        for name in ("mover", "waiter", "attack", "defence")
+        weights[name][pairs].sum(axis=0) for name in ("mover", "waiter", "attack", "defence")
     )
     priors = sum(
-        np.clip(prior + _PRIOR_MASK // 2, 0, _PRIOR_MASK) << shift
+        np.clip(prior[kinds] + _PRIOR_MASK // 2, 0, _PRIOR_MASK) << shift
         for prior, shift in ((attack, _ATTACK_SHIFT), (defence, _DEFENCE_SHIFT))
     )
     free = _threats(four, restricted=False)
     for side, threats in enumerate((_threats(four, restricted=True) if renju else free, free)):
-        shapes["by_code"][side] = threats | priors
-        worth = (mover << 32 * side) + (waiter << 32 * (1 - side))
+        shapes["by_code"][side] = threats | priors | four.max(axis=0) << _STRONGEST_SHIFT
+        shapes["inputs"][side, :KINDS, side], shapes["inputs"][side, :KINDS, 1 - side] = mover, waiter
+        entries = side * (KINDS + 1) + np.where(threats & SUSPECT, KINDS, kinds)
         shapes["terms"][side, :, 0] = 1 << COUNT_BITS * (threats & 7)
-        shapes["terms"][side, :, 1] = np.where(threats & SUSPECT, 0, worth)
-    shapes["threat_worth"] = weights["threats"]
+        shapes["terms"][side, :, 1] = address_of(shapes) + INPUTS + INPUT_BYTES * entries
+    for name in ("biases", "outputs", "contest"):
+        shapes[name] = weights[name]
     steps = np.arange(-NEARBY, NEARBY + 1)
     shapes["proximity"][:, CELLS + steps[:, None] * STRIDE + steps] = weights["proximity"][
         :, abs(steps[:, None]), abs(steps)
@@ -113,6 +134,7 @@ def threat_of(shape: int) -> int:
 
 
 @internal
-def prior(own: int, other: int) -> int:
-    """How promising a blank is, by the mover's shape there and the opponent's. It is never negative."""
-    return (own >> _ATTACK_SHIFT & _PRIOR_MASK) + (other >> _DEFENCE_SHIFT & _PRIOR_MASK)
+def prior(shapes: Shapes, own: int, other: int) -> int:
+    """How promising a blank is, by the mover's shape there and the opponent's."""
+    both = shapes.contest[own >> _STRONGEST_SHIFT & PATTERNS - 1, other >> _STRONGEST_SHIFT & PATTERNS - 1]
+    return (own >> _ATTACK_SHIFT & _PRIOR_MASK) + (other >> _DEFENCE_SHIFT & _PRIOR_MASK) + both

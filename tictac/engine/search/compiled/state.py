@@ -4,10 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from tictac.engine.memory.structs import Ints, layout
+from tictac.engine.memory.structs import Ints, layout, word_of
 from tictac.engine.memory.transpositions import Table
 from tictac.engine.search.compiled.numbering import CELLS, MAX_AREA
 from tictac.engine.search.compiled.position import PLIES, Position
+from tictac.engine.search.compiled.shapes import NEURONS
 from tictac.engine.search.tuning import Tuning
 from tictac.runtime.jit import internal
 
@@ -29,10 +30,11 @@ class Search:
     appeal: Annotated[Ints, np.int64, CELLS]  # and how much both sides' windows recommend it
     position: Position
     lists: Annotated[Ints, np.int32, PLIES, MAX_AREA]  # each ply's moves, as a score above a cell
+    sums: Annotated[Ints, np.int32, PLIES, 2, NEURONS]  # the evaluation's, by ply and by the side to move
 
 
 # The bytes at a Search's end that are always written before they are read.
-SCRATCH = layout(Search)["lists"].itemsize + layout(Position)["undo"].itemsize
+SCRATCH = layout(Search).itemsize - 8 * word_of(Search, "position", "undo")
 
 
 @internal
