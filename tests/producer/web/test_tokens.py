@@ -41,6 +41,9 @@ def test_the_first_token_closes_a_running_server_and_revoking_the_last_does_not_
         assert server.read("/session") == {"guarded": False, "admitted": True, "name": None, "role": "admin"}
         wanted, afar = {"name": "ann", "role": "admin"}, {"X-Forwarded-For": "192.0.2.1"}
         assert problem(server.post("/api/tokens", json=wanted, headers=afar)) == (403, "first_token", None)
+        with Client(server=server.url) as visitor, pytest.raises(ServerRefused, match="own machine"):
+            visitor._backend.connection._http.headers.update(afar)
+            visitor.create_token(**wanted)
         assert statuses(server) == {200}
         ann = server.new_token(**wanted)
         assert (statuses(server), statuses(server, ann)) == ({401}, {200})

@@ -30,6 +30,7 @@ from tictac_producer.backends.store import Operation
 from tictac_producer.web.access import caller_of, needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body, receive_piece
+from tictac_producer.web.routes.tokens import check_first_token
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix=wire.PATH, include_in_schema=False)
@@ -151,6 +152,8 @@ def _add_route(operation: Operation) -> None:
             which = "the server" if theirs.isdecimal() and int(theirs[:9]) > wire.PROTOCOL else "this tictac"
             message = f"the server, tictac {__version__}, speaks another protocol: upgrade {which}"
             raise Refusal(426, "other_protocol", wire.PROTOCOL_HEADER, message)
+        if operation.name == "create_token":
+            check_first_token(request, service)
         return _Call(operation, request, service)
 
     router.post(f"/{operation.name}", name=f"call_{operation.name}")(needs(operation.role)(call))

@@ -12,7 +12,7 @@ from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.requests.fields import NO_QUERY, Closed, one_of
-from tictac_producer.web.service import Shared
+from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix="/api/tokens", tags=["Tokens"], dependencies=NO_QUERY)
 
@@ -42,9 +42,7 @@ def tokens(service: Shared) -> Tokens:
 @needs(Role.ADMIN)
 async def create_token(request: Request, response: Response, service: Shared) -> Created:
     """Make a token. From the first on, the server admits nobody without one."""
-    if not (service.credentials.guarded or _is_local(request)):
-        # Or else any visitor of an open server could lock its operator out, and stay an admin for good.
-        raise Refusal(403, "first_token", None, "the first token must be made on the server's own machine")
+    check_first_token(request, service)
     wanted = await read_model(request, Wanted)
     response.headers["Cache-Control"] = "no-store"
     return Created(token=await to_thread.run_sync(lambda: service.client.create_token(**dict(wanted))))
@@ -55,6 +53,12 @@ async def create_token(request: Request, response: Response, service: Shared) ->
 def revoke_token(name: Annotated[str, Path(description="Its holder.")], service: Shared) -> None:
     """End a token at once, with its sessions in the page. Its jobs stay."""
     service.client.revoke_token(name)
+
+
+def check_first_token(request: Request, service: Service) -> None:
+    """Keep a visitor of an open server from locking its operator out, and staying an admin for good."""
+    if not (service.credentials.guarded or _is_local(request)):
+        raise Refusal(403, "first_token", None, "the first token must be made on the server's own machine")
 
 
 def _is_local(request: Request) -> bool:
