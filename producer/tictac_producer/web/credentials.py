@@ -40,8 +40,11 @@ class Credentials:
     """It asks the database in asyncio's threads, which no query occupies."""
 
     def __init__(self, client: Client, own_token: str | None) -> None:
-        self._sessions, self._own_token = client.sessions, own_token
+        self._sessions = client.sessions
         self._roster = self._sessions.roster()
+        # A client's token comes from the same variable. It keeps its role, and can be revoked.
+        is_stored = own_token and self._roster.digest_of(own_token) in self._roster.tokens
+        self._own_token = None if is_stored else own_token
         self._reading: asyncio.Task[Refusal | None] | None = None
         # It is never unset: a database that is swapped for an empty one must not open the server.
         self.guarded = bool(own_token or self._roster.tokens)

@@ -78,6 +78,15 @@ def test_an_admin_renews_and_revokes_its_own_token_through_the_service(guarded):
     assert guarded.get("/api/jobs", headers=bearer(token)).status_code == 401
 
 
+def test_a_stored_token_in_the_servers_environment_keeps_its_role(deploy):
+    site = deploy()
+    site.environment["TICTAC_API_TOKEN"] = site.client.create_token("rita", "read")
+    with closing(Server(site)) as server:
+        assert server.read("/session")["role"] == "read"
+        site.client.revoke_token("rita")
+        assert server.get("/api/jobs").status_code == 401
+
+
 def test_revoking_a_token_ends_its_upload(deploy):
     with closing(Server(site := deploy())) as server:
         token = site.client.create_token("ann", "submit")
