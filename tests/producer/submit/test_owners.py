@@ -67,6 +67,22 @@ def test_a_path_that_another_stored_is_superseded_only_by_an_admin(client, ann, 
     assert_holds(ann, CORRECTED)
 
 
+@pytest.mark.parametrize("length", [20, 40])
+def test_a_correction_replaces_a_file_that_has_grown_elsewhere(ann, length):
+    submit(ann, GAMES[:20])
+    upload(ann, GAMES[:40])
+    submit(ann, GAMES[1:length], replace=True)
+    assert_holds(ann, GAMES[1:40])
+
+
+def test_a_correction_does_not_double_what_another_has_added(ann, bob):
+    submit(ann, GAMES[:20])
+    upload(bob, GAMES[:40])
+    with pytest.raises(InputForbidden, match=r"job 2 \(from bob\)"):
+        submit(ann, GAMES[1:40], replace=True)
+    assert_holds(ann, GAMES[:40])
+
+
 def test_anothers_half_written_game_stays_and_the_whole_one_is_stored(ann, bob, caplog):
     text = archive_text(GAMES[:20])
     submit(ann, text + "5 1 2")

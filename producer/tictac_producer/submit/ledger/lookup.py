@@ -84,6 +84,11 @@ class Lookup:
                 found |= dict.fromkeys(self.lineage(entry))
         return list(found)
 
+    def parts_after(self, entry: Entry) -> list[Entry]:
+        """Those that have the entry in their lineage."""
+        later = [each for each in self._family(entry).parts.values() if each.part > entry.part]
+        return [each for each in later if entry in self.lineage(each)]
+
     def is_whole(self, entry: Entry) -> bool:
         """False once the job of an earlier part has been deleted."""
         parts = self.lineage(entry)

@@ -228,8 +228,7 @@ class Rules:
             if is_current or ruling.action is Action.SKIP or not self._is_version_of(offer, current):
                 return ruling
             return Ruling(Action.REFUSE, lookup.lineage(current))
-        others = [each for each in here if each not in known and not lookup.is_followed(each)]
-        older = lookup.lineages(each for each in others if self._is_version_of(offer, each))
+        older = self._older_copies(offer, [each for each in here if each not in known])
         if ruling.action is Action.SKIP and known.isdisjoint(older):
             return ruling._replace(supersedes=older)
         if older or ruling.action is Action.REFUSE:
@@ -238,6 +237,20 @@ class Rules:
         if is_new and self._may_change(current) and not lookup.has_moved_on(current, offer.origin):
             return Ruling(Action.DISPLACE, supersedes=lookup.lineage(current))
         return ruling
+
+    def _older_copies(self, offer: Offer, here: list[Entry]) -> list[Entry]:
+        """The earlier versions of a file, with the parts that they grew by elsewhere if it has those too."""
+        lookup = self._lookup
+        continued = {(each.root, each.follows) for each in here}
+        ends = [each for each in here if (each.root, each.part) not in continued]
+        versions = [each for each in ends if self._is_version_of(offer, each)]
+        grown = [
+            part
+            for each in versions
+            for part in lookup.parts_after(each)
+            if self._counts(part) and runs.share_a_run(lookup.sample([part]), offer.plays())
+        ]
+        return lookup.lineages(versions + grown)
 
     def _left_to_the_keys(self, ruling: Ruling) -> Ruling:
         """A changed file is read if its older copy has the same `--key`, and is compared game by game."""
