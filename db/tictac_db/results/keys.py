@@ -146,11 +146,6 @@ class _Contest:
         staying = [each for each in holders if self._superseded.get((each.job, each.file)) != job]
         rivals = [each for each in staying if each.job in self._rivals]
         others = [each for each in staying if each.job not in self._rivals]
-        for other in () if rivals else others:
-            if other.content == new.content and (other.job, other.file) not in self._superseded:
-                self.losers[job, self._chunk].append((new.file, new.record))
-                self.fates[job, Fate.SKIPPED, other.job] += 1
-                return
         if latest := max(rivals, key=lambda each: each.last, default=None):
             is_same = latest.content == new.content
             will_stay = (latest.job, latest.file) not in self._superseded
@@ -165,6 +160,11 @@ class _Contest:
             self.fates[rival.job, Fate.OUTDATED, job] += 1
             if rival.job != job:
                 self.fates[job, Fate.REPLACED, rival.job] += 1
+        for other in others:
+            if other.content == new.content and (other.job, other.file) not in self._superseded:
+                self.losers[job, self._chunk].append((new.file, new.record))
+                self.fates[job, Fate.SKIPPED, other.job] += 1
+                return
         for other in others:
             self.fates[max(job, other.job), Fate.BESIDE, min(job, other.job)] += other.content != new.content
         holders.append(Holder(new.key, job, self._chunk, new.file, new.record, new.content, *place))

@@ -130,6 +130,12 @@ def test_a_key_displaces_anothers_game_only_for_an_admin(client, ann, role, orde
     assert any("both count" in notice for notice in client.overlaps(2)) == (role != "admin")
 
 
+def test_a_keyed_game_that_two_owners_correct_alike_counts_once(ann, bob):
+    for who, name, moves in ((ann, "a.csv", "1 2"), (bob, "b.csv", "1 3"), (ann, "c.csv", "1 3")):
+        submit(who, f"id,size,moves\na,3,{moves}\n", name, key="id")
+    assert [row.moves for row in ann.games()] == [[1, 3]]
+
+
 @pytest.mark.parametrize(
     ("forged", "is_refused"),
     [
