@@ -92,7 +92,8 @@ class IntakeOperations(JobOperations):
     ) -> tuple[bool, Intake | None]:
         if self.caller:
             checking.check_posting(heading, posting)
-        options = heading.options | self._limits(checking.options_of(heading.options))
+        checked = checking.options_of(heading.options)
+        options = checked.given() | self._limits(checked)
         return recording.record(
             self.database, self._submitter, heading._replace(options=options), intake, posting
         )

@@ -13,6 +13,7 @@ from tictac_db.ledger.postings import OWN_JOB
 from tictac_producer import InputChanged, Role
 from tictac_producer.errors import InputForbidden
 from tictac_producer.submit.ledger.asking import Ledger
+from tictac_producer.submit.ledger.rulings import Request
 from tictac_producer.web.access import Caller
 
 CORRECTED = GAMES[1:20]
@@ -162,3 +163,10 @@ def test_a_posting_that_the_rules_would_not_make_harms_nobody(ann, bob, monkeypa
         (job.state, job.verdicts) for job in before
     ]
     assert ann.verdicts().count() == 20 + 20 * (not is_refused)
+
+
+def test_a_job_keeps_its_options_as_they_were_checked(ann, bob, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Request, "given", {"key": None, "only": None})
+        upload(bob, GAMES[:20])
+    assert upload(ann, GAMES[:20], key="id").job == 1
