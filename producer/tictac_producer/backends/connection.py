@@ -65,10 +65,6 @@ class Connection:
         if http := vars(self).pop("_http", None):
             http.close()
 
-    def call(self, operation: str, /, **arguments: Any) -> Any:
-        """Have the service carry out an operation. Returns its result, or raises its error."""
-        return self.result_of(operation, arguments)
-
     def result_of(self, operation: str, arguments: Mapping[str, Any], then: Sequence[Any] = ()) -> Any:
         try:
             next(self.frames_of(operation, arguments, then))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Request
 
 from tictac_producer import Job, Role
 from tictac_producer.web.problems import Refusal
@@ -42,10 +42,7 @@ def _forbidden(role: Role, message: str) -> Refusal:
 
 
 def needs(role: Role | None) -> Callable[[Endpoint], Endpoint]:
-    """Declare the least role that may call a route. None is for those that the guard lets strangers reach.
-
-    A route that needs `submit`, and has `{job}` in its path, is only for that job's owner and for admins.
-    """
+    """Declare the least role that may call a route. None is for those that the guard lets strangers reach."""
 
     def declare(endpoint: Endpoint) -> Endpoint:
         endpoint.role = role  # type: ignore[attr-defined]
@@ -69,10 +66,3 @@ def caller_of(request: Request) -> Caller:
 def unauthorized() -> Refusal:
     message = "this server needs a valid token: set TICTAC_API_TOKEN, or send `Authorization: Bearer TOKEN`"
     return Refusal(401, "unauthorized", "Authorization", message)
-
-
-async def _calling(request: Request) -> Caller:
-    return caller_of(request)  # FastAPI would give a plain function a thread
-
-
-Calling = Annotated[Caller, Depends(_calling)]

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from ipaddress import ip_address
 
-from anyio import to_thread
-from pydantic import BaseModel
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
@@ -15,8 +13,7 @@ from tictac_producer import Role
 from tictac_producer.web.access import CALLER, Caller, caller_of, role_of, unauthorized
 from tictac_producer.web.credentials import LINK_PARAMETER
 from tictac_producer.web.problems import Refusal, on_tictac_error
-from tictac_producer.web.requests.bodies import validated
-from tictac_producer.web.service import Service, service_of
+from tictac_producer.web.service import Service
 from tictac_producer.web.supervising import Supervised
 
 MOVE, HEALTH, SESSION = "/api/move", "/healthz", "/session"
@@ -101,17 +98,8 @@ class Guard:
 
 async def authorise(request: Request) -> None:
     """A dependency of every route, which holds the caller to what the route declares with `needs`."""
-    if (role := role_of(request.scope["route"].endpoint)) is None:
-        return
-    caller, job = caller_of(request), request.path_params.get("job")
-    caller.require(role)
-    if role is Role.SUBMIT and job is not None and not caller.is_admin:
-        client = (await service_of(request)).client
-        caller.require_own(await to_thread.run_sync(client.status, validated(_InPath, {"job": job}).job))
-
-
-class _InPath(BaseModel):
-    job: int  # parsed as the route will parse it
+    if role := role_of(request.scope["route"].endpoint):
+        caller_of(request).require(role)
 
 
 @lru_cache(maxsize=64)

@@ -39,6 +39,10 @@ class Service:
         self.turns = [self.queries, self._searches, self._uploads]
         self.threads = LIGHT_THREADS + sum(each.places for each in self.turns)
 
+    def acting_for(self, request: Request) -> Client:
+        """A client with the caller's rights, and the server's limits."""
+        return self.client.acting_for(caller_of(request), self.policy.max_nodes)
+
     def budget(self, asked: int | None = None) -> int | None:
         """The nodes that a search may visit, or None for the engine's default."""
         most = self.policy.max_nodes
@@ -105,6 +109,10 @@ async def service_of(request: Request) -> Service:
     return service
 
 
+async def _acting(request: Request) -> Client:
+    return (await service_of(request)).acting_for(request)
+
+
 async def _query_turn(request: Request) -> AsyncIterator[Callable[[int], None]]:
     service = await service_of(request)
     async with service.watched_turn(request, service.queries) as gone:
@@ -117,6 +125,7 @@ async def _query_turn(request: Request) -> AsyncIterator[Callable[[int], None]]:
 
 
 Shared = Annotated[Service, Depends(service_of)]
+Acting = Annotated[Client, Depends(_acting)]  # every route that changes a job goes through it
 # A query's `on_progress`, which ends it once its caller has gone. A route that takes it waits for a turn
 # among the queries, and keeps that until its whole answer is sent.
 Watch = Annotated[Callable[[int], None], Depends(_query_turn)]

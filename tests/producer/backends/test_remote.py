@@ -192,7 +192,7 @@ def test_bad_calls_are_refused_without_harm(site):
         with pytest.raises(ServerRefused):
             connection.result_of("games", arguments, then)
     with pytest.raises(InvalidOption, match="job does not fit"):
-        connection.call("status", job="1")
+        connection.result_of("status", {"job": "1"})
     whole = wire.pack([{}, []])
     for body in (b"", whole[:-3], wire.pack(7), wire.pack([{"file": "x" * 2**22}, []])):
         [(kind, status, _)] = connection._exchange("games", body)

@@ -27,7 +27,7 @@ from tictac_producer.backends import wire
 from tictac_producer.backends.answering import answer
 from tictac_producer.backends.database import OPERATIONS
 from tictac_producer.backends.store import Operation
-from tictac_producer.web.access import caller_of, needs
+from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body, receive_piece
 from tictac_producer.web.routes.tokens import check_first_token
@@ -106,7 +106,7 @@ class _Call(Response):
             arguments, then = dict(arguments), list(then)
         except (ValueError, TypeError) as fault:
             raise Refusal(400, "bad_call", "body", f"the server cannot take this call: {fault}") from None
-        client = self._service.client.acting_for(caller_of(self._request), self._service.policy.max_nodes)
+        client = self._service.acting_for(self._request)
         answer(client, self._operation, arguments, then, self._tell, self._check)
 
     def _tell(self, *message: Any) -> None:

@@ -15,7 +15,7 @@ from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
-from tictac_producer.web.service import Shared, Watch
+from tictac_producer.web.service import Acting, Shared, Watch
 
 router = APIRouter(prefix="/api/jobs", tags=["Jobs"])
 
@@ -81,16 +81,12 @@ async def status(
 @router.post("/{job}/review", status_code=202, dependencies=NO_REPEATS + NO_BODY)
 @needs(Role.SUBMIT)
 def review(
-    job: JobNumber, query: Annotated[ReviewQuery, Query()], response: Response, service: Shared, _: Watch
+    job: JobNumber, query: Annotated[ReviewQuery, Query()], response: Response, client: Acting, _: Watch
 ) -> Job:
     """Queue a job's stored games for review. The header `Tictac-Notices` tells of games that need none."""
     notices: list[str] = []
-    found: Job = service.client.review(
-        job,
-        nodes=service.budget(query.nodes),
-        wait=False,
-        on_notice=notices.append,
-        **query.arguments("nodes"),
+    found: Job = client.review(
+        job, nodes=query.nodes, wait=False, on_notice=notices.append, **query.arguments("nodes")
     )
     response.headers.update(notices_header(notices))
     return found
@@ -98,27 +94,27 @@ def review(
 
 @router.post("/{job}/cancel", dependencies=NO_QUERY)
 @needs(Role.SUBMIT)
-def cancel(job: JobNumber, service: Shared) -> Job:
+def cancel(job: JobNumber, client: Acting) -> Job:
     """Stop a job. What it has stored stays."""
-    return service.client.cancel(job)
+    return client.cancel(job)
 
 
 @router.post("/{job}/retry", dependencies=NO_QUERY)
 @needs(Role.SUBMIT)
-def retry(job: JobNumber, service: Shared) -> Job:
+def retry(job: JobNumber, client: Acting) -> Job:
     """Queue a job's parked and cancelled chunks again."""
-    return service.client.retry(job)
+    return client.retry(job)
 
 
 @router.delete("/{job}", status_code=204, response_class=Response, dependencies=NO_QUERY)
 @needs(Role.SUBMIT)
-def delete(job: JobNumber, response: Response, service: Shared) -> None:
+def delete(job: JobNumber, response: Response, client: Acting) -> None:
     """Remove a job, its input and its results, even while it runs.
 
     The header `Tictac-Notices` tells if later submissions skipped files because this job held them.
     """
     notices: list[str] = []
-    service.client.delete(job, on_notice=notices.append)
+    client.delete(job, on_notice=notices.append)
     response.headers.update(notices_header(notices))
 
 

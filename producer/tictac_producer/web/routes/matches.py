@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field, create_model
 
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac_producer import BotRecord, Job, MatchRecord, Role
-from tictac_producer.web.access import Calling, needs
+from tictac_producer.web.access import needs
 from tictac_producer.web.answers import notices_header
 from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.requests.fields import NO_QUERY, Closed, fields_of
 from tictac_producer.web.routes.jobs import JobNumber
-from tictac_producer.web.service import Shared
+from tictac_producer.web.service import Acting, Shared
 
 router = APIRouter(prefix="/api", tags=["Matches"], dependencies=NO_QUERY)
 
@@ -45,13 +45,12 @@ def bots(service: Shared) -> Bots:
 
 @router.post("/matches", status_code=202, openapi_extra=documented_json(MatchRequest))
 @needs(Role.SUBMIT)
-async def match(request: Request, response: Response, service: Shared, caller: Calling) -> Job:
+async def match(request: Request, response: Response, client: Acting) -> Job:
     """Queue a match between bots. It may have at most 100,000 games, of at most 60 seconds a move.
 
     The header `Tictac-Notices` tells if no worker can play it.
     """
     given, notices = dict(await read_model(request, MatchRequest)), list[str]()
-    client = service.client.acting_for(caller, service.policy.max_nodes)
     queue = partial(client.match, *given.pop("bots"), wait=False, on_notice=notices.append, **given)
     job = await to_thread.run_sync(queue)
     response.headers.update(notices_header(notices))

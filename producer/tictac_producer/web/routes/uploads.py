@@ -21,7 +21,7 @@ from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking.file_names import storable
 from tictac_producer.output.export import to_json
 from tictac_producer.submit.previewing import Known
-from tictac_producer.web.access import caller_of, needs
+from tictac_producer.web.access import needs
 from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
@@ -136,7 +136,7 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     source = Source(
         storable(file or "upload"), stream=upload.stream(), is_named=is_named, is_loose=options.pop("loose")
     )
-    client = service.client.acting_for(caller_of(request), service.policy.max_nodes)
+    client = service.acting_for(request)
     if options.pop("dry_run"):
         found = _dry_run(client.preview(source, **options), limit)
         deque(upload.pieces, maxlen=0)
