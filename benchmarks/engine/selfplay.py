@@ -1,6 +1,6 @@
 """The engine's own games with each search's value, and a few slips, for fitting its weights.
 
-python -m benchmarks.engine.selfplay COUNT [--nodes N] [--seed N] >> games.jsonl
+python -m benchmarks.engine.selfplay COUNT [--nodes N] [--size N] [--seed N] >> games.jsonl
 """
 
 import argparse
@@ -20,8 +20,8 @@ SLIPS = 0.06  # the share of moves that are drawn by lot: a search meets such po
 SLIPS_AMONG = 12
 
 
-def searcher_after(sectors, nodes, **settings):
-    searcher = Searcher(bytes(SIZE * SIZE), 5, Variant.FREESTYLE.rule, Player.X, nodes, **settings)
+def searcher_after(sectors, nodes, size):
+    searcher = Searcher(bytes(size * size), 5, Variant.FREESTYLE.rule, Player.X, nodes)
     for sector in sectors:
         searcher.play(searcher.cell(sector))
     return searcher
@@ -34,20 +34,20 @@ def listed_cells(searcher):
     return [entry & CELL_MASK for entry in sorted(entries, reverse=True)] if count > 1 else []
 
 
-def opening(rng, nodes, lead):
+def opening(rng, size, nodes, lead):
     """A few stones near each other, after which neither side leads by more than `lead` in log odds."""
     while True:
-        top, left = rng.randrange(SIZE - 6), rng.randrange(SIZE - 6)
-        square = [(top + row) * SIZE + left + col + 1 for row in range(7) for col in range(7)]
+        top, left = rng.randrange(size - 6), rng.randrange(size - 6)
+        square = [(top + row) * size + left + col + 1 for row in range(7) for col in range(7)]
         sectors = rng.sample(square, rng.randint(2, 7))
-        if abs(analyse(searcher_after(sectors, nodes), nodes).value) <= lead * UNIT:
+        if abs(analyse(searcher_after(sectors, nodes, size), nodes).value) <= lead * UNIT:
             return sectors
 
 
-def game(rng, nodes):
+def game(rng, size, nodes):
     """Its moves, and each search's sector and value. It ends soon after a proof."""
-    moves, searches, proofs = opening(rng, nodes // 4, 1.5), [], 0
-    searcher = searcher_after(moves, 8 * nodes)
+    moves, searches, proofs = opening(rng, size, nodes // 4, 1.5), [], 0
+    searcher = searcher_after(moves, 8 * nodes, size)
     while len(moves) < LONGEST_GAME and proofs < 4:
         searcher.age_table()
         found = analyse(searcher, searcher.nodes + nodes)
@@ -58,18 +58,19 @@ def game(rng, nodes):
         moves.append(searcher.sector(cell))
         if searcher.play(cell):
             break
-    return {"moves": moves, "searches": searches}
+    return {"size": size, "moves": moves, "searches": searches}
 
 
 def main():
     parser = argparse.ArgumentParser(description="The engine's own games.")
     parser.add_argument("count", type=int)
     parser.add_argument("--nodes", type=int, default=20_000, help="the budget a move")
+    parser.add_argument("--size", type=int, default=SIZE)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng = random.Random(f"games {arguments.seed}")
     for _ in range(arguments.count):
-        print(json.dumps(game(rng, arguments.nodes), separators=(",", ":")), flush=True)
+        print(json.dumps(game(rng, arguments.size, arguments.nodes), separators=(",", ":")), flush=True)
 
 
 if __name__ == "__main__":
