@@ -93,7 +93,7 @@ def top_up(database: Database, job: int | None = None) -> None:
     """Queue more of one match, or of all, where too little waits: as chunks are done, or workers join."""
     with database.read() as connection:
         states = connection.execute(_SHORT_ONE if job else _SHORT, {"its_job": job}).all()
-    for state in filter(_next_chunks, states):
+    for state in (each for each in states if _next_chunks(each)):
         # Whoever holds the job is most likely doing the same. If not, the next chunk or sweep does it.
         unlocked = select(jobs.c.id).where(jobs.c.id == state.job).with_for_update(skip_locked=True)
         with database.write(redoable=True) as connection:

@@ -49,7 +49,8 @@ class MatchOperations(Store):
                 f"{match.games:,} games need {match.games // 2:,} openings, so the {len(book):,} given repeat"
             )
         name = name or (" v ".join(bots) if len(bots) == 2 else f"{bots[0]} and {len(bots) - 1} more")
-        reviewing, owner = Options(review=review, nodes=self.budget(None)), self.caller and self.caller.name
+        reviewing = Options(review=review, nodes=self.budget(None))
+        owner = self.caller.name if self.caller else None
         job, chunks = matches.create(self.database, match, book, name, reviewing, owner)
         self.dispatcher.notify(BULK, chunks)
         if not waits and (lack := matches.unplayable(self.database, job).get(job)):
