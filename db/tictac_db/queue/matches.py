@@ -186,7 +186,7 @@ def _state(connection: Connection, job: int) -> Any:
     return connection.execute(_STATE, {"its_job": job}).first()
 
 
-def _next_chunks(state: Row[Any]) -> list[range]:
+def _next_chunks(state: Row[*tuple[Any, ...]]) -> list[range]:
     """The numbers of the pairs that are to be queued now, for each chunk."""
     if not state.is_short:
         return []
