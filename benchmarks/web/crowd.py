@@ -9,12 +9,13 @@ import socket
 import time
 from contextlib import ExitStack
 from itertools import cycle, islice, product
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 from benchmarks.web.harness import ended, peak_bytes, serving, wait_until_idle
-from benchmarks.web.views import league
+from benchmarks.web.views import write_league
 
 OPEN = 100
 QUERIES = ["/api/players", "/api/games?format=parquet", "/api/games?format=csv&sort=length"]
@@ -93,8 +94,9 @@ def main():
     parser.add_argument("--seconds", type=float, default=20, help="for each crowd")
     asked = parser.parse_args()
     with TemporaryDirectory() as folder:
-        with serving(folder) as server:
-            job = server.post("/api/jobs?file=league.csv", content=league(asked.games)).json()["job"]
+        write_league(league := Path(folder, "league.csv"), asked.games)
+        with serving(folder) as server, league.open("rb") as games:
+            job = server.post("/api/jobs?file=league.csv", content=games).json()["job"]
             assert ended(server, job)["verdicts"] == asked.games
             server.headers["Authorization"] = admin = new_token(server, "colleague", "admin")
             tokens = [new_token(server, f"heavy-{number}") for number in range(max(CALLERS))]
