@@ -107,6 +107,19 @@ def _address_of_struct(_context: Any, struct: Any) -> Any:
 struct_address = cast(Callable[[Any], int], intrinsic(_address_of_struct))
 
 
+def _prefetch(_context: Any, _address: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer, flag = builder.inttoptr(arguments[0], cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [pointer, flag(0), flag(3), flag(1)])  # to be read, into every cache, as data
+
+    return numba.void(numba.int64), generate
+
+
+prefetch = cast(Callable[[int], None], intrinsic(_prefetch))
+
+
 def vector_sum(width: int) -> VectorSum:
     """A function of addresses that sets `target` to `source`, with the vectors `plus` and without `minus`.
 

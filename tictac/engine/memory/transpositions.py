@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.memory.structs import address_of, layout, pointer_to
+from tictac.engine.memory.structs import address_of, layout, pointer_to, prefetch
 from tictac.runtime.jit import internal
 
 MAX_BITS = 22  # 64 MB
@@ -42,6 +42,12 @@ def attach(table: Any, blanks: int, nodes: int) -> NDArray[np.uint8]:
     table["start"] = -(-address_of(memory) // _BUCKET_BYTES) * _BUCKET_BYTES
     table["mask"] = (1 << bits) // _BUCKET - 1
     return memory
+
+
+@internal
+def expect(table: Table, key: int) -> None:
+    """Start to fetch a key's bucket from memory, so that `probe` will not have to wait for it."""
+    prefetch(table.start + (key & table.mask) * _BUCKET_BYTES)
 
 
 @internal

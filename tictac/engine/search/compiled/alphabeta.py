@@ -6,7 +6,7 @@ no move is passed over while all that were tried lose: a node is lost only if ev
 
 import numpy as np
 
-from tictac.engine.memory.transpositions import LOWER, UPPER, bound_of, cuts_off, probe, store
+from tictac.engine.memory.transpositions import LOWER, UPPER, bound_of, cuts_off, expect, probe, store
 from tictac.engine.search.compiled.evaluation import WON, evaluate, won_in
 from tictac.engine.search.compiled.movegen import (
     MAX_HISTORY,
@@ -18,7 +18,15 @@ from tictac.engine.search.compiled.movegen import (
     promote,
 )
 from tictac.engine.search.compiled.numbering import CELL_BITS, CELL_MASK, NO_CELL
-from tictac.engine.search.compiled.position import Position, count_of, make, shape_at, threat_against, unmake
+from tictac.engine.search.compiled.position import (
+    Position,
+    count_of,
+    grid_at,
+    make,
+    shape_at,
+    threat_against,
+    unmake,
+)
 from tictac.engine.search.compiled.quiescence import vcf
 from tictac.engine.search.compiled.shapes import FIVE, FORK, FOUR, PRIOR_UNIT, QUIET, threat_of
 from tictac.engine.search.compiled.state import Search, exhausted
@@ -111,6 +119,7 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
         ceiling = floor + 1 if tried else beta
         tried += 1
         search.nodes += 1
+        expect(search.table, key ^ grid_at(position.grid).keys[side, cell, 0] ^ _KEY_OF_O)
         make(position, cell)
         # A move that looks better is searched again: first at the full depth, then with the full window.
         while True:
