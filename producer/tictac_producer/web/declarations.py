@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from functools import cache
 from typing import Any, get_origin
 
 from tictac.engine.squares import MIN_LETTERED_SIZE
@@ -18,6 +19,7 @@ from tictac_producer.web.requests.filters import DOWNLOADS
 from tictac_producer.web.routes.uploads import OPTIONS
 
 
+@cache
 def module() -> str:
     records = {name: each.records[0] for name, each in QUESTIONS.items()} | {
         "jobs": Job,

@@ -19,15 +19,18 @@ MOUSE_ONLY = """[...document.querySelectorAll("main *")].filter(each =>
 
 
 # These repeat what stands before them, and would take most of axe's time.
-REPEATS = (
-    "tbody tr:nth-child(n+4), [role=row]:nth-child(n+4), .opblock:not(.is-open), .opblock-tag-section + *"
-)
+REPEATS = [
+    "tbody tr:nth-child(n+4)",
+    "[role=row]:nth-child(n+4)",
+    ".opblock-get:not(.is-open)",
+    ".models .no-margin > :nth-child(n+4)",
+]
 
 
 def serious(page, **options):
     axe = Axe("'loaded already'") if page.evaluate("'axe' in window") else Axe()
     options |= {"resultTypes": ["violations"], "preload": False}
-    found = axe.run(page, {"exclude": [REPEATS]}, options).response["violations"]
+    found = axe.run(page, {"exclude": REPEATS}, options).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"][:200], each["nodes"][0]["failureSummary"])
         for each in found

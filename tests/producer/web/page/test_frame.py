@@ -170,7 +170,7 @@ def test_a_session_serves_the_reference_and_its_cookie_alone_serves_nothing(guar
     paths = guarded.read("/openapi.json")["paths"]
     expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
     page.locator("#operations-Jobs-status button").first.press("Enter")
-    expect(page.locator(".is-open")).to_contain_text("Wait at most so many seconds")
+    expect(page.locator(".opblock.is-open")).to_contain_text("Wait at most so many seconds")
     assert serious(page) == []
     about = page.locator(".opblock", has=page.locator("[data-path='/api/about']"))
     for control in ("button", ".try-out__btn", ".execute"):
