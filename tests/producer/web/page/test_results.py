@@ -197,3 +197,12 @@ def test_played_moves_are_graded_and_counted_by_tag(server, page):
     link(page, "Next board →").click()
     expect(page.locator(".facts")).to_contain_text("PlayedSector 1: mistake")
     expect(tile(page, 1)).to_have_attribute("data-note", "mistake")
+
+
+def test_since_is_in_the_browser_s_time_zone(server, league_job, page):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
+    visit(page, server, f"/jobs/{league_job}?since=2020-03-02 18:00")
+    expect(page.locator(".total")).to_have_text("400 games")
+    expect(page.locator(".command")).to_contain_text("--since 2020-03-02T09:00:00")
+    devtools.detach()

@@ -74,9 +74,20 @@ const trimmed = (value) => (Array.isArray(value) ? value.map(trimmed).filter(Boo
 /** As the API and the command line take them. A file is found by any part of its name, unless that is a glob. */
 export function apiFilters(tab, query) {
   const typed = Object.entries(givenFilters(tab, query)).map(([name, value]) => [name, trimmed(value)]);
-  const { to_move: toMove, file: part, ...rest } = Object.fromEntries(typed);
+  const { to_move: toMove, file: part, since, ...rest } = Object.fromEntries(typed);
   const glob = part && (/[*?]/.test(part) ? part : `*${part.replaceAll("[", "?")}*`);
-  return { ...(toMove && { player: toMove }), ...(glob && { file: glob }), ...rest };
+  return {
+    ...(toMove && { player: toMove }),
+    ...(glob && { file: glob }),
+    ...(since && { since: zoned(since) }),
+    ...rest,
+  };
+}
+
+/** The page shows times in the browser's zone, and the server would take one without a zone in its own. */
+function zoned(time) {
+  const [, day, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[ T]([\d:]+))?$/.exec(time) ?? [];
+  return (day && new Date(`${day}T${clock}`).toJSON()) ?? time;
 }
 
 /** The command that gives the same numbers. */

@@ -161,7 +161,7 @@ function ReviewDialog({ filters, onAgree, onClose }) {
     label: "Search",
     choices: Object.entries(BUDGETS).map(([name, nodes]) => [
       name,
-      `${name}: ${number(Math.min(nodes, most))} positions a game`,
+      `${name}: a budget of ${number(Math.min(nodes, most))}`,
     ]),
     hint: "Up to 4×4, any budget finds every mistake.",
   };
