@@ -13,9 +13,10 @@ from tictac.records.batches import Batch, Numbers, Texts
 from tictac.records.summaries import sort_keys
 from tictac_db.queries.scan import Connect, scan
 
+RECORDS_PER_BATCH = 20_000
 FIRST_WINDOW = 5000  # until it is known how long the records are
-WINDOW_RECORDS = 1_000_000
-WINDOW_ITEMS = 10_000_000  # of their lists
+WINDOW_RECORDS = 400_000
+WINDOW_ITEMS = 5_000_000  # of their lists
 
 
 def scan_sorted(
@@ -31,12 +32,14 @@ def scan_sorted(
     window = FIRST_WINDOW
     while len(order):
         wanted, order = order[:window], order[window:]
-        batch = _pick(scan(connect, selection, columns), wanted)
+        ascending = np.sort(wanted)
+        batch, rows = _pick(scan(connect, selection, columns), ascending), np.searchsorted(ascending, wanted)
         items = sum(len(batch[name].items) for name in ("moves", "tiles") if name in batch)
         texts = len(batch["tags"].names) if "tags" in batch else 0
         window = min(WINDOW_RECORDS, 1 + WINDOW_ITEMS * batch.count // (1 + items + 10 * texts))
-        for start in range(0, batch.count, 50_000):
-            yield batch.take(np.arange(start, min(start + 50_000, batch.count)))
+        for start in range(0, batch.count, RECORDS_PER_BATCH):
+            yield batch.take(rows[start : start + RECORDS_PER_BATCH])
+        del batch  # before the next is picked
 
 
 def _order(connect: Connect, selection: Selection, keys: Sequence[tuple[str, bool]]) -> Numbers:
@@ -65,15 +68,15 @@ def _order(connect: Connect, selection: Selection, keys: Sequence[tuple[str, boo
         nullable = name not in fields or fields[name].optional
         ranks.append(np.where(nullable & (values == 0), last, -values if descending else values))
         found.clear()
-    return np.lexsort(ranks[::-1])
+    return np.lexsort(ranks[::-1]).astype(np.min_scalar_type(-len(values)))
 
 
-def _pick(batches: Iterator[Batch], wanted: Numbers) -> Batch:
-    """The records at these positions, in this order."""
-    ascending, picked, start = np.sort(wanted), [], 0
+def _pick(batches: Iterator[Batch], ascending: Numbers) -> Batch:
+    """The records at these positions."""
+    picked, start = [], 0
     for batch in batches:
         rows = ascending[slice(*np.searchsorted(ascending, [start, start + batch.count]))] - start
         picked += [batch.take(rows).compact()] if len(rows) else []
         if (start := start + batch.count) > ascending[-1]:
             break
-    return Batch.join(picked).take(np.searchsorted(ascending, wanted))
+    return Batch.join(picked)
