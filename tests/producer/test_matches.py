@@ -261,6 +261,7 @@ def test_the_commands(client, laptop):
     done = laptop.run("match", "classic", "random", "--size", 3, "--sprt", "0,200")
     assert "H1 after" in done.stdout
     assert "the lead of classic is above 0 Elo" in done.stdout
+    assert laptop.run("wait", 1).stdout == laptop.run("status", 1).stdout == done.stdout
     done = laptop.run("match", "raising", "random", "classic", "--size", 3, "--games", 2, "--format", "json")
     assert json.loads(done.stdout)["verdicts"] == 6
     assert (

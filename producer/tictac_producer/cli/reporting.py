@@ -5,13 +5,14 @@ from __future__ import annotations
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import typer
 
 from tictac.runtime.lazy import lazy
 from tictac_producer.cli.output import Output
+from tictac_producer.cli.standings import about_forfeits, standings
 from tictac_producer.cli.tables import duration, table
 from tictac_producer.cli.terminal import place, plural, safe, say
 
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
     from rich import console, progress
 
     from tictac.analysis import matching
+    from tictac_producer import api
     from tictac_producer.api import Client, Job
 else:
+    api = lazy("tictac_producer.api")
     matching = lazy("tictac.analysis.matching")
     console = lazy("rich.console")
     progress = lazy("rich.progress")
@@ -42,18 +45,21 @@ JOB_COLUMNS = (
 
 
 @contextmanager
-def progress_bar(if_interrupted: str) -> Iterator[Callable[[Job], None] | None]:
-    """A bar on stderr, if that is a terminal. SIGTERM counts as Ctrl-C, so that work is handed back."""
+def interruptible(advice: Callable[[], str]) -> Iterator[None]:
+    """On Ctrl-C, say how to go on, and exit. SIGTERM counts as Ctrl-C, so that work is handed back."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        if sys.stderr.isatty():
-            with _bar() as update:
-                yield update
-        else:
-            yield None
+        yield
     except KeyboardInterrupt:
-        say(f"interrupted; {if_interrupted}")
+        say(f"interrupted; {advice()}")
         raise typer.Exit(130) from None
+
+
+@contextmanager
+def progress_bar(if_interrupted: str) -> Iterator[Callable[[Job], None] | None]:
+    """A bar on stderr, if that is a terminal."""
+    with interruptible(lambda: if_interrupted), _bar() if sys.stderr.isatty() else nullcontext() as update:
+        yield update
 
 
 @contextmanager
@@ -88,17 +94,26 @@ def job_table(jobs: Sequence[Job]) -> list[str]:
 
 
 def print_job(client: Client, job: Job, output: Output) -> None:
+    """The job with its verdicts, or with its standings if it is a match."""
+    match, notices = None, list[str]()
+    with suppress(api.NotFound):
+        match = client.match_status(job)
+
     def summary() -> Iterator[str]:
         yield from job_table([job])
-        for row in client.stats(job.job) if job.verdicts else ():
-            yield ""
-            yield from table(row.names_for("job")[1:-1], [row.as_dict()])
+        if match:
+            yield from standings(client, job, match, notices)
+        elif job.verdicts:
+            for row in client.stats(job.job):
+                yield from ("", *table(row.names_for("job")[1:-1], [row.as_dict()]))
         if job.error:
             yield from ("", safe(job.error))
         if job.superseded_by:
             yield from ("", f"superseded by job {job.superseded_by}")
 
     output.record(job, summary)
+    for notice in (*notices, *(about_forfeits(client, job) if match else ())):
+        say(notice)
 
 
 def note_empty_review(job: Job) -> None:

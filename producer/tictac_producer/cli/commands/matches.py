@@ -1,6 +1,5 @@
 """`tictac match` and `tictac bots`."""
 
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,9 +15,9 @@ from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.reporting import conclude, job_table
-from tictac_producer.cli.tables import table
-from tictac_producer.cli.terminal import plural, say, unstyled
+from tictac_producer.cli.reporting import conclude, interruptible, job_table
+from tictac_producer.cli.standings import standings
+from tictac_producer.cli.terminal import unstyled
 from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
@@ -72,13 +71,7 @@ def match(
             )
     except InvalidOption as invalid:
         raise InvalidOption("BOTS" if invalid.option == "bots" else invalid.option, invalid.problem) from None
-    if job.state != "done":
-        conclude(client, job, out)
-        return
-    notices: list[str] = []
-    out.record(job, lambda: _standings(client, job, notices))
-    for notice in (*notices, *_about_forfeits(client, job)):
-        say(notice)
+    conclude(client, job, out)
 
 
 def bots(out: Output, client: "api.Client") -> None:
@@ -88,8 +81,7 @@ def bots(out: Output, client: "api.Client") -> None:
 
 @contextmanager
 def _watching(client: "api.Client") -> Iterator[Callable[["api.Job"], None]]:
-    """Show the standings on a terminal as they change. SIGTERM counts as Ctrl-C, which hands work back."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Show the standings on a terminal as they change."""
     number, due, display = None, 0.0, None
 
     def update(job: "api.Job") -> None:
@@ -101,47 +93,12 @@ def _watching(client: "api.Client") -> Iterator[Callable[["api.Job"], None]]:
             terminal = console.Console(stderr=True)
             display = stack.enter_context(live.Live(console=terminal, transient=True, auto_refresh=False))
         with suppress(TictacError):  # the wait itself rides out an outage, or reports it
-            lines = unstyled("\n".join(_standings(client, job, [])))
-            display.update(text.Text(lines, no_wrap=True), refresh=True)
+            lines = *job_table([job]), *standings(client, job, client.match_status(job), [])
+            display.update(text.Text(unstyled("\n".join(lines)), no_wrap=True), refresh=True)
         due = started + max(REFRESH_SECONDS, 10 * (time.monotonic() - started))
 
-    try:
-        with ExitStack() as stack:
-            yield update
-    except KeyboardInterrupt:
-        say("interrupted" + f"; `tictac wait {number}` goes on from here" * bool(number))
-        raise typer.Exit(130) from None
+    def advice() -> str:
+        return f"`tictac wait {number}` goes on from here" if number else "`tictac jobs` shows what is queued"
 
-
-def _standings(client: "api.Client", job: "api.Job", notices: list[str]) -> Iterator[str]:
-    """The job, then the first of two bots against the other, or else everyone's rating, then the test."""
-    state = client.match_status(job)
-    yield from job_table([job])
-    if job.verdicts:
-        found = client.pairs(job, player=state.bots[0]) if len(state.bots) == 2 else client.players(job)
-        notices += found.notices
-        shown = [name for name in found.fields if name not in ("llr", "sprt")]
-        yield from ("", *table(shown, [row.as_dict() for row in found]))
-    if state.test:
-        yield from ("", *_about_test(state, job.ended))
-
-
-def _about_test(state: "api.MatchRecord", ended: bool) -> Iterator[str]:
-    low, high = str(state.test).split(",")
-    yield f"{low} against {high} Elo: log-likelihood ratio {state.llr:+.2f}, bounds ±{state.bound:.2f}"
-    if state.sprt:
-        lead = f"above {low}" if state.sprt == "H1" else f"below {high}"
-        yield f"{state.sprt} after {state.played:,} games: the lead of {state.bots[0]} is {lead} Elo"
-    elif ended:
-        yield f"undecided after {state.played:,} games"
-
-
-def _about_forfeits(client: "api.Client", job: "api.Job") -> Iterator[str]:
-    """For each way to forfeit, how often it happened, and the first case."""
-    for word in ("time", "illegal", "crash"):
-        games = client.verdicts(job, termination=word)
-        if first := next(iter(games), None):
-            loser = first.altair_name if first.claimed == "Ezio" else first.ezio_name
-            where = f"`tictac verdicts --job {job.job} --termination {word}`"
-            fault = (first.tags or {}).get("fault")
-            yield f"{plural(games.count(), 'forfeit')} ({where}); in game {first.game}, {loser} {fault}"
+    with interruptible(advice), ExitStack() as stack:
+        yield update

@@ -1,0 +1,44 @@
+"""Telling the user how a match stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tictac_producer.cli.tables import table
+from tictac_producer.cli.terminal import plural
+
+if TYPE_CHECKING:
+    from tictac_producer.api import Client, Job, MatchRecord
+
+
+def standings(client: Client, job: Job, match: MatchRecord, notices: list[str]) -> Iterator[str]:
+    """The first of two bots against the other, or else all ratings; then the test. Adds to `notices`."""
+    if job.verdicts:
+        found = client.pairs(job, player=match.bots[0]) if len(match.bots) == 2 else client.players(job)
+        notices += found.notices
+        shown = [name for name in found.fields if name not in ("llr", "sprt")]
+        yield from ("", *table(shown, [row.as_dict() for row in found]))
+    if match.test:
+        yield from ("", *_about_test(match, job.ended))
+
+
+def _about_test(match: MatchRecord, ended: bool) -> Iterator[str]:
+    low, high = str(match.test).split(",")
+    yield f"{low} against {high} Elo: log-likelihood ratio {match.llr:+.2f}, bounds ±{match.bound:.2f}"
+    if match.sprt:
+        lead = f"above {low}" if match.sprt == "H1" else f"below {high}"
+        yield f"{match.sprt} after {match.played:,} games: the lead of {match.bots[0]} is {lead} Elo"
+    elif ended:
+        yield f"undecided after {match.played:,} games"
+
+
+def about_forfeits(client: Client, job: Job) -> Iterator[str]:
+    """For each way to forfeit, how often it happened, and the first case."""
+    for word in ("time", "illegal", "crash"):
+        games = client.verdicts(job, termination=word)
+        if first := next(iter(games), None):
+            loser = first.altair_name if first.claimed == "Ezio" else first.ezio_name
+            where = f"`tictac verdicts --job {job.job} --termination {word}`"
+            fault = (first.tags or {}).get("fault")
+            yield f"{plural(games.count(), 'forfeit')} ({where}); in game {first.game}, {loser} {fault}"
