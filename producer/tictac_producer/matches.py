@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from operator import index
 from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex, Unpack
@@ -53,10 +54,13 @@ class Matches(Connected):
         if isinstance(openings, str | os.PathLike):
             options["size"], openings = _read_openings(Path(openings), options.get("size"))
         match = Match.of(bots, **options)
+        book = None if openings is None else books.checked_book(match, openings)
+        if book and options.get("games") is None:  # bots without chance would only repeat their games
+            match = replace(match, games=min(match.games, 2 * len(book)))
         job = self._operations.match(
             bots=list(bots),
             options=match.options(),
-            openings=None if openings is None else books.checked_book(match, openings),
+            openings=book,
             review=bool(review),
             name=checked_name(name),
             waits=wait,

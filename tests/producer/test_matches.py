@@ -109,7 +109,7 @@ def test_a_test_stops_at_the_same_pair_in_any_order_of_work(site, bounds, decisi
     whole = games_of(client, client.match("classic", "random", games=300, **SMALL))
     needed = first_decision(Sprt.parse(bounds), whole)
     workers.record_heartbeat(database, workers.Heartbeat("w", QUEUES, 4), roster.builds())
-    job = client.match("classic", "random", sprt=bounds, wait=False, **SMALL)
+    job = client.match("classic", "random", sprt=bounds, games=20_000, wait=False, **SMALL)
     held, handed, chance = [], 0, random.Random(0)
     while not client.status(job).ended:
         while len(held) < 4 and (claimed := claim(client)):
@@ -139,6 +139,14 @@ def test_a_test_waits_for_its_oldest_pair_and_may_end_undecided(client):
     leases.release(client._database, oldest.token)
     assert client.wait(job).verdicts == 40
     assert client.match_status(job).sprt is None
+
+
+def test_a_given_opening_is_played_once_unless_more_games_are_asked_for(client):
+    job = client.match("first", "last", sprt="0,10", **SMALL)
+    assert (job.verdicts, client.match_status(job).sprt) == (2 * len(BOOK), None)
+    notices = []
+    client.match("first", "last", sprt="0,10", games=20, **SMALL | {"on_notice": notices.append})
+    assert notices == ["20 games need 10 openings, so the 9 given repeat"]
 
 
 def test_a_cancelled_match_goes_on_where_it_stopped(client):
@@ -276,7 +284,7 @@ def test_the_commands(client, laptop):
 
 def test_many_workers_end_a_test_together(site):
     """Each stores as soon as it can, so that the chunk which decides meets others on their way."""
-    client, options = site.client, {"sprt": "0,100", "wait": False, **SMALL}
+    client, options = site.client, {"sprt": "0,100", "games": 20_000, "wait": False, **SMALL}
     expected = games_of(client, client.wait(client.match("classic", "random", **options)))
     with LocalRunner(client._database, client._settings, concurrency=8):
         played = [client.match("classic", "random", **options) for _ in range(4)]

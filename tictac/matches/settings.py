@@ -75,7 +75,7 @@ MATCH_OPTIONS = {
             Group.JOB,
             "Games",
             f"How many games each two bots play, an even number. Default: {DEFAULT_GAMES}, or up to "
-            f"{DEFAULT_TEST_GAMES} in a test.",
+            f"{DEFAULT_TEST_GAMES} in a test, and at most two for each given opening.",
             bounds=(2, MAX_GAMES),
             name="games",
         ),

@@ -44,7 +44,7 @@ class MatchOperations(Store):
         self.database.prepare()
         self.dispatcher.check_broker()
         self._check_bots(match, waits, on_notice)
-        if 0 < len(book) < match.games // 2 and not match.sprt:
+        if 0 < len(book) < match.games // 2:
             on_notice(
                 f"{match.games:,} games need {match.games // 2:,} openings, so the {len(book):,} given repeat"
             )
