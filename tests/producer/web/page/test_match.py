@@ -26,7 +26,7 @@ def test_a_match_is_started_by_keyboard_and_watched_until_its_test_decides(serve
     page.keyboard.press("Enter")
 
     panel = page.get_by_role("region", name="Match")
-    expect(panel).to_contain_text("H1 is accepted: classic has a lead of 100 Elo rather than 0.")
+    expect(panel).to_contain_text("H1 is accepted: the lead of classic is above 0 Elo.")
     expect(page.locator(".heading .badge")).to_have_text("Done")
     match = server.read(f"/api/jobs/{shown_job(page)}/match")
     expect(panel).to_contain_text(f"{match['played']} of at most 200")

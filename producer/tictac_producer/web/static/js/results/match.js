@@ -64,17 +64,14 @@ function rematchLink(match) {
 
 function Test({ bots: [first], test, sprt, bound, llr_games: games, llr_path: ratios, isOver }) {
   const [low, high] = test.split(",");
-  const claims = {
-    H0: `a lead of ${low} Elo rather than ${high}`,
-    H1: `a lead of ${high} Elo rather than ${low}`,
-  };
+  const lead = sprt === "H1" ? `above ${low}` : `below ${high}`;
   const open = isOver ? "The match ended before the test could tell" : "The test cannot yet tell";
   return html`
     <p role="status">
       ${
         sprt
-          ? html`<strong>${sprt} is accepted:</strong> ${first} has ${claims[sprt]}.`
-          : `${open} whether ${first} has ${claims.H1}.`
+          ? html`<strong>${sprt} is accepted:</strong> the lead of ${first} is ${lead} Elo.`
+          : `${open} whether the lead of ${first} is nearer ${low} or ${high} Elo.`
       }
     </p>
     <${RatioChart} games=${games ?? []} ratios=${ratios ?? []} bound=${bound} above="H1, ${high} Elo"
