@@ -184,7 +184,7 @@ def test_two_builds_never_mix(site):
     with pytest.raises(leases.ClaimLost):
         task.store(client._database, late, with_new)
     assert claim(client) is None
-    with pytest.raises(TictacError, match=f"no worker still has the build {old} of first"):
+    with pytest.raises(TictacError, match=f"no worker still has the build {old} of first.* undo that"):
         client.wait(job)
     file.write_text(source)
     assert (client.wait(job).verdicts, client.match_status(job).builds[0]) == (20, old)

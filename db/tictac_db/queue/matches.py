@@ -178,7 +178,8 @@ def _lacking(needed: Mapping[str, str | None], rosters: Sequence[Mapping[str, st
             if name not in BUILT_IN:
                 return f"no worker has the bot {name}"
         elif not any(roster.suffice(had, {name: digest}) for had in rosters):
-            return f"no worker still has the build {digest} of {name}, which the match began with"
+            remedy = "if it was edited, undo that or cancel the job"
+            return f"no worker still has the build {digest} of {name}, which the match began with ({remedy})"
     return f"no one worker has all of {', '.join(needed)}" if rosters else None
 
 

@@ -28,7 +28,7 @@ class Task(Protocol):
         """
 
     def store(self, database: Database, claim: Claim, computed: Any) -> Mapping[str, int]:
-        """Commit the results together with `claims.finish`, and return how many there are of each sort.
+        """Commit the results together with `leases.finish`, and return how many there are of each sort.
 
         It is called again after an outage. Raises ClaimLost, and then commits nothing.
         """
