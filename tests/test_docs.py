@@ -35,6 +35,9 @@ def blocks(page, languages):
 def test_examples_print_what_is_shown(page, laptop, new_interpreters, monkeypatch):
     for folder in ("examples", "docs"):
         shutil.copytree(ROOT / folder, laptop.folder / folder)
+    for _, text in blocks(page, "py|toml"):  # a file names itself in its first line
+        if named := re.match(r"# (\S+\.(py|toml))\n", text):
+            laptop.write(named[1], text)
     monkeypatch.chdir(laptop.folder)
     examples = blocks(page, "console|pycon")
     assert examples

@@ -14,7 +14,7 @@ from tictac.analysis.sprt import Sprt
 from tictac.analysis.tournament import Tournament
 from tictac.errors import InvalidOption, quoted
 from tictac.records.batches import Batch, Numbers
-from tictac.records.summaries import PairRecord, PlayerRecord, Summary, sort_keys
+from tictac.records.summaries import Z_95, PairRecord, PlayerRecord, Summary, sort_keys
 
 MEETINGS_AT_ONCE = 100_000
 NAMED = 5  # the most that a notice lists
@@ -139,7 +139,8 @@ def _head_to_head(meetings: Meetings, names: Any, test: Sprt | None) -> dict[str
         wholly_paired = 2 * meetings.pentanomial.sum(axis=0) == games  # else the pairs leave results out
         llr[wholly_paired] = list(map(test.llr, pentanomial[wholly_paired]))
         llr, decision = llr.round(4), np.array(list(map(test.decision, llr)), object)
-    los = np.fromiter(map(math.erfc, (1 / 2 - score) / np.sqrt(2 * variance)), float) / 2
+    lead, margin = ratings.lead_of(score, variance)
+    los = np.fromiter(map(math.erfc, -lead / (margin / Z_95) / math.sqrt(2)), float) / 2
     return {
         "player": names[meetings.first],
         "opponent": names[meetings.second],
@@ -147,7 +148,7 @@ def _head_to_head(meetings: Meetings, names: Any, test: Sprt | None) -> dict[str
         "wins": wins,
         "draws": draws,
         "losses": losses,
-        **_interval(*ratings.lead_of(score, variance)),
+        **_interval(lead, margin),
         "los": los.round(4),
         "pentanomial": pentanomial,
         "llr": llr,

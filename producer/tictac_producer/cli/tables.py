@@ -94,7 +94,7 @@ class _Column:
         cells = [safe(_cell(self.name, value)) for value in values]
         self.width = max([self.width, cell_len(safe(self.name)), *map(cell_len, cells)])
         self.numeric = self.numeric or any(type(value) in (int, float) for value in values)
-        empty = [None, "", [], {}, *_USUAL.get(self.name, ())]
+        empty: list[object] = [None, "", [], {}, *_USUAL.get(self.name, ())]
         self.filled = self.filled or any(value not in empty for value in values)
         return cells
 
