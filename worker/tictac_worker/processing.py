@@ -111,7 +111,7 @@ class _Attempt(threading.Thread):
             database, claim = self.context.database, self.claim
             payload, options = self._retrying(lambda: leases.load(database, claim))
             task = task_of(claim.kind)
-            self.computing_since = None if hasattr(task, "KEEPS_ITS_OWN_TIME") else time.monotonic()
+            self.computing_since = None if getattr(task, "KEEPS_ITS_OWN_TIME", False) else time.monotonic()
             computed = task.compute(claim, payload, options, self.given_up, SearchCache(database, claim))
             self.computing_since = None
             self.counts = self._retrying(lambda: task.store(database, claim, computed))

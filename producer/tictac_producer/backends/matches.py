@@ -54,7 +54,8 @@ class MatchOperations(Store):
         job, chunks = matches.create(self.database, match, book, name, reviewing, owner)
         self.dispatcher.notify(BULK, chunks)
         if not waits and (lack := matches.unplayable(self.database, job).get(job)):
-            on_notice(f"job {job} waits, as {lack}; see `tictac bots`")
+            remedy = "see `tictac bots`" if self.settings.broker else f"run `tictac wait {job}` where it is"
+            on_notice(f"job {job} waits, as {lack}; {remedy}")
         elif not waits:
             self.dispatcher.warn_if_unheard(job)
         return jobs.status(self.database, job)
