@@ -1,6 +1,6 @@
 """The report: one page of HTML about a selection of games and boards, with no script and nothing to load."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -60,7 +60,7 @@ def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
             "Standings": _standings(queries.players(**filters)),
             "Mistakes": _mistakes(queries, filters),
             "Openings": _openings(queries.openings(**filters)),
-            "Lengths": _lengths(queries.stats(by=["decided_at", "length"], **filters)),
+            "Lengths": _lengths(queries.stats(by="length", **filters)),
             "Disputed games": _listed(
                 disputed, "job", "file", "game", "altair_name", "ezio_name", "verdict", "claimed"
             ),
@@ -205,9 +205,7 @@ def _openings(rows: Summary[OpeningRecord]) -> Iterator[object]:
 
 
 def _lengths(rows: Summary[StatsRow]) -> Iterator[object]:
-    lengths: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        lengths[row.decided_at or row.length].update({name: getattr(row, name) for name in _COUNTS})
+    lengths = {row.length: Counter({name: getattr(row, name) for name in _COUNTS}) for row in rows}
     shortest, most = min(lengths), max(counts.total() for counts in lengths.values())
     span = max(lengths) - shortest + 1
     step, shapes = min(60, 720 / span), []
@@ -229,7 +227,7 @@ def _lengths(rows: Summary[StatsRow]) -> Iterator[object]:
         "Games by their number of moves",
         element("g", shapes, text_anchor="middle", font_size=12),
     )
-    yield _notes(["Games by their number of moves: until the win, or else until the end."])
+    yield _notes(["Games by the number of moves in their records."])
 
 
 def _listed(listing: Listing[Any], *names: str) -> Iterator[object]:
