@@ -119,6 +119,7 @@ sources = Table(
     *_optional(Boolean, "duplicate"),  # true where an older copy of the file is stored too
     *_optional(Integer, "first_source", "follows"),  # in later parts: the number of part 1; the part before
     *_optional(BigInteger, "mark", "records"),  # see `ledger.offers`; null up to schema 0002
+    *_optional(Text, "first_owner"),  # in later parts: that of part 1, whose file it is
     sqlite_with_rowid=False,
 )
 

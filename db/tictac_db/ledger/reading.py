@@ -79,7 +79,7 @@ def find(
         )
         rows = select_among(connection, query, sightings.c.origin, origins)
         sighted = [(Entry._make(row[:-2]), row[-2], row[-1]) for row in rows]
-    holders = _holders_of(connection, [*entries, *(each[0] for each in sighted)])
+    holders = holders_of(connection, [*entries, *(each[0] for each in sighted)])
     return Found(  # without the entries of a job that was deleted between two of the queries
         [each for each in entries if each.job in holders],
         [each for each in sighted if each[0].job in holders],
@@ -90,7 +90,7 @@ def find(
 def families(connection: Connection, roots: Collection[Place]) -> Families:
     """All that is known of the parts that go back to these first ones."""
     parts = entries_at(connection, roots) + later_parts(connection, roots)
-    holders = _holders_of(connection, parts)
+    holders = holders_of(connection, parts)
     parts = [each for each in parts if each.job in holders]
     places = [each.place for each in parts]
     query = select(*sightings.c["job", "source", "origin", "name"])
@@ -129,7 +129,7 @@ def find_holders(connection: Connection, condition: ColumnElement[bool]) -> dict
     return {row.id: _holder(row) for row in connection.execute(_HOLDERS.where(condition))}
 
 
-def _holders_of(connection: Connection, entries: Iterable[Entry]) -> dict[int, Holder]:
+def holders_of(connection: Connection, entries: Iterable[Entry]) -> dict[int, Holder]:
     rows: list[Any] = select_among(connection, _HOLDERS, jobs.c.id, {each.job for each in entries})
     return {row.id: _holder(row) for row in rows}
 

@@ -30,7 +30,7 @@ _CHANGED = (
 )
 _FORBIDDEN = (
     "{files} is not stored, as that would change {jobs}, which needs its owner or the role admin; "
-    "--again stores it beside that"
+    "ask them to submit it, as with --again the games that both have would count twice"
 )
 _WORDINGS = {
     Action.SKIP: _SKIPPED,

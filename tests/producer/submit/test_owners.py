@@ -76,12 +76,34 @@ def test_a_correction_replaces_a_file_that_has_grown_elsewhere(ann, length):
     assert_holds(ann, GAMES[1:40])
 
 
-def test_a_correction_does_not_double_what_another_has_added(ann, bob):
+@pytest.mark.parametrize("length", [40, 60])
+def test_a_file_that_another_has_added_to_is_corrected_only_by_who_began_it(ann, bob, length):
     submit(ann, GAMES[:20])
     upload(bob, GAMES[:40])
-    with pytest.raises(InputForbidden, match=r"job 2 \(from bob\)"):
-        submit(ann, GAMES[1:40], replace=True)
-    assert_holds(ann, GAMES[:40])
+    submit(ann, GAMES[:length])
+    with pytest.raises(InputForbidden, match=r"\(from ann\)"):
+        upload(bob, GAMES[1:40], replace=True)
+    submit(ann, GAMES[1:length], replace=True)
+    assert_holds(ann, GAMES[1:length])
+
+
+@pytest.mark.parametrize("who", ["ann", "bob"])
+def test_either_owner_brings_back_the_deleted_start_of_a_file(ann, bob, request, who):
+    upload(ann, GAMES[:20])
+    upload(bob, GAMES[:30])
+    ann.delete(1)
+    upload(request.getfixturevalue(who), GAMES[:35])
+    assert_holds(ann, GAMES[:35])
+
+
+def test_a_file_goes_on_after_another_has_read_its_start_anew(ann, bob):
+    upload(ann, GAMES[:20])
+    upload(bob, GAMES[:30])
+    upload(ann, GAMES[:20], k=3)
+    for length in (30, 30, 35):
+        upload(bob, GAMES[:length])
+    assert sorted(row.k for row in ann.verdicts()) == [3] * ann.status(3).verdicts + [5] * 15
+    assert len(list(ann.jobs())) == 5
 
 
 def test_anothers_half_written_game_stays_and_the_whole_one_is_stored(ann, bob, caplog):

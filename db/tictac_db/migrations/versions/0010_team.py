@@ -32,6 +32,7 @@ def upgrade() -> None:
         sa.Column("first_name", sa.Text, nullable=False),
         sqlite_with_rowid=False,
     )
+    op.add_column("tictac_sources", sa.Column("first_owner", sa.Text))
     op.add_column("tictac_sessions", sa.Column("token", sa.Text))
     op.create_table(
         "tictac_tokens",

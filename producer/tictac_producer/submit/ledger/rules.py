@@ -132,7 +132,7 @@ class Rules:
                 ruling = self._beside(offer, ruling, readable, matches)
             if request.options.key and not request.replace:
                 ruling = self._left_to_the_keys(ruling)
-        ruling = self._within_rights(offer, ruling)
+        ruling = self._within_rights(offer, ruling, matches)
         if ruling.action is Action.SKIP and ruling.held[-1] != current and offer.sha256 != UNREADABLE:
             ruling = ruling._replace(action=Action.FOLLOW)
         if offer.is_named and offer.sha256 != UNREADABLE and ruling.action.standing != Standing.CHANGED:
@@ -260,17 +260,26 @@ class Rules:
         keyless = [each for each in ruling.supersedes if not has_key(self._holder(each))]
         return ruling._replace(supersedes=keyless)
 
-    def _within_rights(self, offer: Offer, ruling: Ruling) -> Ruling:
+    def _within_rights(self, offer: Offer, ruling: Ruling, matches: list[Match]) -> Ruling:
+        """A file that may not be read anew goes on from the most that is stored, however that was read."""
+        if ruling.action is Action.REREAD and self._barred(ruling):
+            whole = [each for each in matches if self._holds_all(self._lookup.lineage(each.entry))]
+            if longest := max(whole, key=lambda each: (each.size, each.entry.place), default=None):
+                held = self._lookup.lineage(longest.entry)
+                if rest := self._rest(offer, held, longest.size, asks_again=False):
+                    strays = [each for each in ruling.supersedes if each not in held and rest.action.is_read]
+                    ruling = rest._replace(supersedes=strays)
+        return Ruling(Action.FORBID, barred) if (barred := self._barred(ruling)) else ruling
+
+    def _barred(self, ruling: Ruling) -> list[Entry]:
         """Another owner's files are never superseded, nor its cancelled jobs made to go on."""
-        action, held, changed = ruling.action, ruling.held, list(ruling.supersedes)
-        if action is Action.REFUSE or (action is Action.SKIP and ruling.supersedes):
-            changed += held
-        elif action.relies:
-            changed += [each for each in held if self._holder(each).cancelled]
-        if not (barred := [each for each in changed if not self._may_change(each)]):
-            return ruling
-        is_stored = action is Action.REREAD and held[-1].sha256 == offer.sha256 and self._holds_all(held)
-        return Ruling(Action.SKIP, held) if is_stored else Ruling(Action.FORBID, barred)
+        action, submitter = ruling.action, self._request.terms.submitter
+        older = [*ruling.supersedes, *(ruling.held if action is Action.REFUSE else ())]
+        changed = [each for each in ruling.held if action.relies and self._holder(each).cancelled]
+        if action is Action.SKIP and ruling.supersedes:
+            changed += ruling.held
+        barred = [each for each in older if not submitter.may_supersede(each, self._holder(each).owner)]
+        return barred + [each for each in changed if not self._may_change(each)]
 
     def _holds_all(self, held: Sequence[Entry]) -> bool:
         """Whether a lineage has every record of its content, however it was read."""
