@@ -104,9 +104,18 @@ class Survey(NamedTuple):
     has_released: bool  # whether any entry has no mark, as those of schema 0002 and before
 
 
+class Sighted(NamedTuple):
+    """An entry whose content was found again at an origin."""
+
+    entry: Entry
+    origin: bytes
+    newest_job: int  # at that time
+    is_local: bool  # it was seen on the asker's machine
+
+
 class Found(NamedTuple):
     entries: list[Entry]
-    sighted: list[tuple[Entry, bytes, int]]  # each with the origin where it was seen, and the newest job then
+    sighted: list[Sighted]
     holders: list[Holder]
 
 

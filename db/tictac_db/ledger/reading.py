@@ -8,7 +8,17 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, Row, Select, func, or_, select
 
-from tictac_db.ledger.entries import HEAD_SIZES, Entry, Families, Found, Holder, Place, Survey
+from tictac_db.ledger.entries import (
+    HEAD_SIZES,
+    Entry,
+    Families,
+    Found,
+    Holder,
+    Place,
+    Sighted,
+    Submitter,
+    Survey,
+)
 from tictac_db.queue import progress
 from tictac_db.queue.processes import has_died
 from tictac_db.results import overlaps
@@ -58,31 +68,30 @@ def survey(connection: Connection, own: int) -> Survey:
 
 def find(
     connection: Connection,
-    site: str,
+    submitter: Submitter,
+    machine: str,
     origins: Sequence[bytes],
     marks: Sequence[int],
     digests: Sequence[bytes],
 ) -> Found:
-    """The entries from these origins, those with these marks, and those without one that have these digests.
-
-    `site` is what the asker's sightings are kept under.
-    """
+    """The entries from these origins, those with these marks, and those without one that have the digests."""
     rows = select_among(connection, _ENTRIES, sources.c.path_digest, origins)
     rows += select_among(connection, _ENTRIES, sources.c.mark, marks)
     rows += select_among(connection, _RELEASED, sources.c.sha256, digests)
     entries, sighted = list(map(Entry._make, rows)), []
     if origins and connection.scalar(select(select(sightings).exists())):
-        query = _ENTRIES.add_columns(sightings.c.origin, sightings.c.newest_job).where(
-            sightings.c.machine == site,
+        is_local, own = sightings.c.machine == submitter.at(machine), submitter.at("")
+        query = _ENTRIES.add_columns(sightings.c.origin, sightings.c.newest_job, is_local).where(
+            func.substr(sightings.c.machine, 1, len(own)) == own if submitter.name else is_local,
             sightings.c.job == sources.c.job,
             sightings.c.source == sources.c.number,
         )
         rows = select_among(connection, query, sightings.c.origin, origins)
-        sighted = [(Entry._make(row[:-2]), row[-2], row[-1]) for row in rows]
-    holders = holders_of(connection, [*entries, *(each[0] for each in sighted)])
+        sighted = [Sighted(Entry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
+    holders = holders_of(connection, [*entries, *(each.entry for each in sighted)])
     return Found(  # without the entries of a job that was deleted between two of the queries
         [each for each in entries if each.job in holders],
-        [each for each in sighted if each[0].job in holders],
+        [each for each in sighted if each.entry.job in holders],
         list(holders.values()),
     )
 

@@ -64,7 +64,7 @@ class IntakeOperations(JobOperations):
         self, *, machine: str, origins: list[bytes], marks: list[int], digests: list[bytes]
     ) -> Found:
         with self.database.read() as connection:
-            return reading.find(connection, self._submitter.at(machine), origins, marks, digests)
+            return reading.find(connection, self._submitter, machine, origins, marks, digests)
 
     @operation("submit")
     def find_families(self, *, roots: list[Place]) -> Families:

@@ -41,6 +41,7 @@ _WORDINGS = {
     Action.ASK_AGAIN: _QUESTIONS,
     Action.CONTINUE_ASKING: _QUESTIONS,
 }
+_SUPERSEDING = _REPLACES, _REREAD, _FORBIDDEN
 _REFUSALS = {_CHANGED: InputChanged, _FORBIDDEN: InputForbidden}
 
 
@@ -94,6 +95,8 @@ class Notices:
                 self._refusal = _REFUSALS[wording], sentence
             else:
                 self.tell(sentence)
+        if self._request.replace and all(each not in _SUPERSEDING for each, _ in self._firsts):
+            self.tell("--replace found nothing to replace")
         self.cautions.warn(self.tell)
 
     def raise_refusal(self, job: Job) -> None:

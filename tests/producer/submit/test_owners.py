@@ -106,6 +106,45 @@ def test_a_file_goes_on_after_another_has_read_its_start_anew(ann, bob):
     assert len(list(ann.jobs())) == 5
 
 
+@pytest.fixture
+def move_to(monkeypatch):
+    return lambda host: monkeypatch.setattr("socket.gethostname", lambda: host)
+
+
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_a_tokens_path_is_one_origin_under_any_host_name(ann, move_to, caplog, is_copy):
+    if is_copy:
+        upload(ann, GAMES[:20])
+    for host, games in (("run1", GAMES[:20]), ("run2", GAMES[20:40])):
+        move_to(host)
+        submit(ann, games)
+    move_to("run3")
+    with pytest.raises(InputChanged, match="--replace supersedes"):
+        submit(ann, CORRECTED)
+    submit(ann, CORRECTED, replace=True)
+    assert "nothing to replace" not in caplog.text
+    assert_holds(ann, CORRECTED + GAMES[20:40])
+
+
+def test_a_tokens_machines_each_have_their_own_short_log_at_one_path(ann, move_to):
+    for length in (2, 4):
+        for host, games in (("one", GAMES), ("two", GAMES[20:])):
+            move_to(host)
+            submit(ann, games[:length])
+    assert_holds(ann, GAMES[:4] + GAMES[20:24])
+
+
+@pytest.mark.parametrize("again", [False, True])
+@pytest.mark.parametrize(("name", "host"), [("ann", "two"), ("root", "one")])
+def test_an_unrelated_file_of_another_owner_or_machine_stays(ann, move_to, caplog, name, host, again):
+    move_to("one")
+    submit(ann, GAMES[:20])
+    move_to(host)
+    submit(ann.acting_for(Caller(Role.ADMIN, name)), GAMES[20:40], replace=True, again=again)
+    assert "--replace found nothing to replace" in caplog.text
+    assert_holds(ann, GAMES[:40])
+
+
 def test_anothers_half_written_game_stays_and_the_whole_one_is_stored(ann, bob, caplog):
     text = archive_text(GAMES[:20])
     submit(ann, text + "5 1 2")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from tictac_db.ledger.entries import Entry, Found, Holder, Place
@@ -36,17 +37,21 @@ class Lookup:
         return self._holders[entry.job]
 
     def at_origins(self, origins: list[bytes]) -> dict[bytes | None, list[Entry]]:
-        """What came from each of these origins, the latest first."""
+        """What came from each of these origins: this machine's first, and the latest first."""
         here: dict[bytes | None, list[Entry]] = defaultdict(list)
         if not (origins and self.survey.has_others):
             return here
         found = self.find(origins=origins)
         sharing = {each.job for each in found.holders if self._request.shares_origins(each)}
-        for entry in sorted(found.entries, reverse=True):
-            if entry.job in sharing:
-                here[entry.path_digest].append(entry)
-        for entry, origin, newest in found.sighted:
-            here[origin].insert(sum(each.job > newest for each in here[origin]), entry)
+        local = {each.job for each in found.holders if self._request.is_local(each)}
+        seen = [
+            ((each.job in local, each.job, each.number), each.path_digest, each)
+            for each in found.entries
+            if each.job in sharing
+        ]
+        seen += [((each.is_local, each.newest_job + 1, 0), each.origin, each.entry) for each in found.sighted]
+        for _, origin, entry in sorted(seen, key=itemgetter(0), reverse=True):
+            here[origin].append(entry)
         return here
 
     def find(

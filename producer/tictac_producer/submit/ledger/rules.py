@@ -1,6 +1,7 @@
 """What becomes of each file that is offered. Nothing is written here, so a dry run asks the same."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from tictac.runtime.lazy import lazy
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from tictac_producer.submit.ledger import runs
 else:
     runs = lazy("tictac_producer.submit.ledger.runs")
+
+_COMPARED = 8  # the most stored files that one is compared with game by game
 
 
 class Rules:
@@ -80,7 +83,7 @@ class Rules:
         origins = {each.origin for each in offers if each.is_named} - {None}
         contents = {key for each in offers for key in (each.sha256, *each.heads) if key}
         for entry in in_hand:
-            is_here = entry.path_digest in origins and self._request.shares_origins(self._holder(entry))
+            is_here = entry.path_digest in origins and self._is_local(entry)
             if is_here or entry.sha256 in contents or entry.mark in contents:
                 return entry.job
         return None
@@ -117,7 +120,7 @@ class Rules:
             other_rows = {each for each in candidates if not request.may_share_rows(self._holder(each))}
             here = [each for each in here if each not in other_rows]
             candidates = [each for each in candidates if each not in other_rows]
-        self._result.unread += [each for each in here if not self._counts(each)]
+        self._result.unread += [each for each in here if not self._counts(each) and self._is_local(each)]
         here = list(filter(self._counts, here))
         readable = [each for each in here if each.sha256 != UNREADABLE]
         current = next(iter(readable), None)
@@ -159,7 +162,9 @@ class Rules:
         if resumable := [match for match in matches if self._can_resume(match.entry)]:
             return self._continued(offer, resumable)
         if self._request.replace:
-            return Ruling(Action.STORE, supersedes=self._lookup.lineage(current) if current else ())
+            if current and (self._may_displace(current) or self._is_version_of(offer, current)):
+                return Ruling(Action.STORE, supersedes=self._lookup.lineage(current))
+            return NEW
         has_copy = matches or (current and self._is_version_of(offer, current))
         return Ruling(Action.DUPLICATE) if has_copy else NEW
 
@@ -224,17 +229,24 @@ class Rules:
         lookup, current = self._lookup, here[0]
         known = {*ruling.held, *ruling.supersedes}
         if not self._request.replace:
-            is_current = current in known or any(each.entry == current for each in matches)
-            if is_current or ruling.action is Action.SKIP or not self._is_version_of(offer, current):
+            if ruling.action is Action.SKIP or any(each.entry == current for each in matches):
                 return ruling
-            return Ruling(Action.REFUSE, lookup.lineage(current))
+            latest: dict[str | None, Entry] = {}  # from each machine
+            for each in here:
+                latest.setdefault(self._holder(each).machine, each)
+            for each in islice(latest.values(), _COMPARED):
+                if each in known:
+                    break
+                if self._is_version_of(offer, each):
+                    return Ruling(Action.REFUSE, lookup.lineage(each))
+            return ruling
         older = self._older_copies(offer, [each for each in here if each not in known])
         if ruling.action is Action.SKIP and known.isdisjoint(older):
             return ruling._replace(supersedes=older)
         if older or ruling.action is Action.REFUSE:
             return Ruling(Action.REPLACE, supersedes=list({*older, *known}))
         is_new = ruling.action.standing == Standing.NEW and offer.is_named
-        if is_new and self._may_change(current) and not lookup.has_moved_on(current, offer.origin):
+        if is_new and self._may_displace(current) and not lookup.has_moved_on(current, offer.origin):
             return Ruling(Action.DISPLACE, supersedes=lookup.lineage(current))
         return ruling
 
@@ -322,6 +334,14 @@ class Rules:
 
     def _may_change(self, entry: Entry) -> bool:
         return self._request.may_change(self._holder(entry))
+
+    def _may_displace(self, entry: Entry) -> bool:
+        """Whether a file that only took its path may replace it. Two machines may well have one name."""
+        holders = map(self._holder, self._lookup.lineage(entry))
+        return all(each.owner == self._request.owner and self._request.is_local(each) for each in holders)
+
+    def _is_local(self, entry: Entry) -> bool:
+        return self._request.is_local(self._holder(entry))
 
     def _asks_otherwise(self, offer: Offer, entry: Entry) -> bool:
         """Whether it has boards, and the entry's were asked with other engine options."""

@@ -44,7 +44,11 @@ class Request:
         return self.terms.submitter.may_change(holder.owner)
 
     def shares_origins(self, holder: Holder) -> bool:
-        """A path belongs to its machine, and the name of an upload to its uploader."""
+        """A token's paths are the same under any host name, which in CI changes with each run."""
+        return self.is_local(holder) or (self.owner is not None and holder.owner == self.owner)
+
+    def is_local(self, holder: Holder) -> bool:
+        """Whether the job's paths are on this machine, or its uploads are this uploader's."""
         if holder.machine == "":
             return not self.machine and holder.owner == self.owner
         return holder.machine in (None, self.machine)
