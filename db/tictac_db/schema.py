@@ -120,6 +120,7 @@ sources = Table(
     *_optional(Integer, "first_source", "follows"),  # in later parts: the number of part 1; the part before
     *_optional(BigInteger, "mark", "records"),  # see `ledger.offers`; null up to schema 0002
     *_optional(Text, "first_owner"),  # in later parts: that of part 1, whose file it is
+    *_optional(BigInteger, "early_mark"),  # that of a shorter start, by which a shorter copy finds it
     sqlite_with_rowid=False,
 )
 
@@ -131,6 +132,17 @@ sightings = Table(
     _key("machine", Text),
     *_required(Integer, "job", "source", "newest_job"),
     *_required(Text, "name"),
+    sqlite_with_rowid=False,
+)
+
+# The content that an entry has taken the place of, so that a copy of it is known wherever it turns up.
+superseded = Table(
+    "tictac_superseded",
+    metadata,
+    _key("mark", BigInteger),
+    _key("sha256", LargeBinary),
+    *_required(BigInteger, "size"),
+    *_required(Integer, "job", "source"),
     sqlite_with_rowid=False,
 )
 

@@ -104,12 +104,13 @@ def test_an_unchanged_archive_is_not_unpacked_while_all_of_it_is_stored(client, 
     if then == "replace":
         write({"a.txt": GAMES[100:120] + GAMES[:10]})
         client.submit("runs", replace=True)
-        games = games + GAMES[100:120] + GAMES[:10]
+        games = GAMES[20:40] + GAMES[100:120] + GAMES[:10]
     elif then in ("delete", "cancel"):
         getattr(client, then)(1 if then == "delete" else 2)
     elif then != "nothing":
         options, games = (options | {"k": 4}, games) if then == "other rules" else ({}, GAMES[:60])
-    client.submit("all.zip", **options)
+    with pytest.raises(InputChanged, match="older copy") if then == "replace" else nullcontext():
+        client.submit("all.zip", **options)
     assert_holds(client, games)
     assert {row.k for row in client.verdicts()} == {options.get("k", 5)}
 
@@ -124,6 +125,36 @@ def test_a_corrected_file_is_refused_then_replaced_and_grows_meanwhile(client, s
     send("log.txt", corrected + GAMES[100:105])
     assert_holds(client, corrected + GAMES[100:105])
     assert [job.superseded_by for job in client.jobs()] == [3, 3, None]
+
+
+@pytest.mark.parametrize("stored", [[125], [150], [100, 200, 400]])
+def test_a_shorter_copy_from_elsewhere_is_refused(client, send, stored):
+    for length in stored:
+        send("log.txt", GAMES[:length])
+    with pytest.raises(InputChanged, match=r"old\.txt is an older copy"):
+        send("old.txt", GAMES[:120])
+    assert_holds(client, GAMES[: stored[-1]])
+
+
+def test_runs_of_bots_that_begin_alike_or_repeat_a_few_games_all_count(client):
+    runs = [GAMES[:150], GAMES[:119] + GAMES[-1:], GAMES[200:202] * 75, GAMES[200:202] * 60]
+    for number, games in enumerate(runs):
+        write({"log.txt": games}, f"run{number}")
+        client.submit(f"run{number}")
+    assert client.verdicts().count() == sum(map(len, runs))
+
+
+def test_a_copy_of_superseded_content_is_refused_but_its_own_origin_may_go_back(client, send):
+    for first in range(3):
+        send("log.txt", GAMES[first:100], replace=True)
+    for length, replace in ((100, False), (120, True)):
+        with pytest.raises(InputChanged, match=r"old\.txt is an older copy .* in job 3"):
+            send("old.txt", GAMES[:length], replace=replace)
+    assert_holds(client, GAMES[2:100])
+    send("log.txt", GAMES[:100], replace=True)
+    assert_holds(client, GAMES[:100])
+    client.delete(4)
+    assert send("old.txt", GAMES[1:100]).verdicts == 99
 
 
 def test_other_rules_supersede_and_a_review_is_added_in_place(client, send):

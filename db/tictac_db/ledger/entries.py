@@ -49,6 +49,7 @@ class Entry(NamedTuple):
     last_record: int | None
     last_line: int | None
     first_owner: str | None
+    early_mark: int | None
 
     @property
     def place(self) -> Place:
@@ -113,9 +114,19 @@ class Sighted(NamedTuple):
     is_local: bool  # it was seen on the asker's machine
 
 
+class Superseded(NamedTuple):
+    """Content that is no longer stored, and the entry that has taken its place."""
+
+    entry: Entry
+    mark: int
+    sha256: bytes
+    size: int
+
+
 class Found(NamedTuple):
     entries: list[Entry]
     sighted: list[Sighted]
+    superseded: list[Superseded]
     holders: list[Holder]
 
 

@@ -68,6 +68,7 @@ class Description(NamedTuple):
     sha256: bytes | None
     size: int | None
     mark: int | None
+    early_mark: int | None
     records: int
 
 

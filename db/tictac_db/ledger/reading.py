@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Row, Select, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, Row, Select, exists, func, or_, select
 
 from tictac_db.ledger.entries import (
     HEAD_SIZES,
@@ -17,12 +17,23 @@ from tictac_db.ledger.entries import (
     Place,
     Sighted,
     Submitter,
+    Superseded,
     Survey,
 )
 from tictac_db.queue import progress
 from tictac_db.queue.processes import has_died
 from tictac_db.results import overlaps
-from tictac_db.schema import JUDGING, chunks, files, jobs, ledger, replacements, sightings, sources
+from tictac_db.schema import (
+    JUDGING,
+    chunks,
+    files,
+    jobs,
+    ledger,
+    replacements,
+    sightings,
+    sources,
+    superseded,
+)
 from tictac_db.sql.bulk import select_among
 from tictac_db.sql.expressions import Now
 
@@ -30,6 +41,9 @@ VERSION = select(func.coalesce(func.max(ledger.c.version), 0))
 
 _ENTRIES = select(*sources.c[Entry._fields])
 _RELEASED = _ENTRIES.where(sources.c.mark.is_(None))
+_SUCCESSORS = _ENTRIES.add_columns(*superseded.c["mark", "sha256", "size"]).where(
+    superseded.c.job == sources.c.job, superseded.c.source == sources.c.number
+)
 _LAST_FILE = select(files.c.source).where(files.c.job == jobs.c.id, files.c.number == jobs.c.files)
 _LAST_RECORD = select(func.max(chunks.c.last_record)).where(
     chunks.c.job == jobs.c.id, chunks.c.last_file == jobs.c.files
@@ -41,8 +55,9 @@ _HOLDERS = select(
     func.coalesce(_LAST_FILE.scalar_subquery(), 0).label("last_source"),
     func.coalesce(_LAST_RECORD.scalar_subquery(), 0).label("last_record"),
 )
+_MARKS = sources.c.mark, sources.c.early_mark, superseded.c.mark
 _HEADS_IN_USE = [
-    select(sources.c.job).where(sources.c.mark.between(size << 32, (size + 1 << 32) - 1)).exists()
+    or_(*(exists().where(each.between(size << 32, (size + 1 << 32) - 1)) for each in _MARKS))
     for size in HEAD_SIZES
 ]
 
@@ -77,8 +92,10 @@ def find(
     """The entries from these origins, those with these marks, and those without one that have the digests."""
     rows = select_among(connection, _ENTRIES, sources.c.path_digest, origins)
     rows += select_among(connection, _ENTRIES, sources.c.mark, marks)
+    heads = [mark for mark in marks if mark > 0]
+    rows += select_among(connection, _ENTRIES, sources.c.early_mark, heads)
     rows += select_among(connection, _RELEASED, sources.c.sha256, digests)
-    entries, sighted = list(map(Entry._make, rows)), []
+    entries, sighted = list(dict.fromkeys(map(Entry._make, rows))), []
     if origins and connection.scalar(select(select(sightings).exists())):
         is_local, own = sightings.c.machine == submitter.at(machine), submitter.at("")
         query = _ENTRIES.add_columns(sightings.c.origin, sightings.c.newest_job, is_local).where(
@@ -88,10 +105,15 @@ def find(
         )
         rows = select_among(connection, query, sightings.c.origin, origins)
         sighted = [Sighted(Entry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
-    holders = holders_of(connection, [*entries, *(each.entry for each in sighted)])
+    rows = select_among(connection, _SUCCESSORS, superseded.c.mark, heads)
+    gone = [Superseded(Entry._make(row[:-3]), *row[-3:]) for row in rows]
+    holders = holders_of(
+        connection, entries + [each.entry for each in sighted] + [each.entry for each in gone]
+    )
     return Found(  # without the entries of a job that was deleted between two of the queries
         [each for each in entries if each.job in holders],
         [each for each in sighted if each.entry.job in holders],
+        [each for each in gone if each.entry.job in holders],
         list(holders.values()),
     )
 

@@ -8,14 +8,14 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.ledger import sources
 from tictac_db.ledger.entries import Place, Submitter
 from tictac_db.queue import progress
 from tictac_db.results import overlaps
-from tictac_db.schema import blocks, files, jobs, replacements
+from tictac_db.schema import blocks, files, jobs, replacements, superseded
 from tictac_db.schema import sources as source_rows
 from tictac_db.sql.bulk import insert_rows
 
@@ -90,8 +90,26 @@ def _spare_what_nothing_replaces(connection: Connection, job: int) -> None:
             )
 
 
+def _remember_older_copies(connection: Connection, job: int) -> None:
+    """Note the content that the job's entries supersede, and all that this had superseded in its turn."""
+    rows: dict[Sequence[object], Sequence[object]] = {}
+    for table, number in ((superseded, superseded.c.source), (source_rows, source_rows.c.number)):
+        older = select(*table.c["mark", "sha256", "size"], replacements.c.job, replacements.c.source).where(
+            replacements.c.job == job,
+            replacements.c.unrelated.is_not(True),
+            replacements.c.old_job == table.c.job,
+            replacements.c.old_source == number,
+        )
+        rows |= {row[:2]: row for row in connection.execute(older) if all(row) and row.mark > 0}
+    if rows:
+        known = superseded.c.mark == bindparam("its_mark"), superseded.c.sha256 == bindparam("digest")
+        connection.execute(delete(superseded).where(*known), [{"its_mark": m, "digest": d} for m, d in rows])
+        insert_rows(connection, superseded, superseded.columns.keys(), list(rows.values()))
+
+
 def _supersede(connection: Connection, job: int) -> None:
     _spare_what_nothing_replaces(connection, job)
+    _remember_older_copies(connection, job)
     old = select(source_rows.c.job, source_rows.c.number).where(
         replacements.c.job == job,
         replacements.c.old_job == source_rows.c.job,

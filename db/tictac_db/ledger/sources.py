@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, func,
 
 from tictac.runtime.lazy import lazy
 from tictac_db.ledger.reading import find_holders
-from tictac_db.schema import files, jobs, ledger, replacements, sightings, sources
+from tictac_db.schema import files, jobs, ledger, replacements, sightings, sources, superseded
 
 if TYPE_CHECKING:
     from tictac_db.ledger import removal
@@ -24,7 +24,7 @@ def note_change(connection: Connection) -> None:
 def forget(connection: Connection, job: int, numbers: Collection[int]) -> None:
     """Drop entries that have no records, with their sightings and any plans to supersede by them."""
     if numbers:
-        for column in (sources.c.number, sightings.c.source, replacements.c.source):
+        for column in (sources.c.number, sightings.c.source, superseded.c.source, replacements.c.source):
             rows = delete(column.table).where(column.table.c.job == job, column == bindparam("its_number"))
             connection.execute(rows, [{"its_number": number} for number in numbers])
         note_change(connection)

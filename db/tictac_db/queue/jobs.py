@@ -150,6 +150,7 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             schema.inputs,
             schema.sources,
             schema.sightings,
+            schema.superseded,
             schema.archives,
             files,
             schema.progress,

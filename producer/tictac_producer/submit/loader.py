@@ -38,8 +38,9 @@ class Share:
         return self.offer.sniff()
 
     def description(self) -> Description:
-        offer = self.offer
-        return Description(self.number, offer.sha256, offer.size, offer.mark(self.records), self.records)
+        offer, mark = self.offer, self.offer.mark(self.records)
+        early_mark = offer.heads[-2] if mark in offer.heads[1:] else None
+        return Description(self.number, offer.sha256, offer.size, mark, early_mark, self.records)
 
 
 class Loader:

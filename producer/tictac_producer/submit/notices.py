@@ -28,6 +28,10 @@ _CHANGED = (
     "{files} has changed since it was stored in {jobs}, so it is not stored: --replace supersedes the older "
     "copy, --key NAME merges copies that were both submitted with it, and --again stores both"
 )
+_OUTDATED = (
+    "{files} is an older copy of a file that is stored, longer or corrected, in {jobs}, so it is not stored; "
+    "--again stores both"
+)
 _FORBIDDEN = (
     "{files} is not stored, as that would change {jobs}, which needs its owner or the role admin; "
     "ask them to submit it, as with --again the games that both have would count twice"
@@ -36,13 +40,14 @@ _WORDINGS = {
     Action.SKIP: _SKIPPED,
     Action.FOLLOW: _SKIPPED,
     Action.REFUSE: _CHANGED,
+    Action.OUTDATE: _OUTDATED,
     Action.FORBID: _FORBIDDEN,
     Action.DUPLICATE: "{files}: an older copy is stored too, and both count",
     Action.ASK_AGAIN: _QUESTIONS,
     Action.CONTINUE_ASKING: _QUESTIONS,
 }
 _SUPERSEDING = _REPLACES, _REREAD, _FORBIDDEN
-_REFUSALS = {_CHANGED: InputChanged, _FORBIDDEN: InputForbidden}
+_REFUSALS = {_CHANGED: InputChanged, _OUTDATED: InputChanged, _FORBIDDEN: InputForbidden}
 
 
 class Notices:

@@ -84,6 +84,8 @@ def test_a_file_that_another_has_added_to_is_corrected_only_by_who_began_it(ann,
     with pytest.raises(InputForbidden, match=r"\(from ann\)"):
         upload(bob, GAMES[1:40], replace=True)
     submit(ann, GAMES[1:length], replace=True)
+    with pytest.raises(InputChanged, match="older copy"):
+        upload(bob, GAMES[:40])
     assert_holds(ann, GAMES[1:length])
 
 

@@ -33,6 +33,24 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.add_column("tictac_sources", sa.Column("first_owner", sa.Text))
+    op.add_column("tictac_sources", sa.Column("early_mark", sa.BigInteger))
+    where = sa.text("early_mark IS NOT NULL")
+    op.create_index(
+        "tictac_sources_by_early_mark",
+        "tictac_sources",
+        ["early_mark"],
+        sqlite_where=where,
+        postgresql_where=where,
+    )
+    op.create_table(
+        "tictac_superseded",
+        sa.Column("mark", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("sha256", sa.LargeBinary, primary_key=True),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("job", "source")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("tictac_superseded_by_source", "tictac_superseded", ["job", "source"])
     op.add_column("tictac_sessions", sa.Column("token", sa.Text))
     op.create_table(
         "tictac_tokens",

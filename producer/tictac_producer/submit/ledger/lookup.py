@@ -1,7 +1,7 @@
 """The ledger as one producer finds it, fetched in few calls, since each may cross a network."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
@@ -121,6 +121,13 @@ class Lookup:
         later = [each for each in family.parts.values() if each.part > entry.part]
         origins = {each.path_digest for each in self.lineage(entry) + later * self.is_followed(entry)}
         return origins | {seen for place, seen, _ in family.sightings if place == entry.place} != {origin}
+
+    def plays(self, lineage: Sequence[Entry]) -> Iterator[int]:
+        """What is played in a file, in order. A chunk is fetched only when it is reached."""
+        for entry in lineage:
+            for place, file, chunks in self._family(entry).files:
+                for chunk in chunks if place == entry.place else ():
+                    yield from self._plays(holder=entry.job, chunk=chunk).get(file, ())
 
     def sample(self, lineage: Sequence[Entry]) -> list[int]:
         """What is played in the first, the middle and the last chunks of a file. See `runs.plays_in`."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from tictac_db.ledger.entries import Entry
+from tictac_db.ledger.entries import Entry, Superseded
 from tictac_db.models import UNREADABLE
 from tictac_producer.submit.ledger.folders import SAME_NAME, Folders, Move, move_between
 from tictac_producer.submit.ledger.lookup import Lookup
@@ -31,12 +31,16 @@ class Matcher:
         sizes = lookup.survey.head_sizes
         heads = {head for offer in offers for head in offer.heads if head >> 32 in sizes} if sizes else set()
         self._marked: dict[int | bytes | None, list[Entry]] = defaultdict(list)  # or by digest, if unmarked
+        self._superseded: dict[int, list[Superseded]] = defaultdict(list)  # by their marks
+        self._longer: dict[int | None, list[Entry]] = defaultdict(list)  # by their early marks
         if (self._hashed or heads) and (lookup.survey.has_others or lookup.job):
             marks = heads.union(offer.name_mark for offer in self._hashed)
-            for entry in lookup.find(
-                marks=marks, digests={each.sha256 or b"" for each in self._hashed}
-            ).entries:
+            found = lookup.find(marks=marks, digests={each.sha256 or b"" for each in self._hashed})
+            for entry in found.entries:
                 self._marked[entry.sha256 if entry.mark is None else entry.mark].append(entry)
+                self._longer[entry.early_mark].append(entry)
+            for each in found.superseded:
+                self._superseded[each.mark].append(each)
         self._equals: dict[Offer, list[Entry | Offer]] = {}
         self._copies: set[Move] = set()
 
@@ -65,6 +69,9 @@ class Matcher:
         found = self._here.get(offer.origin, [])
         if self._marked:
             found = found + self._resembling(offer)
+            found += self._longer.get(offer.heads[-1], []) if offer.heads else []
+        if self._superseded:
+            found = found + [each.entry for head in offer.heads for each in self._superseded.get(head, ())]
         if offer in self._equals:
             found = found + [each for each in self._copied(offer) if isinstance(each, Entry)]
         return found
@@ -93,6 +100,13 @@ class Matcher:
             ):
                 found.append(Match(entry, entry.size))
         return found
+
+    def successors(self, offer: Offer, stored: int) -> list[Entry]:
+        """The entries that have superseded a start of the offer, of more than so many bytes."""
+        alike = (each for head in offer.heads for each in self._superseded.get(head, ()))
+        gone = [each for each in alike if stored < each.size <= (offer.size or 0)]
+        digests = offer.start_digests({each.size for each in gone})
+        return [each.entry for each in gone if digests[each.size] == each.sha256]
 
     def _find_equals(self) -> None:
         """Find the files with the same content and last name, in the ledger or earlier in the batch."""

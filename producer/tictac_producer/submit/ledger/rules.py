@@ -133,6 +133,10 @@ class Rules:
             ruling = self._continued(offer, matches) if matches else NEW
             if current and offer.sha256 != UNREADABLE:
                 ruling = self._beside(offer, ruling, readable, matches)
+            if ruling.action.is_read and (
+                newer := self._newer_copy(offer, ruling, matcher, candidates, matches)
+            ):
+                ruling = Ruling(Action.OUTDATE, self._lookup.lineage(newer))
             if request.options.key and not request.replace:
                 ruling = self._left_to_the_keys(ruling)
         ruling = self._within_rights(offer, ruling, matches)
@@ -263,6 +267,27 @@ class Rules:
             if self._counts(part) and runs.share_a_run(lookup.sample([part]), offer.plays())
         ]
         return lookup.lineages(versions + grown)
+
+    def _newer_copy(
+        self, offer: Offer, ruling: Ruling, matcher: Matcher, candidates: list[Entry], matches: list[Match]
+    ) -> Entry | None:
+        """An entry that has superseded the file's content or goes on beyond it, and that is to stay."""
+        lookup, size = self._lookup, offer.size or 0
+        stored = max((each.size for each in matches if lookup.is_whole(each.entry)), default=0)
+        if stored == size or self._request.options.key:  # which counts each game once by itself
+            return None
+        staying = [each for each in candidates if each not in ruling.supersedes]
+        for entry in matcher.successors(offer, stored):
+            if entry in staying:
+                return entry
+        alike = [each for each in staying if {each.mark, each.early_mark}.intersection(offer.heads[-1:])]
+        if ruling.action.continues:
+            alike += lookup.parts_after(ruling.held[-1])
+        longer = sorted({each for each in alike if (each.size or 0) > size}, key=lambda each: each.place)
+        for entry in longer[-_COMPARED:]:
+            if runs.is_start_of(lookup.plays(lookup.lineage(entry)), offer.plays()):
+                return entry
+        return None
 
     def _left_to_the_keys(self, ruling: Ruling) -> Ruling:
         """A changed file is read if its older copy has the same `--key`, and is compared game by game."""

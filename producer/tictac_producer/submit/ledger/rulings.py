@@ -110,6 +110,7 @@ class Action(Enum):
     DISPLACE = auto(), Standing.CHANGED, True  # replaces what only lay at its origin, unless that was rotated
     MERGE = auto(), Standing.CHANGED, True  # compared game by game, by `--key`
     REFUSE = auto(), Standing.CHANGED, False
+    OUTDATE = auto(), Standing.CHANGED, False  # a later state of it is stored, from elsewhere
     FORBID = auto(), Standing.CHANGED, False  # storing it would change another owner's job
 
     def __init__(self, _: int, standing: Standing, is_read: bool) -> None:

@@ -1,7 +1,7 @@
 """Whether a file shares a run of records with a stored one, and so is a changed copy of it."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, log
 
 from tictac.chunks.segments import Part
@@ -61,6 +61,17 @@ def share_a_run(stored: Sequence[int], offered: Iterable[int]) -> bool:
         return True
     # A file too short for such a run was cut down if all of it is in the stored one. One game proves nothing.
     return 1 < count < length and tuple(last) in zip(*(stored[at:] for at in range(count)), strict=False)
+
+
+def is_start_of(stored: Iterator[int], offered: Iterable[int]) -> bool:
+    """Whether all that is offered is stored first. Bots that repeat a few games may do so in any run."""
+    distinct: set[int] = set()
+    for play in offered:
+        if play != next(stored, None):
+            return False
+        if len(distinct) < FEW:
+            distinct.add(play)
+    return len(distinct) == FEW
 
 
 def _hashed(batch: Batch, column: str) -> dict[int, list[int]]:
