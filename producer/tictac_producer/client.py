@@ -186,10 +186,10 @@ class Client(Submitting, Matches):
         return self._operations.overlaps(job=index(job))
 
     def jobs_older_than(self, age: timedelta) -> Summary[Job]:
-        """The jobs that have ended and were created longer ago, oldest first: what retention would delete."""
-        created = datetime.now(UTC) - age
+        """What retention would delete: the ended jobs that are older, and that the caller may change."""
+        created, caller = datetime.now(UTC) - age, self._operations.submitter()
         older = takewhile(lambda job: job.created_at < created, self.jobs())
-        return Summary.of((job for job in older if job.ended), Job)
+        return Summary.of((job for job in older if job.ended and caller.may_change(job.owner)), Job)
 
     def workers(self) -> Summary[WorkerRecord]:
         return Summary.of(self._operations.workers(), WorkerRecord)

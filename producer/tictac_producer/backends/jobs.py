@@ -12,6 +12,7 @@ from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
 from tictac_db import tokens
 from tictac_db.connection.retries import tried_twice, with_retries
+from tictac_db.ledger.entries import Submitter
 from tictac_db.models import BULK, Check, Job, JobState, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
@@ -30,6 +31,11 @@ else:
 
 
 class JobOperations(Store):
+    @operation("read")
+    def submitter(self) -> Submitter:
+        """The caller, as the owner of jobs."""
+        return Submitter(self.caller.name, self.caller.is_admin) if self.caller else Submitter()
+
     @operation("read")
     def jobs(
         self, *, after: int | None, newest_first: bool, key_prefix: str, since: datetime | None = None

@@ -12,7 +12,7 @@ from tictac.engine.cost import DEFAULT_NODES
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 from tictac_db.ledger import archives, idempotency, reading, replacement
-from tictac_db.ledger.entries import Families, Found, Holder, Place, Submitter, Survey
+from tictac_db.ledger.entries import Families, Found, Holder, Place, Survey
 from tictac_db.ledger.postings import Archive, Heading, Intake, NewChunk, News, Posting, Terms
 from tictac_producer.backends.jobs import JobOperations
 from tictac_producer.backends.store import operation
@@ -38,16 +38,12 @@ WORTH_JUDGING_HERE = 256 << 10  # bytes; writing less costs next to nothing
 
 
 class IntakeOperations(JobOperations):
-    @property
-    def _submitter(self) -> Submitter:
-        return Submitter(self.caller.name, self.caller.is_admin) if self.caller else Submitter()
-
     @operation("submit")
     def submission_terms(self, *, versions: list[int], options: dict[str, Any]) -> Terms:
         """What a submission with these options has to keep to. The database is not touched."""
         checking.require_versions(versions)
         limits = self._limits(checking.options_of(options))
-        return Terms(self._submitter, limits, self.settings.chunk_records, self.settings.lease_seconds)
+        return Terms(self.submitter(), limits, self.settings.chunk_records, self.settings.lease_seconds)
 
     @operation("submit")
     def begin_submission(self) -> None:
@@ -64,7 +60,7 @@ class IntakeOperations(JobOperations):
         self, *, machine: str, origins: list[bytes], marks: list[int], digests: list[bytes]
     ) -> Found:
         with self.database.read() as connection:
-            return reading.find(connection, self._submitter, machine, origins, marks, digests)
+            return reading.find(connection, self.submitter(), machine, origins, marks, digests)
 
     @operation("submit")
     def find_families(self, *, roots: list[Place]) -> Families:
@@ -95,7 +91,7 @@ class IntakeOperations(JobOperations):
         checked = checking.options_of(heading.options)
         options = checked.given() | self._limits(checked)
         return recording.record(
-            self.database, self._submitter, heading._replace(options=options), intake, posting
+            self.database, self.submitter(), heading._replace(options=options), intake, posting
         )
 
     @operation("submit")
@@ -139,28 +135,28 @@ class IntakeOperations(JobOperations):
     def end_submission(self, *, unread: dict[int, list[int]]) -> None:
         """`unread` has the interrupted jobs that held any of the files. See `recording.complete_others`."""
         if unread:
-            recording.complete_others(self.database, self._submitter, unread)
+            recording.complete_others(self.database, self.submitter(), unread)
         replacement.carry_out(self.database)
 
     @operation("submit")
     def recall_archive(
         self, *, machine: str, origin: bytes, digest: bytes
     ) -> tuple[Archive, list[Holder]] | None:
-        return archives.recall(self.database, self._submitter.at(machine), origin, digest)
+        return archives.recall(self.database, self.submitter().at(machine), origin, digest)
 
     @operation("submit")
     def note_archives(self, *, machine: str, stored: list[Archive]) -> None:
         if stored:
-            archives.note(self.database, self._submitter.at(machine), stored)
+            archives.note(self.database, self.submitter().at(machine), stored)
 
     @operation("submit")
     def find_keyed_job(self, *, key: str) -> tuple[int, bytes | None] | None:
         checking.check_key(key)
-        return idempotency.find_stored(self.database, self._submitter.name, key)
+        return idempotency.find_stored(self.database, self.submitter().name, key)
 
     @operation("submit")
     def note_keyed_input(self, *, key: str, digest: bytes) -> None:
-        idempotency.note_digest(self.database, self._submitter.name, key, digest)
+        idempotency.note_digest(self.database, self.submitter().name, key, digest)
 
     def judged_here(
         self, job: int, chunk: NewChunk, parts: list[Part], options: Options

@@ -1,6 +1,7 @@
 """A submitter counts on what others have stored, and changes only its own."""
 
 import io
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -171,6 +172,13 @@ def test_anothers_cancelled_job_is_neither_revived_nor_taken_for_stored(ann, bob
     with pytest.raises(InputChanged, match="job 1"):
         upload(bob, GAMES[:20])
     assert ann.status(1).state == "cancelled"
+
+
+def test_retention_passes_over_the_jobs_that_one_may_not_delete(client, ann, bob):
+    for at, who in enumerate((ann, bob, client, ann)):
+        upload(who, GAMES[at : at + 1])
+    for who, jobs in ((ann, [1, 4]), (client, [1, 2, 3, 4])):
+        assert [job.job for job in who.jobs_older_than(timedelta(hours=-1))] == jobs
 
 
 def test_an_idempotency_key_is_each_owners_own(ann, bob, monkeypatch):
