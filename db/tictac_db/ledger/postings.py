@@ -96,6 +96,7 @@ class Reached(NamedTuple):
     options: dict[str, Any]
     files: int
     chunks: int
+    entries: int  # the number of the last entry claimed
     last: tuple[int, int]  # the file and the record that its last chunk ends with
     is_complete: bool
 

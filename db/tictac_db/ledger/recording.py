@@ -76,7 +76,7 @@ class _Recording:
         held = (jobs.c.lease_token == self._heading.token) & ~jobs.c.input_complete
         if not (job := intake.job if intake else self._connection.scalar(select(jobs.c.id).where(held))):
             return None
-        last = self._connection.scalar(select(func.max(source_rows.c.number)).filter_by(job=job)) or 0
+        last = sources.last_number(self._connection, job)
         if intake:
             return intake._replace(entries=last) if last > intake.entries else None
         holder = reading.find_holders(self._connection, jobs.c.id == job)[job]
@@ -112,6 +112,7 @@ class _Recording:
         ]
         named = {job for new, old, _ in plans for job, _ in (new, old)}
         named |= {job for job, _ in posting.skips} | {job for (job, _), _ in posting.cuts}
+        named |= {job for _, _, (job, _) in posting.sightings}
         holders = reading.find_holders(connection, jobs.c.id.in_(named)) if named else {}
         if missing := named - holders.keys():
             raise NotFound(f"there is no job {min(missing)}")

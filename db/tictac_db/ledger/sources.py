@@ -21,6 +21,11 @@ def note_change(connection: Connection) -> None:
         connection.execute(insert(ledger).values(version=1))
 
 
+def last_number(connection: Connection, job: int) -> int:
+    """That of the job's last entry, or 0."""
+    return connection.scalar(select(func.max(sources.c.number)).filter_by(job=job)) or 0
+
+
 def forget(connection: Connection, job: int, numbers: Collection[int]) -> None:
     """Drop entries that have no records, with their sightings and any plans to supersede by them."""
     if numbers:

@@ -105,11 +105,11 @@ class InputWriter:
         )
         with self.database.read() as connection:
             job = self._held(connection.execute(select(jobs).where(jobs.c.id == self.job)).first())
-            file, record = connection.execute(last.order_by(chunks.c.number.desc()).limit(1)).first() or (
-                0,
-                0,
-            )
-        return Reached(json.loads(job.options), job.files, job.chunks, (file, record), job.input_complete)
+            ends = connection.execute(last.order_by(chunks.c.number.desc()).limit(1)).first()
+            entries = sources.last_number(connection, self.job)
+        file, record = ends or (0, 0)
+        options = json.loads(job.options)
+        return Reached(options, job.files, job.chunks, entries, (file, record), job.input_complete)
 
     def _append(
         self,

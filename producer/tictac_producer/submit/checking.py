@@ -76,13 +76,23 @@ def check_posting(heading: Heading, posting: Posting) -> None:
     entries = posting.entries
     _require(len(heading.token) >= 16 and _PROCESS.fullmatch(heading.process), "a lease")
     _require(posting.needs_job or not entries, "files without a job")
-    _require_names(
-        [heading.machine, *(each.name for each in entries), *(each[1] for each in posting.sightings)]
-    )
     _require_counts([each.size or 0 for each in entries] + [each.kept for each in entries])
     _require_counts([count for _, count in (*posting.skips, *posting.cuts)])
-    _require_digests([each.sha256 for each in entries] + [each.origin for each in entries])
-    _require_digests([each[0] for each in posting.sightings])
+    check_fields([heading.machine, heading.token, heading.process, heading.reader, posting])
+
+
+def check_fields(value: object) -> None:
+    """Every number, name and digest in a value must fit the ledger's columns."""
+    match value:
+        case int():
+            _require(-(2**63) <= value < 2**63, "a number out of range")
+        case str():
+            _require(len(value) <= MAX_TEXT_LENGTH and value == storable(value), "a name")
+        case bytes():
+            _require(len(value) <= 32, "a digest")
+        case list() | tuple():
+            for each in value:
+                check_fields(each)
 
 
 def check_news(news: News, reached: Reached, share_read: float | None = None) -> None:
@@ -92,9 +102,9 @@ def check_news(news: News, reached: Reached, share_read: float | None = None) ->
         numbers == list(range(reached.files + 1, reached.files + 1 + len(numbers))), "files out of order"
     )
     _require(0 <= (share_read or 0) <= 1, "a share beyond the whole")
-    _require_names([name for _, _, name in news.files])
+    _require(all(0 < entry <= reached.entries for _, entry, _ in news.files), "a file without an entry")
     _require_counts([count or 0 for each in news.entries for count in (each.size, each.records)])
-    _require_digests([each.sha256 for each in news.entries])
+    check_fields(news)
 
 
 def checked_parts(
@@ -174,16 +184,8 @@ def _adapter(kind: Any) -> "pydantic.TypeAdapter[Any]":
     return pydantic.TypeAdapter(kind)
 
 
-def _require_names(names: Iterable[str]) -> None:
-    _require(all(len(name) <= MAX_TEXT_LENGTH and "\0" not in name for name in names), "a name")
-
-
 def _require_counts(counts: Iterable[int]) -> None:
     _require(all(type(count) is int and 0 <= count <= MAX_COUNT for count in counts), "a number out of range")
-
-
-def _require_digests(digests: Iterable[bytes | None]) -> None:
-    _require(all(digest is None or len(digest) <= 32 for digest in digests), "a digest")
 
 
 def _require(holds: object, what: str) -> None:

@@ -59,6 +59,8 @@ class IntakeOperations(JobOperations):
     def find_entries(
         self, *, machine: str, origins: list[bytes], marks: list[int], digests: list[bytes]
     ) -> Found:
+        if self.caller:
+            checking.check_fields([machine, marks])
         with self.database.read() as connection:
             return reading.find(connection, self.submitter(), machine, origins, marks, digests)
 

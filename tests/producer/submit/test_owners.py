@@ -10,9 +10,10 @@ from tests.producer.test_ledger import GAMES, assert_holds
 from tests.support.logbook import interrupted_after
 from tests.support.naive import archive_text
 from tictac_db.errors import AccessDenied
-from tictac_db.ledger.postings import OWN_JOB
-from tictac_producer import InputChanged, Role
+from tictac_db.ledger.postings import OWN_JOB, NewEntry, News, Reached
+from tictac_producer import InputChanged, Role, TictacError
 from tictac_producer.errors import InputForbidden
+from tictac_producer.submit.checking import check_news
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.rulings import Request
 from tictac_producer.web.access import Caller
@@ -234,6 +235,30 @@ def test_a_posting_that_the_rules_would_not_make_harms_nobody(ann, bob, monkeypa
         (job.state, job.verdicts) for job in before
     ]
     assert ann.verdicts().count() == 20 + 20 * (not is_refused)
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        {"adoptable": [2**70]},
+        {"entries": [NewEntry("a.txt", None, None, None, 2**70, None, 0, False)]},
+        {"entries": [NewEntry("\ud800", None, None, None, None, None, 0, False)]},
+        {"sightings": [(b"origin", "a.txt", (9, 1))]},
+    ],
+)
+def test_a_posting_that_does_not_fit_the_ledger_is_refused(ann, monkeypatch, faulty):
+    posting = Ledger._posting
+    monkeypatch.setattr(Ledger, "_posting", lambda *arguments: posting(*arguments)._replace(**faulty))
+    with pytest.raises(TictacError, match=r"refuses a (number|name)|there is no job 9"):
+        upload(ann, GAMES[:20])
+    assert list(ann.jobs()) == []
+
+
+def test_a_file_needs_an_entry():
+    reached = Reached({}, files=0, chunks=0, entries=1, last=(0, 0), is_complete=False)
+    check_news(News([(1, 1, "a.txt")], []), reached)
+    with pytest.raises(TictacError, match="a file without an entry"):
+        check_news(News([(1, 2, "a.txt")], []), reached)
 
 
 def test_a_job_keeps_its_options_as_they_were_checked(ann, bob, monkeypatch):
