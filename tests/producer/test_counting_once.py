@@ -108,7 +108,8 @@ def test_each_game_counts_once(deploy, database_url, way):
         return [*games[:3], *user.play(1), *games[4:]]
 
     user.submit("b.txt", games := user.play(100))
-    assert "--replace supersedes" in user.submit("b.txt", corrected(games), refused=True)
+    assert "--replace supersedes" in (told := user.submit("b.txt", corrected(games), refused=True))
+    assert ("replace=true" in told) == (way == "curl")
     user.submit("b.txt", replace=True)
     user.submit("b.txt", k=4)
     user.submit("b.txt", k=4, review=True, nodes=1)

@@ -194,4 +194,4 @@ def _require(holds: object, what: str) -> None:
 
 
 def _refusal(what: str) -> InputError:
-    return InputError(f"the server, tictac {__version__}, refuses {what}: upgrade it if it is the older")
+    return InputError(f"the server, tictac {__version__}, refuses {what}")

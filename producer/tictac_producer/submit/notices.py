@@ -145,16 +145,13 @@ class Notices:
         return job not in self._holders or self._request.reads_alike(self._holders[job])
 
     def _named(self, numbers: Iterable[int]) -> str:
-        """Each job with its owner, where that is somebody else: the ledger takes a submitter's word."""
-        owners = {job: self._holders[job].owner if job in self._holders else None for job in sorted(numbers)}
-        jobs = [
-            f"{job} (from {owner})" if owner and owner != self._request.owner else str(job)
-            for job, owner in owners.items()
-        ]
-        if len(jobs) == 1:
-            return f"job {jobs[0]}"
-        earlier = jobs[:-1] if len(jobs) <= 5 else [*jobs[:2], "…"]
-        return f"jobs {', '.join(earlier)} and {jobs[-1]}"
+        """The jobs, with those of their owners who are somebody else: the ledger takes their word."""
+        *earlier, last = jobs = sorted(numbers)
+        owners = {self._holders[job].owner for job in jobs if job in self._holders} - {self._request.owner}
+        listed = ", ".join(map(str, earlier if len(jobs) <= 5 else [*jobs[:2], "…"]))
+        named = f"jobs {listed} and {last}" if earlier else f"job {last}"
+        others = " and ".join(sorted(filter(None, owners)))
+        return f"{named} (from {others})" if others else named
 
 
 def _jobs_of(entries: Iterable[Entry]) -> set[int]:

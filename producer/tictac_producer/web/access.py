@@ -63,6 +63,9 @@ def caller_of(request: Request) -> Caller:
     return caller
 
 
-def unauthorized() -> Refusal:
-    message = "this server needs a valid token: set TICTAC_API_TOKEN, or send `Authorization: Bearer TOKEN`"
+def unauthorized(has_token: bool = False) -> Refusal:
+    advice = "set TICTAC_API_TOKEN, or send `Authorization: Bearer TOKEN`"
+    if has_token:
+        advice = "this one is mistyped or revoked, so ask an admin for a new one"
+    message = f"this server needs a valid token: {advice}"
     return Refusal(401, "unauthorized", "Authorization", message)

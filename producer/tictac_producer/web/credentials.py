@@ -68,7 +68,7 @@ class Credentials:
         if caller.digest:
             await self.refresh(leniently=True)
             if not self._holder(caller.digest):
-                raise unauthorized()
+                raise unauthorized(has_token=True)
 
     async def refresh(self, leniently: bool = False) -> None:
         """Learn of every change to the tokens that is complete by now. Requests share one query for that."""

@@ -81,7 +81,7 @@ class Guard:
                 raise Refusal(403, "cross_site", "Origin", "pages of other web sites may not use this route")
         caller = await self._credentials.identify(request, leniently=path == MOVE)
         if not caller and path != SESSION:
-            raise unauthorized()
+            raise unauthorized(has_token="authorization" in request.headers)
         return caller
 
     async def _check_name(self, headers: Headers) -> None:

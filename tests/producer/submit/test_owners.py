@@ -53,6 +53,12 @@ def test_what_another_stored_is_skipped_whatever_the_options_and_only_its_growth
     assert {row.k for row in ann.verdicts()} == {5}
 
 
+def test_a_notice_names_an_owner_once(ann, bob, caplog):
+    for who, length in ((ann, 20), (ann, 30), (bob, 30)):
+        upload(who, GAMES[:length])
+    assert "already stored in jobs 1 and 2 (from ann) (--again" in caplog.text
+
+
 def test_an_upload_replaces_only_its_own_uploaders(ann, bob):
     upload(ann, GAMES[:20])
     upload(bob, GAMES[20:40], replace=True)

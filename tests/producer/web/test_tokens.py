@@ -71,7 +71,7 @@ def test_a_name_with_jobs_passes_to_a_new_token_only_on_purpose(guarded):
 def test_an_admin_renews_and_revokes_its_own_token_through_the_service(guarded):
     with Client(server=guarded.url, token=guarded.deployment.client.create_token("self", "admin")) as old:
         token = old.create_token("self", "admin", replace=True)
-        with pytest.raises(ServerRefused, match="needs a valid token"):
+        with pytest.raises(ServerRefused, match="needs a valid token: this one is mistyped or revoked"):
             old.tokens()
     with Client(server=guarded.url, token=token) as new:
         new.revoke_token("self")

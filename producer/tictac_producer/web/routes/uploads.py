@@ -150,7 +150,8 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
         more = {"role": Role.ADMIN, "job": error.job.job, "notices": notices}
         raise Refusal(403, "forbidden", "file", str(error), **more) from None
     except InputChanged as error:
-        raise Refusal(409, "changed", "file", str(error), job=error.job.job, notices=notices) from None
+        message = f"{error} (in a URL, write `replace=true`, `key=NAME` or `again=true`)"
+        raise Refusal(409, "changed", "file", message, job=error.job.job, notices=notices) from None
     except NothingUsable as error:
         raise Refusal(422, "nothing_usable", "file", str(error), job=error.job.job, notices=notices) from None
     notices += client.overlaps(job) if options["key"] else []
