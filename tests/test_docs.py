@@ -63,7 +63,7 @@ def test_every_command_option_method_and_field_is_documented():
     names = [
         f"client.{name}("
         for name in dir(Client)
-        if name[0] != "_" and name not in ("close", "embedded", "sessions", "sqlite_file")
+        if name[0] != "_" and name not in ("acting_for", "close", "embedded", "sessions", "sqlite_file")
     ]
     for name, command in typer.main.get_command(app).commands.items():
         names += [

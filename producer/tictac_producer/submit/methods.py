@@ -57,7 +57,7 @@ class Submitting(Queries):
 
     def submit_stream(
         self,
-        stream: BinaryIO,
+        stream: "BinaryIO | sourcing.Source",
         file: str | None = None,
         *,
         name: str | None = None,
@@ -73,31 +73,14 @@ class Submitting(Queries):
 
         Sent again with the same `idempotency_key`, it gives the first job, or takes its place if that one's
         input broke off. Raises KeyInUse while that input is still arriving.
+        A `Source` is an upload to the HTTP service, and raises NothingUsable if it holds no game or board.
         """
-        source = sourcing.Source(storable(file or "stream"), stream=stream, is_named=bool(file))
-        caller = Caller(wait, on_progress, on_notice)
+        caller = Caller(wait, on_progress, on_notice, probes=isinstance(stream, sourcing.Source))
+        if not isinstance(source := stream, sourcing.Source):
+            source = sourcing.Source(storable(file or "stream"), stream=source, is_named=bool(file))
         request = self._request(options, "", again, replace)
         return submission.submit(
             self._backend, [source], checked_name(name) or source.name, request, caller, idempotency_key
-        )
-
-    def submit_upload(
-        self,
-        upload: "sourcing.Source",
-        *,
-        name: str | None,
-        wait: bool,
-        again: bool,
-        replace: bool,
-        on_notice: OnNotice,
-        idempotency_key: str | None,
-        **options: Unpack[SubmitOptions],
-    ) -> Job:
-        """As `submit_stream`, for the HTTP service. Raises NothingUsable if it holds no game or board."""
-        caller = Caller(wait, None, on_notice, probes=True)
-        request = self._request(options, "", again, replace)
-        return submission.submit(
-            self._backend, [upload], checked_name(name) or upload.name, request, caller, idempotency_key
         )
 
     def preview(

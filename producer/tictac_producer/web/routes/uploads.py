@@ -143,7 +143,7 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
         return Response(to_json(found.model_dump()), media_type="application/json")
     notices: list[str] = []
     try:
-        job = client.submit_upload(
+        job = client.submit_stream(
             source, name=name, wait=strict, on_notice=notices.append, idempotency_key=key, **options
         )
     except InputForbidden as error:
