@@ -14,9 +14,9 @@ class Heading(NamedTuple):
     options: dict[str, Any]
     machine: str
     reader: int  # the version of the readers
-    token: str  # of its lease
+    lease_token: str
     process: str
-    key: str | None  # its idempotency key
+    idempotency_key: str | None
 
 
 class NewEntry(NamedTuple):

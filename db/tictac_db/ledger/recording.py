@@ -73,7 +73,7 @@ class _Recording:
 
     def written_before(self, intake: Intake | None) -> Intake | None:
         """The job as the posting left it, if that was committed and only the answer got lost."""
-        held = (jobs.c.lease_token == self._heading.token) & ~jobs.c.input_complete
+        held = (jobs.c.lease_token == self._heading.lease_token) & ~jobs.c.input_complete
         if not (job := intake.job if intake else self._connection.scalar(select(jobs.c.id).where(held))):
             return None
         last = sources.last_number(self._connection, job)
@@ -99,7 +99,7 @@ class _Recording:
     def write(self, intake: Intake | None) -> Intake | None:
         posting, connection = self._posting, self._connection
         if intake:
-            InputWriter(self._database, intake.job, self._heading.token).lock(connection)
+            InputWriter(self._database, intake.job, self._heading.lease_token).lock(connection)
         elif posting.needs_job:
             intake = self._adopt() or self._open_job()
         own, last = (intake.job, intake.entries) if intake else (OWN_JOB, 0)
@@ -137,11 +137,11 @@ class _Recording:
     def _lease(self) -> dict[str, Any]:
         """The values that make a job this submission's."""
         heading = self._heading
-        if heading.key:
-            idempotency.require_free(self._connection, self._submitter.name, heading.key)
+        if heading.idempotency_key:
+            idempotency.require_free(self._connection, self._submitter.name, heading.idempotency_key)
         until = Now() + self._database.lease_seconds
-        held = {"lease_token": heading.token, "process": heading.process, "lease_until": until}
-        return held | {"idempotency_key": heading.key}
+        held = {"lease_token": heading.lease_token, "process": heading.process, "lease_until": until}
+        return held | {"idempotency_key": heading.idempotency_key}
 
     def _open_job(self) -> Intake:
         fresh = {"served_at": 0, "input_complete": False, "cancelled": False, "files": 0, "chunks": 0}
@@ -168,7 +168,7 @@ class _Recording:
             sources.forget(connection, job, [each.number for each in dropped])
             its_row = update(jobs).where(jobs.c.id == job)
             # From now on it is more than what was sent with one key, so a retry of that must not delete it.
-            is_shared = jobs.c.idempotency_key.is_distinct_from(heading.key)
+            is_shared = jobs.c.idempotency_key.is_distinct_from(heading.idempotency_key)
             connection.execute(its_row.where(is_shared).values(skips=jobs.c.skips + 1))
             # A file that goes on in a second part still counts as one.
             removed = jobs.c.files_removed + len(left) - len(dropped)

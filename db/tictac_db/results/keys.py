@@ -32,7 +32,7 @@ KEYED = ("verdicts", "moves")  # the kinds of result that have keys
 VALUES_PER_QUERY = 5000
 POLL_SECONDS = 0.05
 
-Place = tuple[int, int, int]  # a job, a file and a record. The greater came later.
+Arrival = tuple[int, int, int]  # a job, a file and a record. The greater came later.
 
 _LOCK = "hashtextextended('tictac key ' || :name, 0)"
 _TRY_LOCK = text(f"SELECT pg_try_advisory_xact_lock({_LOCK})")
@@ -54,7 +54,7 @@ class Identity(NamedTuple):
     content: int  # a digest, which tells whether two games with one key differ
 
 
-class Holder(NamedTuple):
+class KeyedGame(NamedTuple):
     """A stored game with a key, as a row of `keys`."""
 
     key: bytes
@@ -68,11 +68,11 @@ class Holder(NamedTuple):
     last_record: int
 
     @property
-    def last(self) -> Place:
+    def last(self) -> Arrival:
         return self.last_job, self.last_file, self.last_record
 
-    def seen_at(self, place: Place) -> "Holder":
-        return Holder._make(self[:-3] + place)
+    def seen_at(self, place: Arrival) -> "KeyedGame":
+        return KeyedGame._make(self[:-3] + place)
 
 
 def store(
@@ -100,7 +100,7 @@ def _settle(
     """Bring the keys and the other chunks up to date, and return the results that this chunk keeps."""
     wanted = sorted({each.key for each in identities})
     found = list(
-        map(Holder._make, select_among(connection, select(*keys.c[Holder._fields]), keys.c.key, wanted))
+        map(KeyedGame._make, select_among(connection, select(*keys.c[KeyedGame._fields]), keys.c.key, wanted))
     )
     stored = _still_stored(connection, claim.job, found)
     rivals = _rival_jobs(connection, claim.job, {each.job for each in stored})
@@ -109,7 +109,9 @@ def _settle(
         contest.enter(identity)
     for some in _cut(sorted({each.key for each in found})):
         connection.execute(delete(keys).where(keys.c.key.in_(some)))
-    insert_rows(connection, keys, Holder._fields, [each for key in wanted for each in contest.holders[key]])
+    insert_rows(
+        connection, keys, KeyedGame._fields, [each for key in wanted for each in contest.holders[key]]
+    )
     overlaps.add(connection, +contest.fates)
     left_out = contest.losers.pop((claim.job, claim.number), [])
     for (job, chunk), losers in contest.losers.items():
@@ -127,13 +129,13 @@ class _Contest:
     def __init__(
         self,
         claim: leases.Claim,
-        stored: Iterable[Holder],
+        stored: Iterable[KeyedGame],
         superseded: Mapping[tuple[int, int], int],
         rivals: Collection[int],
     ) -> None:
         self._rivals = rivals
         self._job, self._chunk, self._superseded = claim.job, claim.number, superseded
-        self.holders: dict[bytes, list[Holder]] = defaultdict(list)
+        self.holders: dict[bytes, list[KeyedGame]] = defaultdict(list)
         for holder in stored:
             self.holders[holder.key].append(holder)
         self.losers: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)  # by job and chunk
@@ -167,10 +169,10 @@ class _Contest:
                 return
         for other in others:
             self.fates[max(job, other.job), Fate.BESIDE, min(job, other.job)] += other.content != new.content
-        holders.append(Holder(new.key, job, self._chunk, new.file, new.record, new.content, *place))
+        holders.append(KeyedGame(new.key, job, self._chunk, new.file, new.record, new.content, *place))
 
 
-def _still_stored(connection: Connection, own_job: int, found: Collection[Holder]) -> list[Holder]:
+def _still_stored(connection: Connection, own_job: int, found: Collection[KeyedGame]) -> list[KeyedGame]:
     """Those whose games are still there. Their jobs are locked, and this one, so that they stay there."""
     existing: set[int] = set()
     involved = {own_job, *(job for each in found for job in (each.job, each.last_job))}
@@ -178,11 +180,11 @@ def _still_stored(connection: Connection, own_job: int, found: Collection[Holder
         # Jobs before their chunks, as `cancel`, `delete` and reviews lock them.
         query = select(jobs.c.id).where(jobs.c.id.in_(some)).order_by(jobs.c.id.desc())
         existing.update(connection.scalars(query.with_for_update(key_share=True)))
-    by_chunk: dict[tuple[int, int], list[Holder]] = defaultdict(list)
+    by_chunk: dict[tuple[int, int], list[KeyedGame]] = defaultdict(list)
     for each in found:
         holder = each if each.last_job in existing else each.seen_at((each.job, each.file, each.record))
         by_chunk[each.job, each.chunk].append(holder)
-    kept: list[Holder] = []
+    kept: list[KeyedGame] = []
     for (job, chunk), holders in by_chunk.items():
         places = _places([(each.file, each.record) for each in holders])
         for counter in KEYED:

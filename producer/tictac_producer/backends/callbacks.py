@@ -9,7 +9,7 @@ OnProgress = Callable[[Job], None] | None
 OnNotice = Callable[[str], None]
 
 
-class Caller(NamedTuple):
+class Listener(NamedTuple):
     """How the caller of a submission wants to be answered."""
 
     wait: bool

@@ -71,14 +71,14 @@ def check_key(key: object) -> None:
 
 def check_posting(heading: Heading, posting: Posting) -> None:
     """Other submitters will read these entries, so they must be well formed, whether true or not."""
-    if heading.key is not None:
-        check_key(heading.key)
+    if heading.idempotency_key is not None:
+        check_key(heading.idempotency_key)
     entries = posting.entries
-    _require(len(heading.token) >= 16 and _PROCESS.fullmatch(heading.process), "a lease")
+    _require(len(heading.lease_token) >= 16 and _PROCESS.fullmatch(heading.process), "a lease")
     _require(posting.needs_job or not entries, "files without a job")
     _require_counts([each.size or 0 for each in entries] + [each.kept for each in entries])
     _require_counts([count for _, count in (*posting.skips, *posting.cuts)])
-    check_fields([heading.machine, heading.token, heading.process, heading.reader, posting])
+    check_fields([heading.machine, heading.lease_token, heading.process, heading.reader, posting])
 
 
 def check_fields(value: object) -> None:

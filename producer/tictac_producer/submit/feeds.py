@@ -10,7 +10,7 @@ from tictac.options import Options
 from tictac_db.connection.retries import with_retries
 from tictac_db.ledger.postings import NewChunk, News
 from tictac_db.models import Job
-from tictac_producer.backends.callbacks import Caller, OnProgress
+from tictac_producer.backends.callbacks import Listener, OnProgress
 
 if TYPE_CHECKING:
     from tictac_producer.submit.intake import IntakeOperations
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 PROGRESS_SECONDS = 0.2
 
 
-class Backend(Protocol):
+class Destination(Protocol):
     @property
     def operations(self) -> "IntakeOperations": ...
 
@@ -29,14 +29,10 @@ class Backend(Protocol):
 class Feed(ExitStack):
     """Packs each chunk and hands it to the service, which checks it."""
 
-    def __init__(self, backend: Backend, options: Options, caller: Caller) -> None:
+    def __init__(self, backend: Destination, options: Options, listener: Listener) -> None:
         super().__init__()
-        self.operations, self._backend, self._options, self.caller = (
-            backend.operations,
-            backend,
-            options,
-            caller,
-        )
+        self.operations, self.listener = backend.operations, listener
+        self._backend, self._options = backend, options
         self._job, self._reported = 0, 0.0
 
     def begin(self, job: int) -> None:
@@ -52,9 +48,9 @@ class Feed(ExitStack):
         )
 
     def wait(self, job: int) -> Job:
-        ended = with_retries(lambda: self._backend.wait(job, None, self.caller.on_progress))
-        if self.caller.on_progress:  # which has not been called if the job had ended already
-            self.caller.on_progress(ended)
+        ended = with_retries(lambda: self._backend.wait(job, None, self.listener.on_progress))
+        if self.listener.on_progress:  # which has not been called if the job had ended already
+            self.listener.on_progress(ended)
         return ended
 
     def status(self, job: int) -> Job:
@@ -62,8 +58,8 @@ class Feed(ExitStack):
 
     def report(self) -> None:
         """Tell the caller how far the job has come, unless that was done just now."""
-        if self.caller.on_progress and time.monotonic() - self._reported > PROGRESS_SECONDS:
-            self.caller.on_progress(self.status(self._job))
+        if self.listener.on_progress and time.monotonic() - self._reported > PROGRESS_SECONDS:
+            self.listener.on_progress(self.status(self._job))
             self._reported = time.monotonic()
 
 
@@ -75,7 +71,7 @@ class DirectFeed(Feed):
     def begin(self, job: int) -> None:
         self.close()
         self._job = job
-        if self.caller.wait:
+        if self.listener.wait:
             self._runner = self.enter_context(self.operations.dispatcher.working_on(job))
 
     def prepare(self, chunk: NewChunk, parts: list[Part]) -> Any:
@@ -88,9 +84,9 @@ class DirectFeed(Feed):
     def wait(self, job: int) -> Job:
         if job != self._job:
             self.begin(job)
-        return self.operations.dispatcher.wait(job, self._runner, None, self.caller.on_progress)
+        return self.operations.dispatcher.wait(job, self._runner, None, self.listener.on_progress)
 
 
-def feed_of(backend: Backend, options: Options, caller: Caller) -> Feed:
+def feed_of(backend: Destination, options: Options, listener: Listener) -> Feed:
     is_direct = backend.operations is backend  # type: ignore[comparison-overlap]
-    return (DirectFeed if is_direct else Feed)(backend, options, caller)
+    return (DirectFeed if is_direct else Feed)(backend, options, listener)

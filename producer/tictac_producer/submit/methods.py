@@ -12,7 +12,7 @@ from tictac.records import MoveRecord
 from tictac.runtime.lazy import lazy
 from tictac_db.models import Job, JobState
 from tictac_db.sql.texts import storable
-from tictac_producer.backends.callbacks import Caller, OnNotice, OnProgress
+from tictac_producer.backends.callbacks import Listener, OnNotice, OnProgress
 from tictac_producer.errors import JobFailed
 from tictac_producer.queries import Queries
 
@@ -53,7 +53,9 @@ class Submitting(Queries):
         request = self._request(options, socket.gethostname(), again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file)
         name = checked_name(name) or sourcing.default_job_name(paths)
-        return submission.submit(self._backend, sources, name, request, Caller(wait, on_progress, on_notice))
+        return submission.submit(
+            self._backend, sources, name, request, Listener(wait, on_progress, on_notice)
+        )
 
     def submit_stream(
         self,
@@ -75,12 +77,12 @@ class Submitting(Queries):
         input broke off. Raises KeyInUse while that input is still arriving.
         A `Source` is an upload to the HTTP service, and raises NothingUsable if it holds no game or board.
         """
-        caller = Caller(wait, on_progress, on_notice, probes=isinstance(stream, sourcing.Source))
+        listener = Listener(wait, on_progress, on_notice, probes=isinstance(stream, sourcing.Source))
         if not isinstance(source := stream, sourcing.Source):
             source = sourcing.Source(storable(file or "stream"), stream=source, is_named=bool(file))
         request = self._request(options, "", again, replace)
         return submission.submit(
-            self._backend, [source], checked_name(name) or source.name, request, caller, idempotency_key
+            self._backend, [source], checked_name(name) or source.name, request, listener, idempotency_key
         )
 
     def preview(
@@ -122,7 +124,7 @@ class Submitting(Queries):
             [source],
             checked_name(name) or "records",
             request,
-            Caller(wait, on_progress, log.warning),
+            Listener(wait, on_progress, log.warning),
         )
 
     def best_move(

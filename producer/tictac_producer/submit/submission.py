@@ -18,13 +18,13 @@ from tictac.options import Options
 from tictac_db.connection.retries import with_retries
 from tictac_db.errors import NotFound
 from tictac_db.models import Job, JobState
-from tictac_producer.backends.callbacks import Caller
+from tictac_producer.backends.callbacks import Listener
 from tictac_producer.errors import InputError, NothingUsable, ServerUnavailable
 from tictac_producer.files.sources import Source
 from tictac_producer.submit.batches import InFlight, batches, stored_neighbours
 from tictac_producer.submit.cautions import some
 from tictac_producer.submit.checking import VERSIONS
-from tictac_producer.submit.feeds import Backend, Feed, feed_of
+from tictac_producer.submit.feeds import Destination, Feed, feed_of
 from tictac_producer.submit.keyed_streams import KeyedStream
 from tictac_producer.submit.ledger.archives import Archives
 from tictac_producer.submit.ledger.asking import Answer, Ledger
@@ -54,22 +54,22 @@ def request_for(
 
 
 def submit(
-    backend: Backend,
+    backend: Destination,
     sources: Sequence[Source],
     name: str,
     request: Request,
-    caller: Caller,
+    listener: Listener,
     key: str | None = None,
 ) -> Job:
     """Store the sources, and answer as the caller wants. An idempotency `key` goes with one stream."""
     _at_the_start(backend.operations.begin_submission)
-    with feed_of(backend, request.options, caller) as feed:
+    with feed_of(backend, request.options, listener) as feed:
         if key is None:
             return Submission(feed, sources, name, request, None).run()
         sent = KeyedStream(feed.operations, key, sources[0], request.given)
         if job := sent.stored_job():
-            caller.on_notice(f"skipped {sources[0].name}: already stored in job {job}, under the same key")
-            return feed.wait(job) if caller.wait else feed.status(job)
+            listener.on_notice(f"skipped {sources[0].name}: already stored in job {job}, under the same key")
+            return feed.wait(job) if listener.wait else feed.status(job)
         stored = Submission(feed, sources, name, request, key).run()
         sent.note_stored()
         return stored
@@ -91,8 +91,8 @@ class Submission:
     ) -> None:
         self._feed, self._sources, self._name, self._request = feed, sources, name, request
         self._ledger = Ledger(feed.operations, request, name, key)
-        self._notices = Notices(feed.caller.on_notice, request, self._ledger.holders)
-        self._loader = Loader(feed, request, self._ledger.token, sources, self._notices, feed.caller.probes)
+        self._notices = Notices(feed.listener.on_notice, request, self._ledger.holders)
+        self._loader = Loader(feed, request, self._ledger.token, sources, self._notices, feed.listener.probes)
         self._archives = Archives(feed.operations, self._ledger, self._notices.see_skipped)
         self._mishaps: list[str] = []
         self._dropped: dict[bytes | None, str] = {}  # by origin
@@ -110,7 +110,7 @@ class Submission:
         self._archives.note()
         self._review_stored()
         job = ledger.job or max(ledger.holders)
-        if feed.caller.wait:
+        if feed.listener.wait:
             ended = feed.wait(job)
             self._wait_for_others(job)
         else:

@@ -15,7 +15,9 @@ from tictac_producer.submit.ledger.offers import Offer
 _NAMESAKES = 20  # how many equal files in other folders a file is compared with
 
 
-class Match(NamedTuple):
+class Prefix(NamedTuple):
+    """Stored content that an offer has, or begins with."""
+
     entry: Entry
     size: int  # how many bytes the entry's content has
 
@@ -76,7 +78,7 @@ class Matcher:
             found = found + [each for each in self._copied(offer) if isinstance(each, Entry)]
         return found
 
-    def matches(self, offer: Offer, candidates: Sequence[Entry], current: Entry | None) -> list[Match]:
+    def matches(self, offer: Offer, candidates: Sequence[Entry], current: Entry | None) -> list[Prefix]:
         """Those of the candidates that it does have or begin with, unless that may be chance."""
         size, here, copied = offer.size or 0, self._here.get(offer.origin, ()), self._copied(offer)
         found, shorter = [], []
@@ -84,7 +86,7 @@ class Matcher:
             if entry.sha256 == offer.sha256:
                 is_same_file = offer.is_named and (entry in here or entry in copied)
                 if is_same_file or not _has_few_records(entry, offer):
-                    found.append(Match(entry, size))
+                    found.append(Prefix(entry, size))
             elif entry.sha256 in (None, UNREADABLE) or (entry.size or 0) >= size:
                 continue
             elif (entry is current and offer.is_named) or entry.mark in offer.heads:
@@ -94,11 +96,11 @@ class Matcher:
         for entry in shorter:
             if entry.size is None:
                 if start := offer.size_of_start(entry.sha256 or b"", entry.last_line or 1):
-                    found.append(Match(entry, start))
+                    found.append(Prefix(entry, start))
             elif digests[entry.size] == entry.sha256 or (
                 entry in (current, longest) and offer.extends_array(entry.size, entry.sha256)
             ):
-                found.append(Match(entry, entry.size))
+                found.append(Prefix(entry, entry.size))
         return found
 
     def successors(self, offer: Offer, stored: int) -> list[Entry]:

@@ -10,7 +10,7 @@ from tictac_db.models import UNREADABLE
 from tictac_producer.files.sources import READER_VERSION
 from tictac_producer.submit.ledger.folders import Folders
 from tictac_producer.submit.ledger.lookup import Lookup
-from tictac_producer.submit.ledger.matching import Match, Matcher
+from tictac_producer.submit.ledger.matching import Matcher, Prefix
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import (
     CHOOSING,
@@ -161,7 +161,7 @@ class Rules:
             outdated |= {each for each in candidates if to_reread & {e.job for e in lookup.lineage(each)}}
         return outdated
 
-    def _again(self, offer: Offer, matches: list[Match], current: Entry | None) -> Ruling:
+    def _again(self, offer: Offer, matches: list[Prefix], current: Entry | None) -> Ruling:
         """`--again` stores a file anyway, but goes on with a run of its own that was interrupted."""
         if resumable := [match for match in matches if self._can_resume(match.entry)]:
             return self._continued(offer, resumable)
@@ -172,7 +172,7 @@ class Rules:
         has_copy = matches or (current and self._is_version_of(offer, current))
         return Ruling(Action.DUPLICATE) if has_copy else NEW
 
-    def _continued(self, offer: Offer, matches: list[Match]) -> Ruling:
+    def _continued(self, offer: Offer, matches: list[Prefix]) -> Ruling:
         """The ruling on a file that has, or begins with, stored content."""
         lookup, request = self._lookup, self._request
         alike = [each for each in matches if request.reads_alike(self._holder(each.entry))]
@@ -228,7 +228,7 @@ class Rules:
         action = Action.CONTINUE_ASKING if asks_again else Action.CONTINUE
         return Ruling(action, held, kept) if self._can_go_on(held) else None
 
-    def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry], matches: list[Match]) -> Ruling:
+    def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry], matches: list[Prefix]) -> Ruling:
         """Amend a ruling for what came from the file's origin before. The first of `here` is the latest."""
         lookup, current = self._lookup, here[0]
         known = {*ruling.held, *ruling.supersedes}
@@ -269,7 +269,7 @@ class Rules:
         return lookup.lineages(versions + grown)
 
     def _newer_copy(
-        self, offer: Offer, ruling: Ruling, matcher: Matcher, candidates: list[Entry], matches: list[Match]
+        self, offer: Offer, ruling: Ruling, matcher: Matcher, candidates: list[Entry], matches: list[Prefix]
     ) -> Entry | None:
         """An entry that has superseded the file's content or goes on beyond it, and that is to stay."""
         lookup, size = self._lookup, offer.size or 0
@@ -297,7 +297,7 @@ class Rules:
         keyless = [each for each in ruling.supersedes if not has_key(self._holder(each))]
         return ruling._replace(supersedes=keyless)
 
-    def _within_rights(self, offer: Offer, ruling: Ruling, matches: list[Match]) -> Ruling:
+    def _within_rights(self, offer: Offer, ruling: Ruling, matches: list[Prefix]) -> Ruling:
         """A file that may not be read anew goes on from the most that is stored, however that was read."""
         if ruling.action is Action.REREAD and self._barred(ruling):
             whole = [each for each in matches if self._holds_all(self._lookup.lineage(each.entry))]
