@@ -119,7 +119,6 @@ sources = Table(
     *_optional(Boolean, "duplicate"),  # true where an older copy of the file is stored too
     *_optional(Integer, "first_source", "follows"),  # in later parts: the number of part 1; the part before
     *_optional(BigInteger, "mark", "records"),  # see `ledger.offers`; null up to schema 0002
-    *_optional(Text, "first_owner"),  # in later parts: that of part 1, whose file it is
     *_optional(BigInteger, "early_mark"),  # that of a shorter start, by which a shorter copy finds it
     sqlite_with_rowid=False,
 )

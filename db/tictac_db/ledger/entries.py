@@ -21,10 +21,6 @@ class Submitter(NamedTuple):
     def may_change(self, owner: str | None) -> bool:
         return self.is_admin or owner == self.name
 
-    def may_supersede(self, entry: "Entry", owner: str | None) -> bool:
-        """A file is the one's who began it, with all the parts that others have added."""
-        return self.may_change(owner) or (bool(entry.follows) and self.may_change(entry.first_owner))
-
     def at(self, machine: str) -> str:
         """What its sightings on a machine are kept under, so that nobody can overwrite another's."""
         return f"{self.name}/{machine}" if self.name else machine
@@ -48,7 +44,6 @@ class Entry(NamedTuple):
     first_source: int | None
     last_record: int | None
     last_line: int | None
-    first_owner: str | None
     early_mark: int | None
 
     @property

@@ -107,7 +107,7 @@ def find(
         sighted = [Sighted(Entry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
     rows = select_among(connection, _SUCCESSORS, superseded.c.mark, heads)
     gone = [Superseded(Entry._make(row[:-3]), *row[-3:]) for row in rows]
-    holders = holders_of(
+    holders = _holders_of(
         connection, entries + [each.entry for each in sighted] + [each.entry for each in gone]
     )
     return Found(  # without the entries of a job that was deleted between two of the queries
@@ -121,7 +121,7 @@ def find(
 def families(connection: Connection, roots: Collection[Place]) -> Families:
     """All that is known of the parts that go back to these first ones."""
     parts = entries_at(connection, roots) + later_parts(connection, roots)
-    holders = holders_of(connection, parts)
+    holders = _holders_of(connection, parts)
     parts = [each for each in parts if each.job in holders]
     places = [each.place for each in parts]
     query = select(*sightings.c["job", "source", "origin", "name"])
@@ -160,7 +160,7 @@ def find_holders(connection: Connection, condition: ColumnElement[bool]) -> dict
     return {row.id: _holder(row) for row in connection.execute(_HOLDERS.where(condition))}
 
 
-def holders_of(connection: Connection, entries: Iterable[Entry]) -> dict[int, Holder]:
+def _holders_of(connection: Connection, entries: Iterable[Entry]) -> dict[int, Holder]:
     rows: list[Any] = select_among(connection, _HOLDERS, jobs.c.id, {each.job for each in entries})
     return {row.id: _holder(row) for row in rows}
 

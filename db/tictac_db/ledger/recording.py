@@ -24,7 +24,7 @@ from tictac_db.sql.expressions import Now
 from tictac_db.sql.texts import storable
 
 _CLAIMED = ("job", "number", "name", "sha256", "size", "path_digest", "mark", "records", "reader")
-_CONTINUING = ("part", "follows", "first_job", "first_source", "first_owner", "first_record", "duplicate")
+_CONTINUING = ("part", "follows", "first_job", "first_source", "first_record", "duplicate")
 
 
 def record(
@@ -116,11 +116,9 @@ class _Recording:
         holders = reading.find_holders(connection, jobs.c.id.in_(named)) if named else {}
         if missing := named - holders.keys():
             raise NotFound(f"there is no job {min(missing)}")
-        older = {each.place: each for each in reading.entries_at(connection, [old for _, old, _ in plans])}
         for new, old, _ in plans:
             self._require_own(holders[new[0]])
-            if not (old in older and self._submitter.may_supersede(older[old], holders[old[0]].owner)):
-                self._require_own(holders[old[0]])
+            self._require_own(holders[old[0]])
         self._rely_on([(holders[job], count) for job, count in sorted(posting.skips) if job != own])
         self._cut(holders)
         replacement.spare_unrelated(connection, self._submitter, set(posting.moved))
@@ -186,17 +184,15 @@ class _Recording:
         before = {each.place: each for each in followed}
         later = reading.later_parts(connection, {each.root for each in followed})
         last_parts = {each.root: each.part for each in sorted(followed + later, key=lambda each: each.part)}
-        holders = reading.holders_of(connection, followed)
         plain, others = list[tuple[Any, ...]](), list[tuple[Any, ...]]()
         for number, new in enumerate(entries, first):
             row = job, number, new.name, new.sha256, new.size, new.origin, new.mark, 1, reader
             if new.follows:
                 if not (old := before.get(new.follows)):
                     raise NotFound(f"job {new.follows[0]} has no file that {new.name} could go on from")
-                first_part = *old.root, old.first_owner if old.follows else holders[old.job].owner
-                others.append((*row, last_parts[old.root] + 1, old.part, *first_part, new.kept + 1, None))
+                others.append((*row, last_parts[old.root] + 1, old.part, *old.root, new.kept + 1, None))
             elif new.is_duplicate:
-                others.append((*row, 1, None, None, None, None, 1, True))
+                others.append((*row, 1, None, None, None, 1, True))
             else:
                 plain.append(row)
         insert_rows(connection, source_rows, _CLAIMED, plain)

@@ -84,25 +84,19 @@ def test_a_correction_replaces_a_file_that_has_grown_elsewhere(ann, length):
     assert_holds(ann, GAMES[1:40])
 
 
-@pytest.mark.parametrize("length", [40, 60])
-def test_a_file_that_another_has_added_to_is_corrected_only_by_who_began_it(ann, bob, length):
+def test_a_correction_neither_doubles_nor_removes_what_another_has_added(ann, bob):
     submit(ann, GAMES[:20])
     upload(bob, GAMES[:40])
-    submit(ann, GAMES[:length])
-    with pytest.raises(InputForbidden, match=r"\(from ann\)"):
-        upload(bob, GAMES[1:40], replace=True)
-    submit(ann, GAMES[1:length], replace=True)
-    with pytest.raises(InputChanged, match="older copy"):
-        upload(bob, GAMES[:40])
-    assert_holds(ann, GAMES[1:length])
+    with pytest.raises(InputForbidden, match=r"job 2 \(from bob\)"):
+        submit(ann, GAMES[1:40], replace=True)
+    assert_holds(ann, GAMES[:40])
 
 
-@pytest.mark.parametrize("who", ["ann", "bob"])
-def test_either_owner_brings_back_the_deleted_start_of_a_file(ann, bob, request, who):
+def test_who_has_the_rest_of_a_file_brings_back_its_deleted_start(ann, bob):
     upload(ann, GAMES[:20])
     upload(bob, GAMES[:30])
     ann.delete(1)
-    upload(request.getfixturevalue(who), GAMES[:35])
+    upload(bob, GAMES[:35])
     assert_holds(ann, GAMES[:35])
 
 

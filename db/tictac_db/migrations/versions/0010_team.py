@@ -32,7 +32,6 @@ def upgrade() -> None:
         sa.Column("first_name", sa.Text, nullable=False),
         sqlite_with_rowid=False,
     )
-    op.add_column("tictac_sources", sa.Column("first_owner", sa.Text))
     op.add_column("tictac_sources", sa.Column("early_mark", sa.BigInteger))
     where = sa.text("early_mark IS NOT NULL")
     op.create_index(

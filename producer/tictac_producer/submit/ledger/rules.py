@@ -310,13 +310,12 @@ class Rules:
 
     def _barred(self, ruling: Ruling) -> list[Entry]:
         """Another owner's files are never superseded, nor its cancelled jobs made to go on."""
-        action, submitter = ruling.action, self._request.terms.submitter
-        older = [*ruling.supersedes, *(ruling.held if action is Action.REFUSE else ())]
-        changed = [each for each in ruling.held if action.relies and self._holder(each).cancelled]
-        if action is Action.SKIP and ruling.supersedes:
+        action, changed = ruling.action, list(ruling.supersedes)
+        if action is Action.REFUSE or (action is Action.SKIP and ruling.supersedes):
             changed += ruling.held
-        barred = [each for each in older if not submitter.may_supersede(each, self._holder(each).owner)]
-        return barred + [each for each in changed if not self._may_change(each)]
+        elif action.relies:
+            changed += [each for each in ruling.held if self._holder(each).cancelled]
+        return [each for each in changed if not self._may_change(each)]
 
     def _holds_all(self, held: Sequence[Entry]) -> bool:
         """Whether a lineage has every record of its content, however it was read."""
