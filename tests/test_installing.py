@@ -52,5 +52,5 @@ def test_submit_and_verdicts_work_when_installed(origin, tmp_path):
     tictac("submit", "game.txt")
     assert (
         tictac("verdicts", "--format", "csv").splitlines()[1]
-        == "1,game.txt,1,1,3,3,Ezio,6,9,3,,freestyle,,,,"
+        == "1,game.txt,1,1,3,3,Ezio,6,9,3,,freestyle,,,,,line,,"
     )

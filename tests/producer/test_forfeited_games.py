@@ -34,7 +34,7 @@ def test_queries_and_views(played, deploy, database_url):
     assert by_opening == [(3, 1)] * played + [(None, 4)]
     assert [(row.value, row.games) for row in client.stats(by="length")] == [(0, 4)] + [(6, 1)] * played
     assert [(row.sector, row.games) for row in client.openings()] == [(3, 1)] * played
-    assert [game.game for game in client.games(distinct=True)] == [1, 2] + [3] * played
+    assert [game.game for game in client.games(distinct=True)] == list(range(1, 5 + played))
     assert [game.game for game in client.games(through="3")] == [3] * played
     assert [game.opening for game in client.verdicts(sort="opening")].count(None) == 4
     assert client.games().to_arrow()["opening"].null_count == 4
