@@ -9,7 +9,7 @@ from tictac.options import MAX_NODES, check_range
 
 DEFAULT_MAX_UPLOAD = "10GB"
 DEFAULT_MAX_NODES = 5_000_000
-DEFAULT_MAX_QUERIES = 6  # an export holds about 100 MB
+DEFAULT_MAX_QUERIES = 4  # an export holds up to 200 MB
 
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([KMGT]?)B?")
