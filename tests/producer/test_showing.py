@@ -101,7 +101,7 @@ def test_the_report_has_the_sections_that_its_records_fill(stored):
     assert "l4 loses by force" in games
     assert "<elm>" not in games
     assert re.findall(r"(\d+) moves, (\w+)", games) == [
-        ("6", "ezio"),
         ("6", "unfinished"),
+        ("9", "ezio"),
         ("10", "unfinished"),
     ]

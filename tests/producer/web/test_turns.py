@@ -17,7 +17,7 @@ from tictac_producer import Client
 from tictac_producer.web.turns import Turns
 
 GAMES = 60_000  # as JSON, far more than sockets hold
-SHARE = 3  # of one caller, by default
+SHARE = 2  # of one caller, by default
 DOWNLOAD = "/api/games?format=jsonl"
 IMPATIENT = """
 from tictac_producer import cli
