@@ -1,6 +1,6 @@
 """Results are stored in blocks, jobs keep running counts, and sources know their older copies.
 
-The rows of schema 0001 are only set aside here. `tictac_db.migrations.backfill` turns them into blocks.
+The rows of schema 0001 are only set aside here. `tictac_db.backfill` turns them into blocks.
 """
 
 from typing import Any
