@@ -20,6 +20,9 @@ class JobState(StrEnum):
     CANCELLED = "cancelled"
 
 
+ENDED = (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
+
+
 @dataclass(slots=True)
 class Job(Record):
     job: int = about("Its number.")
@@ -55,7 +58,7 @@ class Job(Record):
 
     @property
     def ended(self) -> bool:
-        return self.state in (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
+        return self.state in ENDED
 
 
 @dataclass(slots=True)

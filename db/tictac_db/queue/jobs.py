@@ -10,7 +10,7 @@ from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
 from tictac_db.ledger import sources
-from tictac_db.models import BULK, Job, JobState, Totals
+from tictac_db.models import BULK, ENDED, Job, JobState, Totals
 from tictac_db.queue import progress, states
 from tictac_db.queue.backlog import in_state
 from tictac_db.queue.workers import RATE_WINDOW
@@ -232,7 +232,7 @@ def _job(connection: Connection, row: Row[Any]) -> Job:
         replaced_games=row.replaced_games,
         superseded_by=row.superseded_by,
         owner=row.owner,
-        finished_at=_to_the_millisecond(row.finished_at or row.now) if state in states.ENDED else None,
+        finished_at=_to_the_millisecond(row.finished_at or row.now) if state in ENDED else None,
         relied_on=_is_relied_on(row),
     )
 

@@ -7,13 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, case, delete, func, inspect, select, update
 
 from tictac_db.connection.database import Database
-from tictac_db.models import JobState
+from tictac_db.models import ENDED, JobState
 from tictac_db.queue import progress
 from tictac_db.queue.backlog import in_state
 from tictac_db.schema import ChunkState, chunks, jobs, replacements, searches
 from tictac_db.sql.expressions import Now
-
-ENDED = (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
 
 log = logging.getLogger("tictac")
 
