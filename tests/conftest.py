@@ -74,6 +74,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("laptop", ["database", slow("service")], indirect=True)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name: a gzip or a zip holds the time, and all processes must agree on the names."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_itemcollected(item):
     seed = item.callspec.params.get("seed") if hasattr(item, "callspec") else None
     if seed or SLOW_FIXTURES & set(item.fixturenames):
