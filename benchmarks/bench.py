@@ -25,10 +25,14 @@ TICTAC = Path(sys.executable).with_name("tictac")
 
 
 class Bench(ExitStack):
-    """Everything that it makes is removed when its `with` block ends."""
+    """Everything that it makes is removed when its `with` block ends.
 
-    def __init__(self):
+    `versions` has the values of `release` to measure: this checkout, and perhaps the last release.
+    """
+
+    def __init__(self, beside_release=False):
         super().__init__()
+        self.versions = (False, True) if beside_release else (False,)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="tictac-bench-")))
         self.archive = cache(self._archive)

@@ -8,7 +8,7 @@ class Figure:
     work: str
     baseline: str
     ours: float
-    theirs: float
+    theirs: float | None = None  # the baseline was left out
     unit: str = "s"
 
     @property
@@ -16,6 +16,8 @@ class Figure:
         return self.ours / self.theirs
 
     def row(self):
+        if self.theirs is None:
+            return f"| {self.work} | | {_rounded(self.ours)} {self.unit} | | |"
         measured = [f"{_rounded(value)} {self.unit}" for value in (self.ours, self.theirs)]
         return f"| {' | '.join([self.work, self.baseline, *measured, f'{self.ratio:.2g}×'])} |"
 

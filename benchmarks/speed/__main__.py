@@ -1,6 +1,7 @@
 """Every speed figure beside its baseline: python -m benchmarks.speed [PART ...]"""
 
 import argparse
+from functools import partial
 
 from benchmarks.bench import Bench
 from benchmarks.figures import report
@@ -28,7 +29,8 @@ PARTS = {
     "cluster": cluster.judging,
     "overhead": overhead.chunk,
     "tables": reading.tables,
-    "gomoku": gomoku.formats,
+    **{kind: partial(gomoku.submitting, kind=kind) for kind in gomoku.FORMATS},
+    "gomoku-memory": gomoku.memory,
     "tags": queries.tags,
     "queries": queries.beside_the_release,
     "positions": analysis.positions,
@@ -46,5 +48,7 @@ PARTS = {
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
-with Bench() as bench:
-    report(figure for part in parser.parse_args().parts or PARTS for figure in PARTS[part](bench))
+parser.add_argument("--release", action="store_true", help="store the same games with the last release too")
+arguments = parser.parse_args()
+with Bench(arguments.release) as bench:
+    report(figure for part in arguments.parts or PARTS for figure in PARTS[part](bench))

@@ -14,6 +14,7 @@ from benchmarks.bench import TICTAC, timed
 from benchmarks.figures import Figure
 from tests.support.servers import eventually
 
+ROUNDS = (True, False, False)  # whether each is checked, which takes longer than the round
 TEXTBOOK_GAMES = 3000
 TEXTBOOK = "benchmarks.baselines.textbook_celery"
 
@@ -21,7 +22,7 @@ TEXTBOOK = "benchmarks.baselines.textbook_celery"
 def judging(bench):
     for size, games in ((3, 10_000_000), (20, 200_000)):
         archive = bench.archive(games, size)
-        rounds = [[_submit(bench, archive, release) for release in (False, True)] for _ in range(3)]
+        rounds = [[_submit(bench, archive, each, checked) for each in bench.versions] for checked in ROUNDS]
         seconds, server, stored = np.median(rounds, axis=0).T
         yield Figure(f"`submit`, {games:,} {size}×{size} games, two workers", "the release", *seconds)
         yield Figure("PostgreSQL's time for each", "the release", *(1e6 * server / games), unit="µs")
@@ -31,7 +32,7 @@ def judging(bench):
             yield Figure("the time for each", "a task and a commit per game", *each, unit="µs")
 
 
-def _submit(bench, archive, release):
+def _submit(bench, archive, release, checked):
     """The seconds that it takes, those of PostgreSQL's processors, and the bytes stored."""
     site = bench.cluster(release)
     site.start_workers(2)
@@ -40,7 +41,8 @@ def _submit(bench, archive, release):
     seconds = timed(TICTAC, "submit", archive, site=site)
     server = bench.server_seconds() - before
     site.close()
-    bench.check(site, archive)
+    if checked:
+        bench.check(site, archive)
     stored = bench.stored_bytes(site)
     bench.postgres.execute(f"DROP DATABASE {site.database.rpartition('/')[2]} WITH (FORCE)")
     return seconds, server, stored

@@ -11,33 +11,31 @@ READ_ZIP = "import sys, zipfile\nz = zipfile.ZipFile(sys.argv[1])\nfor member in
 
 
 class Submit:
-    """A measurement: one `submit` into a new database, whose verdicts are then checked."""
+    """A measurement: one `submit` into a new database. The first one's verdicts are then checked."""
 
     def __init__(self, bench, path, *options, truth=None, release=False):
         self.bench, self.path, self.options, self.truth = bench, path, options, truth or path
-        self.release = release
+        self.release, self.site = release, None
 
     def __call__(self):
-        self.site = self.bench.laptop(self.release)
+        is_first, self.site = self.site is None, self.bench.laptop(self.release)
         seconds = timed(TICTAC, "submit", self.path, *self.options, site=self.site)
-        self.bench.check(self.site, self.truth)
+        if is_first:
+            self.bench.check(self.site, self.truth)
         return seconds
 
 
 def judging(bench, games=20_000_000):
     archive, large = bench.archive(games), bench.archive(200_000, size=20)
-    submit = Submit(bench, archive)
+    submits = [Submit(bench, archive, release=each) for each in bench.versions]
     load = f"CREATE TABLE games AS FROM read_csv('{archive}', delim=' ', header=false)"
-    ours, released, loading = medians(
-        submit,
-        Submit(bench, archive, release=True),
-        lambda: timed(*duckdb(bench.scratch() / "games.duckdb", load)),
-        rounds=3,
+    *seconds, loading = medians(
+        *submits, lambda: timed(*duckdb(bench.scratch() / "games.duckdb", load)), rounds=3
     )
     work = "`submit`, 20M 3×3 games"
-    yield Figure(work, "the release", ours, released)
-    yield Figure(work, "DuckDB only loading the file", ours, loading)
-    sizes = bench.stored_bytes(submit.site) / games, archive.stat().st_size / games
+    yield Figure(work, "the release", *seconds)
+    yield Figure(work, "DuckDB only loading the file", seconds[0], loading)
+    sizes = bench.stored_bytes(submits[0].site) / games, archive.stat().st_size / games
     yield Figure("a 3×3 game in SQLite", "its line of text", *sizes, unit="B")
     [ours] = medians(Submit(bench, large), rounds=3)
     yield Figure("`submit`, 200k 20×20 games", "plain judge", ours, bench.plain_judge(large)[0])

@@ -5,6 +5,7 @@ import random
 import time
 import zipfile
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,35 +30,36 @@ class Game(NamedTuple):
     verdict: str  # an Unfinished game was agreed drawn
 
 
-def formats(bench):
-    games = list(_games(GAMES))
-    truth = Counter(game.verdict for game in games)
-    for name, (write, options) in FORMATS.items():
-        path, tenth = write(bench.scratch(), games), write(bench.scratch(), games[: GAMES // 10])
-        os.sync()
-        (seconds, memory), (released, _) = (
-            _embedded(bench, each, path, options, truth) for each in (False, True)
-        )
-        yield Figure(f"{name}, embedded", "the release", seconds, released)
-        yield Figure(
-            "its peak memory",
-            "a tenth of the games",
-            memory,
-            _embedded(bench, False, tenth, options)[1],
-            unit="MB",
-        )
-        ours, theirs = (_clustered(bench, each, path, options, truth) for each in (False, True))
-        yield Figure(f"{name}, two workers", "the release", ours[0], theirs[0])
-        for part, *each in zip(("producer's", "workers'", "server's"), ours[1:], theirs[1:], strict=True):
-            yield Figure(
-                f"the {part} processor time for a game",
-                "the release",
-                *(1e6 * np.array(each) / GAMES),
-                unit="µs",
-            )
+def submitting(bench, kind):
+    name, write, options = FORMATS[kind]
+    games = _games()
+    path, truth = write(bench.scratch(), games), Counter(game.verdict for game in games)
+    os.sync()
+    seconds, peaks = zip(
+        *(_embedded(bench, each, path, options, truth) for each in bench.versions), strict=True
+    )
+    yield Figure(f"{name}, embedded", "the release", *seconds)
+    yield Figure("its peak memory", "the release", *peaks, unit="MB")
+    seconds, *parts = np.transpose([_clustered(bench, each, path, options, truth) for each in bench.versions])
+    yield Figure(f"{name}, two workers", "the release", *seconds)
+    for part, each in zip(("producer's", "workers'", "server's"), parts, strict=True):
+        yield Figure(f"the {part} processor time for a game", "the release", *(1e6 * each / GAMES), unit="µs")
 
 
-def _embedded(bench, release, path, options, truth=None):
+def memory(bench):
+    """Both files are long enough to fill every buffer, so only what grows with the games can differ."""
+    name, write, options = FORMATS["sgf"]
+    short, long = write(bench.scratch(), _games()), bench.scratch() / "long.sgf"
+    long.write_bytes(short.read_bytes() * 5)
+    truth = Counter(game.verdict for game in _games())
+    peaks = (
+        _embedded(bench, False, path, options, {word: copies * count for word, count in truth.items()})[1]
+        for path, copies in ((long, 5), (short, 1))
+    )
+    yield Figure(f"peak memory, {5 * GAMES:,} games of {name}", f"{GAMES:,} games", *peaks, unit="MB")
+
+
+def _embedded(bench, release, path, options, truth):
     """The seconds that it takes, and the megabytes."""
     site, started = bench.laptop(release), time.perf_counter()
     memory = usage(site, path, *options).ru_maxrss / 1024
@@ -85,18 +87,19 @@ def _clustered(bench, release, path, options, truth):
 
 def _check(site, truth):
     counts = site.sql("SELECT verdict, count(*) FROM verdicts WHERE size = 15 GROUP BY verdict")
-    assert truth is None or dict(counts) == truth
+    assert dict(counts) == truth
 
 
-def _games(count):
-    chance = random.Random(1)
+@cache
+def _games():
+    chance, games = random.Random(1), []
     played = [writers.gomoku_game(chance) for _ in range(PLAYED)]
     verdicts = [naive_judge(writers.SIZE, moves, 5)[0] for moves in played]
-    for number in range(count):
+    for number in range(GAMES):
         shift, at = chance.randint(-3, 3) * writers.SIZE + chance.randint(-3, 3), number % PLAYED
-        yield Game(
-            number + 1, *chance.sample(range(PLAYERS), 2), [move + shift for move in played[at]], verdicts[at]
-        )
+        moves = [move + shift for move in played[at]]
+        games.append(Game(number + 1, *chance.sample(range(PLAYERS), 2), moves, verdicts[at]))
+    return games
 
 
 def _text(name, records, above=(), below=()):
@@ -142,8 +145,8 @@ RIF_LISTS = (
     "</players><games>",
 )
 FORMATS = {
-    "SGF": (_text("games.sgf", _sgf), ()),
-    "`h8i9…`": (_text("games.txt", _squares), ("--size", "15", "--k", "5")),
-    "RIF": (_text("games.rif", _rif, RIF_LISTS, ["</games></database>"]), ()),
-    "a zip of `.psq`": (_zip_of_psq, ()),
+    "sgf": ("SGF", _text("games.sgf", _sgf), ()),
+    "squares": ("`h8i9…`", _text("games.txt", _squares), ("--size", "15", "--k", "5")),
+    "rif": ("RIF", _text("games.rif", _rif, RIF_LISTS, ["</games></database>"]), ()),
+    "psq": ("a zip of `.psq`", _zip_of_psq, ()),
 }

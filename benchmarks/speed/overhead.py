@@ -13,10 +13,10 @@ PARTS = ("the producer", "the workers", "PostgreSQL")
 
 
 def chunk(bench):
-    rounds = [[_milliseconds(bench, release) for release in (False, True)] for _ in range(ROUNDS)]
-    ours, theirs = np.median(rounds, axis=0)
-    yield Figure("processor time for a chunk of one game", "the release", sum(ours), sum(theirs), unit="ms")
-    for part, *each in zip(PARTS, ours, theirs, strict=True):
+    rounds = [[_milliseconds(bench, release) for release in bench.versions] for _ in range(ROUNDS)]
+    times = np.median(rounds, axis=0)
+    yield Figure("processor time for a chunk of one game", "the release", *times.sum(axis=1), unit="ms")
+    for part, each in zip(PARTS, times.T, strict=True):
         yield Figure(f"of that, in {part}", "the release", *each, unit="ms")
 
 
