@@ -75,7 +75,7 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_make_parametrize_id(val, argname):
-    """Bytes stay out of a test's name: a gzip or a zip holds the time, and all processes must agree on the names."""
+    """Bytes stay out of a name: a gzip or a zip holds the time, and all processes must agree on names."""
     return argname if isinstance(val, bytes) else None
 
 
