@@ -72,6 +72,10 @@ class Matches(Connected):
         """A match's settings, and how far its test has come. Raises NotFound for any other job."""
         return self._operations.match_status(job=index(job))
 
+    def match_openings(self, job: SupportsIndex) -> list[list[int]] | None:
+        """The openings that a match was given, as `match` takes them. None if it draws them."""
+        return self._operations.match_openings(job=index(job))
+
     def bots(self) -> list[BotRecord]:
         """Each build of each bot, and the workers that have it."""
         return self._operations.bots()
@@ -89,7 +93,7 @@ def _read_openings(path: Path, size: int | None) -> tuple[int | None, list[list[
     with suppress(InvalidOption):
         size = size or _read_games(path, None)[0]
     try:
-        return size, opening_files.read_openings(text, size or DEFAULT_SIZE, str(path))
+        return size, opening_files.read_openings(text, size or DEFAULT_SIZE, path.name)
     except InvalidRecord as fault:
         raise InvalidOption("openings", f"cannot be read: {fault}") from None
 

@@ -28,6 +28,8 @@ class MatchRecord(Record):
     clock: str | None = about("Each side's seconds for a game and for a move, such as `180/30`.")
     gauntlet: bool = about("Whether only the first bot plays each other one.")
     draw_after: int | None = about("The number of moves at which a game is called drawn.")
+    openings: int | None = about("How many openings it was given. Null if they are drawn from the seed.")
+    review: bool = about("Whether each game is reviewed as it is stored.")
     waiting_for: str | None = about("What the workers lack, if none of them can play it.")
     test: str | None = about("The two leads in Elo that its test tells apart, such as `0,10`.", default=None)
     pentanomial: list[int] | None = about(

@@ -95,7 +95,7 @@ def _store(database: Database, claim: leases.Claim, computed: Computed, *, locke
         elif len(scores) == match.pairs:
             connection.execute(its_row.values(ended=True))
         else:
-            queue_more(database, connection, claim.job)
+            queue_more(connection, claim.job)
 
 
 def _stop_after(connection: Connection, job: int, games: int) -> None:

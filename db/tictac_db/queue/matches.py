@@ -6,7 +6,7 @@ thus always has a chunk that is not done, and its job's state follows from its c
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -37,6 +37,7 @@ AHEAD = 4  # a test has at most so many chunks for each worker's slot beyond its
 PATH_POINTS = 200
 
 _JOB = bindparam("its_job", type_=Integer)
+_parsed: Callable[[str], Sequence[Opening]] = lru_cache(8)(json.loads)  # a book may have many openings
 
 
 def _of_chunks(value: ColumnElement[int], *states: ChunkState) -> ColumnElement[int]:
@@ -54,7 +55,7 @@ _IS_SHORT = and_(
 )
 _STATES = select(
     *matches.c["job", "settings", "builds", "seconds", "scores"],
-    *jobs.c["chunks", "created_at"],
+    *jobs.c["chunks", "options"],
     _WAITING.label("waiting"),
     _SLOTS.label("slots"),
     _IS_SHORT.label("is_short"),
@@ -80,7 +81,7 @@ def create(
         connection.execute(insert(sources).values(job=job, number=1, name=FILE))
         connection.execute(insert(files).values(job=job, number=1, source=1, name=FILE))
         connection.execute(insert(matches).values(job=job, ended=False, seconds=0, scores=b"", **settings))
-        return job, queue_more(database, connection, job)
+        return job, queue_more(connection, job)
 
 
 def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
@@ -98,15 +99,15 @@ def top_up(database: Database, job: int | None = None) -> None:
         unlocked = select(jobs.c.id).where(jobs.c.id == state.job).with_for_update(skip_locked=True)
         with database.write(redoable=True) as connection:
             if connection.scalar(unlocked):
-                queue_more(database, connection, state.job)
+                queue_more(connection, state.job)
 
 
-def queue_more(database: Database, connection: Connection, job: int) -> int:
+def queue_more(connection: Connection, job: int) -> int:
     """Add chunks to a match whose job is locked, if it is short of them. Return how many."""
     connection.execute(select(matches.c.job).where(matches.c.job == job).with_for_update())
     if not (runs := _next_chunks(state := _state(connection, job))):
         return 0
-    match, book = Match.from_json(state.settings), _book(database, connection, state)
+    match, book = Match.from_json(state.settings), _book(connection, job)
     waiting = {"job": state.job, "kind": KIND, "queue": BULK, "state": ChunkState.WAITING, "attempts": 0}
     waiting |= {"first_file": 1, "last_file": 1, "tagged": False, **dict.fromkeys(COUNTERS, 0)}
     rows, payloads = [], []
@@ -126,9 +127,8 @@ def queue_more(database: Database, connection: Connection, job: int) -> int:
 def status(database: Database, job: int) -> MatchRecord:
     """Raises NotFound unless the job is a match."""
     with database.read() as connection:
-        require(connection, [job])
-        if not (state := _state(connection, job)):
-            raise NotFound(f"job {job} is not a match")
+        state = _required_state(connection, job)
+        book = _book(connection, job)
     match, builds = Match.from_json(state.settings), json.loads(state.builds)
     shown = {name: getattr(match, name) for name in ("size", "k", "seed", "nodes", "clock", "gauntlet")}
     record = MatchRecord(
@@ -139,6 +139,8 @@ def status(database: Database, job: int) -> MatchRecord:
         2 * (len(state.scores) - state.scores.count(UNPLAYED)),
         variant=Variant(match.variant),
         draw_after=match.draw_after,
+        openings=len(book) or None,
+        review=json.loads(state.options).get("review", False),
         waiting_for=unplayable(database, job).get(job),
         **shown,
     )
@@ -154,6 +156,13 @@ def status(database: Database, job: int) -> MatchRecord:
         )
         record.llr = record.llr_path[-1]
     return record
+
+
+def openings(database: Database, job: int) -> list[list[int]] | None:
+    """Those that a match was given, if any. Raises NotFound unless the job is a match."""
+    with database.read() as connection:
+        _required_state(connection, job)
+        return list(map(list, _book(connection, job))) or None
 
 
 def unplayable(database: Database, job: int | None = None) -> dict[int, str]:
@@ -187,6 +196,13 @@ def _state(connection: Connection, job: int) -> Any:
     return connection.execute(_STATE, {"its_job": job}).first()
 
 
+def _required_state(connection: Connection, job: int) -> Any:
+    require(connection, [job])
+    if not (state := _state(connection, job)):
+        raise NotFound(f"job {job} is not a match")
+    return state
+
+
 def _next_chunks(state: Row[*tuple[Any, ...]]) -> list[range]:
     """The numbers of the pairs that are to be queued now, for each chunk."""
     if not state.is_short:
@@ -208,14 +224,6 @@ def _next_chunks(state: Row[*tuple[Any, ...]]) -> list[range]:
     return [range(start, min(start + step, match.pairs)) for start in starts]
 
 
-def _book(database: Database, connection: Connection, state: Row[Any]) -> list[Opening]:
-    """A match's given openings, which may be many, and so are read only once."""
-    if not (kept := _book_holder(database, state.job, state.created_at)):
-        stored = connection.execute(select(matches.c.openings).where(matches.c.job == state.job)).scalar_one()
-        kept.append(json.loads(stored))
-    return kept[0]
-
-
-@lru_cache(8)
-def _book_holder(*_match: object) -> list[list[Opening]]:
-    return []
+def _book(connection: Connection, job: int) -> Sequence[Opening]:
+    """The openings that a match was given."""
+    return _parsed(connection.execute(select(matches.c.openings).where(matches.c.job == job)).scalar_one())

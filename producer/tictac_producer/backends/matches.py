@@ -65,6 +65,10 @@ class MatchOperations(Store):
         return matches.status(self.database, job)
 
     @operation("read")
+    def match_openings(self, *, job: int) -> list[list[int]] | None:
+        return matches.openings(self.database, job)
+
+    @operation("read")
     def bots(self) -> list[BotRecord]:
         """Without a broker, those of this machine count too, as a command plays them itself."""
         had: dict[tuple[str, str], list[str]] = defaultdict(list)
