@@ -66,6 +66,9 @@ class Termination(StrEnum):
     ADJUDICATED = "adjudicated"
 
 
+FORFEITS = (Termination.TIME, Termination.ILLEGAL, Termination.CRASH)
+
+
 class Illegal(StrEnum):
     """What becomes of a game that has an illegal move."""
 

@@ -1,107 +1,128 @@
 """From games to meetings: who played whom, on which side and with what result."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from tictac.analysis.matching import NAMES, UNFINISHED, about_disputes, is_disputed, players_of, result
+from tictac.analysis.matching import NAMES, about_disputes, is_disputed, result
 from tictac.analysis.ratings import Meetings
 from tictac.records import VERDICTS
-from tictac.records.batches import Batch, Numbers, Texts
-from tictac.rules import Termination
+from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
+from tictac.rules import FORFEITS, Termination
+from tictac.wording import plural
 
 COLUMNS = (*NAMES, "verdict", "claimed", "termination", "pair")
 
-_ALTAIR, _EZIO, _STALE = range(3)  # positions in `Verdict`
-_OUTCOMES = np.array([[0, 2, 1], [2, 0, 1]])  # win, draw or loss, by a player's side and the verdict
-_FORFEITS = [
-    VERDICTS.fields["termination"].encode(each)
-    for each in (Termination.TIME, Termination.ILLEGAL, Termination.CRASH)
-]
-_MERGE_EVERY = 2_000_000  # entries
+# A game is held as one number. From the top, it has its players' numbers in order (0 for no name), a bit
+# for a forfeit, the side of the lower player, and two bits for that player's outcome.
+_LOWER, _HIGHER, _FORFEIT, _SIDE = 34, 4, 8, 4  # two shifts and two bits
+_WIN, _DRAW, _LOSS, _OPEN = range(4)
+_ENDINGS = np.array(
+    [[_WIN, _LOSS, _DRAW, _OPEN], [_LOSS, _WIN, _DRAW, _OPEN]], np.int8
+)  # by side and verdict
+_ENDINGS[1] |= _SIDE
+_FORFEIT_BITS = np.zeros(len(Termination) + 1, np.int8)  # by `termination`
+_FORFEIT_BITS[list(map(VERDICTS.fields["termination"].encode, FORFEITS))] = _FORFEIT
+
+_REASONS = (
+    "without both players' names",
+    "of self-play, which shows nothing of strength",
+    "left unfinished, with no result claimed",
+)
+_MERGE_EVERY = 1_000_000  # games
 
 
 class Tournament:
     """The results of the games that count: those between two named players which ended, or claim to have.
 
-    A game is held as one number: from the top, its players' numbers in order, the side of the lower, and
-    that player's outcome.
+    Games are first only counted, so all further work is done once for those that are alike.
     """
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._numbers: dict[str, int] = {}
-        self._left_out: Counter[str] = Counter()
         self._disputed = 0
-        self._forfeits: Counter[int] = Counter()
         self._paired = [np.zeros((2, 0), np.int64)]  # games, over a hash of their `pair`
-        counts: Numbers = np.zeros(0, np.int64)
-        games, merged = [counts], 0
-        for batch in batches:
-            games.append(self._add(batch))
-            if sum(map(len, games)) > 2 * merged + _MERGE_EVERY:
-                distinct, counts = _summed(games, counts)
-                games, merged = [distinct], len(distinct)
-        distinct, counts = _summed(games, counts)
-        starts = np.diff(distinct >> 3, prepend=-1) > 0
-        met = distinct[starts] >> 3
+        games, counts = _counted(map(self._add, batches))
+        reasons = _reasons(games)
+        self._left_out = np.bincount(reasons, counts, 1 + len(_REASONS))[1:].astype(int).tolist()
+        games, counts = games[reasons == 0], counts[reasons == 0]
+
+        starts = np.diff(games >> _HIGHER, prepend=-1) > 0
+        met, meeting = games[starts] >> _HIGHER, np.cumsum(starts) - 1
         results = np.zeros((2, 3, len(met)), np.int32)
-        results[distinct >> 2 & 1, distinct & 3, np.cumsum(starts) - 1] = counts
-        self.names = list(self._numbers)
-        self.meetings = Meetings(met >> 30, met & (1 << 30) - 1, results, self._pentanomial(met))
-        self.forfeits = np.array([self._forfeits[player] for player in range(len(self.names))])
+        cells = ((games & _SIDE) // _SIDE * 3 + (games & 3)) * len(met) + meeting
+        np.add.at(results.reshape(-1), cells, counts.astype(np.int32))
+        numbers, players = distinct_keys(np.concatenate(_players(games[starts])), len(self._numbers) + 1)
+        first, second = players.astype(np.intp).reshape(2, len(met))
+        self.names = np.array([None, *self._numbers], object)[numbers].tolist()
+        self.meetings = Meetings(first, second, results, self._pentanomial(met))
+
+        lost = np.flatnonzero((games & _FORFEIT > 0) & (games & 3 != _DRAW))
+        losers = np.where(games[lost] & 3 == _LOSS, first[meeting[lost]], second[meeting[lost]])
+        self.forfeits = np.bincount(losers, counts[lost], len(self.names)).astype(int)
 
     def notices(self) -> list[str]:
-        notices = [
-            f"left out {count:,} game{'s' * (count != 1)} {reason}"
-            for reason, count in self._left_out.items()
-            if count
-        ]
+        left_out = zip(self._left_out, _REASONS, strict=True)
+        notices = [f"left out {plural(count, 'game')} {reason}" for count, reason in left_out if count]
         return notices + [about_disputes(self._disputed, "--disputed")] * bool(self._disputed)
 
-    def _add(self, games: Batch) -> Numbers:
-        """Take note of a batch, and return its games that count."""
-        self._disputed += int(is_disputed(games).sum())
-        altair, ezio = players_of(games)
-        results = result(games)
-        kept = np.ones(games.count, bool)
-        for reason, applies in {
-            "without both players' names": (altair.codes == 0) | (ezio.codes == 0),
-            "of self-play, which shows nothing of strength": altair.codes == ezio.codes,
-            "left unfinished, with no result claimed": results == UNFINISHED,
-        }.items():
-            self._left_out[reason] += int((kept & applies).sum())
-            kept &= ~applies
-        one, other, results = altair.codes[kept], ezio.codes[kept], results[kept]
-        numbers = np.zeros(len(altair.values) + 1, np.int64)
-        for code in np.flatnonzero(np.bincount(np.r_[one, other])).tolist():
-            numbers[code] = self._numbers.setdefault(altair.values[code - 1], len(self._numbers))
-        one, other = numbers[one], numbers[other]
-        forfeited = np.isin(games["termination"][kept], _FORFEITS) & (results != _STALE)
-        self._forfeits.update(np.where(results == _EZIO, one, other)[forfeited].tolist())
-        side = (one > other).astype(np.int8)
-        keys: Numbers = np.minimum(one, other) << 33 | np.maximum(one, other) << 3
-        keys |= side << 2 | _OUTCOMES[side, results]
-        pairs: Texts = games["pair"]
-        if (codes := pairs.codes[kept]).any():
+    def _add(self, batch: Batch) -> Numbers:
+        """Take note of a batch, and return its games as numbers."""
+        self._disputed += np.count_nonzero(is_disputed(batch))
+        altair, ezio = (self._numbered(batch[side]) for side in NAMES)
+        ending = _ENDINGS.take((altair > ezio) * np.int16(4) + result(batch))
+        games: Numbers = np.left_shift(np.minimum(altair, ezio), _LOWER - _HIGHER, dtype=np.int64)
+        games |= np.maximum(altair, ezio)
+        games <<= _HIGHER
+        games |= ending | _FORFEIT_BITS.take(batch["termination"])
+        if (pairs := batch["pair"]).values:
             hashes = np.array([0, *map(hash, pairs.values)], np.int64)
-            self._paired.append(np.stack([keys, hashes[codes]])[:, codes > 0])
-        return keys
+            kept = (pairs.codes > 0) & (_reasons(games) == 0)
+            self._paired.append(np.stack([games, hashes[pairs.codes]])[:, kept])
+        return games
+
+    def _numbered(self, names: Texts) -> Numbers:
+        if len(names.values) > len(names):  # a filter has left few of the games
+            names = names.compact()
+        numbers = [self._numbers.setdefault(name, len(self._numbers) + 1) for name in names.values]
+        return np.array([0, *numbers], np.int32).take(names.codes)
 
     def _pentanomial(self, met: Numbers) -> Numbers:
         """Of two players' games with one `pair`, the nth on one side goes with the nth on the other."""
         games, pairs = np.concatenate(self._paired, axis=1)
-        order = np.lexsort((games & 4, pairs, games >> 3))
+        order = np.lexsort((games & _SIDE, pairs, games >> _HIGHER))
         games, pairs = games[order], pairs[order]
-        is_start = (np.diff(games >> 3, prepend=-1) != 0) | (np.diff(pairs, prepend=0) != 0)
+        is_start = (np.diff(games >> _HIGHER, prepend=-1) != 0) | (np.diff(pairs, prepend=0) != 0)
         run, starts = np.cumsum(is_start) - 1, np.flatnonzero(is_start)
-        as_altair = np.bincount(run[games & 4 == 0], minlength=len(starts))
-        later = np.flatnonzero(games & 4)
+        as_altair = np.bincount(run[games & _SIDE == 0], minlength=len(starts))
+        later = np.flatnonzero(games & _SIDE)
         later = later[later - starts[run[later]] < 2 * as_altair[run[later]]]
         half_points = 4 - (games[later] & 3) - (games[later - as_altair[run[later]]] & 3)
         counts = np.zeros((5, len(met)), np.int32)
-        np.add.at(counts, (half_points, np.searchsorted(met, games[later] >> 3)), 1)
+        np.add.at(counts, (half_points, np.searchsorted(met, games[later] >> _HIGHER)), 1)
         return counts
+
+
+def _players(games: Numbers) -> tuple[Numbers, Numbers]:
+    return games >> _LOWER, (games & (1 << _LOWER) - 1) >> _HIGHER
+
+
+def _reasons(games: Numbers) -> Numbers:
+    """For each game: the first of `_REASONS` to leave it out, from 1, or else 0."""
+    lower, higher = _players(games)
+    return np.select([lower == 0, lower == higher, games & 3 == _OPEN], [1, 2, 3])
+
+
+def _counted(batches: Iterable[Numbers]) -> tuple[Numbers, Numbers]:
+    """The distinct games in order, and how often each occurs. Memory grows only with the distinct ones."""
+    counts: Numbers = np.zeros(0, np.int64)
+    games = [counts]
+    for batch in batches:
+        games.append(batch)
+        if sum(map(len, games)) > 2 * len(counts) + _MERGE_EVERY:
+            distinct, counts = _summed(games, counts)
+            games = [distinct]
+    return _summed(games, counts)
 
 
 def _summed(games: list[Numbers], counts: Numbers) -> tuple[Numbers, Numbers]:

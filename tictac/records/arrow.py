@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from tictac.errors import TictacError
 from tictac.records import TAG_PREFIX
-from tictac.records.batches import Batch, Lists, Tags, Texts
+from tictac.records.batches import Lists, Tags, Texts
 from tictac.records.frames import Frame, Nullable
 from tictac.runtime.lazy import lazy
 
@@ -37,7 +37,7 @@ def to_array(column: Any, kind: pa.DataType) -> pa.Array:
     """A column of a frame, other than its tags, as an array of this type."""
     if isinstance(column, Texts):
         if len(column.values) > len(column):  # as in a piece of a longer frame
-            column = Batch(texts=column).compact()["texts"]
+            column = column.compact()
         return pa.array([None, *map(str, column.values)], kind).take(np.ascontiguousarray(column.codes))
     if isinstance(column, Lists):
         return pa.ListArray.from_arrays(column.offsets.astype(np.int32), column.items.astype(np.int64))

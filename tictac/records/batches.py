@@ -44,6 +44,11 @@ class Texts:
         """The same rows, with equal codes for equal texts."""
         return Texts.of([None, *self.values])[self.codes]
 
+    def compact(self) -> "Texts":
+        """The same rows, without the texts that none of them uses."""
+        used, codes = distinct_keys(np.append(self.codes, 0), len(self.values) + 1)
+        return Texts(codes[:-1], [self.values[code - 1] for code in used[1:].tolist()])
+
     def test(self, test: Callable[[str, Any], bool], other: object) -> Mask:
         """`test(text, other)` for each row's text. A null fails it."""
         return np.array([False, *map(test, self.values, repeat(other))])[self.codes]
@@ -136,6 +141,9 @@ class Tags:
         values = join_texts([self.values[kept], Texts(codes, list(tags.values()))])
         return Tags(offsets_of(np.bincount(rows, minlength=len(self))), names[order], values[order])
 
+    def compact(self) -> "Tags":
+        return Tags(self.offsets, self.names, self.values.compact())
+
     def column(self, name: str) -> Texts:
         named = self.names.equals(name)
         codes = np.zeros(len(self), np.int32)
@@ -185,7 +193,8 @@ class Batch(dict[str, Any]):
 
     def compact(self) -> "Batch":
         """The same rows, without the texts that none of them uses."""
-        return Batch({name: _compact(column) for name, column in self.items()})
+        texts = {name: each.compact() for name, each in self.items() if isinstance(each, Texts | Tags)}
+        return Batch(self | texts)
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
@@ -228,7 +237,9 @@ def distinct_keys(keys: Numbers, limit: int) -> tuple[Numbers, Numbers]:
     if limit <= 8 * len(keys):
         present = np.zeros(limit, bool)
         present[keys] = True
-        return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+        found, position_of = np.flatnonzero(present), np.empty(limit, np.int32)
+        position_of[found] = np.arange(len(found))
+        return found, position_of.take(keys)
     bits = len(keys).bit_length()
     if int(limit) << bits >= 2**63:
         return np.unique(keys, return_inverse=True)
@@ -238,15 +249,6 @@ def distinct_keys(keys: Numbers, limit: int) -> tuple[Numbers, Numbers]:
     is_new = np.diff(ordered, prepend=-1) > 0
     positions[pairs & (1 << bits) - 1] = np.cumsum(is_new, dtype=np.int32) - 1
     return ordered[is_new], positions
-
-
-def _compact(column: Any) -> Any:
-    if isinstance(column, Tags):
-        return Tags(column.offsets, column.names, _compact(column.values))
-    if not isinstance(column, Texts):
-        return column
-    used, codes = distinct_keys(np.append(column.codes, 0), len(column.values) + 1)
-    return Texts(codes[:-1], [column.values[code - 1] for code in used[1:].tolist()])
 
 
 def _join(columns: list[Any]) -> Column:

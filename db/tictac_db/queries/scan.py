@@ -16,7 +16,7 @@ from tictac.records import GAMES, MISTAKES, REVIEWS
 from tictac.records.batches import Batch
 from tictac_db import aliases, schema
 from tictac_db.queries.chunks import candidates, in_files
-from tictac_db.results.blocks.decoder import decode
+from tictac_db.results.blocks.decoder import decode_rows
 from tictac_db.results.blocks.layout import LAYOUTS, Shape
 from tictac_db.schema import chunks, files
 
@@ -53,21 +53,22 @@ def scan(
             yield from _scan_with_games(connect, selection, needed & own, needed - own, start, only)
             return
     repeats = SeenGames(selection.per_pairing) if selection.distinct else None
-    hashed = repeats.columns if repeats else ()
-    read = ["file", *columns, *hashed, *(name for each in selection.conditions for name in each.columns)]
-    read = list(dict.fromkeys(read))
+    kept = {*columns, *(repeats.columns if repeats else ())} or {
+        "file"
+    }  # a batch without columns has no rows
+    read = sorted({*kept, *(name for each in selection.conditions for name in each.columns)})
     names = [name for name in (*NAMES, "player") if name in read and layout.shapes.get(name) is Shape.TEXT]
     renamed = _aliases(connect) if names else {}
     selection = selection.renamed(renamed)
     for blocks in _Blocks(connect, selection, read, None if repeats else start).read(
         [*candidates(selection), *only]
     ):
-        batch = decode(layout, dict(zip(blocks[0]._fields, zip(*blocks, strict=True), strict=True)), read)
+        batch = decode_rows(layout, blocks, read)
         for name in names if renamed else ():
             batch[name].values = [renamed.get(each, each) for each in batch[name].values]
         if selection.on_progress:
             selection.on_progress(batch.count)
-        batch = _meeting(batch, selection.conditions, {"file", *columns, *hashed})
+        batch = _meeting(batch, selection.conditions, kept)
         if repeats and batch.count:
             batch = batch.where(repeats.add(batch))
         if batch.count:

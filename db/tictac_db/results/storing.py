@@ -13,7 +13,7 @@ from tictac.rules import Verdict
 from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.queue import leases
-from tictac_db.results.blocks.decoder import decode
+from tictac_db.results.blocks.decoder import decode_rows
 from tictac_db.results.blocks.encoder import encode, encode_numbers
 from tictac_db.results.blocks.layout import LAYOUTS
 from tictac_db.sql.bulk import insert_rows
@@ -90,11 +90,7 @@ def read_results(
         table.c.job == job, table.c.chunk == chunk
     )
     rows = connection.execute(query.order_by(*table.primary_key).execution_options(binary=True)).all()
-    return (
-        decode(layout, dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), columns)
-        if rows
-        else Batch()
-    )
+    return decode_rows(layout, rows, columns) if rows else Batch()
 
 
 def without(results: Results, places: Batch) -> Results:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tictac.rules import FORFEITS
+from tictac.wording import plural
 from tictac_producer.cli.tables import table
-from tictac_producer.cli.terminal import plural
 
 if TYPE_CHECKING:
     from tictac_producer.api import Client, Job, MatchRecord
@@ -35,7 +36,7 @@ def _about_test(match: MatchRecord, ended: bool) -> Iterator[str]:
 
 def about_forfeits(client: Client, job: Job) -> Iterator[str]:
     """For each way to forfeit, how often it happened, and the first case."""
-    for word in ("time", "illegal", "crash"):
+    for word in FORFEITS:
         games = client.verdicts(job, termination=word)
         if first := next(iter(games), None):
             loser = first.altair_name if first.claimed == "Ezio" else first.ezio_name

@@ -35,6 +35,11 @@ def decode(layout: Layout, blocks: Mapping[str, Sequence[Any]], columns: Iterabl
     return Batch({name: decoder.column(name) for name in columns})
 
 
+def decode_rows(layout: Layout, rows: Sequence[Any], columns: Iterable[str]) -> Batch:
+    """The same from a query's rows, of which there is at least one."""
+    return decode(layout, dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), columns)
+
+
 class _Decoder:
     def __init__(self, layout: Layout, blocks: Mapping[str, Sequence[Any]]) -> None:
         self._layout, self._blocks = layout, blocks
@@ -49,13 +54,14 @@ class _Decoder:
             names = Texts.of(self._blocks[name])
             return Texts(np.repeat(names.codes, self._counts), names.values)
         if name.startswith(TAG_PREFIX):
-            return self._tags(only=name.removeprefix(TAG_PREFIX)).column(name.removeprefix(TAG_PREFIX))
+            return self._tag(name.removeprefix(TAG_PREFIX))
         match self._layout.shapes[name]:
             case Shape.NUMBER:
                 return self._numbers(name)
             case Shape.TEXT:
-                blocks = np.repeat(np.arange(len(self._counts)), self._counts)
-                return self._texts(self._numbers(name), blocks)
+                if not any(self._blocks[name]) and not any(self._blocks[f"{name}_offsets"]):
+                    return blank(Texts, self._rows)
+                return self._texts(self._numbers(name), slice(None), self._counts)
             case Shape.LIST:
                 return self._lists(name)
             case Shape.TAGS:
@@ -77,63 +83,85 @@ class _Decoder:
         lengths = np.delete(np.diff(bounds), lasts[:-1])
         return Lists(offsets_of(lengths), _unpacked(self._blocks[name], bounds[lasts], np.int16))
 
-    def _tags(self, only: str | None = None) -> Any:
+    def _tag(self, name: str) -> Any:
+        """One tag's values. The entries of the others are passed over."""
+
+        def entries(names: list[str], packed: Any) -> bytes | None:
+            if name not in names:
+                return None
+            length = len(packed) // len(names)
+            return bytes(packed[(start := names.index(name) * length) : start + length])
+
+        if not any(packed := list(map(entries, self._tag_names, self._blocks["tags"]))):
+            return blank(Texts, self._rows)
+        return self._texts(_unpacked(packed, self._counts, np.int64), slice(None), self._counts)
+
+    def _tags(self) -> Any:
         """A slot is one name in one block, and has an entry for each of the block's records."""
         if not any(self._blocks["tag_names"]):
             return blank(Tags, self._rows)
-        parse = cache(lambda text: json.loads(text or "[]"))
-        names_by_block = list(map(parse, self._blocks["tag_names"]))
-        widths = np.array(list(map(len, names_by_block)))
-        entries = _unpacked(self._blocks["tags"], widths * self._counts, np.int64)
-        names = Texts.of(list(chain.from_iterable(names_by_block)))
+        widths = np.array(list(map(len, self._tag_names)))
+        references = _unpacked(self._blocks["tags"], widths * self._counts, np.int64)
         blocks = np.repeat(np.arange(len(widths)), widths)
-        starts = offsets_of(self._counts[blocks])
-        slots = np.arange(len(names)) if only is None else np.flatnonzero(names.equals(only))
-        counts = self._counts[blocks[slots]]
-        references = entries[ranges(starts[slots], counts)]
-        rows = ranges(self._bounds[blocks[slots]], counts)
+        rows = ranges(self._bounds[blocks], self._counts[blocks])
         pairs = np.flatnonzero(references)
-        pairs = pairs if only else pairs[np.argsort(rows[pairs], kind="stable")]
-        slot_of_pair = np.repeat(slots, counts)[pairs]
-        offsets = offsets_of(np.bincount(rows[pairs], minlength=self._rows))
-        return Tags(offsets, names[slot_of_pair], self._texts(references[pairs], blocks[slot_of_pair]))
+        pairs = pairs[np.argsort(rows[pairs], kind="stable")]
+        slots = np.repeat(np.arange(len(blocks)), self._counts[blocks])[pairs]
+        return Tags(
+            offsets_of(np.bincount(rows[pairs], minlength=self._rows)),
+            Texts.of(list(chain.from_iterable(self._tag_names)))[slots],
+            self._texts(references[pairs], blocks[slots], 1),
+        )
 
-    def _texts(self, references: Numbers, blocks: Numbers) -> Texts:
-        """The texts that start at these places of these blocks. No other is decoded."""
-        if not references.any():
-            return Texts(references, ())
-        content, block_starts = self._content
-        places = np.where(references, block_starts[blocks] + references, 0)
+    def _texts(self, references: Numbers, blocks: Numbers | slice, counts: Numbers | int) -> Texts:
+        """The texts that start at these places, so many in each of these blocks. No other is decoded."""
+        content, block_starts, ends = self._content
+        places = np.repeat(block_starts[blocks], counts)
+        places += references
+        places[references == 0] = 0
         starts, start_of_row = distinct_keys(places, len(content))
-        used, codes = distinct_keys(np.append(_merged(content, starts), 0), len(content))
-        ends = np.flatnonzero(content == 0)
-        lengths = ends[np.searchsorted(ends, used)] - used + 1
-        return Texts(codes[start_of_row], content[ranges(used, lengths)].tobytes().decode().split("\0")[1:-1])
+        used, codes = distinct_keys(_twins(content, starts), len(starts))
+        if starts[0]:  # code 0 is for null, which no row has
+            codes += 1
+        starts = starts[used][starts[used] > 0]
+        lengths = ends[np.searchsorted(ends, starts)] - starts + 1
+        values = content[ranges(starts, lengths)].tobytes().decode().split("\0")[:-1]
+        return Texts(codes.take(start_of_row), values)
 
     @cached_property
-    def _content(self) -> tuple[Numbers, Numbers]:
-        """All the blocks' `texts` after one spare byte, as places count from 1, and where each starts."""
+    def _tag_names(self) -> list[list[str]]:
+        return list(map(cache(lambda text: json.loads(text or "[]")), self._blocks["tag_names"]))
+
+    @cached_property
+    def _content(self) -> tuple[Numbers, Numbers, Numbers]:
+        """All the blocks' `texts` after a spare byte, where each block's lie, and where each text ends."""
         texts = [each or b"" for each in self._blocks["texts"]]
         content = np.frombuffer(b"".join([b"\0", *texts, bytes(_SHORT)]), np.uint8)
-        return content, offsets_of(np.array(list(map(len, texts))))
+        return content, offsets_of(np.array(list(map(len, texts))))[:-1], np.flatnonzero(content == 0)
 
 
-def _merged(content: Numbers, starts: Numbers) -> Numbers:
-    """Let equal short texts of different blocks start at one place, so that Python decodes them once.
+def _twins(content: Numbers, starts: Numbers) -> Numbers:
+    """For each text, the position of the one that stands for it, so that Python decodes equal ones once.
 
-    They are found through a small hash table. One that loses its slot to another just stays apart.
+    Short texts are matched through a small hash table. Any other stands for itself, as does one that
+    loses its slot.
     """
-    heads = np.ndarray(len(content) - _SHORT, f"V{_SHORT}", content, strides=1)[starts].view(np.uint8)
-    ended = (heads == 0).view("<u8").reshape(-1, 2)  # a byte is 1 where the text's is 0
-    kept = (ended - 1) & ~ended  # the bits below the first of them
-    kept[:, 1] *= ended[:, 0] == 0
-    low, high = (heads.view("<u8").reshape(-1, 2) & kept).T
-    slots = ((low ^ (high * _SCATTER)) * _SCATTER >> 48).astype(np.intp)
-    owners = np.empty(1 << 16, np.intp)
-    owners[slots] = np.arange(len(starts))
+    words = np.ndarray(len(content) - 7, "<u8", content, strides=1)  # the eight bytes from each place
+    low, high = _up_to_zero(words[starts]), np.zeros(len(starts), np.uint64)
+    longer = np.flatnonzero(low >> 56 > 0)
+    high[longer] = _up_to_zero(words[starts[longer] + 8])
+    slots = ((low ^ (high * _SCATTER)) * _SCATTER >> 48).view(np.int64)
+    own, owners = np.arange(len(starts)), np.empty(1 << 16, np.intp)
+    owners[slots] = own
     twins = owners[slots]
     same = (low == low[twins]) & (high == high[twins]) & (high >> 56 == 0) & (low > 0)
-    return np.where(same, starts[twins], starts)
+    return np.where(same, twins, own)
+
+
+def _up_to_zero(words: Any) -> Any:
+    """Each word with every byte cleared that follows its first zero byte."""
+    ended = (words.view(np.uint8) == 0).view("<u8")  # a byte is 1 where the word's is 0
+    return words & (ended - 1) & ~ended
 
 
 def _unpacked(packed: Sequence[bytes | None], counts: Numbers, dtype: Any) -> Numbers:
