@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from tictac.records import Record, about, added
 
@@ -116,6 +117,25 @@ class Role(StrEnum):
 
 
 _RANKS = {role: rank for rank, role in enumerate(Role)}
+
+
+class Caller(NamedTuple):
+    """Who asks for something. By default, an admin without a name.
+
+    That is whoever has the database itself, or the server's own token, or calls a server without tokens.
+    """
+
+    role: Role = Role.ADMIN
+    name: str | None = None  # of its stored token, and so the `owner` of its jobs
+    digest: bytes | None = None  # of that token, which tells it from an earlier one of the same name
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role is Role.ADMIN
+
+    def may_change(self, owner: str | None) -> bool:
+        """Whether it may change the jobs of this owner."""
+        return self.is_admin or owner == self.name
 
 
 @dataclass(slots=True)

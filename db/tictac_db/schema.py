@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from tictac_db.results.blocks.layout import LAYOUTS, Layout, Shape
 
-REVISION = "0011"
+REVISION = "0012"
 VERSION_TABLE = "tictac_version"
 COUNTERS = tuple(LAYOUTS)  # the columns that count a chunk's or a job's results
 JUDGING = "judging"  # the kind of chunk that holds submitted input
@@ -98,6 +98,7 @@ jobs = Table(
     *_optional(Integer, "superseded_by"),
     *_optional(Text, "owner"),  # the name of the token that it was submitted with
     *_optional(Double, "finished_at"),  # see `queue.states.note_ends`
+    _counter("received_bytes", BigInteger),  # of the chunks that remote clients have sent
     sqlite_autoincrement=True,  # a deleted job's number is never used again
 )
 

@@ -36,6 +36,7 @@ from tictac_db.errors import (
 from tictac_db.models import (
     QUEUES,
     AliasRecord,
+    Caller,
     Check,
     Job,
     JobState,
@@ -64,6 +65,7 @@ __all__ = [
     "AliasRecord",
     "BotRecord",
     "BrokerUnavailable",
+    "Caller",
     "Check",
     "Client",
     "DatabaseFull",

@@ -16,7 +16,7 @@ from tictac.query.filters import Selection
 from tictac.records import VERDICTS
 from tictac.records.listings import Records
 from tictac.records.summaries import Summary
-from tictac_db.models import QUEUES, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
+from tictac_db.models import QUEUES, Caller, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.choosing import open_backend
@@ -27,7 +27,6 @@ from tictac_producer.submit.methods import Submitting
 
 if TYPE_CHECKING:
     from tictac_db.sessions import Sessions
-    from tictac_producer.backends.store import Guest
 
 log = logging.getLogger("tictac")
 
@@ -84,10 +83,12 @@ class Client(Submitting, Matches):
         """Where the HTTP service notes the browsers that are signed in."""
         return self._local.sessions
 
-    def acting_for(self, caller: "Guest", max_nodes: int | None = None) -> Self:
+    def acting_for(
+        self, caller: Caller, max_nodes: int | None = None, max_upload_bytes: int | None = None
+    ) -> Self:
         """For the HTTP service: a client on the same connections, with a caller's rights and limits."""
         acting, backend = copy(self), copy(self._local)
-        backend.caller, backend.max_nodes = caller, max_nodes
+        backend.caller, backend.max_nodes, backend.max_upload_bytes = caller, max_nodes, max_upload_bytes
         acting._backend = backend
         return acting
 

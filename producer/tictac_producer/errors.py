@@ -6,7 +6,7 @@ from tictac.errors import TictacError
 from tictac_db.errors import DatabaseUnavailable
 
 if TYPE_CHECKING:
-    from tictac_db.models import Job
+    from tictac_db.models import Job, Role
 
 
 class InputError(TictacError):
@@ -14,7 +14,7 @@ class InputError(TictacError):
 
 
 class Unaccepted(InputError):
-    """A submission has ended, and is at fault. `job` is the one that it would have returned."""
+    """A submission ran to its end, but some of its input is refused. `job` holds what was stored."""
 
     def __init__(self, message: str, job: "Job") -> None:
         super().__init__(message)
@@ -43,6 +43,14 @@ class ServerUnavailable(DatabaseUnavailable):
 
 class ServerRefused(TictacError):
     """The service turns the token or its role down, or is not the one that it claims to be."""
+
+
+class RoleNeeded(ServerRefused):
+    """The caller's role is too low for this. `role` is the least that would do."""
+
+    def __init__(self, message: str, role: "Role") -> None:
+        super().__init__(message)
+        self.role = role
 
 
 class VersionsDiffer(ServerRefused):

@@ -1,6 +1,6 @@
 """A job's derived state, and what can be done to a job: add work, cancel, retry and delete."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from tictac_db.results import overlaps
 from tictac_db.results.deleting import delete_results
 from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
 from tictac_db.sql.expressions import Now, sum_of
+from tictac_db.sql.texts import storable
 
 MAX_JOB = 2**31 - 1
 JOBS_PER_QUERY = 500
@@ -46,32 +47,23 @@ def status(database: Database, job: int) -> Job:
 
 
 def list_jobs(
-    database: Database,
-    *,
-    after: int | None = None,
-    newest_first: bool = False,
-    key_prefix: str = "",
-    since: datetime | None = None,
-) -> Iterator[Job]:
-    """Every job that comes after job `after` in the order asked for, and whose idempotency key starts so."""
+    database: Database, after: int | None, newest_first: bool, key_prefix: str, since: datetime | None
+) -> list[Job]:
+    """The next `JOBS_PER_QUERY` jobs after job `after`, in the order asked for.
+
+    Their idempotency keys start with `key_prefix`. With `since`, they ended at or after that time.
+    """
     order = jobs.c.id.desc() if newest_first else jobs.c.id
-    while True:
-        page = select(jobs.c.id).order_by(order).limit(JOBS_PER_QUERY)
-        if key_prefix:
-            page = page.where(func.substr(jobs.c.idempotency_key, 1, len(key_prefix)) == key_prefix)
-        if since:
-            page = page.where(jobs.c.id.in_(states.ended_since(since)))
-        if after is not None:
-            page = page.where(jobs.c.id < after if newest_first else jobs.c.id > after)
-        with database.read() as connection:
-            rows = connection.execute(
-                _SUMMARY.where(jobs.c.id.in_(page.correlate(None))).order_by(order)
-            ).all()
-            found = [_job(connection, row) for row in rows]
-        yield from found
-        if len(found) < JOBS_PER_QUERY:
-            return
-        after = found[-1].job
+    page = select(jobs.c.id).order_by(order).limit(JOBS_PER_QUERY)
+    if key_prefix:
+        page = page.where(func.substr(jobs.c.idempotency_key, 1, len(key_prefix)) == storable(key_prefix))
+    if since:
+        page = page.where(jobs.c.id.in_(states.ended_since(since)))
+    if after is not None:
+        page = page.where(jobs.c.id < after if newest_first else jobs.c.id > after)
+    with database.read() as connection:
+        rows = connection.execute(_SUMMARY.where(jobs.c.id.in_(page.correlate(None))).order_by(order)).all()
+        return [_job(connection, row) for row in rows]
 
 
 class Work(NamedTuple):
@@ -101,6 +93,14 @@ def add_chunks(
         added = {"chunks": found.chunks + len(work), "cost": found.cost + sum(each.cost for each in work)}
         connection.execute(update(jobs).where(jobs.c.id == job).values(**added, finished_at=None))
     return len(work)
+
+
+def count_received(database: Database, job: int, size: int, most: int) -> bool:
+    """Add to the bytes that remote clients have sent a job. False if they would come to more than `most`."""
+    total = jobs.c.received_bytes + size
+    count = update(jobs).where(jobs.c.id == job, total <= min(most, 2**63 - 1)).values(received_bytes=total)
+    with database.write(redoable=True) as connection:
+        return connection.execute(count).rowcount > 0
 
 
 def cancel(database: Database, job: int) -> None:

@@ -1,4 +1,4 @@
-"""Carrying out a remote client's call on the database backend."""
+"""The server's end of a remote call: checking its arguments, and running it on the database backend."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -15,8 +15,7 @@ from tictac.options import check_range
 from tictac.records.listings import Listing, Stream
 from tictac.runtime.lazy import lazy
 from tictac_producer.backends import wire
-from tictac_producer.backends.choosing import Connected
-from tictac_producer.backends.store import Operation
+from tictac_producer.backends.store import Operation, Store
 from tictac_producer.errors import VersionsDiffer
 
 if TYPE_CHECKING:
@@ -30,26 +29,30 @@ _STRICT = ConfigDict(strict=True, revalidate_instances="always", arbitrary_types
 
 
 def answer(
-    client: Connected,
+    backend: Store,
     operation: Operation,
     given: dict[str, Any],
     then: list[Any],
     tell: Callable[..., None],
     check: Callable[[], None],
 ) -> None:
-    """Call the operation, and `tell` each message of the answer. `check` raises once the caller has gone."""
+    """Call the operation with the arguments `given`, and pass each message of the answer to `tell`.
+
+    If the result is a `Stream`, `then` names the method of it that the client wants, with its arguments.
+    `check` raises once the caller has gone.
+    """
 
     def callback(name: str) -> Callable[[Any], None]:
         return (lambda value: tell("callback", name, value)) if given.get(name) else lambda _: check()
 
     callbacks = {name: callback(name) for name in _callbacks_of(operation)}
     arguments = _checked(operation, {name: each for name, each in given.items() if name not in callbacks})
-    result = getattr(client._local, operation.name)(**arguments, **callbacks)
+    result = getattr(backend, operation.name)(**arguments, **callbacks)
     tell("result", _followed(result, then, tell) if isinstance(result, Stream) else result)
 
 
 def _followed(stream: Stream[Any], then: list[Any], tell: Callable[..., None]) -> Any:
-    """What the method of a stream that the client names gives."""
+    """Call the method of the stream that `then` names. Without one, only say what kind of stream it is."""
     match then:
         case []:
             return wire.Streamed(stream.record_type.__name__, isinstance(stream, Listing))
@@ -69,7 +72,7 @@ def _followed(stream: Stream[Any], then: list[Any], tell: Callable[..., None]) -
 
 
 def _checked(operation: Operation, given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that the operation takes. Those that its `**` takes, it checks itself."""
+    """Check the arguments against the operation's annotations. It checks those for its `**` itself."""
     declared, takes_more = _parameters_of(operation)
     arguments = {}
     for name, value in given.items():
@@ -97,7 +100,7 @@ def _callbacks_of(operation: Operation) -> set[str]:
 
 @cache
 def _parameters_of(operation: Operation) -> tuple[dict[str, tuple[bool, TypeAdapter[Any]]], bool]:
-    """Whether each is required, with what checks a list of its one value; and whether there is a `**`."""
+    """For each parameter, whether it is required and a validator of `[value]`; and if there is a `**`."""
     parameters = signature(operation.method).parameters.values()
     hints = get_type_hints(operation.method, include_extras=True)
     declared = {}

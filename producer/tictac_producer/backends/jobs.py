@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from tictac.options import MAX_NODES, check_range
@@ -18,7 +17,6 @@ from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
-from tictac_db.sql.texts import storable
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.examining import examine
 from tictac_producer.backends.store import Store, operation
@@ -40,11 +38,9 @@ class JobOperations(Store):
     def jobs(
         self, *, after: int | None, newest_first: bool, key_prefix: str, since: datetime | None = None
     ) -> list[Job]:
-        """The next of the jobs. There are no more once it is empty."""
+        """A page of jobs. After the last comes an empty one."""
         check_range("after", after, 0, jobs.MAX_JOB)
-        order: dict[str, Any] = {"after": after, "newest_first": newest_first, "since": since}
-        found = jobs.list_jobs(self.database, key_prefix=storable(key_prefix), **order)
-        return list(islice(found, jobs.JOBS_PER_QUERY))
+        return jobs.list_jobs(self.database, after, newest_first, key_prefix, since)
 
     @operation("read")
     def status(self, *, job: int) -> Job:
@@ -52,6 +48,7 @@ class JobOperations(Store):
         return tried_twice(lambda: jobs.status(self.database, job))
 
     def wait(self, job: int, timeout: float | None, on_progress: OnProgress) -> Job:
+        """Wait for the job to end. Without a broker, work on it meanwhile."""
         if (found := self.status(job=job)).state in (JobState.DONE, JobState.CANCELLED):
             return found
         with self.dispatcher.working_on(job) as runner:

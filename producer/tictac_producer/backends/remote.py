@@ -1,6 +1,5 @@
 """The backend that asks the HTTP service to carry out the database backend's operations."""
 
-import time
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
@@ -16,6 +15,7 @@ from tictac_db.models import Job, JobState
 from tictac_producer.backends import wire
 from tictac_producer.backends.callbacks import OnProgress
 from tictac_producer.backends.connection import Connection
+from tictac_producer.backends.polling import poll
 from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from tictac_producer.backends.database import DatabaseBackend
 else:
     columns = lazy("tictac_producer.backends.columns")
-
-FIRST_POLL, LONGEST_POLL = 0.01, 0.25
-WORKER_CHECK_SECONDS = 1.0
 
 
 class RemoteBackend:
@@ -40,24 +37,15 @@ class RemoteBackend:
         self.connection.close()
 
     def wait(self, job: int, timeout: float | None, on_progress: OnProgress) -> Job:
-        """It holds nothing of the service's between its glances, and so outlasts a restart."""
-        started, pause = time.monotonic(), FIRST_POLL
-        next_worker_check = started + WORKER_CHECK_SECONDS
-        found, is_over = self.operations.glance(job=job)
-        if found.state in (JobState.DONE, JobState.CANCELLED):
+        """Wait for the job to end. No request stays open meanwhile, so this outlasts a restart."""
+        if (found := self.operations.status(job=job)).state in (JobState.DONE, JobState.CANCELLED):
             return found
-        while True:
-            if on_progress:
-                on_progress(found)
-            if is_over:
-                return found
-            if timeout is not None and time.monotonic() - started > timeout:
-                raise TimeoutError(f"job {job} is still {found.state} after {timeout:g} seconds")
-            if time.monotonic() > next_worker_check:
-                unheard = with_retries(lambda: self.operations.warn_if_unheard(job=job))
-                next_worker_check = float("inf") if unheard else time.monotonic() + WORKER_CHECK_SECONDS
-            time.sleep(pause := min(pause * 1.3, LONGEST_POLL))
-            found, is_over = with_retries(lambda: self.operations.glance(job=job))
+        return poll(
+            lambda: with_retries(lambda: self.operations.glance(job=job)),
+            lambda: with_retries(lambda: self.operations.warn_if_unheard(job=job)),
+            timeout,
+            on_progress,
+        )
 
 
 class _Operations:
@@ -70,7 +58,7 @@ class _Operations:
         return partial(self._call, name)
 
     def _call(self, name: str, /, **given: Any) -> Any:
-        """A filter or an option that is not set is left out, as an older server may not know it."""
+        """Call an operation. Filters that are not set are left out, as an older server may not know them."""
         parameters = QUESTIONS[name].parameters if name in QUESTIONS else FILTERS * (name == "review")
         unset = {each.name: False if each.type is bool else None for each in parameters}
         arguments = {
@@ -95,7 +83,7 @@ class _Operations:
 
 
 class _RemoteStream(Stream[AnyRecord]):
-    """The service keeps nothing for it: each method sends the whole query again."""
+    """A query's records on the server. That keeps no state, so each method sends the whole query again."""
 
     def __init__(self, connection: Connection, name: str, arguments: dict[str, Any], record: Any) -> None:
         self.record_type, self._connection, self._name = record, connection, name

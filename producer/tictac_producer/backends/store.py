@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption
-from tictac_db.models import Job, Role
+from tictac_db.models import Caller, Job, Role
 from tictac_db.opening import open_database
+from tictac_db.queue.jobs import count_received
+from tictac_producer.errors import InputError, RoleNeeded
 from tictac_producer.submit.dispatcher import Dispatcher
 from tictac_worker.settings import Settings, usable_cores
 
@@ -16,6 +18,8 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Operation:
+    """A method of the database backend that remote clients may call."""
+
     method: Callable[..., Any]
     role: Role
     is_heavy: bool
@@ -48,24 +52,20 @@ def operation(role: str, *, heavy: bool = False) -> Callable[[Method], Method]:
     return declare
 
 
-class Guest(Protocol):
-    """One for whom the HTTP service acts."""
-
-    @property
-    def name(self) -> str | None: ...
-
-    @property
-    def is_admin(self) -> bool: ...
-
-    def require_own(self, job: Job) -> None: ...
+def node_budget(asked: int | None, most: int | None) -> int:
+    """The nodes that a search may visit, where a server allows `most`. Raises InvalidOption beyond that."""
+    if asked and most and asked > most:
+        raise InvalidOption("nodes", f"must be at most {most} on this server, not {asked}")
+    return asked or min(DEFAULT_NODES, most or DEFAULT_NODES)
 
 
 class Store:
     """One installation: its database, and the way to its workers. It connects on first use."""
 
-    # Both are set only in the copies with which the service acts for its callers.
-    caller: Guest | None = None
+    # These are set only in the copies that act for a caller of the HTTP service. See `Client.acting_for`.
+    caller: Caller | None = None
     max_nodes: int | None = None
+    max_upload_bytes: int | None = None
 
     def __init__(self, database: str | None, broker: str | None) -> None:
         self.settings = Settings.load(database, broker)
@@ -81,12 +81,17 @@ class Store:
         self.database.close()
 
     def require_own(self, job: Job) -> None:
-        """Refuse a caller of the service who may not change this job."""
-        if self.caller:
-            self.caller.require_own(job)
+        """Raise RoleNeeded unless the caller may change this job."""
+        if self.caller and not self.caller.may_change(job.owner):
+            whose = f"belongs to {job.owner}" if job.owner else "has no owner"
+            raise RoleNeeded(f"job {job.job} {whose}, so changing it needs the role admin", Role.ADMIN)
 
     def budget(self, asked: int | None) -> int:
-        """The nodes that a search may visit. Raises InvalidOption if the service allows fewer."""
-        if asked and self.max_nodes and asked > self.max_nodes:
-            raise InvalidOption("nodes", f"must be at most {self.max_nodes} on this server, not {asked}")
-        return asked or min(DEFAULT_NODES, self.max_nodes or DEFAULT_NODES)
+        """The nodes that a search for the caller may visit."""
+        return node_budget(asked, self.max_nodes)
+
+    def count_upload(self, job: int, size: int) -> None:
+        """Count the bytes of a chunk that a remote client sends. Raises InputError beyond `--max-upload`."""
+        if (most := self.max_upload_bytes) and not count_received(self.database, job, size, most):
+            problem = f"job {job} is over this server's limit of {most:,} bytes of compressed input"
+            raise InputError(f"{problem}; delete it, and submit less at a time")

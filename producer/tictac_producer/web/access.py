@@ -1,44 +1,17 @@
 """Who is calling, and the role that each route needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from fastapi import Request
 
-from tictac_producer import Job, Role
+from tictac_producer import Caller, Role
+from tictac_producer.errors import RoleNeeded
 from tictac_producer.web.problems import Refusal
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 CALLER = "tictac.caller"  # a key of the scope, which the guard fills in
-
-
-@dataclass(frozen=True)
-class Caller:
-    """Only the holder of a stored token has a name and a digest."""
-
-    role: Role
-    name: str | None = None
-    digest: bytes | None = None
-
-    @property
-    def is_admin(self) -> bool:
-        return self.role is Role.ADMIN
-
-    def require(self, role: Role) -> None:
-        if not self.role.includes(role):
-            raise _forbidden(role, f"this needs the role {role}, and {self.name} has the role {self.role}")
-
-    def require_own(self, job: Job) -> None:
-        """Refuse a change to another's job, unless the caller is an admin."""
-        if not self.is_admin and job.owner != self.name:
-            whose = f"belongs to {job.owner}" if job.owner else "has no owner"
-            raise _forbidden(Role.ADMIN, f"job {job.job} {whose}, so changing it needs the role admin")
-
-
-def _forbidden(role: Role, message: str) -> Refusal:
-    return Refusal(403, "forbidden", "Authorization", message, role=role)
 
 
 def needs(role: Role | None) -> Callable[[Endpoint], Endpoint]:
@@ -52,11 +25,22 @@ def needs(role: Role | None) -> Callable[[Endpoint], Endpoint]:
 
 
 def role_of(endpoint: Callable[..., Any]) -> Role | None:
-    """A route that declares nothing is for admins."""
+    """The role that a route needs. One that declares none is for admins."""
     return getattr(endpoint, "role", Role.ADMIN)
 
 
+async def authorise(request: Request) -> None:
+    """A dependency of every route, which holds the caller to what the route declares with `needs`."""
+    if role := role_of(request.scope["route"].endpoint):
+        caller = caller_of(request)
+        if not caller.role.includes(role):
+            raise RoleNeeded(
+                f"this needs the role {role}, and {caller.name} has the role {caller.role}", role
+            )
+
+
 def caller_of(request: Request) -> Caller:
+    """Whom the guard has let in. Raises Refusal for a stranger."""
     caller: Caller | None = request.scope.get(CALLER)
     if caller is None:
         raise unauthorized()

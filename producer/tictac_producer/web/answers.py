@@ -1,26 +1,36 @@
-"""Answers that are no JSON: downloads, and notices in a header."""
+"""Responses that several routes give: whole lists, downloads, and notices in a header."""
 
 import json
 import logging
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from anyio import CancelScope, to_thread
 from fastapi import Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
 from tictac.errors import TictacError
 from tictac_producer.output.export import WRITERS, Export
-from tictac_producer.web.head import IS_HEAD
 from tictac_producer.web.requests.filters import DOWNLOADS, Query
 
+AnyRecord = TypeVar("AnyRecord")
+
+IS_HEAD = "tictac.head"  # a key of the scope, set where the guard passes HEAD off as GET
 DOCUMENTED: dict[int | str, dict[str, Any]] = {200: {"content": {each.media_type: {} for each in DOWNLOADS}}}
 
 log = logging.getLogger("tictac")
 
 
+class Listed(BaseModel, Generic[AnyRecord]):
+    """A list that is short enough to come whole."""
+
+    records: list[AnyRecord] = Field(description="All that there are.")
+
+
 def download(name: str, records: Any, query: Query, notices: list[str]) -> Response:
+    """A query's records as a file, in the format that it asks for."""
     writer = WRITERS[query.format]
     if len(jobs := query.arguments().get("job", ())) == 1:
         name = f"job-{jobs[0]}-{name}"
@@ -29,7 +39,7 @@ def download(name: str, records: Any, query: Query, notices: list[str]) -> Respo
 
 
 def notices_header(notices: list[str]) -> dict[str, str]:
-    """For an answer whose body has no place for them."""
+    """The header that brings the notices of a response whose body has no place for them."""
     text = json.dumps([each[:500] for each in notices]).replace("\x7f", "\\u007f")
     return {"Tictac-Notices": text} if notices else {}
 

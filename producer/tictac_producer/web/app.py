@@ -12,8 +12,8 @@ from tictac import __version__
 from tictac.engine import warm_up
 from tictac_producer import Client
 from tictac_producer.web import problems, reference
-from tictac_producer.web.guard import Guard, authorise
-from tictac_producer.web.head import HeadAsGet
+from tictac_producer.web.access import authorise
+from tictac_producer.web.guard import Guard
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.routes import (
     analysis,
@@ -81,6 +81,5 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
         app.include_router(router)
     app.mount("/static", page.files)
     app.add_middleware(Guard, service=service)
-    app.add_middleware(HeadAsGet)
     problems.answer_errors(app)
     return app

@@ -15,15 +15,18 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from starlette.requests import Request
+from starlette.types import Scope
 
 from tictac import TictacError
-from tictac_producer import Client, Role
-from tictac_producer.web.access import Caller, unauthorized
+from tictac_producer import Caller, Client, Role
+from tictac_producer.web.access import unauthorized
 from tictac_producer.web.problems import Refusal
 
 SESSION_SECONDS = 7 * 24 * 3600
-KEY_HEADER, LINK_PARAMETER = "Tictac-Session", "session"
+KEY_HEADER, LINK_PARAMETER = "Tictac-Session", b"session="
 PATIENCE_SECONDS = 1  # with the database, where the tokens that were last read will do
+
+_LINK = "tictac.link"  # a key of the scope
 
 OPERATOR = Caller(Role.ADMIN)  # whoever has the server's own token, and everybody on an open server
 
@@ -37,7 +40,7 @@ class NewSession(NamedTuple):
 
 
 class Credentials:
-    """It asks the database in asyncio's threads, which no query occupies."""
+    """Checks tokens and sessions. It asks the database in asyncio's threads, which no query occupies."""
 
     def __init__(self, client: Client, own_token: str | None) -> None:
         self._sessions = client.sessions
@@ -50,6 +53,7 @@ class Credentials:
         self.guarded = bool(own_token or self._roster.tokens)
 
     async def is_guarded(self, leniently: bool = False) -> bool:
+        """Whether callers need a token."""
         if not self.guarded:
             await self.refresh(leniently)
         return self.guarded
@@ -131,15 +135,26 @@ class Credentials:
 
 
 def cookie_name(request: Request) -> str:
-    """Browsers share cookies between the ports of a host, so two servers need two names."""
+    """The session cookie's name. It holds the port, as browsers share cookies between a host's ports."""
     port = request.headers.get("host", "").rpartition(":")[2]
     return f"tictac_session_{port}" if port.isascii() and port.isdigit() else "tictac_session"
+
+
+def take_link(scope: Scope) -> None:
+    """Take a session's link out of the query string, where the routes and the access log would see it."""
+    others = []
+    for parameter in scope["query_string"].split(b"&"):
+        if parameter.startswith(LINK_PARAMETER):
+            scope[_LINK] = parameter.removeprefix(LINK_PARAMETER).decode(errors="replace")
+        else:
+            others.append(parameter)
+    scope["query_string"] = b"&".join(others)
 
 
 def _session_of(request: Request) -> tuple[str | None, str | None]:
     """The cookie and the link that a request brings."""
     key = request.headers.get(KEY_HEADER)
-    linked = request.query_params.get(LINK_PARAMETER) if request.method == "GET" else None
+    linked = request.scope.get(_LINK) if request.method == "GET" else None
     return request.cookies.get(cookie_name(request)), _hashed(key) if key else linked
 
 

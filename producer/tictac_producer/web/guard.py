@@ -9,9 +9,10 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tictac.errors import TictacError
-from tictac_producer import Role
-from tictac_producer.web.access import CALLER, Caller, caller_of, role_of, unauthorized
-from tictac_producer.web.credentials import LINK_PARAMETER
+from tictac_producer import Caller, Role
+from tictac_producer.web.access import CALLER, unauthorized
+from tictac_producer.web.answers import IS_HEAD
+from tictac_producer.web.credentials import take_link
 from tictac_producer.web.problems import Refusal, on_tictac_error
 from tictac_producer.web.service import Service
 from tictac_producer.web.supervising import Supervised
@@ -32,7 +33,7 @@ _GAME_CLIENT = Caller(Role.READ)
 
 
 class Guard:
-    """ASGI middleware that finds the caller. No stranger gets past it, but to the paths that it names."""
+    """ASGI middleware that finds out who calls, and turns strangers away from all but a few public paths."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
@@ -44,8 +45,11 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
-        else:
-            await (self._move if scope["path"] == MOVE else self._check)(scope, receive, send)
+            return
+        take_link(scope)
+        if scope["method"] == "HEAD":  # the server, which still sees HEAD, drops the body
+            scope = {**scope, "method": "GET", IS_HEAD: True}
+        await (self._move if scope["path"] == MOVE else self._check)(scope, receive, send)
 
     async def _check(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -61,9 +65,6 @@ class Guard:
                     answer = Supervised(answer, self._service)
         except TictacError as error:
             answer = await on_tictac_error(request, error)
-        # Neither the routes nor the access log, which reads this scope, are to see a link's session.
-        parameters, hidden = scope["query_string"].split(b"&"), f"{LINK_PARAMETER}=".encode()
-        scope["query_string"] = b"&".join(each for each in parameters if not each.startswith(hidden))
         await answer(scope, receive, send_safely)
 
     async def _admit(self, request: Request) -> Caller | None:
@@ -85,7 +86,7 @@ class Guard:
         return caller
 
     async def _check_name(self, headers: Headers) -> None:
-        """Against DNS rebinding, where a site points its own name here. Such a site cannot have a token."""
+        """Refuse DNS rebinding, where a site points its own name here. Tokens keep such a site out anyway."""
         name = _foreign_name(headers.get("host", "localhost"))
         if name is None or name in self._policy.hosts or "*" in self._policy.hosts:
             return
@@ -94,12 +95,6 @@ class Guard:
                 f"this server does not answer to {name!r:.80}: start it with --allow-host, or set a token"
             )
             raise Refusal(403, "unknown_host", "Host", message)
-
-
-async def authorise(request: Request) -> None:
-    """A dependency of every route, which holds the caller to what the route declares with `needs`."""
-    if role := role_of(request.scope["route"].endpoint):
-        caller_of(request).require(role)
 
 
 @lru_cache(maxsize=64)
@@ -114,7 +109,7 @@ def _foreign_name(host: str) -> str | None:
 
 
 def _is_from_another_site(method: str, headers: Headers) -> bool:
-    """Only browsers send these headers, and pages cannot forge them."""
+    """Whether a page of another site makes the request, going by headers that pages cannot forge."""
     if site := headers.get("sec-fetch-site"):
         follows_a_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         return site not in ("same-origin", "none") and not follows_a_link

@@ -14,6 +14,7 @@ from starlette.routing import Match
 
 from tictac import InvalidOption, InvalidRecord, TictacError
 from tictac_producer import AccessDenied, JobNotReady, JobTakenAway, KeyInUse, NotFound
+from tictac_producer.errors import RoleNeeded
 
 # The field that a reject's code is about, where it is not the board.
 _FIELD_OF_CODE = {
@@ -89,6 +90,8 @@ def _refusal_for(error: TictacError) -> Refusal:
             return Refusal(409, "job_not_ready", None, str(error))
         case KeyInUse():
             return Refusal(409, "key_in_use", "Idempotency-Key", str(error))
+        case RoleNeeded():
+            return Refusal(403, "forbidden", "Authorization", str(error), role=error.role)
         case AccessDenied():
             return Refusal(403, "access_denied", None, str(error))
     # What is left is the fault of the database, the broker or the disk.

@@ -8,9 +8,7 @@ from typing import Annotated, TypeVar
 from anyio import to_thread
 from fastapi import Depends, Request
 
-from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop, Stopped
-from tictac.errors import InvalidOption
 from tictac.rules import MIN_SIZE
 from tictac_producer import Client
 from tictac_producer.web.access import caller_of
@@ -41,14 +39,7 @@ class Service:
 
     def acting_for(self, request: Request) -> Client:
         """A client with the caller's rights, and the server's limits."""
-        return self.client.acting_for(caller_of(request), self.policy.max_nodes)
-
-    def budget(self, asked: int | None = None) -> int | None:
-        """The nodes that a search may visit, or None for the engine's default."""
-        most = self.policy.max_nodes
-        if asked is not None and asked > most:
-            raise InvalidOption("nodes", f"must be at most {most} on this server, not {asked}")
-        return asked or (most if most < DEFAULT_NODES else None)
+        return self.client.acting_for(caller_of(request), self.policy.max_nodes, self.policy.max_upload_bytes)
 
     async def search(self, request: Request, board: object, think: Callable[[Stop], Result]) -> Result:
         """Think until there is a result or the caller has gone."""

@@ -65,7 +65,8 @@ def test_a_session_holds_on_every_server_until_it_ends_on_one(deploy):
             assert ann.delete("/session", headers=ann.cookie | ann.key).status_code == 204
             assert ann.statuses(first) == ann.statuses(second) == {401}
             assert bob.statuses(first) == bob.statuses(second) == {200}
-            assert "GET /api/verdicts" in second.process.log()
+            assert bob.head(f"{second.url}/api/games", params=bob.link, headers=bob.cookie).status_code == 200
+            assert "GET /api/verdicts" in second.process.log() and "HEAD /api/games" in second.process.log()
             assert bob.link["session"] not in second.process.log()
 
         site.environment["TICTAC_API_TOKEN"] = "another"

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 
 from anyio import fail_after, from_thread
@@ -27,20 +27,16 @@ class Upload(NamedTuple):
 
 def receive_upload(request: Request, max_bytes: int) -> Upload:
     """The raw body, or the one file of a form. Call it, and read it, in one of AnyIO's threads."""
-    pieces = _body_pieces(request, max_bytes)
+    pieces = body_pieces(request, max_bytes)
     form = FormReader.of(request.headers.get("content-type", ""), pieces)
     upload = _file_of(form) if form else Upload(pieces, None, [])
     if (first := next(filter(None, upload.pieces), None)) is None:
         raise Refusal(422, "empty_upload", "file", "the file is empty: send it as the body, or in a form")
-    return upload._replace(pieces=_after(first, upload.pieces))
+    return upload._replace(pieces=chain([first], filter(None, upload.pieces)))
 
 
-def _after(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
-    yield first
-    yield from filter(None, rest)
-
-
-def _body_pieces(request: Request, max_bytes: int) -> Iterator[bytes]:
+def body_pieces(request: Request, max_bytes: int) -> Iterator[bytes]:
+    """The body as it arrives, for one of AnyIO's threads. Raises Refusal if it stalls or is too large."""
     too_large = Refusal(
         413, "too_large", "file", f"the upload is over this server's limit of {max_bytes:,} bytes"
     )

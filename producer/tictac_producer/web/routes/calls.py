@@ -29,24 +29,25 @@ from tictac_producer.backends.database import OPERATIONS
 from tictac_producer.backends.store import Operation
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
-from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body, receive_piece
+from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body
+from tictac_producer.web.requests.receiving import body_pieces
 from tictac_producer.web.routes.tokens import check_first_token
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix=wire.PATH, include_in_schema=False)
 
 HEARTBEAT_SECONDS = 10
-MAX_REQUEST_BYTES = 2**28  # of a call that brings input
-MAX_JSON_BYTES, MAX_INPUT_JSON_BYTES = 2**21, 2**24  # once unpacked
+MAX_JSON_BYTES, MAX_INPUT_JSON_BYTES = 2**21, 2**24  # of a call's arguments, once unpacked
+MAX_INPUT_BYTES = 2**26 + MAX_INPUT_JSON_BYTES  # of a call that brings the largest chunk
 
 log = logging.getLogger("tictac")
 
-_tell: ContextVar[Callable[..., None] | None] = ContextVar("tell", default=None)
+_current_tell: ContextVar[Callable[..., None] | None] = ContextVar("tell", default=None)
 
 
 def _tell_the_caller(record: logging.LogRecord) -> bool:
-    """What an operation warns of, a user of the database would have seen."""
-    if (tell := _tell.get()) and record.levelno == logging.WARNING:
+    """Pass an operation's warnings on to its caller, who would see them if it ran on its own machine."""
+    if (tell := _current_tell.get()) and record.levelno == logging.WARNING:
         tell("warning", record.getMessage())
     return True
 
@@ -55,7 +56,7 @@ log.addFilter(_tell_the_caller)
 
 
 class _Call(Response):
-    """The operation runs in a thread, which is never more than a message ahead of the caller."""
+    """The answer to one call. The operation runs in a thread, at most a message ahead of the caller."""
 
     def __init__(self, operation: Operation, request: Request, service: Service) -> None:
         super().__init__(headers={wire.VERSION_HEADER: __version__}, media_type=wire.MEDIA_TYPE)
@@ -90,7 +91,8 @@ class _Call(Response):
         request, service = self._request, self._service
         length = request.headers.get("content-length", "")
         if self._operation.takes_input and not (length.isdigit() and int(length) <= MAX_BODY_BYTES):
-            await service.upload(request, lambda: self._answer(from_thread.run(_read_input, request)))
+            pieces = body_pieces(request, MAX_INPUT_BYTES)
+            await service.upload(request, lambda: self._answer(b"".join(pieces)))
         elif self._operation.is_heavy:
             async with service.watched_turn(request, service.queries) as gone:
                 self._is_gone = gone.done
@@ -99,15 +101,15 @@ class _Call(Response):
             await to_thread.run_sync(self._answer, await read_body(request))
 
     def _answer(self, body: bytes) -> None:
-        _tell.set(self._tell)  # the thread has its own copy of the context
+        _current_tell.set(self._tell)  # the thread has its own copy of the context
         try:
             most = MAX_INPUT_JSON_BYTES if self._operation.takes_input else MAX_JSON_BYTES
             arguments, then, *_ = wire.unpack(body, most)
             arguments, then = dict(arguments), list(then)
         except (ValueError, TypeError) as fault:
             raise Refusal(400, "bad_call", "body", f"the server cannot take this call: {fault}") from None
-        client = self._service.acting_for(self._request)
-        answer(client, self._operation, arguments, then, self._tell, self._check)
+        backend = self._service.acting_for(self._request)._local
+        answer(backend, self._operation, arguments, then, self._tell, self._check)
 
     def _tell(self, *message: Any) -> None:
         self._check()
@@ -119,19 +121,6 @@ class _Call(Response):
 
 
 _HEARTBEAT = wire.pack(["alive"])
-
-
-async def _read_input(request: Request) -> bytes:
-    body, more = bytearray(), True
-    while more:
-        with move_on_after(6 * HEARTBEAT_SECONDS) as waiting:
-            piece, more = await receive_piece(request)
-        if waiting.cancelled_caught:
-            raise Refusal(408, "stalled", "body", "the request stalled")
-        body += piece
-        if len(body) > MAX_REQUEST_BYTES:
-            raise Refusal(413, "too_large", "body", f"a call must take at most {MAX_REQUEST_BYTES:,} bytes")
-    return bytes(body)
 
 
 def _failure(error: Exception) -> list[Any]:

@@ -20,6 +20,7 @@ from tictac.judging.single import FOUL_NAMES
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import Role, StoredBoard, StoredGame
+from tictac_producer.backends.store import node_budget
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_json, read_model
@@ -43,7 +44,7 @@ def _model_of(record: type, like: type) -> type[BaseModel]:
     return create_model(record.__name__, **types)
 
 
-class Game(fields.Closed):
+class GameRequest(fields.Closed):
     model_config = _strict(size=3, moves=[3, 1, 5, 7, 9, 4])
 
     size: Annotated[int, Field(ge=MIN_SIZE, le=MAX_SIZE, description="The n of an n×n field.")]
@@ -52,7 +53,7 @@ class Game(fields.Closed):
     variant: fields.VariantWord = None
 
 
-class Position(fields.Closed):
+class BoardRequest(fields.Closed):
     board: fields.Board
     k: fields.K = None
     rules: fields.RulesWord = None
@@ -61,7 +62,7 @@ class Position(fields.Closed):
     tiles: fields.Tiles = None
 
 
-class Question(Position):
+class BestMoveRequest(BoardRequest):
     model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O")
 
     player: fields.Mover = None
@@ -75,7 +76,7 @@ class Question(Position):
     )
 
 
-class Turn(Position):
+class PlayRequest(BoardRequest):
     model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O", row=2, col=0)
 
     player: Annotated[fields.Mover, Field(description="Whose mark it is.")]
@@ -83,11 +84,11 @@ class Turn(Position):
     col: Index
 
 
-class Replay(Game):
+class ReplayRequest(GameRequest):
     rules: fields.RulesWord = None
 
 
-class Estimation(Game):
+class EstimatesRequest(GameRequest):
     nodes: fields.Nodes = Field(None, description=f"The budget of the whole game. Default: {DEFAULT_NODES}.")
 
 
@@ -127,26 +128,26 @@ def _played(played: boards.Played) -> dict[str, Any]:
 @router.post(
     "/best-move",
     response_model=_model_of(tictac.Answer, StoredBoard),
-    openapi_extra=documented_json(Question),
+    openapi_extra=documented_json(BestMoveRequest),
 )
 @needs(Role.READ)
 async def best_move(request: Request, service: Shared) -> dict[str, Any]:
     """The best tile on a board, with every option. `outcome` is filled in only where it is proven."""
-    question = dict(await read_model(request, Question))
+    question = dict(await read_model(request, BestMoveRequest))
     asked = {name: question.pop(name) for name in ("all", "seconds", "played")}
     state = state_of(**question)
     check_range("nodes", state.nodes, 1, MAX_NODES)  # a board that is an object may bring its own
-    nodes = service.budget(state.nodes or (service.policy.max_nodes if asked["seconds"] else None))
-    state = state._replace(nodes=nodes)
+    most = service.policy.max_nodes
+    state = state._replace(nodes=node_budget(state.nodes or (most if asked["seconds"] else None), most))
     answer = await service.search(request, state.board, lambda stop: answer_board(state, **asked, stop=stop))
     return answer.as_dict()
 
 
-@router.post("/play", openapi_extra=documented_json(Turn))
+@router.post("/play", openapi_extra=documented_json(PlayRequest))
 @needs(Role.READ)
 async def play(request: Request) -> Played:
     """Put a mark on a board, and learn what comes of it: lines, points, and the end of the game."""
-    turn = await read_model(request, Turn)
+    turn = await read_model(request, PlayRequest)
     state = state_of(turn.board, turn.size, turn.tiles, k=turn.k, rules=turn.rules, variant=turn.variant)
     played = boards.play(
         state.board, turn.row, turn.col, turn.player, k=state.k, rules=state.rules, variant=state.variant
@@ -154,11 +155,11 @@ async def play(request: Request) -> Played:
     return Played(**_played(played))
 
 
-@router.post("/replay", openapi_extra=documented_json(Replay))
+@router.post("/replay", openapi_extra=documented_json(ReplayRequest))
 @needs(Role.READ)
 async def replay(request: Request) -> Replayed:
     """Play a game's moves from the empty board, and learn where it stands. X begins."""
-    game = await read_model(request, Replay)
+    game = await read_model(request, ReplayRequest)
     board = (await to_thread.run_sync(replayed, game.size, game.moves, game.k, game.rules, game.variant))[-1]
     forbidden = forbidden_sectors(board)
     effects = board.effects(tictac.Player.X, [sector - 1 for sector in forbidden])
@@ -172,12 +173,12 @@ async def replay(request: Request) -> Replayed:
     )
 
 
-@router.post("/estimates", openapi_extra=documented_json(Estimation))
+@router.post("/estimates", openapi_extra=documented_json(EstimatesRequest))
 @needs(Role.READ)
 async def estimates(request: Request, service: Shared) -> Estimates:
     """How a game swung, by a short search of each of its positions. An estimate is no proof."""
-    game = await read_model(request, Estimation)
-    nodes = (service.budget(game.nodes) or DEFAULT_NODES) // (len(game.moves) + 1) or 1
+    game = await read_model(request, EstimatesRequest)
+    nodes = node_budget(game.nodes, service.policy.max_nodes) // (len(game.moves) + 1) or 1
 
     def think(stop: Stop) -> list[int | None]:
         return swings.estimates(replayed(game.size, game.moves, game.k, variant=game.variant), nodes, stop)
@@ -186,10 +187,12 @@ async def estimates(request: Request, service: Shared) -> Estimates:
 
 
 @router.post(
-    "/judge", response_model=_model_of(tictac.Judgement, StoredGame), openapi_extra=documented_json(Game)
+    "/judge",
+    response_model=_model_of(tictac.Judgement, StoredGame),
+    openapi_extra=documented_json(GameRequest),
 )
 @needs(Role.READ)
 async def judge(request: Request) -> dict[str, Any]:
     """The verdict of one game, with its winning line."""
-    game = await read_model(request, Game)
+    game = await read_model(request, GameRequest)
     return tictac.judge(game.size, game.moves, game.k, game.variant).as_dict()

@@ -13,6 +13,7 @@ from tictac.engine.board import play, settle
 from tictac.engine.stopping import Stop
 from tictac.options import OPTIONS
 from tictac_producer import Role
+from tictac_producer.backends.store import node_budget
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
@@ -80,17 +81,17 @@ async def move(request: Request) -> Response:
         raise Refusal(422, "missing_field", "board", "board is required")
     if isinstance(board, str):
         board = parse_json(board, "board")
-    question = to_json((board, given.get("player")))
+    question, nodes = to_json((board, given.get("player"))), node_budget(None, service.policy.max_nodes)
 
     def think(stop: Stop) -> bytes:
         if len(question) <= LONGEST_REMEMBERED_QUESTION:
-            return _remembered_reply(question, service.budget())
-        return _reply(question, service.budget(), stop)
+            return _remembered_reply(question, nodes)
+        return _reply(question, nodes, stop)
 
     return Response(await service.search(request, board, think), media_type="application/json")
 
 
-def _reply(question: bytes, nodes: int | None, stop: Stop | None = None) -> bytes:
+def _reply(question: bytes, nodes: int, stop: Stop | None = None) -> bytes:
     board, player = from_json(question)
     answer = best_move(board, player, rules=Rules.SCORE, nodes=nodes, stop=stop)
     pivot: Pivot | None = None

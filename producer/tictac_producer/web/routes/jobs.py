@@ -36,7 +36,7 @@ class StatusQuery(Closed):
     wait: float = Field(0, ge=0, le=3600, description="Wait at most so many seconds for the job to end.")
 
 
-class GameQuery(Closed):
+class ShowQuery(Closed):
     format: Literal["json", "svg"] = Field("json", description="`svg` draws it.")
     move: int | None = Field(None, ge=0, description="Draw a game as it stood after this move.")
     file: str | None = Field(None, description="Default: the job's first.")
@@ -126,7 +126,7 @@ def show(
     job: Annotated[int, Path(ge=0, le=MAX_JOB, description="The job's number.", examples=[1])],
     game: Annotated[int, Path(ge=1, description="Its number within the file.", examples=[2])],
     service: Shared,
-    query: Annotated[GameQuery, Query()],
+    query: Annotated[ShowQuery, Query()],
 ) -> object:
     """One stored game with its moves, winning line and mistakes, or one stored board with its tiles."""
     try:

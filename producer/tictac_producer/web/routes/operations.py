@@ -16,19 +16,12 @@ from tictac.formats.notation.aliases import FIELDS
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac_producer import Client, QueueRecord, Role, WorkerRecord
 from tictac_producer.web.access import needs
+from tictac_producer.web.answers import Listed
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.requests.fields import NO_QUERY
 from tictac_producer.web.service import Shared
 
 router = APIRouter(tags=["Operations"])
-
-
-class Workers(BaseModel):
-    records: list[WorkerRecord] = Field(description="The live workers.")
-
-
-class Queues(BaseModel):
-    records: list[QueueRecord] = Field(description="The queues, in order of priority.")
 
 
 class About(BaseModel):
@@ -74,16 +67,16 @@ class Metrics(Collector):
 
 @router.get("/api/workers", dependencies=NO_QUERY)
 @needs(Role.READ)
-def workers(service: Shared) -> Workers:
+def workers(service: Shared) -> Listed[WorkerRecord]:
     """The live workers, and what each is doing."""
-    return Workers(records=service.client.workers())
+    return Listed[WorkerRecord](records=service.client.workers())
 
 
 @router.get("/api/queues", dependencies=NO_QUERY)
 @needs(Role.READ)
-def queues(service: Shared) -> Queues:
-    """How many chunks wait in each queue, and for how long."""
-    return Queues(records=service.client.queues())
+def queues(service: Shared) -> Listed[QueueRecord]:
+    """How many chunks wait in each queue, and for how long. The queues are in order of priority."""
+    return Listed[QueueRecord](records=service.client.queues())
 
 
 @router.get("/api/about", dependencies=NO_QUERY)

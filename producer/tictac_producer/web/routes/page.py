@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from tictac_producer import Caller
 from tictac_producer.web import declarations
-from tictac_producer.web.access import CALLER, Caller, needs
+from tictac_producer.web.access import CALLER, needs
 from tictac_producer.web.credentials import SESSION_SECONDS, cookie_name
 from tictac_producer.web.guard import SESSION
 from tictac_producer.web.requests.bodies import read_model

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from tictac_producer import Role, TokenRecord
 from tictac_producer.web.access import needs
+from tictac_producer.web.answers import Listed
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.requests.fields import NO_QUERY, Closed, one_of
@@ -27,15 +28,11 @@ class Created(BaseModel):
     token: str = Field(description="It cannot be shown again.")
 
 
-class Tokens(BaseModel):
-    records: list[TokenRecord] = Field(description="Oldest first, revoked ones included.")
-
-
 @router.get("")
 @needs(Role.ADMIN)
-def tokens(service: Shared) -> Tokens:
-    """The tokens' names and roles."""
-    return Tokens(records=service.client.tokens())
+def tokens(service: Shared) -> Listed[TokenRecord]:
+    """The tokens' names and roles. The oldest comes first, and revoked ones are included."""
+    return Listed[TokenRecord](records=service.client.tokens())
 
 
 @router.post("", status_code=201, openapi_extra=documented_json(Wanted))

@@ -43,7 +43,7 @@ Key = Annotated[
 ]
 
 
-class _Upload(fields.Closed):
+class _UploadFlags(fields.Closed):
     name: Name = Field(None, description="The job's name. Default: the file's.")
     again: bool = Field(False, description="Store files even if they are stored already.")
     replace: bool = Field(False, description="Supersede the stored copies of files that have changed.")
@@ -57,7 +57,7 @@ class _Upload(fields.Closed):
 
 _NAMED = Field(None, description="The file's name. Default: that in the form, else `upload`.")
 OPTIONS = [replace(each, words=LAYOUTS) if each.name == "layout" else each for each in options_of(*Group)]
-UploadOptions: Any = create_model("UploadOptions", __base__=_Upload, **fields.fields_of(OPTIONS))
+UploadOptions: Any = create_model("UploadOptions", __base__=_UploadFlags, **fields.fields_of(OPTIONS))
 NamedUploadOptions: Any = create_model("NamedUploadOptions", __base__=UploadOptions, file=(Name, _NAMED))
 
 
