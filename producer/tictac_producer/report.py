@@ -12,6 +12,7 @@ from tictac.records import MISTAKES, MOVES, Kind
 from tictac.records.listings import Listing
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Outcome, Status, Verdict
+from tictac.wording import plural
 from tictac_producer.output import svg
 from tictac_producer.output.commentary import about_mistake
 from tictac_producer.output.markup import Markup, element
@@ -76,7 +77,7 @@ def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
     counts = {noun: count for noun, count in (("game", games), ("board", boards)) if count} or {"game": 0}
     nouns = " and ".join(f"{noun}s" for noun in counts)
     title = f"{nouns.capitalize()} with {wording}" if wording else f"All stored {nouns}"
-    counted = " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    counted = " and ".join(plural(count, noun) for noun, count in counts.items())
     made = f"{counted}. Made by tictac {__version__} on {datetime.now(UTC):%Y-%m-%d}."
     contents = {name: list(content) for name, content in sections.items()}
     body = [

@@ -24,6 +24,7 @@ from tictac.records import (
 )
 from tictac.rules import Grade, Outcome, Player, Side, Verdict
 from tictac.runtime.lazy import lazy
+from tictac.wording import plural
 from tictac_producer.output import svg
 from tictac_producer.output.commentary import about_answer, about_mistake, ending, side_of, squares
 
@@ -124,7 +125,7 @@ class StoredGame(VerdictRecord):
         large = self.size > MAX_TABLE_SIZE
         told = self.mistakes[-_MISTAKES_TOLD if large else 0 :]
         if untold := len(self.mistakes) - len(told):
-            yield f"{untold} earlier mistake{'s' * (untold > 1)}; `tictac mistakes` lists them all"
+            yield f"{plural(untold, 'earlier mistake')}; `tictac mistakes` lists them all"
         for each in told:
             yield f"? move {each.move}: {about_mistake(each, self.size)}"
         if self.lost_at and self.lost_at not in (each.move for each in told if not large):

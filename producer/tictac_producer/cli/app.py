@@ -19,7 +19,6 @@ from tictac_producer.cli.commands import (
     tokens,
 )
 from tictac_producer.cli.common import BrokerOption, DatabaseOption, ServerOption
-from tictac_producer.cli.overwriting import sparing_inputs
 from tictac_producer.cli.parameters import with_shared_flags
 
 COMMANDS: list[Callable[..., None]] = [
@@ -56,16 +55,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(command.__name__)(sparing_inputs(with_shared_flags(command)))
+    app.command(command.__name__)(with_shared_flags(command))
 
 token = typer.Typer(no_args_is_help=True, help="Create, list and revoke the tokens of the HTTP service.")
-TOKEN_COMMANDS: dict[str, Callable[..., None]] = {
-    "create": tokens.create,
-    "list": tokens.tokens,
-    "revoke": tokens.revoke,
-}
-for name, command in TOKEN_COMMANDS.items():
-    token.command(name)(sparing_inputs(with_shared_flags(command)))
+token.command("create")(with_shared_flags(tokens.create))
+token.command("list")(with_shared_flags(tokens.tokens))
+token.command("revoke")(with_shared_flags(tokens.revoke))
 app.add_typer(token, name="token")
 
 

@@ -1,19 +1,13 @@
-"""Options that several commands share, and the way to a `Client`."""
+"""The flags that several commands share, and the `Client` that they name."""
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from tictac.runtime.lazy import lazy
+import tictac_producer as api
 from tictac_producer.output.export import WRITERS
-
-if TYPE_CHECKING:
-    from tictac_producer import api
-else:
-    api = lazy("tictac_producer.api")
-
 
 TABLE = "table"  # the format for people
 Format: Any = StrEnum("Format", [TABLE, *WRITERS])  # type: ignore[misc]
@@ -28,7 +22,7 @@ def flag(name: str, help: str) -> Any:
 
 
 def connect(database: str | None, broker: str | None, server: str | None = "") -> "api.Client":
-    """Unless a `server` is passed on, if only as None, it is on the database whatever TICTAC_SERVER says."""
+    """A client for these flags. If `server` is left out, it uses the database even with TICTAC_SERVER set."""
     return api.Client(database, broker, server=server)
 
 

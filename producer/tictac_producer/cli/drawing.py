@@ -5,32 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from string import ascii_lowercase
-from typing import TYPE_CHECKING
 
+import tictac_producer as api
 from tictac import Answer
 from tictac.analysis.first_moves import Opening
 from tictac.engine.squares import MIN_LETTERED_SIZE
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Side, Variant
-from tictac.runtime.lazy import lazy
+from tictac.wording import plural, printable
 from tictac_producer.cli.tables import TILE_SYMBOLS
-from tictac_producer.cli.terminal import plural, safe, styled
+from tictac_producer.cli.terminal import styled
 from tictac_producer.output.commentary import about_answer
-
-if TYPE_CHECKING:
-    from tictac_producer import api
-else:
-    api = lazy("tictac_producer.api")
-
 
 _COLOURS = {"X": "cyan", "O": "magenta"}
 
 
 def draw_stored(stored: api.StoredGame | api.StoredBoard) -> Iterator[str]:
     record = f"game {stored.game}" if isinstance(stored, api.StoredGame) else f"board {stored.board}"
-    yield styled(safe(f"job {stored.job}, {stored.file}, {record} (line {stored.line})"), bold=True)
+    yield styled(printable(f"job {stored.job}, {stored.file}, {record} (line {stored.line})"), bold=True)
     if stored.tags:
-        yield safe(" ".join(f"{name}={value}" for name, value in stored.tags.items()))
+        yield printable(" ".join(f"{name}={value}" for name, value in stored.tags.items()))
     yield from _draw_game(stored) if isinstance(stored, api.StoredGame) else draw_board(stored.tiles, stored)
 
 
@@ -81,7 +75,7 @@ def _draw_game(game: api.StoredGame) -> Iterator[str]:
         "! the better move" * bool(drawn.better),
         "lower case after the win" * any(stone.too_late for stone in drawn.stones.values()),
     ]
-    yield styled(safe(", ".join(filter(None, key))), dim=True)
+    yield styled(printable(", ".join(filter(None, key))), dim=True)
 
 
 def _grid(cells: Sequence[str], size: int) -> Iterator[str]:

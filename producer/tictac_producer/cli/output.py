@@ -39,12 +39,12 @@ def _check_writable(file: Path) -> None:
 
 
 class Output:
-    """Made before a command does its work, so that a wrong choice costs nothing."""
+    """Where a command's results go, and in which format. A wrong choice is refused before any work."""
 
     def __init__(self, format: str | None, file: Path | None, command: str | None = None) -> None:
         self.file = None if file == Path("-") else file
         by_ending = _BY_ENDING.get(self.file.suffix.lower(), "jsonl") if self.file else TABLE
-        self.format = format or by_ending
+        self.format, self.is_format_given = format or by_ending, bool(format)
         self.heading: list[str] = []  # for people, above a table
         writer = WRITERS.get(self.format)
         if self.file and _FOREIGN.fullmatch(self.file.suffix.lower()):

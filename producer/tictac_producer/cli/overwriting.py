@@ -2,15 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from functools import wraps
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
-from tictac_producer.cli.common import connect
 
 if TYPE_CHECKING:
     from tictac_producer.files import sources
@@ -20,24 +18,19 @@ else:
 _BESIDE_SQLITE = ("-wal", "-shm", "-journal")
 
 
-def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Make a command check its `output` against its `paths`, `board`, `openings` and `database`."""
-
-    @wraps(command)
-    def checked(**given: Any) -> None:
-        if (output := given.get("output")) not in (None, Path("-")):
-            if _is_database(output, given):
-                raise InvalidOption("output", f"would overwrite the database {output}")
-            for name, path in _inputs(given) if output.is_file() else ():
-                if _is_same_file(path, output):
-                    raise InvalidOption("output", f"would overwrite the input {name}; name another file")
-        command(**given)
-
-    return checked
+def refuse_overwriting(given: Mapping[str, Any]) -> None:
+    """Check a command's argument `output` against its `paths`, `board`, `openings` and `client`."""
+    if (output := given.get("output")) is None or output == Path("-"):
+        return
+    if _is_database(output, given["client"].sqlite_file if "client" in given else None):
+        raise InvalidOption("output", f"would overwrite the database {output}")
+    for name, path in _inputs(given) if output.is_file() else ():
+        if _is_same_file(path, output):
+            raise InvalidOption("output", f"would overwrite the input {name}; name another file")
 
 
-def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
-    """Whether it is part of any SQLite database, or of the one that the command is about to create."""
+def _is_database(output: Path, own: Path | None) -> bool:
+    """Whether it is part of any SQLite database, or of the command's `own`, which may not exist yet."""
     file = Path(os.path.realpath(output))
     for suffix in _BESIDE_SQLITE:
         file = Path(str(file).removesuffix(suffix))
@@ -45,10 +38,7 @@ def _is_database(output: Path, given: Mapping[str, Any]) -> bool:
         with file.open("rb") as existing:
             if existing.read(16) == b"SQLite format 3\0":
                 return True
-    if "database" not in given:
-        return False
-    with connect(given["database"], "", given.get("server", "")) as client:
-        return client.sqlite_file is not None and os.path.realpath(client.sqlite_file) == str(file)
+    return own is not None and os.path.realpath(own) == str(file)
 
 
 def _inputs(given: Mapping[str, Any]) -> Iterator[tuple[str, str | int]]:

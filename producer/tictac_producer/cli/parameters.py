@@ -1,4 +1,4 @@
-"""The flags that commands share: options, filters, and those that name the output and the database."""
+"""Decorators that add flags to a command: declared options and filters, and the output and the database."""
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +20,7 @@ from tictac_producer.cli.common import (
     connect,
 )
 from tictac_producer.cli.output import Output
+from tictac_producer.cli.overwriting import refuse_overwriting
 
 Command = Callable[..., None]
 
@@ -36,10 +37,11 @@ def with_shared_flags(command: Command) -> Command:
     @wraps(command)
     def run(**given: Any) -> None:
         with ExitStack() as stack:
-            if "out" in own:
-                given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
             if "client" in own:
                 given["client"] = stack.enter_context(connect(*map(given.pop, _SHARED["client"])))
+            refuse_overwriting(given)
+            if "out" in own:
+                given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
             command(**given)
 
     added = [_keyword(*flag) for name, flags in _SHARED.items() if name in own for flag in flags.items()]
@@ -71,7 +73,7 @@ def _taking(command: Command, parameters: Sequence[inspect.Parameter]) -> Comman
 
 
 def _value(declared: Parameter, given: Any) -> Any:
-    """Of a repeated option the last counts, as usual. With a filter, that would pass for "either"."""
+    """A flag's value. Of a repeated option the last counts. A filter is refused, as "either" may be meant."""
     if declared.repeatable or not isinstance(given, list):
         return given
     if isinstance(declared, Filter) and len(set(given)) > 1:

@@ -5,8 +5,9 @@ from itertools import islice, starmap
 from typing import TYPE_CHECKING, Any
 
 from tictac.runtime.lazy import lazy
+from tictac.wording import plural, printable
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.terminal import plural, safe, styled
+from tictac_producer.cli.terminal import styled
 from tictac_producer.output.export import Export, to_json
 
 if TYPE_CHECKING:
@@ -21,11 +22,12 @@ LONGEST_LINE = 200
 
 
 def print_previews(paths: Sequence[str], options: dict[str, Any], output: Output) -> None:
-    """Without asking a database what it has stored."""
+    """Print how each file is understood, without asking a database what it has stored."""
     print_known(((file, dry_run.UNKNOWN) for file in offline.input_files(paths, options)), output)
 
 
 def print_known(files: "Iterator[tuple[InputFile, dry_run.Known]]", output: Output) -> None:
+    """Print how each file is understood, and what the ledger knows of it."""
     previews = starmap(dry_run.preview, files)
     if not output.for_people:
         output.records(Export.of(previews, dry_run.Preview))
@@ -38,17 +40,18 @@ def print_known(files: "Iterator[tuple[InputFile, dry_run.Known]]", output: Outp
 
 def _describe(preview: "dry_run.Preview") -> Iterator[str]:
     found = [f"layout {preview.layout}", *([f"size {preview.size}, k {preview.k}"] if preview.size else [])]
-    yield f"{styled(safe(preview.file), bold=True)}: {safe('; '.join([', '.join(found), *preview.notes]))}"
+    about = "; ".join([", ".join(found), *preview.notes])
+    yield f"{styled(printable(preview.file), bold=True)}: {printable(about)}"
     if preview.status:
         holders = f" (job{'s' * (len(preview.jobs) > 1)} {', '.join(map(str, preview.jobs))})"
         yield f"  status: {preview.status}{holders if preview.jobs else ''}"
     if preview.lines:
         yield "  lines: " + ", ".join(f"{count:,} {what}" for what, count in preview.lines.items())
     if preview.dialect:
-        yield "  dialect: " + safe(_settled(preview.dialect))[:LONGEST_LINE]
+        yield "  dialect: " + printable(_settled(preview.dialect))[:LONGEST_LINE]
     for record in preview.first_records or ["no records"]:
         cut = len(record) > LONGEST_LINE and ": reject: " not in record
-        yield "  " + safe(
+        yield "  " + printable(
             f"{record[: LONGEST_LINE // 2]} … {record[-LONGEST_LINE // 2 :]}" if cut else record
         )
 

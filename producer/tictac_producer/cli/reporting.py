@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 
 import typer
 
+import tictac_producer as api
 from tictac.runtime.lazy import lazy
+from tictac.wording import place, plural, printable
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.standings import about_forfeits, standings
 from tictac_producer.cli.tables import duration, table
-from tictac_producer.cli.terminal import place, plural, safe, say
+from tictac_producer.cli.terminal import say
 
 if TYPE_CHECKING:
     from rich import console, progress
 
     from tictac.analysis import matching
-    from tictac_producer import api
     from tictac_producer.api import Client, Job
 else:
-    api = lazy("tictac_producer.api")
     matching = lazy("tictac.analysis.matching")
     console = lazy("rich.console")
     progress = lazy("rich.progress")
@@ -57,7 +57,7 @@ def interruptible(advice: Callable[[], str]) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(if_interrupted: str) -> Iterator[Callable[[Job], None] | None]:
-    """A bar on stderr, if that is a terminal."""
+    """Give the `on_progress` that draws a bar on stderr, or None unless that is a terminal."""
     with interruptible(lambda: if_interrupted), _bar() if sys.stderr.isatty() else nullcontext() as update:
         yield update
 
@@ -84,6 +84,7 @@ def _bar() -> Iterator[Callable[[Job], None]]:
 
 
 def watch(client: Client, job: int, timeout: float | None = None) -> Job:
+    """Wait for the job, with a progress bar."""
     with progress_bar(f"`tictac wait {job}` goes on from here") as update:
         return client.wait(job, timeout=timeout, on_progress=update)
 
@@ -94,7 +95,7 @@ def job_table(jobs: Sequence[Job]) -> list[str]:
 
 
 def print_job(client: Client, job: Job, output: Output) -> None:
-    """The job with its verdicts, or with its standings if it is a match."""
+    """Print the job with its verdicts, or with its standings if it is a match."""
     match, notices = None, list[str]()
     with suppress(api.NotFound):
         match = client.match_status(job)
@@ -107,7 +108,7 @@ def print_job(client: Client, job: Job, output: Output) -> None:
             for row in client.stats(job.job):
                 yield from ("", *table(row.names_for("job")[1:-1], [row.as_dict()]))
         if job.error:
-            yield from ("", safe(job.error))
+            yield from ("", printable(job.error))
         if job.superseded_by:
             yield from ("", f"superseded by job {job.superseded_by}")
 
@@ -117,7 +118,7 @@ def print_job(client: Client, job: Job, output: Output) -> None:
 
 
 def note_empty_review(job: Job) -> None:
-    """A review without mistakes would otherwise look like none at all."""
+    """Say so if a review found no mistake, which would otherwise look like no review at all."""
     if job.state == "done" and job.verdicts and not job.mistakes:
         say(f"the review proved no mistake; `tictac show --job {job.job}` tells what else it found")
 

@@ -10,13 +10,10 @@ from typing import Any
 import typer
 
 from tictac.runtime import logs
+from tictac.wording import plural as plural
+from tictac.wording import printable
 
-
-def safe(text: str) -> str:
-    """Control characters spelled out, so that no file name can move the cursor or forge a line."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+safe = printable
 
 
 class _Progress:
@@ -31,8 +28,9 @@ def show_progress(text: str) -> None:
 
 
 def say(message: str) -> None:
+    """Print a notice or an error on stderr."""
     show_progress("")
-    print(f"tictac: {safe(message)}", file=sys.stderr, flush=True)
+    print(f"tictac: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def styled(text: str, **style: Any) -> str:
@@ -41,14 +39,6 @@ def styled(text: str, **style: Any) -> str:
 
 def unstyled(text: str) -> str:
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def place(file: str, line: int | None) -> str:
-    return f"{file}, line {line}" if line else file
 
 
 def write_stdout(blocks: Iterable[bytes]) -> None:
@@ -76,7 +66,7 @@ def send_notices_to_stderr() -> None:
 
 
 def keep_a_log() -> None:
-    """For commands that run for long: timed lines, one for each chunk among them."""
+    """For `worker` and `serve`: log lines with their time in place of notices, and one for each chunk."""
     logging.getLogger("tictac").handlers.clear()
     logging.getLogger("tictac").setLevel(logging.INFO)
     logging.basicConfig(format=logs.TEXT_FORMAT)

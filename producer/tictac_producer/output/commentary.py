@@ -6,6 +6,7 @@ from tictac.engine.answer import Answer
 from tictac.engine.squares import MIN_LETTERED_SIZE, square_name
 from tictac.records import MistakeRecord, MoveRecord, VerdictRecord
 from tictac.rules import MIN_SIZE, Grade, MistakeKind, Side, Status, Termination, Verdict
+from tictac.wording import plural
 
 STATUS_WORDS = {Status.DRAW: "Draw", Status.GAME_OVER: "Game Over"}
 
@@ -47,7 +48,7 @@ def ending(game: VerdictRecord, winning_line: Sequence[int], forbidden: str | No
         line = " ".join(square_name(sector, game.size) for sector in winning_line)
         noun = "sectors " * (game.size < MIN_LETTERED_SIZE)
         return f"{game.verdict} wins at move {game.decided_at} with {noun}{line}"
-    told = f"{game.verdict}: no {game.k} in a line after {game.length} move{'s' * (game.length != 1)}"
+    told = f"{game.verdict}: no {game.k} in a line after {plural(game.length, 'move')}"
     if game.verdict is not Verdict.UNFINISHED:
         return told
     named, unnamed = _ENDINGS.get(game.termination or Termination.LINE, ("the record says that {} loses", ""))
@@ -89,6 +90,6 @@ def about_answer(answer: Answer | MoveRecord) -> Iterator[str]:
         played = square_name(answer.played, size) if answer.played else "no tile of the board"
         yield f"played: {played}, which {_GRADES[answer.grade]}"
     if answer.distance:
-        yield f"best play ends the game in {answer.distance} move{'s' * (answer.distance > 1)}"
+        yield f"best play ends the game in {plural(answer.distance, 'move')}"
     if answer.difficulty is not None:
         yield f"{answer.difficulty:.0%} of the legal moves are mistakes"

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
+from tictac.wording import printable
+
 
 class Markup(str):
     """Text that is markup already."""
@@ -23,6 +25,4 @@ def _markup(content: object) -> str:
         return "".join(map(_markup, content))
     text = f"{content:.6g}" if isinstance(content, float) else str(content)
     # XML has no place for control characters, and direction marks would reorder their neighbours.
-    return escape(
-        "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
-    )
+    return escape(printable(text))

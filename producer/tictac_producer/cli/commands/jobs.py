@@ -4,14 +4,15 @@ import re
 import sys
 from datetime import timedelta
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+import tictac_producer as api
 from tictac.errors import InvalidOption, quoted
 from tictac.query.filters import SINCE, filters_of
 from tictac.records import VERDICTS
-from tictac.runtime.lazy import lazy
+from tictac.wording import plural, printable
 from tictac_producer.cli.common import JobArgument, Strict, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
@@ -24,13 +25,8 @@ from tictac_producer.cli.reporting import (
     tell_faults,
     watch,
 )
-from tictac_producer.cli.terminal import plural, safe, say
+from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export
-
-if TYPE_CHECKING:
-    from tictac_producer import api
-else:
-    api = lazy("tictac_producer.api")
 
 
 @with_flags([SINCE])
@@ -129,7 +125,7 @@ def delete(
     results = plural(sum(each.verdicts + each.moves for each in found), "result")
     what = f"{plural(len(found), 'job')} ({results})"
     if len(found) == 1:
-        what = f"job {found[0].job} ({safe(found[0].name)}, {results})"
+        what = f"job {found[0].job} ({printable(found[0].name)}, {results})"
     if found and not yes and sys.stdin.isatty() and sys.stderr.isatty():
         relied = " Later submissions skipped files that are stored only there." * any(
             each.relied_on for each in found

@@ -1,21 +1,17 @@
 """The commands for whoever runs the cluster."""
 
 import socket
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from tictac.runtime.lazy import lazy
+import tictac_producer as api
+from tictac.wording import printable
 from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.tables import table
-from tictac_producer.cli.terminal import keep_a_log, safe, styled
+from tictac_producer.cli.terminal import keep_a_log, styled
 from tictac_producer.output.export import Export
-
-if TYPE_CHECKING:
-    from tictac_producer import api
-else:
-    api = lazy("tictac_producer.api")
 
 
 def worker(
@@ -65,7 +61,7 @@ def doctor(out: Output, client: "api.Client") -> None:
         lines = []
         for check in checks:
             verdict = styled("ok   ", fg="green") if check.ok else styled("FAULT", fg="red")
-            lines.append(f"{verdict} {check.check:9}{safe(check.finding)}")
+            lines.append(f"{verdict} {check.check:9}{printable(check.finding)}")
             lines += [f"{'':15}{check.fix}"] if check.fix else []
         out.lines(lines)
     else:

@@ -11,12 +11,13 @@ from tictac.engine.answer import answer_board
 from tictac.options import MAX_SEED, Group, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
+from tictac.wording import place, plural
 from tictac_producer.cli import common
 from tictac_producer.cli.drawing import draw_board
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.previewing import print_previews
-from tictac_producer.cli.terminal import place, plural, say, write_stdout
+from tictac_producer.cli.terminal import say, write_stdout
 from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
@@ -32,24 +33,22 @@ REASONS_SHOWN = 20
 
 @with_flags(options_of(Group.FIELD, Group.FILES))
 def judge(
+    out: Output,
     paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: stdin.")] = None,
     strict: common.Strict = False,
     dry_run: common.DryRun = False,
-    format: common.FormatOption = None,
-    output: common.OutputOption = None,
     **options: Any,
 ) -> None:
     """Print one verdict word for each game, storing nothing.
 
     A reject is "Invalid". With --format, whole records are printed.
     """
-    out = Output(format, output)
     if dry_run:
         print_previews(paths or ["-"], options, out)
         return
     tally = _Tally()
     batches = tally.watch(offline.judge_files(offline.input_files(paths or ["-"], options)))
-    if out.for_people and not format:
+    if out.for_people and not out.is_format_given:
         out.write("".join([f"{game.verdict}\n" for game in batch]).encode() for batch in batches)
     else:
         out.records(Export.of(chain.from_iterable(batches), offline.Judged))

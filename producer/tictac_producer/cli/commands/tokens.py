@@ -1,20 +1,15 @@
 """`tictac token`: who may use the HTTP service."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import tictac_producer as api
 from tictac.errors import InvalidOption
-from tictac.runtime.lazy import lazy
 from tictac_producer.cli.common import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export
-
-if TYPE_CHECKING:
-    from tictac_producer import api
-else:
-    api = lazy("tictac_producer.api")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The token's holder.")]
 
