@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex, Unpack, overload
 
 from tictac.query.conditions import parse_time
-from tictac.query.filters import Selection
-from tictac.records import VERDICTS
 from tictac.records.listings import Records
 from tictac.records.summaries import Summary
 from tictac_db.models import QUEUES, Caller, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.choosing import open_backend
-from tictac_producer.keywords import GameFilters, OnRead
+from tictac_producer.keywords import GameFilters, OnRead, reusable
 from tictac_producer.matches import Matches
 from tictac_producer.queries import Jobs
 from tictac_producer.submit.methods import Submitting
@@ -94,9 +92,7 @@ class Client(Submitting, Matches):
 
     def report(self, job: Jobs = None, *, on_progress: OnRead = None, **filters: Unpack[GameFilters]) -> str:
         """A page of HTML about the selected games, which needs no server and no network."""
-        selection = Selection.of(VERDICTS, {"job": job, **filters})
-        query = {"job": selection.jobs or None, "on_progress": on_progress, **filters}
-        return report.render(self, query, selection.wording)
+        return report.render(self, reusable({"job": job, **filters}), on_progress)
 
     def close(self) -> None:
         self._backend.close()
@@ -126,8 +122,9 @@ class Client(Submitting, Matches):
         numbers = list(dict.fromkeys(map(index, job))) if isinstance(job, Iterable) else [index(job)]
         for number in numbers[1:]:  # an unknown one is found before any is queued
             self.status(number)
+        selected = reusable(filters)
         for number in numbers:
-            self._operations.review(job=number, nodes=nodes, on_notice=on_notice, **filters)
+            self._operations.review(job=number, nodes=nodes, on_notice=on_notice, **selected)
         if numbers and not wait:
             self._operations.warn_if_unheard(job=numbers[-1])
         found = [self.wait(each, on_progress=on_progress) if wait else self.status(each) for each in numbers]

@@ -1,13 +1,18 @@
 """The keyword arguments of `Client`'s queries, for editors and type checkers. See `tictac.query.filters`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
-from typing import TypedDict
+from typing import Any, TypedDict
 
 Names = str | Iterable[str]
 Moves = str | Iterable[int]
 Range = int | str | range | tuple[int | None, int | None]
 OnRead = Callable[[int], None] | None
+
+
+def reusable(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments with each iterator as a list, so that they can be used more than once."""
+    return {name: list(value) if isinstance(value, Iterator) else value for name, value in arguments.items()}
 
 
 class _Listed(TypedDict, total=False):

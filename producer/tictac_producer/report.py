@@ -7,12 +7,13 @@ from typing import Any
 
 from tictac import __version__
 from tictac.engine.squares import square_name
-from tictac.query.filters import filters_of
-from tictac.records import MISTAKES, MOVES, Kind
+from tictac.query.filters import Selection, filters_of
+from tictac.records import MISTAKES, MOVES, VERDICTS, Kind
 from tictac.records.listings import Listing
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Outcome, Status, Verdict
 from tictac.wording import plural
+from tictac_producer.keywords import OnRead
 from tictac_producer.output import svg
 from tictac_producer.output.commentary import about_mistake
 from tictac_producer.output.markup import Markup, element
@@ -45,15 +46,21 @@ svg { max-width: 100%; height: auto; vertical-align: middle } td svg { min-width
 </style>""")
 
 
-def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
+def render(queries: Queries, filters: Mapping[str, Any], on_progress: OnRead) -> str:
     """The page for the filters of `verdicts`. A section that would be empty is left out.
 
-    Only `job` and `file` apply to its rejects. It has no boards if a filter is one that only games have.
+    Only `job`, `file` and `since` apply to its rejects. It has no boards if a filter is one of games alone.
     """
+    wording = Selection.of(VERDICTS, filters).wording
+    filters = {name: value for name, value in filters.items() if _is_set(value)} | {
+        "on_progress": on_progress
+    }
     verdicts = queries.stats(by=["size", "k", "variant"], **filters)
     games, boards = sum(row.games for row in verdicts), _count_boards(queries, filters)
     disputed = queries.verdicts(**{**filters, "disputed": True}, limit=ROWS)
-    rejects = queries.rejects(filters.get("job"), file=filters.get("file"), limit=ROWS)
+    rejects = queries.rejects(
+        filters.get("job"), file=filters.get("file"), since=filters.get("since"), limit=ROWS
+    )
     sections: dict[str, Iterator[object]] = {}
     if games:
         sections |= {
@@ -67,11 +74,10 @@ def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
             ),
         }
     if boards:
-        given = _given(filters)
         sections |= {
-            "Outcomes": _outcomes(queries, given, boards),
-            "Played moves": _grades(queries, given),
-            "Boards": _listed(queries.moves(**given, limit=ROWS), *_OF_BOARDS),
+            "Outcomes": _outcomes(queries, filters, boards),
+            "Played moves": _grades(queries, filters),
+            "Boards": _listed(queries.moves(**filters, limit=ROWS), *_OF_BOARDS),
         }
     sections["Rejects"] = _listed(rejects, "job", "file", "line", "code", "reason")
     counts = {noun: count for noun, count in (("game", games), ("board", boards)) if count} or {"game": 0}
@@ -89,20 +95,21 @@ def render(queries: Queries, filters: Mapping[str, Any], wording: str) -> str:
     return f"<!doctype html>\n{page}\n"
 
 
-def _given(filters: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in filters.items() if value not in (None, False, [], (), {})}
+def _is_set(value: object) -> bool:
+    """Whether a filter selects anything. A 0 does, as in `length=0`."""
+    return (
+        len(value) > 0 if isinstance(value, list | tuple | dict) else value is not None and value is not False
+    )
 
 
 def _foreign(filters: Mapping[str, Any], kind: Kind) -> set[str]:
     """The filters that are given, and that this kind of record does not have."""
-    return _given(filters).keys() - {each.name for each in filters_of(kind)} - {"tags", "on_progress"}
+    return filters.keys() - {each.name for each in filters_of(kind)} - {"tags", "on_progress"}
 
 
 def _count_boards(queries: Queries, filters: Mapping[str, Any]) -> int:
     # A board's `player` is a side, and no name.
-    return (
-        0 if _foreign(filters, MOVES) or filters.get("player") else queries.moves(**_given(filters)).count()
-    )
+    return 0 if _foreign(filters, MOVES) or filters.get("player") else queries.moves(**filters).count()
 
 
 def _verdicts(rows: Summary[StatsRow]) -> Iterator[object]:
@@ -146,8 +153,7 @@ def _mistakes(queries: Queries, filters: Mapping[str, Any]) -> Iterator[object]:
     if foreign := _foreign(filters, MISTAKES):
         yield _notes([f"Mistakes cannot be selected by {' or '.join(sorted(foreign))}."])
         return
-    given = _given(filters)
-    if not (rows := queries.mistakes(by=["player", "side"], **given)):
+    if not (rows := queries.mistakes(by=["player", "side"], **filters)):
         yield _notes(rows.notices or ["None was found. `tictac review JOB` looks for them."])
         return
     rows.sort(key=lambda row: -row.mistakes)
@@ -156,7 +162,7 @@ def _mistakes(queries: Queries, filters: Mapping[str, Any]) -> Iterator[object]:
     names = ("job", "file", "game", "move", "player")
     listed = [
         {name: getattr(each, name) for name in names} | {"mistake": about_mistake(each, each.size)}
-        for each in queries.mistakes(**given, limit=MISTAKES_LISTED)
+        for each in queries.mistakes(**filters, limit=MISTAKES_LISTED)
     ]
     yield _table(listed)
     yield _notes(_more(sum(row.mistakes for row in rows) - len(listed)))

@@ -105,3 +105,17 @@ def test_the_report_has_the_sections_that_its_records_fill(stored):
         ("9", "ezio"),
         ("10", "unfinished"),
     ]
+
+
+def test_every_section_of_the_report_keeps_to_the_filters(client):
+    client.submit_records([*GAMES[:1], *BOARDS[:1], {"size": 3, "moves": [5, 5]}], review=True)
+    assert {"Mistakes", "Boards", "Rejects"} <= set(headings(client.report()))
+    assert headings(client.report(length=0))[1:] == ["Rejects"]
+    assert headings(client.report(since="2999-01-01"))[1:] == []
+    assert headings(client.report(tag=iter(["round=9"])))[1:] == ["Rejects"]
+
+
+def test_a_filter_that_is_an_iterator_holds_for_each_reviewed_job(client):
+    games = [GAMES[0] | {"round": number} for number in (1, 2, 3)]
+    jobs = [client.submit_records(games) for _ in range(2)]
+    assert [job.reviewed for job in client.review(jobs, tag=iter(["round=2"]))] == [1, 1]

@@ -16,6 +16,7 @@ from tictac_producer.backends import wire
 from tictac_producer.backends.callbacks import OnProgress
 from tictac_producer.backends.connection import Connection
 from tictac_producer.backends.polling import poll
+from tictac_producer.keywords import reusable
 from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
@@ -62,8 +63,8 @@ class _Operations:
         parameters = QUESTIONS[name].parameters if name in QUESTIONS else FILTERS * (name == "review")
         unset = {each.name: False if each.type is bool else None for each in parameters}
         arguments = {
-            key: list(value) if isinstance(value, Iterator) else value
-            for key, value in given.items()
+            key: value
+            for key, value in reusable(given).items()
             if key not in unset or (value is not None and value is not unset[key])
         }
         if SINCE.name in unset and SINCE.name in arguments:  # without a zone, it is this machine's time
