@@ -38,7 +38,7 @@ def serve(
     public_move: Annotated[bool, flag("--public-move", "Let /api/move be called without a token.")] = False,
     no_auth: Annotated[bool, flag("--no-auth", "Serve beyond loopback although no token is set.")] = False,
     max_upload: Annotated[
-        str, typer.Option(metavar="SIZE", help="The largest upload, such as 500MB.")
+        str, typer.Option(metavar="SIZE", help="The largest upload or remote submit, such as 500MB.")
     ] = DEFAULT_MAX_UPLOAD,
     max_nodes: Annotated[
         int, typer.Option(metavar="N", help="The largest search budget that a request may ask for.")
