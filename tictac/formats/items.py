@@ -95,7 +95,7 @@ Written = Game | WrittenBoard | Bad
 ReadRecord = Callable[[int, str], Written | Skip]
 
 
-class Block(NamedTuple):
+class Cut(NamedTuple):
     """Records that are cut apart but not read. `text` is as a segment's: one line for each."""
 
     lines: Sequence[int]
@@ -105,7 +105,7 @@ class Block(NamedTuple):
     extent: int
 
 
-Item = Written | Skip | Block
+Item = Written | Skip | Cut
 
 UNDECODED = "\ufdd0"  # stands for bytes that are not in the file's encoding; Unicode keeps it out of texts
 UNCOMPUTED = "«formula_without_value»"  # stands for such a cell of a workbook
@@ -136,7 +136,7 @@ class Fit(NamedTuple):
     """What a format's `sniff` returns for a file that it recognises."""
 
     layout: str
-    items: Iterator[Item]  # all of the file, cut into blocks of records and lines to skip
+    items: Iterator[Item]  # all of the file, as cuts of records and lines to skip
     notes: Sequence[str] = ()
     kind: Hashable = None  # small files are weighed together if this is equal: by default, their layout
     is_explicit: bool = False  # the format leaves no doubt about the size, or where a move lies

@@ -7,7 +7,7 @@ from functools import lru_cache
 from tictac.chunks.segments import Segment
 from tictac.formats.dialect import Conventions, Dialect
 from tictac.formats.entries import ENTRIES, entry_of, record_reader
-from tictac.formats.items import Bad, Block, BrokenInput, Item, ReadRecord, Skip, Written
+from tictac.formats.items import Bad, BrokenInput, Cut, Item, ReadRecord, Skip, Written
 from tictac.formats.text import BLOCK_BYTES
 from tictac.options import Options
 
@@ -24,14 +24,14 @@ class Segmenter:
     def segments(self, items: Iterable[Item], lines: dict[str, int]) -> Iterator[Segment]:
         """Yield one file's segments, and add up in `lines` what became of its lines.
 
-        A block passes unread. A record that had to be read here is written down as an entry.
+        A cut passes unread. A record that had to be read here is written down as an entry.
         """
         first, numbers, entries = 1, list[int](), bytearray()
         for item in _counted(items, lines):
-            if numbers and (isinstance(item, Block) or len(entries) >= BLOCK_BYTES):
+            if numbers and (isinstance(item, Cut) or len(entries) >= BLOCK_BYTES):
                 yield Segment(first, _compact(numbers), bytes(entries), ENTRIES)
                 first, numbers, entries = first + len(numbers), [], bytearray()
-            if isinstance(item, Block):
+            if isinstance(item, Cut):
                 yield Segment(first, item.lines, item.text, self._dialect(item.reader, item.settings))
                 first += len(item.lines)
             else:
@@ -44,22 +44,22 @@ class Segmenter:
         return Dialect(reader, json.loads(settings), self.conventions, self._options.given()).to_json()
 
 
-def read_block(block: Block, options: Options, step: int = 1) -> Iterator[Written | Skip]:
-    """Read the records of a block, or every `step`th, here and now."""
-    read = _reader(block.reader, block.settings, options)
-    texts = block.text.decode(errors="replace").split("\n")
-    for line, text in zip(block.lines[::step], texts[::step], strict=False):
+def read_cut(cut: Cut, options: Options, step: int = 1) -> Iterator[Written | Skip]:
+    """Read the records of a cut, or every `step`th, here and now."""
+    read = _reader(cut.reader, cut.settings, options)
+    texts = cut.text.decode(errors="replace").split("\n")
+    for line, text in zip(cut.lines[::step], texts[::step], strict=False):
         yield read(line, text)
 
 
-def without_blocks(items: Iterable[Item], options: Options) -> Iterator[Item]:
-    """The same items, with each block replaced by its records."""
+def without_cuts(items: Iterable[Item], options: Options) -> Iterator[Item]:
+    """The same items, with each cut replaced by its records."""
     for item in items:
-        if not isinstance(item, Block):
+        if not isinstance(item, Cut):
             yield item
             continue
         left = item.extent  # records may share a line
-        for record, text in zip(read_block(item, options), item.text.split(b"\n"), strict=False):
+        for record, text in zip(read_cut(item, options), item.text.split(b"\n"), strict=False):
             extent = min(text.count(b"\r") + 1, left)
             left -= extent
             yield record._replace(extent=extent)
@@ -70,7 +70,7 @@ def _reader(reader: str, settings: str, options: Options) -> ReadRecord:
     return record_reader(reader, json.loads(settings), options)
 
 
-def _counted(items: Iterable[Item], lines: dict[str, int]) -> Iterator[Written | Block]:
+def _counted(items: Iterable[Item], lines: dict[str, int]) -> Iterator[Written | Cut]:
     """Count every item's lines, and drop the skips. A break in the input becomes the last reject."""
     try:
         for item in items:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
-from tictac.formats.items import Bad, Block, BrokenInput, raising
+from tictac.formats.items import Bad, BrokenInput, Cut, raising
 
 HEAD_BYTES = 1 << 20  # what a file's format is decided from
 BLOCK_BYTES = 256 << 10
@@ -157,7 +157,7 @@ class Cursor:
         self.line += self.buffer.count("\n", self.at, end)
         self.at = end
 
-    def take_records(self, usual: re.Pattern[str], reader: str) -> tuple[Block, int]:
+    def take_records(self, usual: re.Pattern[str], reader: str) -> tuple[Cut, int]:
         """Move past the run of records that starts here, which may be empty. `usual_records` makes `usual`.
 
         Returns them as a block without settings, and the number of lines between them.
@@ -169,7 +169,7 @@ class Cursor:
         between = sum(count - 1 for count in ends[0::2] if count)
         self.advance(self.at + sum(map(len, parts)))
         text = "\n".join([*map(str.replace, parts[1::2], repeat("\n"), repeat("\r")), ""])
-        return Block(lines, text.encode(), reader, "{}", self.claim() - between if lines else 0), between
+        return Cut(lines, text.encode(), reader, "{}", self.claim() - between if lines else 0), between
 
     @property
     def limit(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Block, Game, Item, Labels, Moves, Skip
+from tictac.formats.items import BLANK, LEFT_OUT, TITLE, Cut, Game, Item, Labels, Moves, Skip
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.plays import GOMOKU_K
 from tictac.formats.text import BLOCK_BYTES, MAX_RECORD_BYTES, OVERLONG, Text, TextLine, too_long
@@ -49,7 +49,7 @@ def cut_grouped(text: Text, pattern: re.Pattern[bytes], reader: str, settings: s
     # Archives hold files of one record by the hundred thousand, so nothing is set up for them.
     if (found := pattern.match(whole)) and len(found[2]) == len(whole) and whole[-2:-1].strip():
         record = whole[:-1].replace(b"\n", b"\r") + b"\n"
-        return iter((Block([text.first_line], record, reader, settings, whole.count(b"\n")),))
+        return iter((Cut([text.first_line], record, reader, settings, whole.count(b"\n")),))
     return iter(_items(pattern.findall(whole), text.first_line, reader, settings))
 
 
@@ -75,7 +75,7 @@ def _items(found: list[tuple[bytes, ...]], line: int, reader: str, settings: str
             line += before.count(b"\n")
         count, record = record.count(b"\n"), record.rstrip(b" \t\n")
         if len(record) > MAX_RECORD_BYTES or _OVERLONG in record:
-            items += [Block(lines, b"".join(texts), reader, settings, extent)] if lines else []
+            items += [Cut(lines, b"".join(texts), reader, settings, extent)] if lines else []
             items.append(too_long(line)._replace(extent=count))
             lines, texts, extent = [], [], 0
         elif record:
@@ -85,7 +85,7 @@ def _items(found: list[tuple[bytes, ...]], line: int, reader: str, settings: str
             blank += count - own
         line += count
     if lines:
-        items.append(Block(lines, b"".join(texts), reader, settings, extent))
+        items.append(Cut(lines, b"".join(texts), reader, settings, extent))
     if blank:
         items.append(BLANK._replace(extent=blank))
     return items

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Item, ReadRecord, Skip, attempt
+from tictac.formats.items import BLANK, TITLE, Bad, BrokenInput, Cut, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation import aliases, loose_json
 from tictac.formats.notation.fields import GAME_KINDS, Plan, Row
 from tictac.formats.notation.json_records import (
@@ -76,7 +76,7 @@ def cut(
         return
     for numbers, block in text.line_blocks():
         if block.startswith(b"{") and not _NO_OBJECT.search(block):
-            yield Block(numbers, block, "json_values", written, len(numbers))
+            yield Cut(numbers, block, "json_values", written, len(numbers))
         else:
             yield from _as_lines(rows_of_lines(lines_of(numbers, block)), written)
 
@@ -96,7 +96,7 @@ def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
     try:
         for row in rows:
             if lines and (isinstance(row, Bad) or len(text) >= BLOCK_BYTES):
-                yield Block(lines, bytes(text), "json_values", settings, extent)
+                yield Cut(lines, bytes(text), "json_values", settings, extent)
                 lines, text, extent = [], bytearray(), 0
             if isinstance(row, Row):
                 lines.append(row.line)
@@ -107,7 +107,7 @@ def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
     except BrokenInput as error:
         broken = error
     if lines:
-        yield Block(lines, bytes(text), "json_values", settings, extent)
+        yield Cut(lines, bytes(text), "json_values", settings, extent)
     if broken:
         raise broken
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tictac.formats.items import BLANK, TITLE, Bad, Block, BrokenInput, Game, Item, ReadRecord, Skip, attempt
+from tictac.formats.items import BLANK, TITLE, Bad, BrokenInput, Cut, Game, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.notation.line_parts import LineParts, Splitter, first_token
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SIZES, SQUARE, parse_size
 from tictac.formats.plays import COMPLETE, LEGAL, as_play
-from tictac.formats.readers.plain import cleaned, has_game_on_each_line, plain_block, variant_named
+from tictac.formats.readers.plain import cleaned, has_game_on_each_line, plain_cut, variant_named
 from tictac.formats.text import Text, TextLine, lines_of
 from tictac.judging.single import check_game
 from tictac.options import Options
@@ -26,7 +26,7 @@ _MAY_BE_NO_RECORD = re.compile(rb'\n(?!["(\[]*+\w)|\n[^0-9\n]*+(?![0-9])')
 _MAY_BE_LONE = re.compile(rb"\n(?![0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9])")
 _LABELS = Interpreter(Plan("moves", []), Options())
 
-_Lines = Iterable[LineParts | Skip | Block]
+_Lines = Iterable[LineParts | Skip | Cut]
 
 
 class LineLayout(NamedTuple):
@@ -85,13 +85,13 @@ def _rows(text: Text, shape: LineLayout, given_size: int | None) -> _Lines:
             above, below = tidy.count(b"\n", 0, run.start()), len(numbers) - tidy.count(b"\n", run.end())
             joined = run[0].replace(b"\n", b"%c") % ((ord(" "), ord("\n")) * ((below - above) // 2))
             yield from split(lines_of(numbers, tidy[: run.start()]))
-            yield plain_block(numbers[above:below:2], joined, below - above)
+            yield plain_cut(numbers[above:below:2], joined, below - above)
             yield from split(lines_of(numbers[below:], tidy[run.end() :]))
         elif tidy and shape.layout != "two-line" and not after_lone and has_game_on_each_line(tidy):
             tidy = b"%d " % size + tidy[:-1].replace(b"\n", b"\n%d " % size) + b"\n" if size else tidy
-            yield plain_block(numbers, tidy, len(numbers))
+            yield plain_cut(numbers, tidy, len(numbers))
         elif by_line and not after_lone and _has_record_on_each_line(block, shape):
-            yield Block(numbers, block, "lines", settings, len(numbers))
+            yield Cut(numbers, block, "lines", settings, len(numbers))
         elif not block.strip(b" \n"):
             yield BLANK._replace(extent=len(numbers))
         else:

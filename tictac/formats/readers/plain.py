@@ -11,7 +11,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption, InvalidRecord
-from tictac.formats.items import Block, Game, Moves, ReadRecord, shown
+from tictac.formats.items import Cut, Game, Moves, ReadRecord, shown
 from tictac.formats.text import BLOCK_BYTES
 from tictac.judging.single import check_game
 from tictac.options import Options, parse_word
@@ -72,9 +72,9 @@ def _number(token: str, what: str) -> int:
     return int(number[1])
 
 
-def plain_block(lines: Sequence[int], text: bytes, extent: int) -> Block:
+def plain_cut(lines: Sequence[int], text: bytes, extent: int) -> Cut:
     """Games that are each one clean line: the size and the sectors."""
-    return Block(lines, text, "plain", "{}", extent)
+    return Cut(lines, text, "plain", "{}", extent)
 
 
 def cleaned(block: bytes) -> bytes | None:

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import TITLE, UNCOMPUTED, Bad, Block, Game, Item, ReadRecord, Skip, Written, attempt
+from tictac.formats.items import TITLE, UNCOMPUTED, Bad, Cut, Game, Item, ReadRecord, Skip, Written, attempt
 from tictac.formats.notation.delimited import Cells, row_of, rows_of
 from tictac.formats.notation.fields import FAULT, GAME_KINDS, Interpreter, Plan, Row
 from tictac.formats.notation.tokens import tokens_of
@@ -62,7 +62,7 @@ def cut(
     may_pass = plan.kind in GAME_KINDS and delimiter in ",;\t"
     for is_plain, blocks in groupby(text.line_blocks(), lambda block: may_pass and body.is_plain(block[1])):
         if is_plain:
-            yield from (Block(numbers, block, "table", written, len(numbers)) for numbers, block in blocks)
+            yield from (Cut(numbers, block, "table", written, len(numbers)) for numbers, block in blocks)
             continue
         for row in body.rows(chain.from_iterable(lines_of(*block) for block in blocks)):
             item = read_row(row) if isinstance(row, Cells) else row

@@ -5,7 +5,7 @@ from functools import cache
 from math import isqrt
 
 from tictac.formats.items import BLANK, Fit, Item
-from tictac.formats.readers.plain import is_clean, plain_block
+from tictac.formats.readers.plain import is_clean, plain_cut
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import BLOCK_BYTES, Text
 from tictac.judging.single import ends_in_a_line, replay, usual_k
@@ -43,7 +43,7 @@ def sniff_clean(file: Text, options: Options) -> Sniffed | None:
         return None
     if len(lines) > _GAMES_CHECKED and (b" 0" in text or _NO_THIRD_NUMBER.search(text, 0, len(text) - 1)):
         return None
-    items: list[Item] = [plain_block(range(1, step * len(lines) + 1, step), text, count)]
+    items: list[Item] = [plain_cut(range(1, step * len(lines) + 1, step), text, count)]
     if (blank := head.count(b"\n", len(head.rstrip())) - 1) > 0:
         items.append(BLANK._replace(extent=blank))
     return Sniffed(file.name, Fit(layout, iter(items), kind="lines", is_plain=is_plain), options, len(head))

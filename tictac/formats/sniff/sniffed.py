@@ -8,14 +8,14 @@ from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
 from tictac.formats.inference.claims import may_hide_variant
 from tictac.formats.inference.conventions import infer
-from tictac.formats.items import Bad, Block, BrokenInput, Fit, Game, InputFile, Item, Skip, Written, raising
-from tictac.formats.segmenting import Segmenter, read_block, without_blocks
+from tictac.formats.items import Bad, BrokenInput, Cut, Fit, Game, InputFile, Item, Skip, Written, raising
+from tictac.formats.segmenting import Segmenter, read_cut, without_cuts
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 
 SAMPLE_RECORDS = 1500
 REFUSED_LAYOUTS = ("empty", "prose", "unreadable")  # what stands for the layout of a file that is one reject
-_SAMPLED_OF_A_BLOCK, _SAMPLED_BYTES = 150, 24 << 10  # reading in plain Python is slow
+_SAMPLED_OF_A_CUT, _SAMPLED_BYTES = 150, 24 << 10  # reading in plain Python is slow
 _RECORD_BYTES = 64  # what any item is taken to weigh, beside its moves and tags
 
 
@@ -34,7 +34,7 @@ class Sniffed:
         self.name, self.fit, self.options = name, fit, options
         self.size = size  # None unless the whole file is in memory, and so can wait for its neighbours
         # Only reading shows what `--only` leaves.
-        self.rest = without_blocks(fit.items, options) if options.only else fit.items
+        self.rest = without_cuts(fit.items, options) if options.only else fit.items
         self._held = self._first_record()
 
     @classmethod
@@ -56,7 +56,7 @@ class Sniffed:
             self._hold_head()
             self._sample = []
             for item in self._held:
-                if isinstance(item, Block):
+                if isinstance(item, Cut):
                     self._sample += self._sample_of(item)
                 elif not isinstance(item, Skip):
                     self._sample.append(item)
@@ -85,7 +85,7 @@ class Sniffed:
         """The settled file, whose segments can be taken once."""
         items: Iterator[Item] = chain(self._held, self.rest)
         if self._sample and any(not isinstance(record, Game | Bad) for record in self._sample):
-            items = without_blocks(items, self.options)  # the producer must know how much work each board is
+            items = without_cuts(items, self.options)  # the producer must know how much work each board is
         lines: dict[str, int] = {}
         self._held = []
         segments = self._segmenter.segments(items, lines)
@@ -98,13 +98,13 @@ class Sniffed:
         except BrokenInput as error:
             error.reported = True
 
-    def _sample_of(self, block: Block) -> list[Written]:
-        """Some records from all over a block, or as many as may be if a few might betray an unstated rule."""
-        step = max(len(block.lines) // _SAMPLED_OF_A_BLOCK, len(block.text) // _SAMPLED_BYTES)
-        records = list(read_block(block, self.options, step + 1 | 1))  # odd, as players take turns to begin
+    def _sample_of(self, cut: Cut) -> list[Written]:
+        """Some records from all over a cut, or as many as may be if a few might betray an unstated rule."""
+        step = max(len(cut.lines) // _SAMPLED_OF_A_CUT, len(cut.text) // _SAMPLED_BYTES)
+        records = list(read_cut(cut, self.options, step + 1 | 1))  # odd, as players take turns to begin
         if step and any(may_hide_variant(each, self.options) for each in records):
-            held = sum(len(each.lines) for each in self._held if isinstance(each, Block))
-            records = list(read_block(block, self.options, min(held // SAMPLE_RECORDS, step) | 1))
+            held = sum(len(each.lines) for each in self._held if isinstance(each, Cut))
+            records = list(read_cut(cut, self.options, min(held // SAMPLE_RECORDS, step) | 1))
         return [record for record in records if not isinstance(record, Skip)]
 
     def _first_record(self) -> list[Item]:
@@ -141,7 +141,7 @@ def _refusal(error: BrokenInput) -> Fit:
 
 
 def _weight(item: Item) -> int:
-    if isinstance(item, Block):
+    if isinstance(item, Cut):
         return len(item.text)
     if isinstance(item, Skip | Bad):
         return _RECORD_BYTES
