@@ -9,13 +9,13 @@ from tictac.runtime.lazy import lazy
 if TYPE_CHECKING:
     from tictac_db.connection.database import Database
     from tictac_producer.backends import database as direct
-    from tictac_producer.backends import remote
+    from tictac_producer.backends.remote import backend as remote
     from tictac_worker.settings import Settings
 
     Backend = direct.DatabaseBackend | remote.RemoteBackend
 else:
     direct = lazy("tictac_producer.backends.database")
-    remote = lazy("tictac_producer.backends.remote")
+    remote = lazy("tictac_producer.backends.remote.backend")
 
 
 def open_backend(

@@ -18,7 +18,7 @@ from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.backends.examining import examine
+from tictac_producer.backends.doctor import examine
 from tictac_producer.backends.store import Store, operation
 from tictac_producer.keywords import OnRead
 

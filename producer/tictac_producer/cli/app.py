@@ -9,12 +9,12 @@ import typer
 from tictac import InvalidOption, __version__
 from tictac_producer.cli.commands import (
     aliases,
+    cluster,
     jobs,
     matches,
-    operating,
-    playing,
+    offline,
     results,
-    serving,
+    serve,
     submit,
     tokens,
 )
@@ -36,14 +36,14 @@ COMMANDS: list[Callable[..., None]] = [
     results.show,
     results.report,
     aliases.alias,
-    playing.judge,
-    playing.move,
-    playing.generate,
-    serving.serve,
-    operating.worker,
-    operating.workers,
-    operating.doctor,
-    operating.migrate,
+    offline.judge,
+    offline.move,
+    offline.generate,
+    serve.serve,
+    cluster.worker,
+    cluster.workers,
+    cluster.doctor,
+    cluster.migrate,
 ]
 
 # Plain help starts in half the time, and plain tracebacks show no local variables, such as passwords.

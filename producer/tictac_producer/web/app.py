@@ -11,7 +11,7 @@ from fastapi import Depends, FastAPI
 from tictac import __version__
 from tictac.engine import warm_up
 from tictac_producer import Client
-from tictac_producer.web import problems, reference
+from tictac_producer.web import openapi, problems
 from tictac_producer.web.access import authorise
 from tictac_producer.web.guard import Guard
 from tictac_producer.web.policy import Policy
@@ -22,7 +22,7 @@ from tictac_producer.web.routes import (
     game_clients,
     jobs,
     matches,
-    operations,
+    monitoring,
     page,
     results,
     tokens,
@@ -41,7 +41,7 @@ ROUTERS = [
         results,
         analysis,
         calls,
-        operations,
+        monitoring,
         tokens,
         page,
     )
@@ -51,7 +51,7 @@ ROUTERS = [
 class Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if not self.openapi_schema:
-            reference.complete(super().openapi(), (route for router in ROUTERS for route in router.routes))
+            openapi.complete(super().openapi(), (route for router in ROUTERS for route in router.routes))
         return super().openapi()
 
 
@@ -68,10 +68,10 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
     app = Application(
         title="tictac",
         version=__version__,
-        description=reference.DESCRIPTION,
+        description=openapi.DESCRIPTION,
         lifespan=lifespan,
         dependencies=[Depends(authorise)],
-        responses=reference.RESPONSES,
+        responses=openapi.RESPONSES,
         generate_unique_id_function=lambda route: route.name,
         docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,

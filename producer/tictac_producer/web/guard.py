@@ -15,7 +15,7 @@ from tictac_producer.web.answers import IS_HEAD
 from tictac_producer.web.credentials import take_link
 from tictac_producer.web.problems import Refusal, on_tictac_error
 from tictac_producer.web.service import Service
-from tictac_producer.web.supervising import Supervised
+from tictac_producer.web.watchdog import Supervised
 
 MOVE, HEALTH, SESSION = "/api/move", "/healthz", "/session"
 

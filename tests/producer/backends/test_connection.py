@@ -12,7 +12,7 @@ import pytest
 
 from tests.conftest import unavailable
 from tictac_producer import Client, InvalidOption, ServerRefused, ServerUnavailable, VersionsDiffer
-from tictac_producer.backends import wire
+from tictac_producer.backends.remote import wire
 
 SECRET = "tictac_s3cret"
 ANSWER = wire.pack(["alive"]) + wire.pack(["newer", 1]) + wire.pack(["result", True])

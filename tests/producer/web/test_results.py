@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.producer.web.server import ALTAIR, ARCHIVE, MUST_BLOCK, problem
-from tictac_producer.backends import wire
 from tictac_producer.backends.database import DatabaseBackend
+from tictac_producer.backends.remote import wire
 from tictac_producer.web.app import create_app
 from tictac_producer.web.policy import Policy
 from tictac_producer.web.routes import calls

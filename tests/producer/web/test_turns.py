@@ -21,8 +21,8 @@ SHARE = 2  # of one caller, by default
 DOWNLOAD = "/api/games?format=jsonl"
 IMPATIENT = """
 from tictac_producer import cli
-from tictac_producer.web import supervising
-supervising.STALL_SECONDS = 0.2
+from tictac_producer.web import watchdog
+watchdog.STALL_SECONDS = 0.2
 cli.main()
 """
 

@@ -1,7 +1,7 @@
 """The routes of remote clients: one for each operation of the database backend.
 
 A request is one message, with the arguments. The answer is a stream of messages: whatever the operation tells
-on its way, and then its result or its error. `tictac_producer.backends.wire` has their form.
+on its way, and then its result or its error. `tictac_producer.backends.remote.wire` has their form.
 """
 
 import logging
@@ -23,14 +23,14 @@ from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from tictac import TictacError, __version__
-from tictac_producer.backends import wire
-from tictac_producer.backends.answering import answer
 from tictac_producer.backends.database import OPERATIONS
+from tictac_producer.backends.remote import wire
+from tictac_producer.backends.remote.handler import answer
 from tictac_producer.backends.store import Operation
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body
-from tictac_producer.web.requests.receiving import body_pieces
+from tictac_producer.web.requests.streams import body_pieces
 from tictac_producer.web.routes.tokens import check_first_token
 from tictac_producer.web.service import Service, Shared
 

@@ -26,7 +26,7 @@ from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_body, validated
-from tictac_producer.web.requests.receiving import receive_upload
+from tictac_producer.web.requests.streams import receive_upload
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix="/api", tags=["Jobs"])

@@ -14,14 +14,14 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac.records.listings import Listing, Stream
 from tictac.runtime.lazy import lazy
-from tictac_producer.backends import wire
+from tictac_producer.backends.remote import wire
 from tictac_producer.backends.store import Operation, Store
 from tictac_producer.errors import VersionsDiffer
 
 if TYPE_CHECKING:
-    from tictac_producer.backends import columns
+    from tictac_producer.backends.remote import columns
 else:
-    columns = lazy("tictac_producer.backends.columns")
+    columns = lazy("tictac_producer.backends.remote.columns")
 
 MAX_PAGE = 100_000  # a page is held whole, as objects
 

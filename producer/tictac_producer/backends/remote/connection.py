@@ -13,7 +13,7 @@ import httpx
 
 from tictac import __version__
 from tictac.errors import InvalidOption, TictacError
-from tictac_producer.backends import wire
+from tictac_producer.backends.remote import wire
 from tictac_producer.errors import ServerRefused, ServerUnavailable, VersionsDiffer
 
 # A service that is at work on a call says so every few seconds, so a longer silence means that it is gone.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tictac.records import Field, arrow, fields_of
 from tictac.records.batches import Batch, Lists, Tags, Texts
 from tictac.records.frames import Frame, Nullable
-from tictac_producer.backends import wire
+from tictac_producer.backends.remote import wire
 
 _WRITING = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
 _READING = pa.ipc.IpcReadOptions(use_threads=False)

@@ -12,19 +12,19 @@ from tictac.records.listings import AnyRecord, Listing, Page, Stream
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import with_retries
 from tictac_db.models import Job, JobState
-from tictac_producer.backends import wire
 from tictac_producer.backends.callbacks import OnProgress
-from tictac_producer.backends.connection import Connection
 from tictac_producer.backends.polling import poll
+from tictac_producer.backends.remote import wire
+from tictac_producer.backends.remote.connection import Connection
 from tictac_producer.keywords import reusable
 from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
     from tictac.records.frames import Frame
-    from tictac_producer.backends import columns
     from tictac_producer.backends.database import DatabaseBackend
+    from tictac_producer.backends.remote import columns
 else:
-    columns = lazy("tictac_producer.backends.columns")
+    columns = lazy("tictac_producer.backends.remote.columns")
 
 
 class RemoteBackend:
