@@ -37,8 +37,9 @@ class ReviewOptions(GameFilters, total=False):
 
 
 class Client(Submitting, Matches):
-    """Safe to share between threads. It connects on first use, and sends notices to the `tictac` logger.
+    """Submits games and boards, steers their jobs, and queries the results.
 
+    It is safe to share between threads, connects on first use, and sends notices to the `tictac` logger.
     Wherever a job's number is asked for, its `Job` will do.
 
     `database` and `broker` default to TICTAC_DATABASE_URL and TICTAC_BROKER_URL. Without a broker
@@ -95,6 +96,7 @@ class Client(Submitting, Matches):
         return report.render(self, reusable({"job": job, **filters}), on_progress)
 
     def close(self) -> None:
+        """Close its connections. A later call opens them anew."""
         self._backend.close()
 
     @overload
@@ -156,12 +158,13 @@ class Client(Submitting, Matches):
         return Records(every(None if after is None else index(after)), Job)
 
     def status(self, job: SupportsIndex) -> Job:
+        """A job's state, counts and progress. Raises NotFound."""
         return self._operations.status(job=index(job))
 
     def wait(
         self, job: SupportsIndex, *, timeout: float | None = None, on_progress: OnProgress = None
     ) -> Job:
-        """Until the job is done, failed or cancelled. Raises TimeoutError after `timeout` seconds."""
+        """Wait until the job is done, failed or cancelled. Raises TimeoutError after `timeout` seconds."""
         return self._backend.wait(index(job), timeout, on_progress)
 
     def cancel(self, job: SupportsIndex) -> Job:
@@ -190,12 +193,15 @@ class Client(Submitting, Matches):
         return Summary.of((job for job in older if job.ended and caller.may_change(job.owner)), Job)
 
     def workers(self) -> Summary[WorkerRecord]:
+        """The live workers, and what each is doing."""
         return Summary.of(self._operations.workers(), WorkerRecord)
 
     def queues(self) -> Summary[QueueRecord]:
+        """How many chunks wait in each queue, and for how long."""
         return Summary.of(self._operations.queues(), QueueRecord)
 
     def totals(self) -> Totals:
+        """How many jobs and results the whole database holds."""
         return self._operations.totals()
 
     def create_token(self, name: str, role: str, *, replace: bool = False) -> str:
@@ -203,6 +209,7 @@ class Client(Submitting, Matches):
         return self._operations.create_token(name=name, role=role, replace=bool(replace))
 
     def tokens(self) -> Summary[TokenRecord]:
+        """The tokens' names and roles, oldest first, revoked ones included."""
         return Summary.of(self._operations.tokens(), TokenRecord)
 
     def revoke_token(self, name: str) -> None:
@@ -210,6 +217,7 @@ class Client(Submitting, Matches):
         self._operations.revoke_token(name=name)
 
     def doctor(self) -> Summary[Check]:
+        """Check the database, the broker and the workers. A failed check says how to mend the fault."""
         return Summary.of(self._operations.doctor(), Check)
 
     def migrate(self) -> tuple[str | None, str]:

@@ -21,7 +21,7 @@ else:
 def open_backend(
     database: str | None, broker: str | None, server: str | None, token: str | None, allow_http: bool
 ) -> "Backend":
-    """Arguments win over the environment, and in the environment a server wins over a database."""
+    """Choose a backend. Arguments win over the environment, in which a server wins over a database."""
     if server and (database or broker):
         raise InvalidOption("server", "cannot go with a database or a broker, as the server has its own")
     if server is None and not (database or broker):
@@ -35,13 +35,13 @@ def open_backend(
 
 
 class Connected:
-    """The base of `Client`'s parts."""
+    """The base of `Client`'s parts, which gives them the backend."""
 
     _backend: "Backend"
 
     @property
     def _operations(self) -> "direct.DatabaseBackend":
-        """Of its methods, only those that are marked `@operation` may be called."""
+        """The database backend or its remote stand-in. Call only the methods that are marked `@operation`."""
         return self._backend.operations
 
     @property

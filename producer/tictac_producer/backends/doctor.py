@@ -1,4 +1,4 @@
-"""Checking an installation, part by part, and saying how to mend what is wrong."""
+"""`tictac doctor`: checking an installation, part by part, and saying how to mend what is wrong."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -15,12 +15,13 @@ from tictac_db.queue.workers import live_workers
 from tictac_producer.submit.dispatcher import Dispatcher
 
 
-def examine(database: Database, dispatcher: Dispatcher, clustered: bool) -> list[Check]:
+def examine(database: Database, dispatcher: Dispatcher, has_broker: bool) -> list[Check]:
+    """Check the database and the broker and, if the database can be used, the workers and their chunks."""
     checks = list(_database(database))
     usable = all(check.ok for check in checks)
     checks.append(_broker(dispatcher))
     if usable:
-        checks += _work(database, clustered)
+        checks += _work(database, has_broker)
     return checks
 
 
@@ -53,10 +54,10 @@ def _broker(dispatcher: Dispatcher) -> Check:
     return Check("broker", True, finding)
 
 
-def _work(database: Database, clustered: bool) -> Iterator[Check]:
+def _work(database: Database, has_broker: bool) -> Iterator[Check]:
     queues = queue_states(database)
     alive, lacking = live_workers(database), unplayable(database)
-    if unheard := [queue for queue in queues if not queue.workers and (clustered or queue.waiting)]:
+    if unheard := [queue for queue in queues if not queue.workers and (has_broker or queue.waiting)]:
         names = ",".join(queue.queue for queue in unheard)
         waiting = sum(queue.waiting for queue in unheard)
         finding = f"no worker is listening on {names}; chunks waiting there: {waiting:,}"

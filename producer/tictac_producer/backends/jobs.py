@@ -127,7 +127,7 @@ class JobOperations(Store):
 
     @operation("admin")  # it tries to write, and names the database and the broker
     def doctor(self) -> list[Check]:
-        return examine(self.database, self.dispatcher, clustered=not self.embedded())
+        return examine(self.database, self.dispatcher, has_broker=not self.embedded())
 
     @operation("admin")
     def create_token(self, *, name: str, role: str, replace: bool) -> str:

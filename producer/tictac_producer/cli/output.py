@@ -90,7 +90,7 @@ class Output:
         return export.had_records
 
     def record(self, record: Any, for_people: Callable[[], Iterable[str]]) -> None:
-        """A single record, which as JSON is an object and not a list."""
+        """Write a single record, which as JSON is an object. `for_people` gives its lines for a terminal."""
         export = Export.of([record], type(record))
         if self.for_people:
             self.lines(for_people())
@@ -100,7 +100,8 @@ class Output:
             self.records(export)
 
     def lines(self, lines: Iterable[str]) -> None:
-        if self.file:  # they are coloured wherever stdout is a terminal
+        """Write text for people. A file gets it without colours."""
+        if self.file:
             self.write(f"{unstyled(line)}\n".encode(errors="backslashreplace") for line in lines)
         else:
             self.write(["".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")])

@@ -45,7 +45,7 @@ def notices_header(notices: list[str]) -> dict[str, str]:
 
 
 class _Download(StreamingResponse):
-    """It frees what its writer holds as soon as the caller is gone, and writes nothing for HEAD."""
+    """A streamed file, which closes its writer as soon as the caller is gone, and writes nothing for HEAD."""
 
     def __init__(self, parts: Iterator[bytes], headers: dict[str, str], media_type: str) -> None:
         self._parts = (part for part in parts)

@@ -15,7 +15,7 @@ from tictac_producer.web.answers import IS_HEAD
 from tictac_producer.web.credentials import take_link
 from tictac_producer.web.problems import Refusal, on_tictac_error
 from tictac_producer.web.service import Service
-from tictac_producer.web.watchdog import Supervised
+from tictac_producer.web.watchdog import Watchdog
 
 MOVE, HEALTH, SESSION = "/api/move", "/healthz", "/session"
 
@@ -62,7 +62,7 @@ class Guard:
             if caller := await self._admit(request):
                 scope[CALLER] = caller
                 if scope["path"] != MOVE:  # which streams nothing, and would pay a tenth of its time
-                    answer = Supervised(answer, self._service)
+                    answer = Watchdog(answer, self._service)
         except TictacError as error:
             answer = await on_tictac_error(request, error)
         await answer(scope, receive, send_safely)

@@ -26,6 +26,8 @@ def parse_bytes(text: str) -> int:
 
 @dataclass
 class Policy:
+    """The settings of `tictac serve`. Raises InvalidOption for a bad one."""
+
     token: str | None = field(default=None, repr=False)
     hosts: Sequence[str] = ()  # names answered to without a token, besides localhost and IP addresses
     move_origins: Sequence[str] = ()  # sites whose pages may read the answers of /api/move

@@ -59,6 +59,7 @@ def answer_errors(app: FastAPI) -> None:
 
 
 def first_fault(error: ValidationError | RequestValidationError) -> Refusal:
+    """Word the most telling of pydantic's complaints about a request."""
     # A field that is missing has often only been misspelt.
     fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place = fault["loc"][isinstance(error, RequestValidationError) :]  # FastAPI's starts with "query"
@@ -119,6 +120,6 @@ async def _on_http_error(request: Request, error: HTTPException) -> Response:
 
 
 def _is_routed(request: Request, method: str) -> bool:
-    """Starlette's own `Allow` names the methods of only the first route with this path."""
+    """Whether any route takes this method on the request's path. Starlette looks only at the first."""
     scope = {**request.scope, "method": method}
     return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)

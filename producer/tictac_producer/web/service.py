@@ -26,7 +26,7 @@ LIGHT_THREADS = 32  # for the requests that need no turn
 
 
 class Service:
-    """Queries, searches and uploads each take their own turns, so that none can starve another."""
+    """One server's state. Queries, searches and uploads have separate turns, so none starves another."""
 
     def __init__(self, client: Client, policy: Policy) -> None:
         self.client, self.policy = client, policy
@@ -42,7 +42,7 @@ class Service:
         return self.client.acting_for(caller_of(request), self.policy.max_nodes, self.policy.max_upload_bytes)
 
     async def search(self, request: Request, board: object, think: Callable[[Stop], Result]) -> Result:
-        """Think until there is a result or the caller has gone."""
+        """Call `think` in a thread, in the caller's turn. Its `Stop` is set if the caller hangs up."""
         stop = Stop()
         # A 3×3 board is answered sooner than a thread can be woken.
         if isinstance(board, list) and len(board) <= MIN_SIZE:
@@ -61,7 +61,7 @@ class Service:
 
     @asynccontextmanager
     async def watched_turn(self, request: Request, turns: Turns) -> AsyncIterator[asyncio.Task[None]]:
-        """A turn for a request with a small body. It gives a task that ends when the caller has gone."""
+        """Read a small body, and wait for a turn. Gives a task that ends when the caller hangs up."""
         await read_body(request)
         gone = asyncio.create_task(_until_gone(request))
         try:
@@ -82,7 +82,7 @@ class Service:
 
 
 def name_in_queues(request: Request) -> str:
-    """Callers without a name are told apart by address. No name holds a space."""
+    """What `Turns` knows a caller by: its token's name or else, with a space as no name has, its address."""
     return caller_of(request).name or f"at {request.client and request.client.host}"
 
 
@@ -115,6 +115,7 @@ async def _query_turn(request: Request) -> AsyncIterator[Callable[[int], None]]:
         yield check
 
 
+# A route takes these as parameters.
 Shared = Annotated[Service, Depends(service_of)]
 Acting = Annotated[Client, Depends(_acting)]  # every route that changes a job goes through it
 # A query's `on_progress`, which ends it once its caller has gone. A route that takes it waits for a turn

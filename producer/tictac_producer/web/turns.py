@@ -11,10 +11,11 @@ MOST_WAITING = 100  # of one caller
 
 
 class Turns:
-    """A caller gets a further place only while it has fewer than are free.
+    """The places for one kind of work, and the callers who wait for them.
 
-    So one caller takes at most half of them, a second half of the rest, and a newcomer nearly always finds
-    one. A place that falls free goes to whoever has fewest, and among those to each in rotation.
+    A caller gets a further place only while it has fewer than are free. So one caller takes at most half of
+    them, a second half of the rest, and a newcomer nearly always finds one. A place that falls free goes to
+    whoever has fewest, and among those to each in rotation.
     """
 
     def __init__(self, work: str, places: int) -> None:
@@ -31,7 +32,7 @@ class Turns:
         return sum(map(len, self._waiting.values()))
 
     def is_in_the_way(self, caller: str) -> bool:
-        """Whether a place of this caller's is missed: by its own requests, or by somebody who has none."""
+        """Whether this caller's places hold up its own further requests, or a caller who has no place."""
         return any(each == caller or not self._held[each] for each in self._waiting)
 
     @contextmanager

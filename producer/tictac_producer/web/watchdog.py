@@ -1,4 +1,4 @@
-"""What may end a request that was let in: an upload or a download can last for hours."""
+"""Breaking off a request that was let in, as an upload or a download can last for hours."""
 
 import logging
 
@@ -16,8 +16,8 @@ STALL_SECONDS = 60
 log = logging.getLogger("tictac")
 
 
-class Supervised:
-    """One request. It is broken off if it outlasts its token, or if its reader stalls while others wait."""
+class Watchdog:
+    """Runs one request, and breaks it off if its token is revoked, or its reader stalls while others wait."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service

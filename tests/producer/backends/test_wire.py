@@ -73,3 +73,8 @@ def test_every_declaration_can_be_served():
     assert all(each in wire.CLASSES.values() for asked in QUESTIONS.values() for each in asked.records)
     for operation in OPERATIONS.values():
         _parameters_of(operation)
+
+
+def test_no_two_classes_travel_under_one_name():
+    found = {each for module in wire.MODULES for each in vars(module).values() if wire._can_travel(each)}
+    assert {each for each in found if wire.CLASSES[each.__name__] is not each} == set()

@@ -28,6 +28,8 @@ else:
 
 
 class RemoteBackend:
+    """Its `operations` have the names and arguments of the database backend's, and run on the server."""
+
     sqlite_file = None
 
     def __init__(self, server: str, token: str | None, allow_http: bool) -> None:

@@ -32,7 +32,7 @@ def pack(record: Any, frame: Frame) -> bytes:
 
 
 def unpack(record: Any, packed: bytes) -> Frame:
-    """It has the fields of this version's record, whichever the batch has."""
+    """A frame with the fields of this version's record. One that the batch lacks gets its default."""
     batch = pa.ipc.open_stream(packed, options=_READING).read_next_batch()
     forms = {field.name: field.metadata[_FORM].decode() for field in batch.schema}
     return {

@@ -61,11 +61,12 @@ class Connection:
         return self._open()
 
     def close(self) -> None:
-        """A later call connects anew, as the database backend's would."""
+        """Close the open connections. A later call connects anew."""
         if http := vars(self).pop("_http", None):
             http.close()
 
     def result_of(self, operation: str, arguments: Mapping[str, Any], then: Sequence[Any] = ()) -> Any:
+        """As `frames_of`, for a call whose answer has no frames."""
         try:
             next(self.frames_of(operation, arguments, then))
         except StopIteration as end:
@@ -102,6 +103,7 @@ class Connection:
         return results[0]
 
     def outdated(self, which: str, problem: str) -> VersionsDiffer:
+        """The error that says `which` of the two ends to upgrade."""
         versions = f"this is tictac {__version__}, and {self.address} is {self._version}"
         return VersionsDiffer(f"{problem}: upgrade {which} ({versions})")
 
@@ -123,7 +125,7 @@ class Connection:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
-        """httpx's errors hold the request, and so the token. None of them is passed on."""
+        """Turn httpx's errors into tictac's. They are not chained, as their request holds the token."""
         try:
             yield
         except httpx.RequestError as error:
@@ -161,7 +163,7 @@ class Connection:
 
 
 def _checked_url(server: str) -> httpx.URL:
-    """The address is never quoted in the error, as a secret may have been written into it."""
+    """Raises InvalidOption, which never quotes the address, as a secret may have been written into it."""
     try:
         url = httpx.URL(server.strip())
     except (httpx.InvalidURL, ValueError):

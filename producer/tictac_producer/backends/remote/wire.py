@@ -15,7 +15,7 @@ from functools import cache
 from inspect import Parameter, signature
 from io import BytesIO
 from operator import index
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import zstandard
 
@@ -40,7 +40,7 @@ PROTOCOL_HEADER, VERSION_HEADER = "Tictac-Protocol", "Tictac-Version"
 MEDIA_TYPE = "application/x-tictac-messages"
 PATH = "/api/calls"
 
-# Their records, words and errors can travel. None may import a heavy library.
+# Their records, words and errors can travel, by name. None of these modules may import a heavy library.
 MODULES = (
     tictac.errors,
     tictac.rules,
@@ -60,7 +60,26 @@ LONGEST_RANGE = 100_000  # the service may make a list of one
 
 _LENGTHS = struct.Struct("!II")
 
-Class = TypeVar("Class", bound=type)
+
+class Streamed(NamedTuple):
+    """In place of a `Stream`, whose records are then asked for by further calls."""
+
+    record: str
+    has_pages: bool
+
+
+@dataclasses.dataclass(repr=False, eq=False)
+class Opaque:
+    """In place of an argument whose class cannot travel. It prints the same, in a tag or in an error."""
+
+    text: str
+    quotation: str
+
+    def __str__(self) -> str:
+        return str(self.text)
+
+    def __repr__(self) -> str:
+        return str(self.quotation)
 
 
 def _can_travel(value: object) -> bool:
@@ -73,46 +92,18 @@ def _can_travel(value: object) -> bool:
 
 CLASSES: dict[str, Any] = {
     name: value for module in MODULES for name, value in vars(module).items() if _can_travel(value)
-}
-
-
-def travels(cls: Class) -> Class:
-    """Let a dataclass, a named tuple or a StrEnum from outside `MODULES` travel, under its name."""
-    assert CLASSES.setdefault(cls.__name__, cls) is cls, f"another {cls.__name__} travels already"
-    return cls
-
-
-@travels
-class Streamed(NamedTuple):
-    """In place of a `Stream`, whose records are then asked for by further calls."""
-
-    record: str
-    has_pages: bool
-
-
-@travels
-@dataclasses.dataclass(repr=False, eq=False)
-class Opaque:
-    """In place of an argument of any other class. It reads as that did, in a tag's value or in an error."""
-
-    text: str
-    quotation: str
-
-    def __str__(self) -> str:
-        return str(self.text)
-
-    def __repr__(self) -> str:
-        return str(self.quotation)
+} | {"Streamed": Streamed, "Opaque": Opaque}
 
 
 def pack(value: object) -> bytes:
+    """The value as one message."""
     attached: list[bytes] = []
     text = zstandard.compress(json.dumps(_plain(value, attached.append)).encode(), 1)
     return b"".join([_LENGTHS.pack(len(text), sum(map(len, attached))), text, *attached])
 
 
 def unpack(message: bytes, most: int = 2**40) -> Any:
-    """Raises ValueError unless it is a message whose JSON takes at most so many bytes."""
+    """The value in a message. Raises ValueError if that is damaged, or its JSON takes over `most` bytes."""
     try:
         stream = BytesIO(message)
         text = stream.read(_LENGTHS.unpack(stream.read(_LENGTHS.size))[0])

@@ -137,7 +137,7 @@ def delete(
 
 
 def _parse_age(text: str) -> timedelta:
-    """Minutes are left out: `6m` could as well mean months."""
+    """Read hours, days or weeks. Minutes are refused, as `6m` could as well mean months."""
     if not (
         found := re.fullmatch(r"\s*([0-9]{1,4}(?:\.[0-9]+)?) ?(h|d|w)(?:ours?|ays?|eeks?)?\s*", text.lower())
     ):

@@ -32,7 +32,7 @@ def create(
 
 def tokens(out: Output, client: "api.Client") -> None:
     """List the tokens' names and roles."""
-    if not out.records(Export.of(client.tokens(), api.TokenRecord)):
+    if not out.records(Export.of(client.tokens())):
         say("there are no tokens")
 
 

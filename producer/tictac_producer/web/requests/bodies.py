@@ -56,7 +56,7 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
 
 
 async def read_model(request: Request, model: type[Model]) -> Model:
-    """The body is JSON whatever its Content-Type says, since `curl -d` calls everything a form."""
+    """Read the body as JSON, whatever its Content-Type says, since `curl -d` calls everything a form."""
     return validated(model, parse_object(await read_body(request)))
 
 

@@ -16,18 +16,18 @@ MAX_JOB = 2**31 - 1
 
 
 class Closed(BaseModel):
-    """A misspelt option is refused: passing over it would give a wrong answer that looks right."""
+    """A model that refuses unknown fields. Passing over a misspelt one would give a wrong answer."""
 
     model_config = ConfigDict(extra="forbid")
 
 
 async def refuse_query(request: Request) -> None:
-    """A dependency that does the same for a route without any query parameter."""
+    """A dependency that refuses every query parameter, for a route that takes none."""
     validated(Closed, dict(request.query_params))
 
 
 async def refuse_body(request: Request) -> None:
-    """A dependency for a route whose options might be sent as a body by mistake."""
+    """A dependency that refuses a body, for a route whose options might be sent as one by mistake."""
     if (await read_body(request)).strip() not in (b"", b"{}"):
         raise InvalidOption("body", "must be empty: give the options in the query")
 
@@ -58,6 +58,7 @@ Mover = Annotated[Any, WithJsonSchema(PLAYER_SCHEMA), Field(description=OPTIONS[
 
 
 def annotation_of(declared: Parameter) -> Any:
+    """The type of an option or a filter for pydantic, with its bounds and description."""
     value: Any = declared.type
     if declared.bounds:
         value = Annotated[int, Field(ge=declared.bounds[0], le=declared.bounds[1])]

@@ -27,7 +27,7 @@ _REPEATABLE = {
 
 
 async def refuse_repeats(request: Request) -> None:
-    """A dependency. FastAPI would keep only the last of a parameter's values."""
+    """A dependency that refuses two values for a filter of one. FastAPI would silently keep the last."""
     for name in request.query_params:
         if name not in _REPEATABLE and len(set(request.query_params.getlist(name))) > 1:
             raise InvalidOption(name[:60], "may be given only once")

@@ -17,6 +17,8 @@ MAX_FORM_FIELDS = 100
 
 
 class Upload(NamedTuple):
+    """A file that is arriving, and the fields of its form that came before it."""
+
     pieces: Iterator[bytes]  # raises a Refusal, rather than ending, unless the whole request has come
     filename: str | None
     fields: list[tuple[str, str]]

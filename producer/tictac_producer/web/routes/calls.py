@@ -88,6 +88,7 @@ class _Call(Response):
                     await self._outbox.send(wire.pack(_failure(error)))
 
     async def _take_turn(self) -> None:
+        """Run the operation, among the uploads if it brings much input, or the queries if it is heavy."""
         request, service = self._request, self._service
         length = request.headers.get("content-length", "")
         if self._operation.takes_input and not (length.isdigit() and int(length) <= MAX_BODY_BYTES):

@@ -39,7 +39,7 @@ class Health(BaseModel):
 
 @dataclass
 class Metrics(Collector):
-    """All gauges. But for `requests` they are read from the database, where deleting a job lowers them."""
+    """The gauges of `/metrics`. All but `requests` are read from the database."""
 
     client: Client
     requests: GaugeMetricFamily

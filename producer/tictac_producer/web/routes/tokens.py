@@ -53,7 +53,7 @@ def revoke_token(name: Annotated[str, Path(description="Its holder.")], service:
 
 
 def check_first_token(request: Request, service: Service) -> None:
-    """Keep a visitor of an open server from locking its operator out, and staying an admin for good."""
+    """Refuse to make an open server's first token for another machine, which could lock the operator out."""
     if not (service.credentials.guarded or _is_local(request)):
         raise Refusal(403, "first_token", None, "the first token must be made on the server's own machine")
 

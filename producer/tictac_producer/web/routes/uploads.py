@@ -127,6 +127,7 @@ async def _accept(
 
 
 def _store(given: dict[str, Any], key: str | None, request: Request, service: Service) -> Accepted | Response:
+    """Read an upload into a job, or answer its dry run. It blocks, so it runs in a thread."""
     upload = receive_upload(request, service.policy.max_upload_bytes)
     for name, value in upload.fields:
         given[name] = [*given[name], value] if isinstance(given.get(name), list) else value
