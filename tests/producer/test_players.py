@@ -64,6 +64,13 @@ def test_a_player_has_as_many_distinct_games_in_every_answer(client):
     assert standings == {"a": 4, "b": 2, "c": 2}
 
 
+def test_mistakes_by_player_drop_only_the_repeats_of_one_pairing(client):
+    play(client, ("a", "b", ALTAIR_WINS), ("a", "b", ALTAIR_WINS), ("a", "c", ALTAIR_WINS), review=True)
+    counted = {row.player: row.mistakes for row in client.mistakes(by="player", distinct=True)}
+    assert counted == {name: client.mistakes(player=name, distinct=True).count() for name in counted}
+    assert counted["b"] == counted["c"] == client.mistakes(player="c").count() > 0
+
+
 def test_repeats_and_illegal_games_get_a_word(client):
     play(client, *[("a", "b", DRAW), ("b", "a", ALTAIR_WINS)] * 6, ("a", "b", "1 1"), ("b", "a", "1 2 10"))
     for found in (client.players(), client.pairs()):

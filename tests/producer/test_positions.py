@@ -9,7 +9,8 @@ import pytest
 
 from tests.support.deployment import Deployment
 from tests.support.naive import archive_text, every_3x3_game, naive_judge
-from tictac_db.queries import positions, scan
+from tictac.analysis import census
+from tictac_db.queries import scan
 from tictac_producer import InvalidOption
 
 VERDICTS = ("Altair", "Ezio", "Stale", "Unfinished")
@@ -97,8 +98,8 @@ def client(games, tmp_path_factory):
 def in_small_pieces(monkeypatch, request):
     if "client" in request.fixturenames:
         monkeypatch.setattr(scan, "BLOCKS_PER_QUERY", 1)
-        monkeypatch.setattr(positions, "GAMES_AT_ONCE", 100)
-        monkeypatch.setattr(positions, "ENTRIES_AT_ONCE", 300)
+        monkeypatch.setattr(census, "GAMES_AT_ONCE", 100)
+        monkeypatch.setattr(census, "ENTRIES_AT_ONCE", 300)
 
 
 @pytest.mark.parametrize("symmetric", [False, True])

@@ -1,8 +1,7 @@
-"""What follows from several columns of a batch: who played, which result counts, and what is a repeat."""
+"""What follows from several columns of a batch: who played a game, and which result counts for them."""
 
 import numpy as np
 
-from tictac.analysis.positions import Hashes, game_hashes
 from tictac.records.batches import Batch, Mask, Numbers, Texts, join_texts
 from tictac.rules import Outcome, Verdict
 
@@ -10,7 +9,6 @@ UNFINISHED = list(Verdict).index(Verdict.UNFINISHED)
 NAMES = ("altair_name", "ezio_name")
 
 _RESULTS = {Outcome.WIN: (0, 1), Outcome.LOSS: (1, 0), Outcome.DRAW: (2, 2)}  # positions in `Verdict`
-_LONGEST_RUN = 1 << 22
 
 
 def is_played_by(games: Batch, name: str) -> Mask:
@@ -74,31 +72,3 @@ def with_players(mistakes: Batch, games: Batch) -> Batch:
     rows = games.find(mistakes)
     lent = Batch(mistakes | {name: games[name][rows] for name in ("size", *NAMES) if name in games})
     return Batch(mistakes, size=lent["size"], **({"player": mover(lent)} if NAMES[0] in lent else {}))
-
-
-class SeenGames:
-    """Remembers games, up to symmetry, in eight bytes each. With `per_pairing`, their players too."""
-
-    COLUMNS = ("size", "k", "variant", "length", "moves")
-
-    def __init__(self, per_pairing: bool) -> None:
-        self._names = NAMES if per_pairing else ()
-        self.columns = (*self.COLUMNS, *self._names)
-        self._runs: list[Hashes] = []  # each sorted
-
-    def add(self, games: Batch) -> Mask:
-        """Return which games are the first of their kind. A record without moves repeats no other."""
-        hashes = game_hashes(games)
-        for side in self._names:
-            of_names = np.array([hash(f"{side} {name!r}") for name in (None, *games[side].values)], np.int64)
-            hashes += of_names.view(np.uint64)[games[side].codes]
-        hashes, firsts = np.unique(hashes, return_index=True)
-        for run in self._runs:
-            new = run.take(np.searchsorted(run, hashes), mode="clip") != hashes
-            hashes, firsts = hashes[new], firsts[new]
-        while self._runs and len(self._runs[-1]) <= min(2 * len(hashes), _LONGEST_RUN):
-            hashes = np.sort(np.concatenate([self._runs.pop(), hashes]))
-        self._runs += [hashes] if len(hashes) else []
-        kept: Mask = games["length"] == 0
-        kept[firsts] = True
-        return kept

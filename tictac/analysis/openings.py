@@ -5,18 +5,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tictac.analysis import positions
+from tictac.analysis import boards, positions
 from tictac.analysis.first_moves import Opening
 from tictac.engine.answer import answer_board
 from tictac.engine.board_state import BoardState
 from tictac.engine.budget import reverse
-from tictac.engine.tiles import MARK
 from tictac.judging.single import judge
-from tictac.records.batches import Batch
+from tictac.records.batches import Batch, Lists
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Outcome, Player, Variant, Verdict
-
-COLUMNS = (*positions.COLUMNS, "k", "variant", "verdict")
 
 NODES_FOR_ALL = 300_000  # shared among the moves of one field
 
@@ -59,8 +56,6 @@ def _outcome(size: int, k: int, variant: Variant, moves: Sequence[int], nodes: i
     # Nobody has a threat before the field holds k - 2 of one side.
     if size > 4 and len(moves) < 2 * (k - 2) - 1:
         return None
-    tiles = [[0] * size for _ in range(size)]
-    for turn, sector in enumerate(moves):
-        tiles[(sector - 1) // size][(sector - 1) % size] = MARK[list(Player)[turn % 2]]
+    [tiles] = boards.after(np.array([size]), Lists.of([moves]))
     state = BoardState(tiles, list(Player)[len(moves) % 2], k, variant=variant, nodes=nodes)
     return reverse(answer_board(state).outcome)

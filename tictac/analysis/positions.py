@@ -12,6 +12,7 @@ from tictac.records.batches import Batch, Numbers
 from tictac.rules import MAX_SIZE, MIN_SIZE
 
 COLUMNS = ("size", "decided_at", "length", "moves")  # what the functions here read of a batch
+COUNTED = (*COLUMNS, "k", "variant", "verdict")  # what is read to count verdicts by position
 SYMMETRIES = 8  # the first changes nothing
 
 Hashes = NDArray[np.uint64]

@@ -8,13 +8,13 @@ import numpy as np
 
 from tictac.analysis import league, ratings
 from tictac.analysis.league import League, Reals
-from tictac.analysis.matching import SeenGames, players_of
+from tictac.analysis.matching import players_of
 from tictac.analysis.ratings import Meetings
+from tictac.analysis.repeats import SeenGames
 from tictac.analysis.sprt import Sprt
 from tictac.analysis.tournament import Tournament
-from tictac.errors import InvalidOption, quoted
 from tictac.records.batches import Batch, Numbers
-from tictac.records.summaries import Z_95, PairRecord, PlayerRecord, Summary, sort_keys
+from tictac.records.summaries import Z_95, PairRecord, PlayerRecord, Summary, ranks
 
 MEETINGS_AT_ONCE = 100_000
 NAMED = 5  # the most that a notice lists
@@ -29,18 +29,11 @@ class Play(NamedTuple):
     accuracy: float | None = None
 
 
-def players(
-    tournament: Tournament, play: Mapping[str, Play], anchor: tuple[str, float] | None = None
-) -> Summary[PlayerRecord]:
+def players(tournament: Tournament, play: Mapping[str, Play]) -> Summary[PlayerRecord]:
     """The standings, best first within each group, and the largest group first."""
-    names, meetings = tournament.names, tournament.meetings
-    if anchor and anchor[0] not in names:
-        raise InvalidOption("anchor", f"must name a player of the selected games, not {quoted(anchor[0])}")
-    if not names:
+    if not (names := tournament.names):
         return Summary.of([], PlayerRecord, tournament.notices())
-    rated = ratings.rate(meetings, len(names), names.index(anchor[0]) if anchor else None)
-    if anchor:
-        rated.elo[rated.group == rated.group[names.index(anchor[0])]] += anchor[1]
+    meetings, rated = tournament.meetings, tournament.ratings
     total, mirrored = League(meetings.first, meetings.second, len(names)).total, meetings.results[::-1, ::-1]
     by_side = np.array(
         [list(map(total, *both)) for both in zip(meetings.results, mirrored, strict=True)], int
@@ -82,13 +75,12 @@ def pairs(
     """
     if not (names := tournament.names):
         return Summary.of([], PairRecord, tournament.notices())
-    ranks = np.argsort(_ranking(names, ratings.rate(tournament.meetings, len(names)))[1])
-    for name, rank in ((player, -1), (opponent, len(names))):
+    places = np.argsort(_ranking(names, tournament.ratings)[1])
+    for name, place in ((player, -1), (opponent, len(names))):
         if name in names:
-            ranks[names.index(name)] = rank
-    first, second, *_ = tournament.meetings
-    turned = ranks[first] > ranks[second]
-    order = np.lexsort(np.sort([ranks[first], ranks[second]], axis=0)[::-1])
+            places[names.index(name)] = place
+    first, second = places[tournament.meetings.first], places[tournament.meetings.second]
+    turned, order = first > second, np.lexsort((np.maximum(first, second), np.minimum(first, second)))
 
     def figures(chosen: Numbers) -> dict[str, Any]:
         return _head_to_head(tournament.meetings.take(chosen).turned(turned[chosen]), texts, test)
@@ -168,12 +160,9 @@ def _interval(elo: Reals, margin: Reals) -> dict[str, Any]:
 
 
 def _sort_key(column: Any, descending: bool) -> Any:
-    """Numbers that sort as the column's values do, with its nulls last."""
+    """Numbers that sort as `ranks` do. A column of plain numbers is spared the way through Python."""
     if column.dtype == object:
-        distinct = list(set(column) - {None})
-        ranked = sorted(zip(sort_keys(distinct), distinct, strict=True))
-        places = {value: place for place, (_, value) in enumerate(ranked)}
-        column = np.fromiter((places.get(value, math.nan) for value in column), float)
+        return ranks(column, descending)
     return -column if descending else column
 
 

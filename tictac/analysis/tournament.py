@@ -1,11 +1,13 @@
-"""From games to meetings: who played whom, on which side and with what result."""
+"""From games to meetings: who played whom, on which side and with what result, and so how strong each is."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from tictac.analysis.matching import NAMES, about_disputes, is_disputed, result
-from tictac.analysis.ratings import Meetings
+from tictac.analysis.ratings import Meetings, Ratings, rate
+from tictac.errors import InvalidOption, quoted
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
 from tictac.rules import FORFEITS, Termination
@@ -38,7 +40,8 @@ class Tournament:
     Games are first only counted, so all further work is done once for those that are alike.
     """
 
-    def __init__(self, batches: Iterable[Batch]) -> None:
+    def __init__(self, batches: Iterable[Batch], anchor: tuple[str, float] | None = None) -> None:
+        """`anchor` fixes one player's rating. Raises InvalidOption if that player has no game that counts."""
         self._numbers: dict[str, int] = {}
         self._disputed = 0
         self._paired = [np.zeros((2, 0), np.int64)]  # games, over a hash of their `pair`
@@ -60,6 +63,21 @@ class Tournament:
         lost = np.flatnonzero((games & _FORFEIT > 0) & (games & 3 != _DRAW))
         losers = np.where(games[lost] & 3 == _LOSS, first[meeting[lost]], second[meeting[lost]])
         self.forfeits = np.bincount(losers, counts[lost], len(self.names)).astype(int)
+        if anchor and anchor[0] not in self.names:
+            raise InvalidOption(
+                "anchor", f"must name a player of the selected games, not {quoted(anchor[0])}"
+            )
+        self._anchor = anchor
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        """Only for a tournament that has players."""
+        if not self._anchor:
+            return rate(self.meetings, len(self.names))
+        player = self.names.index(self._anchor[0])
+        rated = rate(self.meetings, len(self.names), player)
+        rated.elo[rated.group == rated.group[player]] += self._anchor[1]
+        return rated
 
     def notices(self) -> list[str]:
         left_out = zip(self._left_out, _REASONS, strict=True)
@@ -68,7 +86,7 @@ class Tournament:
 
     def _add(self, batch: Batch) -> Numbers:
         """Take note of a batch, and return its games as numbers."""
-        self._disputed += np.count_nonzero(is_disputed(batch))
+        self._disputed += int(np.count_nonzero(is_disputed(batch)))
         altair, ezio = (self._numbered(batch[side]) for side in NAMES)
         ending = _ENDINGS.take((altair > ezio) * np.int16(4) + result(batch))
         games: Numbers = np.left_shift(np.minimum(altair, ezio), _LOWER - _HIGHER, dtype=np.int64)

@@ -34,7 +34,8 @@ _VERDICTS, _BOARDS, _MISTAKES, _REJECTS = ("verdicts",), ("moves",), ("mistakes"
 _GAMES = _VERDICTS + _MISTAKES  # a mistake is selected by its game, too
 _ALL = _GAMES + _BOARDS + _REJECTS
 
-_NAMING = ("player", "opponent", "result")
+_NAMING = ("player", "opponent", "result")  # the filters that hold a player's name
+_ABOUT_PLAYERS = {*_NAMING, "altair_name", "ezio_name"}
 
 Tested = tuple[Callable[[Any, Any], Any], Any, tuple[str, ...]]  # a `Condition`'s test, value and reads
 
@@ -89,7 +90,7 @@ class Filter(Parameter):
     words: Any = ()  # `filters_of` takes them from the field
 
     def looks_at(self, kind: Kind) -> Field | None:
-        return (VERDICTS.fields | kind.fields).get(self.field or self.name)
+        return kind.field(self.field or self.name)
 
 
 JOB = Filter("job", _ALL, "Only this job.", "JOB", (-MAX_NUMBER, MAX_NUMBER), repeatable=True)
@@ -209,11 +210,13 @@ class Selection:
     per_pairing: bool = False  # for `distinct`: a game repeats only one between the same players
     since: datetime | None = None  # only the jobs that ended then or later
     on_progress: Callable[[int], None] | None = field(default=None, compare=False)  # gets each batch's size
+    aliases: Mapping[str, str] | None = field(default=None, compare=False)  # None until it is `renamed`
 
     @classmethod
-    def of(cls, kind: Kind, given: Mapping[str, Any]) -> Self:
+    def of(cls, kind: Kind, given: Mapping[str, Any], by: Collection[str] = ()) -> Self:
         """Check a user's filters. None means not given, and `tags` is a mapping in place of `tag`'s pairs.
 
+        `by` is the fields that the question groups the records by.
         Raises UnknownFilter for a name that the kind lacks, and InvalidOption for a bad value.
         """
         known = {each.name: each for each in filters_of(kind)}
@@ -235,7 +238,7 @@ class Selection:
                 raise InvalidOption("result", "needs the player whose result it is")
             values["result"] = _Result(values["player"], parse_word("result", values["result"], Outcome))
         since = parse_time(SINCE.name, values.pop(SINCE.name)) if SINCE.name in values else None
-        per_pairing = kind.counter != "moves" and ("player" in values or "opponent" in values)
+        per_pairing = kind.counter != "moves" and not _ABOUT_PLAYERS.isdisjoint([*values, *by])
         conditions = [_condition(kind, each, values[name]) for name, each in known.items() if name in values]
         return cls(kind, jobs, files, (*conditions, *tags), symmetric, distinct, per_pairing, since)
 
@@ -244,26 +247,23 @@ class Selection:
         """Whether it holds all the records of its jobs."""
         return not (self.files or self.conditions or self.distinct)
 
-    @property
-    def sources(self) -> "Selection":
-        """All the records of the same jobs and files."""
-        return Selection(self.kind, self.jobs, self.files, since=self.since)
+    def named(self, role: str) -> str | None:
+        """The player whom the filter `player` or `opponent` names."""
+        return next((each.value for each in self.conditions if each.column == role), None)
 
     def renamed(self, aliases: Mapping[str, str]) -> "Selection":
-        """The same, with each player that it names under the name that `aliases` gives, if any."""
+        """The same, with players counted under the names that `aliases` gives, in its conditions too."""
 
         def rename(value: Any) -> Any:
             if isinstance(value, _Result):
                 return value._replace(player=rename(value.player))
             return aliases.get(value, value)
 
-        return replace(
-            self,
-            conditions=tuple(
-                replace(each, value=rename(each.value)) if each.column in _NAMING else each
-                for each in self.conditions
-            ),
+        conditions = (
+            replace(each, value=rename(each.value)) if each.column in _NAMING else each
+            for each in self.conditions
         )
+        return replace(self, conditions=tuple(conditions), aliases=aliases)
 
     @property
     def wording(self) -> str:
@@ -275,22 +275,18 @@ class Selection:
     def each_filter(self) -> dict[str, "Selection"]:
         """Each file and each condition by itself, within the same jobs, under its wording."""
         plain = Selection(self.kind, self.jobs, on_progress=self.on_progress)
+        since = {f"{SINCE.flag} {self.since.isoformat()}": self.since} if self.since else {}
         return {
-            **(
-                {f"{SINCE.flag} {self.since.isoformat()}": replace(plain, since=self.since)}
-                if self.since
-                else {}
-            ),
+            **{wording: replace(plain, since=time) for wording, time in since.items()},
             **{f"{FILE.flag} {name}": replace(plain, files=(name,)) for name in self.files},
             **{each.wording: replace(plain, conditions=(each,)) for each in self.conditions},
         }
 
 
-def parse_groups(kind: Kind, by: str | Iterable[str]) -> tuple[str, ...]:
-    """The fields to group by, each once. Raises InvalidOption for one that the kind cannot be grouped by."""
-    return tuple(
-        dict.fromkeys(_field("by", name, GROUPS[kind.counter], True) for name in _listed(by) or ["job"])
-    )
+def parse_groups(kind: Kind, by: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The fields to group by, each once, or else `job`. Raises InvalidOption for one that the kind lacks."""
+    names = [] if by is None else _listed(by)
+    return tuple(dict.fromkeys(_field("by", name, GROUPS[kind.counter], True) for name in names or ["job"]))
 
 
 def parse_sort(
@@ -301,8 +297,10 @@ def parse_sort(
     return [(_field("sort", key.removeprefix("-"), fields, tags), key.startswith("-")) for key in keys]
 
 
-def parse_anchor(given: object) -> tuple[str, float]:
+def parse_anchor(given: object) -> tuple[str, float] | None:
     """A player and the rating to give it, from NAME=ELO or from a mapping with one item."""
+    if given is None:
+        return None
     texts = [f"{name}={elo}" for name, elo in given.items()] if isinstance(given, Mapping) else [str(given)]
     name, _, elo = texts[0].rpartition("=") if len(texts) == 1 else ("", "", "")
     if not name or (number := to_number(elo)) is None or not abs(number) < MAX_ANCHOR:

@@ -30,6 +30,8 @@ from tictac.rules import (
 TAG_PREFIX = "tag:"  # before a tag's name, where it stands among fields
 SHARE_UNIT = 10_000  # a stored `float` is a share from 0 to 1, held as so many parts
 
+_NUMBERING = ("game", "board")  # the fields that number a file's records
+
 
 def about(description: str, *, from_zero: bool = False, schema: int = 0, **options: Any) -> Any:
     """Declare a field with its meaning. `from_zero` marks a number that may be 0 as well as null."""
@@ -179,7 +181,7 @@ class Field:
 
     @property
     def column(self) -> str:
-        return "record" if self.name in ("game", "board") else self.name
+        return "record" if self.name in _NUMBERING else self.name
 
     @cached_property
     def words(self) -> list[StrEnum]:
@@ -201,6 +203,11 @@ class Field:
         if self.type is float:
             return (number - self.shift) / SHARE_UNIT
         return self.words[number - self.shift] if self.words else number - self.shift
+
+
+def column_of(name: str) -> str:
+    """The column of a batch that holds a field or tag as users see it. So a file's is its name."""
+    return "file_name" if name == "file" else "record" if name in _NUMBERING else name
 
 
 def _age(declared: dataclasses.Field[Any]) -> tuple[bool, int]:
@@ -234,6 +241,15 @@ class Kind:
     def fields(self) -> dict[str, Field]:
         """Those that are stored."""
         return {name: each for name, each in fields_of(cast(Any, self.record)).items() if not each.derivation}
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of a batch that holds whole records."""
+        return ["file_name", *(each.column for each in self.fields.values())]
+
+    def field(self, name: str) -> Field | None:
+        """Its own field of this name, or else a game's, which a mistake can be asked about too."""
+        return self.fields.get(name) or VERDICTS.fields.get(name)
 
     @property
     def scalars(self) -> list[str]:

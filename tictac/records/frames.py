@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.records import SHARE_UNIT, Field, Kind, fields_of
+from tictac.records import SHARE_UNIT, Field, Kind, column_of, fields_of
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, distinct_keys
 
 # By field: an array of whole numbers, `Nullable`, `Texts`, `Lists`, `Tags` or a plain list.
@@ -44,7 +44,7 @@ def of_column(field: Field, batch: Batch) -> Any:
     if field.derivation:
         source, derive = field.derivation
         return Texts.of([None, *map(derive, batch[source].values)])[batch[source].codes]
-    column = batch["file_name" if field.name == "file" else field.column]
+    column = batch[column_of(field.name)]
     if field.words:
         return Texts(column + (1 - field.shift), field.words)
     if field.type is int and field.optional:

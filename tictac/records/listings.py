@@ -1,16 +1,15 @@
 """The result of a query: stream it, page through it, count it, or take it as a table."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tictac.records import Record, fields_of
-from tictac.records.summaries import PositionRecord, Summary
+from tictac.records.summaries import PositionRecord, Summary, Tabular
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
-    import pandas
     import pyarrow
 
     from tictac.records import arrow, frames
@@ -29,7 +28,7 @@ class Page(Generic[AnyRecord]):
     file_numbers: list[int] = field(default_factory=list)  # they tell apart files that share a name
 
 
-class Stream(ABC, Generic[AnyRecord]):
+class Stream(Tabular, Generic[AnyRecord]):
     """Records that are read only when asked for, and then a batch at a time."""
 
     record_type: Any
@@ -61,14 +60,9 @@ class Stream(ABC, Generic[AnyRecord]):
             yield from frames.to_records(self.record_type, frame)
 
     def to_arrow(self) -> "pyarrow.Table":
-        """All the records as a table, in which each tag is a column named `tag:NAME`."""
         return arrow.to_table(
             {name: each.annotation for name, each in fields_of(self.record_type).items()}, self.frames()
         )
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """The same as a data frame. Whole numbers stay whole where some are null."""
-        return arrow.to_pandas(self.to_arrow())
 
 
 class Listing(Stream[AnyRecord]):
@@ -82,7 +76,7 @@ class Listing(Stream[AnyRecord]):
 Positions = Stream[PositionRecord]
 
 
-class Records(Iterator[AnyRecord]):
+class Records(Iterator[AnyRecord], Tabular):
     """An iterator over records, of which those that are left can also be had as a table."""
 
     def __init__(self, records: Iterator[AnyRecord], record_type: type[AnyRecord]) -> None:
@@ -93,6 +87,3 @@ class Records(Iterator[AnyRecord]):
 
     def to_arrow(self) -> "pyarrow.Table":
         return Summary.of(self, self.record_type).to_arrow()
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        return arrow.to_pandas(self.to_arrow())

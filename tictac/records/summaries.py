@@ -1,5 +1,6 @@
 """What questions about many games give back: counts by group, players, pairs, openings and positions."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -161,7 +162,19 @@ class MistakeBoard(Record):
     at_move: int = about("Which move it was, from 1.")
 
 
-class Summary(list[Row], Generic[Row]):
+class Tabular(ABC):
+    """Records that can be had as a table."""
+
+    @abstractmethod
+    def to_arrow(self) -> "pyarrow.Table":
+        """All the records as a table, in which each tag is a column named `tag:NAME`."""
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The same as a data frame. Whole numbers stay whole where some are null."""
+        return arrow.to_pandas(self.to_arrow())
+
+
+class Summary(list[Row], Tabular, Generic[Row]):
     """A list of rows that knows their fields' types, and what a user should know about them."""
 
     fields: dict[str, Any]
@@ -188,27 +201,25 @@ class Summary(list[Row], Generic[Row]):
     def sort_by(self, keys: Sequence[tuple[str, bool]]) -> Self:
         """Sort by fields, each with whether it descends. Nulls go last, and ties keep their order."""
         for name, descending in reversed(keys):
-            values = [row.as_dict()[name] for row in self]
-            present = sort_keys([value for value in values if value is not None])
-            filled = [row for row, value in zip(self, values, strict=True) if value is not None]
-            order = sorted(range(len(filled)), key=present.__getitem__, reverse=descending)
-            self[:] = [filled[at] for at in order] + [
-                row for row, v in zip(self, values, strict=True) if v is None
-            ]
+            places = ranks([row.as_dict()[name] for row in self], descending)
+            self[:] = [self[at] for at in sorted(range(len(self)), key=places.__getitem__)]
         return self
 
     def to_arrow(self) -> "pyarrow.Table":
         rows = [row.as_dict() for row in self]
         return arrow.to_table(self.fields, [{name: [row[name] for row in rows] for name in self.fields}])
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        return arrow.to_pandas(self.to_arrow())
 
+def ranks(values: Sequence[Any], descending: bool = False) -> list[int]:
+    """Each value's place among the distinct ones, from 0. Every answer is sorted by these.
 
-def sort_keys(values: Sequence[Any]) -> Sequence[Any]:
-    """What values sort by: texts that are all numbers, as tags often are, sort as numbers."""
-    numbers = [to_number(value) if isinstance(value, str) else value for value in values]
-    return values if None in numbers else numbers
+    Null comes last either way. Texts that are all numbers, as tags often are, sort as numbers.
+    """
+    distinct = sorted(set(values) - {None}, reverse=descending)
+    if all(isinstance(each, str) and to_number(each) is not None for each in distinct):
+        distinct.sort(key=lambda text: to_number(text) or 0, reverse=descending)
+    place_of = {value: place for place, value in enumerate([*distinct, None])}
+    return [place_of[value] for value in values]
 
 
 def to_number(text: str) -> float | None:

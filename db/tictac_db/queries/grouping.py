@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement
 
 from tictac.analysis import matching
 from tictac.query.filters import Selection
+from tictac.records import column_of
 from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
 from tictac.rules import Grade, Verdict
 from tictac_db.queries.scan import Connect, scan
@@ -33,10 +34,9 @@ def count_mistakes(connect: Connect, selection: Selection, by: Sequence[str]) ->
 
 
 def count_grades(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
-    """Yield each group's count of each grade. Boards without one are in no group."""
+    """Yield each group's count of boards without a grade, and then of each grade."""
     for batch in scan(connect, selection, _columns([*by, "grade"])):
-        if (graded := batch.where(batch["grade"] > 0)).count:
-            yield from _count(graded, by, graded["grade"] - 1, len(Grade))
+        yield from _count(batch, by, batch["grade"], 1 + len(Grade))
 
 
 def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:
@@ -48,7 +48,7 @@ def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:
 
 
 def _columns(fields: Sequence[str]) -> list[str]:
-    return ["file_name" if name == "file" else name for name in fields]
+    return list(map(column_of, fields))
 
 
 def _for_each_player(games: Batch) -> Iterator[Batch]:

@@ -18,20 +18,22 @@ from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.database import Database
 from tictac_db.errors import ResultsChanged
-from tictac_db.queries import counting, notices
+from tictac_db.queries import notices, stats
 from tictac_db.queries.chunks import in_jobs
 from tictac_db.queue.jobs import MAX_JOB, require
 from tictac_db.schema import jobs
 
 if TYPE_CHECKING:
+    from tictac.analysis import boards, census, positions
     from tictac.records import frames
     from tictac.records.batches import Batch
     from tictac.records.frames import Frame
-    from tictac_db.queries import mistake_boards, positions, scan, sorting
+    from tictac_db.queries import scan, sorting
 else:
+    boards = lazy("tictac.analysis.boards")
+    census = lazy("tictac.analysis.census")
     frames = lazy("tictac.records.frames")
-    mistake_boards = lazy("tictac_db.queries.mistake_boards")
-    positions = lazy("tictac_db.queries.positions")
+    positions = lazy("tictac.analysis.positions")
     sorting = lazy("tictac_db.queries.sorting")
     scan = lazy("tictac_db.queries.scan")
 
@@ -88,24 +90,24 @@ class StoredPositions(_Stored[PositionRecord]):
 
     def explain_empty(self) -> list[str]:
         with self._database.snapshot() as connection:
-            if counting.count(connection, self._selection):
+            if stats.count(connection, self._selection):
                 return [f"no position was reached by {self._min_games:,} of the selected games"]
         return super().explain_empty()
 
     def _read(self, limit: int | None) -> Iterator["Frame"]:
         def games() -> Iterator["Batch"]:
             with self._snapshot() as connection:
-                yield from scan.scan(connection, self._selection, positions.COLUMNS)
+                yield from scan.scan(connection, self._selection, positions.COUNTED)
 
         bounds = self._max_moves, self._min_games, MAX_NUMBER if limit is None else limit
-        self.counted = yield from positions.count_positions(games(), self._selection.symmetric, *bounds)
+        self.counted = yield from census.count_positions(games(), self._selection.symmetric, *bounds)
 
 
 class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
     def __init__(self, database: Database, selection: Selection, limit: int | None, sort: Any = None) -> None:
         super().__init__(database, selection, limit)
         self.record_type = selection.kind.record
-        self._columns = [each.column for each in selection.kind.fields.values()]
+        self._columns = selection.kind.columns
         self._sort = parse_sort(sort, selection.kind.scalars, "tags" in selection.kind.fields)
         self._key = ["job", "file", "record", *(["move"] if selection.kind is MISTAKES else [])]
 
@@ -149,12 +151,12 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
 
     def count(self) -> int:
         with self._snapshot() as connection:
-            return counting.count(connection, self._selection)
+            return stats.count(connection, self._selection)
 
     def _read(
         self, connect: "scan.Connect", limit: int | None, after: tuple[int, ...] | None = None
     ) -> Iterator["Batch"]:
-        columns = ["file_name", *self._key, *self._columns]
+        columns = [*self._key, *self._columns]  # a reject's number is none of its fields
         if self._sort:
             yield from sorting.scan_sorted(
                 connect, self._selection, columns, self._sort, after[0] if after else 0, limit
@@ -199,7 +201,7 @@ class StoredMistakeBoards(StoredListing[MistakeBoard]):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.record_type = MistakeBoard
-        self._columns += mistake_boards.COLUMNS
+        self._columns += boards.COLUMNS
 
     def _frame(self, batch: "Batch") -> "Frame":
-        return mistake_boards.frame_of(batch)
+        return boards.of_mistakes(batch)

@@ -46,10 +46,9 @@ def _find(connection: Connection, where: Selection, number: int, file: int | Non
     selection = replace(where, conditions=tuple(conditions))
 
     def batches(kind: Kind, chunk: Row[Any]) -> Iterator[Batch]:
-        columns = ["file_name", *(field.column for field in kind.fields.values())]
         only: list[ColumnElement[bool]] = [chunks.c.job == chunk.job, chunks.c.number == chunk.number]
         if getattr(chunk, kind.counter):
-            yield from scan(connection, replace(selection, kind=kind), columns, only=only)
+            yield from scan(connection, replace(selection, kind=kind), kind.columns, only=only)
 
     def in_file(kind: Kind, chunk: Row[Any], file: int) -> list[Any]:
         found = []

@@ -10,8 +10,7 @@ from tictac.query.filters import Selection
 from tictac.records import MISTAKES, MOVES, REVIEWS
 from tictac_db.ledger.sources import is_older_copy
 from tictac_db.queries.chunks import in_files, in_jobs, starts_with
-from tictac_db.queries.counting import count
-from tictac_db.queries.stats import stats
+from tictac_db.queries.stats import count, stats
 from tictac_db.queue import progress
 from tictac_db.schema import files, jobs, sources
 from tictac_db.sql.texts import storable

@@ -8,53 +8,48 @@ import numpy as np
 from sqlalchemy import Connection
 
 from tictac.analysis import standings, tournament
-from tictac.analysis.matching import NAMES, SeenGames
+from tictac.analysis.matching import NAMES
+from tictac.analysis.repeats import SeenGames
 from tictac.analysis.sprt import Sprt
 from tictac.query.filters import Selection
 from tictac.records import MISTAKES, REJECTS, REVIEWS, SHARE_UNIT
 from tictac.records.batches import Batch
 from tictac.records.summaries import PairRecord, PlayerRecord, Summary
-from tictac_db import aliases
+from tictac.wording import plural
 from tictac_db.queries import grouping
-from tictac_db.queries.scan import scan
+from tictac_db.queries.scan import scan, with_aliases
 
 SAMPLE = 20_000  # the first games, which are searched for repeats
 ILLEGAL_MOVES = ("repeated_sector", "sector_out_of_range", "too_many_moves")  # the codes of such rejects
 
 
-def players(
-    connection: Connection, selection: Selection, anchor: tuple[str, float] | None = None
-) -> Summary[PlayerRecord]:
-    selection = replace(selection, per_pairing=True)
-    games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS))
-    if anchor:
-        anchor = aliases.read(connection).get(anchor[0], anchor[0]), anchor[1]
-    found = standings.players(games, _play(connection, selection), anchor)
-    if found and (name := _named(connection, selection, "player", "opponent")):
-        found.notices.append(f"these ratings rest on the games of {name} alone")
-    found.notices += _cautions(connection, selection, games)
-    return found
+class Standings:
+    """Reads the selected games once, and answers for the players and for their pairs from that."""
 
+    def __init__(
+        self, connection: Connection, selection: Selection, anchor: tuple[str, float] | None = None
+    ) -> None:
+        self._connection = connection
+        self._selection = selection = with_aliases(connection, selection)
+        if anchor and selection.aliases:
+            anchor = selection.aliases.get(anchor[0], anchor[0]), anchor[1]
+        self._games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS), anchor)
+        self._cautions = _cautions(connection, selection, self._games)
+        self._player, self._opponent = selection.named("player"), selection.named("opponent")
 
-def pairs(
-    connection: Connection,
-    selection: Selection,
-    test: Sprt | None = None,
-    sort: Sequence[tuple[str, bool]] = (),
-    limit: int | None = None,
-) -> Summary[PairRecord]:
-    selection = replace(selection, per_pairing=True)
-    games = tournament.Tournament(scan(connection, selection, tournament.COLUMNS))
-    player, opponent = (_named(connection, selection, each) for each in ("player", "opponent"))
-    found = standings.pairs(games, player, test, sort, limit, opponent)
-    found.notices += _cautions(connection, selection, games)
-    return found
+    def players(self) -> Summary[PlayerRecord]:
+        found = standings.players(self._games, _play(self._connection, self._selection))
+        if found and (name := self._player or self._opponent):
+            found.notices.append(f"these ratings rest on the games of {name} alone")
+        found.notices += self._cautions
+        return found
 
-
-def _named(connection: Connection, selection: Selection, *filters: str) -> str | None:
-    """The player whom one of these filters names."""
-    name = next((each.value for each in selection.conditions if each.column in filters), None)
-    return name and aliases.read(connection).get(name, name)
+    def pairs(
+        self, test: Sprt | None, sort: Sequence[tuple[str, bool]], limit: int | None
+    ) -> Summary[PairRecord]:
+        found = standings.pairs(self._games, self._player, test, sort, limit, self._opponent)
+        found.notices += self._cautions
+        return found
 
 
 def _play(connection: Connection, selection: Selection) -> dict[str, standings.Play]:
@@ -80,10 +75,11 @@ def _cautions(connection: Connection, selection: Selection, games: tournament.To
     if not games.names:
         return []
     notices = []
-    rejects = scan(connection, replace(selection.sources, kind=REJECTS), ["code"])
+    of_inputs = replace(selection, kind=REJECTS, conditions=(), distinct=False, on_progress=None)
+    rejects = scan(connection, of_inputs, ["code"])
     if count := sum(int(batch["code"].equals(code).sum()) for batch in rejects for code in ILLEGAL_MOVES):
         notices.append(
-            f"{count:,} game{'s' * (count != 1)} with an illegal move count{'s' * (count == 1)} for nobody; "
+            f"{plural(count, 'game')} with an illegal move count{'s' * (count == 1)} for nobody; "
             "`submit --illegal forfeit` makes such a game the mover's loss, not a reject"
         )
     if not selection.distinct and games.meetings.results.sum(axis=(0, 1)).max() >= standings.MIN_REPEATED:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, and_, or_, select, tuple_
 
-from tictac.analysis.matching import NAMES, SeenGames
+from tictac.analysis.matching import NAMES
+from tictac.analysis.repeats import SeenGames
 from tictac.query.conditions import Condition
 from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, REVIEWS
@@ -45,7 +46,7 @@ def scan(
 
     With `start`, they begin no later than that place. `only` is further conditions on `chunks`.
     """
-    layout = LAYOUTS[selection.kind.counter]
+    selection, layout = with_aliases(connect, selection), LAYOUTS[selection.kind.counter]
     if selection.kind in (MISTAKES, REVIEWS):
         own = {"job", "chunk", "file", "file_name", *layout.shapes}
         needed = {*columns, *(name for each in selection.conditions for name in each.columns)}
@@ -58,14 +59,12 @@ def scan(
     }  # a batch without columns has no rows
     read = sorted({*kept, *(name for each in selection.conditions for name in each.columns)})
     names = [name for name in (*NAMES, "player") if name in read and layout.shapes.get(name) is Shape.TEXT]
-    renamed = _aliases(connect) if names else {}
-    selection = selection.renamed(renamed)
-    for blocks in _Blocks(connect, selection, read, None if repeats else start).read(
-        [*candidates(selection), *only]
-    ):
-        batch = decode_rows(layout, blocks, read)
-        for name in names if renamed else ():
-            batch[name].values = [renamed.get(each, each) for each in batch[name].values]
+    blocks = _Blocks(connect, selection, read, None if repeats else start)
+    for rows in blocks.read([*candidates(selection), *only]):
+        batch = decode_rows(layout, rows, read)
+        if selection.aliases:
+            for name in names:
+                batch[name].values = [selection.aliases.get(each, each) for each in batch[name].values]
         if selection.on_progress:
             selection.on_progress(batch.count)
         batch = _meeting(batch, selection.conditions, kept)
@@ -75,13 +74,16 @@ def scan(
             yield batch
 
 
-def _opener(connect: Connect) -> Callable[[], AbstractContextManager[Connection]]:
-    return connect if callable(connect) else lambda: nullcontext(connect)
+def with_aliases(connect: Connect, selection: Selection) -> Selection:
+    """The selection under the stored aliases, which are read only if it does not have them yet."""
+    if selection.aliases is not None:
+        return selection
+    with _opened(connect) as connection:
+        return selection.renamed(aliases.read(connection))
 
 
-def _aliases(connect: Connect) -> dict[str, str]:
-    with _opener(connect)() as connection:
-        return aliases.read(connection)
+def _opened(connect: Connect) -> AbstractContextManager[Connection]:
+    return connect() if callable(connect) else nullcontext(connect)
 
 
 def _meeting(batch: Batch, conditions: Sequence[Condition], columns: Collection[str]) -> Batch:
@@ -100,7 +102,6 @@ def _scan_with_games(
     only: Sequence[ColumnElement[bool]],
 ) -> Iterator[Batch]:
     """Scan mistakes or reviews beside their games, which lend columns and take their share of conditions."""
-    selection = selection.renamed(_aliases(connect))
     on_games = tuple(
         each for each in selection.conditions if borrowed.issuperset(each.columns) or each.column == "record"
     )
@@ -131,7 +132,7 @@ class _Blocks:
     def __init__(
         self, connect: Connect, selection: Selection, columns: list[str], start: Place | None
     ) -> None:
-        self._connect = _opener(connect)
+        self._connect = connect
         self._start, self._counter = start, selection.kind.counter
         self._table = table = schema.blocks[self._counter]
         self._most = FIRST_BLOCKS
@@ -168,7 +169,7 @@ class _Blocks:
         query = select(*key, chunks.c[self._counter].label("stored")).where(*conditions).order_by(*key)
         after, most = self._before_start(), FIRST_CHUNKS
         while True:
-            with self._connect() as connection:
+            with _opened(self._connect) as connection:
                 found: Sequence[Any] = connection.execute(query.where(tuple_(*key) > after).limit(most)).all()
             yield from found
             if len(found) < most:
@@ -183,7 +184,7 @@ class _Blocks:
         earlier = select(chunks.c.number).where(
             chunks.c.job == self._start.job, chunks.c.last_file > 0, tuple_(*end) < self._start[1:]
         )
-        with self._connect() as connection:
+        with _opened(self._connect) as connection:
             number = connection.scalar(earlier.order_by(*(each.desc() for each in end)).limit(1))
         return self._start.job, number or 0
 
@@ -215,5 +216,5 @@ class _Blocks:
 
     def _fetch(self, query: Any) -> Sequence[Row[Any]]:
         self._most = min(16 * self._most, BLOCKS_PER_QUERY)
-        with self._connect() as connection:
+        with _opened(self._connect) as connection:
             return connection.execute(query).all()

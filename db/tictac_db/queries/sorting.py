@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from tictac.query.filters import Selection
+from tictac.records import column_of
 from tictac.records.batches import Batch, Numbers, Texts
-from tictac.records.summaries import sort_keys
+from tictac.records.summaries import ranks
 from tictac_db.queries.scan import Connect, scan
 
 RECORDS_PER_BATCH = 20_000
@@ -45,9 +46,7 @@ def scan_sorted(
 def _order(connect: Connect, selection: Selection, keys: Sequence[tuple[str, bool]]) -> Numbers:
     """The records' positions in the order of the input, sorted. Nulls go last."""
     fields = selection.kind.fields
-    columns = [
-        "file_name" if name == "file" else fields[name].column if name in fields else name for name, _ in keys
-    ]
+    columns = [column_of(name) for name, _ in keys]
     parts: list[list[Numbers]] = [[] for _ in keys]
     codes: list[dict[str, int]] = [{} for _ in keys]
     for batch in scan(connect, selection, columns):
@@ -58,17 +57,16 @@ def _order(connect: Connect, selection: Selection, keys: Sequence[tuple[str, boo
             found.append(np.asarray(column))
     if not parts[0]:
         return np.zeros(0, np.intp)
-    ranks: list[Any] = []
+    places: list[Any] = []
     for (name, descending), found, code_of in zip(keys, parts, codes, strict=True):
         values = np.concatenate(found)
         if code_of:
-            by_rank = sorted(range(len(code_of)), key=sort_keys(list(code_of)).__getitem__)
-            values = np.append(0, np.argsort(by_rank) + 1).astype(np.int32)[values]
+            values = np.array([-1, *ranks(list(code_of))], np.int32)[values] + 1
         last = np.iinfo(values.dtype).max
         nullable = name not in fields or fields[name].optional
-        ranks.append(np.where(nullable & (values == 0), last, -values if descending else values))
+        places.append(np.where(nullable & (values == 0), last, -values if descending else values))
         found.clear()
-    return np.lexsort(ranks[::-1]).astype(np.min_scalar_type(-len(values)))
+    return np.lexsort(places[::-1]).astype(np.min_scalar_type(-len(values)))
 
 
 def _pick(batches: Iterator[Batch], ascending: Numbers) -> Batch:

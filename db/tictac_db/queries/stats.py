@@ -1,19 +1,19 @@
-"""Counts by group: from the tallies where they can tell, and from the blocks where they cannot."""
+"""Counts, in all and by group: from the tallies where they can tell, and otherwise from the blocks."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, and_, null, or_, select, tuple_
 
 from tictac.query.filters import Selection
-from tictac.records import TAG_PREFIX, VERDICTS, Field
-from tictac.records.summaries import Z_95, AccuracyRow, MistakeStatsRow, StatsRow, Summary, sort_keys
+from tictac.records import TAG_PREFIX, Field
+from tictac.records.summaries import Z_95, AccuracyRow, MistakeStatsRow, StatsRow, Summary, ranks
 from tictac.runtime.lazy import lazy
+from tictac.wording import plural
 from tictac_db.queries import tallies as tallied
 from tictac_db.queries.chunks import candidates, holds_file, in_files, in_jobs
-from tictac_db.schema import DIMENSIONS, chunks, files, tallies
+from tictac_db.schema import DIMENSIONS, chunks, files, progress, tallies
 from tictac_db.sql.expressions import sum_of
 
 if TYPE_CHECKING:
@@ -24,44 +24,49 @@ else:
     scan = lazy("tictac_db.queries.scan")
 
 
+def count(connection: Connection, selection: Selection) -> int:
+    """How many records are selected."""
+    counter = selection.kind.counter
+    if selection.is_everything:
+        query = select(sum_of(progress.c[counter])).where(in_jobs(progress.c.job, selection))
+        return int(connection.execute(query).scalar_one())
+    if counter != "verdicts" or selection.distinct or any(each.reads for each in selection.conditions):
+        return sum(batch.count for batch in scan.scan(connection, selection, []))
+    return sum(row.games for row in stats(connection, selection, ("size",)))
+
+
 def stats(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Summary[StatsRow]:
     """Count the selected games by these fields. Groups are sorted, but files keep the order of the input."""
+    totals = _totals(selection, by, _partial_counts(connection, selection, by))
     rows = [
         StatsRow(name, value, games, altair, ezio, stale, unfinished, mean_length=round(moves / games, 2))
-        for name, value, (altair, ezio, stale, unfinished, moves) in _totals(
-            _partial_counts(connection, selection, by), _fields(selection, by)
-        )
+        for name, value, (altair, ezio, stale, unfinished, moves) in totals
         for games in [altair + ezio + stale + unfinished]
     ]
-    notices = []
-    if rows and "player" in by:
-        notices.append(
-            "altair and ezio count either player's wins on that side: `players` has each one's own"
-        )
-    return Summary.of(rows, StatsRow, notices, _types(selection, by))
+    caution = "altair and ezio count either player's wins on that side: `players` has each one's own"
+    return Summary.of(rows, StatsRow, [caution] if rows and "player" in by else [], _types(selection, by))
 
 
 def mistake_stats(
     connection: Connection, selection: Selection, by: tuple[str, ...]
 ) -> Summary[MistakeStatsRow]:
-    totals = _totals(grouping.count_mistakes(connection, selection, by), _fields(selection, by))
+    totals = _totals(selection, by, grouping.count_mistakes(connection, selection, by))
     rows = [MistakeStatsRow(name, value, sum(counts), *counts) for name, value, counts in totals]
     return Summary.of(rows, MistakeStatsRow, by=_types(selection, by))
 
 
 def accuracy(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Summary[AccuracyRow]:
     """Count the grades of the selected boards that have a played move."""
-    totals = _totals(grouping.count_grades(connection, selection, by), _fields(selection, by))
+    totals = _totals(selection, by, grouping.count_grades(connection, selection, by))
     rows = [
-        AccuracyRow(name, value, sum(counts), best, mistakes, illegal, left_open, *interval)
-        for name, value, counts in totals
-        for best, mistakes, illegal, left_open in [counts]
-        for interval in [_share_of_best(best, left_open, sum(counts))]
+        AccuracyRow(
+            name, value, moves, best, mistakes, illegal, unknown, *_share_of_best(best, unknown, moves)
+        )
+        for name, value, (_, best, mistakes, illegal, unknown) in totals
+        if (moves := best + mistakes + illegal + unknown)
     ]
-    notices = []
-    boards = sum(batch.count for batch in scan.scan(connection, selection, []))
-    if ungraded := boards - sum(row.moves for row in rows):
-        notices.append(f"left out {ungraded:,} board{'s' * (ungraded != 1)} without a `played` move")
+    ungraded = sum(counts[0] for *_, counts in totals)
+    notices = [f"left out {plural(ungraded, 'board')} without a `played` move"] if ungraded else []
     return Summary.of(rows, AccuracyRow, notices, _types(selection, by))
 
 
@@ -79,29 +84,24 @@ def _wilson(hits: int, trials: int, z: float) -> float:
     return round(abs(end) / (trials + z**2), 4)
 
 
-def _fields(selection: Selection, by: tuple[str, ...]) -> dict[str, Field | None]:
-    """The field of each name that is grouped by. A tag has none, nor has the `player` of a game."""
-    return {name: (VERDICTS.fields | selection.kind.fields).get(name) for name in by}
-
-
 def _types(selection: Selection, by: tuple[str, ...]) -> dict[str, Any]:
-    return {name: field.annotation if field else str for name, field in _fields(selection, by).items()}
+    """The type of each name that is grouped by. A tag is no field, nor is the `player` of a game."""
+    return {name: field.annotation if (field := selection.kind.field(name)) else str for name in by}
 
 
 def _totals(
-    counted: Iterator["Counted"], fields: dict[str, Field | None]
+    selection: Selection, by: tuple[str, ...], counted: Iterator["Counted"]
 ) -> list[tuple[Any, Any, Sequence[int]]]:
     """Each group once and in order: a `GroupRow`'s `by` and `value`, and its counts."""
-    by = tuple(fields)
     groups: dict[tuple[Any, ...], Sequence[int]] = {}
     for values, counts in counted:
         so_far = groups.get(values)
         groups[values] = [a + b for a, b in zip(so_far, counts, strict=True)] if so_far else counts
     columns = [
-        _decoded(fields[name], values) for name, values in zip(by, zip(*groups, strict=True), strict=False)
+        _decoded(selection.kind.field(name), [key[at] for key in groups]) for at, name in enumerate(by)
     ]
-    ranks = [_ranks(values, in_order=name == "file") for name, values in zip(by, columns, strict=False)]
-    rows = sorted(zip(zip(*ranks, strict=True), zip(*columns, strict=True), groups.values(), strict=True))
+    places = [(_as_met if name == "file" else ranks)(each) for name, each in zip(by, columns, strict=True)]
+    rows = sorted(zip(zip(*places, strict=True), zip(*columns, strict=True), groups.values(), strict=True))
     return [
         (by[0], values[0], counts) if len(by) == 1 else (by, values, counts) for _, values, counts in rows
     ]
@@ -111,28 +111,21 @@ def _decoded(field: Field | None, values: Sequence[Any]) -> Sequence[Any]:
     return values if not field or field.type is str else list(map(field.decode, values))
 
 
-def _ranks(values: Sequence[Any], in_order: bool) -> list[int]:
-    distinct = list(dict.fromkeys(values))
-    if not in_order:
-        present = [value for value in distinct if value is not None]
-        distinct = [*(value for _, value in sorted(zip(sort_keys(present), present, strict=True))), None]
-    return list(map(dict(zip(distinct, range(len(distinct)), strict=True)).__getitem__, values))
+def _as_met(values: Sequence[Any]) -> list[int]:
+    """Ranks by which the values keep the order in which they first come."""
+    place_of: dict[Any, int] = {}
+    return [place_of.setdefault(value, len(place_of)) for value in values]
 
 
 def _partial_counts(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Iterator["Counted"]:
     """A group may come more than once."""
 
-    if not {"player", "altair_name", "ezio_name"}.isdisjoint(by):
-        selection = replace(selection, per_pairing=True)
-
     def from_blocks(*only: ColumnElement[bool]) -> Iterator["Counted"]:
         return grouping.count_verdicts(connection, selection, by, only)
 
     tags = [name for name in by if name.startswith(TAG_PREFIX)]
-    needed = {
-        *(set(by) - set(tags)),
-        *(each.column for each in selection.conditions),
-    } - tallied.IN_EVERY_TALLY
+    tested = {each.column for each in selection.conditions}
+    needed = (set(by).difference(tags) | tested) - tallied.IN_EVERY_TALLY
     dimension = min(needed, default="file" if selection.files else "size")
     # Blocks are read only for the chunks whose tallies mix wanted games with others, or lack their tags.
     needs_blocks = []

@@ -3,7 +3,7 @@
 Each takes the filters as the user gave them, and checks them itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -28,12 +28,15 @@ from tictac_producer.keywords import OnRead
 from tictac_producer.showing import StoredBoard, StoredGame, show
 
 if TYPE_CHECKING:
-    from tictac.analysis import openings
+    from tictac.analysis import openings, positions
     from tictac_db.queries import players, scan
 else:
     openings = lazy("tictac.analysis.openings")
+    positions = lazy("tictac.analysis.positions")
     players = lazy("tictac_db.queries.players")
     scan = lazy("tictac_db.queries.scan")
+
+_BY_PLAYER = ("player",)
 
 
 class QueryOperations(Store):
@@ -59,31 +62,28 @@ class QueryOperations(Store):
             raise InvalidOption("boards", "lists each mistake, so it cannot go with counting them")
         if by is None:
             return self._list(MISTAKES, StoredMistakeBoards if boards else StoredListing, **query)
-        return self._summarise(MISTAKES, partial(stats.mistake_stats, by=parse_groups(MISTAKES, by)), **query)
+        return self._count(MISTAKES, stats.mistake_stats, by, **query)
 
     @operation("read", heavy=True)
     def accuracy(self, *, by: Any = None, **query: Any) -> Summary[Any]:
-        groups = parse_groups(MOVES, "job" if by is None else by)
-        return self._summarise(MOVES, partial(stats.accuracy, by=groups), **query)
+        return self._count(MOVES, stats.accuracy, by, **query)
 
     @operation("read", heavy=True)
     def stats(self, *, by: Any = None, **query: Any) -> Summary[Any]:
-        groups = parse_groups(VERDICTS, "job" if by is None else by)
-        return self._summarise(VERDICTS, partial(stats.stats, by=groups), **query)
+        return self._count(VERDICTS, stats.stats, by, **query)
 
     @operation("read", heavy=True)
     def players(self, *, anchor: Any = None, **query: Any) -> Summary[Any]:
-        pinned = None if anchor is None else parse_anchor(anchor)
-        return self._summarise(VERDICTS, partial(players.players, anchor=pinned), **query)
+        rate = partial(players.Standings, anchor=parse_anchor(anchor))
+        return self._summarise(VERDICTS, lambda *asked: rate(*asked).players(), _BY_PLAYER, **query)
 
     @operation("read", heavy=True)
-    def pairs(self, *, sprt: Any = None, **query: Any) -> Summary[Any]:
-        test = None if sprt is None else Sprt.parse(sprt)
-        sort = parse_sort(
-            query.pop("sort", None), [name for name in PairRecord.field_names() if name != "pentanomial"]
+    def pairs(self, *, sprt: Any = None, sort: Any = None, **query: Any) -> Summary[Any]:
+        test, limit = None if sprt is None else Sprt.parse(sprt), query.get("limit")
+        keys = parse_sort(sort, [name for name in PairRecord.field_names() if name != "pentanomial"])
+        return self._summarise(
+            VERDICTS, lambda *asked: players.Standings(*asked).pairs(test, keys, limit), _BY_PLAYER, **query
         )
-        ask = partial(players.pairs, test=test, sort=sort, limit=query.get("limit"))
-        return self._summarise(VERDICTS, ask, **query)
 
     @operation("read")
     def aliases(self) -> Summary[AliasRecord]:
@@ -101,20 +101,20 @@ class QueryOperations(Store):
     def openings(self, *, after: Any = None, **query: Any) -> Summary[Any]:
         def explore(connection: Any, selection: Selection) -> Summary[OpeningRecord]:
             position = Opening.parse("after", "" if after is None else after, selection.symmetric)
-            games = scan.scan(connection, selection, openings.COLUMNS)
+            games = scan.scan(connection, selection, positions.COUNTED)
             rows = openings.explore(games, position)
             found = Summary.of(rows, OpeningRecord)
             if position.moves and not rows:
                 found.notices.append(f"no selected game goes on after {position}")
             return found
 
-        return self._summarise(GAMES, explore, **query)
+        return self._summarise(GAMES, explore, (), **query)
 
     @operation("read", heavy=True)
     def positions(
         self, *, max_moves: Any = None, min_games: Any = None, limit: Any = None, **filters: Any
     ) -> Positions:
-        return StoredPositions(self.database, self._select(GAMES, **filters), limit, max_moves, min_games)
+        return StoredPositions(self.database, self._select(GAMES, (), **filters), limit, max_moves, min_games)
 
     @operation("read")
     def show(
@@ -133,12 +133,19 @@ class QueryOperations(Store):
         sort: Any = None,
         **filters: Any,
     ) -> Listing[Any]:
-        return listing(self.database, self._select(kind, **filters), limit, sort)
+        return listing(self.database, self._select(kind, (), **filters), limit, sort)
+
+    def _count(
+        self, kind: Kind, count: Callable[..., Summary[Any]], by: Any, /, **query: Any
+    ) -> Summary[Any]:
+        groups = parse_groups(kind, by)
+        return self._summarise(kind, partial(count, by=groups), groups, **query)
 
     def _summarise(
         self,
         kind: Kind,
         ask: Callable[[Any, Selection], Summary[Any]],
+        by: Sequence[str],
         /,
         limit: int | None = None,
         sort: Any = None,
@@ -146,7 +153,7 @@ class QueryOperations(Store):
     ) -> Summary[Any]:
         """Ask a question of one snapshot. If the answer has no rows and no notice, say why."""
         check_range("limit", limit, 0, MAX_NUMBER)
-        selection = self._select(kind, **filters)
+        selection = self._select(kind, by, **filters)
         with self.database.snapshot() as connection:
             jobs.require(connection, selection.jobs)
             summary = ask(connection, selection)
@@ -157,10 +164,16 @@ class QueryOperations(Store):
         return summary
 
     def _select(
-        self, kind: Kind, /, on_notice: OnNotice, on_progress: OnRead = None, **filters: Any
+        self,
+        kind: Kind,
+        by: Sequence[str],
+        /,
+        on_notice: OnNotice,
+        on_progress: OnRead = None,
+        **filters: Any,
     ) -> Selection:
         """Check the filters, and tell `on_notice` if they span two copies of a file."""
-        selection = replace(Selection.of(kind, filters), on_progress=on_progress)
+        selection = replace(Selection.of(kind, filters, by), on_progress=on_progress)
         with self.database.read() as connection:
             jobs.require(connection, selection.jobs)
             for notice in notices.about_copies(connection, selection):

@@ -1,7 +1,7 @@
 """Records as an aligned table. Cells are never wrapped or cut, so a table can be searched and pasted."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress, islice
@@ -12,7 +12,8 @@ from rich.cells import cell_len
 
 from tictac.engine.squares import square_name
 from tictac.rules import Status, Variant
-from tictac_producer.cli.terminal import safe, styled
+from tictac.wording import printable
+from tictac_producer.cli.terminal import styled
 from tictac_producer.output.commentary import STATUS_WORDS
 
 ROWS_PER_BATCH = 5000
@@ -62,15 +63,6 @@ _USUAL: dict[str, list[Any]] = {
     "forfeits": [0],
     "termination": ["line", "full"],
 }  # which count as empty
-_DECIMALS = {
-    "elo": 0,
-    "elo_low": 0,
-    "elo_high": 0,
-    "points": 1,
-    "mean_length": 1,
-    "mistakes_per_game": 2,
-    "llr": 2,
-}
 _SECTORS = ("opening", "sector", "played", "better")
 _SECTOR_LISTS = ("moves", "best", "winning", "drawing", "losing", "continuation")
 _COLOURS = {
@@ -91,8 +83,8 @@ class _Column:
     def measure(self, rows: Sequence[Mapping[str, Any]]) -> list[str]:
         """Take these rows into account, and return their cells."""
         values = [_with_squares(self.name, row) for row in rows]
-        cells = [safe(_cell(self.name, value)) for value in values]
-        self.width = max([self.width, cell_len(safe(self.name)), *map(cell_len, cells)])
+        cells = [printable(_cell(self.name, value)) for value in values]
+        self.width = max([self.width, cell_len(printable(self.name)), *map(cell_len, cells)])
         self.numeric = self.numeric or any(type(value) in (int, float) for value in values)
         empty: list[object] = [None, "", [], {}, *_USUAL.get(self.name, ())]
         self.filled = self.filled or any(value not in empty for value in values)
@@ -125,7 +117,7 @@ def long_table(names: Sequence[str], rows: Iterator[Mapping[str, Any]]) -> Itera
 
 def _lines(columns: list[_Column], batches: Iterable[list[list[str]]], has_rows: bool) -> Iterator[str]:
     shown = [each.name not in _HIDDEN_WHEN_EMPTY or each.filled or not has_rows for each in columns]
-    yield "  ".join(each.pad(safe(each.name), bold=True) for each in compress(columns, shown)).rstrip()
+    yield "  ".join(each.pad(printable(each.name), bold=True) for each in compress(columns, shown)).rstrip()
     for batch in batches:
         padded = [
             map(column.pad, cells) for column, cells in compress(zip(columns, batch, strict=True), shown)
@@ -162,18 +154,25 @@ def _cell(name: str, value: Any) -> str:
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
     if isinstance(value, dict):
         return " ".join(f"{key}={text}" for key, text in value.items())
-    if name in ("tiles", "board") and isinstance(value, list):
+    if isinstance(value, list) and isinstance(value[0], list):
         return "/".join("".join(TILE_SYMBOLS[tile] for tile in row) for row in value)
-    if name in (*_SECTOR_LISTS, "pentanomial") and isinstance(value, list):
-        return " ".join(map(str, value))
     if isinstance(value, list):
-        return ", ".join(map(str, value))
-    if name in _DECIMALS:
-        return f"{value:z.{_DECIMALS[name]}f}"
-    if name == "los" and not 0.005 < value < 0.995:  # it is never certain
-        return ">99%" if value > 0.5 else "<1%"
-    if name in ("altair_score", "ezio_score", "los", "difficulty") or name.startswith("accuracy"):
-        return f"{value:.0%}"
-    if name == "progress":
-        return f"{int(value * 100)}%"
-    return duration(value) if name in ("seconds_left", "oldest_waiting_seconds") else str(value)
+        return (" " if name in _SECTOR_LISTS or isinstance(value[0], int) else ", ").join(map(str, value))
+    return _NUMBERS.get(name, str)(value)
+
+
+def _likelihood(share: float) -> str:
+    """It is never shown as certain."""
+    return f"{share:.0%}" if 0.005 < share < 0.995 else ">99%" if share > 0.5 else "<1%"
+
+
+_NUMBERS: dict[str, Callable[[Any], str]] = {
+    **dict.fromkeys(("elo", "elo_low", "elo_high"), "{:z.0f}".format),
+    **dict.fromkeys(("points", "mean_length"), "{:z.1f}".format),
+    **dict.fromkeys(("mistakes_per_game", "llr"), "{:z.2f}".format),
+    **dict.fromkeys(("altair_score", "ezio_score", "difficulty"), "{:.0%}".format),
+    **dict.fromkeys(("accuracy", "accuracy_low", "accuracy_high"), "{:.0%}".format),
+    **dict.fromkeys(("seconds_left", "oldest_waiting_seconds"), duration),
+    "los": _likelihood,
+    "progress": lambda share: f"{int(share * 100)}%",
+}

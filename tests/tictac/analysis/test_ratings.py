@@ -14,7 +14,7 @@ from tictac.records.batches import Batch, Texts
 ALTAIR, EZIO, STALE, UNFINISHED = range(4)
 
 
-def tournament(*results, claimed=None, pairs=None):
+def tournament(*results, claimed=None, pairs=None, anchor=None):
     """Each result is two names, a verdict, and how many such games there are."""
     altair, ezio, verdicts = zip(*(game for *game, count in results for _ in range(count)), strict=True)
     batch = Batch(
@@ -25,11 +25,12 @@ def tournament(*results, claimed=None, pairs=None):
         termination=np.zeros(len(verdicts), int),
         pair=Texts.of(pairs or [None] * len(verdicts)),
     )
-    return Tournament(batch.take(rows) for rows in np.array_split(np.arange(batch.count), 2) if len(rows))
+    halves = np.array_split(np.arange(batch.count), 2)
+    return Tournament((batch.take(rows) for rows in halves if len(rows)), anchor)
 
 
-def players(*results, anchor=None, **more):
-    return standings.players(tournament(*results, **more), {}, anchor)
+def players(*results, **more):
+    return standings.players(tournament(*results, **more), {})
 
 
 def in_turns(one, other, wins, draws, losses):

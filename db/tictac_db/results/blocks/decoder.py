@@ -59,8 +59,6 @@ class _Decoder:
             case Shape.NUMBER:
                 return self._numbers(name)
             case Shape.TEXT:
-                if not any(self._blocks[name]) and not any(self._blocks[f"{name}_offsets"]):
-                    return blank(Texts, self._rows)
                 return self._texts(self._numbers(name), slice(None), self._counts)
             case Shape.LIST:
                 return self._lists(name)
@@ -83,18 +81,18 @@ class _Decoder:
         lengths = np.delete(np.diff(bounds), lasts[:-1])
         return Lists(offsets_of(lengths), _unpacked(self._blocks[name], bounds[lasts], np.int16))
 
-    def _tag(self, name: str) -> Any:
+    def _tag(self, name: str) -> Texts:
         """One tag's values. The entries of the others are passed over."""
 
-        def entries(names: list[str], packed: Any) -> bytes | None:
-            if name not in names:
+        def entries(names: list[str], packed: bytes | None) -> bytes | None:
+            if not packed or name not in names:
                 return None
             length = len(packed) // len(names)
-            return bytes(packed[(start := names.index(name) * length) : start + length])
+            start = names.index(name) * length
+            return packed[start : start + length]
 
-        if not any(packed := list(map(entries, self._tag_names, self._blocks["tags"]))):
-            return blank(Texts, self._rows)
-        return self._texts(_unpacked(packed, self._counts, np.int64), slice(None), self._counts)
+        own = list(map(entries, self._tag_names, self._blocks["tags"]))
+        return self._texts(_unpacked(own, self._counts, np.int64), slice(None), self._counts)
 
     def _tags(self) -> Any:
         """A slot is one name in one block, and has an entry for each of the block's records."""
@@ -115,6 +113,8 @@ class _Decoder:
 
     def _texts(self, references: Numbers, blocks: Numbers | slice, counts: Numbers | int) -> Texts:
         """The texts that start at these places, so many in each of these blocks. No other is decoded."""
+        if not references.any():
+            return Texts(references, ())
         content, block_starts, ends = self._content
         places = np.repeat(block_starts[blocks], counts)
         places += references

@@ -12,13 +12,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tictac.analysis import positions
-from tictac.engine.tiles import MARK
-from tictac.records.batches import Batch, Texts
+from tictac.analysis import boards, positions
+from tictac.records.batches import Batch, Lists, Texts
 from tictac.records.frames import Frame
 from tictac.rules import Player, Variant, Verdict
 
-COLUMNS = (*positions.COLUMNS, "k", "variant", "verdict")
 GAMES_AT_ONCE = 100_000
 ENTRIES_AT_ONCE = 2_000_000
 POSITIONS_PER_FRAME = 2000
@@ -40,12 +38,11 @@ def count_positions(
             for examples, counts in _merged(file):
                 kept = np.flatnonzero(counts.sum(axis=1) >= min_games)
                 wanted, total = max(limit - total, 0), total + len(kept)
-                kept = (
-                    kept[np.lexsort((examples[kept], -counts[kept].sum(axis=1)))[:wanted]]
-                    if wanted
-                    else kept[:0]
-                )
-                for some in np.split(kept, range(0, len(kept), POSITIONS_PER_FRAME)[1:]) if len(kept) else ():
+                if not wanted:
+                    continue
+                kept = kept[np.lexsort((examples[kept], -counts[kept].sum(axis=1)))[:wanted]]
+                for start in range(0, len(kept), POSITIONS_PER_FRAME):
+                    some = kept[start : start + POSITIONS_PER_FRAME]
                     yield _frame(spool, marks, examples[some], counts[some])
             file.unlink()
             marks += 1
@@ -101,14 +98,8 @@ def _frame(spool: BinaryIO, marks: int, examples: Any, counts: Any) -> Frame:
 
     games = np.frombuffer(b"".join(map(read, examples.tolist())), np.int16).reshape(-1, 1 + marks)
     sizes, ks, variants = positions.unpack_rules(games[:, 0])
-    tiles = np.zeros((len(games), int(sizes.max()) ** 2 + 1), np.uint8)
-    np.put_along_axis(tiles, games[:, 1:], np.resize([MARK[Player.X], MARK[Player.O]], marks), axis=1)
-    boards = [
-        row[1 : 1 + size**2].reshape(size, size).tolist()
-        for row, size in zip(tiles, sizes.tolist(), strict=True)
-    ]
     return {
-        "board": boards,
+        "board": boards.after(sizes, Lists(marks * np.arange(len(games) + 1), games[:, 1:].ravel())),
         "player": Texts(np.full(len(games), 1 + marks % 2), list(Player)),
         "k": ks,
         "games": counts.sum(axis=1),
