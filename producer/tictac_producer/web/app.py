@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 from anyio import to_thread
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 
 from tictac import __version__
 from tictac.engine import warm_up
@@ -47,6 +47,15 @@ ROUTERS = [
     )
 ]
 
+# All applications of a process share these routes, which take half a second to prepare.
+API = APIRouter(
+    dependencies=[Depends(authorise)],
+    responses=openapi.RESPONSES,
+    generate_unique_id_function=lambda route: route.name,
+)
+for router in ROUTERS:
+    API.include_router(router)
+
 
 class Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
@@ -70,15 +79,12 @@ def create_app(client: Client, policy: Policy) -> FastAPI:
         version=__version__,
         description=openapi.DESCRIPTION,
         lifespan=lifespan,
-        dependencies=[Depends(authorise)],
-        responses=openapi.RESPONSES,
-        generate_unique_id_function=lambda route: route.name,
+        dependencies=API.dependencies,
         docs_url=None,  # FastAPI's viewers load from other sites, so /docs has its own copy
         redoc_url=None,
     )
     app.state.service = service
-    for router in ROUTERS:
-        app.include_router(router)
+    app.router.routes += API.routes
     app.mount("/static", page.files)
     app.add_middleware(Guard, service=service)
     problems.answer_errors(app)

@@ -54,6 +54,8 @@ class Connection:
             timeout=TIMEOUT,
             limits=LIMITS,
             trust_env=not is_direct,
+            # Plain HTTP needs no certificates, which are slow to load. This context trusts none.
+            verify=url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
 
     @cached_property
