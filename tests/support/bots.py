@@ -16,7 +16,9 @@ import threading
 import time
 from pathlib import Path
 
-FUNCTIONS = "first last chance waiting stuck chatty late raising taken outside wordy flooding suicidal"
+FUNCTIONS = (
+    "first last chance waiting stuck deserting chatty late raising taken outside wordy flooding suicidal"
+)
 PROGRAMS = "plain chatty late exiting taken outside wordy erring flooding once suggesting threaded"
 
 
@@ -65,10 +67,22 @@ def waiting(position):
 
 
 def stuck(position):
-    """With a child, and neither will ever look at its input again."""
+    """With a child and a daemon, and none will ever look at its input again."""
     child = subprocess.Popen(["sleep", "600"])
     Path(f"started/{child.pid}").touch()
+    _start_daemon()
     return waiting(position)
+
+
+def deserting(position):
+    _start_daemon()
+    os._exit(3)
+
+
+def _start_daemon():
+    """It is in a session of its own, and its parent has ended. Only on Linux can such a one be found."""
+    script = "sleep 600 & : > started/$!"
+    subprocess.run(["sh", "-c", script], start_new_session=sys.platform == "linux", check=True)
 
 
 def chatty(position):

@@ -52,7 +52,7 @@ def test_no_process_outlives_a_command(laptop, number):
     (laptop.folder / "hold").touch()
     command = laptop.start("match", "stuck", "pbrain-plain", "--size", 3, "--games", 2)
     eventually(lambda: list(laptop.folder.glob("waits-*")))
-    assert len(bots.alive(laptop.folder)) == 3
+    assert len(bots.alive(laptop.folder)) == 4
     os.kill(command.pid, number)
     command.wait()
     eventually(lambda: not bots.alive(laptop.folder), "the bots to end", seconds=10)

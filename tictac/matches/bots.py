@@ -17,11 +17,11 @@ from tictac.engine.clock import move_seconds
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
 from tictac.errors import quoted
-from tictac.matches import host
+from tictac.matches import host, roster
 from tictac.matches.process import STALL, BotProcess
 from tictac.matches.referee import Bot, CannotStart, Forfeit, Killed, Spoilt
 from tictac.matches.roster import Declaration
-from tictac.matches.settings import Clock, Entrant, Match
+from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match
 from tictac.rules import Strategy, Termination, Variant
 from tictac.variants import FIVE
 
@@ -34,10 +34,12 @@ _SHORTEST_REST, _LONGEST_REST = 0.0005, 0.01
 _POINT = re.compile(rb"(SUGGEST )? *(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})")
 
 
-def make_bot(match: Match, name: str, declared: Declaration | None) -> Bot:
+def make_bot(match: Match, name: str) -> Bot:
+    """The bot that an entrant's name stands for on this machine. Its process starts with its first game."""
     entrant = Entrant.parse(name)
     nodes = entrant.nodes or match.nodes or (None if match.clock else DEFAULT_NODES)
-    if declared:
+    if entrant.bot not in BUILT_IN:
+        declared = roster.declarations()[entrant.bot]
         return (FunctionBot if declared.python else GomocupBot)(match, nodes, declared)
     return RandomBot(match) if entrant.bot == "random" else EngineBot(match, nodes, Strategy(entrant.bot))
 
@@ -120,11 +122,10 @@ class _ProcessBot(ABC):
     def _start(self) -> None:
         if os.name != "posix":
             raise self._cannot_start("only the built-in bots play on this system")
-        command = self._command()
         try:
-            self._process, self._is_running = BotProcess(command, self._declared.folder), True
+            self._process, self._is_running = BotProcess(self._command(), self._declared.folder), True
         except OSError as error:
-            raise self._cannot_start(f"{command[0]}: {error.strerror}") from None
+            raise self._cannot_start(str(error.strerror)) from None
 
     def _cannot_start(self, reason: str) -> CannotStart:
         return CannotStart(f"the bot {self._declared.name} cannot start: {reason}")
@@ -175,8 +176,11 @@ class GomocupBot(_ProcessBot):
 
     def __init__(self, match: Match, nodes: int | None, declared: Declaration) -> None:
         super().__init__(match, nodes, declared)
-        if match.k != min(match.size, FIVE):
-            raise self._cannot_start(f"the Gomocup protocol is for five in a row, and k is {match.k}")
+        if match.k != (k := min(match.size, FIVE)):
+            remedy = f"start a new match with --k {k}"
+            raise self._cannot_start(
+                f"the Gomocup protocol is for five in a row, and k is {match.k}; {remedy}"
+            )
         self._points = [b"%d,%d" % (x, y) for y in range(match.size) for x in range(match.size)]
         self._sectors = {point: sector for sector, point in enumerate(self._points, 1)}
         self._moves, self._thought, self._answered_at = 0, 0.0, 0.0

@@ -3,10 +3,12 @@
 import os
 import select
 import signal
+import socket
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -18,36 +20,33 @@ MAX_OUTPUT = 1 << 20  # bytes for one move, on stdout and stderr together
 GRACE = 0.1  # seconds by which an answer may be late, as no clock is read at the very moment
 STALL = 0.5  # seconds for which the referee may stand still, or a tenth of the time allowed if that is more
 
-_SLICE = 0.05  # the referee looks at its clock so often, and so notices its own delays
+# The referee notices its own delays by looking at its clock after each hundredth of the time allowed.
+_SHORTEST_SLICE, _LONGEST_SLICE = 0.05, 0.5
 _SETTLING = 0.25  # seconds; a bot whose threads go on for longer after its move thinks on the other's time
 _ERRORS_KEPT = 600  # bytes
 _SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN")
-# Its input ends when this process does, by whatever cause. It then kills its group, which the bot is in.
-_GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0")
+_GUARD = sys.executable, "-I", "-S", str(Path(__file__).with_name("guard.py"))
 
 
 class BotProcess:
-    """Raises OSError if the command cannot be run."""
+    """Runs a command under a guard, which ends it with this process. Raises OSError if no process starts."""
 
     def __init__(self, command: Sequence[str], folder: Path) -> None:
         environment = {name: value for name, value in os.environ.items() if name not in _SECRETS}
-        pipe = subprocess.PIPE
-        with ExitStack() as stack:
-            guard = stack.enter_context(subprocess.Popen(_GUARD, stdin=pipe, process_group=0))
-            self._process = process = stack.enter_context(
-                subprocess.Popen(
-                    command,
-                    stdin=pipe,
-                    stdout=pipe,
-                    stderr=pipe,
-                    cwd=folder,
-                    env={"PYTHONHASHSEED": "0", **environment},  # sets of texts keep one order
-                    process_group=guard.pid,
-                )
+        self._lifeline, theirs = socket.socketpair()
+        with theirs:
+            self._guard = process = subprocess.Popen(
+                [*_GUARD, str(theirs.fileno()), *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env={"PYTHONHASHSEED": "0", **environment},  # sets of texts keep one order
+                pass_fds=[theirs.fileno()],
+                process_group=0,
             )
-            stack.callback(process.kill)  # in case it has left the group
-            stack.callback(os.killpg, guard.pid, signal.SIGKILL)
-            self._stack = stack.pop_all()
+        self._reports = self._lifeline.makefile("rb")
+        self._threads = Path("/proc", self._reports.readline().decode().strip(), "task")
         assert process.stdin and process.stdout and process.stderr
         self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
         os.set_blocking(self._input, False)
@@ -63,6 +62,7 @@ class BotProcess:
     def ask(self, question: bytes, seconds: float) -> None:
         """Send a question, and allow so long for the lines that answer it."""
         self.seconds, self._allowed, self._received, self._looked_at = 0.0, seconds, 0, monotonic()
+        self._slice = min(max(seconds / 100, _SHORTEST_SLICE), _LONGEST_SLICE)
         self.tell(question)
 
     def tell(self, text: bytes) -> None:
@@ -76,9 +76,9 @@ class BotProcess:
     def read_line(self) -> bytes:
         """Raises Forfeit if the bot is late, floods its output or ends, and Spoilt if we stood still."""
         while not self._lines:
-            ready = self._poll.poll(1000 * _SLICE)
+            ready = self._poll.poll(1000 * self._slice)
             self._keep_time()
-            is_open = self._receive(ready) if ready else self._process.poll() is None
+            is_open = self._receive(ready) if ready else self._guard.poll() is None
             if not is_open and not self._lines:
                 raise self._crash()
         return self._lines.popleft()
@@ -89,7 +89,7 @@ class BotProcess:
         while self._settles:
             states = []
             with suppress(OSError):
-                for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+                for thread in self._threads.iterdir():
                     states.append((thread / "stat").read_bytes().rpartition(b") ")[2][:1])
             self._settles = len(states) > 1 and monotonic() < deadline
             if b"R" not in states:
@@ -106,8 +106,11 @@ class BotProcess:
         if not at_once:
             with suppress(Forfeit, subprocess.TimeoutExpired):
                 self.tell(b"END\n")
-                self._process.wait(1)
-        self._stack.close()
+                self._guard.wait(1)
+        with self._guard, self._lifeline, self._reports, suppress(OSError):
+            self._lifeline.shutdown(socket.SHUT_WR)
+        with suppress(OSError):
+            os.killpg(self._guard.pid, signal.SIGKILL)  # in case the guard was killed before it could
 
     def _keep_time(self) -> None:
         self.stop.check()
@@ -115,7 +118,7 @@ class BotProcess:
         waited, self._looked_at = now - self._looked_at, now
         if waited > STALL and waited > self._allowed / 10:
             raise Spoilt(f"the worker stood still for {waited:.1f} seconds in the middle of a game")
-        self.seconds += waited if waited < _SLICE else _SLICE
+        self.seconds += min(waited, self._slice)
         if self.seconds > self._allowed + GRACE:
             limit = max(self._allowed, 0)
             raise Forfeit(Termination.TIME, f"gave no answer within {limit:.3g} seconds", self.seconds)
@@ -139,10 +142,11 @@ class BotProcess:
         return is_open
 
     def _crash(self) -> Forfeit:
+        status = None
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
+            guards_own = self._guard.wait(1)
+            status = int(self._reports.readline() or guards_own)
         self._receive(self._poll.poll(0))
-        status = self._process.returncode
         if status is None:
             how = "closed its output"
         else:

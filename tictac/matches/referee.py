@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from tictac import variants
@@ -12,15 +13,21 @@ from tictac.matches.schedule import Opening
 from tictac.matches.settings import Clock, Match
 from tictac.rules import Termination, Variant, Verdict
 
+MAX_REPLAYS = 4
+
 _WINNERS = Verdict.ALTAIR, Verdict.EZIO
 
 
+@dataclass(eq=False)
 class Forfeit(Exception):
     """The bot whose turn it is loses the game."""
 
-    def __init__(self, termination: Termination, reason: str, seconds: float = 0) -> None:
-        super().__init__(reason)
-        self.termination, self.seconds = termination, seconds
+    termination: Termination
+    reason: str
+    seconds: float = 0  # that it had taken over its move
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Spoilt(TictacError):
@@ -58,7 +65,28 @@ class Game(NamedTuple):
     forfeit: Forfeit | None = None
 
 
-def play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> Game:
+def play_fair_game(
+    match: Match, bots: Sequence[Bot], seeds: Sequence[int], opening: Opening, stop: Stop
+) -> Game:
+    """Play a game, and again for as long as it is spoilt."""
+    replays, was_killed = 0, False
+    while True:
+        stop.check()
+        try:
+            for bot, seed in zip(bots, seeds, strict=True):
+                bot.begin(seed, stop)
+            game = _play_game(match, bots, opening)
+            if was_killed or not isinstance(game.forfeit, Killed):
+                return game
+            was_killed = True
+        except Spoilt:
+            if (replays := replays + 1) > MAX_REPLAYS:
+                raise
+            for bot in bots:
+                bot.close(at_once=True)
+
+
+def _play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> Game:
     """Play from an opening to the end, between Altair's bot and Ezio's. An illegal move is not recorded."""
     walls, cells = empty_field(match.size)
     field, stride, k, rule = bytearray(walls), match.size + 1, match.k, Variant(match.variant).rule

@@ -68,6 +68,11 @@ class Entrant(NamedTuple):
         return cls(bot, **options)
 
 
+def bot_of(name: str) -> str:
+    """The bot that an entrant's name begins with."""
+    return name.partition(":")[0]
+
+
 MATCH_OPTIONS = {
     each.name: each
     for each in (
@@ -188,7 +193,7 @@ class Match:
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise InvalidOption("bots", f"must be from 2 to {MAX_BOTS}, not {len(self.bots)}")
         if twice := next((name for name in self.bots if self.bots.count(name) > 1), None):
-            remedy = f"to play itself, it needs a second name, such as {Entrant.parse(twice).bot}:seed=1"
+            remedy = f"to play itself, it needs a second name, such as {bot_of(twice)}:seed=1"
             raise InvalidOption("bots", f"name {twice} twice; {remedy}")
         if self.games % 2:
             raise InvalidOption("games", f"must be even, as each opening is played twice, not {self.games}")

@@ -1,42 +1,51 @@
-"""The bots that this process keeps ready between chunks of a match, so that each starts only once."""
+"""What this process keeps running between chunks of a match, so that each bot starts only once."""
 
 import threading
-from collections.abc import Hashable
-
-from tictac.matches.referee import Bot
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
 
 IDLE_SECONDS = 10.0
 
-_idle: dict[Bot, tuple[Hashable, threading.Timer]] = {}
+
+class Closable(Protocol):
+    def close(self, *, at_once: bool) -> None: ...
+
+
+Kept = TypeVar("Kept", bound=Closable)
+
+_idle: dict[Any, tuple[Hashable, threading.Timer]] = {}
 _lock = threading.Lock()
 
 
-def borrow(key: Hashable) -> Bot | None:
-    """Take an idle bot that was kept under this key, if there is one."""
+@contextmanager
+def borrowed(key: Hashable, make: Callable[[], Kept]) -> Iterator[Kept]:
+    """One that is idle under this key, or a new one. It is closed on an error, or when long unused."""
     with _lock:
-        bot = next((each for each, (its_key, _) in _idle.items() if its_key == key), None)
-        if bot:
-            _idle.pop(bot)[1].cancel()
-    return bot
-
-
-def keep(key: Hashable, bot: Bot) -> None:
-    """It is closed unless it is borrowed soon."""
-    timer = threading.Timer(IDLE_SECONDS, _dismiss, [bot])
+        kept = next((each for each, (its_key, _) in _idle.items() if its_key == key), None)
+        if kept:
+            _idle.pop(kept)[1].cancel()
+    kept = kept or make()
+    try:
+        yield kept
+    except BaseException:
+        kept.close(at_once=True)
+        raise
+    timer = threading.Timer(IDLE_SECONDS, _dismiss, [kept])
     timer.daemon = True
     with _lock:
-        _idle[bot] = key, timer
+        _idle[kept] = key, timer
     timer.start()
 
 
 def dismiss_all() -> None:
-    for bot in list(_idle):
-        _dismiss(bot)
+    for kept in list(_idle):
+        _dismiss(kept)
 
 
-def _dismiss(bot: Bot) -> None:
+def _dismiss(kept: Closable) -> None:
     with _lock:
-        kept = _idle.pop(bot, None)
-    if kept:
-        kept[1].cancel()
-        bot.close(at_once=False)
+        entry = _idle.pop(kept, None)
+    if entry:
+        entry[1].cancel()
+        kept.close(at_once=False)

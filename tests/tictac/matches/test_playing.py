@@ -6,11 +6,12 @@ import signal
 import threading
 import time
 
+import psutil
 import pytest
 
 from tests.support import bots
 from tests.support.servers import eventually
-from tictac import best_move, judge
+from tictac import TictacError, best_move, judge
 from tictac.engine.stopping import Stop, Stopped
 from tictac.matches import process, stable
 from tictac.matches.host import board_after
@@ -104,6 +105,7 @@ def test_odd_manners_cost_nothing(name, monkeypatch):
         ("late", "time", "gave no answer within 0.05 seconds"),
         ("raising", "crash", "ValueError: no idea [2J"),
         ("suicidal", "crash", "died of signal 9"),
+        ("deserting", "crash", "exited with status 3"),
         ("flooding", "crash", "flooded its output"),
         ("taken", "illegal", "played sector 5, which is taken"),
         ("outside", "illegal", "played sector 0, which is off the field"),
@@ -149,7 +151,7 @@ def test_a_bot_that_cannot_start_says_why(folder, table, reason):
 
 
 def test_a_program_cannot_be_told_another_k():
-    with pytest.raises(CannotStart, match="five in a row, and k is 4"):
+    with pytest.raises(CannotStart, match="five in a row, and k is 4; start a new match with --k 5"):
         play("first", "pbrain-plain", size=9, k=4)
 
 
@@ -187,12 +189,29 @@ def test_a_bot_that_is_killed_once_does_not_lose(folder):
     assert len(bots.started(folder)) == 2
 
 
-def test_a_stop_ends_the_bots_and_their_children(folder):
+@pytest.mark.parametrize("opponent", ["random", "first"])  # refereed in this thread, and in an arena
+def test_a_stop_ends_the_bots_and_their_children(folder, opponent):
     stop = Stop()
     while_it_waits(folder, stop.set)
     with pytest.raises(Stopped):
-        play("stuck", "random", stop=stop)
-    assert len(bots.started(folder)) >= 2  # which the fixture finds ended
+        play("stuck", opponent, stop=stop)
+    assert len(bots.started(folder)) >= 3  # which the fixture finds ended
+
+
+def test_a_bots_children_end_with_it_but_not_with_its_opponent(folder):
+    games = play("stuck", "deserting", book=[()], draw_after=2)
+    assert [(game["claimed"], game["length"]) for game in games] == [("Altair", 1), ("Ezio", 0)]
+    assert (len(bots.started(folder)), len(bots.alive(folder))) == (3 + 2 * 2, 3)
+
+
+def test_a_referee_that_dies_leaves_no_bot(folder):
+    def kill_the_arena():
+        [waiting] = folder.glob("waits-*")
+        psutil.Process(int(waiting.name.removeprefix("waits-"))).parents()[1].kill()
+
+    while_it_waits(folder, kill_the_arena)
+    with pytest.raises(TictacError, match="the referee's process died"):
+        play("stuck", "first")
 
 
 def test_search_keeps_to_a_clock_and_does_not_lose_to_chance():
