@@ -184,7 +184,10 @@ def test_two_builds_never_mix(site):
     with pytest.raises(leases.ClaimLost):
         task.store(client._database, late, with_new)
     assert claim(client) is None
-    with pytest.raises(TictacError, match=f"no worker still has the build {old} of first.* undo that"):
+    new = roster.builds()["first"]
+    with pytest.raises(
+        TictacError, match=f"first has changed .* from build {old} to {new} .*; undo the change"
+    ):
         client.wait(job)
     file.write_text(source)
     assert (client.wait(job).verdicts, client.match_status(job).builds[0]) == (20, old)
@@ -280,6 +283,8 @@ def test_the_commands(client, laptop):
     assert {"search", "first", "pbrain-plain"} < {row["bot"] for row in laptop.records("bots")}
     laptop.write("bots.toml", "[oops")
     assert "bots.toml: Expected ']'" in laptop.run("bots", status=1).stderr
+    assert "bots.toml: Expected ']'" in laptop.run("match", "first", "random", status=1).stderr
+    assert laptop.records("match", "classic", "random", "--size", 3, "--games", 2)[0]["verdicts"] == 2
 
 
 def test_many_workers_end_a_test_together(site):

@@ -105,8 +105,8 @@ class Sweeper(threading.Thread):
             log.warning("%s; until it is mended, this worker has only the built-in bots", fault)
         self._bad_roster = fault
         if job and self.on_unplayable and (lack := matches.unplayable(self.database, job).get(job)):
-            cause = fault or f"the bots here are those of {roster.bots_file()}"
-            self.on_unplayable(TictacError(f"job {job} cannot go on, as {lack}; {cause}"))
+            here = fault or f"the bots here are those of {roster.bots_file()}"
+            self.on_unplayable(TictacError(f"job {job} cannot go on, as {lack} ({here}); {lack.remedy}"))
 
     def _may_expire_leases(self) -> bool:
         """Whether others have had time to renew. An outage lets every lease lapse, through nobody's fault."""

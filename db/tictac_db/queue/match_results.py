@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, LargeBinary, bindparam, cast, delete, func, select, update
+from sqlalchemy import Connection, Integer, LargeBinary, bindparam, delete, func, select, update
 
 from tictac.analysis.sprt import Sprt
 from tictac.matches import roster, schedule
@@ -20,7 +20,7 @@ from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
 from tictac_db.ledger.removal import remove_records
 from tictac_db.queue import leases, progress
-from tictac_db.queue.matches import queue_more, top_up
+from tictac_db.queue.matches import joined, queue_more, top_up
 from tictac_db.results.storing import ChunkRows, storing
 from tictac_db.schema import ChunkState, chunks, inputs, jobs, matches
 
@@ -29,7 +29,7 @@ _AFTER = func.substr(matches.c.scores, bindparam("stop", type_=Integer) + 1)
 _SCORE = (
     update(matches)
     .where(matches.c.job == bindparam("its_job"))
-    .values(scores=cast(_BEFORE.op("||")(bindparam("new", type_=LargeBinary)).op("||")(_AFTER), LargeBinary))
+    .values(scores=joined(joined(_BEFORE, bindparam("new", type_=LargeBinary)), _AFTER))
     .values(seconds=matches.c.seconds + bindparam("taken"))
     .returning(*matches.c["settings", "builds", "scores"])
 )

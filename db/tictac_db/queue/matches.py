@@ -8,15 +8,30 @@ thus always has a chunk that is not done, and its job's state follows from its c
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Integer, Row, and_, bindparam, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    LargeBinary,
+    Row,
+    and_,
+    bindparam,
+    cast,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    update,
+)
 
 from tictac.analysis.sprt import BOUND, Sprt
 from tictac.matches import roster, schedule
 from tictac.matches.records import MatchRecord
 from tictac.matches.schedule import UNPLAYED, Opening, Pair
-from tictac.matches.settings import BUILT_IN, Entrant, Match
+from tictac.matches.settings import BUILT_IN, Match, bot_of
 from tictac.options import Options
 from tictac.rules import Variant
 from tictac_db.connection.database import Database
@@ -27,6 +42,7 @@ from tictac_db.queue.jobs import require
 from tictac_db.queue.workers import announced_bots
 from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs, matches, sources, workers
 from tictac_db.sql.expressions import Now
+from tictac_db.sql.prepared import Prepared
 from tictac_db.sql.texts import storable
 
 KIND = "match"
@@ -41,7 +57,9 @@ _parsed: Callable[[str], Sequence[Opening]] = lru_cache(8)(json.loads)  # a book
 
 
 def _of_chunks(value: ColumnElement[int], *states: ChunkState) -> ColumnElement[int]:
-    return select(value).where(in_state(*states), chunks.c.job == matches.c.job).scalar_subquery()
+    in_a_state = or_(*(chunks.c.state == state for state in states))  # `Prepared` takes no list of values
+    which = in_a_state, chunks.c.queue == BULK, chunks.c.job == matches.c.job
+    return select(value).where(*which).scalar_subquery()
 
 
 _WAITING = _of_chunks(func.count(), ChunkState.WAITING)
@@ -62,7 +80,17 @@ _STATES = select(
     _of_chunks(func.min(chunks.c.number), ChunkState.WAITING, ChunkState.RUNNING).label("oldest"),
 ).where(jobs.c.id == matches.c.job)
 _STATE = _STATES.where(matches.c.job == _JOB)
-_SHORT, _SHORT_ONE = _STATES.where(_IS_SHORT), _STATE.where(_IS_SHORT)
+_SHORT, _SHORT_ONE = Prepared(_STATES.where(_IS_SHORT)), Prepared(_STATE.where(_IS_SHORT))
+
+
+class Lack(NamedTuple):
+    """Why no worker can play a match, and what to do about it."""
+
+    finding: str
+    remedy: str = "start a worker whose TICTAC_BOTS has what is lacking, or cancel the job"
+
+    def __str__(self) -> str:
+        return self.finding
 
 
 def create(
@@ -72,7 +100,7 @@ def create(
     whole = {"input_complete": True, "files": 1, "whole_sources": 1, "cost": match.pairs}  # in pairs
     fresh = {"created_at": Now(), "served_at": 0, "lease_until": 0, "cancelled": False, "chunks": 0}
     given = {"name": storable(name), "options": json.dumps(options.given()), "owner": owner, "machine": ""}
-    builds = json.dumps(dict.fromkeys(Entrant.parse(each).bot for each in match.bots))
+    builds = json.dumps(dict.fromkeys(map(bot_of, match.bots)))
     settings = {"settings": match.to_json(), "builds": builds, "openings": json.dumps(book)}
     with database.write() as connection:
         job = connection.execute(
@@ -93,7 +121,7 @@ def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
 def top_up(database: Database, job: int | None = None) -> None:
     """Queue more of one match, or of all, where too little waits: as chunks are done, or workers join."""
     with database.read() as connection:
-        states = connection.execute(_SHORT_ONE if job else _SHORT, {"its_job": job}).all()
+        states = (_SHORT_ONE if job else _SHORT).run(connection, {"its_job": job})
     for state in (each for each in states if _next_chunks(each)):
         # Whoever holds the job is most likely doing the same. If not, the next chunk or sweep does it.
         unlocked = select(jobs.c.id).where(jobs.c.id == state.job).with_for_update(skip_locked=True)
@@ -104,7 +132,6 @@ def top_up(database: Database, job: int | None = None) -> None:
 
 def queue_more(connection: Connection, job: int) -> int:
     """Add chunks to a match whose job is locked, if it is short of them. Return how many."""
-    connection.execute(select(matches.c.job).where(matches.c.job == job).with_for_update())
     if not (runs := _next_chunks(state := _state(connection, job))):
         return 0
     match, book = Match.from_json(state.settings), _book(connection, job)
@@ -119,9 +146,15 @@ def queue_more(connection: Connection, job: int) -> int:
     connection.execute(insert(chunks).values(due_at=Now()), rows)
     connection.execute(insert(inputs), payloads)
     connection.execute(update(jobs).where(jobs.c.id == state.job).values(chunks=state.chunks + len(runs)))
-    scores = state.scores.ljust(runs[-1].stop, bytes([UNPLAYED]))
+    # Last, as every worker that stores games waits for this row.
+    scores = joined(matches.c.scores, literal(bytes([UNPLAYED]) * sum(map(len, runs))))
     connection.execute(update(matches).where(matches.c.job == state.job).values(scores=scores))
     return len(runs)
+
+
+def joined(first: ColumnElement[Any], second: ColumnElement[Any]) -> ColumnElement[bytes]:
+    """Two strings of bytes as one. SQLite would make text of them."""
+    return cast(first.op("||")(second), LargeBinary)
 
 
 def status(database: Database, job: int) -> MatchRecord:
@@ -130,18 +163,19 @@ def status(database: Database, job: int) -> MatchRecord:
         state = _required_state(connection, job)
         book = _book(connection, job)
     match, builds = Match.from_json(state.settings), json.loads(state.builds)
+    lack = unplayable(database, job).get(job)
     shown = {name: getattr(match, name) for name in ("size", "k", "seed", "nodes", "clock", "gauntlet")}
     record = MatchRecord(
         job,
         list(match.bots),
-        [builds[Entrant.parse(name).bot] for name in match.bots],
+        [builds[bot_of(name)] for name in match.bots],
         2 * match.pairs,
         2 * (len(state.scores) - state.scores.count(UNPLAYED)),
         variant=Variant(match.variant),
         draw_after=match.draw_after,
         openings=len(book) or None,
         review=json.loads(state.options).get("review", False),
-        waiting_for=unplayable(database, job).get(job),
+        waiting_for=lack.finding if lack else None,
         **shown,
     )
     if match.sprt:
@@ -165,31 +199,37 @@ def openings(database: Database, job: int) -> list[list[int]] | None:
         return list(map(list, _book(connection, job))) or None
 
 
-def unplayable(database: Database, job: int | None = None) -> dict[int, str]:
-    """The matches that wait, or one of them, if no live worker can play them: each with what is lacking."""
+def unplayable(database: Database, job: int | None = None, *, here_too: bool = False) -> dict[int, Lack]:
+    """The waiting matches, or one of them, that no live worker can play, nor this machine if it counts."""
     is_waiting = select(chunks.c.job).where(in_state(ChunkState.WAITING), chunks.c.job == matches.c.job)
     query = select(matches.c.job, matches.c.builds).where(~matches.c.ended, is_waiting.exists())
     with database.read() as connection:
         waiting = connection.execute(query.where(matches.c.job == job) if job else query).all()
-    alive = announced_bots(database) if waiting else []
+    if not waiting:
+        return {}
+    alive, here = announced_bots(database), [roster.builds()] if here_too else []
     found = {
-        its_job: _lacking(json.loads(builds), [each.bots for each in alive if each.job in (None, its_job)])
+        its_job: _lack(
+            json.loads(builds), here + [each.bots for each in alive if each.job in (None, its_job)]
+        )
         for its_job, builds in waiting
     }
     return {its_job: lack for its_job, lack in found.items() if lack}
 
 
-def _lacking(needed: Mapping[str, str | None], rosters: Sequence[Mapping[str, str]]) -> str | None:
+def _lack(needed: Mapping[str, str | None], rosters: Sequence[Mapping[str, str]]) -> Lack | None:
     if any(roster.suffice(had, needed) for had in rosters):
         return None
     for name, digest in needed.items():
-        if not any(name in had for had in rosters):
-            if name not in BUILT_IN:
-                return f"no worker has the bot {name}"
-        elif not any(roster.suffice(had, {name: digest}) for had in rosters):
-            remedy = "if it was edited, undo that or cancel the job"
-            return f"no worker still has the build {digest} of {name}, which the match began with ({remedy})"
-    return f"no one worker has all of {', '.join(needed)}" if rosters else None
+        builds = {had[name] for had in rosters if name in had}
+        if not builds and name not in BUILT_IN:
+            return Lack(f"no worker has the bot {name}")
+        if builds and digest and digest not in builds:
+            return Lack(
+                f"the bot {name} has changed since the match began, from build {digest} to {min(builds)}",
+                "undo the change, or cancel the job and start a new match",
+            )
+    return Lack(f"no one worker has all of {', '.join(needed)}") if rosters else None
 
 
 def _state(connection: Connection, job: int) -> Any:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tictac.errors import InvalidOption
 from tictac.matches import roster
 from tictac.matches.records import BotRecord, MatchRecord
-from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match
+from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match, bot_of
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 from tictac_db.models import BULK, Job
@@ -70,13 +70,19 @@ class MatchOperations(Store):
 
     @operation("read")
     def bots(self) -> list[BotRecord]:
+        """Raises BadRoster if this machine's bots count, and its file cannot be used."""
+        found = self._known_bots()
+        if not self.settings.broker or not any(each.workers for each in found):
+            roster.declarations()
+        return found
+
+    def _known_bots(self) -> list[BotRecord]:
         """Without a broker, those of this machine count too, as a command plays them itself."""
         had: dict[tuple[str, str], list[str]] = defaultdict(list)
         for worker in workers.announced_bots(self.database):
             for build in worker.bots.items():
                 had[build].append(worker.worker)
         if not self.settings.broker or not had:
-            roster.declarations()  # which raises for a bad file
             for build in roster.builds(() if self.settings.broker else None).items():
                 had.setdefault(build, [])
         in_order = sorted(had, key=lambda build: (build[0] not in BUILT_IN, build))
@@ -100,8 +106,10 @@ class MatchOperations(Store):
 
     def _check_bots(self, match: Match, waits: bool, on_notice: OnNotice) -> None:
         """Refuse a bot that can never play here. With workers elsewhere, one that has it may yet come."""
-        builds = Counter(each.bot for each in self.bots())
-        for bot in dict.fromkeys(Entrant.parse(name).bot for name in match.bots):
+        builds = Counter(each.bot for each in self._known_bots())
+        for bot in dict.fromkeys(map(bot_of, match.bots)):
+            if not builds[bot] and not self.settings.broker:
+                roster.declarations()  # which raises if a bad file is the reason
             if not builds[bot] and (waits or self.caller) and not self.settings.broker:
                 problem = f"name {bot}, but no worker has that bot, nor has {roster.bots_file()}"
                 raise InvalidOption("bots", f"{problem}; there are {', '.join(builds)}")
