@@ -26,7 +26,7 @@ class Submitter(NamedTuple):
         return f"{self.name}/{machine}" if self.name else machine
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """`schema.sources` explains the fields."""
 
     job: int
@@ -80,10 +80,10 @@ class Holder(NamedTuple):
     def is_interrupted(self) -> bool:
         return not (self.input_complete or self.is_fed)
 
-    def has_begun(self, entry: Entry) -> bool:
+    def has_begun(self, entry: LedgerEntry) -> bool:
         return self.input_complete or entry.number <= self.begun
 
-    def has_finished(self, entry: Entry) -> bool:
+    def has_finished(self, entry: LedgerEntry) -> bool:
         return self.input_complete or entry.number <= self.whole
 
 
@@ -92,7 +92,7 @@ class Survey(NamedTuple):
 
     version: int
     unfinished: list[Holder]
-    in_hand: list[Entry]  # what other producers are storing just now
+    in_hand: list[LedgerEntry]  # what other producers are storing just now
     replacements: list[tuple[Place, Place]]  # each entry that waits to supersede another, and that one
     to_reread: list[int]  # the jobs that left out games, by their keys, which have since been deleted
     head_sizes: list[int]  # those of `HEAD_SIZES` that any entry is marked by
@@ -103,7 +103,7 @@ class Survey(NamedTuple):
 class Sighted(NamedTuple):
     """An entry whose content was found again at an origin."""
 
-    entry: Entry
+    entry: LedgerEntry
     origin: bytes
     newest_job: int  # at that time
     is_local: bool  # it was seen on the asker's machine
@@ -112,21 +112,21 @@ class Sighted(NamedTuple):
 class Superseded(NamedTuple):
     """Content that is no longer stored, and the entry that has taken its place."""
 
-    entry: Entry
+    entry: LedgerEntry
     mark: int
     sha256: bytes
     size: int
 
 
 class Found(NamedTuple):
-    entries: list[Entry]
+    entries: list[LedgerEntry]
     sighted: list[Sighted]
     superseded: list[Superseded]
     holders: list[Holder]
 
 
 class Families(NamedTuple):
-    parts: list[Entry]
+    parts: list[LedgerEntry]
     sightings: list[tuple[Place, bytes, str]]  # each part's later origins, and its names there
     files: list[tuple[Place, int, list[int]]]  # the files that each was read as, and the chunks of these
     holders: list[Holder]

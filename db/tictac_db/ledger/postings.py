@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from tictac_db.ledger.entries import Entry, Place, Submitter
+from tictac_db.ledger.entries import LedgerEntry, Place, Submitter
 
 OWN_JOB = 0  # stands for the submission's job, which a posting may only be about to make
 
@@ -58,7 +58,7 @@ class Intake(NamedTuple):
     chunks: int
     entries: int  # the number of the last entry claimed
     is_adopted: bool
-    dropped: list[Entry]  # what an adopted job had claimed, and never read
+    dropped: list[LedgerEntry]  # what an adopted job had claimed, and never read
 
 
 class Description(NamedTuple):

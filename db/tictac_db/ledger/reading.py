@@ -10,10 +10,10 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, Select, exists, f
 
 from tictac_db.ledger.entries import (
     HEAD_SIZES,
-    Entry,
     Families,
     Found,
     Holder,
+    LedgerEntry,
     Place,
     Sighted,
     Submitter,
@@ -39,7 +39,7 @@ from tictac_db.sql.expressions import Now
 
 VERSION = select(func.coalesce(func.max(ledger.c.version), 0))
 
-_ENTRIES = select(*sources.c[Entry._fields])
+_ENTRIES = select(*sources.c[LedgerEntry._fields])
 _RELEASED = _ENTRIES.where(sources.c.mark.is_(None))
 _SUCCESSORS = _ENTRIES.add_columns(*superseded.c["mark", "sha256", "size"]).where(
     superseded.c.job == sources.c.job, superseded.c.source == sources.c.number
@@ -95,7 +95,7 @@ def find(
     heads = [mark for mark in marks if mark > 0]
     rows += select_among(connection, _ENTRIES, sources.c.early_mark, heads)
     rows += select_among(connection, _RELEASED, sources.c.sha256, digests)
-    entries, sighted = list(dict.fromkeys(map(Entry._make, rows))), []
+    entries, sighted = list(dict.fromkeys(map(LedgerEntry._make, rows))), []
     if origins and connection.scalar(select(select(sightings).exists())):
         is_local, own = sightings.c.machine == submitter.at(machine), submitter.at("")
         query = _ENTRIES.add_columns(sightings.c.origin, sightings.c.newest_job, is_local).where(
@@ -104,9 +104,9 @@ def find(
             sightings.c.source == sources.c.number,
         )
         rows = select_among(connection, query, sightings.c.origin, origins)
-        sighted = [Sighted(Entry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
+        sighted = [Sighted(LedgerEntry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
     rows = select_among(connection, _SUCCESSORS, superseded.c.mark, heads)
-    gone = [Superseded(Entry._make(row[:-3]), *row[-3:]) for row in rows]
+    gone = [Superseded(LedgerEntry._make(row[:-3]), *row[-3:]) for row in rows]
     holders = _holders_of(
         connection, entries + [each.entry for each in sighted] + [each.entry for each in gone]
     )
@@ -134,18 +134,18 @@ def families(connection: Connection, roots: Collection[Place]) -> Families:
     )
 
 
-def entries_at(connection: Connection, places: Iterable[Place]) -> list[Entry]:
-    return list(map(Entry._make, _at(connection, _ENTRIES, sources.c.job, sources.c.number, places)))
+def entries_at(connection: Connection, places: Iterable[Place]) -> list[LedgerEntry]:
+    return list(map(LedgerEntry._make, _at(connection, _ENTRIES, sources.c.job, sources.c.number, places)))
 
 
-def later_parts(connection: Connection, roots: Iterable[Place]) -> list[Entry]:
+def later_parts(connection: Connection, roots: Iterable[Place]) -> list[LedgerEntry]:
     rows = _at(connection, _ENTRIES, sources.c.first_job, sources.c.first_source, roots)
-    return list(map(Entry._make, rows))
+    return list(map(LedgerEntry._make, rows))
 
 
-def unfinished_entries(connection: Connection, holder: Holder) -> list[Entry]:
+def unfinished_entries(connection: Connection, holder: Holder) -> list[LedgerEntry]:
     query = _ENTRIES.where(sources.c.job == holder.job, sources.c.number > holder.whole)
-    return list(map(Entry._make, connection.execute(query)))
+    return list(map(LedgerEntry._make, connection.execute(query)))
 
 
 def file_names(connection: Connection, job: int, numbers: Collection[int]) -> list[str] | None:
@@ -160,7 +160,7 @@ def find_holders(connection: Connection, condition: ColumnElement[bool]) -> dict
     return {row.id: _holder(row) for row in connection.execute(_HOLDERS.where(condition))}
 
 
-def _holders_of(connection: Connection, entries: Iterable[Entry]) -> dict[int, Holder]:
+def _holders_of(connection: Connection, entries: Iterable[LedgerEntry]) -> dict[int, Holder]:
     rows: list[Any] = select_among(connection, _HOLDERS, jobs.c.id, {each.job for each in entries})
     return {row.id: _holder(row) for row in rows}
 

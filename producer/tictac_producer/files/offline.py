@@ -19,8 +19,8 @@ from tictac.judging.single import judge
 from tictac.records import VERDICTS
 from tictac.records.batches import Batch
 from tictac.rules import Termination, Variant
+from tictac_producer.files.cautions import Cautions
 from tictac_producer.files.sources import STDIN, PathLike, checked_options, find_sources
-from tictac_producer.submit.cautions import Cautions
 
 INVALID = "Invalid"
 

@@ -13,7 +13,7 @@ from tictac_producer.files.unpacking import is_container
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.marks import origin_of
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import Request, Ruling, Standing
+from tictac_producer.submit.ledger.rulings import Intent, Ruling, Standing
 
 BATCH_FILES, BATCH_BYTES = 10_000, 16 << 20
 _LEAST_BYTES = 10 * len("3 1\n") - 1  # a shorter file cannot hold ten records
@@ -23,7 +23,7 @@ _BACKUPS = 4  # how many files with the same start are tried as earlier states o
 
 def batches(
     sources: Sequence[Source],
-    request: Request,
+    intent: Intent,
     ledger: Ledger | None,
     on_error: Callable[[Source, OSError], None],
     is_stored: IsStored | None = None,
@@ -31,12 +31,12 @@ def batches(
     """An open offer ends its batch, as the source cannot go on before it is read."""
     if ledger:
         _note_packed(sources, ledger)
-    ordered = list if request.again else _backups_first
+    ordered = list if intent.again else _backups_first
     batch: list[Offer] = []
     weight = 0
     for source in sources:
         try:
-            for member in source.members(request.options, is_stored):
+            for member in source.members(intent.options, is_stored):
                 offer = Offer(source, member)
                 if len(batch) >= BATCH_FILES // 2 and offer.folder != batch[-1].folder:
                     yield ordered(batch)  # so that a folder is weighed as a whole

@@ -18,7 +18,7 @@ from tictac_producer.files.sources import Source, read_together
 from tictac_producer.submit.chunking import Chunker, Draft
 from tictac_producer.submit.feeds import Feed
 from tictac_producer.submit.ledger.offers import Offer, contents
-from tictac_producer.submit.ledger.rulings import Action, Request, Ruling
+from tictac_producer.submit.ledger.rulings import Action, Intent, Ruling
 from tictac_producer.submit.notices import Notices
 from tictac_worker.estimates import may_hold_boards
 
@@ -49,13 +49,13 @@ class Loader:
     def __init__(
         self,
         feed: Feed,
-        request: Request,
+        intent: Intent,
         token: str,
         sources: Sequence[Source],
         notices: Notices,
         probes: bool,
     ) -> None:
-        self._feed, self._request, self._token, self._notices = feed, request, token, notices
+        self._feed, self._intent, self._token, self._notices = feed, intent, token, notices
         sizes = [source.size or 0 for source in sources]
         self._read_before = dict(zip(map(id, sources), accumulate(sizes, initial=0), strict=False))
         self._total = sum(sizes) if all(source.size is not None for source in sources) else 0
@@ -83,7 +83,7 @@ class Loader:
     def load(self, shares: Iterable[Share], on_error: Callable[[Source, OSError], None]) -> None:
         """Read and store the shares, to the end of the last."""
         chunker, share = self._chunker(), None
-        for share, files in read_together(shares, self._request.options):
+        for share, files in read_together(shares, self._intent.options):
             if not share.number:
                 continue
             try:
@@ -112,7 +112,7 @@ class Loader:
             with_retries(lambda: pause(news=news, whole=self._whole, is_complete=is_complete))
 
     def _chunker(self) -> Chunker:
-        return Chunker(self._request.options, self._request.terms.chunk_records, fresh_job=not self._chunks)
+        return Chunker(self._intent.options, self._intent.terms.chunk_records, fresh_job=not self._chunks)
 
     def _unstored(self, share: Share, files: Iterator[InputFile]) -> Iterator[Part]:
         """The share's segments, each with its file's number, less the records that are stored already."""

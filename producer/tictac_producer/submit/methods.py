@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tictac.formats.sniff import values
     from tictac_producer.files import sources as sourcing
     from tictac_producer.submit import previewing, submission
-    from tictac_producer.submit.ledger.rulings import Request
+    from tictac_producer.submit.ledger.rulings import Intent
 else:
     values = lazy("tictac.formats.sniff.values")
     previewing = lazy("tictac_producer.submit.previewing")
@@ -50,12 +50,10 @@ class Submitting(Queries):
         copy with `replace`; without, InputChanged is raised once the other files are stored.
         With `wait=False` it returns once the input is safely stored.
         """
-        request = self._request(options, socket.gethostname(), again, replace)
+        intent = self._intent(options, socket.gethostname(), again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file)
         name = checked_name(name) or sourcing.default_job_name(paths)
-        return submission.submit(
-            self._backend, sources, name, request, Listener(wait, on_progress, on_notice)
-        )
+        return submission.submit(self._backend, sources, name, intent, Listener(wait, on_progress, on_notice))
 
     def submit_stream(
         self,
@@ -80,9 +78,9 @@ class Submitting(Queries):
         listener = Listener(wait, on_progress, on_notice, probes=isinstance(stream, sourcing.Source))
         if not isinstance(source := stream, sourcing.Source):
             source = sourcing.Source(storable(file or "stream"), stream=source, is_named=bool(file))
-        request = self._request(options, "", again, replace)
+        intent = self._intent(options, "", again, replace)
         return submission.submit(
-            self._backend, [source], checked_name(name) or source.name, request, listener, idempotency_key
+            self._backend, [source], checked_name(name) or source.name, intent, listener, idempotency_key
         )
 
     def preview(
@@ -94,13 +92,13 @@ class Submitting(Queries):
     ) -> "Iterator[tuple[InputFile, previewing.Known]]":
         """A dry run of paths, or of an upload: each file as it would be read, and whether it is stored."""
         paths = [each for each in inputs if not isinstance(each, sourcing.Source)]
-        request = self._request(options, socket.gethostname() if paths else "", again, replace)
+        intent = self._intent(options, socket.gethostname() if paths else "", again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file) if paths else []
         sources += [each for each in inputs if isinstance(each, sourcing.Source)]
         is_unused = (
             file := self._backend.sqlite_file
         ) and not file.exists()  # and a dry run must not make it
-        return previewing.known_files(sources, request, None if is_unused else self._operations)
+        return previewing.known_files(sources, intent, None if is_unused else self._operations)
 
     def submit_records(
         self,
@@ -115,15 +113,15 @@ class Submitting(Queries):
 
         A pandas or Polars data frame, or an Arrow table, is read as a table with those columns would be.
         """
-        request = self._request(options, "", again=True, replace=False)
+        intent = self._intent(options, "", again=True, replace=False)
         source = sourcing.Source(
-            storable(name), records=values.sniff_values(records, request.options, storable(name))
+            storable(name), records=values.sniff_values(records, intent.options, storable(name))
         )
         return submission.submit(
             self._backend,
             [source],
             checked_name(name) or "records",
-            request,
+            intent,
             Listener(wait, on_progress, log.warning),
         )
 
@@ -151,9 +149,9 @@ class Submitting(Queries):
             raise InvalidRecord("not_a_board", f"job {job.job} holds simulations, which have no best tile")
         return list(self.moves(job.job))
 
-    def _request(self, options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "Request":
+    def _intent(self, options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "Intent":
         checked = sourcing.checked_options(options)
-        return submission.request_for(self._operations, checked, machine, again, replace)
+        return submission.intent_for(self._operations, checked, machine, again, replace)
 
 
 def checked_name(name: str | None) -> str | None:

@@ -6,12 +6,12 @@ from itertools import islice
 
 from tictac.chunks.segments import Segment
 from tictac.formats.entries import Fault
-from tictac_db.ledger.entries import Entry, Holder
+from tictac_db.ledger.entries import Holder, LedgerEntry
 from tictac_db.models import Job
 from tictac_producer.errors import InputChanged, InputForbidden
-from tictac_producer.submit.cautions import Cautions, some
+from tictac_producer.files.cautions import Cautions, some
 from tictac_producer.submit.ledger.offers import contents
-from tictac_producer.submit.ledger.rulings import Action, Request, Ruling
+from tictac_producer.submit.ledger.rulings import Action, Intent, Ruling
 
 FILES_NAMED = 10  # of those that have grown, or that lose games
 RECORDS_TRIED = 20_000  # of the files that are read anew, to see what that costs
@@ -53,8 +53,8 @@ _REFUSALS = {_CHANGED: InputChanged, _OUTDATED: InputChanged, _FORBIDDEN: InputF
 class Notices:
     """`holders` has every job that a ruling names."""
 
-    def __init__(self, tell: Callable[[str], None], request: Request, holders: Mapping[int, Holder]) -> None:
-        self.tell, self._request, self._holders = tell, request, holders
+    def __init__(self, tell: Callable[[str], None], intent: Intent, holders: Mapping[int, Holder]) -> None:
+        self.tell, self._intent, self._holders = tell, intent, holders
         self.cautions = Cautions()
         self._firsts: dict[tuple[str, frozenset[int]], str] = {}  # by the wording and the jobs
         self._counts: Counter[tuple[str, frozenset[int]]] = Counter()
@@ -100,7 +100,7 @@ class Notices:
                 self._refusal = _REFUSALS[wording], sentence
             else:
                 self.tell(sentence)
-        if self._request.replace and all(each not in _SUPERSEDING for each, _ in self._firsts):
+        if self._intent.replace and all(each not in _SUPERSEDING for each, _ in self._firsts):
             self.tell("--replace found nothing to replace")
         self.cautions.warn(self.tell)
 
@@ -116,14 +116,14 @@ class Notices:
         if self._grown <= FILES_NAMED:
             jobs, holder = _jobs_of(ruling.held), self._holders[last.job]
             rest = f"{self._named(jobs)} hold{'s' * (len(jobs) == 1)} the first {kept:,}"
-            if not self._request.may_change(holder):
+            if not self._intent.may_change(holder):
                 is_torn = holder.has_finished(last) and (last.last_record or last.records or 0) > kept
                 rest += ", and keeps a last record that was half written" * is_torn
             elif not kept:
                 rest = f"they replace what job {last.job} had of it"
             self.tell(f"{name} has grown: {new:,} new record{'s' * (new != 1)}; {rest}")
 
-    def _see_loss(self, name: str, held: Sequence[Entry], records: int) -> None:
+    def _see_loss(self, name: str, held: Sequence[LedgerEntry], records: int) -> None:
         """Say so if the new reading surely has fewer games and boards than the one that it supersedes."""
         holders = [self._holders[job] for job in _jobs_of(held)]
         before = (held[-1].records or records) - sum(each.rejects for each in holders)
@@ -142,17 +142,17 @@ class Notices:
         self._counts[key] += count
 
     def _reads_alike(self, job: int) -> bool:
-        return job not in self._holders or self._request.reads_alike(self._holders[job])
+        return job not in self._holders or self._intent.reads_alike(self._holders[job])
 
     def _named(self, numbers: Iterable[int]) -> str:
         """The jobs, with those of their owners who are somebody else: the ledger takes their word."""
         *earlier, last = jobs = sorted(numbers)
-        owners = {self._holders[job].owner for job in jobs if job in self._holders} - {self._request.owner}
+        owners = {self._holders[job].owner for job in jobs if job in self._holders} - {self._intent.owner}
         listed = ", ".join(map(str, earlier if len(jobs) <= 5 else [*jobs[:2], "…"]))
         named = f"jobs {listed} and {last}" if earlier else f"job {last}"
         others = " and ".join(sorted(filter(None, owners)))
         return f"{named} (from {others})" if others else named
 
 
-def _jobs_of(entries: Iterable[Entry]) -> set[int]:
+def _jobs_of(entries: Iterable[LedgerEntry]) -> set[int]:
     return {entry.job for entry in entries}

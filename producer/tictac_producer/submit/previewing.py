@@ -16,7 +16,7 @@ from tictac_producer.files.sources import Source, read_together
 from tictac_producer.submit.batches import InFlight, batches
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import NEW, Request, Standing
+from tictac_producer.submit.ledger.rulings import NEW, Intent, Standing
 
 if TYPE_CHECKING:
     from tictac_producer.submit.intake import IntakeOperations
@@ -44,14 +44,14 @@ class _Asked(NamedTuple):
 
 
 def known_files(
-    sources: Sequence[Source], request: Request, operations: "IntakeOperations | None"
+    sources: Sequence[Source], intent: Intent, operations: "IntakeOperations | None"
 ) -> Iterator[tuple[InputFile, Known]]:
     """Without `operations`, nothing is stored yet."""
-    ledger = None if operations is None else Ledger(operations, request)
-    for asked, files in read_together(_asked(sources, request, ledger), request.options):
+    ledger = None if operations is None else Ledger(operations, intent)
+    for asked, files in read_together(_asked(sources, intent, ledger), intent.options):
         for file in files:
-            keyed = file._replace(segments=_keyless_as_rejects(file.segments, request.options))
-            yield keyed if request.options.key else file, asked.known
+            keyed = file._replace(segments=_keyless_as_rejects(file.segments, intent.options))
+            yield keyed if intent.options.key else file, asked.known
 
 
 def _keyless_as_rejects(segments: Iterator[Segment], options: Options) -> Iterator[Segment]:
@@ -72,9 +72,9 @@ def _keyless_as_rejects(segments: Iterator[Segment], options: Options) -> Iterat
             yield segment
 
 
-def _asked(sources: Sequence[Source], request: Request, ledger: Ledger | None) -> Iterator[_Asked]:
+def _asked(sources: Sequence[Source], intent: Intent, ledger: Ledger | None) -> Iterator[_Asked]:
     earlier = InFlight()
-    for offers in batches(sources, request, ledger, _fail):
+    for offers in batches(sources, intent, ledger, _fail):
         while offers:
             found = [NEW] * len(offers)
             if ledger:
@@ -82,7 +82,7 @@ def _asked(sources: Sequence[Source], request: Request, ledger: Ledger | None) -
                 found = answer.rulings.each
             for offer, ruling in zip(offers, found, strict=False):
                 standing = ruling.action.standing
-                if standing == Standing.NEW and not request.again:
+                if standing == Standing.NEW and not intent.again:
                     standing = earlier.meet(offer) or standing
                 jobs = sorted({entry.job for entry in (*ruling.held, *ruling.supersedes)})
                 given = ledger.holders[jobs[-1]].options if ledger and jobs else {}

@@ -20,16 +20,16 @@ from tictac_db.errors import NotFound
 from tictac_db.models import Job, JobState
 from tictac_producer.backends.callbacks import Listener
 from tictac_producer.errors import InputError, NothingUsable, ServerUnavailable
+from tictac_producer.files.cautions import some
 from tictac_producer.files.sources import Source
 from tictac_producer.submit.batches import InFlight, batches, stored_neighbours
-from tictac_producer.submit.cautions import some
 from tictac_producer.submit.checking import VERSIONS
 from tictac_producer.submit.feeds import Destination, Feed, feed_of
 from tictac_producer.submit.keyed_streams import KeyedStream
 from tictac_producer.submit.ledger.archives import Archives
 from tictac_producer.submit.ledger.asking import Answer, Ledger
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import NEW, Request
+from tictac_producer.submit.ledger.rulings import NEW, Intent
 from tictac_producer.submit.loader import Loader, Share
 from tictac_producer.submit.notices import Notices
 
@@ -44,33 +44,33 @@ FILES_PER_REVIEW = 200
 MOST_IN_FLIGHT = 500_000  # files; then the loader catches up, which frees their digests
 
 
-def request_for(
+def intent_for(
     operations: "IntakeOperations", options: Options, machine: str, again: bool, replace: bool
-) -> Request:
-    """The request, on the installation's terms. Raises InvalidOption if the options go beyond its limits."""
+) -> Intent:
+    """The intent, on the installation's terms. Raises InvalidOption if the options go beyond its limits."""
     terms = _at_the_start(partial(operations.submission_terms, versions=VERSIONS, options=options.given()))
     limited = dataclasses.replace(options, nodes=terms.limits.get("nodes", options.nodes))
-    return Request(limited, machine, terms, again, replace)
+    return Intent(limited, machine, terms, again, replace)
 
 
 def submit(
     backend: Destination,
     sources: Sequence[Source],
     name: str,
-    request: Request,
+    intent: Intent,
     listener: Listener,
     key: str | None = None,
 ) -> Job:
     """Store the sources, and answer as the caller wants. An idempotency `key` goes with one stream."""
     _at_the_start(backend.operations.begin_submission)
-    with feed_of(backend, request.options, listener) as feed:
+    with feed_of(backend, intent.options, listener) as feed:
         if key is None:
-            return Submission(feed, sources, name, request, None).run()
-        sent = KeyedStream(feed.operations, key, sources[0], request.given)
+            return Submission(feed, sources, name, intent, None).run()
+        sent = KeyedStream(feed.operations, key, sources[0], intent.given)
         if job := sent.stored_job():
             listener.on_notice(f"skipped {sources[0].name}: already stored in job {job}, under the same key")
             return feed.wait(job) if listener.wait else feed.status(job)
-        stored = Submission(feed, sources, name, request, key).run()
+        stored = Submission(feed, sources, name, intent, key).run()
         sent.note_stored()
         return stored
 
@@ -87,12 +87,12 @@ def _at_the_start(call: Callable[[], Result]) -> Result:
 
 class Submission:
     def __init__(
-        self, feed: Feed, sources: Sequence[Source], name: str, request: Request, key: str | None
+        self, feed: Feed, sources: Sequence[Source], name: str, intent: Intent, key: str | None
     ) -> None:
-        self._feed, self._sources, self._name, self._request = feed, sources, name, request
-        self._ledger = Ledger(feed.operations, request, name, key)
-        self._notices = Notices(feed.listener.on_notice, request, self._ledger.holders)
-        self._loader = Loader(feed, request, self._ledger.token, sources, self._notices, feed.listener.probes)
+        self._feed, self._sources, self._name, self._intent = feed, sources, name, intent
+        self._ledger = Ledger(feed.operations, intent, name, key)
+        self._notices = Notices(feed.listener.on_notice, intent, self._ledger.holders)
+        self._loader = Loader(feed, intent, self._ledger.token, sources, self._notices, feed.listener.probes)
         self._archives = Archives(feed.operations, self._ledger, self._notices.see_skipped)
         self._mishaps: list[str] = []
         self._dropped: dict[bytes | None, str] = {}  # by origin
@@ -117,7 +117,7 @@ class Submission:
             with_retries(lambda: feed.operations.warn_if_unheard(job=job))
             ended = feed.status(job)
         if ledger.has_deferred:
-            return Submission(feed, self._sources, self._name, self._request, None).run()
+            return Submission(feed, self._sources, self._name, self._intent, None).run()
         self._notices.raise_refusal(ended)
         if not self._loader.is_usable and not any(map(self._may_be_usable, self._relied_on)):
             raise NothingUsable(f"nothing usable in the input: job {job} holds no game or board", ended)
@@ -147,12 +147,12 @@ class Submission:
         """What the loader is to read. At a None it stores all that it has read, before this goes on."""
         in_flight = InFlight()
         for batch in batches(
-            self._sources, self._request, self._ledger, self._failed, self._archives.is_stored
+            self._sources, self._intent, self._ledger, self._failed, self._archives.is_stored
         ):
             waiting = deque(batch)
             while waiting:
                 offers = []
-                while waiting and (self._request.again or not in_flight.meet(waiting[0])):
+                while waiting and (self._intent.again or not in_flight.meet(waiting[0])):
                     offers.append(waiting.popleft())
                 yield from self._rule(offers)
                 if waiting or len(in_flight) > MOST_IN_FLIGHT:
@@ -186,7 +186,7 @@ class Submission:
         for offer, ruling in zip(answer.offers, rulings.each, strict=False):
             if ruling.action.continues and ruling.held[-1].path_digest == offer.origin:
                 offer.rename(ruling.held[-1].name)  # however its path was typed this time
-        if self._request.options.key and all(source.size is not None for source in self._sources):
+        if self._intent.options.key and all(source.size is not None for source in self._sources):
             ledger.defer(answer)
         had_job = ledger.job
         cancelled = [
@@ -221,7 +221,7 @@ class Submission:
                 self._notices.see(offer.name, ruling, ledger.job)
                 for entry in ruling.held if ruling.action.relies else ():
                     self._relied_on.add(entry.job)
-                    if self._request.lacks_review(ledger.holders[entry.job]):
+                    if self._intent.lacks_review(ledger.holders[entry.job]):
                         self._to_review[entry.job].add(entry.number)
         if ledger.intake and (read := [each for each in ruled if each[1].action.is_read]):
             yield from (Share(offer, NEW, 0) for offer in stored_neighbours(ruled))
@@ -239,7 +239,7 @@ class Submission:
         """Queue the review of files that were stored without one."""
         operations, tell = self._feed.operations, self._notices.tell
         for job, entries in self._to_review.items():
-            if not self._request.may_change(self._ledger.holders[job]):
+            if not self._intent.may_change(self._ledger.holders[job]):
                 tell(f"the games in job {job} are not reviewed: that is for its owner or an admin to ask")
                 continue
             names = (
@@ -247,7 +247,7 @@ class Submission:
             )
             tell(f"reviewing the stored games in job {job}")
             for start in range(0, len(names) or 1, FILES_PER_REVIEW):
-                files, nodes = names[start : start + FILES_PER_REVIEW] or None, self._request.options.nodes
+                files, nodes = names[start : start + FILES_PER_REVIEW] or None, self._intent.options.nodes
                 with_retries(partial(operations.review, job=job, nodes=nodes, on_notice=tell, file=files))
 
     def _wait_for_others(self, job: int) -> None:
@@ -267,7 +267,7 @@ class Submission:
         stopped, ledger, operations = threading.Event(), self._ledger, self._feed.operations
 
         def keep() -> None:
-            while not stopped.wait(self._request.terms.lease_seconds / 3):
+            while not stopped.wait(self._intent.terms.lease_seconds / 3):
                 with suppress(TictacError):
                     if ledger.job:
                         operations.renew_input(token=ledger.token)

@@ -15,7 +15,7 @@ from tictac_producer import InputChanged, Role, TictacError
 from tictac_producer.errors import InputForbidden
 from tictac_producer.submit.checking import check_news
 from tictac_producer.submit.ledger.asking import Ledger
-from tictac_producer.submit.ledger.rulings import Request
+from tictac_producer.submit.ledger.rulings import Intent
 from tictac_producer.web.access import Caller
 
 CORRECTED = GAMES[1:20]
@@ -263,6 +263,6 @@ def test_a_file_needs_an_entry():
 
 def test_a_job_keeps_its_options_as_they_were_checked(ann, bob, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Request, "given", {"key": None, "only": None})
+        patch.setattr(Intent, "given", {"key": None, "only": None})
         upload(bob, GAMES[:20])
     assert upload(ann, GAMES[:20], key="id").job == 1

@@ -41,13 +41,13 @@ class Archives:
 
     def is_stored(self, source: Source, sha256: bytes) -> bool:
         """Whether an archive with this digest is to be skipped. If not, `see` must get each of its files."""
-        request = self._ledger.request
-        if request.again or request.replace or request.options.key or request.options.review:
+        intent = self._ledger.intent
+        if intent.again or intent.replace or intent.options.key or intent.options.review:
             return False
-        options = json.dumps({**request.given, "tag": None}, sort_keys=True)
+        options = json.dumps({**intent.given, "tag": None}, sort_keys=True)
         origin, digest = origin_of(source.place or b""), hashlib.sha256(sha256 + options.encode()).digest()
         recall = partial(
-            self._operations.recall_archive, machine=request.machine, origin=origin, digest=digest
+            self._operations.recall_archive, machine=intent.machine, origin=origin, digest=digest
         )
         if not (found := with_retries(recall)):
             self._unpacked[id(source)] = _Unpacked(origin, digest)
@@ -82,4 +82,4 @@ class Archives:
         ]
         for start in range(0, len(stored), 1000):
             some = stored[start : start + 1000]
-            with_retries(partial(self._operations.note_archives, machine=ledger.request.machine, stored=some))
+            with_retries(partial(self._operations.note_archives, machine=ledger.intent.machine, stored=some))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from tictac_db.connection.retries import with_retries
-from tictac_db.ledger.entries import Entry, Holder
+from tictac_db.ledger.entries import Holder, LedgerEntry
 from tictac_db.ledger.postings import OWN_JOB, Heading, Intake, NewEntry, Posting
 from tictac_db.queue.processes import this_process
 from tictac_producer.files.sources import READER_VERSION
@@ -14,7 +14,7 @@ from tictac_producer.submit.ledger.folders import Folders
 from tictac_producer.submit.ledger.lookup import Lookup
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rules import Rules
-from tictac_producer.submit.ledger.rulings import NEW, Action, Request, Ruling, Rulings
+from tictac_producer.submit.ledger.rulings import NEW, Action, Intent, Ruling, Rulings
 
 if TYPE_CHECKING:
     from tictac_producer.submit.intake import IntakeOperations
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
     def ruled(self) -> list[tuple[Offer, Ruling]]:
         return list(zip(self.offers, self.rulings.each, strict=False))
 
-    def cut_by(self, ruling: Ruling) -> Entry | None:
+    def cut_by(self, ruling: Ruling) -> LedgerEntry | None:
         """The entry that has to end where the file goes on."""
         is_cut = ruling.action.continues and not self.lookup.is_followed(ruling.held[-1])
         return ruling.held[-1] if is_cut else None
@@ -42,11 +42,11 @@ class Ledger:
     """One submission's access. The job is made, or an interrupted one adopted, once it is needed."""
 
     def __init__(
-        self, operations: "IntakeOperations", request: Request, name: str = "", key: str | None = None
+        self, operations: "IntakeOperations", intent: Intent, name: str = "", key: str | None = None
     ) -> None:
-        self._operations, self.request, self.token = operations, request, secrets.token_hex(16)
+        self._operations, self.intent, self.token = operations, intent, secrets.token_hex(16)
         self._heading = Heading(
-            name, request.given, request.machine, READER_VERSION, self.token, this_process(), key
+            name, intent.given, intent.machine, READER_VERSION, self.token, this_process(), key
         )
         self.intake: Intake | None = None
         self.holders: dict[int, Holder] = {}  # the jobs that have any of the files
@@ -61,7 +61,7 @@ class Ledger:
         return self.intake.job if self.intake else 0
 
     def look(self) -> Lookup:
-        return with_retries(lambda: Lookup(self._operations, self.request, self.job))
+        return with_retries(lambda: Lookup(self._operations, self.intent, self.job))
 
     def ask(self, offers: Sequence[Offer], waits: bool = True) -> Answer:
         """What would become of these files. No lock is held, as answering may mean reading them."""
@@ -79,9 +79,7 @@ class Ledger:
         rulings = answer.rulings
         halves = [answer.cut_by(ruling) for ruling in rulings.each]
         if not self.intake:
-            jobs = [
-                each.job for each in halves if each and self.request.can_resume(rulings.holders[each.job])
-            ]
+            jobs = [each.job for each in halves if each and self.intent.can_resume(rulings.holders[each.job])]
             self._confined_to = max(jobs, default=None)
         if not (job := self._confined_to):
             return
@@ -120,8 +118,8 @@ class Ledger:
 
     def _answer(self, offers: Sequence[Offer], waits: bool) -> Answer:
         def attempt() -> Answer:
-            lookup = Lookup(self._operations, self.request, self.job)
-            rules = Rules(lookup, self.request, self._folders)
+            lookup = Lookup(self._operations, self.intent, self.job)
+            rules = Rules(lookup, self.intent, self._folders)
             return Answer(offers, rules.decide(offers, waits), lookup, rules.folders)
 
         return with_retries(attempt)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from tictac_db.ledger.entries import Entry, Superseded
+from tictac_db.ledger.entries import LedgerEntry, Superseded
 from tictac_db.models import UNREADABLE
 from tictac_producer.submit.ledger.folders import SAME_NAME, Folders, Move, move_between
 from tictac_producer.submit.ledger.lookup import Lookup
@@ -18,7 +18,7 @@ _NAMESAKES = 20  # how many equal files in other folders a file is compared with
 class Prefix(NamedTuple):
     """Stored content that an offer has, or begins with."""
 
-    entry: Entry
+    entry: LedgerEntry
     size: int  # how many bytes the entry's content has
 
 
@@ -26,15 +26,17 @@ class Matcher:
     """Looks a batch of offers up by their content, all at once. `here` has what came from their origins."""
 
     def __init__(
-        self, lookup: Lookup, offers: Sequence[Offer], here: Mapping[bytes | None, list[Entry]]
+        self, lookup: Lookup, offers: Sequence[Offer], here: Mapping[bytes | None, list[LedgerEntry]]
     ) -> None:
         self._lookup, self._here = lookup, here
         self._hashed = [offer for offer in offers if offer.sha256]
         sizes = lookup.survey.head_sizes
         heads = {head for offer in offers for head in offer.heads if head >> 32 in sizes} if sizes else set()
-        self._marked: dict[int | bytes | None, list[Entry]] = defaultdict(list)  # or by digest, if unmarked
+        self._marked: dict[int | bytes | None, list[LedgerEntry]] = defaultdict(
+            list
+        )  # or by digest, if unmarked
         self._superseded: dict[int, list[Superseded]] = defaultdict(list)  # by their marks
-        self._longer: dict[int | None, list[Entry]] = defaultdict(list)  # by their early marks
+        self._longer: dict[int | None, list[LedgerEntry]] = defaultdict(list)  # by their early marks
         if (self._hashed or heads) and (lookup.survey.has_others or lookup.job):
             marks = heads.union(offer.name_mark for offer in self._hashed)
             found = lookup.find(marks=marks, digests={each.sha256 or b"" for each in self._hashed})
@@ -43,30 +45,38 @@ class Matcher:
                 self._longer[entry.early_mark].append(entry)
             for each in found.superseded:
                 self._superseded[each.mark].append(each)
-        self._equals: dict[Offer, list[Entry | Offer]] = {}
+        self._equals: dict[Offer, list[LedgerEntry | Offer]] = {}
         self._copies: set[Move] = set()
 
-    def weigh_folders(self, folders: Folders, before: Folders, unchanged: Mapping[Offer, Entry]) -> None:
+    def weigh_folders(
+        self, folders: Folders, before: Folders, unchanged: Mapping[Offer, LedgerEntry]
+    ) -> None:
         """Find out which folders are copies. The offers that are `unchanged` at their origins count too."""
         self._find_equals()
         if not self._equals:
             return
-        equals: dict[Offer, list[Entry | Offer]] = {offer: [entry] for offer, entry in unchanged.items()}
+        equals: dict[Offer, list[LedgerEntry | Offer]] = {
+            offer: [entry] for offer, entry in unchanged.items()
+        }
         equals |= self._equals
-        self._lookup.expect(each for alike in equals.values() for each in alike if isinstance(each, Entry))
+        self._lookup.expect(
+            each for alike in equals.values() for each in alike if isinstance(each, LedgerEntry)
+        )
         for offer, alike in equals.items():
             for move, each in {move: one for one in alike for move in self._moves(offer, one)}.items():
                 folders.matches[move] += 1
-                folders.records[move] += (isinstance(each, Entry) and each.records) or 1
-                if move == SAME_NAME and isinstance(each, Entry):
+                folders.records[move] += (isinstance(each, LedgerEntry) and each.records) or 1
+                if move == SAME_NAME and isinstance(each, LedgerEntry):
                     folders.namesakes[each.job] = self._lookup.holder(each).files
         self._copies = folders.copies(before)
 
     def is_twin(self, offer: Offer) -> bool:
         """Whether it is a copy of an earlier offer of the batch."""
-        return offer in self._equals and not all(isinstance(each, Entry) for each in self._copied(offer))
+        return offer in self._equals and not all(
+            isinstance(each, LedgerEntry) for each in self._copied(offer)
+        )
 
-    def candidates(self, offer: Offer) -> list[Entry]:
+    def candidates(self, offer: Offer) -> list[LedgerEntry]:
         """The entries that the offer may have, or begin with. Most files have none."""
         found = self._here.get(offer.origin, [])
         if self._marked:
@@ -75,10 +85,12 @@ class Matcher:
         if self._superseded:
             found = found + [each.entry for head in offer.heads for each in self._superseded.get(head, ())]
         if offer in self._equals:
-            found = found + [each for each in self._copied(offer) if isinstance(each, Entry)]
+            found = found + [each for each in self._copied(offer) if isinstance(each, LedgerEntry)]
         return found
 
-    def matches(self, offer: Offer, candidates: Sequence[Entry], current: Entry | None) -> list[Prefix]:
+    def matches(
+        self, offer: Offer, candidates: Sequence[LedgerEntry], current: LedgerEntry | None
+    ) -> list[Prefix]:
         """Those of the candidates that it does have or begin with, unless that may be chance."""
         size, here, copied = offer.size or 0, self._here.get(offer.origin, ()), self._copied(offer)
         found, shorter = [], []
@@ -103,7 +115,7 @@ class Matcher:
                 found.append(Prefix(entry, entry.size))
         return found
 
-    def successors(self, offer: Offer, stored: int) -> list[Entry]:
+    def successors(self, offer: Offer, stored: int) -> list[LedgerEntry]:
         """The entries that have superseded a start of the offer, of more than so many bytes."""
         alike = (each for head in offer.heads for each in self._superseded.get(head, ()))
         gone = [each for each in alike if stored < each.size <= (offer.size or 0)]
@@ -115,7 +127,9 @@ class Matcher:
         counts = Counter(offer.name_mark for offer in self._hashed)
         if len(counts) == len(self._hashed) and not self._marked:
             return
-        groups: dict[int, dict[str, list[Entry | Offer]]] = {}  # by the name of the folder that they are in
+        groups: dict[
+            int, dict[str, list[LedgerEntry | Offer]]
+        ] = {}  # by the name of the folder that they are in
         for offer in self._hashed:
             if (mark := offer.name_mark) not in groups:
                 stored = [
@@ -135,15 +149,15 @@ class Matcher:
                 self._equals[offer] = alike
             group[folder].append(offer)
 
-    def _resembling(self, offer: Offer) -> list[Entry]:
+    def _resembling(self, offer: Offer) -> list[LedgerEntry]:
         keys: list[int | bytes] = [*offer.heads, offer.sha256 or b""]
         return [entry for key in keys for entry in self._marked.get(key, ())]
 
-    def _moves(self, offer: Offer, equal: Entry | Offer) -> list[Move]:
-        others = self._lookup.other_names(equal) if isinstance(equal, Entry) else []
+    def _moves(self, offer: Offer, equal: LedgerEntry | Offer) -> list[Move]:
+        others = self._lookup.other_names(equal) if isinstance(equal, LedgerEntry) else []
         return [move_between(offer.name, name) for name in (equal.name, *others[-_NAMESAKES:])]
 
-    def _copied(self, offer: Offer) -> list[Entry | Offer]:
+    def _copied(self, offer: Offer) -> list[LedgerEntry | Offer]:
         """Those of its equals that had its name, or lie in a folder that its own is a copy of."""
         return [
             each
@@ -152,13 +166,13 @@ class Matcher:
             if not self._copies.isdisjoint(moves) or (SAME_NAME in moves and self._name_tells(offer, each))
         ]
 
-    def _name_tells(self, offer: Offer, equal: Entry | Offer) -> bool:
+    def _name_tells(self, offer: Offer, equal: LedgerEntry | Offer) -> bool:
         """False for two paths whose names are the same only because one has lost its leading folders."""
-        is_path = isinstance(equal, Entry) and self._lookup.holder(equal).machine
+        is_path = isinstance(equal, LedgerEntry) and self._lookup.holder(equal).machine
         return not (is_path and offer.source.is_shortened)
 
 
-def _has_few_records(entry: Entry, equal: Offer) -> bool:
+def _has_few_records(entry: LedgerEntry, equal: Offer) -> bool:
     return equal.has_few_records() if entry.records is None else entry.records < FEW
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger.entries import Entry, Place
+from tictac_db.ledger.entries import LedgerEntry, Place
 from tictac_db.models import UNREADABLE
 from tictac_producer.files.sources import READER_VERSION
 from tictac_producer.submit.ledger.folders import Folders
@@ -17,7 +17,7 @@ from tictac_producer.submit.ledger.rulings import (
     ENGINE,
     NEW,
     Action,
-    Request,
+    Intent,
     Ruling,
     Rulings,
     Standing,
@@ -34,8 +34,8 @@ _COMPARED = 8  # the most stored files that one is compared with game by game
 class Rules:
     """Decides about one batch. `before` is what the submission's earlier batches showed of its folders."""
 
-    def __init__(self, lookup: Lookup, request: Request, before: Folders) -> None:
-        self._lookup, self._request, self._before = lookup, request, before
+    def __init__(self, lookup: Lookup, intent: Intent, before: Folders) -> None:
+        self._lookup, self._intent, self._before = lookup, intent, before
         self._holder = lookup.holder
         self._replacing = {new for new, _ in lookup.survey.replacements}
         self._doomed = {old for _, old in lookup.survey.replacements}
@@ -52,7 +52,7 @@ class Rules:
         others = [offer for offer in offers if offer not in unchanged]
         self.folders.files.update([offer.folder for offer in offers])
         matcher = Matcher(lookup, others, here)
-        if not self._request.again:
+        if not self._intent.again:
             matcher.weigh_folders(self.folders, self._before, unchanged)
         candidates = {offer: found for offer in others if (found := matcher.candidates(offer))}
         lookup.expect(entry for found in candidates.values() for entry in found)
@@ -73,7 +73,7 @@ class Rules:
                     break
                 taken.add(ruling.held[0].root)
             result.each.append(ruling)
-        if self._request.replace:
+        if self._intent.replace:
             self._spare_what_was_rotated()
         return result
 
@@ -88,9 +88,9 @@ class Rules:
                 return entry.job
         return None
 
-    def _needs_content(self, offer: Offer, candidates: list[Entry]) -> bool:
+    def _needs_content(self, offer: Offer, candidates: list[LedgerEntry]) -> bool:
         """Whether an unread stream may be any of these. Having been stdin too is no reason by itself."""
-        if self._request.again and not self._request.replace:
+        if self._intent.again and not self._intent.replace:
             return any(each.mark in offer.heads and self._can_resume(each) for each in candidates)
         if not (candidates := list(filter(self._counts, candidates))):
             return False
@@ -98,26 +98,28 @@ class Rules:
         return is_alike or self._is_version_of(offer, candidates[0])
 
     def _unchanged(
-        self, offers: Sequence[Offer], here: dict[bytes | None, list[Entry]]
-    ) -> dict[Offer, Entry]:
+        self, offers: Sequence[Offer], here: dict[bytes | None, list[LedgerEntry]]
+    ) -> dict[Offer, LedgerEntry]:
         """A short cut for the usual repeat: the same content from the same origin, with the same options."""
-        request = self._request
-        if not here or request.again or request.options.key or self._doomed:
+        intent = self._intent
+        if not here or intent.again or intent.options.key or self._doomed:
             return {}
         unchanged, holders = {}, self._result.holders
         for offer in offers:
             if offer.is_named and offer.sha256 and len(entries := here.get(offer.origin, [])) == 1:
                 entry = entries[0]
                 is_same = entry.sha256 == offer.sha256 and not entry.follows and entry.last_record is None
-                if is_same and (entry.job in holders or request.repeats(self._holder(entry))):
+                if is_same and (entry.job in holders or intent.repeats(self._holder(entry))):
                     unchanged[offer], holders[entry.job] = entry, self._holder(entry)
         return unchanged
 
-    def _rule(self, offer: Offer, matcher: Matcher, candidates: list[Entry], here: list[Entry]) -> Ruling:
+    def _rule(
+        self, offer: Offer, matcher: Matcher, candidates: list[LedgerEntry], here: list[LedgerEntry]
+    ) -> Ruling:
         """The ruling on a file that resembles stored ones. `here` has those from its origin, latest first."""
-        request = self._request
-        if request.options.only:
-            other_rows = {each for each in candidates if not request.may_share_rows(self._holder(each))}
+        intent = self._intent
+        if intent.options.only:
+            other_rows = {each for each in candidates if not intent.may_share_rows(self._holder(each))}
             here = [each for each in here if each not in other_rows]
             candidates = [each for each in candidates if each not in other_rows]
         self._result.unread += [each for each in here if not self._counts(each) and self._is_local(each)]
@@ -127,7 +129,7 @@ class Rules:
         outdated = self._outdated(readable, candidates)
         candidates = [each for each in candidates if self._counts(each) and each not in outdated]
         matches = matcher.matches(offer, candidates, current)
-        if request.again:
+        if intent.again:
             ruling = self._again(offer, matches, current)
         else:
             ruling = self._continued(offer, matches) if matches else NEW
@@ -137,7 +139,7 @@ class Rules:
                 newer := self._newer_copy(offer, ruling, matcher, candidates, matches)
             ):
                 ruling = Ruling(Action.OUTDATE, self._lookup.lineage(newer))
-            if request.options.key and not request.replace:
+            if intent.options.key and not intent.replace:
                 ruling = self._left_to_the_keys(ruling)
         ruling = self._within_rights(offer, ruling, matches)
         if ruling.action is Action.SKIP and ruling.held[-1] != current and offer.sha256 != UNREADABLE:
@@ -148,24 +150,24 @@ class Rules:
         self._result.holders |= {each.job: self._holder(each) for each in (*ruling.held, *ruling.supersedes)}
         return ruling
 
-    def _outdated(self, here: list[Entry], candidates: list[Entry]) -> set[Entry]:
+    def _outdated(self, here: list[LedgerEntry], candidates: list[LedgerEntry]) -> set[LedgerEntry]:
         """The entries that no longer make a file a stored one, though it has their content."""
-        lookup, request = self._lookup, self._request
+        lookup, intent = self._lookup, self._intent
         outdated = {each for each in here[1:] if each.place in self._doomed}
-        if request.options.key:  # their games have since been corrected, or those that they relied on deleted
+        if intent.options.key:  # their games have since been corrected, or those that they relied on deleted
             latest = lookup.lineage(here[0]) if here else []
             outdated |= {
-                each for each in here if each not in latest and request.has_key_of(self._holder(each))
+                each for each in here if each not in latest and intent.has_key_of(self._holder(each))
             }
             to_reread = set(lookup.survey.to_reread)
             outdated |= {each for each in candidates if to_reread & {e.job for e in lookup.lineage(each)}}
         return outdated
 
-    def _again(self, offer: Offer, matches: list[Prefix], current: Entry | None) -> Ruling:
+    def _again(self, offer: Offer, matches: list[Prefix], current: LedgerEntry | None) -> Ruling:
         """`--again` stores a file anyway, but goes on with a run of its own that was interrupted."""
         if resumable := [match for match in matches if self._can_resume(match.entry)]:
             return self._continued(offer, resumable)
-        if self._request.replace:
+        if self._intent.replace:
             if current and (self._may_displace(current) or self._is_version_of(offer, current)):
                 return Ruling(Action.STORE, supersedes=self._lookup.lineage(current))
             return NEW
@@ -174,8 +176,8 @@ class Rules:
 
     def _continued(self, offer: Offer, matches: list[Prefix]) -> Ruling:
         """The ruling on a file that has, or begins with, stored content."""
-        lookup, request = self._lookup, self._request
-        alike = [each for each in matches if request.reads_alike(self._holder(each.entry))]
+        lookup, intent = self._lookup, self._intent
+        alike = [each for each in matches if intent.reads_alike(self._holder(each.entry))]
         asked = [each for each in alike if not self._asks_otherwise(offer, each.entry)]
         entry, size = max(
             alike or matches,
@@ -203,7 +205,7 @@ class Rules:
         )
         return Ruling(Action.REREAD, held, supersedes=lookup.lineages(own))
 
-    def _rest(self, offer: Offer, held: list[Entry], size: int, asks_again: bool) -> Ruling | None:
+    def _rest(self, offer: Offer, held: list[LedgerEntry], size: int, asks_again: bool) -> Ruling | None:
         """What is left to store after a lineage that holds `size` bytes. None if it must be read anew."""
         entry, holder = held[-1], self._holder(held[-1])
         is_finished = holder.has_finished(entry) or entry.job == self._lookup.job
@@ -228,14 +230,14 @@ class Rules:
         action = Action.CONTINUE_ASKING if asks_again else Action.CONTINUE
         return Ruling(action, held, kept) if self._can_go_on(held) else None
 
-    def _beside(self, offer: Offer, ruling: Ruling, here: list[Entry], matches: list[Prefix]) -> Ruling:
+    def _beside(self, offer: Offer, ruling: Ruling, here: list[LedgerEntry], matches: list[Prefix]) -> Ruling:
         """Amend a ruling for what came from the file's origin before. The first of `here` is the latest."""
         lookup, current = self._lookup, here[0]
         known = {*ruling.held, *ruling.supersedes}
-        if not self._request.replace:
+        if not self._intent.replace:
             if ruling.action is Action.SKIP or any(each.entry == current for each in matches):
                 return ruling
-            latest: dict[str | None, Entry] = {}  # from each machine
+            latest: dict[str | None, LedgerEntry] = {}  # from each machine
             for each in here:
                 latest.setdefault(self._holder(each).machine, each)
             for each in islice(latest.values(), _COMPARED):
@@ -254,7 +256,7 @@ class Rules:
             return Ruling(Action.DISPLACE, supersedes=lookup.lineage(current))
         return ruling
 
-    def _older_copies(self, offer: Offer, here: list[Entry]) -> list[Entry]:
+    def _older_copies(self, offer: Offer, here: list[LedgerEntry]) -> list[LedgerEntry]:
         """The earlier versions of a file, with the parts that they grew by elsewhere if it has those too."""
         lookup = self._lookup
         continued = {(each.root, each.follows) for each in here}
@@ -269,12 +271,17 @@ class Rules:
         return lookup.lineages(versions + grown)
 
     def _newer_copy(
-        self, offer: Offer, ruling: Ruling, matcher: Matcher, candidates: list[Entry], matches: list[Prefix]
-    ) -> Entry | None:
+        self,
+        offer: Offer,
+        ruling: Ruling,
+        matcher: Matcher,
+        candidates: list[LedgerEntry],
+        matches: list[Prefix],
+    ) -> LedgerEntry | None:
         """An entry that has superseded the file's content or goes on beyond it, and that is to stay."""
         lookup, size = self._lookup, offer.size or 0
         stored = max((each.size for each in matches if lookup.is_whole(each.entry)), default=0)
-        if stored == size or self._request.options.key:  # which counts each game once by itself
+        if stored == size or self._intent.options.key:  # which counts each game once by itself
             return None
         staying = [each for each in candidates if each not in ruling.supersedes]
         for entry in matcher.successors(offer, stored):
@@ -291,7 +298,7 @@ class Rules:
 
     def _left_to_the_keys(self, ruling: Ruling) -> Ruling:
         """A changed file is read if its older copy has the same `--key`, and is compared game by game."""
-        has_key = self._request.has_key_of
+        has_key = self._intent.has_key_of
         if ruling.action is Action.REFUSE and has_key(self._holder(ruling.held[-1])):
             return ruling._replace(action=Action.MERGE)
         keyless = [each for each in ruling.supersedes if not has_key(self._holder(each))]
@@ -308,7 +315,7 @@ class Rules:
                     ruling = rest._replace(supersedes=strays)
         return Ruling(Action.FORBID, barred) if (barred := self._barred(ruling)) else ruling
 
-    def _barred(self, ruling: Ruling) -> list[Entry]:
+    def _barred(self, ruling: Ruling) -> list[LedgerEntry]:
         """Another owner's files are never superseded, nor its cancelled jobs made to go on."""
         action, changed = ruling.action, list(ruling.supersedes)
         if action is Action.REFUSE or (action is Action.SKIP and ruling.supersedes):
@@ -317,7 +324,7 @@ class Rules:
             changed += [each for each in ruling.held if self._holder(each).cancelled]
         return [each for each in changed if not self._may_change(each)]
 
-    def _holds_all(self, held: Sequence[Entry]) -> bool:
+    def _holds_all(self, held: Sequence[LedgerEntry]) -> bool:
         """Whether a lineage has every record of its content, however it was read."""
         return self._lookup.is_whole(held[-1]) and all(
             each.input_complete and not each.cancelled and "only" not in each.options
@@ -332,51 +339,51 @@ class Rules:
             for ruling in self._result.each
         ]
 
-    def _is_version_of(self, offer: Offer, entry: Entry) -> bool:
+    def _is_version_of(self, offer: Offer, entry: LedgerEntry) -> bool:
         if not offer.is_named and offer.has_few_records():
             return False
         return runs.share_a_run(self._lookup.sample(self._lookup.lineage(entry)), offer.plays())
 
-    def _counts(self, entry: Entry) -> bool:
+    def _counts(self, entry: LedgerEntry) -> bool:
         """Whether an entry is stored or begun, or is one that this submission is storing."""
         holder = self._holder(entry)
         is_stored = holder.has_finished(entry) if holder.is_fed else holder.has_begun(entry)
         return is_stored or entry.job == self._lookup.job
 
-    def _can_go_on(self, held: list[Entry]) -> bool:
+    def _can_go_on(self, held: list[LedgerEntry]) -> bool:
         """A replacement comes into sight as one job, and other readers may number records otherwise."""
         if any(each.place in self._replacing and not self._can_resume(each) for each in held):
             return False
         return held[-1].reader == READER_VERSION and not self._lookup.has_many_files(held[-1])
 
-    def _cannot_be_reviewed_yet(self, entry: Entry) -> bool:
+    def _cannot_be_reviewed_yet(self, entry: LedgerEntry) -> bool:
         holder = self._holder(entry)
-        return self._request.lacks_review(holder) and not holder.is_done and self._may_change(entry)
+        return self._intent.lacks_review(holder) and not holder.is_done and self._may_change(entry)
 
-    def _can_resume(self, entry: Entry) -> bool:
-        return self._request.can_resume(self._holder(entry))
+    def _can_resume(self, entry: LedgerEntry) -> bool:
+        return self._intent.can_resume(self._holder(entry))
 
-    def _may_change(self, entry: Entry) -> bool:
-        return self._request.may_change(self._holder(entry))
+    def _may_change(self, entry: LedgerEntry) -> bool:
+        return self._intent.may_change(self._holder(entry))
 
-    def _may_displace(self, entry: Entry) -> bool:
+    def _may_displace(self, entry: LedgerEntry) -> bool:
         """Whether a file that only took its path may replace it. Two machines may well have one name."""
         holders = map(self._holder, self._lookup.lineage(entry))
-        return all(each.owner == self._request.owner and self._request.is_local(each) for each in holders)
+        return all(each.owner == self._intent.owner and self._intent.is_local(each) for each in holders)
 
-    def _is_local(self, entry: Entry) -> bool:
-        return self._request.is_local(self._holder(entry))
+    def _is_local(self, entry: LedgerEntry) -> bool:
+        return self._intent.is_local(self._holder(entry))
 
-    def _asks_otherwise(self, offer: Offer, entry: Entry) -> bool:
+    def _asks_otherwise(self, offer: Offer, entry: LedgerEntry) -> bool:
         """Whether it has boards, and the entry's were asked with other engine options."""
         holder = self._holder(entry)
         may_have_boards = bool(holder.boards) or not holder.is_done or entry.sha256 != offer.sha256
-        return may_have_boards and self._request.differs(holder, ENGINE) and offer.has_boards()
+        return may_have_boards and self._intent.differs(holder, ENGINE) and offer.has_boards()
 
-    def _chooses_otherwise(self, offer: Offer, entry: Entry) -> bool:
+    def _chooses_otherwise(self, offer: Offer, entry: LedgerEntry) -> bool:
         """Whether `--include` and `--exclude` let other records of a whole archive through than they did."""
         holder = self._holder(entry)
-        if not self._request.differs(holder, CHOOSING):
+        if not self._intent.differs(holder, CHOOSING):
             return False
         earlier = {name: holder.options.get(name, ()) for name in CHOOSING}
         return offer.member_names() != offer.member_names(**earlier)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tictac.formats.notation.aliases import assignments
 from tictac.options import Group, Options, options_of
-from tictac_db.ledger.entries import Entry, Holder
+from tictac_db.ledger.entries import Holder, LedgerEntry
 from tictac_db.ledger.postings import Terms
 
 CHOOSING = ("include", "exclude")
@@ -21,7 +21,7 @@ ENGINE = tuple(each.name for each in options_of(Group.SEARCH) if each.name not i
 
 
 @dataclass(frozen=True)
-class Request:
+class Intent:
     """What holds for all the files of a submission, and how that compares with an earlier job."""
 
     options: Options
@@ -121,9 +121,9 @@ class Action(Enum):
 
 class Ruling(NamedTuple):
     action: Action
-    held: Sequence[Entry] = ()  # the lineage that the file was compared with
+    held: Sequence[LedgerEntry] = ()  # the lineage that the file was compared with
     kept: int = 0  # how many of its first records those entries hold
-    supersedes: Sequence[Entry] = ()
+    supersedes: Sequence[LedgerEntry] = ()
 
 
 NEW = Ruling(Action.STORE)
@@ -135,6 +135,6 @@ class Rulings:
 
     each: list[Ruling] = field(default_factory=list)
     holders: dict[int, Holder] = field(default_factory=dict)  # the jobs that have any of the files
-    unread: list[Entry] = field(default_factory=list)  # what interrupted jobs had only claimed of them
+    unread: list[LedgerEntry] = field(default_factory=list)  # what interrupted jobs had only claimed of them
     busy_job: int | None = None  # a producer is storing one of the files, so there is no answer yet
     needs_content: bool = False  # the last offer resembles a stored file, and must be hashed first
