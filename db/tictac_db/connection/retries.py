@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tictac.runtime.lazy import lazy
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
@@ -15,6 +15,7 @@ else:
     tenacity = lazy("tenacity")
 
 Result = TypeVar("Result")
+Target = TypeVar("Target")
 
 LONGEST_PAUSE = 2.0
 COMMAND_RETRY_SECONDS = 300.0
@@ -50,6 +51,20 @@ def with_retries(
         stop=tenacity.stop_after_delay(seconds),
         reraise=True,
     )(action)
+
+
+def retrying(target: Target) -> Target:
+    """A stand-in for an object, which calls each of its methods `with_retries`."""
+    return cast(Target, _Retrying(target))
+
+
+class _Retrying:
+    def __init__(self, target: object) -> None:
+        self._target = target
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        method = getattr(self._target, name)
+        return lambda **arguments: with_retries(lambda: method(**arguments))
 
 
 def tried_twice(action: Callable[[], Result], failure: type[Exception] = DatabaseUnavailable) -> Result:

@@ -7,6 +7,7 @@ and its *family* is all parts that go back to the same first one.
 
 from typing import Any, NamedTuple
 
+FEW = 10  # files of fewer records may be equal by chance
 HEAD_SIZES = (32, 128, 512, 2048, 8192, 32768)  # of the starts of a file that its entry may be marked by
 
 Place = tuple[int, int]  # a job, and an entry's number in it

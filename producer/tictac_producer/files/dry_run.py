@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from tictac.engine.board import Board
 from tictac.engine.board_state import BoardState
@@ -21,8 +21,16 @@ from tictac_producer.files.offline import first_records, judged_games
 
 PREVIEWED_RECORDS = 3
 
-Known = tuple[str | None, list[int], object]  # the `status` and `jobs` of a preview, and more
-UNKNOWN: Known = None, [], None
+
+class Known(NamedTuple):
+    """What a file is to the ledger, and the jobs that hold it, or a part or an older copy of it."""
+
+    standing: str | None
+    jobs: list[int]
+    options: dict[str, Any]  # those of the last of the jobs
+
+
+UNKNOWN = Known(None, [], {})  # where no ledger is asked
 
 
 @dataclass(slots=True)
@@ -111,7 +119,8 @@ def sampled_preview(file: InputFile, known: Known = UNKNOWN) -> SampledPreview:
         words,
         dict(file.lines),
         dialect,
-        *known[:2],
+        known.standing,
+        known.jobs,
         samples,
     )
 

@@ -45,7 +45,7 @@ Item = TypeVar("Item")
 Readable = TypeVar("Readable", bound=Sniffable)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Source:
     """A path, an open stream, or records that are already in memory."""
 
@@ -165,6 +165,10 @@ def read_together(
     return ((item, map(unless_failed, its)) for item, its in groupby(files, itemgetter(0)))
 
 
+def cannot_read(name: str, error: OSError) -> InputError:
+    return InputError(f"cannot read {name}: {error.strerror or error}")
+
+
 def checked_options(given: Mapping[str, Any]) -> Options:
     options = Options(**given)
     check_options(options)
@@ -186,7 +190,7 @@ def find_sources(paths: Sequence[PathLike], database_file: Path | None = None) -
         try:
             found = list(_sources_at(path, name, seen))
         except OSError as error:
-            raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
+            raise cannot_read(error.filename or path, error) from error
         except ValueError as error:
             raise InputError(f"cannot read {path}: {error}") from error
         for source in found if _is_outside(os.path.normpath(path)) else ():

@@ -1,141 +1,165 @@
-"""Gathering the files of a submission into batches, each of which is one question to the ledger."""
+"""Gathering a submission's files into *bundles*, and finding the copies among them.
 
-import hashlib
+The ledger decides about a bundle at a time. It can compare a file only with one whose records are stored,
+so a copy of an earlier file of the same submission has to wait for that.
+"""
+
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 
-from tictac_db.connection.retries import with_retries
+from tictac_db.ledger.entries import FEW
 from tictac_producer.files.hashing import Spool
 from tictac_producer.files.sources import IsStored, Source
-from tictac_producer.files.unpacking import is_container
+from tictac_producer.submit.ledger.archives import keep_released_archives_packed
 from tictac_producer.submit.ledger.asking import Ledger
-from tictac_producer.submit.ledger.marks import origin_of
+from tictac_producer.submit.ledger.folders import move_between
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import Intent, Ruling, Standing
+from tictac_producer.submit.ledger.rulings import Intent, Standing
 
-BATCH_FILES, BATCH_BYTES = 10_000, 16 << 20
-_LEAST_BYTES = 10 * len("3 1\n") - 1  # a shorter file cannot hold ten records
-_NEIGHBOURS, _NEIGHBOUR_BYTES = 100, 4 << 10
-_BACKUPS = 4  # how many files with the same start are tried as earlier states of one
+BATCH_FILES, BUNDLE_BYTES = 10_000, 16 << 20
+MOST_IN_FLIGHT = 30_000  # files; then the loader catches up, which frees what is kept of them
+_LEAST_BYTES = FEW * len("3 1\n") - 1  # a shorter file has few records
 
 
-def batches(
+def bundles(
     sources: Sequence[Source],
     intent: Intent,
     ledger: Ledger | None,
     on_error: Callable[[Source, OSError], None],
     is_stored: IsStored | None = None,
 ) -> Iterator[list[Offer]]:
-    """An open offer ends its batch, as the source cannot go on before it is read."""
+    """The sources' files, unpacked and hashed. Without a `ledger`, nothing is stored yet.
+
+    An open offer ends its bundle, as its source cannot go on before it is read.
+    """
     if ledger:
-        _note_packed(sources, ledger)
+        keep_released_archives_packed(sources, ledger)
     ordered = list if intent.again else _backups_first
-    batch: list[Offer] = []
+    bundle: list[Offer] = []
     weight = 0
     for source in sources:
         try:
             for member in source.members(intent.options, is_stored):
                 offer = Offer(source, member)
-                if len(batch) >= BATCH_FILES // 2 and offer.folder != batch[-1].folder:
-                    yield ordered(batch)  # so that a folder is weighed as a whole
-                    batch, weight = [], 0
-                batch.append(offer)
+                if len(bundle) >= BATCH_FILES // 2 and bundle and offer.folder != bundle[-1].folder:
+                    yield ordered(bundle)  # so that a folder is weighed as a whole
+                    bundle, weight = [], 0
+                bundle.append(offer)
                 if offer.is_open and ledger:
                     ledger.hash_if_alike(offer)
                 if isinstance(member.content, bytes):
                     weight += len(member.content)
                 elif isinstance(member.content, Spool):  # it takes a file descriptor, and room on the disk
-                    weight += max(member.content.size // 16, BATCH_BYTES // 100)
-                if offer.is_open or weight >= BATCH_BYTES or len(batch) == BATCH_FILES:
-                    yield ordered(batch)
-                    batch, weight = [], 0
+                    weight += max(member.content.size // 16, BUNDLE_BYTES // 100)
+                if offer.is_open or weight >= BUNDLE_BYTES or len(bundle) == BATCH_FILES:
+                    yield ordered(bundle)
+                    bundle, weight = [], 0
         except OSError as error:
-            batch = [each for each in batch if not each.is_open]
+            bundle = [each for each in bundle if not each.is_open]
             on_error(source, error)
-    if batch:
-        yield ordered(batch)
-
-
-def stored_neighbours(ruled: Sequence[tuple[Offer, Ruling]]) -> list[Offer]:
-    """Some small files that are stored already, and lie beside new ones. They show how those are written."""
-    if not (stored := [offer for offer, ruling in ruled if not ruling.action.is_read]):
-        return []
-    folders = {offer.folder for offer, ruling in ruled if ruling.action.is_read}
-    small = [each for each in stored if each.folder in folders and 0 < (each.size or 0) < _NEIGHBOUR_BYTES]
-    return small[-_NEIGHBOURS:]
+    if bundle:
+        yield ordered(bundle)
 
 
 class InFlight:
-    """The files that a submission has met, and that the ledger does not yet know the records of."""
+    """The files that a submission has let through, and whose records may not be stored yet."""
 
     def __init__(self) -> None:
-        self._is_few: dict[bytes | None, bool | None] = {}
-        self._starts: dict[int, tuple[int | None, bytes | None]] = {}
+        self._count = 0
+        self._names: dict[bytes | int | None, str] = {}  # by their digests, or the last heads of open ones
+        self._few: set[bytes] = set()  # the digests of those that are known to have few records
+        self._starts = _Starts()
+        self._marks: set[int] = set()  # the last two heads of the files in earlier bundles
 
-    def __len__(self) -> int:
-        return len(self._is_few)
+    def admit(self, offers: Sequence[Offer]) -> int:
+        """Add the first offers, up to one that must wait for those in flight. Return how many they are."""
+        if self._count >= MOST_IN_FLIGHT:
+            return 0
+        for at, offer in enumerate(offers):
+            try:
+                if self.meet(offer):
+                    return self._start_of_copied_folder(offers, at)
+            except OSError:  # which the ledger or the loader will meet too, and report
+                return at
+        self._count += len(offers)
+        self._marks.update([head for offer in offers for head in offer.heads[-2:]])
+        return len(offers)
 
     def meet(self, offer: Offer) -> Standing | None:
-        """What the offer would be if those were stored. If that is a new file, it becomes one of them."""
+        """What the offer is to those in flight, or NEW if only the ledger can tell.
+
+        None if it has nothing to do with them, and then it becomes one of them.
+        """
         if not offer.heads or (offer.size or _LEAST_BYTES) < _LEAST_BYTES:
             return None
-        if offer.sha256 and offer.sha256 in self._is_few:
-            if self._is_few[offer.sha256] is None:
-                self._is_few[offer.sha256] = offer.has_few_records()
-            return None if self._is_few[offer.sha256] else Standing.STORED
-        for head in offer.heads:
-            if start := self._starts.get(head):
-                size, sha256 = start
-                if size is None or offer.size is None:
-                    return Standing.NEW  # only the ledger can tell, once both are hashed
-                is_start = size < offer.size and offer.start_digests([size])[size] == sha256
-                if is_start and not offer.has_few_records():
-                    return Standing.GROWN
-        self._is_few[offer.sha256] = None
-        self._starts[offer.heads[-1]] = offer.size, offer.sha256
+        if not (sha256 := offer.sha256):
+            if offer.heads[-1] in self._marks or self._starts.has_head_of(offer):
+                return Standing.NEW
+            self._names[offer.heads[-1]] = offer.name
+            return None
+        if sha256 in self._names:
+            if sha256 not in self._few and not offer.has_few_records():
+                return Standing.STORED
+            self._few.add(sha256)
+            return None
+        if self._starts.found_in(offer) and not offer.has_few_records():
+            return Standing.GROWN
+        if offer.heads[-1] in self._marks:  # it may be a shorter copy, which its bundle could not put first
+            if not offer.has_few_records():
+                return Standing.NEW
+            self._marks.remove(offer.heads[-1])  # or each of many small files that start alike would be read
+        self._names[sha256] = offer.name
+        self._starts.add(offer)
         return None
 
+    def _start_of_copied_folder(self, offers: Sequence[Offer], at: int) -> int:
+        """If the offer at this index is a copy, its folder may be one too, and must be weighed as a whole."""
+        offer = offers[at]
+        if original := self._names.get(offer.sha256) or self._names.get(offer.heads[-1]):
+            folder = f"{move_between(offer.name, original)[0]}/"
+            while at and (name := offers[at - 1].name) != original and f"/{name}".startswith(folder):
+                at -= 1
+        return at
 
-def _backups_first(batch: list[Offer]) -> list[Offer]:
-    """The batch, with a file before any that begins with it. The longer then counts as its growth."""
-    later: dict[int, list[Offer]] = defaultdict(list)  # by their last heads
-    ranks: dict[Offer, int] = {}
-    for at in reversed(range(len(batch))):
-        if (size := (offer := batch[at]).size or 0) >= _LEAST_BYTES and offer.heads:
-            alike = (each for head in offer.heads for each in later.get(head, ())[-_BACKUPS:])
-            shorter = [each for each in alike if (each.size or 0) < size]
-            with suppress(OSError):  # which is reported when the file is read
-                digests = offer.start_digests({each.size or 0 for each in shorter}) if shorter else {}
-                for each in shorter:
-                    if digests[each.size or 0] == each.sha256 and not each.has_few_records():
-                        ranks[each] = at
-            later[offer.heads[-1]].append(offer)
+
+class _Starts:
+    """Hashed files, kept so that it is quick to tell which of them another begins with."""
+
+    def __init__(self) -> None:
+        self._by_last_head: dict[int, list[tuple[int, bytes | None, int]]] = defaultdict(list)
+
+    def add(self, offer: Offer, number: int = 0) -> None:
+        self._by_last_head[offer.heads[-1]].append((offer.size or 0, offer.sha256, number))
+
+    def has_head_of(self, offer: Offer) -> bool:
+        return not self._by_last_head.keys().isdisjoint(offer.heads)
+
+    def found_in(self, offer: Offer) -> list[int]:
+        """The numbers of the shorter files that the offer begins with. Raises OSError."""
+        shorter = []
+        for head in self._by_last_head.keys() & offer.heads:
+            # Trying one file for every 16 bytes of the head costs about as much as reading the offer.
+            latest = self._by_last_head[head][-(head >> 32) // 16 :]
+            shorter += [each for each in latest if each[0] < (offer.size or 0)]
+        if not shorter:
+            return []
+        digests = offer.start_digests({size for size, _, _ in shorter})
+        return [number for size, sha256, number in shorter if digests[size] == sha256]
+
+
+def _backups_first(bundle: list[Offer]) -> list[Offer]:
+    """The bundle, with a file before any that begins with it. The longer then counts as its growth."""
+    later, ranks = _Starts(), dict[int, int]()
+    for at in reversed(range(len(bundle))):
+        if ((offer := bundle[at]).size or 0) >= _LEAST_BYTES and offer.heads:
+            if later.has_head_of(offer):
+                with suppress(OSError):  # which is reported when the file is read
+                    ranks |= {
+                        each: at for each in later.found_in(offer) if not bundle[each].has_few_records()
+                    }
+            later.add(offer, at)
     if not ranks:
-        return batch
-    ranks = {offer: at for at, offer in enumerate(batch)} | ranks
-    return sorted(batch, key=lambda each: (ranks[each], each.size or 0))
-
-
-def _note_packed(sources: Sequence[Source], ledger: Ledger) -> None:
-    """Have the archives that a release stored offered whole, which is how it knew them."""
-    on_disk = [source for source in sources if source.path and source.size is not None]
-    if not (on_disk and (lookup := ledger.look()).survey.has_released):
-        return
-    for start in range(0, len(on_disk), BATCH_FILES):
-        some = {origin_of(each.place or b""): each for each in on_disk[start : start + BATCH_FILES]}
-        found = with_retries(partial(lookup.find, origins=some)).entries
-        known = {each.path_digest for each in found if each.mark is None}
-        digests = {origin: _digest_if_packed(each) for origin, each in some.items() if origin not in known}
-        found = with_retries(partial(lookup.find, digests=[*filter(None, digests.values())])).entries
-        contents = {each.sha256 for each in found}
-        for origin, source in some.items():
-            source.stays_packed = origin in known or digests[origin] in contents
-
-
-def _digest_if_packed(source: Source) -> bytes | None:
-    with suppress(OSError), open(source.path or "", "rb") as file:  # noqa: PTH123
-        if is_container(file.peek()):
-            return hashlib.file_digest(file, "sha256").digest()
-    return None
+        return bundle
+    order = sorted(range(len(bundle)), key=lambda at: (ranks.get(at, at), bundle[at].size or 0))
+    return [bundle[at] for at in order]

@@ -36,7 +36,7 @@ else:
     pydantic = lazy("pydantic")
 
 # Raise the first whenever an operation in `intake` changes, or what the ledger's rules make of an answer.
-VERSIONS = [2, codec.VERSION, READER_VERSION]
+VERSIONS = [3, codec.VERSION, READER_VERSION]
 
 MAX_UNPACKED_BYTES = 64 << 20
 MAX_KEY_LENGTH = 255

@@ -6,7 +6,6 @@ from io import BufferedReader, RawIOBase
 from typing import TYPE_CHECKING, Any
 
 from tictac.errors import InvalidOption
-from tictac_db.connection.retries import with_retries
 from tictac_producer.files.sources import Source
 from tictac_producer.submit.checking import check_key
 
@@ -37,7 +36,7 @@ class KeyedStream(RawIOBase):
 
     def stored_job(self) -> int | None:
         """The job that holds this stream already. Raises InvalidOption if the key was used for another."""
-        if not (stored := with_retries(lambda: self._operations.find_keyed_job(key=self._key))):
+        if not (stored := self._operations.find_keyed_job(key=self._key)):
             return None
         if stored[1] not in (None, self._digest()):
             raise InvalidOption(
@@ -46,8 +45,7 @@ class KeyedStream(RawIOBase):
         return stored[0]
 
     def note_stored(self) -> None:
-        digest = self._digest()
-        with_retries(lambda: self._operations.note_keyed_input(key=self._key, digest=digest))
+        self._operations.note_keyed_input(key=self._key, digest=self._digest())
 
     def _digest(self) -> bytes:
         while self._reader.read(1 << 20):

@@ -1,17 +1,18 @@
 """Telling the user what the ledger made of a submission's files, once for all files that fared alike."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 
 from tictac.chunks.segments import Segment
 from tictac.formats.entries import Fault
+from tictac.wording import plural
 from tictac_db.ledger.entries import Holder, LedgerEntry
 from tictac_db.models import Job
 from tictac_producer.errors import InputChanged, InputForbidden
 from tictac_producer.files.cautions import Cautions, some
-from tictac_producer.submit.ledger.offers import contents
-from tictac_producer.submit.ledger.rulings import Action, Intent, Ruling
+from tictac_producer.submit.ledger.offers import Offer, contents
+from tictac_producer.submit.ledger.rulings import Action, Intent
 
 FILES_NAMED = 10  # of those that have grown, or that lose games
 RECORDS_TRIED = 20_000  # of the files that are read anew, to see what that costs
@@ -54,14 +55,16 @@ class Notices:
     """`holders` has every job that a ruling names."""
 
     def __init__(self, tell: Callable[[str], None], intent: Intent, holders: Mapping[int, Holder]) -> None:
-        self.tell, self._intent, self._holders = tell, intent, holders
+        self._tell, self._intent, self._holders = tell, intent, holders
         self.cautions = Cautions()
         self._firsts: dict[tuple[str, frozenset[int]], str] = {}  # by the wording and the jobs
         self._counts: Counter[tuple[str, frozenset[int]]] = Counter()
         self._grown = self._new_records = self._losing = self._tried = self._rejects = 0
         self._refusal: tuple[type[InputChanged], str] | None = None
 
-    def see(self, name: str, ruling: Ruling, own_job: int) -> None:
+    def see(self, offer: Offer, own_job: int) -> None:
+        """Count a file whose ruling is recorded."""
+        name, ruling = offer.name, offer.ruling
         if ruling.supersedes:
             replaces = _REREAD if ruling.action is Action.REREAD else _REPLACES
             self._count(replaces, name, _jobs_of(ruling.supersedes))
@@ -78,19 +81,19 @@ class Notices:
         for content in islice(contents([segment]), RECORDS_TRIED - self._tried):
             self._tried, self._rejects = self._tried + 1, self._rejects + isinstance(content, Fault)
 
-    def see_read(self, name: str, ruling: Ruling, records: int, own_job: int) -> None:
-        """A file that was compared with a stored one is read to its end, and has so many records."""
-        if ruling.action is Action.REREAD:
-            self._see_loss(name, ruling.held, records)
-        elif ruling.action.continues and ruling.held[-1].job != own_job:
-            self._see_growth(name, ruling, records)
+    def see_read(self, offer: Offer, own_job: int) -> None:
+        """Tell of a file that was compared with a stored one, now that it is read to its end."""
+        if offer.ruling.action is Action.REREAD:
+            self._see_loss(offer)
+        elif offer.ruling.action.continues and offer.ruling.held[-1].job != own_job:
+            self._see_growth(offer)
 
     def conclude(self) -> None:
         """Tell what is still untold, but for the first refusal."""
         if self._grown > FILES_NAMED:
-            self.tell(f"{self._grown:,} files have grown in all, by {self._new_records:,} records")
+            self._tell(f"{self._grown:,} files have grown in all, by {self._new_records:,} records")
         if self._losing > FILES_NAMED:
-            self.tell(f"{self._losing:,} files in all lose games or boards by these options")
+            self._tell(f"{self._losing:,} files in all lose games or boards by these options")
         for (wording, jobs), first in self._firsts.items():
             files = some(first, self._counts[wording, jobs])
             if wording == _SKIPPED and not all(self._reads_alike(job) for job in jobs):
@@ -99,17 +102,18 @@ class Notices:
             if wording in _REFUSALS and not self._refusal:
                 self._refusal = _REFUSALS[wording], sentence
             else:
-                self.tell(sentence)
+                self._tell(sentence)
         if self._intent.replace and all(each not in _SUPERSEDING for each, _ in self._firsts):
-            self.tell("--replace found nothing to replace")
-        self.cautions.warn(self.tell)
+            self._tell("--replace found nothing to replace")
+        self.cautions.warn(self._tell)
 
     def raise_refusal(self, job: Job) -> None:
         if self._refusal:
             raise self._refusal[0](self._refusal[1], job)
 
-    def _see_growth(self, name: str, ruling: Ruling, records: int) -> None:
-        new, kept, last = max(records - ruling.kept, 0), ruling.kept, ruling.held[-1]
+    def _see_growth(self, offer: Offer) -> None:
+        ruling = offer.ruling
+        new, kept, last = max(offer.records - ruling.kept, 0), ruling.kept, ruling.held[-1]
         if ruling.action is Action.CONTINUE_ASKING and not new:
             return
         self._grown, self._new_records = self._grown + 1, self._new_records + new
@@ -121,17 +125,18 @@ class Notices:
                 rest += ", and keeps a last record that was half written" * is_torn
             elif not kept:
                 rest = f"they replace what job {last.job} had of it"
-            self.tell(f"{name} has grown: {new:,} new record{'s' * (new != 1)}; {rest}")
+            self._tell(f"{offer.name} has grown: {plural(new, 'new record')}; {rest}")
 
-    def _see_loss(self, name: str, held: Sequence[LedgerEntry], records: int) -> None:
+    def _see_loss(self, offer: Offer) -> None:
         """Say so if the new reading surely has fewer games and boards than the one that it supersedes."""
+        name, held, records = offer.name, offer.ruling.held, offer.records
         holders = [self._holders[job] for job in _jobs_of(held)]
         before = (held[-1].records or records) - sum(each.rejects for each in holders)
         now, self._rejects = records - self._rejects, 0
         if 0 < now < before and all(each.is_done for each in holders):
             self._losing += 1
             if self._losing <= FILES_NAMED:
-                self.tell(
+                self._tell(
                     f"{name} loses {before - now:,} or more of its {before:,} games and boards by these "
                     f"options; to get them back, submit it as it was in job {held[-1].job}"
                 )

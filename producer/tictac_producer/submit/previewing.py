@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from tictac.chunks.segments import Segment
 from tictac.errors import InvalidRecord
 from tictac.formats.entries import ENTRIES, Entry, Fault, read_entries
 from tictac.formats.items import InputFile
-from tictac.formats.sniff import Sniffed
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
-from tictac_producer.errors import InputError
-from tictac_producer.files.sources import Source, read_together
-from tictac_producer.submit.batches import InFlight, batches
+from tictac_db.connection.retries import retrying
+from tictac_producer.files.dry_run import Known as Known
+from tictac_producer.files.sources import Source, cannot_read, read_together
+from tictac_producer.submit.batches import InFlight, bundles
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import NEW, Intent, Standing
+from tictac_producer.submit.ledger.rulings import Intent, Standing
 
 if TYPE_CHECKING:
     from tictac_producer.submit.intake import IntakeOperations
@@ -27,31 +27,35 @@ else:
 RECORDS_KEYED = 5  # more than a dry run shows of a file
 
 
-class Known(NamedTuple):
-    """What a file is to the ledger, and the jobs that hold it, or a part or an older copy of it."""
-
-    standing: Standing
-    jobs: list[int]
-    options: dict[str, Any]  # those of the last of the jobs
-
-
-class _Asked(NamedTuple):
-    offer: Offer
-    known: Known
-
-    def sniff(self) -> Iterator[Sniffed]:
-        return self.offer.member.sniff()
-
-
 def known_files(
     sources: Sequence[Source], intent: Intent, operations: "IntakeOperations | None"
 ) -> Iterator[tuple[InputFile, Known]]:
     """Without `operations`, nothing is stored yet."""
-    ledger = None if operations is None else Ledger(operations, intent)
-    for asked, files in read_together(_asked(sources, intent, ledger), intent.options):
+    ledger = None if operations is None else Ledger(retrying(operations), intent)
+    earlier = InFlight()
+    standings: dict[Offer, Standing] = {}  # of those that are new to the ledger, among themselves
+
+    def decided() -> Iterator[Offer]:
+        for offers in bundles(sources, intent, ledger, _fail):
+            while offers:
+                count = len(offers)
+                if ledger:
+                    ledger.remember(decision := ledger.decide(offers, waits=False))
+                    count = len(decision.offers)
+                for offer in offers[:count]:
+                    is_new = offer.ruling.action.standing == Standing.NEW
+                    if is_new and not intent.again and (standing := earlier.meet(offer)):
+                        standings[offer] = standing
+                    yield offer
+                offers = offers[count:]
+
+    for offer, files in read_together(decided(), intent.options):
+        jobs = sorted({entry.job for entry in (*offer.ruling.held, *offer.ruling.supersedes)})
+        options = ledger.holders[jobs[-1]].options if ledger and jobs else {}
+        known = Known(standings.pop(offer, offer.ruling.action.standing), jobs, options)
         for file in files:
             keyed = file._replace(segments=_keyless_as_rejects(file.segments, intent.options))
-            yield keyed if intent.options.key else file, asked.known
+            yield keyed if intent.options.key else file, known
 
 
 def _keyless_as_rejects(segments: Iterator[Segment], options: Options) -> Iterator[Segment]:
@@ -72,23 +76,5 @@ def _keyless_as_rejects(segments: Iterator[Segment], options: Options) -> Iterat
             yield segment
 
 
-def _asked(sources: Sequence[Source], intent: Intent, ledger: Ledger | None) -> Iterator[_Asked]:
-    earlier = InFlight()
-    for offers in batches(sources, intent, ledger, _fail):
-        while offers:
-            found = [NEW] * len(offers)
-            if ledger:
-                ledger.take_note(answer := ledger.ask(offers, waits=False))
-                found = answer.rulings.each
-            for offer, ruling in zip(offers, found, strict=False):
-                standing = ruling.action.standing
-                if standing == Standing.NEW and not intent.again:
-                    standing = earlier.meet(offer) or standing
-                jobs = sorted({entry.job for entry in (*ruling.held, *ruling.supersedes)})
-                given = ledger.holders[jobs[-1]].options if ledger and jobs else {}
-                yield _Asked(offer, Known(standing, jobs, given))
-            offers = offers[len(found) :]
-
-
 def _fail(source: Source, error: OSError) -> NoReturn:
-    raise InputError(f"cannot read {source.name}: {error.strerror or error}") from error
+    raise cannot_read(source.name, error) from error

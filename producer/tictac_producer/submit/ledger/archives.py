@@ -1,28 +1,26 @@
-"""Skipping an archive on disk by its own hash, once each of its files has been through the rules."""
+"""Knowing an archive on disk by its own hash, so that it need not be unpacked."""
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING
 
-from tictac_db.connection.retries import with_retries
 from tictac_db.ledger.postings import Archive
 from tictac_producer.files.sources import Source
+from tictac_producer.files.unpacking import is_container
 from tictac_producer.submit.ledger.asking import Ledger
-from tictac_producer.submit.ledger.marks import origin_of
-from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rulings import Action, Ruling
-
-if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+from tictac_producer.submit.ledger.offers import Offer, origin_of
+from tictac_producer.submit.ledger.rulings import NEW, Action
 
 _LEAVE_IT_STORED = (Action.STORE, Action.SKIP, Action.FOLLOW, Action.CONTINUE)
+_PER_CALL = 1000
 
 
 @dataclass
 class _Unpacked:
+    """An archive whose files are going through the ledger one by one."""
+
     origin: bytes
     digest: bytes
     first_name: str = ""  # of its files, after its own
@@ -31,45 +29,47 @@ class _Unpacked:
 
 
 class Archives:
-    """A submission's. `on_skip` gets a skipped one's first file, its number of files and its jobs."""
+    """Skips the archives whose files are all stored, and notes the others for the next submission.
 
-    def __init__(
-        self, operations: "IntakeOperations", ledger: Ledger, on_skip: Callable[[str, int, list[int]], None]
-    ) -> None:
-        self._operations, self._ledger, self._on_skip = operations, ledger, on_skip
-        self._unpacked: dict[int, _Unpacked] = {}  # by the identity of the source
+    `on_skip` gets a skipped one's first file, its number of files and its jobs.
+    """
+
+    def __init__(self, ledger: Ledger, on_skip: Callable[[str, int, list[int]], None]) -> None:
+        self._ledger, self._on_skip = ledger, on_skip
+        self._unpacked: dict[Source, _Unpacked] = {}
 
     def is_stored(self, source: Source, sha256: bytes) -> bool:
         """Whether an archive with this digest is to be skipped. If not, `see` must get each of its files."""
-        intent = self._ledger.intent
+        ledger, intent = self._ledger, self._ledger.intent
         if intent.again or intent.replace or intent.options.key or intent.options.review:
             return False
         options = json.dumps({**intent.given, "tag": None}, sort_keys=True)
         origin, digest = origin_of(source.place or b""), hashlib.sha256(sha256 + options.encode()).digest()
-        recall = partial(
-            self._operations.recall_archive, machine=intent.machine, origin=origin, digest=digest
-        )
-        if not (found := with_retries(recall)):
-            self._unpacked[id(source)] = _Unpacked(origin, digest)
+        if not (
+            found := ledger.operations.recall_archive(machine=intent.machine, origin=origin, digest=digest)
+        ):
+            self._unpacked[source] = _Unpacked(origin, digest)
             return False
         archive, holders = found
-        self._ledger.holders |= {each.job: each for each in holders}
+        ledger.holders |= {each.job: each for each in holders}
         self._on_skip(source.name + archive.first_name, archive.files, [each.job for each in holders])
         return True
 
-    def see(self, ruled: list[tuple[Offer, Ruling]]) -> None:
+    def see(self, offers: Sequence[Offer]) -> None:
+        """Note which jobs hold these files, now that their rulings are recorded."""
         own = self._ledger.job
-        for offer, ruling in ruled if self._unpacked else ():
-            if not (archive := self._unpacked.get(id(offer.source))):
+        for offer in offers if self._unpacked else ():
+            if not (archive := self._unpacked.get(offer.source)):
                 continue
-            if ruling.action not in _LEAVE_IT_STORED or ruling.supersedes:
-                del self._unpacked[id(offer.source)]
             if not archive.files:
                 archive.first_name = offer.name[len(offer.source.name) :]
             archive.files += 1
-            archive.jobs.update([entry.job for entry in ruling.held])
-            if ruling.action.is_read or not ruling.held:
+            if (ruling := offer.ruling).action.is_read or not ruling.held:
                 archive.jobs.add(own)
+            if ruling is not NEW:
+                archive.jobs.update([entry.job for entry in ruling.held])
+                if ruling.action not in _LEAVE_IT_STORED or ruling.supersedes:
+                    del self._unpacked[offer.source]
 
     def note(self) -> None:
         """Have the ledger remember them, once the submission's input is all stored."""
@@ -80,6 +80,28 @@ class Archives:
             for each in self._unpacked.values()
             if (held := [(job, removed.get(job, 0)) for job in each.jobs])
         ]
-        for start in range(0, len(stored), 1000):
-            some = stored[start : start + 1000]
-            with_retries(partial(self._operations.note_archives, machine=ledger.intent.machine, stored=some))
+        for start in range(0, len(stored), _PER_CALL):
+            ledger.operations.note_archives(
+                machine=ledger.intent.machine, stored=stored[start : start + _PER_CALL]
+            )
+
+
+def keep_released_archives_packed(sources: Sequence[Source], ledger: Ledger) -> None:
+    """Releases up to schema 0002 knew an archive only as a whole. Have those that they stored offered so."""
+    on_disk = [source for source in sources if source.path and source.size is not None]
+    if not (on_disk and (lookup := ledger.look()).survey.has_released):
+        return
+    for start in range(0, len(on_disk), _PER_CALL):
+        some = {origin_of(each.place or b""): each for each in on_disk[start : start + _PER_CALL]}
+        known = {each.path_digest for each in lookup.find(origins=some).entries if each.mark is None}
+        digests = {origin: _digest_if_packed(each) for origin, each in some.items() if origin not in known}
+        contents = {each.sha256 for each in lookup.find(digests=filter(None, digests.values())).entries}
+        for origin, source in some.items():
+            source.stays_packed = origin in known or digests[origin] in contents
+
+
+def _digest_if_packed(source: Source) -> bytes | None:
+    with suppress(OSError), open(source.path or "", "rb") as file:  # noqa: PTH123
+        if is_container(file.peek()):
+            return hashlib.file_digest(file, "sha256").digest()
+    return None

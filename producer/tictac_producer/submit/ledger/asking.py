@@ -1,41 +1,81 @@
-"""A submission's dealings with the ledger: asking about files, and claiming those that it will store."""
+"""A submission's dealings with the ledger: deciding about a bundle of files, and writing that down."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from tictac_db.connection.retries import with_retries
-from tictac_db.ledger.entries import Holder, LedgerEntry
+from tictac_db.ledger.entries import Holder, LedgerEntry, Place
 from tictac_db.ledger.postings import OWN_JOB, Heading, Intake, NewEntry, Posting
 from tictac_db.queue.processes import this_process
 from tictac_producer.files.sources import READER_VERSION
-from tictac_producer.submit.ledger.folders import Folders
+from tictac_producer.submit.ledger.folders import FolderCounts, find_originals
 from tictac_producer.submit.ledger.lookup import Lookup
 from tictac_producer.submit.ledger.offers import Offer
-from tictac_producer.submit.ledger.rules import Rules
-from tictac_producer.submit.ledger.rulings import NEW, Action, Intent, Ruling, Rulings
+from tictac_producer.submit.ledger.rules import Case, needs_hash
+from tictac_producer.submit.ledger.rulings import NEW, Action, Intent, Ruling
 
 if TYPE_CHECKING:
     from tictac_producer.submit.intake import IntakeOperations
 
 
-class Answer(NamedTuple):
-    """The rulings on some offers, and what they rest on."""
+class Busy(Exception):
+    """Another producer is storing one of the files, so that nothing can be decided yet."""
 
-    offers: Sequence[Offer]
-    rulings: Rulings
-    lookup: Lookup
-    folders: Folders
+    def __init__(self, job: int) -> None:
+        self.job = job
 
-    @property
-    def ruled(self) -> list[tuple[Offer, Ruling]]:
-        return list(zip(self.offers, self.rulings.each, strict=False))
 
-    def cut_by(self, ruling: Ruling) -> LedgerEntry | None:
-        """The entry that has to end where the file goes on."""
-        is_cut = ruling.action.continues and not self.lookup.is_followed(ruling.held[-1])
-        return ruling.held[-1] if is_cut else None
+class Decision:
+    """Gives offers their `ruling`. Nothing is written, so a dry run decides in the same way.
+
+    It stops before an offer whose ruling would depend on that of an earlier one.
+    """
+
+    def __init__(self, offers: Sequence[Offer], lookup: Lookup, counts: FolderCounts) -> None:
+        self.lookup, self.counts = lookup, counts.copy()
+        self.offers: list[Offer] = []  # those that are decided
+        self.unread: list[LedgerEntry] = []  # what interrupted jobs had only claimed of them
+        self._rule_each(offers)
+        self.compared = [offer for offer in self.offers if offer.ruling is not NEW]
+        if lookup.intent.replace:
+            self._spare_what_was_rotated()
+        named = (each for offer in self.compared for each in (*offer.ruling.held, *offer.ruling.supersedes))
+        self.holders = {each.job: lookup.holder(each) for each in named}
+
+    def _rule_each(self, offers: Sequence[Offer]) -> None:
+        lookup = self.lookup
+        originals = {} if lookup.intent.again else find_originals(offers, lookup, self.counts)
+        changed = (offer for offer in offers if offer.sha256 and offer not in lookup.unchanged)
+        alike = {offer: found for offer in changed if (found := lookup.candidates(offer))}
+        lookup.expect(entry for found in alike.values() for entry in found)
+        taken: set[Place] = set()  # the stored files that an offer goes on from, or reads anew
+        for offer in offers:
+            ruling = NEW
+            if offer in lookup.unchanged:
+                ruling = Ruling(Action.SKIP, [lookup.unchanged[offer]])
+            elif offer in alike or originals.get(offer):
+                twins = originals.get(offer, [])
+                stored = [each for each in twins if isinstance(each, LedgerEntry)]
+                if stored or offer in alike:
+                    case = Case(offer, lookup, stored)
+                    ruling = case.ruling()
+                    self.unread += case.unread
+                if ruling.action.is_read and len(stored) < len(twins):  # it is a copy of an earlier offer
+                    ruling = Ruling(Action.SKIP)
+                elif ruling.action.is_read and ruling.held:
+                    if ruling.held[0].root in taken:
+                        return
+                    taken.add(ruling.held[0].root)
+            offer.ruling = ruling
+            self.offers.append(offer)
+
+    def _spare_what_was_rotated(self) -> None:
+        """A log that is found under another name in this bundle is not replaced by the one after it."""
+        found = {entry for offer in self.compared for entry in offer.ruling.held}
+        for offer in self.compared:
+            if offer.ruling.action is Action.DISPLACE and not found.isdisjoint(offer.ruling.supersedes):
+                offer.ruling = NEW
 
 
 class Ledger:
@@ -44,15 +84,15 @@ class Ledger:
     def __init__(
         self, operations: "IntakeOperations", intent: Intent, name: str = "", key: str | None = None
     ) -> None:
-        self._operations, self.intent, self.token = operations, intent, secrets.token_hex(16)
+        self.operations, self.intent, self.token = operations, intent, secrets.token_hex(16)
         self._heading = Heading(
             name, intent.given, intent.machine, READER_VERSION, self.token, this_process(), key
         )
         self.intake: Intake | None = None
         self.holders: dict[int, Holder] = {}  # the jobs that have any of the files
         self.has_deferred = False  # some files are left for another submission; see `defer`
-        self._unread: dict[int, list[int]] = {}  # for each interrupted job, the entries that it only claimed
-        self._folders = Folders()
+        self._unread: dict[int, list[int]] = defaultdict(list)  # what each interrupted job had only claimed
+        self._counts = FolderCounts()
         self._confined_to: int | None = None
 
     @property
@@ -61,117 +101,116 @@ class Ledger:
         return self.intake.job if self.intake else 0
 
     def look(self) -> Lookup:
-        return with_retries(lambda: Lookup(self._operations, self.intent, self.job))
+        return Lookup(self.operations, self.intent, self.job)
 
-    def ask(self, offers: Sequence[Offer], waits: bool = True) -> Answer:
-        """What would become of these files. No lock is held, as answering may mean reading them."""
-        while (answer := self._answer(offers, waits)).rulings.needs_content:
+    def decide(self, offers: Sequence[Offer], *, waits: bool = True) -> Decision:
+        """What would become of these files. No lock is held, as deciding may mean reading them.
+
+        If it `waits`, it raises Busy. Otherwise what other producers are storing is taken as not stored.
+        """
+        lookup = self.look()
+        if waits and (job := lookup.busy_job(offers)):
+            raise Busy(job)
+        lookup.fetch(offers)
+        if offers[-1].is_open and needs_hash(offers[-1], lookup):
             offers[-1].hash_now()
-        return answer
+            return self.decide(offers, waits=waits)
+        return Decision(offers, lookup, self._counts)
 
     def hash_if_alike(self, offer: Offer) -> None:
-        """Copy an open file aside if it resembles a stored one, so that it need not end its batch."""
-        if self._answer([offer], waits=False).rulings.needs_content:
+        """Copy an open file aside if it resembles a stored one, so that it need not end its bundle."""
+        (lookup := self.look()).fetch([offer])
+        if needs_hash(offer, lookup):
             offer.hash_now()
 
-    def defer(self, answer: Answer) -> None:
+    def defer(self, decision: Decision) -> None:
         """With `--key`, let an interrupted job take only its own files, as other jobs may have come since."""
-        rulings = answer.rulings
-        halves = [answer.cut_by(ruling) for ruling in rulings.each]
+        halves = {offer: offer.ruling.cuts[-1].job for offer in decision.compared if offer.ruling.cuts}
         if not self.intake:
-            jobs = [each.job for each in halves if each and self.intent.can_resume(rulings.holders[each.job])]
-            self._confined_to = max(jobs, default=None)
+            resumable = [job for job in halves.values() if self.intent.can_resume(decision.holders[job])]
+            self._confined_to = max(resumable, default=None)
         if not (job := self._confined_to):
             return
-        claims = self.intake.dropped if self.intake else rulings.unread
+        claims = self.intake.dropped if self.intake else decision.unread
         own = {each.path_digest for each in claims if each.job == job}
-        for at, ((offer, ruling), half) in enumerate(zip(answer.ruled, halves, strict=True)):
-            if ruling.action.is_read and offer.origin not in own and not (half and half.job == job):
-                rulings.each[at], self.has_deferred = Ruling(Action.DEFER), True
+        for offer in decision.offers:
+            if offer.ruling.action.is_read and offer.origin not in own and halves.get(offer) != job:
+                offer.ruling, self.has_deferred = Ruling(Action.DEFER), True
 
-    def take_note(self, answer: Answer) -> None:
-        """Remember what bears on later batches."""
-        self._folders.add(answer.folders)
-        self.holders |= answer.rulings.holders
-        for entry in answer.rulings.unread:
-            self._unread.setdefault(entry.job, []).append(entry.number)
+    def remember(self, decision: Decision) -> None:
+        """Keep what bears on later bundles."""
+        self._counts = decision.counts
+        self.holders |= decision.holders
+        for entry in decision.unread:
+            self._unread[entry.job].append(entry.number)
 
-    def record(self, answer: Answer, *, needs_job: bool = False) -> bool:
-        """Act on the rulings, unless the ledger has changed since. Files to be read get the next numbers."""
-        posting = self._posting(answer, needs_job)
-        is_recorded, self.intake = with_retries(
-            lambda: self._operations.post(heading=self._heading, intake=self.intake, posting=posting)
+    def record(self, decision: Decision) -> bool:
+        """Write a decision down, and give each file that is to be read the number of its new `entry`.
+
+        Returns False if the ledger has changed since, so that the files must be decided again.
+        """
+        for offer in decision.compared:
+            if offer.ruling.action.continues and offer.ruling.held[-1].path_digest == offer.origin:
+                offer.rename(offer.ruling.held[-1].name)  # however its path was typed this time
+        read = [offer for offer in decision.offers if offer.ruling.action.is_read]
+        is_recorded, self.intake = self.operations.post(
+            heading=self._heading, intake=self.intake, posting=self._posting(decision, read)
         )
         if is_recorded:
-            self.take_note(answer)
+            self.remember(decision)
+            for number, offer in enumerate(read, self.intake.entries - len(read) + 1) if self.intake else ():
+                offer.entry = number
         return is_recorded
 
     def open_empty_job(self) -> None:
-        while not self.record(Answer((), Rulings(), self.look(), Folders()), needs_job=True):
+        """For a submission without any file."""
+        while not self.record(Decision((), self.look(), self._counts)):
             pass
 
     def close(self) -> None:
         """Complete the interrupted jobs whose files are now all stored, and let replacements take place."""
         jobs = {*self._unread, *(job for job, each in self.holders.items() if each.is_interrupted)}
-        unread = {job: self._unread.get(job, []) for job in jobs - {self.job}}
-        with_retries(lambda: self._operations.end_submission(unread=unread))
+        self.operations.end_submission(unread={job: self._unread[job] for job in jobs - {self.job}})
 
-    def _answer(self, offers: Sequence[Offer], waits: bool) -> Answer:
-        def attempt() -> Answer:
-            lookup = Lookup(self._operations, self.intent, self.job)
-            rules = Rules(lookup, self.intent, self._folders)
-            return Answer(offers, rules.decide(offers, waits), lookup, rules.folders)
-
-        return with_retries(attempt)
-
-    def _posting(self, answer: Answer, needs_job: bool) -> Posting:
-        rulings = answer.rulings
-        interrupted = [
-            (job, each.chunks, each.whole) for job, each in rulings.holders.items() if each.is_interrupted
+    def _posting(self, decision: Decision, read: list[Offer]) -> Posting:
+        survey, holders = decision.lookup.survey, decision.holders
+        touched = {*self.holders, *holders, *self._unread, *(each.job for each in decision.unread)}
+        rulings = {offer: offer.ruling for offer in decision.compared}
+        relied_on = [
+            (each.action, entry) for each in rulings.values() if each.action.relies for entry in each.held
         ]
-        touched = {*self.holders, *rulings.holders, *self._unread, *(each.job for each in rulings.unread)}
-        adoptable = [each.job for each in answer.lookup.survey.unfinished if each.job in touched]
-        entries: list[NewEntry] = []
-        skips: Counter[int] = Counter()
-        cuts, moved, sightings, replacements = [], [], [], []
-        doomed = {old for _, old in answer.lookup.survey.replacements}
-        for offer, ruling in zip(answer.offers, rulings.each, strict=False):
-            action, held = ruling.action, ruling.held
-            if action.is_read:
-                entries.append(_new_entry(offer, ruling))
-            if ruling is NEW:
-                continue
-            for entry in held if action.relies else ():
-                skips[entry.job] += 1
-                if action is not Action.SKIP and entry.place in doomed:
-                    moved.append(entry.place)
-            if half := answer.cut_by(ruling):
-                # A half-written record lies in an earlier part if later ones only asked its boards again.
-                torn = [each for each in held[:-1] if (each.last_record or 0) > ruling.kept]
-                cuts += [(each.place, ruling.kept) for each in (*torn, half)]
-            if action is Action.FOLLOW and offer.origin:
-                sightings.append((offer.origin, offer.name, held[-1].place))
-            for old in ruling.supersedes:
-                new = (OWN_JOB, len(entries)) if action.is_read else held[-1].place
-                replacements.append((new, old.place, action is Action.DISPLACE))
+        new_places = {offer: (OWN_JOB, number) for number, offer in enumerate(read, 1)} if rulings else {}
         return Posting(
-            answer.lookup.survey.version,
-            needs_job or bool(entries),
-            entries,
-            interrupted,
-            adoptable,
-            self._confined_to,
-            list(skips.items()),
-            cuts,
-            moved,
-            sightings,
-            replacements,
+            version=survey.version,
+            needs_job=bool(read) or not decision.offers,
+            entries=[_new_entry(offer) for offer in read],
+            interrupted=[(job, its.chunks, its.whole) for job, its in holders.items() if its.is_interrupted],
+            adoptable=[each.job for each in survey.unfinished if each.job in touched],
+            confined_to=self._confined_to,
+            skips=list(Counter([entry.job for _, entry in relied_on]).items()),
+            cuts=[(entry.place, each.kept) for each in rulings.values() for entry in each.cuts],
+            moved=[
+                entry.place
+                for action, entry in relied_on
+                if action is not Action.SKIP and entry.place in decision.lookup.doomed
+            ],
+            sightings=[
+                (offer.origin, offer.name, each.held[-1].place)
+                for offer, each in rulings.items()
+                if each.action is Action.FOLLOW and offer.origin
+            ],
+            replacements=[
+                (new_places.get(offer) or each.held[-1].place, old.place, each.action is Action.DISPLACE)
+                for offer, each in rulings.items()
+                for old in each.supersedes
+            ],
         )
 
 
-def _new_entry(offer: Offer, ruling: Ruling) -> NewEntry:
+def _new_entry(offer: Offer) -> NewEntry:
+    ruling, mark = offer.ruling, offer.mark(has_many_records=offer.is_large)
     follows = ruling.held[-1].place if ruling.action.continues else None
     is_duplicate = ruling.action is Action.DUPLICATE
     return NewEntry(
-        offer.name, offer.sha256, offer.size, offer.origin, offer.mark(1), follows, ruling.kept, is_duplicate
+        offer.name, offer.sha256, offer.size, offer.origin, mark, follows, ruling.kept, is_duplicate
     )

@@ -1,14 +1,114 @@
-"""Recognising files of few records by the company that they keep.
+"""Recognising files of few records by their names and their folders.
 
 Two such files may be equal by chance. A whole folder of them, with the same names, is a copy.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
-from tictac_producer.submit.ledger.marks import FEW
+from tictac_db.ledger.entries import FEW, LedgerEntry
+from tictac_producer.submit.ledger.lookup import Lookup
+from tictac_producer.submit.ledger.offers import Offer
 
-Move = tuple[str, str]  # a folder or archive, and the stored one that it may be a copy of
+Twin = LedgerEntry | Offer  # a stored or an earlier file with an offer's content and last name
+Move = tuple[str, str]  # a folder or archive, and the one that it may be a copy of
+
 SAME_NAME: Move = "", ""
+_TWINS = 20  # how many in other folders a file is compared with
+
+
+@dataclass
+class FolderCounts:
+    """How many files each folder has, and how many of them have a twin in another."""
+
+    files: Counter[str] = field(default_factory=Counter)
+    twins: Counter[Move] = field(default_factory=Counter)
+    records: Counter[Move] = field(default_factory=Counter)  # in those twins
+    job_files: dict[int, int] = field(default_factory=dict)  # of each job with a twin of the very same name
+
+    def copy(self) -> "FolderCounts":
+        return FolderCounts(self.files.copy(), self.twins.copy(), self.records.copy(), self.job_files.copy())
+
+    def copies(self, moves: set[Move]) -> set[Move]:
+        """Those of the moves that most of a folder's files have made, with ten records between them.
+
+        Under the very same names, two records will do, and so will most of the stored files.
+        """
+        found = {move for move in moves if self.records[move] >= (2 if move == SAME_NAME else FEW)}
+        within: Counter[str] = Counter()
+        for folder, count in self.files.items() if found else ():
+            path = f"/{folder}".rstrip("/").split("/")
+            for depth in range(1, len(path) + 1):
+                within["/".join(path[:depth])] += count
+        totals = {move: within[move[0]] for move in found}
+        if SAME_NAME in found and (stored := sum(self.job_files.values())):
+            totals[SAME_NAME] = min(totals[SAME_NAME], stored)
+        return {move for move in found if 2 * self.twins[move] > totals[move]}
+
+
+def find_originals(offers: Sequence[Offer], lookup: Lookup, counts: FolderCounts) -> dict[Offer, list[Twin]]:
+    """For each offer, its twins that had its whole name, or lie in a folder that its own is a copy of.
+
+    `counts` are those of the submission's earlier bundles, and this one is added to them.
+    """
+    counts.files.update([offer.folder for offer in offers])
+    hashed = [offer for offer in offers if offer.sha256 and offer not in lookup.unchanged]
+    if not (twins := _find_twins(hashed, lookup)):
+        return {}
+    counted = twins | {offer: list[Twin]([entry]) for offer, entry in lookup.unchanged.items()}
+    lookup.expect(twin for each in counted.values() for twin in each if isinstance(twin, LedgerEntry))
+    moves = set()
+    for offer, its_twins in counted.items():
+        for move, twin in {move: each for each in its_twins for move in _moves(offer, each, lookup)}.items():
+            moves.add(move)
+            counts.twins[move] += 1
+            counts.records[move] += (isinstance(twin, LedgerEntry) and twin.records) or 1
+            if move == SAME_NAME and isinstance(twin, LedgerEntry):
+                counts.job_files[twin.job] = lookup.holder(twin).files
+    copies = counts.copies(moves)
+
+    def is_original(twin: Twin, offer: Offer) -> bool:
+        its_moves = _moves(offer, twin, lookup)
+        # Two paths may have the same name only because one has lost its leading folders.
+        is_cut = offer.source.is_shortened and isinstance(twin, LedgerEntry) and lookup.holder(twin).machine
+        return not copies.isdisjoint(its_moves) or (SAME_NAME in its_moves and not is_cut)
+
+    return {offer: [twin for twin in each if is_original(twin, offer)] for offer, each in twins.items()}
+
+
+def _find_twins(offers: Sequence[Offer], lookup: Lookup) -> dict[Offer, list[Twin]]:
+    """Each offer's latest twins: those in folders named like its own, or else any."""
+    marks = Counter([offer.name_mark for offer in offers])
+    if len(marks) == len(offers) and not lookup.has_alike:
+        return {}
+    twins = {}
+    groups: dict[int, dict[str, list[Twin]]] = {}  # by their mark, and then by their folder's name
+    for offer in offers:
+        if (mark := offer.name_mark) not in groups:
+            stored = [
+                entry
+                for entry in lookup.marked_like(offer, mark)
+                if entry.sha256 == offer.sha256 and _last_name(entry.name) == _last_name(offer.name)
+            ]
+            if not stored and marks[mark] == 1:
+                continue
+            groups[mark] = defaultdict(list)
+            for entry in stored:
+                groups[mark][_folder_name(entry.name)].append(entry)
+        group, folder = groups[mark], _folder_name(offer.name)
+        latest = chain.from_iterable(map(reversed, reversed(group.values())))
+        if offer.is_named and (found := group.get(folder, [])[-_TWINS:] or list(islice(latest, _TWINS))):
+            twins[offer] = found
+        group[folder].append(offer)
+    return twins
+
+
+def _moves(offer: Offer, twin: Twin, lookup: Lookup) -> list[Move]:
+    """A move for each name that the twin has had."""
+    others = lookup.other_names(twin) if isinstance(twin, LedgerEntry) else []
+    return [move_between(offer.name, name) for name in (twin.name, *others[-_TWINS:])]
 
 
 def move_between(name: str, stored: str) -> Move:
@@ -19,37 +119,9 @@ def move_between(name: str, stored: str) -> Move:
     return "/".join(one), "/".join(other)
 
 
-class Folders:
-    """Counts, for one submission, the files in each folder and those that match a stored one's."""
+def _last_name(name: str) -> str:
+    return name.rpartition("/")[2]
 
-    def __init__(self) -> None:
-        self.files: Counter[str] = Counter()  # by the folder that they lie in
-        self.matches: Counter[Move] = Counter()
-        self.records: Counter[Move] = Counter()
-        self.namesakes: dict[int, int] = {}  # how many files each job has that holds one of the same name
 
-    def copies(self, before: "Folders") -> set[Move]:
-        """The folders here that are copies, going by these files and the ones before them.
-
-        Under the very same names, two records will do, and so will most of the stored files.
-        """
-        found = {
-            move
-            for move in self.matches
-            if self.records[move] + before.records[move] >= (2 if move == SAME_NAME else FEW)
-        }
-        within: Counter[str] = Counter()
-        for folder, count in (self.files + before.files).items() if found else ():
-            path = f"/{folder}".rstrip("/").split("/")
-            for depth in range(1, len(path) + 1):
-                within["/".join(path[:depth])] += count
-        rivals = {move: within[move[0]] for move in found}
-        if SAME_NAME in found and (stored := sum((before.namesakes | self.namesakes).values())):
-            rivals[SAME_NAME] = min(rivals[SAME_NAME], stored)
-        return {move for move in found if 2 * (self.matches[move] + before.matches[move]) > rivals[move]}
-
-    def add(self, other: "Folders") -> None:
-        self.files.update(other.files)
-        self.matches.update(other.matches)
-        self.records.update(other.records)
-        self.namesakes |= other.namesakes
+def _folder_name(name: str) -> str:
+    return _last_name(name.rpartition("/")[0])

@@ -1,4 +1,4 @@
-"""A file on its way to the ledger. It is hashed at once if that is cheap, and otherwise as it is read."""
+"""A file on its way through the ledger into a job, and the numbers that the ledger finds it by."""
 
 import hashlib
 import os
@@ -8,19 +8,22 @@ from dataclasses import replace
 from io import BytesIO
 from itertools import accumulate, chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
+from zlib import crc32
 
 from tictac.chunks.segments import Segment
 from tictac.formats.entries import read_entries
 from tictac.formats.plays import Play
 from tictac.formats.sniff import Sniffed, settle
 from tictac.runtime.lazy import lazy
+from tictac_db.ledger.entries import FEW, HEAD_SIZES
+from tictac_db.ledger.postings import Description
 from tictac_db.models import UNREADABLE
 from tictac_producer.files.hashing import BLOCK_BYTES, HashedFile, Spool, start_of
 from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking import Member, members_of
 from tictac_producer.files.unpacking.streams import SeekableFile, Stream, restoring_errors
 from tictac_producer.submit.ledger.growth import Growth, compare
-from tictac_producer.submit.ledger.marks import FEW, head_marks, name_mark, origin_of
+from tictac_producer.submit.ledger.rulings import NEW
 from tictac_worker.estimates import may_hold_boards
 
 if TYPE_CHECKING:
@@ -29,34 +32,34 @@ else:
     runs = lazy("tictac_producer.submit.ledger.runs")
 
 IN_MEMORY_BYTES = 256 << 10
+LARGE_BYTES = 2048  # until it is read, such a file is taken to have many records
 LONGEST_ENDING = 64 << 10  # how far after the start of its last record a file may have ended
 
 _CLOSING_BYTES = 32
 _CLOSING = re.compile(rb"[]}\s]*+")  # of a JSON array, and of any objects around it
 
 
+def origin_of(place: bytes) -> bytes:
+    """The digest of a path or an upload's name, followed by a member's name if it is in an archive."""
+    return hashlib.sha256(place).digest()[:16]
+
+
+def _heads(start: bytes) -> list[int]:
+    """A checksum of each of the ever longer starts that a file has, with the start's size above it."""
+    if len(start) < HEAD_SIZES[0]:
+        return []
+    return [size << 32 | crc32(start[:size]) for size in HEAD_SIZES if size <= len(start)]
+
+
 class Offer:
     """A file, a member of an archive, or a stream.
 
-    The fields are enough to recognise a file that is stored or new. The methods read its content, and
-    are called only where it resembles a stored one.
-    """
+    It is hashed at once, unless it is a long stream. Then it is *open*: it can be read only once, and only
+    before its source goes on, so it is hashed as it is read.
 
-    __slots__ = (
-        "_extended",
-        "folder",
-        "heads",
-        "is_named",
-        "is_open",
-        "member",
-        "name",
-        "name_mark",
-        "origin",
-        "sha256",
-        "size",
-        "source",
-        "start",
-    )
+    The fields are enough to recognise a file that is stored or new. The methods that read its content are
+    called only where it resembles a stored one.
+    """
 
     def __init__(self, source: Source, member: Member) -> None:
         self.source, self.member, self.name = source, member, member.name
@@ -64,19 +67,22 @@ class Offer:
         inner = f"/{member.name}" if source.is_loose else member.name[len(source.name) :]
         self.origin = source.place and origin_of(source.place + inner.encode())  # None: it is always stored
         self.is_named = source.is_named or bool(inner)  # stdin's name says nothing of what it holds
-        self.is_open = False  # it can be read only once, and only before its source goes on
-        self.start = source.position()
+        self.is_open = False
         self.size: int | None = None
         self.sha256: bytes | None = None  # None for an open one that is not read yet
         self.heads: list[int] = []
-        self.name_mark = 0
+        self.name_mark = 0  # a checksum of its content and of its name without any folder
+        self.ruling = NEW
+        self.entry = 0  # the number of its entry in the job, once it is claimed to be read
+        self.records = 0  # how many the loader has read so far
+        self._start = source.position()
         self._extended: tuple[tuple[int, Growth], ...] = ()  # see `extends_array`
         if isinstance(member.content, Stream):
             self._take_stream(member.content)
         content = member.content
         if isinstance(content, bytes):
             self._know(len(content), hashlib.sha256(content).digest())
-            self.heads = head_marks(content)
+            self.heads = _heads(content)
         elif isinstance(content, SeekableFile):
             content.seek(0)
             self._keep(Spool(restoring_errors(iter(lambda: content.read(BLOCK_BYTES), b""))))
@@ -86,15 +92,24 @@ class Offer:
             self._know(0, UNREADABLE)
 
     @property
-    def is_packed(self) -> bool:
-        """Whether it is a whole archive, as releases up to schema 0002 knew one."""
-        return self.member.is_packed
+    def is_large(self) -> bool:
+        return self.is_open or (self.size or 0) >= LARGE_BYTES
 
-    def mark(self, records: int) -> int | None:
-        """What its entry is found by, once it is known to have so many records."""
+    def mark(self, *, has_many_records: bool) -> int | None:
+        """What its entry is found by.
+
+        With many records it is its last head, which any file that begins with it has too. Files of few
+        records may be equal by chance, so their mark has their name in it.
+        """
         if self.member.is_packed:
             return None
-        return self.heads[-1] if self.heads and (records >= FEW or not self.sha256) else self.name_mark
+        return self.heads[-1] if self.heads and has_many_records else self.name_mark
+
+    def description(self) -> Description:
+        """What its entry is to say, going by what the loader has read of it."""
+        mark = self.mark(has_many_records=self.records >= FEW or not self.sha256)
+        early_mark = self.heads[-2] if mark in self.heads[1:] else None
+        return Description(self.entry, self.sha256, self.size, mark, early_mark, self.records)
 
     def rename(self, name: str) -> None:
         self.name = self.member.name = name
@@ -115,7 +130,7 @@ class Offer:
 
     def position(self) -> int:
         """How far into its source the reading has come."""
-        return self.start if isinstance(self.member.content, bytes | Spool) else self.source.position()
+        return self._start if isinstance(self.member.content, bytes | Spool) else self.source.position()
 
     def start_digests(self, sizes: Collection[int]) -> dict[int, bytes]:
         """The SHA-256 of its first so many bytes, for each of the sizes."""
@@ -187,17 +202,18 @@ class Offer:
     def _take_stream(self, stream: Stream) -> None:
         start = next(restoring_errors(map(stream.peek_unbroken, [IN_MEMORY_BYTES])))
         if len(start) == IN_MEMORY_BYTES:
-            self.heads, self.is_open = head_marks(start), True
+            self.heads, self.is_open = _heads(start), True
         elif stream.is_broken:
             self.hash_now()
         else:
             self.member.content = start
 
     def _know(self, size: int, sha256: bytes) -> None:
-        self.size, self.sha256, self.name_mark = size, sha256, name_mark(self.name, sha256)
+        self.size, self.sha256 = size, sha256
+        self.name_mark = ~(int.from_bytes(sha256[:7]) ^ crc32(self.name.rpartition("/")[2].encode()))
 
     def _keep(self, content: HashedFile | Spool) -> None:
-        self.member.content, self.heads = content, head_marks(content.start)
+        self.member.content, self.heads = content, _heads(content.start)
         self._know(content.size, content.sha256)
 
     def _hashing(self, blocks: Iterator[bytes]) -> Iterator[bytes]:

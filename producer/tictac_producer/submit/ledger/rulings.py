@@ -1,7 +1,7 @@
-"""What is asked of the ledger's rules, and what they answer."""
+"""What a submission asks for, and the rulings that the ledger can give on its files."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from json import dumps, loads
@@ -12,6 +12,7 @@ from tictac.options import Group, Options, options_of
 from tictac_db.ledger.entries import Holder, LedgerEntry
 from tictac_db.ledger.postings import Terms
 
+# The options that choose among the files, that say what their records mean, and that steer the search.
 CHOOSING = ("include", "exclude")
 READING = (
     *(each.name for each in options_of(Group.FIELD, Group.FILES) if each.name not in CHOOSING),
@@ -54,9 +55,11 @@ class Intent:
         return holder.machine in (None, self.machine)
 
     def can_resume(self, holder: Holder) -> bool:
+        """Whether the job was interrupted, and is the same owner's with the same options."""
         return holder.is_interrupted and holder.options == self.given and holder.owner == self.owner
 
     def differs(self, holder: Holder, names: Iterable[str]) -> bool:
+        """Whether the job has another value for any of these options."""
         return any(holder.options.get(name) != self.given.get(name) for name in names)
 
     def repeats(self, holder: Holder) -> bool:
@@ -69,6 +72,7 @@ class Intent:
         return key.lower() == (self.options.key or "").lower()
 
     def reads_alike(self, holder: Holder) -> bool:
+        """Whether the job made the same records of a file that these options would."""
         return (not self.options.key or self.has_key_of(holder)) and not self.differs(holder, READING)
 
     def may_share_rows(self, holder: Holder) -> bool:
@@ -120,21 +124,13 @@ class Action(Enum):
 
 
 class Ruling(NamedTuple):
+    """What becomes of one file, and of the stored ones that it has to do with."""
+
     action: Action
     held: Sequence[LedgerEntry] = ()  # the lineage that the file was compared with
     kept: int = 0  # how many of its first records those entries hold
+    cuts: Sequence[LedgerEntry] = ()  # those of them that must end after the kept records
     supersedes: Sequence[LedgerEntry] = ()
 
 
 NEW = Ruling(Action.STORE)
-
-
-@dataclass
-class Rulings:
-    """The answer about a batch. It may cover only the first offers."""
-
-    each: list[Ruling] = field(default_factory=list)
-    holders: dict[int, Holder] = field(default_factory=dict)  # the jobs that have any of the files
-    unread: list[LedgerEntry] = field(default_factory=list)  # what interrupted jobs had only claimed of them
-    busy_job: int | None = None  # a producer is storing one of the files, so there is no answer yet
-    needs_content: bool = False  # the last offer resembles a stored file, and must be hashed first

@@ -9,7 +9,7 @@ from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidRecord
 from tictac.formats.batching import read_batches
 from tictac.records.batches import Batch
-from tictac_producer.submit.ledger.marks import FEW
+from tictac_db.ledger.entries import FEW
 
 _LONGEST_RUN = 50
 _CHANCE = 0.01  # of finding a run in two files that have nothing to do with each other
