@@ -1,5 +1,6 @@
 """Matches over HTTP, and from a remote client."""
 
+import gzip
 import json
 
 import pytest
@@ -45,6 +46,7 @@ def test_a_match_is_started_and_followed(guarded):
         ({"bots": ["random", "sh -c id"]}, "bots"),
         ({"command": ["id"]}, "command"),
         ({"openings": "tictac.db"}, "openings"),
+        ({"openings": [[5]], "openings_of": 1}, "openings_of"),
         ({"games": 100_002}, "games"),
         ({"nodes": 2001}, "nodes"),
         ({"bots": ["random", "search:nodes=2001"]}, "nodes"),
@@ -53,6 +55,30 @@ def test_a_match_is_started_and_followed(guarded):
 )
 def test_what_a_server_refuses(guarded, changes, field):
     assert problem(guarded.post("/api/matches", json=SMALL | changes))[::2] == (422, field)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("book.txt", b"4 6 7\n4 1\n"), ("..", b"4 6 7\n4 1\n"), ("a/b.gz", gzip.compress(b"4 6 7\n4 1\n"))],
+    ids=["plain", "nameless", "packed"],
+)
+def test_a_form_brings_a_file_of_openings_which_a_later_match_can_name(guarded, name, content):
+    settings = {"bots": ["classic", "random"]}
+    first = guarded.post("/api/matches", data=settings, files={"file": (name, content)}).json()["job"]
+    second = guarded.post("/api/matches", json=settings | {"size": 4, "openings_of": first}).json()["job"]
+    for job in (first, second):
+        guarded.ended(job)
+        played = [(game["size"], game["moves"][: game["book"]]) for game in guarded.records("games", job=job)]
+        assert played == [(4, [6, 7])] * 2 + [(4, [1])] * 2
+
+
+def test_a_bad_file_of_openings_is_refused_under_its_own_name(guarded):
+    def send(content, **more):
+        return guarded.post("/api/matches", data=SMALL | more, files={"file": ("book.txt", content)})
+
+    assert send(b"1\n5 5\n").json()["message"].startswith("openings cannot be read: book.txt, line 2: ")
+    assert problem(send(b"1\n" * 110_000))[:2] == (413, "too_large")
+    assert problem(send(b"1\n", openings="tictac.db")) == (422, "unknown_field", "openings")
 
 
 def test_a_remote_client_gets_the_same_games_and_limits(guarded, laptop):

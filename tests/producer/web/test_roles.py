@@ -30,7 +30,7 @@ NEEDS = {
         *each("GET /api/{}", f"{QUESTIONS} report aliases bots workers queues about"),
         *each("GET /api/{}", "jobs jobs/{job} jobs/{job}/games/{game} jobs/{job}/match"),
         *each("GET {}", "/metrics /openapi.json"),
-        *each("POST /api/calls/{}", f"{QUESTIONS} aliases show bots match_status submitter"),
+        *each("POST /api/calls/{}", f"{QUESTIONS} aliases show bots match_status match_openings submitter"),
         *each(
             "POST /api/calls/{}", "jobs status glance warn_if_unheard overlaps workers queues totals embedded"
         ),

@@ -1,35 +1,59 @@
 """Starting matches, and following them. A request names bots, and can bring no code or command."""
 
+import re
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, create_model
 
+from tictac import InvalidOption
 from tictac.matches.settings import MATCH_OPTIONS
-from tictac_producer import BotRecord, Job, MatchRecord, Role
+from tictac_producer import BotRecord, Client, Job, MatchRecord, Role
 from tictac_producer.web.access import needs
 from tictac_producer.web.answers import notices_header
-from tictac_producer.web.requests.bodies import documented_json, read_model
-from tictac_producer.web.requests.fields import NO_QUERY, Closed, fields_of
+from tictac_producer.web.requests.bodies import documented_body, read_model, validated
+from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, fields_of
+from tictac_producer.web.requests.receiving import receive_upload
 from tictac_producer.web.routes.jobs import JobNumber
 from tictac_producer.web.service import Acting, Shared
 
 router = APIRouter(prefix="/api", tags=["Matches"], dependencies=NO_QUERY)
 
-MatchRequest: Any = create_model(
-    "MatchRequest",
+FORM = "multipart/form-data"
+MAX_FORM_BYTES = 2_000_000  # room for an opening for each pair of the longest match
+
+MatchSettings: Any = create_model(
+    "MatchSettings",
     __base__=Closed,
     bots=(list[str], Field(description="Their names, with any options.", examples=[["classic", "random"]])),
     **fields_of(MATCH_OPTIONS.values()),
+    review=(bool, Field(False, description="Also store the mistakes of each game.")),
+    name=(str | None, Field(None, description="The job's name. Default: that of the bots.")),
+)
+MatchRequest: Any = create_model(
+    "MatchRequest",
+    __base__=MatchSettings,
     openings=(
         list[list[int]] | None,
         Field(None, description="Lists of sectors. Default: drawn from the seed."),
     ),
-    review=(bool, Field(False, description="Also store the mistakes of each game.")),
-    name=(str | None, Field(None, description="The job's name. Default: that of the bots.")),
+    openings_of=(
+        int | None,
+        Field(None, ge=1, le=MAX_JOB, description="In their place, those that this job's match was given."),
+    ),
 )
+
+_FILE = {"type": "string", "format": "binary", "description": "The openings: games, or Gomocup's offsets."}
+_FORM_SCHEMA = {
+    "type": "object",
+    "properties": MatchSettings.model_json_schema()["properties"] | {"file": _FILE},
+    "required": ["bots", "file"],
+}
+_BODY = documented_body({"application/json": MatchRequest.model_json_schema(), FORM: _FORM_SCHEMA})
 
 
 class Bots(BaseModel):
@@ -43,18 +67,43 @@ def bots(service: Shared) -> Bots:
     return Bots(records=service.client.bots())
 
 
-@router.post("/matches", status_code=202, openapi_extra=documented_json(MatchRequest))
+@router.post("/matches", status_code=202, openapi_extra=_BODY)
 @needs(Role.SUBMIT)
-async def match(request: Request, response: Response, client: Acting) -> Job:
+async def match(request: Request, response: Response, service: Shared, client: Acting) -> Job:
     """Queue a match between bots. It may have at most 100,000 games, of at most 60 seconds a move.
 
-    The header `Tictac-Notices` tells if no worker can play it.
+    A file of openings comes as the last part of a form. The header `Tictac-Notices` tells if no worker can
+    play the match.
     """
-    given, notices = dict(await read_model(request, MatchRequest)), list[str]()
-    queue = partial(client.match, *given.pop("bots"), wait=False, on_notice=notices.append, **given)
-    job = await to_thread.run_sync(queue)
+    if request.headers.get("content-type", "").startswith(FORM):
+        most = min(MAX_FORM_BYTES, service.policy.max_upload_bytes)
+        return await service.upload(request, partial(_queue_form, client, response, request, most))
+    given = dict(await read_model(request, MatchRequest))
+    return await to_thread.run_sync(partial(_queue, client, response, **given))
+
+
+def _queue(
+    client: Client, response: Response, *, bots: list[str], openings_of: int | None = None, **given: Any
+) -> Job:
+    if openings_of:
+        if given["openings"] is not None:
+            raise InvalidOption("openings_of", "cannot go with openings")
+        given["openings"] = client.match_openings(openings_of)
+    notices: list[str] = []
+    job = client.match(*bots, wait=False, on_notice=notices.append, **given)
     response.headers.update(notices_header(notices))
     return job
+
+
+def _queue_form(client: Client, response: Response, request: Request, max_bytes: int) -> Job:
+    """The file is read as the command reads one: from the disk, under a name that errors can cite."""
+    upload = receive_upload(request, max_bytes)
+    bots = [value for name, value in upload.fields if name == "bots"]
+    name = re.sub(r"[^\w.-]", "_", upload.filename or "")[-60:].strip(".") or "openings"
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(b"".join(upload.pieces))
+        given = dict(validated(MatchSettings, dict(upload.fields) | {"bots": bots}))
+        return _queue(client, response, openings=path, **given)
 
 
 @router.get("/jobs/{job}/match")

@@ -121,6 +121,6 @@ def test_forfeits_an_anchor_a_sequential_test_and_an_alias(server, page):
     expect(standings).to_have_count(4)
 
     visit(page, server, f"/jobs/{job}?termination=time")
-    assert rows_of(page, "Games", "Game")["14"]["Verdict"] == "Unfinished claims Altair, time"
+    assert rows_of(page, "Games", "Game")["14"]["Verdict"] == "Altair wins on time"
     link(page, "Game 14").click()
     expect(page.locator(".headline")).to_have_text("cedar wins on time")

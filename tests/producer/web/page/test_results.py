@@ -24,6 +24,7 @@ from tests.producer.web.page.support import (
     tile,
     visit,
 )
+from tests.producer.web.server import EZIO
 
 
 def test_the_table_the_charts_and_the_report_follow_the_filters(server, league_job, page):
@@ -60,6 +61,22 @@ def test_the_table_the_charts_and_the_report_follow_the_filters(server, league_j
     expect(page.locator(".total")).to_have_text(f"{wins} games")
     expect(field(page, "In a line")).to_have_value("3")
     expect(page.locator("main img")).to_have_count(0)
+
+
+def test_the_table_says_who_won_and_how_and_the_chart_counts_each_record_s_moves(server, page):
+    endings = {
+        "Ezio wins by resignation": ("5", "Ezio", "resigned"),
+        "Altair wins by an illegal move": ("5", "Altair", "illegal"),
+        "Stale by adjudication": ("5 1", "draw", "adjudicated"),
+        "Ezio wins by its record": ("5 1", "Ezio", ""),
+        "Unfinished": ("5 1", "", ""),
+        "Ezio claims Altair": (EZIO[2:-1], "Altair", ""),  # won at move 6 of its 9
+    }
+    rows = "".join(f"3,{','.join(row)}\n" for row in endings.values())
+    visit(page, server, "/jobs/{}".format(server.store(f"size,moves,winner,termination\n{rows}")))
+    assert list(rows_of(page, "Games", "Verdict")) == list(endings)
+    button(page, "9 moves: Ezio 1").click()
+    expect(page.locator(".total")).to_have_text("1 game")
 
 
 def test_a_filter_that_was_just_typed_counts_for_downloads_and_the_next_page(server, league_job, page):

@@ -2,6 +2,7 @@
 
 import { withQuery } from "./api.js";
 import { createStore } from "./store.js";
+import { playerOf } from "./words.js";
 
 export const HOME = /^\/(?:jobs\/?)?$/;
 
@@ -12,6 +13,10 @@ export const resultsLink = (job, query) => link(job ? `/jobs/${job}` : "/explore
 
 export const recordLink = ({ job, file, file_number, game, board, move, mistake, after }) =>
   link(`/jobs/${job}/games/${game ?? board}`, { file, file_number, move, mistake, after });
+
+/** To play on against the engine, as the side to move. */
+export const playLink = ({ size, k, variant }, moves) =>
+  link("/play", { size, k, variant, you: playerOf(moves.length + 1), moves: moves.join("-") });
 
 /** The present view, or that of `href`, with some of its parameters changed. */
 export function linkWith(changes, href) {

@@ -20,11 +20,14 @@ export class Problem extends Error {
   }
 }
 
-/** A list repeats its parameter. Those without a value are left out. */
-export function withQuery(path, parameters = {}) {
-  const given = Object.entries(parameters)
+/** As [name, value] pairs. A list repeats its parameter, and those without a value are left out. */
+const pairsOf = (parameters) =>
+  Object.entries(parameters)
     .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
     .filter(([, value]) => value != null && value !== "" && value !== false);
+
+export function withQuery(path, parameters = {}) {
+  const given = pairsOf(parameters);
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
@@ -47,6 +50,13 @@ const sender = (method) => (url, body, signal) => {
   return call(url, { method, body: raw ? body : JSON.stringify(body), headers, signal });
 };
 export const [post, put] = ["POST", "PUT"].map(sender);
+
+/** A field may be a File. */
+export function postForm(url, fields) {
+  const body = new FormData();
+  pairsOf(fields).forEach((pair) => body.append(...pair));
+  return call(url, { method: "POST", body });
+}
 
 async function call(url, options) {
   const headers = { ...options.headers, ...sessionHeaders() };

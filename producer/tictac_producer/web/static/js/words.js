@@ -10,6 +10,7 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const square = (size) => `${size}×${size}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const spaced = (code) => capital(code.replaceAll("_", " "));
+export const playerOf = (move) => (move % 2 ? "X" : "O");
 export const sideOf = (move) => (move % 2 ? "Altair" : "Ezio");
 
 /** A field with its rules. */

@@ -1,8 +1,8 @@
 // A stored game, move by move, with its review.
 
-import { amend, link, wholeNumber } from "../address.js";
+import { amend, playLink, wholeNumber } from "../address.js";
 import { Swing } from "../charts/swing.js";
-import { Board, playerOf, rowsOf, tilesAfter } from "../parts/board.js";
+import { Board, rowsOf, tilesAfter } from "../parts/board.js";
 import { Button, Facts, Side } from "../parts/controls.js";
 import { Failure, Loading } from "../parts/notices.js";
 import { Stepper } from "../parts/stepper.js";
@@ -10,7 +10,17 @@ import { useAction, useResource } from "../requests.js";
 import { startReview } from "../results/job-heading.js";
 import { useMayChange } from "../session.js";
 import { html, useRef } from "../view.js";
-import { capital, isActive, percent, place, plural, shortPlace, sideOf, spelled } from "../words.js";
+import {
+  capital,
+  isActive,
+  percent,
+  place,
+  playerOf,
+  plural,
+  shortPlace,
+  sideOf,
+  spelled,
+} from "../words.js";
 import { comment, resultOf, reviewSummary, slipsOf } from "./story.js";
 
 /** `job` is its job, once that is known. `onReview` is called when a review of the game is queued. */
@@ -45,6 +55,7 @@ export function Game({ game, query, job, onReview }) {
   else if (slip?.better) notes[slip.better] = { kind: "best", text: "★" };
   const result = resultOf(game);
   const winner = { Altair: game.altair_name, Ezio: game.ezio_name }[result.side];
+  const isOpen = move < end || game.verdict === "Unfinished";
   const isWon = move === game.decided_at && !game.forbidden;
 
   const chip = (sector, at) => html`
@@ -105,23 +116,9 @@ export function Game({ game, query, job, onReview }) {
         `
       }
       <section class="panel review" aria-label="Review">
-        ${
-          game.outcomes
-            ? review
-            : html`
-                <${Unreviewed} game=${game} job=${job} onReview=${onReview} />
-              `
-        }
+        ${game.outcomes ? review : html`<${Unreviewed} game=${game} job=${job} onReview=${onReview} />`}
       </section>
-      ${
-        (move < end || game.verdict === "Unfinished") &&
-        html`
-          <a class="button"
-            href=${link("/play", { size, k, variant, you: playerOf(move + 1), moves: played.join("-") })}>
-            Play on from here
-          </a>
-        `
-      }
+      ${isOpen && html`<a class="button" href=${playLink(game, played)}>Play on from here</a>`}
       <${Facts} pairs=${facts} />
     </div>
   `;

@@ -1,6 +1,7 @@
 // A stored game in words.
 
 import { PROVEN } from "../charts/swing.js";
+import { Side } from "../parts/controls.js";
 import { html } from "../view.js";
 import { place, plural, sideOf } from "../words.js";
 
@@ -18,6 +19,17 @@ export function resultOf({ verdict, claimed, decided_at: decidedAt, termination 
   if (verdict !== "Unfinished" || !claimed || claimed === verdict) return { side: verdict };
   const how = ENDINGS[termination] ?? "by its record";
   return { side: claimed, rest: claimed === "Stale" ? ` ${how}` : ` wins ${how}` };
+}
+
+/** A game's verdict, with what its record adds: who won and how, another result, or an ending. */
+export function Verdict({ verdict, claimed, termination }) {
+  const { side, rest } = resultOf({ verdict, claimed, termination });
+  const remarks = [
+    claimed && claimed !== verdict && `claims ${claimed}`,
+    ENDINGS[termination] && termination,
+  ];
+  const remark = rest ?? remarks.filter(Boolean).join(", ");
+  return html`<${Side} word=${side} />${remark && html` <small class="muted">${remark.trim()}</small>`}`;
 }
 
 /** What the review found, by move: {title, says, better}. */

@@ -5,7 +5,6 @@ import { capital, hasCoordinates, letter, place } from "../words.js";
 import { Grid } from "./grid.js";
 
 export const [BLANK, X, O] = [0, 3, 5];
-export const playerOf = (move) => (move % 2 ? "X" : "O");
 
 const TONES = { X: "altair", O: "ezio" };
 const TILES = {

@@ -51,8 +51,9 @@ export function FormField({ declared, value, onChange, flagged, disabled, conseq
   const { label, about, hint, flag, choices, bounds, check, many, placeholder, suggestions } = declared;
   const id = useId();
   const shared = { id, disabled, "aria-invalid": flagged || null, "aria-describedby": hint && `${id}-hint` };
+  // A field of type "number" would show nothing of a value such as 1,000, and hand on nothing.
   const input = (text, changed, more) => html`
-    <input ...${shared} type=${bounds ? "number" : "text"} min=${bounds?.[0]} max=${bounds?.[1]}
+    <input ...${shared} type="text" inputmode=${bounds && "numeric"}
       list=${suggestions && `${id}-list`} placeholder=${placeholder} autocomplete="off" autocapitalize="none"
       spellcheck=${false} value=${text ?? ""} onInput=${(event) => changed(event.target.value)} ...${more} />
   `;
@@ -88,6 +89,14 @@ export function FormField({ declared, value, onChange, flagged, disabled, conseq
     </div>
   `;
 }
+
+/** The names of some declarations for `FormField`, in their order but for the switches. */
+export const switchesLast = (declared) =>
+  Object.keys(declared).sort((one, other) => declared[one].check - declared[other].check);
+
+/** A form that the page sends by itself. */
+export const Form = ({ onSubmit, ...attributes }) =>
+  html`<form onSubmit=${(event) => (event.preventDefault(), onSubmit())} ...${attributes} />`;
 
 /** A verdict or a side, in its colour. */
 export const Side = ({ word, children }) =>

@@ -1,6 +1,7 @@
 // The columns of each kind of record.
 
 import { recordLink } from "../address.js";
+import { Verdict } from "../games/story.js";
 import { Side, Tags } from "../parts/controls.js";
 import { column, columnsOf } from "../parts/table.js";
 import { optionName } from "../uploads/options.js";
@@ -15,7 +16,7 @@ const opener = (title, name) =>
     (record) =>
       html`<a href=${recordLink(record)} aria-label="${title} ${record[name]}">${number(record[name])}</a>`,
   );
-const square = (sector, { size }) => shortPlace(sector, size);
+const onItsField = (sector, { size }) => shortPlace(sector, size);
 
 /** Records without the tags that only repeat a player's name. */
 export function withoutNamingTags(records) {
@@ -33,16 +34,6 @@ const FIELD = column("Field", fieldName, "lead");
 const TAGS = game("tags", { show: (tags) => html`<${Tags} tags=${tags} />`, kind: "name tags lead" });
 const LENGTH = game("length", { title: "Moves" });
 
-/** With what the record adds to it: another result, or an ending that the field does not show. */
-function verdictOf(verdict, { claimed, termination }) {
-  const remarks = [
-    claimed && claimed !== verdict && `claims ${claimed}`,
-    !["line", "full"].includes(termination) && termination,
-  ].filter(Boolean);
-  const remark = remarks.length > 0 && html` <small class="muted">${remarks.join(", ")}</small>`;
-  return html`<${Side} word=${verdict} />${remark}`;
-}
-
 const costOf = ({ outcome_before: before, outcome_after: after }) =>
   `${capital(before ?? "open")} → ${after ?? "open"}`;
 
@@ -53,12 +44,12 @@ export const COLUMNS = {
     opener("Game", "game"),
     game("altair_name", { title: "Altair", kind: "name player" }),
     game("ezio_name", { title: "Ezio", kind: "name player" }),
-    game("verdict", { show: verdictOf }),
+    game("verdict", { show: (_, record) => html`<${Verdict} ...${record} />` }),
     FIELD,
     game("decided_at", { title: "Won at" }),
     game("lost_at"),
     LENGTH,
-    game("opening", { show: square }),
+    game("opening", { show: onItsField }),
     game("book"),
     FILE,
     TAGS,
@@ -69,7 +60,7 @@ export const COLUMNS = {
     column("Answer", answerOf, "lead"),
     board("outcome", { title: "Proven" }),
     board("distance"),
-    board("played", { show: square }),
+    board("played", { show: onItsField }),
     board("grade"),
     board("difficulty", { show: percent }),
     FIELD,
@@ -84,8 +75,8 @@ export const COLUMNS = {
     mistake("kind"),
     column("Cost", costOf, "lead"),
     mistake("move"),
-    mistake("played", { show: square }),
-    mistake("better", { show: square }),
+    mistake("played", { show: onItsField }),
+    mistake("better", { show: onItsField }),
     FILE,
   ],
   rejects: [

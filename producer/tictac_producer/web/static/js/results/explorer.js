@@ -1,9 +1,9 @@
 // The opening explorer: a position, what was played next in it, and the games that got there.
 
-import { go, link, linkWith, listed } from "../address.js";
+import { go, linkWith, listed, playLink } from "../address.js";
 import { withQuery } from "../api.js";
 import { Legend, ResultBar } from "../charts/shares.js";
-import { Board, playerOf, tilesAfter } from "../parts/board.js";
+import { Board, tilesAfter } from "../parts/board.js";
 import { Button, Side } from "../parts/controls.js";
 import { Empty, Loaded } from "../parts/notices.js";
 import { Table, column } from "../parts/table.js";
@@ -133,10 +133,7 @@ function Position({ field, fields, moves, filters, version }) {
             onClick=${() => go(linkTo(moves.slice(0, -1)))}>
             Take back
           <//>
-          <a class="button small"
-            href=${link("/play", { ...field, you: playerOf(moves.length + 1), moves: moves.join("-") })}>
-            Play from here
-          </a>
+          <a class="button small" href=${playLink(field, moves)}>Play from here</a>
         </div>
         ${moves.length > 0 && html`<nav class="chips" aria-label="Moves so far">${moves.map(step)}</nav>`}
         <${Loaded} of=${next} failed=${refusedIn("openings")}>${draw}<//>

@@ -1,7 +1,7 @@
 // A field here is a size with its k and variant. Games on different ones are never counted together.
 
 import { amend } from "../address.js";
-import { VARIANTS } from "../declared.js";
+import { SIZES, VARIANTS } from "../declared.js";
 import { Select } from "../parts/controls.js";
 import { html } from "../view.js";
 import { fieldName } from "../words.js";
@@ -14,7 +14,10 @@ export function namedField(key, filters) {
   const [, size, k, variant] = /^(\d+)-(\d+)-(\w+)$/.exec(key) ?? [];
   const field = { size: Number(size), k: Number(k), variant };
   const possible =
-    field.k >= 3 && field.k <= field.size && field.size <= 20 && Object.hasOwn(VARIANTS, variant);
+    field.k >= SIZES[0] &&
+    field.k <= field.size &&
+    field.size <= SIZES[1] &&
+    Object.hasOwn(VARIANTS, variant);
   const allowed = Object.entries(field).every(
     ([name, value]) => !filters[name] || filters[name] === String(value),
   );

@@ -1,6 +1,7 @@
 // The filters of each kind of result. They have the API's names, in the address too.
 
 import { FILTERS as DECLARED } from "../declared.js";
+import { switchesLast } from "../parts/controls.js";
 import { spaced } from "../words.js";
 
 // Where a filter's name does not say enough.
@@ -31,14 +32,13 @@ const EXAMPLES = {
 
 /** As `FormField` takes them, with those that are named `first`, and the switches last. */
 function worded(declared, ...first) {
-  const others = Object.keys(declared).sort((one, other) => declared[one].check - declared[other].check);
   const word = (name) => ({
     ...declared[name],
     label: spaced(name),
     placeholder: EXAMPLES[declared[name].metavar] ?? "Any",
     ...WORDING[name],
   });
-  return Object.fromEntries([...first, ...others].map((name) => [name, word(name)]));
+  return Object.fromEntries([...first, ...switchesLast(declared)].map((name) => [name, word(name)]));
 }
 
 const GAMES = worded(DECLARED.verdicts, "player", "verdict", "size", "file", "tag");

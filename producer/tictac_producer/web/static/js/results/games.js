@@ -12,6 +12,8 @@ import { fieldName, plural } from "../words.js";
 import { FIELD, FieldPicker, fieldKey, filtersFor } from "./fields.js";
 import { Records } from "./records.js";
 
+const UNFINISHED = "By field. A game that was forfeited, resigned or adjudicated counts as Unfinished";
+
 export function Games({ query, ...listed }) {
   const { filters, version } = listed;
   // Under a filter each count is a pass over the games, so one request brings them all. Without one, the
@@ -37,7 +39,7 @@ export function Games({ query, ...listed }) {
   const basis = field ? `${plural(field.games, "game")} on ${fieldName(field)}` : "…";
   const charts = html`
     <section class="charts" aria-label="Charts">
-      <${Chart} title="Verdicts" about="By field">
+      <${Chart} title="Verdicts" about=${fields.some((row) => row.unfinished) ? UNFINISHED : "By field"}>
         <${Loaded} of=${counted}>${() => html`<${SharesChart} rows=${fields} onPick=${narrow} />`}<//>
       <//>
       <${Chart} title="Altair’s wins by opening" about=${basis}

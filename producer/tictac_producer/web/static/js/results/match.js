@@ -27,6 +27,7 @@ export function Match({ job, version }) {
     ["Default search budget", nodes && number(nodes)],
     [MATCH_OPTIONS.clock.label, clock],
     [MATCH_OPTIONS.draw_after.label, drawAfter && plural(drawAfter, "move")],
+    ["Openings", match.openings ? `${number(match.openings)} given` : "Drawn from the seed"],
     [MATCH_OPTIONS.seed.label, String(match.seed)],
     ["Pairs with 0 to 2 points", match.pentanomial && pentanomial(match.pentanomial)],
   ];
@@ -50,7 +51,7 @@ export function Match({ job, version }) {
 
 /** The form, with the same settings and the next seed. */
 function rematchLink(match) {
-  const { bots, gauntlet, games, test, seed } = match;
+  const { job, bots, gauntlet, games, test, seed, openings, review } = match;
   const pairings = gauntlet ? bots.length - 1 : (bots.length * (bots.length - 1)) / 2;
   const same = Object.fromEntries(Object.keys(MATCH_OPTIONS).map((name) => [name, match[name]]));
   return link("/match", {
@@ -59,6 +60,8 @@ function rematchLink(match) {
     games: games / pairings,
     sprt: test,
     seed: seed + 1,
+    openings_of: openings && job,
+    review,
   });
 }
 

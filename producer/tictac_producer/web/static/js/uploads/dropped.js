@@ -25,16 +25,15 @@ export function useDrops(enabled) {
   return hovering;
 }
 
-/** Open the browser's chooser. */
-export function chooseFiles({ folder = false } = {}) {
-  const chooser = Object.assign(document.createElement("input"), {
-    type: "file",
-    multiple: true,
-    webkitdirectory: folder,
-  });
-  chooser.onchange = () => addUpload(members(chooser.files));
+/** Open the browser's chooser. `settings` are those of a file input. */
+export function askForFiles(onChosen, settings) {
+  const chooser = Object.assign(document.createElement("input"), { type: "file", ...settings });
+  chooser.onchange = () => onChosen(chooser.files);
   chooser.click();
 }
+
+export const chooseFiles = ({ folder = false } = {}) =>
+  askForFiles((files) => addUpload(members(files)), { multiple: true, webkitdirectory: folder });
 
 export const members = (files) =>
   [...files]

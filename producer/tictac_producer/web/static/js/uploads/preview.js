@@ -1,7 +1,8 @@
 // How each file of an upload will be read.
 
+import { Verdict } from "../games/story.js";
 import { Board, tilesAfter } from "../parts/board.js";
-import { Side, Tags } from "../parts/controls.js";
+import { Tags } from "../parts/controls.js";
 import { Notice } from "../parts/notices.js";
 import { html } from "../view.js";
 import { capital, fieldName, number, plural, spelled } from "../words.js";
@@ -84,7 +85,7 @@ function File({ file, layout, notes, lines, samples, status, jobs, open, cut, is
 }
 
 function sample(record) {
-  const { line, reason, option, size, moves, tiles, verdict, altair_name: altair, ezio_name: ezio } = record;
+  const { line, reason, option, size, moves, tiles, altair_name: altair, ezio_name: ezio } = record;
   const toMove = record.player ? `, ${record.player} to move` : "";
   const where = line ? `Line ${number(line)}` : "The whole file";
   const advice = option && ` Set ${optionName(option)} below.`;
@@ -97,7 +98,7 @@ function sample(record) {
       </div>
       <div>
         <strong>
-          ${moves ? html`<${Side} word=${verdict} />` : `Board${toMove}`}
+          ${moves ? html`<${Verdict} ...${record} />` : `Board${toMove}`}
         </strong>
         <p class="muted">${where} · ${fieldName(record)}</p>
         ${(altair || ezio) && html`<p>${altair ?? "?"} against ${ezio ?? "?"}</p>`}

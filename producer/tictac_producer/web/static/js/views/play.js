@@ -3,12 +3,12 @@
 import { amend, go, link, linkWith, listed } from "../address.js";
 import { SIZES, VARIANTS } from "../declared.js";
 import { Settings, readSettings } from "../play/settings.js";
-import { Board, GRADES_KEY, gradeNotes, playerOf, tilesAfter } from "../parts/board.js";
+import { Board, GRADES_KEY, gradeNotes, tilesAfter } from "../parts/board.js";
 import { Button, FormField } from "../parts/controls.js";
 import { DeadEnd, Failure, Loading, Title } from "../parts/notices.js";
 import { outages, useResource } from "../requests.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
-import { place } from "../words.js";
+import { place, playerOf } from "../words.js";
 
 const SPENT = 10; // what a tile is multiplied by once it has scored
 const OUTCOMES = { label: "Show each tile’s outcome", check: true };

@@ -1,5 +1,6 @@
 // Asks for a token. The browser keeps a session, never the token itself.
 
+import { Form } from "../parts/controls.js";
 import { Failure, Title } from "../parts/notices.js";
 import { useAction } from "../requests.js";
 import { signIn } from "../session.js";
@@ -10,13 +11,8 @@ export function SignIn() {
   const { run, error } = useAction();
   useLayoutEffect(() => (token.current.focus(), token.current.select()), [error]);
 
-  function onSubmit(event) {
-    event.preventDefault();
-    run(() => signIn(token.current.value));
-  }
-
   return html`
-    <form class="card panel sign-in" onSubmit=${onSubmit}>
+    <${Form} class="card panel sign-in" onSubmit=${() => run(() => signIn(token.current.value))}>
       <${Title}>Sign in<//>
       <p class="muted">
         Enter the token that an admin made for you, or the server’s own <code>TICTAC_API_TOKEN</code>.
@@ -27,6 +23,6 @@ export function SignIn() {
       </div>
       <${Failure} error=${error} />
       <button class="primary">Sign in</button>
-    </form>
+    <//>
   `;
 }

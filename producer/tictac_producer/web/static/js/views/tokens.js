@@ -3,7 +3,7 @@
 import { go } from "../address.js";
 import { post, remove } from "../api.js";
 import { ROLES } from "../declared.js";
-import { FormField } from "../parts/controls.js";
+import { Form, FormField } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
 import { Empty, Failure, Loaded, Notice, Title } from "../parts/notices.js";
 import { Table, column, columnsOf } from "../parts/table.js";
@@ -83,12 +83,8 @@ function NewToken({ isFirst, onWanted }) {
   const [name, setName] = useState("");
   const [chosen, setChosen] = useState("submit");
   const role = isFirst ? "admin" : chosen;
-  function onSubmit(event) {
-    event.preventDefault();
-    onWanted({ name: name.trim(), role });
-  }
   return html`
-    <form class="card panel" onSubmit=${onSubmit}>
+    <${Form} class="card panel" onSubmit=${() => onWanted({ name: name.trim(), role })}>
       ${
         isFirst &&
         html`
@@ -104,6 +100,6 @@ function NewToken({ isFirst, onWanted }) {
           disabled=${isFirst} onChange=${setChosen} />
       </div>
       <div class="row"><button class="primary">Make a token</button></div>
-    </form>
+    <//>
   `;
 }
