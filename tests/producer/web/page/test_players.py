@@ -109,7 +109,8 @@ def test_forfeits_an_anchor_a_sequential_test_and_an_alias(server, page):
     expect(page.get_by_role("alert")).to_contain_text("“Sequential test” must be two leads")
     field(page, "Sequential test").fill("0,100")
 
-    page.get_by_text("Aliases").click()
+    page.get_by_text("Aliases").press("Enter")
+    page.mouse.move(0, 0)  # a row under it would seem to answer to the mouse alone
     field(page, "The name").fill("Birch")
     field(page, "Counts as").fill("birch")
     page.keyboard.press("Enter")

@@ -66,7 +66,7 @@ def test_the_table_the_charts_and_the_report_follow_the_filters(server, league_j
 def test_the_table_says_who_won_and_how_and_the_chart_counts_each_record_s_moves(server, page):
     endings = {
         "Ezio wins by resignation": ("5", "Ezio", "resigned"),
-        "Altair wins by an illegal move": ("5", "Altair", "illegal"),
+        "Altair wins by forfeit: an illegal move": ("5", "Altair", "illegal"),
         "Stale by adjudication": ("5 1", "draw", "adjudicated"),
         "Ezio wins by its record": ("5 1", "Ezio", ""),
         "Unfinished": ("5 1", "", ""),
@@ -166,6 +166,8 @@ def test_boards_are_filtered_and_show_each_blank_s_outcome(server, page):
     boards = [{"board": "..X/.X./..O"}, {"board": "X../.O./..."}]
     job = server.store("\n".join(map(json.dumps, boards)), all=True)
     visit(page, server, f"/jobs/{job}")
+    tabs = page.get_by_role("navigation", name="Results").get_by_role("link")
+    expect(tabs).to_have_text(["Best tiles 2", "Accuracy"])
     field(page, "To move").select_option("O")
     expect(page.locator(".total")).to_have_text("1 board")
     link(page, "Board 1").click()
@@ -212,7 +214,7 @@ def test_played_moves_are_graded_and_counted_by_tag(server, page):
     page.get_by_role("link", name="Best tiles").click()
     link(page, "Board 3").click()
     link(page, "Next board →").click()
-    expect(page.locator(".facts")).to_contain_text("PlayedSector 1: mistake")
+    expect(page.locator(".facts")).to_contain_text("Playedsector 1: a mistake")
     expect(tile(page, 1)).to_have_attribute("data-note", "mistake")
 
 

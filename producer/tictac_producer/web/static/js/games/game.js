@@ -73,7 +73,7 @@ export function Game({ game, query, job, onReview }) {
     accuracy("Ezio", game.ezio_accuracy),
     ["Ending", game.termination && capital(game.termination)],
     ["Set opening", game.book ? plural(game.book, "move") : null],
-    ["The record claims", game.claimed === game.verdict ? null : game.claimed],
+    ["The record claims", game.claimed === result.side ? null : game.claimed],
     ...Object.entries(game.tags ?? {}),
   ];
   const review = html`

@@ -8,8 +8,8 @@ import { place, plural, sideOf } from "../words.js";
 const ENDINGS = {
   resigned: "by resignation",
   time: "on time",
-  illegal: "by an illegal move",
-  crash: "by a crash",
+  illegal: "by forfeit: an illegal move",
+  crash: "by forfeit: a crash",
   adjudicated: "by adjudication",
 };
 
@@ -38,7 +38,7 @@ export function slipsOf(game) {
   const slips = new Map();
   if (game.lost_at > (game.book ?? 0)) {
     const other = game.holds_out ? `; ${at(game.holds_out)} should hold out longer` : "";
-    const says = `From here on, every position is a proven loss for ${sideOf(game.lost_at)}${other}.`;
+    const says = `Every later position is a proven loss for ${sideOf(game.lost_at)}${other}.`;
     slips.set(game.lost_at, { title: "Lost from here", says, better: game.holds_out });
   }
   for (const { move, winning } of game.missed_wins) {

@@ -3,6 +3,8 @@
 import { html, useId, useRef, useState } from "../view.js";
 import { capital, isActive, isFruitless, percent, spaced } from "../words.js";
 
+const LONGEST_FACT = 40; // characters; a longer one gets a row of its own
+
 /** Unlike a disabled button, one that is not `enabled` keeps the keyboard's focus. */
 export function Button({ enabled = true, onClick, children, ...attributes }) {
   return html`
@@ -125,11 +127,11 @@ export const Trail = ({ steps, label = "Breadcrumb" }) => html`
 `;
 
 /** `pairs` are [term, description]. Those without a description are left out. */
-export const Facts = ({ pairs }) => html`
-  <dl class="facts">
-    ${pairs.map(([term, value]) => value != null && html`<div><dt>${term}</dt><dd>${value}</dd></div>`)}
-  </dl>
-`;
+export function Facts({ pairs }) {
+  const fact = ([term, value]) =>
+    html`<div class=${value.length > LONGEST_FACT ? "long" : null}><dt>${term}</dt><dd>${value}</dd></div>`;
+  return html`<dl class="facts">${pairs.filter(([, value]) => value != null).map(fact)}</dl>`;
+}
 
 export const Tags = ({ tags }) =>
   Object.entries(tags ?? {}).map((pair) => html`<span class="tag">${pair.join(": ")}</span>`);

@@ -17,6 +17,8 @@ const SHOWN = { difficulty: percent, size: square, outcome: spaced, variant: spa
 const graded = columnsOf("accuracy");
 const titleOf = (group) => (group.startsWith(TAG) ? `Tag “${group.slice(TAG.length)}”` : spaced(group));
 
+const OPEN =
+  "An open move is not proven either way, and does not count. A larger search budget may prove more.";
 const UNGRADED = html`
   <${Empty} title="No board is graded">
     A board is graded if its record says which move was played, in a column or key named <code>played</code>.
@@ -50,7 +52,11 @@ export function Accuracy({ query, filters, version, empty }) {
   ];
   const draw = ({ records, notices }, found) => {
     if (!records.length) return found.records.length ? UNGRADED : empty(found.notices);
-    return html`<${Notes} notices=${notices} /><${FirstRows} label="Accuracy" columns=${columns} records=${records} />`;
+    return html`
+      <${Notes} notices=${notices} />
+      <${FirstRows} label="Accuracy" columns=${columns} records=${records} />
+      ${records.some((row) => row.open) && html`<p class="more muted">${OPEN}</p>`}
+    `;
   };
   return html`
     <${Summary} title="The moves that were played" question="accuracy" tab="accuracy" parameters=${parameters}

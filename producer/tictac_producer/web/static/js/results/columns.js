@@ -18,6 +18,9 @@ const opener = (title, name) =>
   );
 const onItsField = (sector, { size }) => shortPlace(sector, size);
 
+/** In a narrow column it breaks only after a comma, or before a bracket. */
+const inPhrases = (text) => text.replace(/(?<!,) (?!\()/g, "\u00a0");
+
 /** Records without the tags that only repeat a player's name. */
 export function withoutNamingTags(records) {
   const repeats = (tag, name) => records.every((record) => (record.tags?.[tag] ?? null) === record[name]);
@@ -30,12 +33,15 @@ export function withoutNamingTags(records) {
 }
 
 const FILE = game("file", { kind: "name file", field: null });
-const FIELD = column("Field", fieldName, "lead");
-const TAGS = game("tags", { show: (tags) => html`<${Tags} tags=${tags} />`, kind: "name tags lead" });
+const FIELD = column("Field", (record) => inPhrases(fieldName(record)), "lead");
+const TAGS = game("tags", {
+  show: (tags) => html`<${Tags} tags=${tags} />`,
+  kind: "name tags lead",
+});
 const LENGTH = game("length", { title: "Moves" });
 
 const costOf = ({ outcome_before: before, outcome_after: after }) =>
-  `${capital(before ?? "open")} → ${after ?? "open"}`;
+  `${capital(before ?? "unproven")} → ${after ?? "unproven"}`;
 
 export const JOB_COLUMN = game("job", { show: String });
 
@@ -57,7 +63,7 @@ export const COLUMNS = {
   moves: [
     opener("Board", "board"),
     board("player", { title: "To move" }),
-    column("Answer", answerOf, "lead"),
+    column("Answer", (record) => inPhrases(answerOf(record)), "lead"),
     board("outcome", { title: "Proven" }),
     board("distance"),
     board("played", { show: onItsField }),

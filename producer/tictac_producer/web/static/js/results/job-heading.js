@@ -112,11 +112,12 @@ export function JobHeading({ job, filters, onChange }) {
 }
 
 function summary(job) {
-  const counts = { game: job.verdicts, board: job.moves, reject: job.rejects, file: job.files };
+  const counts = { game: job.verdicts, board: job.moves, reject: job.rejects };
   const found = job.mistakes ? plural(job.mistakes, "mistake") : "no mistake found";
   return [
     `Job ${job.job}`,
     ...Object.entries(counts).flatMap(([noun, count]) => (count ? plural(count, noun) : [])),
+    ...(job.files > 1 ? [plural(job.files, "file")] : []),
     ...(job.reviewed ? [`${number(job.reviewed)} reviewed, ${found}`] : []),
     ...(job.owner ? [`by ${job.owner}`] : []),
     moment(job.created_at),
@@ -141,11 +142,8 @@ function Trouble({ job }) {
       <//>
     `;
   }
-  if (job.state === "cancelled") {
-    return html`
-      <${Notice}>Its judging or its review was cancelled. What was found stays, and Retry does the rest.<//>
-    `;
-  }
+  if (job.state === "cancelled")
+    return html`<${Notice}>Its work was cancelled. What is stored stays, and Retry does the rest.<//>`;
   if (job.error) return html`<${Failure} error=${{ message: job.error }} />`;
   const cause = job.rejects
     ? "Every record was refused: Rejects says why. Upload the file again to set how it is read."

@@ -14,14 +14,15 @@ import { apiFilters, givenFilters } from "./filters.js";
 import { Games } from "./games.js";
 import { Records } from "./records.js";
 
+// Each with the kind of record that it is about.
 const TABS = {
-  verdicts: "Games",
-  players: "Players",
-  openings: "Openings",
-  mistakes: "Mistakes",
-  moves: "Best tiles",
-  accuracy: "Accuracy",
-  rejects: "Rejects",
+  verdicts: { title: "Games", kind: "verdicts" },
+  players: { title: "Players", kind: "verdicts" },
+  openings: { title: "Openings", kind: "verdicts" },
+  mistakes: { title: "Mistakes", kind: "verdicts" },
+  moves: { title: "Best tiles", kind: "moves" },
+  accuracy: { title: "Accuracy", kind: "moves" },
+  rejects: { title: "Rejects", kind: "rejects" },
 };
 const VIEWS = { verdicts: Games, players: Players, player: Player, openings: Explorer, accuracy: Accuracy };
 const NONE = {
@@ -60,16 +61,19 @@ export function Results({ path, query, job, version }) {
     ...(name === "players" && tab !== "players" && { player: null }),
     field: query.field,
   });
-  const tabLink = ([name, title]) => html`
-    <a href=${link(path, queryFor(name))}
-      aria-current=${name === (tab === "player" ? "players" : tab) ? "page" : null}>
+  const current = tab === "player" ? "players" : tab;
+  const offered = Object.entries(TABS).filter(
+    ([name, { kind }]) => !job || job[kind] > 0 || name === current,
+  );
+  const tabLink = ([name, { title }]) => html`
+    <a href=${link(path, queryFor(name))} aria-current=${name === current ? "page" : null}>
       ${title}${job?.[name] > 0 && html` <span class="count">${number(job[name])}</span>`}
     </a>
   `;
-  const empty = (notices) => html`<${Nothing} tab=${tab} job=${job} notices=${notices} />`;
+  const empty = (notices) => html`<${Nothing} tab=${current} job=${job} notices=${notices} />`;
   const View = VIEWS[tab] ?? Records;
   return html`
-    <nav class="tabs" aria-label="Results">${Object.entries(TABS).map(tabLink)}</nav>
+    <nav class="tabs" aria-label="Results">${offered.map(tabLink)}</nav>
     <${FilterBar} key="filters of ${tab}" tab=${tab} query=${query} job=${job?.job} />
     ${
       tab === "mistakes" &&
@@ -82,12 +86,12 @@ export function Results({ path, query, job, version }) {
 }
 
 function Nothing({ tab, job, notices }) {
-  const kind = Object.hasOwn(NONE, tab) ? tab : tab === "accuracy" ? "moves" : "verdicts";
+  const kind = Object.hasOwn(NONE, tab) ? tab : TABS[tab].kind;
   if (isFiltered(tab) && job?.[kind] !== 0) return html`<${NoMatch} tab=${tab} notices=${notices} />`;
   if (job && isActive(job))
     return html`<${Empty} title="Nothing yet">Results appear here as the work is done.<//>`;
   if (kind !== "mistakes" || !job)
-    return html`<${Empty} title="No ${TABS[kind].toLowerCase()}">${NONE[kind]}<//>`;
+    return html`<${Empty} title="No ${TABS[kind].title.toLowerCase()}">${NONE[kind]}<//>`;
   if (!job.reviewed)
     return html`<${Empty} title="Not reviewed yet">A review has the engine look for mistakes.<//>`;
   return html`

@@ -11,14 +11,14 @@ import { askForFiles, members } from "../uploads/dropped.js";
 import { html, useState } from "../view.js";
 
 const SETTINGS = {
-  name: { label: "Job name", placeholder: "The bots’ names", check: false },
+  name: { label: "Job name", placeholder: "The bots’", check: false },
   ...MATCH_OPTIONS,
   review: OPTIONS.review,
 };
 const BOTS = {
   label: "Bots",
   placeholder: "classic search:nodes=2000",
-  hint: "Two or more, with spaces between them. Each may take nodes=N and seed=N after a colon.",
+  hint: "Two or more, with spaces between them, or chosen below. Each may take nodes=N and seed=N after a colon.",
 };
 
 const OPENINGS = { label: "Openings" };
@@ -72,8 +72,8 @@ export function NewMatch({ query }) {
       </p>
     </header>
     <${Form} class="card panel new-match" onSubmit=${() => run(start)}>
-      <${Loaded} of=${known}>${choice}<//>
       ${field("bots")}
+      <${Loaded} of=${known}>${choice}<//>
       <div class="fields roomy">${switchesLast(SETTINGS).map(field)}</div>
       <${Openings} file=${file} job=${query.openings_of}
         onChange=${(chosen) => (setFile(chosen), amend({ openings_of: null }))} />

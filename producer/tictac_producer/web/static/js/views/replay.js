@@ -13,7 +13,13 @@ import { rememberLink } from "../results/records.js";
 import { html, useLayoutEffect, useRef, useState } from "../view.js";
 import { capital, fieldName, isActive, number, percent, place, plural, spelled } from "../words.js";
 
-const GRADED = { best: "best", mistake: "mistake", illegal: "mistake" }; // the note on the tile that was played
+// For each grade: the note on the tile that was played, and the grade in words.
+const GRADES = {
+  best: { kind: "best", words: "a best move" },
+  mistake: { kind: "mistake", words: "a mistake" },
+  illegal: { kind: "mistake", words: "illegal" },
+  open: { kind: "last", words: "not proven either way" },
+};
 
 export function Replay({ ids: [job, record], query }) {
   const [reviews, setReviews] = useState(0);
@@ -102,13 +108,18 @@ function Answer(stored) {
   const { size, outcome, estimate, continuation, played, grade, distance, difficulty } = stored;
   const grades = gradeNotes(stored);
   const notes = { ...grades, [stored.sector]: { kind: "best", text: "★" } };
-  if (played && played !== stored.sector)
-    notes[played] = { kind: GRADED[grade] ?? "last", text: "●", says: `played, ${grade}` };
+  const { kind, words } = GRADES[grade] ?? {};
+  const differs = played && played !== stored.sector;
+  if (differs) notes[played] = { kind, text: "●", says: `played, ${words}` };
+  const key = [
+    differs && "★ is the answer, and ● the move that was played.",
+    Object.keys(grades).length > 0 && GRADES_KEY,
+  ].filter(Boolean);
   const facts = [
     ["To move", stored.player],
     ["Outcome", outcome ? `${capital(outcome)}, proven` : "Not proven"],
     ["To the end", distance === null ? null : plural(distance, "move")],
-    ["Played", grade && `${played ? capital(place(played, size)) : "No tile"}: ${grade}`],
+    ["Played", grade && `${played ? place(played, size) : "no tile"}: ${words}`],
     ["Moves that are mistakes", difficulty === null ? null : percent(difficulty)],
     ["Estimate", outcome || estimate === null ? null : `${estimate}%`],
     ["Expected", continuation?.length > 1 ? spelled(continuation, size) : null],
@@ -120,7 +131,7 @@ function Answer(stored) {
     <${Board} size=${size} tiles=${stored.tiles.flat()} notes=${notes} />
     <div class="card panel">
       <h2 class="headline">${answerOf(stored)}</h2>
-      ${Object.keys(grades).length > 0 && html`<p class="muted">${GRADES_KEY}</p>`}
+      ${key.length > 0 && html`<p class="muted">${key.join(" ")}</p>`}
       <${Facts} pairs=${facts} />
     </div>
   `;
