@@ -56,7 +56,7 @@ def _broker(dispatcher: Dispatcher) -> Check:
 
 def _work(database: Database, has_broker: bool) -> Iterator[Check]:
     queues = queue_states(database)
-    alive, lacking = live_workers(database), unplayable(database)
+    alive, lacking = live_workers(database), unplayable(database, here_too=not has_broker)
     if unheard := [queue for queue in queues if not queue.workers and (has_broker or queue.waiting)]:
         names = ",".join(queue.queue for queue in unheard)
         waiting = sum(queue.waiting for queue in unheard)
@@ -73,7 +73,7 @@ def _work(database: Database, has_broker: bool) -> Iterator[Check]:
         yield Check("workers", True, f"{len(alive)} alive" if alive else "none is needed")
     if lacking:
         job, others = min(lacking), f" (and {len(lacking) - 1:,} more)" * (len(lacking) > 1)
-        fix = "Start a worker whose TICTAC_BOTS has it, or cancel the job. See `tictac bots`."
+        fix = f"{lacking[job].remedy[0].upper()}{lacking[job].remedy[1:]}. See `tictac bots`."
         yield Check("bots", False, f"job {job} waits, as {lacking[job]}{others}", fix)
     elif fault := roster.fault():
         yield Check("bots", False, fault, "Correct the file, or TICTAC_BOTS.")

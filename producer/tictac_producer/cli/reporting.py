@@ -94,7 +94,7 @@ def job_table(jobs: Sequence[Job]) -> list[str]:
     return table((*JOB_COLUMNS, *["superseded_by"] * any(job.superseded_by for job in jobs)), rows)
 
 
-def print_job(client: Client, job: Job, output: Output) -> None:
+def print_job(client: Client, job: Job, output: Output, *, with_error: bool = True) -> None:
     """Print the job with its verdicts, or with its standings if it is a match."""
     match, notices = None, list[str]()
     with suppress(api.NotFound):
@@ -107,7 +107,7 @@ def print_job(client: Client, job: Job, output: Output) -> None:
         elif job.verdicts:
             for row in client.stats(job.job):
                 yield from ("", *table(row.names_for("job")[1:-1], [row.as_dict()]))
-        if job.error:
+        if job.error and with_error:
             yield from ("", printable(job.error))
         if job.superseded_by:
             yield from ("", f"superseded by job {job.superseded_by}")
@@ -125,7 +125,7 @@ def note_empty_review(job: Job) -> None:
 
 def conclude(client: Client, job: Job, output: Output, strict: bool = False) -> None:
     """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
-    print_job(client, job, output)
+    print_job(client, job, output, with_error=False)  # which `tell_faults` tells
     if not tell_faults(client, job) or (strict and job.rejects and not job.superseded_by):
         raise typer.Exit(1)
 

@@ -97,7 +97,7 @@ def review(
     with progress_bar("the same command goes on from here") as update:
         reviewed = client.review(job, nodes=nodes, wait=not detach, on_progress=update, **filters)
     if len(reviewed) == 1:
-        print_job(client, reviewed[0], out)
+        print_job(client, reviewed[0], out, with_error=False)
     elif out.for_people:
         out.lines(job_table(reviewed))
     else:
