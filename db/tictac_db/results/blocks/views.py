@@ -4,6 +4,8 @@ In the SQL, `b` is a block and `i` a record's position in it.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -52,6 +54,10 @@ class _View(ABC):
     @abstractmethod
     def tags(self) -> str: ...
 
+    def repeating(self, expression: Callable[..., str], **values: str) -> str:
+        """An expression of long values, each of which it uses several times."""
+        return expression(**values)
+
     def value(self, field: Field) -> str:
         match shape_of(field):
             case Shape.TAGS:
@@ -59,12 +65,14 @@ class _View(ABC):
             case Shape.LIST:
                 return self.items(field)
             case Shape.TEXT:
-                start = self.number(field.column)
-                text = self.text(start)
-                if field.name in _PLAYERS:
-                    text = f'coalesce((SELECT a."new" FROM tictac_aliases a WHERE a."old" = {text}), {text})'
-                return f"CASE WHEN {start} > 0 THEN {text} END"
+                return self.repeating(partial(self.shown_text, field), start=self.number(field.column))
         return self.spelled(field, self.number(field.column))
+
+    def shown_text(self, field: Field, start: str) -> str:
+        text = self.text(start)
+        if field.name in _PLAYERS:
+            text = f'coalesce((SELECT a."new" FROM tictac_aliases a WHERE a."old" = {text}), {text})'
+        return f"CASE WHEN {start} > 0 THEN {text} END"
 
     def spelled(self, field: Field, number: str) -> str:
         """A number or a word as users get it, from the number that a block holds."""
@@ -84,14 +92,17 @@ class _View(ABC):
         return f"({lowest} + CASE WHEN {offsets} IS NULL THEN 0 ELSE {offset} END)"
 
     def items(self, field: Field) -> str:
-        items = f"{self.long_from}.{field.column}"
-        start, end, total = (
+        start, stop, total = (
             self.entry(f"b.{field.column}_bounds", index, "b.count + 1")
             for index in ("i", "i + 1", "b.count")
         )
+        return self.repeating(partial(self.items_between, field), start=start, stop=stop, total=total)
+
+    def items_between(self, field: Field, start: str, stop: str, total: str) -> str:
+        items = f"{self.long_from}.{field.column}"
         if field.type == list[int]:
-            array = self.array(self.entry(items, f"{start} + x.n", total), "x", f"{end} - {start}")
-            return f"CASE WHEN {end} > {start} THEN {array} END" if field.optional else array
+            array = self.array(self.entry(items, f"{start} + x.n", total), "x", f"{stop} - {start}")
+            return f"CASE WHEN {stop} > {start} THEN {array} END" if field.optional else array
         size = self.number("size")
         tile = self.entry(items, f"{start} + y.n * {size} + x.n", total)
         return self.array(self.array(tile, "x", size), "y", size)
@@ -139,6 +150,11 @@ class _SQLiteView(_View):
             f"DROP VIEW IF EXISTS {self.kind.name}",
             f"CREATE VIEW {self.kind.name} AS SELECT p.job, p.file, {columns} FROM ({records}) p",
         ]
+
+    def repeating(self, expression: Callable[..., str], **values: str) -> str:
+        # Each new connection parses all the views, so a value is spelled out once and named.
+        named = ", ".join(f"{value} AS {name}" for name, value in values.items())
+        return f"(SELECT {expression(**{name: f'v.{name}' for name in values})} FROM (SELECT {named}) v)"
 
     def byte(self, packed: str, index: str) -> str:
         return f"(instr({self._BYTES}, substr({packed}, {index} + 1, 1)) - 1)"
