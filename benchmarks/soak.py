@@ -19,6 +19,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections import Counter
 from contextlib import closing, suppress
@@ -30,11 +31,12 @@ import numpy as np
 import psutil
 from redis import RedisError
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, timed
 from tests.support import bots
 from tests.support.deployment import Deployment, pool_of, signal_group
 from tests.support.logbook import Logbook
 from tests.support.proxy import Proxy
+from tests.support.release import ReleaseDeployment, kept_release
 from tests.support.servers import Redis, eventually
 from tests.support.workload import CHUNK_RECORDS, VIEWS, Workload
 from tictac_db.connection.retries import with_retries
@@ -70,7 +72,9 @@ class Soak:
         self.workload = Workload(bench.scratch(), chunks=60, seed=seed)
         settings = {"LEASE_SECONDS": LEASE_SECONDS, "CHUNK_RECORDS": CHUNK_RECORDS}
         database = self.postgres.new_database(options="TABLESPACE small" if self.disk else "")
-        old = bench.laptop(release="0001", database=database, **settings)
+        old = ReleaseDeployment(kept_release("0001"), bench.scratch(), database, **settings)
+        bench.callback(old.close)
+        timed(sys.executable, "-m", "tictac_worker.warming", site=old)
         for number in range(1, OLD_JOBS + 1):
             old.run(*self.workload.submit, "--seed", number, *["--detach"] * (number == OLD_JOBS))
         self.before = {view: old.records(view, "--job", 1) for view in VIEWS}

@@ -10,16 +10,18 @@ The tests of `Client` and of the commands run on both backends: see `anywhere`, 
 import gc
 import os
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.deployment import Deployment
-from tests.support.release import RELEASES, unpack_release
-from tests.support.servers import FakeRedis, Postgres, Redis, ServerMissing, eventually
+from tests.support.release import kept_release
+from tests.support.servers import THROWAWAY, FakeRedis, Postgres, Redis, ServerMissing, eventually
+from tests.support.statements import share_compiled_statements
 from tests.support.workload import CHUNK_RECORDS, Workload
+from tictac_producer import Client
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -60,6 +62,9 @@ def slow(value):
 
 def pytest_configure(config):
     Deployment.forks = True
+    share_compiled_statements()
+    gc.set_threshold(20_000)  # tests make many objects and few cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its further threads would only spin
     if config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword:
         config.option.markexpr = config.option.markexpr or "not slow"
 
@@ -110,7 +115,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with start(Postgres) as server:
+    with start(partial(Postgres, arguments=THROWAWAY)) as server:
         yield server
 
 
@@ -121,13 +126,12 @@ def redis():
 
 
 @pytest.fixture(scope="session")
-def releases(tmp_path_factory):
+def releases():
     """Gives the source of the release that writes a schema."""
 
-    @cache
     def source(schema):
         try:
-            return unpack_release(tmp_path_factory.mktemp("release"), RELEASES[schema])
+            return kept_release(schema)
         except ServerMissing as missing:
             unavailable(str(missing))
 
@@ -140,6 +144,23 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'tictac.db'}"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    """A file with tictac's tables and nothing in them. Copying it is quicker than creating them."""
+    file = tmp_path_factory.mktemp("template") / "tictac.db"
+    with Client(f"sqlite:///{file}", "") as client:
+        client.migrate()
+    return file
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    """The name of such a database in PostgreSQL."""
+    with Client(postgres.new_database(name := "migrated"), "") as client:
+        client.migrate()
+    return name
 
 
 @pytest.fixture
@@ -164,11 +185,10 @@ def laptop(deploy, request):
 
 
 @pytest.fixture
-def cluster(deploy, postgres, redis):
+def cluster(deploy, postgres, postgres_template, redis):
     """PostgreSQL and Redis, with short leases and no workers yet."""
-    return deploy(
-        postgres.new_database(), redis.url, LEASE_SECONDS=LEASE_SECONDS, CHUNK_RECORDS=CHUNK_RECORDS
-    )
+    database = postgres.copy_of(postgres_template)
+    return deploy(database, redis.url, LEASE_SECONDS=LEASE_SECONDS, CHUNK_RECORDS=CHUNK_RECORDS)
 
 
 @pytest.fixture(scope="session")

@@ -97,3 +97,10 @@ def test_other_tables_can_share_the_database(deploy, database_url):
     site.sql("CREATE TABLE alembic_version AS SELECT 'abc' AS version_num")
     assert site.client.submit_records([{"size": 3, "moves": [1]}]).verdicts == 1
     assert site.sql("SELECT * FROM jobs, alembic_version") == [("baker", "abc")]
+
+
+def test_a_user_s_own_table_of_jobs_stays(deploy, database_url):
+    site = deploy(database_url)
+    site.sql("CREATE TABLE jobs AS SELECT 7 AS mine")
+    assert site.client.submit_records([{"size": 3, "moves": [1, 4, 2, 5, 3]}]).verdicts == 1
+    assert site.sql("SELECT * FROM jobs") == [(7,)]

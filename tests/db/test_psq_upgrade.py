@@ -1,7 +1,5 @@
 """Gomocup records that a release stored under the wrong names, or under none, are right after an upgrade."""
 
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -69,7 +67,7 @@ def test_stored_and_queued_games_after_an_upgrade_that_is_killed(sites, release)
     old.sql("UPDATE tictac_chunks SET state = 'running', lease_until = 1e12 WHERE job = 2")
     before = old.sql("SELECT * FROM verdicts ORDER BY job, file, game")
 
-    assert subprocess.run([sys.executable, "-c", DIE_MIDWAY], env=new.environment).returncode == -9
+    assert new.start_script(DIE_MIDWAY).wait() == -9
     assert old.sql("SELECT * FROM verdicts ORDER BY job, file, game") == before
 
     assert new.client.wait(2, timeout=100).state == "done"

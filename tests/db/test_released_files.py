@@ -8,11 +8,11 @@ import pytest
 from tests.producer.test_ledger import GAMES, one_each, zipped
 from tests.support.deployment import Deployment
 from tests.support.naive import archive_text
-from tests.support.release import RELEASES, ReleaseDeployment, unpack_release
+from tests.support.release import ReleaseDeployment
 from tictac_producer import InputChanged
 
 
-def test_what_the_release_stored_counts_once(tmp_path, tmp_path_factory, database_url, monkeypatch):
+def test_what_the_release_stored_counts_once(releases, tmp_path, database_url, monkeypatch):
     def put(name, content):
         (path := tmp_path / "runs" / name).parent.mkdir(exist_ok=True)
         with path.open("ab") as file:
@@ -32,8 +32,7 @@ def test_what_the_release_stored_counts_once(tmp_path, tmp_path_factory, databas
     put("log.txt", GAMES[30:50])
     put("one.txt", GAMES[60:61])
     put("skipped.txt", GAMES[61:65])
-    source = unpack_release(tmp_path_factory.mktemp("release"), RELEASES["0002"])
-    with closing(ReleaseDeployment(source, tmp_path, database_url)) as old:
+    with closing(ReleaseDeployment(releases("0002"), tmp_path, database_url)) as old:
         old.run("submit", "runs", "--exclude", "skipped.txt")
         put("log.txt", GAMES[50:60])
         old.run("submit", "runs", "--exclude", "skipped.txt")

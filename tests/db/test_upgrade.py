@@ -2,8 +2,6 @@
 
 import json
 import signal
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -101,7 +99,7 @@ def test_every_released_field_survives_an_upgrade_that_is_killed(old, new):
     wins = sorted(old.sql("SELECT * FROM my_wins"))
 
     for _ in range(2):
-        assert subprocess.run([sys.executable, "-c", DIE_MIDWAY], env=new.environment).returncode == -9
+        assert new.start_script(DIE_MIDWAY).wait() == -9
         assert view_rows(new, columns) == rows
     assert "upgrading the database: 80 of " in new.run("migrate").stderr
 

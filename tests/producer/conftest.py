@@ -1,8 +1,18 @@
+import shutil
+
 import pytest
 
-from tests.conftest import BOTH_BACKENDS
+from tests.conftest import BOTH_BACKENDS, slow
 from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client
+
+
+@pytest.fixture(params=["sqlite", slow("postgresql")])
+def database_url(request, tmp_path):
+    """A database of each kind that has its tables already. Creating them is tested in `tests/db`."""
+    if request.param == "sqlite":
+        return f"sqlite:///{shutil.copy(request.getfixturevalue('sqlite_template'), tmp_path)}"
+    return request.getfixturevalue("postgres").copy_of(request.getfixturevalue("postgres_template"))
 
 
 @pytest.fixture

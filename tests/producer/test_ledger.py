@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.conftest import slow
 from tests.support.logbook import BOARD, interrupted_after, mixed
 from tests.support.naive import archive_text, random_games
 from tictac_producer import Client, InputChanged
@@ -32,7 +33,7 @@ def client(client, monkeypatch):
         yield roomy
 
 
-@pytest.fixture(params=["path", "stream", "large stream"])
+@pytest.fixture(params=["path", slow("stream"), slow("large stream")])
 def send(request, client, monkeypatch):
     """Submits one file. A large stream is hashed only as it is read."""
     if request.param == "large stream":

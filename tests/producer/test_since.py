@@ -64,10 +64,3 @@ def test_the_view_of_jobs(client, deploy, database_url):
         client.status(1).finished_at.timestamp(), abs=0.002
     )
     assert rows[1][5] is None
-
-
-def test_a_user_s_own_table_of_jobs_stays(client, deploy, database_url):
-    site = deploy(database_url)
-    site.sql("CREATE TABLE jobs AS SELECT 7 AS mine")
-    assert client.submit_records([GAME]).verdicts == 1
-    assert site.sql("SELECT * FROM jobs") == [(7,)]

@@ -76,7 +76,7 @@ class Deployment:
         command = [*(program or self.rigged), *map(str, arguments)]
         given = {"cwd": self.folder, "env": self.environment}
         with open(os.devnull) as nothing, log.open("wb") as output:
-            if self.forks and program in (None, TICTAC) and not stdin:
+            if self.forks and command[0] == sys.executable and command[1] != "-c" and not stdin:
                 process = forking.Fork(command, streams=(nothing, output, output), **given)
             else:
                 streams = {"stdin": stdin or nothing, "stdout": output, "stderr": output}
@@ -84,6 +84,9 @@ class Deployment:
         process.log = log.read_text
         self.processes.append(process)
         return process
+
+    def start_script(self, code):
+        return self.start(program=(sys.executable, self.write("script.py", code)))
 
     def start_workers(self, count=1, *arguments, concurrency=1):
         """Returns once they have all announced themselves."""

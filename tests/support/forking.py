@@ -20,12 +20,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
+ROOT = Path(__file__).parents[2]
 PACKAGES = ("tictac", "tictac_db", "tictac_worker", "tictac_producer")
 LEFT_OUT = re.compile(r"__main__|migrations|arrow|frames")  # scripts, and what would make each fork larger
 LIBRARIES = (
     *("psutil", "psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite", "alembic.command"),
     *("celery.apps.worker", "celery.worker.consumer", "celery.concurrency.prefork", "kombu.transport.redis"),
+    *("httpcore", "certifi", "encodings.idna", "anyio._backends._asyncio", "uvicorn.lifespan.on"),
+    *("uvicorn.loops.uvloop", "uvicorn.protocols.http.httptools_impl", "celery.events.state"),
 )
 
 
@@ -96,7 +100,8 @@ def _parent(path):
     """The socket of a process that has loaded the tictac on this PYTHONPATH. It ends with the socket."""
     ours, theirs = socket.socketpair()
     with theirs:
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": path}
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TICTAC_")}
+        environment |= {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": path}
         process = subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs, env=environment)
     atexit.register(process.wait)
     atexit.register(ours.close)
@@ -111,32 +116,37 @@ def _load():
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             if not LEFT_OUT.search(module.name):
                 import_module(module.name)
-    if __file__.startswith(os.path.dirname(sys.modules["tictac"].__path__[0])):  # no release needs its engine
-        import_module("tictac_worker.warming").warm_up()
+    if Path(sys.modules["tictac"].__file__).parents[1] == ROOT:  # and not a release
+        import_module("tests.support.rehearsal").rehearse()
     gc.freeze()
     gc.enable()
 
 
 def _fork_on_request():
-    """Returns only in a fork, with its request. A process in between reports how the fork ends."""
-    with socket.socket(fileno=os.dup(0)) as requests:
-        while descriptors := socket.recv_fds(requests, 1, 4)[1]:
-            if os.fork() == 0:
+    """Returns only in a fork, with its request. The parent reports how each fork ends."""
+    running = {}  # for each fork, where to report
+    ended, on_end = socket.socketpair()
+    on_end.setblocking(False)
+    signal.set_wakeup_fd(on_end.fileno(), warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    with socket.socket(fileno=os.dup(0)) as requests, ended, on_end:
+        while True:
+            if ended in select.select([requests, ended], [], [])[0]:
+                ended.recv(4096)
+                _report_ends(running)
+                continue
+            if not (descriptors := socket.recv_fds(requests, 1, 4)[1]):
+                os._exit(0)
+            reports, *streams = descriptors
+            if not (pid := os.fork()):
                 break
-            for descriptor in descriptors:
-                os.close(descriptor)
-            with suppress(ChildProcessError):
-                while os.waitpid(-1, os.WNOHANG)[0]:
-                    pass
-        else:
-            os._exit(0)
-    reports, *streams = descriptors
-    if pid := os.fork():
-        for stream in streams:
-            os.close(stream)
-        with suppress(OSError):
-            os.write(reports, b"%10d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-        os._exit(0)
+            running[pid] = reports
+            for stream in streams:
+                os.close(stream)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.set_wakeup_fd(-1)
+    for others in running.values():
+        os.close(others)
     os.setsid()
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
@@ -145,6 +155,14 @@ def _fork_on_request():
         request = json.loads(file.readline())
         os.write(reports, b"%10d" % os.getpid())
     return request
+
+
+def _report_ends(running):
+    for pid in list(running):
+        found, status = os.waitpid(pid, os.WNOHANG)
+        if found:
+            with suppress(OSError), open(running.pop(pid), "wb") as reports:
+                reports.write(b"%10d" % os.waitstatus_to_exitcode(status))
 
 
 def _become(arguments, folder, environment):

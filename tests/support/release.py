@@ -4,6 +4,8 @@ import io
 import subprocess
 import sys
 import tarfile
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support.deployment import Deployment
@@ -11,6 +13,7 @@ from tests.support.servers import ServerMissing
 
 RELEASES = {"0001": "7cf1f37", "0002": "7bb9b2d"}  # by the schema that each one writes
 ROOT = Path(__file__).parents[2]
+KEPT = ROOT / ".venv/releases"
 
 
 def unpack_release(folder, release=RELEASES["0001"]):
@@ -21,6 +24,17 @@ def unpack_release(folder, release=RELEASES["0001"]):
         files.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.2 has no filters
         files.extractall(folder)
     return Path(folder)
+
+
+def kept_release(schema):
+    """The source of the release that writes a schema. All runs share it, so that it compiles only once."""
+    if not (source := KEPT / RELEASES[schema]).exists():
+        KEPT.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=KEPT) as folder:
+            draft = unpack_release(Path(folder, "draft"), RELEASES[schema])
+            with suppress(OSError):  # another process was quicker
+                draft.rename(source)
+    return source
 
 
 class ReleaseDeployment(Deployment):

@@ -15,6 +15,9 @@ from urllib.parse import quote
 import psycopg
 import redis
 
+# For a PostgreSQL that never crashes, and has hundreds of databases, each of which autovacuum would visit.
+THROWAWAY = ("--fsync=off", "--autovacuum=off", "--wal_level=minimal", "--max_wal_senders=0")
+
 
 class ServerMissing(Exception):
     pass
@@ -87,6 +90,9 @@ class Postgres:
         name = name or f"test_{secrets.token_hex(4)}"
         self.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    def copy_of(self, template):
+        return self.new_database(options=f"TEMPLATE {template}")
 
     def close(self):
         if self.running:

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import ssl
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
@@ -11,6 +12,7 @@ from tests.support.servers import eventually
 
 TOKEN = "open-sesame"
 GAME_SITE = "https://games.example"
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # by default, each client would load every certificate
 
 STALE, EZIO, ALTAIR = "3 5 9 3 7 8 2 4 6 1\n", "3 3 1 5 7 9 4 6 8 2\n", "3 3 1 6 9 5 7 4 8 2\n"
 UNFINISHED, REPEATED = "4 6 7\n", "3 1 1\n"
@@ -37,7 +39,7 @@ class Server(httpx.Client):
         self.url = f"http://127.0.0.1:{self.port}"
         token = deployment.environment.get("TICTAC_API_TOKEN")
         headers = bearer(token) if token else {}
-        super().__init__(base_url=self.url, headers=headers, timeout=200, trust_env=False)
+        super().__init__(base_url=self.url, headers=headers, timeout=200, trust_env=False, verify=NO_TLS)
 
     def _announcement(self):
         assert self.process.poll() is None, self.process.log()
