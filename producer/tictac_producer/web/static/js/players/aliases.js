@@ -1,7 +1,7 @@
 // The names that count as other names. They hold for all jobs, so only an admin may change them.
 
 import { put, remove, withQuery } from "../api.js";
-import { FormField } from "../parts/controls.js";
+import { Form, FormField } from "../parts/controls.js";
 import { Failure } from "../parts/notices.js";
 import { useAction, useResource } from "../requests.js";
 import { useRole } from "../session.js";
@@ -19,10 +19,7 @@ export function Aliases({ names, onChange }) {
   if (!records.length && !(mayChange && names.length)) return null;
 
   const act = (task) => action.run(() => task().then(aliases.again).then(onChange));
-  function onSubmit(event) {
-    event.preventDefault();
-    act(() => put("api/aliases", wanted).then(() => setWanted(BLANK)));
-  }
+  const add = () => act(() => put("api/aliases", wanted).then(() => setWanted(BLANK)));
   const field = (name, label) => html`
     <${FormField} declared=${{ label, suggestions: names }} value=${wanted[name]}
       onChange=${(value) => setWanted({ ...wanted, [name]: value })} />
@@ -47,9 +44,9 @@ export function Aliases({ names, onChange }) {
         ${
           mayChange &&
           html`
-            <form class="fields roomy" onSubmit=${onSubmit}>
+            <${Form} class="fields roomy" onSubmit=${add}>
               ${field("old", "The name")}${field("new", "Counts as")}<button>Add the alias</button>
-            </form>
+            <//>
           `
         }
         <${Failure} ...${action} />
