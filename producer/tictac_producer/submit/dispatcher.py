@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tictac.errors import TictacError
@@ -14,6 +14,8 @@ from tictac_db.connection.retries import COMMAND_RETRY_SECONDS, with_retries
 from tictac_db.ledger import replacement
 from tictac_db.models import Job, JobState, QueueRecord
 from tictac_db.queue import backlog, jobs, matches, states, workers
+from tictac_producer.backends.callbacks import OnProgress
+from tictac_producer.backends.polling import poll
 from tictac_worker.errors import BrokerUnavailable
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
@@ -24,8 +26,6 @@ else:
     brokers = lazy("tictac_worker.broker")
 
 
-FIRST_POLL, LONGEST_POLL = 0.01, 0.25
-WORKER_CHECK_SECONDS = 1.0
 BROKER_REST_SECONDS = 5.0
 
 log = logging.getLogger("tictac")
@@ -86,41 +86,34 @@ class Dispatcher:
                 del self._runners[runner]
 
     def wait(
-        self,
-        number: int,
-        runner: LocalRunner | None,
-        timeout: float | None,
-        on_progress: Callable[[Job], None] | None,
+        self, job: int, runner: LocalRunner | None, timeout: float | None, on_progress: OnProgress
     ) -> Job:
         """Until nothing more will happen to the job by itself."""
-        started = time.monotonic()
-        next_worker_check = started + WORKER_CHECK_SECONDS if self.broker else float("inf")
-        pause = FIRST_POLL
-        while True:
-            job = with_retries(lambda: jobs.status(self._database, number))
-            if job.state == JobState.RUNNING and job.progress == 1:  # sooner than a worker's next sweep
-                with_retries(lambda: replacement.carry_out(self._database))
-            if on_progress:
-                on_progress(job)
-            # A job whose input broke off still finishes the chunks that it has.
-            if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
-                with suppress(TictacError):  # the next sweep does it for one who may not write
-                    states.note_ends(self._database)
-                    job = jobs.status(self._database, number)
-                return job
-            if runner and runner.error:
-                raise runner.error
-            if timeout is not None and time.monotonic() - started > timeout:
-                raise TimeoutError(f"job {number} is still {job.state} after {timeout:g} seconds")
-            if time.monotonic() > next_worker_check:
-                unheard = self.warn_if_unheard(number)
-                next_worker_check = float("inf") if unheard else time.monotonic() + WORKER_CHECK_SECONDS
+
+        def pause(seconds: float) -> None:
             if runner:
-                runner.chunk_ended.wait(pause)
+                runner.chunk_ended.wait(seconds)
                 runner.chunk_ended.clear()
             else:
-                time.sleep(pause)
-            pause = min(pause * 1.3, LONGEST_POLL)
+                time.sleep(seconds)
+
+        warn = partial(self.warn_if_unheard, job) if self.broker else None
+        return poll(partial(self._glance, job, runner), warn, timeout, on_progress, pause)
+
+    def _glance(self, number: int, runner: LocalRunner | None) -> tuple[Job, bool]:
+        """The job, and whether a wait for it is over. Raises whatever has stopped the runner."""
+        job = with_retries(lambda: jobs.status(self._database, number))
+        if job.state == JobState.RUNNING and job.progress == 1:  # sooner than a worker's next sweep
+            with_retries(lambda: replacement.carry_out(self._database))
+        # A job whose input broke off still finishes the chunks that it has.
+        if job.ended and not (job.state == JobState.FAILED and self._busy_queues(number)):
+            with suppress(TictacError):  # the next sweep does it for one who may not write
+                states.note_ends(self._database)
+                job = jobs.status(self._database, number)
+            return job, True
+        if runner and runner.error:
+            raise runner.error
+        return job, False
 
     def warn_if_unheard(self, job: int) -> bool:
         unheard = [queue.queue for queue in self._busy_queues(job) if queue.waiting and not queue.workers]

@@ -103,6 +103,7 @@ class IntakeOperations(JobOperations):
         """Check and store a chunk that was packed elsewhere."""
         reached = inputs.InputWriter(self.database, into, token).reached()
         if chunk.number > reached.chunks:
+            self.count_upload(into, len(payload))
             options = checking.options_of(reached.options)
             checking.check_news(news, reached, share_read)
             parts = checking.checked_parts(

@@ -143,6 +143,21 @@ def test_the_servers_limit_on_nodes_holds(site, ann):
     assert json.loads(options) == {"nodes": MAX_NODES, "max_nodes": MAX_NODES}
 
 
+def test_the_servers_limit_on_uploads_holds_for_each_job(deploy):
+    site, games = deploy(CHUNK_RECORDS=100).go_remote("--max-upload", "30KB"), random_games(2000, 1, (9,))
+    large = site.write("large.txt", archive_text(games))
+    for _ in range(2):  # going on brings no new allowance
+        with pytest.raises(InputError, match="job 1 is over this server's limit of 30,000 bytes"):
+            site.client.submit(large)
+        job = site.client.wait(1)
+        # Random games of 9×9 cannot be compressed below 40 bytes each.
+        assert job.state == "failed" and "30,000 bytes" in job.error and 0 < job.verdicts <= 30_000 / 40
+    site.client.delete(1)
+    for start in (0, 300):
+        part = site.write(f"{start}.txt", archive_text(games[start:][:300]))
+        assert site.client.submit(part).verdicts == 300
+
+
 @pytest.mark.parametrize(("step", "which"), [(1, "the server"), (-1, "this tictac")])
 def test_another_version_is_told_what_to_upgrade(ann, monkeypatch, step, which):
     monkeypatch.setattr(submission, "VERSIONS", [submission.VERSIONS[0] + step, *submission.VERSIONS[1:]])
