@@ -6,9 +6,10 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TypeVar
 
 from tictac.formats.items import BrokenInput
-from tictac_producer.files.unpacking.limits import MAX_ZIP_DIRECTORY_BYTES, Allowance
+from tictac_producer.files.unpacking.limits import MAX_PART_BYTES, Allowance
 
 BLOCK_BYTES = 256 << 10
+_WINDOW_BYTES = 32 << 10
 
 Result = TypeVar("Result")
 
@@ -111,6 +112,7 @@ class SeekableFile:
         self._file = file
         outside(file.seek, 0, 2)
         self.size = self._position = outside(file.tell)
+        self._window, self._window_at = b"", 0
 
     def seek(self, offset: int, whence: int = 0) -> int:
         position = offset + (0, self._position, self.size)[whence]
@@ -123,14 +125,21 @@ class SeekableFile:
     def read(self, size: int = -1) -> bytes:
         left = self.size - self._position
         size = left if size < 0 else min(size, left)
-        if size > MAX_ZIP_DIRECTORY_BYTES:
+        if size > MAX_PART_BYTES:
             raise BrokenInput(
                 "too_large",
-                f"the file's directory or one of its parts is over {MAX_ZIP_DIRECTORY_BYTES >> 20} MB",
+                f"the file's directory or one of its parts is over {MAX_PART_BYTES >> 20} MB",
             )
         data = read_fully(self._file, size)
         self._position += len(data)
         return data
+
+    def read_at(self, position: int, size: int) -> bytes:
+        """Read ahead, so that many small pieces in a row cost one read of the file."""
+        if not 0 <= position - self._window_at <= len(self._window) - size:
+            self._window_at = self.seek(position)
+            self._window = self.read(max(size, _WINDOW_BYTES))
+        return self._window[position - self._window_at : position - self._window_at + size]
 
     def tell(self) -> int:
         return self._position

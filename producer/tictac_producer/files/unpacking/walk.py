@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from tictac.formats.items import Bad, BrokenInput, Caution, InputFile, raising
@@ -25,6 +25,7 @@ else:
 
 
 _FIRST_READ_BYTES = 64 << 10  # enough for most files, and cheap to allocate
+_MOST_OFFICE_PARTS = 10_000  # of a zip, among which those that make it a workbook are looked for
 
 
 def members_of(
@@ -158,16 +159,16 @@ class _Walk:
             yield Member(name, file, self.options, _sniff_parquet, seeks=True)
 
     def zip(self, name: str, file: SeekableFile, depth: int) -> Iterator[Member]:
-        members = zips.list_members(file)
-        if not members:
+        members = zips.directory(file)
+        if not (first := list(islice(members, _MOST_OFFICE_PARTS))):
             raise BrokenInput("empty", "the zip holds no files")
-        if workbooks.is_office_file(members):
+        if workbooks.is_office_file({member.path for member in first}):
             if file_names.is_wanted(name, self.options):
                 yield Member(name, file, self.options, self.workbook, self.archive, seeks=True)
             return
-        path_of, open_member = zips.path_of, zips.open_member  # a lazy module is slow to ask for each member
-        for member in members:
-            if inner := self.admit(name, path_of(member)):
+        open_member = zips.open_member  # a lazy module is slow to ask for each member
+        for member in chain(first, members):
+            if inner := self.admit(name, member.path):
                 try:
                     content = open_member(file, member, self.allowance)
                 except BrokenInput as error:
@@ -209,7 +210,7 @@ class _Walk:
                 yield Sniffed.refused(book.name, error, self.options)
 
     def sheets(self, book: Member, file: SeekableFile) -> Iterator[Sniffed]:
-        sheets = workbooks.sheets(file, zips.list_members(file), self.allowance)
+        sheets = workbooks.sheets(file, self.allowance)
         passed_over: dict[str, str] = {}
         any_read = False
         visible: set[str] = set()  # some records of the visible sheets, which come first

@@ -36,13 +36,15 @@ class Sheet(NamedTuple):
     text: Stream
 
 
-def is_office_file(members: list[ZipInfo]) -> bool:
-    paths = {member.filename for member in members}
+def is_office_file(paths: set[str | None]) -> bool:
+    """Whether a zip with these members is a document of Microsoft's Office or of LibreOffice."""
     return {"[Content_Types].xml", "_rels/.rels"} <= paths or {"mimetype", "content.xml"} <= paths
 
 
-def sheets(file: SeekableFile, members: list[ZipInfo], allowance: Allowance) -> list[Sheet]:
+def sheets(file: SeekableFile, allowance: Allowance) -> list[Sheet]:
     """The workbook's sheets, with the hidden ones last."""
+    with _library_errors(), ZipFile(file) as archive:  # the parts as openpyxl will see them
+        members = archive.infolist()
     if not any(member.filename.startswith("xl/") and member.filename.endswith(".xml") for member in members):
         raise BrokenInput("unsupported", "the file is an office document; save a table as .xlsx or CSV")
     for member in members:

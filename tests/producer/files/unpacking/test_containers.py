@@ -23,7 +23,7 @@ from pyarrow import parquet
 
 from tests.tictac.formats.support import Trickle, random_game, read, summary
 from tictac.options import Options
-from tictac_producer.files.unpacking import is_clutter, read_source
+from tictac_producer.files.unpacking import is_clutter, members_of, read_source
 
 GAME = (3, [1, 4, 2, 5, 3])
 TEXT = b"3 1 4 2 5 3\n"
@@ -85,6 +85,33 @@ def test_zip_members_small_and_large(method, zip64, many):
     games, text = many
     data = zipped(("a", TEXT), ("b", text), ("a", TEXT), method=method, zip64=zip64)
     assert summary(read(data)) == [GAME, *games, GAME]
+
+
+@pytest.mark.parametrize("form", ["plain", "zip64", "after another"])
+def test_a_long_directory_is_read_as_zipfile_reads_it(form, monkeypatch):
+    if form == "zip64":
+        monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 5)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.comment = b"c" * 65_535
+        for number in range(60):
+            member = zipfile.ZipInfo(f"año {number}/{'x' * number}.txt")
+            member.comment = b"m" * (1100 * number)
+            archive.writestr(member, TEXT * (number + 1))
+    data = (zipped(("first", TEXT)) if form == "after another" else b"") + buffer.getvalue()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        truth = [(f"z/{name}", archive.read(name)) for name in archive.namelist()]
+    assert len(truth) == 60
+    assert [(each.name, each.content) for each in members_of("z", data, Options())] == truth
+
+
+def test_any_damage_to_a_zips_directory_ends_in_games_and_rejects(monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 5)
+    data = zipped(("a", TEXT), ("b", TEXT), zip64=True)
+    refusals = "corrupt", "truncated", "encrypted", "unsupported"
+    for at in range(data.index(b"PK\x01\x02"), len(data)):
+        for damaged in (data[:at], data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :]):
+            found = summary(read(damaged))
+            assert found and all(each in (GAME, *refusals) for each in found)
 
 
 def test_nested_archives_are_told_by_content_even_from_a_pipe():
