@@ -1,4 +1,4 @@
-"""Taking records out of a job: a superseded file, or the half-written end of one that has grown."""
+"""Taking records out of a job: a superseded file, a half-written last record, or a displaced game."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, delete, select, update
 from tictac.chunks.codec import pack, unpack
 from tictac_db.queue import progress
 from tictac_db.results.deleting import delete_results
-from tictac_db.results.storing import ChunkRows, read_results
+from tictac_db.results.storing import ChunkRows, Results, read_results
 from tictac_db.schema import COUNTERS, ChunkState, chunks, inputs, jobs
 
 _ALL = 2**62
@@ -28,15 +28,25 @@ def remove_records(connection: Connection, job: int, kept: Mapping[int, int]) ->
     for chunk in connection.execute(overlapping.order_by(chunks.c.number).with_for_update()).all():
         cut = numbers[bisect_left(numbers, chunk.first_file) : bisect_right(numbers, chunk.last_file)]
         if any(file < chunk.last_file or kept[file] < chunk.last_record for file in cut):
-            change = _filter_results if chunk.state == ChunkState.DONE else _filter_input
-            its_row = update(chunks).where(chunks.c.job == job, chunks.c.number == chunk.number)
-            if chunk.state == ChunkState.DONE:
-                connection.execute(update(jobs).where(jobs.c.id == job).values(rewrites=jobs.c.rewrites + 1))
-            connection.execute(its_row.values(change(connection, chunk, {file: kept[file] for file in cut})))
+            drop = _drop_results if chunk.state == ChunkState.DONE else _drop_input
+            drop(connection, chunk, {file: kept[file] for file in cut})
 
 
-def _filter_results(connection: Connection, chunk: Row[Any], kept: dict[int, int]) -> dict[str, Any]:
-    """Write a done chunk's results anew. Return the changes to its row."""
+def rewrite_results(connection: Connection, job: int, chunk: int, results: Results) -> None:
+    """Leave a done chunk with only these results, and bring its tallies and its job's counts up to date."""
+    its_row = chunks.c.job == job, chunks.c.number == chunk
+    before = connection.execute(select(*chunks.c[COUNTERS]).where(*its_row)).one()
+    rows = ChunkRows(job, chunk, results)
+    delete_results(connection, job, chunk)
+    rows.insert(connection)
+    records = sum(rows.counts[counter] for counter in ("verdicts", "moves", "rejects"))
+    connection.execute(update(chunks).where(*its_row).values(**rows.counts, records=records))
+    connection.execute(update(jobs).where(jobs.c.id == job).values(rewrites=jobs.c.rewrites + 1))
+    change = {counter: count - getattr(before, counter) for counter, count in rows.counts.items()}
+    progress.add(connection, job, progress.NO_WORKER, change)
+
+
+def _drop_results(connection: Connection, chunk: Row[Any], kept: dict[int, int]) -> None:
     files = range(chunk.first_file, chunk.last_file + 1)
     limits = np.array([kept.get(file, _ALL) for file in files])
     results = {}
@@ -44,28 +54,25 @@ def _filter_results(connection: Connection, chunk: Row[Any], kept: dict[int, int
         if getattr(chunk, counter) and limits.any():
             batch = read_results(connection, counter, chunk.job, chunk.number)
             results[counter] = batch.where(batch["record"] <= limits[batch["file"] - chunk.first_file])
-    rows = ChunkRows(chunk.job, chunk.number, results)
-    delete_results(connection, chunk.job, chunk.number)
-    rows.insert(connection)
-    change = {counter: count - getattr(chunk, counter) for counter, count in rows.counts.items()}
-    progress.add(connection, chunk.job, progress.NO_WORKER, change)
-    return {
-        **rows.counts,
-        "records": sum(rows.counts[counter] for counter in ("verdicts", "moves", "rejects")),
-    }
+    rewrite_results(connection, chunk.job, chunk.number, results)
 
 
-def _filter_input(connection: Connection, chunk: Row[Any], kept: dict[int, int]) -> dict[str, Any]:
-    """Write an unfinished chunk's input anew. Return the changes to its row."""
+def _drop_input(connection: Connection, chunk: Row[Any], kept: dict[int, int]) -> None:
+    """Write an unfinished chunk's input anew. One that has none left is done."""
     its_input = inputs.c.job == chunk.job, inputs.c.chunk == chunk.number
     parts = []
     for file, segment in unpack(connection.execute(select(inputs.c.payload).where(*its_input)).scalar_one()):
         if (count := kept.get(file, _ALL) - segment.first + 1) > 0:
             parts.append((file, segment.split(count)[0] if count < len(segment.lines) else segment))
-    changes = {"lease_token": None, "records": sum(len(segment.lines) for _, segment in parts)}
+    changes: dict[str, Any] = {
+        "lease_token": None,
+        "records": sum(len(segment.lines) for _, segment in parts),
+    }
     if parts:
         connection.execute(update(inputs).where(*its_input).values(payload=pack(parts)))
-        return changes | ({"state": ChunkState.WAITING} if chunk.state == ChunkState.RUNNING else {})
-    connection.execute(delete(inputs).where(*its_input))
-    progress.add(connection, chunk.job, progress.NO_WORKER, {"chunks": 1, "cost": chunk.cost})
-    return changes | {"state": ChunkState.DONE, "error": None}
+        changes |= {"state": ChunkState.WAITING} if chunk.state == ChunkState.RUNNING else {}
+    else:
+        connection.execute(delete(inputs).where(*its_input))
+        progress.add(connection, chunk.job, progress.NO_WORKER, {"chunks": 1, "cost": chunk.cost})
+        changes |= {"state": ChunkState.DONE, "error": None}
+    connection.execute(update(chunks).filter_by(job=chunk.job, number=chunk.number).values(changes))

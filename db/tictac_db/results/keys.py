@@ -14,18 +14,18 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, select, text, update
+from sqlalchemy import Connection, delete, select, text
 
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
 from tictac_db.ledger.entries import Submitter
+from tictac_db.ledger.removal import rewrite_results
 from tictac_db.models import Role
-from tictac_db.queue import leases, progress
+from tictac_db.queue import leases
 from tictac_db.results import overlaps
-from tictac_db.results.deleting import delete_results
 from tictac_db.results.overlaps import Fate
 from tictac_db.results.storing import ChunkRows, Results, read_results, storing, without
-from tictac_db.schema import COUNTERS, chunks, files, jobs, keys, replacements, tokens
+from tictac_db.schema import COUNTERS, files, jobs, keys, replacements, tokens
 from tictac_db.sql.bulk import insert_rows, select_among
 
 KEYED = ("verdicts", "moves")  # the kinds of result that have keys
@@ -115,7 +115,8 @@ def _settle(
     overlaps.add(connection, +contest.fates)
     left_out = contest.losers.pop((claim.job, claim.number), [])
     for (job, chunk), losers in contest.losers.items():
-        _take_out(connection, job, chunk, _places(sorted(losers)))
+        before = {counter: read_results(connection, counter, job, chunk) for counter in COUNTERS}
+        rewrite_results(connection, job, chunk, without(before, _places(sorted(losers))))
     return without(results, _places(sorted(left_out)))
 
 
@@ -142,6 +143,7 @@ class _Contest:
         self.fates: Counter[tuple[int, Fate, int]] = Counter()
 
     def enter(self, new: Identity) -> None:
+        """Leave the record out, or make it a holder of its key in place of its rivals."""
         job, holders = self._job, self.holders[new.key]
         place = job, new.file, new.record
         # A file that this job supersedes stays whole until the job is done, and then goes.
@@ -210,20 +212,6 @@ def _superseded_files(connection: Connection) -> dict[tuple[int, int], int]:
         files.c.job == replacements.c.old_job, files.c.source == replacements.c.old_source
     )
     return {(job, file): by for job, file, by in connection.execute(query.order_by(replacements.c.job))}
-
-
-def _take_out(connection: Connection, job: int, chunk: int, places: Batch) -> None:
-    """Write a done chunk anew without some records, and so without their tallies, reviews and mistakes."""
-    before = {counter: read_results(connection, counter, job, chunk) for counter in COUNTERS}
-    rows = ChunkRows(job, chunk, without(before, places))
-    delete_results(connection, job, chunk)
-    rows.insert(connection)
-    connection.execute(
-        update(chunks).where(chunks.c.job == job, chunks.c.number == chunk).values(rows.counts)
-    )
-    connection.execute(update(jobs).where(jobs.c.id == job).values(rewrites=jobs.c.rewrites + 1))
-    change = {counter: count - before[counter].count for counter, count in rows.counts.items()}
-    progress.add(connection, job, progress.NO_WORKER, change)
 
 
 def _places(pairs: Sequence[tuple[int, int]]) -> Batch:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
+from tictac.wording import plural
 from tictac_db.connection.database import Database
 from tictac_db.schema import jobs, overlaps
 from tictac_db.sql.expressions import sum_of
@@ -55,7 +56,7 @@ def notices(database: Database, job: int) -> list[str]:
     with database.read() as connection:
         rows = connection.execute(select(overlaps).where(overlaps.c.job == job)).all()
     return [
-        wording.format(job=job, games=_games(sum(counts.values())), others=_jobs(counts))
+        wording.format(job=job, games=plural(sum(counts.values()), "game"), others=_jobs(counts))
         for fate, wording in _WORDING.items()
         if (counts := {row.other: row.games for row in rows if row.fate == fate})
     ]
@@ -77,13 +78,9 @@ def release(connection: Connection, holder: int, besides: Collection[int] = ()) 
     marks = select(overlaps.c.job, literal(Fate.REREAD.value), literal(holder), literal(0)).where(since)
     connection.execute(insert(overlaps).from_select(overlaps.columns.keys(), marks.distinct()))
     return [
-        f"{_jobs(counts)} left out {_games(sum(counts.values()))} because job {holder} held their keys; "
-        "submit those files again to store the games that are now missing"
+        f"{_jobs(counts)} left out {plural(sum(counts.values()), 'game')} because job {holder} held their "
+        "keys; submit those files again to store the games that are now missing"
     ]
-
-
-def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
 
 
 def _jobs(numbers: Collection[int]) -> str:
