@@ -1,14 +1,17 @@
 """What the ledger says of the stored files.
 
-An *entry* is a row of `sources`: some content, and the job that holds its records. A file that has grown is
-stored in *parts*, each an entry that follows an earlier one. An entry's *lineage* is itself and those before,
-and its *family* is all parts that go back to the same first one.
+An *entry* is a row of `sources`: a file's content, and the job that holds its records. A file that has grown
+is stored in *parts*, each an entry that follows an earlier one. An entry's *lineage* is itself and those
+before it, and its *family* is all parts that go back to the same first one.
+
+An entry is found by its origin or by its *mark*. For a file of many records, the mark is its last *head*:
+a checksum of its first so many bytes. For one of few, it is a checksum of its name and its content.
 """
 
 from typing import Any, NamedTuple
 
 FEW = 10  # files of fewer records may be equal by chance
-HEAD_SIZES = (32, 128, 512, 2048, 8192, 32768)  # of the starts of a file that its entry may be marked by
+HEAD_SIZES = (32, 128, 512, 2048, 8192, 32768)  # in bytes
 
 Place = tuple[int, int]  # a job, and an entry's number in it
 
@@ -58,7 +61,7 @@ class LedgerEntry(NamedTuple):
 
 
 class Holder(NamedTuple):
-    """A job, as the ledger sees it."""
+    """A job that holds files, and how far it has got with them."""
 
     job: int
     options: dict[str, Any]
@@ -79,6 +82,7 @@ class Holder(NamedTuple):
 
     @property
     def is_interrupted(self) -> bool:
+        """Whether its producer stopped before all its input was stored."""
         return not (self.input_complete or self.is_fed)
 
     def has_begun(self, entry: LedgerEntry) -> bool:
@@ -89,10 +93,10 @@ class Holder(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """What bears on every question. The answers hold for as long as `version` is the ledger's."""
+    """What a producer must know whatever its files. It holds for as long as `version` is the ledger's."""
 
     version: int
-    unfinished: list[Holder]
+    unfinished: list[Holder]  # the jobs whose input is incomplete
     in_hand: list[LedgerEntry]  # what other producers are storing just now
     replacements: list[tuple[Place, Place]]  # each entry that waits to supersede another, and that one
     to_reread: list[int]  # the jobs that left out games, by their keys, which have since been deleted
@@ -120,6 +124,8 @@ class Superseded(NamedTuple):
 
 
 class Found(NamedTuple):
+    """What the ledger has for some origins and marks, with the jobs of all these entries."""
+
     entries: list[LedgerEntry]
     sighted: list[Sighted]
     superseded: list[Superseded]
@@ -127,6 +133,8 @@ class Found(NamedTuple):
 
 
 class Families(NamedTuple):
+    """All parts of some files, with their jobs."""
+
     parts: list[LedgerEntry]
     sightings: list[tuple[Place, bytes, str]]  # each part's later origins, and its names there
     files: list[tuple[Place, int, list[int]]]  # the files that each was read as, and the chunks of these

@@ -1,4 +1,4 @@
-"""What a producer has written into the ledger and into its job."""
+"""What a producer writes into the ledger and into its job, and what it is told of that job."""
 
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ class NewEntry(NamedTuple):
 
 
 class Posting(NamedTuple):
-    """All that follows from the rulings on one batch of files. It is written whole, or not at all."""
+    """All that follows from the rulings on one bundle of files. It is written whole, or not at all."""
 
     version: int  # of the ledger that was asked
     needs_job: bool
@@ -62,7 +62,7 @@ class Intake(NamedTuple):
 
 
 class Description(NamedTuple):
-    """What has been read of an entry's file so far."""
+    """New values for an entry, from what has been read of its file so far."""
 
     number: int
     sha256: bytes | None
@@ -73,13 +73,15 @@ class Description(NamedTuple):
 
 
 class News(NamedTuple):
-    """What was learnt of a job's files since its last chunk."""
+    """The files that the producer has begun to read since the job's last chunk, and what it found in them."""
 
     files: list[tuple[int, int, str]]  # each one's number in the job, its entry's number, and its name
     entries: list[Description]
 
 
 class NewChunk(NamedTuple):
+    """A chunk of input, without its content."""
+
     number: int
     queue: str
     first_file: int
@@ -111,7 +113,7 @@ class Terms(NamedTuple):
 
 
 class Archive(NamedTuple):
-    """One whose files are all stored."""
+    """An archive on disk whose files are all stored."""
 
     origin: bytes
     digest: bytes  # of its bytes and the options

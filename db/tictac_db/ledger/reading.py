@@ -169,22 +169,22 @@ def _holder(job: Row[Any]) -> Holder:
     # Entries are read in order, so those before that of the job's last file are whole.
     whole = max(job.whole_sources, job.last_source - 1)
     return Holder(
-        job.id,
-        json.loads(job.options),
-        job.machine,
-        job.owner,
-        job.cancelled,
-        job.input_complete,
-        not job.input_complete and job.lease_until >= job.now and not has_died(job.process),
-        job.input_complete and job.done_chunks == job.chunks,
-        job.done_moves,
-        job.done_rejects,
-        job.files,
-        job.files_removed,
-        job.chunks,
-        whole,
-        max(whole, job.last_source),
-        job.last_record,
+        job=job.id,
+        options=json.loads(job.options),
+        machine=job.machine,
+        owner=job.owner,
+        cancelled=job.cancelled,
+        input_complete=job.input_complete,
+        is_fed=not job.input_complete and job.lease_until >= job.now and not has_died(job.process),
+        is_done=job.input_complete and job.done_chunks == job.chunks,
+        boards=job.done_moves,
+        rejects=job.done_rejects,
+        files=job.files,
+        files_removed=job.files_removed,
+        chunks=job.chunks,
+        whole=whole,
+        begun=max(whole, job.last_source),
+        begun_records=job.last_record,
     )
 
 

@@ -1,4 +1,4 @@
-"""Writing down what a producer has decided about a batch of files.
+"""Writing down what a producer has decided about a bundle of files.
 
 The producer may be a remote client, so nothing is taken on trust that could harm another owner's job.
 """
@@ -83,7 +83,10 @@ class _Recording:
         return Intake(job, holder.files, holder.chunks, last, bool(holder.chunks), [])
 
     def still_holds(self) -> bool:
-        """Also keep any frozen producer of the interrupted jobs from going on."""
+        """Whether the ledger and the interrupted jobs are as the producer saw them.
+
+        If so, those jobs lose their leases, so that a producer which only froze cannot go on with one.
+        """
         connection = self._connection
         if connection.scalar(reading.VERSION) != self._posting.version:
             return False
@@ -97,6 +100,7 @@ class _Recording:
         return True
 
     def write(self, intake: Intake | None) -> Intake | None:
+        """Write it all, and return the submission's job as it then is."""
         posting, connection = self._posting, self._connection
         if intake:
             InputWriter(self._database, intake.job, self._heading.lease_token).lock(connection)
@@ -220,6 +224,7 @@ class _Recording:
             sources.cut(self._connection, job, by_entry)
 
     def _sight(self) -> None:
+        """Note what now lies at each origin, in place of what was seen there before."""
         if not (found := self._posting.sightings):
             return
         connection, site = self._connection, self._submitter.at(self._heading.machine)

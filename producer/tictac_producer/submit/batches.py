@@ -108,7 +108,8 @@ class InFlight:
         if offer.heads[-1] in self._marks:  # it may be a shorter copy, which its bundle could not put first
             if not offer.has_few_records():
                 return Standing.NEW
-            self._marks.remove(offer.heads[-1])  # or each of many small files that start alike would be read
+            # Starts this short are alike by chance here, and each file that has one would be read twice.
+            self._marks = {head for head in self._marks if head >> 32 > offer.heads[-1] >> 32}
         self._names[sha256] = offer.name
         self._starts.add(offer)
         return None

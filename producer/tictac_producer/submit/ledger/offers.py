@@ -46,9 +46,12 @@ def origin_of(place: bytes) -> bytes:
 
 def _heads(start: bytes) -> list[int]:
     """A checksum of each of the ever longer starts that a file has, with the start's size above it."""
-    if len(start) < HEAD_SIZES[0]:
-        return []
-    return [size << 32 | crc32(start[:size]) for size in HEAD_SIZES if size <= len(start)]
+    heads = []
+    for size in HEAD_SIZES:
+        if size > len(start):
+            break
+        heads.append(size << 32 | crc32(start[:size]))
+    return heads
 
 
 class Offer:
