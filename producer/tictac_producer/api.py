@@ -13,6 +13,7 @@ from tictac.records import (
 from tictac.records.listings import Listing, Page, Positions
 from tictac.records.summaries import (
     AccuracyRow,
+    Crosstable,
     MistakeBoard,
     MistakeStatsRow,
     OpeningRecord,
@@ -68,6 +69,7 @@ __all__ = [
     "Caller",
     "Check",
     "Client",
+    "Crosstable",
     "DatabaseFull",
     "DatabaseRefused",
     "DatabaseUnavailable",

@@ -8,6 +8,7 @@ from tictac.records import GameRecord, MistakeRecord, MoveRecord, RejectRecord, 
 from tictac.records.listings import Listing, Positions
 from tictac.records.summaries import (
     AccuracyRow,
+    Crosstable,
     MistakeBoard,
     MistakeStatsRow,
     OpeningRecord,
@@ -113,6 +114,20 @@ class Queries(Connected):
     ) -> Summary[PairRecord]:
         """One row for each two players who met. `sprt` tests between two leads in Elo, as in `"0,10"`."""
         return self._operations.pairs(**self._about(job), sprt=sprt, **query)
+
+    def crosstable(
+        self,
+        job: Jobs = None,
+        *,
+        anchor: str | Mapping[str, float] | None = None,
+        sprt: str | Sequence[float] | None = None,
+        limit: int | None = None,
+        on_progress: OnRead = None,
+        **filters: Unpack[GameFilters],
+    ) -> Crosstable:
+        """The answers of `players` and of `pairs`, for the time that one takes. `limit` is of the pairs."""
+        own = {"anchor": anchor, "sprt": sprt, "limit": limit, "on_progress": on_progress}
+        return self._operations.crosstable(**self._about(job), **own, **filters)
 
     def alias(self, old: str, new: str) -> AliasRecord:
         """Have every query count the player `old` as `new`. The stored games stay as they are."""

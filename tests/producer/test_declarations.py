@@ -18,7 +18,7 @@ from tictac_producer.files.dry_run import Sample
 from tictac_producer.output.export import RECORDS_PER_FRAME, WRITERS, Export
 
 QUERIES = {kind.name: kind for kind in KINDS} | {
-    **dict.fromkeys(["stats", "players", "pairs", "report", "review"], VERDICTS),
+    **dict.fromkeys(["stats", "players", "pairs", "crosstable", "report", "review"], VERDICTS),
     **dict.fromkeys(["openings", "positions"], GAMES),
 }
 

@@ -71,6 +71,18 @@ def test_mistakes_by_player_drop_only_the_repeats_of_one_pairing(client):
     assert counted["b"] == counted["c"] == client.mistakes(player="c").count() > 0
 
 
+def test_a_crosstable_has_both_answers_from_one_reading(client):
+    play(client, ("a", "b", ALTAIR_WINS), ("b", "c", DRAW), ("c", "a", EZIO_WINS), ("a", "a", DRAW))
+    for filters in ({}, {"opponent": "b"}, {"player": "nobody"}):
+        found = client.crosstable(sprt="0,10", limit=2, **filters)
+        apart = client.players(**filters), client.pairs(sprt="0,10", limit=2, **filters)
+        for own, other in zip((found.players, found.pairs), apart, strict=True):
+            assert (own, own.total, own.notices) == (other, other.total, other.notices)
+    read = []
+    found = client.crosstable(anchor="c=100", on_progress=read.append)
+    assert (found.players[-1].elo, [row.wins for row in found.pairs], sum(read)) == (100, [1, 1, 0], 4)
+
+
 def test_repeats_and_illegal_games_get_a_word(client):
     play(client, *[("a", "b", DRAW), ("b", "a", ALTAIR_WINS)] * 6, ("a", "b", "1 1"), ("b", "a", "1 2 10"))
     for found in (client.players(), client.pairs()):

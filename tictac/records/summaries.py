@@ -210,6 +210,14 @@ class Summary(list[Row], Tabular, Generic[Row]):
         return arrow.to_table(self.fields, [{name: [row[name] for row in rows] for name in self.fields}])
 
 
+@dataclass(slots=True)
+class Crosstable:
+    """The standings and the results of each two players, from one reading of the games."""
+
+    players: Summary[PlayerRecord]
+    pairs: Summary[PairRecord]
+
+
 def ranks(values: Sequence[Any], descending: bool = False) -> list[int]:
     """Each value's place among the distinct ones, from 0. Every answer is sorted by these.
 

@@ -1,18 +1,29 @@
 """A selection as conditions in SQL, which pass over the chunks and files in which nothing can match."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, and_, func, literal, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Text, and_, func, literal, or_, select, true
 
 from tictac.query.filters import Selection
 from tictac.records import TAG_PREFIX
+from tictac_db.connection.database import Database
 from tictac_db.ledger.replacement import OUT_OF_SIGHT
 from tictac_db.queries import tallies
+from tictac_db.queue.jobs import require
 from tictac_db.queue.states import ended_since
 from tictac_db.schema import chunks, files
 from tictac_db.sql.globs import Glob, is_glob
 from tictac_db.sql.texts import storable
+
+
+@contextmanager
+def snapshot_of(database: Database, selection: Selection) -> Iterator[Connection]:
+    """A snapshot that has the selection's jobs. Raises NotFound if one is missing."""
+    with database.snapshot() as connection:
+        require(connection, selection.jobs)
+        yield connection
 
 
 def in_jobs(job: ColumnElement[int], selection: Selection) -> ColumnElement[bool]:

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, select
@@ -19,8 +19,8 @@ from tictac.runtime.lazy import lazy
 from tictac_db.connection.database import Database
 from tictac_db.errors import ResultsChanged
 from tictac_db.queries import notices, stats
-from tictac_db.queries.chunks import in_jobs
-from tictac_db.queue.jobs import MAX_JOB, require
+from tictac_db.queries.chunks import in_jobs, snapshot_of
+from tictac_db.queue.jobs import MAX_JOB
 from tictac_db.schema import jobs
 
 if TYPE_CHECKING:
@@ -53,12 +53,8 @@ class _Stored(Stream[AnyRecord]):
         with self._database.snapshot() as connection:
             return notices.about_nothing(connection, self._selection)
 
-    @contextmanager
-    def _snapshot(self) -> Iterator[Connection]:
-        """Raises NotFound if a job that was asked for has been deleted since."""
-        with self._database.snapshot() as connection:
-            require(connection, self._selection.jobs)
-            yield connection
+    def _snapshot(self) -> AbstractContextManager[Connection]:
+        return snapshot_of(self._database, self._selection)
 
 
 class StoredPositions(_Stored[PositionRecord]):

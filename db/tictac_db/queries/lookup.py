@@ -13,9 +13,8 @@ from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, REVIEWS, Kind, Mista
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
-from tictac_db.queries.chunks import holds_file, in_files, in_jobs, may_hold_record
+from tictac_db.queries.chunks import holds_file, in_files, in_jobs, may_hold_record, snapshot_of
 from tictac_db.queries.scan import scan
-from tictac_db.queue.jobs import require
 from tictac_db.schema import ChunkState, chunks, sources
 
 Found = tuple[Any, list[MistakeRecord], ReviewRecord | None]
@@ -27,8 +26,7 @@ def find_record(database: Database, where: Selection, number: int | None, file: 
     Where the jobs and files leave a choice, it is from the newest job, and its first file that has one.
     `file` is a file's number in its job.
     """
-    with database.snapshot() as connection:
-        require(connection, where.jobs)
+    with snapshot_of(database, where) as connection:
         return _find(connection, where, number or _first_record(connection, where), file)
 
 

@@ -15,11 +15,12 @@ from tictac.options import check_range
 from tictac.query.filters import MAX_NUMBER, Selection, parse_anchor, parse_groups, parse_sort
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, Kind
 from tictac.records.listings import Listing, Positions
-from tictac.records.summaries import OpeningRecord, PairRecord, Summary
+from tictac.records.summaries import Crosstable, OpeningRecord, PairRecord, Summary
 from tictac.runtime.lazy import lazy
 from tictac_db import aliases
 from tictac_db.models import AliasRecord
 from tictac_db.queries import notices, stats
+from tictac_db.queries.chunks import snapshot_of
 from tictac_db.queries.listing import StoredListing, StoredMistakeBoards, StoredPositions
 from tictac_db.queue import jobs
 from tictac_producer.backends.callbacks import OnNotice
@@ -84,6 +85,20 @@ class QueryOperations(Store):
         return self._summarise(
             VERDICTS, lambda *asked: players.Standings(*asked).pairs(test, keys, limit), _BY_PLAYER, **query
         )
+
+    @operation("read", heavy=True)
+    def crosstable(
+        self, *, anchor: Any = None, sprt: Any = None, limit: Any = None, **filters: Any
+    ) -> Crosstable:
+        pinned, test = parse_anchor(anchor), None if sprt is None else Sprt.parse(sprt)
+        check_range("limit", limit, 0, MAX_NUMBER)
+        selection = self._select(VERDICTS, _BY_PLAYER, **filters)
+        with snapshot_of(self.database, selection) as connection:
+            rated = players.Standings(connection, selection, pinned)
+            found = Crosstable(rated.players(), rated.pairs(test, (), limit))
+            if not found.players and not found.players.notices:
+                found.players.notices = found.pairs.notices = notices.about_nothing(connection, selection)
+        return found
 
     @operation("read")
     def aliases(self) -> Summary[AliasRecord]:
@@ -154,8 +169,7 @@ class QueryOperations(Store):
         """Ask a question of one snapshot. If the answer has no rows and no notice, say why."""
         check_range("limit", limit, 0, MAX_NUMBER)
         selection = self._select(kind, by, **filters)
-        with self.database.snapshot() as connection:
-            jobs.require(connection, selection.jobs)
+        with snapshot_of(self.database, selection) as connection:
             summary = ask(connection, selection)
             if not summary.total and not summary.notices:
                 summary.notices = notices.about_nothing(connection, selection)

@@ -55,6 +55,13 @@ def test_routes_give_what_the_client_and_the_command_give(server, league, name, 
     assert [row | {"tags": 0} for row in rows] == [row | {"tags": 0} for row in expected]
 
 
+def test_the_crosstable_is_the_answers_of_players_and_of_pairs(server, league):
+    assert server.read("/api/crosstable", job=league, anchor="red=9", sprt="0,10", limit=1) == {
+        "players": server.read("/api/players", job=league, anchor="red=9"),
+        "pairs": server.read("/api/pairs", job=league, sprt="0,10", limit=1),
+    }
+
+
 @pytest.mark.parametrize(
     "command", ["players", "pairs", "stats --by player", "mistakes --by player", "games"]
 )

@@ -18,7 +18,7 @@ def each(pattern, names):
     return [pattern.format(name) for name in names.split()]
 
 
-QUESTIONS = "verdicts games moves mistakes rejects stats players pairs openings positions accuracy"
+QUESTIONS = "verdicts games moves mistakes rejects stats players pairs crosstable openings positions accuracy"
 OF_THE_OWNER = ["DELETE /api/jobs/{job}", *each("POST /api/jobs/{{job}}/{}", "review cancel retry")]
 NEEDS = {
     None: [

@@ -27,18 +27,17 @@ CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 def pairs(out: Output, client: "Client", **query: Any) -> None:
     """With a crosstable above the rows, where the players are few."""
-    is_whole = out.for_people and not (query["sort"] or query["limit"] or query["player"])
     limit = limit_of(out, query)
+    is_whole = out.for_people and query["limit"] is None and not (query["sort"] or query["player"])
     query["limit"] = CROSSTABLE_PAIRS if is_whole and limit else limit
-    met = client.pairs(**query)
-    names = {name for pair in met for name in (pair.player, pair.opponent)}
-    if is_whole and len(met) == met.total and 0 < len(names) <= CROSSTABLE_PLAYERS:
-        del query["sprt"]
-        out.heading = [
-            *_crosstable(client.players(**query), met),
-            "wins-draws-losses of the row's player",
-            "",
-        ]
+    if not is_whole:
+        print_summary(out, client.pairs(**query))
+        return
+    del query["sort"]
+    found = client.crosstable(**query)
+    met = found.pairs
+    if 0 < len(found.players) <= CROSSTABLE_PLAYERS:
+        out.heading = [*_crosstable(found.players, met), "wins-draws-losses of the row's player", ""]
     met[:] = met[:limit]
     print_summary(out, met)
 

@@ -1,20 +1,34 @@
-"""The report, and the aliases of players."""
+"""The crosstable, the report, and the aliases of players."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from tictac_producer import AliasRecord, Role
+from tictac.query.filters import LIMIT
+from tictac_producer import AliasRecord, PairRecord, PlayerRecord, Role
+from tictac_producer.questions import QUESTIONS
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests import filters
 from tictac_producer.web.requests.bodies import documented_json, read_model
-from tictac_producer.web.requests.fields import NO_QUERY, Closed
+from tictac_producer.web.requests.fields import NO_QUERY, Closed, fields_of
+from tictac_producer.web.routes.results import Rows
 from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS)
+
+CrosstableQuery: Any = create_model(
+    "CrosstableQuery",
+    __base__=filters.ReportQuery,
+    **fields_of([*QUESTIONS["players"].options, *QUESTIONS["pairs"].options, LIMIT]),
+)
+
+
+class Crosstable(BaseModel):
+    players: Rows[PlayerRecord] = Field(description="As `/api/players` answers.")
+    pairs: Rows[PairRecord] = Field(description="As `/api/pairs` answers. Only they are cut to the `limit`.")
 
 
 class OldName(Closed):
@@ -27,6 +41,20 @@ class NewAlias(OldName):
 
 class Aliases(BaseModel):
     records: list[AliasRecord] = Field(description="The aliases.")
+
+
+@router.get("/crosstable", response_model=Crosstable)
+@needs(Role.READ)
+def crosstable(query: Annotated[CrosstableQuery, Query()], service: Shared, watch: Watch) -> object:
+    """The standings and each two players head to head, from one reading of the games."""
+    found = service.client.crosstable(**query.arguments(), on_progress=watch)
+    warnings = service.client.verdicts(
+        query.job or None, file=query.file or None, since=query.since
+    ).warnings()
+    return {
+        name: {"records": rows, "total": rows.total, "notices": [*warnings, *rows.notices]}
+        for name, rows in (("players", found.players), ("pairs", found.pairs))
+    }
 
 
 @router.get("/report", responses={200: {"content": {"text/html": {}}}})

@@ -34,18 +34,26 @@ export const SCORES = [
   player("accuracy", { title: "Accuracy (estimate)", show: percent }),
 ];
 
+const partOf = (resource, name) => ({
+  ...resource,
+  data: resource.data?.[name],
+  previous: resource.previous?.[name],
+});
+
 export function Players({ query, filters, version: stored, empty }) {
   const [renamings, setRenamings] = useState(0);
   const version = `${stored} ${renamings}`;
   const parameters = anchored(filters, query);
-  const standings = useResource(withQuery("api/players", parameters), { version });
+  const both = useResource(withQuery("api/crosstable", { ...parameters, limit: MOST_PAIRS }), { version });
+  const standings = partOf(both, "players");
   const players = (standings.data ?? standings.previous)?.records;
-  // The pairs are asked for beside the standings, and given up if those turn out to be too many.
   const isCrowded = players?.length > MOST_CROSSED;
-  const pairs = useResource(
-    !isCrowded && withQuery("api/pairs", { ...tested(filters, query), limit: MOST_PAIRS }),
-    { version },
-  );
+  // With a request of their own, the pairs outlast a refused anchor, and the standings a refused test.
+  const withTest = tested(filters, query);
+  const isApart = !isCrowded && Boolean(withTest.sprt || both.error);
+  const ownUrl = isApart && withQuery("api/pairs", { ...withTest, limit: MOST_PAIRS });
+  const apart = useResource(ownUrl, { version });
+  const pairs = isApart ? apart : partOf(both, "pairs");
   const isEmpty = standings.data?.records.length === 0;
   const anyGame = useResource(isEmpty && withQuery("api/verdicts", { ...filters, limit: 1 }), { version });
 
@@ -79,7 +87,7 @@ export function Players({ query, filters, version: stored, empty }) {
     ${
       names.length > 1 &&
       !isCrowded &&
-      html`<${Pairs} title="Head to head" tab="players" pairs=${pairs} parameters=${tested(filters, query)}
+      html`<${Pairs} title="Head to head" tab="players" pairs=${pairs} parameters=${withTest}
         said=${standings.previous.notices} />`
     }
     <${Aliases} names=${names.slice(0, MOST_PAIRS)} onChange=${() => setRenamings((count) => count + 1)} />
