@@ -184,6 +184,16 @@ def test_an_accuracy_of_zero_is_shown(laptop):
     assert dict(zip(names, cells, strict=True)).items() >= {"best": "0", "accuracy": "0%"}.items()
 
 
+def test_a_table_of_counts_shows_its_groups_and_its_zeros(laptop):
+    laptop.client.submit_records([{"board": "XX./OO./...", "played": 3}, {"size": 3, "moves": DRAW}])
+    for command, wanted in {
+        "stats --by variant --by termination": {"variant": "freestyle", "termination": "full"},
+        "accuracy": {"best": "1", "mistakes": "0"},
+    }.items():
+        names, cells = map(str.split, laptop.run(*command.split()).stdout.splitlines())
+        assert dict(zip(names, cells, strict=True)).items() >= wanted.items()
+
+
 def test_accuracy_owns_up_to_open_and_missing_moves(client):
     won, calm = "h8 a1 i8 a3 j8 a5 k8 a7", "h8 i9"
     played = [(won, "l8")] * 5 + [(calm, "j8")] * 15 + [(calm, None)]

@@ -46,6 +46,7 @@ class Output:
         by_ending = _BY_ENDING.get(self.file.suffix.lower(), "jsonl") if self.file else TABLE
         self.format, self.is_format_given = format or by_ending, bool(format)
         self.heading: list[str] = []  # for people, above a table
+        self.hiding = True  # whether a table may leave out empty columns
         writer = WRITERS.get(self.format)
         if self.file and _FOREIGN.fullmatch(self.file.suffix.lower()):
             endings = sorted({each.suffix for each in WRITERS.values() if each.only in (None, command)})
@@ -80,7 +81,7 @@ class Output:
         page = self.page() if page is None else page
         if self.for_people:
             rows = (
-                long_table(list(export.fields), export.rows())
+                long_table(list(export.fields), export.rows(), self.hiding)
                 if page is None
                 else self._first_page(export, page, count)
             )
@@ -118,5 +119,5 @@ class Output:
         shown = list(islice(records, page))
         more = sum(1 for _ in records)
         more = count() - page if count and len(shown) == page else more
-        lines = table(list(export.fields), shown)
+        lines = table(list(export.fields), shown, self.hiding)
         return [*lines, f"… and {more:,} more; --format csv or jsonl gives them all"] if more > 0 else lines

@@ -44,6 +44,7 @@ def command_for(question: Question, show: Command | None = None) -> Command:
     def plainly(out: Output, client: "Client", **query: Any) -> None:
         ask = getattr(client, question.name)
         if question.is_summed_up(query):
+            out.hiding = "by" not in query  # a group's name or a count says something even if it is the usual
             print_summary(out, ask(**query | {"limit": limit_of(out, query, SUMMARY_PAGE)}))
         else:
             print_listing(out, ask, query)

@@ -97,12 +97,13 @@ class _Column:
         return padding + shown if self.numeric else shown + padding
 
 
-def table(names: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> list[str]:
+def table(names: Sequence[str], rows: Sequence[Mapping[str, Any]], hiding: bool = True) -> list[str]:
+    """With `hiding`, a column that most records leave empty is shown only if one of these fills it."""
     columns = [_Column(name) for name in names]
-    return list(_lines(columns, [[column.measure(rows) for column in columns]], bool(rows)))
+    return list(_lines(columns, [[column.measure(rows) for column in columns]], hiding))
 
 
-def long_table(names: Sequence[str], rows: Iterator[Mapping[str, Any]]) -> Iterator[str]:
+def long_table(names: Sequence[str], rows: Iterator[Mapping[str, Any]], hiding: bool = True) -> Iterator[str]:
     """A table of any length. Its cells wait in a temporary file until the widths are known."""
     columns, batches = [_Column(name) for name in names], 0
     with TemporaryFile() as spool:
@@ -110,13 +111,12 @@ def long_table(names: Sequence[str], rows: Iterator[Mapping[str, Any]]) -> Itera
             pickle.dump([column.measure(batch) for column in columns], spool)
             batches += 1
         spool.seek(0)
-        yield from _lines(
-            columns, (pickle.load(spool) for _ in range(batches)), any(each.filled for each in columns)
-        )
+        yield from _lines(columns, (pickle.load(spool) for _ in range(batches)), hiding)
 
 
-def _lines(columns: list[_Column], batches: Iterable[list[list[str]]], has_rows: bool) -> Iterator[str]:
-    shown = [each.name not in _HIDDEN_WHEN_EMPTY or each.filled or not has_rows for each in columns]
+def _lines(columns: list[_Column], batches: Iterable[list[list[str]]], hiding: bool) -> Iterator[str]:
+    hiding = hiding and any(each.filled for each in columns)  # without rows, the head names every field
+    shown = [each.filled or not (hiding and each.name in _HIDDEN_WHEN_EMPTY) for each in columns]
     yield "  ".join(each.pad(printable(each.name), bold=True) for each in compress(columns, shown)).rstrip()
     for batch in batches:
         padded = [
