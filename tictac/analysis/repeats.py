@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tictac.analysis.matching import NAMES
+from tictac.analysis.participants import NAMES
 from tictac.analysis.positions import Hashes, game_hashes
 from tictac.records.batches import Batch, Mask
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tictac.analysis import league, ratings
 from tictac.analysis.league import League, Reals
-from tictac.analysis.matching import players_of
+from tictac.analysis.participants import players_of
 from tictac.analysis.ratings import Meetings
 from tictac.analysis.repeats import SeenGames
 from tictac.analysis.sprt import Sprt

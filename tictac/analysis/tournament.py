@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tictac.analysis.matching import NAMES, about_disputes, is_disputed, result
+from tictac.analysis.participants import NAMES, about_disputes, is_disputed, result
 from tictac.analysis.ratings import Meetings, Ratings, rate
 from tictac.errors import InvalidOption, quoted
 from tictac.records import VERDICTS

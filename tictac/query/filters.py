@@ -22,9 +22,9 @@ from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Outcome
 from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
-    from tictac.analysis import matching, positions
+    from tictac.analysis import participants, positions
 else:
-    matching = lazy("tictac.analysis.matching")
+    participants = lazy("tictac.analysis.participants")
     positions = lazy("tictac.analysis.positions")
 
 MAX_NUMBER = 2**62
@@ -58,19 +58,19 @@ def _at_most(declared: "Filter", _: Field, value: Any) -> Tested:
 
 
 def _played_by(declared: "Filter", _: Field, value: Any) -> Tested:
-    return matching.is_played_by, _checked(declared, value), matching.NAMES
+    return participants.is_played_by, _checked(declared, value), participants.NAMES
 
 
 def _made_against(declared: "Filter", _: Field, value: Any) -> Tested:
-    return matching.is_made_against, _checked(declared, value), ("side", *matching.NAMES)
+    return participants.is_made_against, _checked(declared, value), ("side", *participants.NAMES)
 
 
 def _ends_as(_: "Filter", __: Field, wanted: Any) -> Tested:
-    return matching.ends_as, wanted, (*matching.NAMES, "verdict", "claimed")
+    return participants.ends_as, wanted, (*participants.NAMES, "verdict", "claimed")
 
 
 def _disputed(*_: Any) -> Tested:
-    return matching.is_disputed, None, ("verdict", "claimed")
+    return participants.is_disputed, None, ("verdict", "claimed")
 
 
 def _through(_: "Filter", __: Field, position: Any) -> Tested:

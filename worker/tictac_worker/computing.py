@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tictac.analysis.matching import with_players
+from tictac.analysis.participants import with_players
 from tictac.chunks.segments import Part
 from tictac.engine.answer import answer_board
 from tictac.engine.board_state import BoardState

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, and_, bindparam, delete, select, text, tuple_, update
 
-from tictac.analysis.matching import with_players
+from tictac.analysis.participants import with_players
 from tictac.chunks.codec import unpack
 from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES

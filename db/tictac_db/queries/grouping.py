@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement
 
-from tictac.analysis import matching
+from tictac.analysis import participants
 from tictac.query.filters import Selection
 from tictac.records import column_of
 from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
@@ -20,7 +20,7 @@ def count_verdicts(
     connect: Connect, selection: Selection, by: Sequence[str], only: Sequence[ColumnElement[bool]] = ()
 ) -> Iterator[Counted]:
     """Yield each group's count of each verdict, and then its moves, a batch at a time."""
-    named = [each for name in by for each in (matching.NAMES if name == "player" else [name])]
+    named = [each for name in by for each in (participants.NAMES if name == "player" else [name])]
     for batch in scan(connect, selection, _columns([*named, "verdict", "length"]), only=only):
         for games in _for_each_player(batch) if "player" in by else [batch]:
             yield from _count(games, by, games["verdict"], len(Verdict), games["length"])
@@ -42,8 +42,8 @@ def count_grades(connect: Connect, selection: Selection, by: Sequence[str]) -> I
 def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:
     """Yield each player's reviewed games without an accuracy, those with one, and the sum of these."""
     accuracies = "altair_accuracy", "ezio_accuracy"
-    for batch in scan(connect, selection, [*matching.NAMES, *accuracies]):
-        for name, stored in zip(matching.NAMES, map(batch.__getitem__, accuracies), strict=True):
+    for batch in scan(connect, selection, [*participants.NAMES, *accuracies]):
+        for name, stored in zip(participants.NAMES, map(batch.__getitem__, accuracies), strict=True):
             yield from _count(batch, [name], stored > 0, 2, np.maximum(stored - 1, 0))
 
 
@@ -53,7 +53,7 @@ def _columns(fields: Sequence[str]) -> list[str]:
 
 def _for_each_player(games: Batch) -> Iterator[Batch]:
     """The games as Altair's, then as Ezio's where that is someone else."""
-    altair, ezio = matching.players_of(games)
+    altair, ezio = participants.players_of(games)
     yield Batch(games, player=altair)
     if (others := altair.codes != ezio.codes).any():
         yield Batch(games, player=ezio).where(others)

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from tictac.analysis import standings, tournament
-from tictac.analysis.matching import NAMES
+from tictac.analysis.participants import NAMES
 from tictac.analysis.repeats import SeenGames
 from tictac.analysis.sprt import Sprt
 from tictac.query.filters import Selection

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, and_, or_, select, tuple_
 
-from tictac.analysis.matching import NAMES
+from tictac.analysis.participants import NAMES
 from tictac.analysis.repeats import SeenGames
 from tictac.query.conditions import Condition
 from tictac.query.filters import Selection

@@ -11,7 +11,7 @@ import numpy as np
 import zstandard
 from sqlalchemy import Connection, Row, delete, select, update
 
-from tictac.analysis.matching import NAMES, with_players
+from tictac.analysis.participants import NAMES, with_players
 from tictac.records.batches import Batch, Lists, Numbers
 from tictac_db import schema
 from tictac_db.connection.database import Database

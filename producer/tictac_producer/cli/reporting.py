@@ -21,10 +21,10 @@ from tictac_producer.cli.terminal import say
 if TYPE_CHECKING:
     from rich import console, progress
 
-    from tictac.analysis import matching
+    from tictac.analysis import participants
     from tictac_producer.api import Client, Job
 else:
-    matching = lazy("tictac.analysis.matching")
+    participants = lazy("tictac.analysis.participants")
     console = lazy("rich.console")
     progress = lazy("rich.progress")
 
@@ -139,7 +139,7 @@ def tell_faults(client: Client, job: Job, rejects: bool = True) -> bool:
             say(f"{place(reject.file, reject.line)}: {reject.reason}")
         say(f"{plural(job.rejects, 'reject')}; see `tictac rejects --job {job.job}`")
     if job.verdicts and (disputed := client.verdicts(job.job, disputed=True).count()):
-        say(matching.about_disputes(disputed, f"--job {job.job} --disputed"))
+        say(participants.about_disputes(disputed, f"--job {job.job} --disputed"))
     if job.state == "failed":
         say(f"job {job.job} failed: {job.error}")
     elif job.superseded_by:
