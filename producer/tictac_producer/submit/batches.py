@@ -42,12 +42,13 @@ def bundles(
         try:
             for member in source.members(intent.options, is_stored):
                 offer = Offer(source, member)
-                if len(bundle) >= BATCH_FILES // 2 and bundle and offer.folder != bundle[-1].folder:
+                is_half_full = len(bundle) > BATCH_FILES // 2 or weight > BUNDLE_BYTES // 2
+                if is_half_full and offer.folder != bundle[-1].folder:
                     yield ordered(bundle)  # so that a folder is weighed as a whole
                     bundle, weight = [], 0
                 bundle.append(offer)
                 if offer.is_open and ledger:
-                    ledger.hash_if_alike(offer)
+                    ledger.hash_if_alike(offer, bundle[-FEW:-1])
                 if isinstance(member.content, bytes):
                     weight += len(member.content)
                 elif isinstance(member.content, Spool):  # it takes a file descriptor, and room on the disk

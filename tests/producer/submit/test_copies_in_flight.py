@@ -15,8 +15,8 @@ from tictac_producer.submit import batches
 from tictac_producer.submit.loader import Loader
 
 GAMES = random_games(600, seed=5, sizes=(5,))
-LOG = archive_text(GAMES)
-LONG_LOG = LOG + "# padding\n" * 30_000  # once compressed, it is hashed only as it is read
+PADDING = "# padding\n" * 30_000  # so that a compressed file or a stream is hashed only as it is read
+LONG_LOG = archive_text(GAMES) + PADDING
 
 
 @pytest.fixture
@@ -106,4 +106,14 @@ def test_a_folder_and_its_copy_are_compared_whole_though_a_log_lies_among_their_
             Path(folder, "games", f"{number}.txt").write_text(archive_text([GAMES[number]]))
         Path(folder, "log.txt").write_text(archive_text(GAMES[3:30]))
     client.submit("runs")
+    assert_holds(client, GAMES[:30])
+
+
+def test_a_renamed_folder_is_compared_whole_though_a_new_long_log_lies_among_its_small_files(client):
+    for number in range(12):
+        Path(f"runs/{number:02}.txt").write_text(archive_text([GAMES[number]]))
+    client.submit("runs")
+    Path("runs").rename("moved")
+    Path("moved/03.gz").write_bytes(gzip.compress((archive_text(GAMES[12:30]) + PADDING).encode()))
+    client.submit("moved")
     assert_holds(client, GAMES[:30])

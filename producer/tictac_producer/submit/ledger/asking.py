@@ -117,10 +117,13 @@ class Ledger:
             return self.decide(offers, waits=waits)
         return Decision(offers, lookup, self._counts)
 
-    def hash_if_alike(self, offer: Offer) -> None:
-        """Copy an open file aside if it resembles a stored one, so that it need not end its bundle."""
-        (lookup := self.look()).fetch([offer])
-        if needs_hash(offer, lookup):
+    def hash_if_alike(self, offer: Offer, before: Sequence[Offer]) -> None:
+        """Copy an open file aside, so that it need not end its bundle, if its folder may be a copy.
+
+        That is so if it resembles a stored file, or if one of the small files just `before` it does.
+        """
+        (lookup := self.look()).fetch([*before, offer])
+        if needs_hash(offer, lookup) or any(map(lookup.has_name_mark_of, before)):
             offer.hash_now()
 
     def defer(self, decision: Decision) -> None:

@@ -82,6 +82,10 @@ class Lookup:
         """Whether any entry was found by its content. Mostly none is."""
         return bool(self._by_mark)
 
+    def has_name_mark_of(self, offer: Offer) -> bool:
+        """Whether a stored file of few records seems to have the offer's content and last name."""
+        return offer.name_mark in self._by_mark
+
     def at_origin(self, offer: Offer) -> list[LedgerEntry]:
         """What came from the offer's origin: this machine's first, and the latest first."""
         return self._by_origin.get(offer.origin, [])
