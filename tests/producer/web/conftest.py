@@ -11,6 +11,7 @@ from tests.support.deployment import Deployment
 
 PATIENCE_MS = int(os.environ.get("PAGE_PATIENCE_MS", 120_000))  # a first search may have to be compiled
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is the lightest
+CHUNK_RECORDS = 7000  # of 3×3 games, enough for the compiled judge
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -25,7 +26,7 @@ def serving(folder, *flags, **settings):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """With no token and no flags. Tests share it, so each looks only at its own jobs."""
-    with serving(tmp_path_factory.mktemp("server"), CHUNK_RECORDS=5000) as server:
+    with serving(tmp_path_factory.mktemp("server"), CHUNK_RECORDS=CHUNK_RECORDS) as server:
         yield server
 
 

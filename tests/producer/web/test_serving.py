@@ -70,7 +70,7 @@ def test_a_long_search_holds_up_nothing_and_ends_with_its_caller(deploy):
                 assert stranger.post("/api/move", json={"board": MUST_BLOCK}).status_code == 200
                 assert stranger.post("/api/best-move", json={"board": MUST_BLOCK}).status_code == 401
             assert not select.select([searching], [], [], 0)[0], server.process.log()
-            assert is_busy(server.process)
+            eventually(lambda: is_busy(server.process), "the search to be seen at work")
         eventually(lambda: not is_busy(server.process), "the abandoned search to end")
         assert "Traceback" not in server.process.log()
 

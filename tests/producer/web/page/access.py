@@ -41,6 +41,7 @@ def serious(page, **options):
 def check_access(page):
     """In a wide window in the light, where axe checks only the colours, and on a phone in the dark."""
     settled(page)
+    page.mouse.move(0, 0)  # the cells of a row under it would seem to answer to the mouse alone
     for size, scheme, options in ((WINDOW, "light", {"runOnly": ["color-contrast"]}), (PHONE, "dark", {})):
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
