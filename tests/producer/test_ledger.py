@@ -19,7 +19,7 @@ from tictac_producer import Client, InputChanged
 from tictac_producer.files import hashing
 from tictac_producer.files.dry_run import sampled_preview
 from tictac_producer.files.unpacking import walk
-from tictac_producer.submit import batches
+from tictac_producer.submit import bundles
 from tictac_producer.submit.ledger import offers
 
 GAMES = random_games(400, seed=11, sizes=(5,))
@@ -169,9 +169,9 @@ def test_other_rules_supersede_and_a_review_is_added_in_place(client, send):
 
 
 @pytest.mark.parametrize("replace", [False, True])
-@pytest.mark.parametrize("batch_files", [1, 1000])
-def test_rotating_logs_count_once(client, monkeypatch, replace, batch_files):
-    monkeypatch.setattr(batches, "BATCH_FILES", 2 * batch_files)
+@pytest.mark.parametrize("bundle_files", [1, 1000])
+def test_rotating_logs_count_once(client, monkeypatch, replace, bundle_files):
+    monkeypatch.setattr(bundles, "BUNDLE_FILES", 2 * bundle_files)
     nights = []
     for night in range(3):
         nights.insert(0, GAMES[100 * night :][:100])
@@ -314,7 +314,7 @@ def test_with_a_key_another_tag_changes_no_game_and_a_dry_run_shows_who_has_none
 
 @pytest.mark.parametrize("adopter", [None, "other"])
 def test_a_retry_with_its_key_spares_what_another_submission_has_added(client, monkeypatch, adopter):
-    monkeypatch.setattr(batches, "BATCH_FILES", 2)
+    monkeypatch.setattr(bundles, "BUNDLE_FILES", 2)
     first = zipped({"a.txt": GAMES[:100], "b.txt": GAMES[100:200]})
     second = zipped({"a.txt": GAMES[:100], "b.txt": GAMES[100:200], "c.txt": GAMES[200:400]})
     for content, key, chunks in ((first, "mine", 1), (second, adopter, 4)):

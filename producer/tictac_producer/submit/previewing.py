@@ -11,9 +11,9 @@ from tictac.formats.items import InputFile
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import retrying
-from tictac_producer.files.dry_run import Known as Known
+from tictac_producer.files.dry_run import Known
 from tictac_producer.files.sources import Source, cannot_read, read_together
-from tictac_producer.submit.batches import InFlight, bundles
+from tictac_producer.submit.bundles import InFlight, bundles
 from tictac_producer.submit.ledger.asking import Ledger
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import Intent, Standing

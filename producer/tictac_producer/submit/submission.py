@@ -21,7 +21,7 @@ from tictac_producer.errors import InputError, NothingUsable, ServerUnavailable
 from tictac_producer.files.cautions import some
 from tictac_producer.files.sources import Source, cannot_read
 from tictac_producer.files.unpacking import Member
-from tictac_producer.submit.batches import InFlight, bundles
+from tictac_producer.submit.bundles import InFlight, bundles
 from tictac_producer.submit.checking import VERSIONS
 from tictac_producer.submit.feeds import Destination, Feed
 from tictac_producer.submit.keyed_streams import KeyedStream

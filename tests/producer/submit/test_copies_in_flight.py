@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.naive import archive_text, naive_judge, random_games
 from tictac_producer import Client, InputChanged
-from tictac_producer.submit import batches
+from tictac_producer.submit import bundles
 from tictac_producer.submit.loader import Loader
 
 GAMES = random_games(600, seed=5, sizes=(5,))
@@ -51,7 +51,7 @@ def test_a_backup_that_follows_its_long_compressed_log_is_refused(client):
 
 
 def test_a_backup_in_the_next_bundle_counts_once(client, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_FILES", 1)
+    monkeypatch.setattr(bundles, "BUNDLE_FILES", 1)
     Path("runs/log").write_text(archive_text(GAMES[:25]))
     Path("runs/log.old").write_text(archive_text(GAMES[:20]))
     with suppress(InputChanged):
@@ -87,8 +87,8 @@ def test_a_small_file_is_read_as_its_neighbours_are_wherever_the_loader_pauses(c
     for number, (size, moves) in enumerate([lone, *others] if "after" in cause else [*others, lone]):
         Path(f"runs/{2 * number:03}.txt").write_text(archive_text([(size, [move - 1 for move in moves])]))
     if cause == "many files":
-        monkeypatch.setattr(batches, "BATCH_FILES", 30)
-        monkeypatch.setattr(batches, "MOST_IN_FLIGHT", 30)
+        monkeypatch.setattr(bundles, "BUNDLE_FILES", 30)
+        monkeypatch.setattr(bundles, "MOST_IN_FLIGHT", 30)
     else:
         log = "size,moves\n" + "".join(f"5,{' '.join(map(str, moves))}\n" for _, moves in GAMES[100:120])
         for copy in "ab":

@@ -114,7 +114,7 @@ def test_only_what_is_new_travels_and_it_is_compressed(ann, proxy):
 def test_each_game_is_stored_once_however_the_connection_is_cut(ann, proxy, monkeypatch, caplog, seed):
     chance, games = random.Random(seed), random_games(4000, seed=2, sizes=(4,))
     monkeypatch.setattr(retries, "LONGEST_PAUSE", 0.01)
-    monkeypatch.setattr("tictac_producer.submit.batches.BATCH_FILES", 2)
+    monkeypatch.setattr("tictac_producer.submit.bundles.BUNDLE_FILES", 2)
 
     def cut(packet):
         if chance.random() < 0.08:

@@ -16,11 +16,10 @@ from tictac.options import Group, options_of
 from tictac.records import added
 from tictac_producer import InputChanged, Job, JobState, Role
 from tictac_producer.errors import InputForbidden, NothingUsable
-from tictac_producer.files.dry_run import SampledPreview, sampled_preview
+from tictac_producer.files.dry_run import Known, SampledPreview, sampled_preview
 from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking.file_names import storable
 from tictac_producer.output.export import to_json
-from tictac_producer.submit.previewing import Known
 from tictac_producer.web.access import needs
 from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal

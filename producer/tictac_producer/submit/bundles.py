@@ -17,7 +17,7 @@ from tictac_producer.submit.ledger.folders import move_between
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import Intent, Standing
 
-BATCH_FILES, BUNDLE_BYTES = 10_000, 16 << 20
+BUNDLE_FILES, BUNDLE_BYTES = 10_000, 16 << 20
 MOST_IN_FLIGHT = 30_000  # files; then the loader catches up, which frees what is kept of them
 _LEAST_BYTES = FEW * len("3 1\n") - 1  # a shorter file has few records
 
@@ -42,7 +42,7 @@ def bundles(
         try:
             for member in source.members(intent.options, is_stored):
                 offer = Offer(source, member)
-                is_half_full = len(bundle) > BATCH_FILES // 2 or weight > BUNDLE_BYTES // 2
+                is_half_full = len(bundle) > BUNDLE_FILES // 2 or weight > BUNDLE_BYTES // 2
                 if is_half_full and offer.folder != bundle[-1].folder:
                     yield ordered(bundle)  # so that a folder is weighed as a whole
                     bundle, weight = [], 0
@@ -53,7 +53,7 @@ def bundles(
                     weight += len(member.content)
                 elif isinstance(member.content, Spool):  # it takes a file descriptor, and room on the disk
                     weight += max(member.content.size // 16, BUNDLE_BYTES // 100)
-                if offer.is_open or weight >= BUNDLE_BYTES or len(bundle) == BATCH_FILES:
+                if offer.is_open or weight >= BUNDLE_BYTES or len(bundle) == BUNDLE_FILES:
                     yield ordered(bundle)
                     bundle, weight = [], 0
         except OSError as error:
