@@ -322,6 +322,7 @@ class Soak:
             ]
             time.sleep(0.1)
         self.site.client.wait(OLD_JOBS, timeout=180)
+        self.site.forks = True  # the faults are over, and dozens of short commands follow
         self.do_the_rest_to_the_logs()
         self.book.finish_writing()
         self.site.run(*self.submit_the_logs())
