@@ -287,6 +287,22 @@ def test_the_commands(client, laptop):
     assert laptop.records("match", "classic", "random", "--size", 3, "--games", 2)[0]["verdicts"] == 2
 
 
+def test_a_failed_job_gives_its_error_once(client, laptop):
+    done = laptop.run("match", "pbrain-plain", "random", "--size", 7, "--games", 2, status=1)
+    assert (done.stdout + done.stderr).count("k is 7; start a new match with --k 5") == 1
+    assert "--k 5" in laptop.run("status", 1).stdout
+
+
+def test_doctor_tells_of_a_bot_that_was_edited(client, laptop):
+    client.match("first", "random", wait=False, **SMALL)
+    process_chunk(WorkerContext(client._database, "w", 600, bool), QUEUES)
+    assert "bots" not in [each.check for each in client.doctor()]
+    laptop.write("testbots.py", "# edited")
+    [check] = [each for each in client.doctor() if each.check == "bots"]
+    assert check.finding.startswith("job 1 waits, as the bot first has changed since the match began")
+    assert check.fix.startswith("Undo the change")
+
+
 def test_many_workers_end_a_test_together(site):
     """Each stores as soon as it can, so that the chunk which decides meets others on their way."""
     client, options = site.client, {"sprt": "0,100", "games": 20_000, "wait": False, **SMALL}
