@@ -3,6 +3,7 @@
 A scanner reads a format's usual games in compiled code. Whatever it is not sure of is read one by one.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -46,7 +47,8 @@ def read_batches(parts: Sequence[Part], *, compiled: bool | None = None) -> Batc
         by_dialect[part[1].dialect].append(part)
     least = 0 if compiled else WORTH_SCANNING
     if compiled is None:
-        compiled = sum(len(segment.text) for _, segment in parts) >= WORTH_COMPILING
+        enough = WORTH_SCANNING if "tictac.formats.scanners" in sys.modules else WORTH_COMPILING
+        compiled = sum(len(segment.text) for _, segment in parts) >= enough
     scanned: list[Batch] = []
     entries: list[Entry] = []
     their_places = [_places([])]
