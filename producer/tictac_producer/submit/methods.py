@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tictac.formats.items import InputFile
     from tictac.formats.sniff import values
     from tictac_producer.files import sources as sourcing
+    from tictac_producer.files.dry_run import Known
     from tictac_producer.submit import previewing, submission
     from tictac_producer.submit.ledger.rulings import Intent
 else:
@@ -89,7 +90,7 @@ class Submitting(Queries):
         again: bool = False,
         replace: bool = False,
         **options: Unpack[SubmitOptions],
-    ) -> "Iterator[tuple[InputFile, previewing.Known]]":
+    ) -> "Iterator[tuple[InputFile, Known]]":
         """A dry run of paths, or of an upload: each file as it would be read, and whether it is stored."""
         paths = [each for each in inputs if not isinstance(each, sourcing.Source)]
         intent = self._intent(options, socket.gethostname() if paths else "", again, replace)
