@@ -16,6 +16,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+CACHE_LINE = 64  # bytes
+
 Struct = TypeVar("Struct")
 VectorSum = Callable[[int, int, tuple[int, ...], tuple[int, ...]], None]
 
@@ -30,8 +32,16 @@ class Ints(Protocol):
 
 @cache
 def layout(struct: type) -> np.dtype[Any]:
-    """The record type of a class whose fields are `int`, annotated with a dtype, or structs themselves."""
-    return np.dtype([(name, _field(kind)) for name, kind in struct.__annotations__.items()], align=True)
+    """The record type of a class whose fields are `int`, annotated with a dtype, or structs themselves.
+
+    A field that could fill a cache line starts on one, so that no row of it straddles two needlessly.
+    """
+    fields, end = {}, 0
+    for name, annotation in struct.__annotations__.items():
+        kind = np.dtype(_field(annotation))
+        start = end + -end % (CACHE_LINE if kind.itemsize >= CACHE_LINE else kind.alignment)
+        fields[name], end = (kind, start), start + kind.itemsize
+    return np.dtype(cast(Any, fields), align=True)
 
 
 def _field(kind: Any) -> Any:
@@ -44,9 +54,16 @@ def _field(kind: Any) -> Any:
 def allocate(struct: type, scratch: int = 0) -> Any:
     """A struct of zeros, but for `scratch` bytes at its end. Python reads its fields by subscript."""
     kind = layout(struct)
-    memory = (np.empty if scratch else np.zeros)(kind.itemsize, np.uint8)
+    memory = aligned_bytes(kind.itemsize, np.empty if scratch else np.zeros)
     memory[: -scratch or 0] = 0
     return np.ndarray(1, kind, memory)[0]
+
+
+def aligned_bytes(count: int, new: Callable[..., Any] = np.zeros) -> NDArray[np.uint8]:
+    """Memory that starts on a cache line."""
+    memory = new(count + CACHE_LINE, np.uint8)
+    # Through a memoryview, or NumPy would make the whole of that memory the `base` of every view.
+    return np.frombuffer(memory.data, np.uint8, count, -address_of(memory) % CACHE_LINE)
 
 
 def address_of(memory: NDArray[Any] | np.void) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.memory.structs import address_of, layout, pointer_to, prefetch
+from tictac.engine.memory.structs import address_of, aligned_bytes, layout, pointer_to, prefetch
 from tictac.runtime.jit import internal
 
 MAX_BITS = 22  # 64 MB
@@ -38,8 +38,8 @@ _BUCKET_BYTES = _BUCKET * _ENTRY_BYTES
 def attach(table: Any, blanks: int, nodes: int) -> NDArray[np.uint8]:
     """Give a Table no more room than a search could use. The caller keeps the returned memory alive."""
     bits = max(min(blanks + 2, nodes.bit_length() - 2, MAX_BITS), 8)
-    memory = np.zeros((_ENTRY_BYTES << bits) + _BUCKET_BYTES, np.uint8)
-    table["start"] = -(-address_of(memory) // _BUCKET_BYTES) * _BUCKET_BYTES
+    memory = aligned_bytes(_ENTRY_BYTES << bits)
+    table["start"] = address_of(memory)
     table["mask"] = (1 << bits) // _BUCKET - 1
     return memory
 

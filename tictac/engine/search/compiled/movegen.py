@@ -13,7 +13,9 @@ from tictac.engine.search.compiled.position import (
     is_forbidden,
     patterns_at,
     recoded,
+    row_of,
     shape_at,
+    shape_of,
     shapes_at,
 )
 from tictac.engine.search.compiled.shapes import FIVE, FORK, SUSPECT, prior, threat_of
@@ -53,13 +55,17 @@ def add_moves(search: Search, count: int, word: int, cells: int) -> int:
     position, shapes = search.position, shapes_at(search.position.shapes)
     ply, side = position.ply & CELL_MASK, position.mover & 1
     last, before, killer = position.moves[ply + 1], position.moves[ply], search.killers[ply, side]
+    own_row, other_row = row_of(position, side), row_of(position, 1 - side)
     while cells:
         cell = 64 * word + lowest_bit(cells) & CELL_MASK
         cells &= cells - 1
-        own = shape_at(position, side, cell)
+        code = position.codes[cell]
+        own = shapes.by_code[own_row & 1, code >> 16 * side & 0xFFFF]
         if own & SUSPECT and is_forbidden(position, cell):
             continue
-        score = _SCORE_FLOOR + prior(shapes, own, shape_at(position, 1 - side, cell))
+        score = _SCORE_FLOOR + prior(
+            shapes, own, shapes.by_code[other_row & 1, code >> 16 * (1 - side) & 0xFFFF]
+        )
         score += shapes.proximity[0, CELLS + cell - last & 2 * CELLS - 1]
         score += shapes.proximity[1, CELLS + cell - before & 2 * CELLS - 1]
         score += search.history[side, cell] * search.tuning.history_weight >> 12
@@ -146,6 +152,5 @@ def _spoils(position: Position, cell: int, target: int, threat: int) -> bool:
             xs, os = position.lanes[lane, 0] | stone * (1 - side), position.lanes[lane, 1] | stone * side
             bit = grid.bit[target, direction]
             code = recoded(table, position.radius, position.codes[target], direction, xs, os, bit)
-            shape = shapes_at(position.shapes).by_code[1 - side, code >> 16 * (1 - side) & 0xFFFF]
-            return threat_of(shape) < threat
+            return threat_of(shape_of(position, 1 - side, code)) < threat
     return False

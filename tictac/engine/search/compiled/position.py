@@ -22,15 +22,18 @@ from tictac.engine.search.compiled.numbering import (
     WORDS,
     Grid,
 )
-from tictac.engine.search.compiled.patterns import PatternTable, foul, look_up
-from tictac.engine.search.compiled.shapes import COUNT_BITS, FIVE, FORCING, FORK, QUIET, SUSPECT, Shapes
+from tictac.engine.search.compiled.patterns import CLOSED_FOUR, PatternTable, foul, look_up
+from tictac.engine.search.compiled.shapes import FIVE, FORK, FOUR, QUIET, SUSPECT, Shapes, threat_of
 from tictac.rules import MAX_SIZE
 from tictac.runtime.jit import internal
-from tictac.variants import ALTAIR, EMPTY, NOTHING, WALL
+from tictac.variants import ALTAIR, EMPTY, FOULS, NOTHING, WALL
 
 int64 = cast(Callable[[int], int], np.int64)  # Numba would keep a narrow unsigned type, or go over to floats
 
 PLIES = MAX_AREA + 2
+
+_COUNT_BITS = 9  # one word counts a side's blanks by their threat
+_EACH_PATTERN = 0x11111111  # the lowest bit of each in a blank's code
 
 grid_at, patterns_at, shapes_at = pointer_to(Grid), pointer_to(PatternTable), pointer_to(Shapes)
 
@@ -58,7 +61,7 @@ class Position:
     keys: Annotated[Ints, np.int64, PLIES, SYMMETRIES]
     near: Annotated[Ints, np.int64, PLIES, WORDS]  # the cells in the neighbourhood of a stone
     forcing: Annotated[Ints, np.int64, PLIES, 2, WORDS]  # where a side would make a four or better
-    threats: Annotated[Ints, np.int64, PLIES, 2]  # a side's blanks, counted by threat
+    threats: Annotated[Ints, np.int64, PLIES, 2]  # those blanks, counted by threat
     undo_size: Annotated[Ints, np.uint16, PLIES]
     undo: Annotated[Ints, np.int64, PLIES * 4 * MAX_SIZE]  # old codes, each above its cell
 
@@ -66,7 +69,7 @@ class Position:
 @internal
 def set_up(position: Position) -> None:
     """Work out everything else from `field`, for a position that is otherwise zeros."""
-    grid, shapes, radius = grid_at(position.grid), shapes_at(position.shapes), position.radius
+    grid, radius = grid_at(position.grid), position.radius
     for lane in range(LANES):
         position.lanes[lane, 0] = position.lanes[lane, 1] = ALL_WALLS
     position.near[0, grid.centre >> 6] = 1 << (grid.centre & 63)
@@ -95,10 +98,7 @@ def set_up(position: Position) -> None:
                 xs, os = position.lanes[lane, 0], position.lanes[lane, 1]
                 code = recoded(patterns_at(position.patterns), radius, code, direction, xs, os, bit)
             position.codes[cell] = code
-            for side in range(2):
-                count = shapes.terms[side, code >> 16 * side & 0xFFFF, 0]
-                position.threats[0, side] += count
-                position.forcing[0, side, cell >> 6] |= (count & FORCING != 0) << (cell & 63)
+            _recount(position, cell, 0, code)
 
 
 @internal
@@ -112,7 +112,7 @@ def recoded(table: PatternTable, radius: int, code: int, direction: int, xs: int
 @internal
 def make(position: Position, cell: int) -> None:
     """Lay the mover's stone on a blank."""
-    grid, table, shapes = grid_at(position.grid), patterns_at(position.patterns), shapes_at(position.shapes)
+    grid, table = grid_at(position.grid), patterns_at(position.patterns)
     # The masks change nothing, but spare every index a test of its sign.
     cell, side, was, radius = cell & CELL_MASK, position.mover & 1, position.ply & CELL_MASK, position.radius
     ply, word, bit_in_word = was + 1, cell >> 6, 1 << (cell & 63)
@@ -124,10 +124,10 @@ def make(position: Position, cell: int) -> None:
         position.keys[ply, symmetry] = position.keys[was, symmetry] ^ grid.keys[side, cell, symmetry]
     for each in range(WORDS):
         position.near[ply, each] = position.near[was, each] | grid.neighbours[cell, each]
+    for each in range(WORDS):
         position.forcing[ply, 0, each] = position.forcing[was, 0, each]
         position.forcing[ply, 1, each] = position.forcing[was, 1, each]
-    position.forcing[ply, 0, word] &= ~bit_in_word
-    position.forcing[ply, 1, word] &= ~bit_in_word
+    position.threats[ply, 0], position.threats[ply, 1] = position.threats[was, 0], position.threats[was, 1]
 
     # First the patterns and then the counts: each loop by itself fits in the processor's registers.
     first = logged = int64(position.undo_size[was])
@@ -147,23 +147,30 @@ def make(position: Position, cell: int) -> None:
             logged += new != old
     position.undo_size[ply] = logged
 
-    x_old, o_old = position.codes[cell] & 0xFFFF, position.codes[cell] >> 16
-    x_threats = position.threats[was, 0] - shapes.terms[0, x_old, 0]
-    o_threats = position.threats[was, 1] - shapes.terms[1, o_old, 0]
+    if _fours_in(position.codes[cell]):
+        _recount(position, cell, position.codes[cell], 0)
     for index in range(first, logged):
-        old = position.undo[index & 0xFFFF]
-        blank = old & CELL_MASK
-        x_old, o_old = old >> CELL_BITS & 0xFFFF, old >> CELL_BITS + 16 & 0xFFFF
-        x_new, o_new = position.codes[blank] & 0xFFFF, position.codes[blank] >> 16
-        x_count, o_count = shapes.terms[0, x_new, 0], shapes.terms[1, o_new, 0]
-        x_change, o_change = x_count - shapes.terms[0, x_old, 0], o_count - shapes.terms[1, o_old, 0]
-        x_threats, o_threats = x_threats + x_change, o_threats + o_change
-        if (x_count ^ shapes.terms[0, x_old, 0] | o_count ^ shapes.terms[1, o_old, 0]) & FORCING:
-            word, bit_in_word = blank >> 6, 1 << (blank & 63)
-            for each, count in enumerate((x_count, o_count)):
-                others = position.forcing[ply, each, word] & ~bit_in_word
-                position.forcing[ply, each, word] = others | bit_in_word * (count & FORCING != 0)
-    position.threats[ply, 0], position.threats[ply, 1] = x_threats, o_threats
+        entry = position.undo[index & 0xFFFF]
+        old, new = entry >> CELL_BITS, int64(position.codes[entry & CELL_MASK])
+        if _fours_in(old) | _fours_in(new):
+            _recount(position, entry & CELL_MASK, old, new)
+
+
+@internal
+def _fours_in(code: int) -> int:
+    """A bit for each of a blank's eight patterns that is a four or better. Adding to such a one carries."""
+    return (code & 7 * _EACH_PATTERN) + (16 - CLOSED_FOUR) * _EACH_PATTERN & code & 8 * _EACH_PATTERN
+
+
+@internal
+def _recount(position: Position, cell: int, old: int, new: int) -> None:
+    """Have `threats` and `forcing` follow a change of a blank's code."""
+    ply, word, bit = position.ply & CELL_MASK, (cell & CELL_MASK) >> 6, cell & 63
+    for side in range(2):
+        before, after = threat_of(shape_of(position, side, old)), threat_of(shape_of(position, side, new))
+        gained, lost = int64(after >= FOUR), int64(before >= FOUR)
+        position.threats[ply, side] += (gained << _COUNT_BITS * after) - (lost << _COUNT_BITS * before)
+        position.forcing[ply, side, word] ^= (gained ^ lost) << bit
 
 
 @internal
@@ -183,15 +190,26 @@ def unmake(position: Position) -> None:
 
 
 @internal
+def row_of(position: Position, side: int) -> int:
+    """The side's row in the tables of shapes: 1 if it has forbidden moves."""
+    return position.rule // FOULS & ~side & 1
+
+
+@internal
+def shape_of(position: Position, side: int, code: int) -> int:
+    return shapes_at(position.shapes).by_code[row_of(position, side), code >> 16 * side & 0xFFFF]
+
+
+@internal
 def shape_at(position: Position, side: int, cell: int) -> int:
-    code = position.codes[cell & CELL_MASK] >> 16 * side & 0xFFFF
-    return shapes_at(position.shapes).by_code[side & 1, code]
+    return shape_of(position, side, position.codes[cell & CELL_MASK])
 
 
 @internal
 def count_of(position: Position, side: int, threat: int) -> int:
-    """On how many blanks the side would make just this threat."""
-    return position.threats[position.ply & CELL_MASK, side & 1] >> COUNT_BITS * threat & (1 << COUNT_BITS) - 1
+    """On how many blanks the side would make just this threat, which is a four or better."""
+    counts = position.threats[position.ply & CELL_MASK, side & 1]
+    return counts >> _COUNT_BITS * threat & (1 << _COUNT_BITS) - 1
 
 
 @internal

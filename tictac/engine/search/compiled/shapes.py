@@ -1,9 +1,11 @@
 """Shapes: what a blank's four patterns come to for one side, looked up by their 16-bit code.
 
-A shape holds the threat that a stone there would make, and how promising that is as a move. Its *terms* are
-what the blank adds to the count of threats, and to the sums of the evaluation's network. Priors and the
-network come from `weights.json`, which `benchmarks.engine.fit` writes. A shape's weights are the sums of
-those of the six pairs among its patterns.
+A shape holds the threat that a stone there would make, and how promising that is as a move. The code's *kind*
+says what the blank adds to the sums of the evaluation's network. Priors and the network come from
+`weights.json`, which `benchmarks.engine.fit` writes. A shape's weights are the sums of those of the six pairs
+among its patterns.
+
+Both sides share these tables wherever the rules allow, as the search is only as quick as they fit the cache.
 """
 
 import json
@@ -16,7 +18,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tictac.engine.memory.structs import Ints, address_of, allocate, word_of
+from tictac.engine.memory.structs import Ints, allocate
 from tictac.engine.search.compiled import patterns
 from tictac.engine.search.compiled.numbering import CELLS, STRIDE
 from tictac.engine.search.compiled.patterns import PATTERNS
@@ -24,9 +26,7 @@ from tictac.runtime.jit import internal
 
 # Threats. A fork is an open four or two fours: it wins unless the opponent can make five first.
 QUIET, THREE, DOUBLE_THREE, FOUR, FOUR_THREE, FORK, FIVE = range(7)
-COUNT_BITS = 9  # one word counts a side's blanks by their threat
 
-FORCING = -1 << COUNT_BITS * FOUR  # the counts of fours and better
 SUSPECT = 1 << 3  # a shape's flag: renju may forbid it
 FOLLOWED_UP = 1 << 4  # a four that prepares another
 PRIOR_UNIT = 32  # the prior that makes a move e times as likely
@@ -43,20 +43,17 @@ _ATTACK_SHIFT, _DEFENCE_SHIFT, _STRONGEST_SHIFT = 5, 16, 27
 
 
 class Shapes:
-    by_code: Annotated[Ints, np.int32, 2, PATTERNS**4]  # for X and for O
-    # A one in its threat's count; and the address of its entry in `inputs`.
-    terms: Annotated[Ints, np.int64, 2, PATTERNS**4, 2]
-    # By side and kind: what a blank adds to each neuron if X is to move, and if O is. The last adds nothing.
-    inputs: Annotated[Ints, np.int16, 2, KINDS + 1, 2, NEURONS]
+    # The first row of these two is for a side that may play anywhere, and the second for Altair in renju.
+    by_code: Annotated[Ints, np.int32, 2, PATTERNS**4]
+    kinds: Annotated[Ints, np.uint16, 2, PATTERNS**4]
+    # By kind: what a blank adds to each neuron if its side is to move, and if not. The last adds nothing.
+    inputs: Annotated[Ints, np.int16, KINDS + 1, 2, NEURONS]
     biases: Annotated[Ints, np.int32, 2, NEURONS]
     outputs: Annotated[Ints, np.int64, NEURONS + 1]  # the last is a bias
     # A further prior, by a blank's strongest pattern for the mover and that for the opponent.
     contest: Annotated[Ints, np.int16, PATTERNS, PATTERNS]
     # By CELLS plus the step to a cell: from the last move, and from the one before.
     proximity: Annotated[Ints, np.int16, 2, 2 * CELLS]
-
-
-INPUTS, INPUT_BYTES = 8 * word_of(Shapes, "inputs"), 2 * 2 * NEURONS  # where they start, and the size of one
 
 
 def patterns_of_codes() -> NDArray[np.intp]:
@@ -85,13 +82,11 @@ def shapes_of(renju: bool, source: Path = WEIGHTS) -> Any:
         np.clip(prior[kinds] + _PRIOR_MASK // 2, 0, _PRIOR_MASK) << shift
         for prior, shift in ((attack, _ATTACK_SHIFT), (defence, _DEFENCE_SHIFT))
     )
-    free = _threats(four, restricted=False)
-    for side, threats in enumerate((_threats(four, restricted=True) if renju else free, free)):
-        shapes["by_code"][side] = threats | priors | four.max(axis=0) << _STRONGEST_SHIFT
-        shapes["inputs"][side, :KINDS, side], shapes["inputs"][side, :KINDS, 1 - side] = mover, waiter
-        entries = side * (KINDS + 1) + np.where(threats & SUSPECT, KINDS, kinds)
-        shapes["terms"][side, :, 0] = 1 << COUNT_BITS * (threats & 7)
-        shapes["terms"][side, :, 1] = address_of(shapes) + INPUTS + INPUT_BYTES * entries
+    for restricted in range(1 + renju):
+        threats = _threats(four, bool(restricted))
+        shapes["by_code"][restricted] = threats | priors | four.max(axis=0) << _STRONGEST_SHIFT
+        shapes["kinds"][restricted] = np.where(threats & SUSPECT, KINDS, kinds)
+    shapes["inputs"][:KINDS, 0], shapes["inputs"][:KINDS, 1] = mover, waiter
     for name in ("biases", "outputs", "contest"):
         shapes[name] = weights[name]
     steps = np.arange(-NEARBY, NEARBY + 1)
