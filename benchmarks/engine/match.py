@@ -2,8 +2,7 @@
 
     python -m benchmarks.engine.match PATH --their-nodes 20000
     python -m benchmarks.engine.match PATH --clock 0/0.5
-    python -m benchmarks.engine.match release
-    python -m benchmarks.engine.match self --nodes 20000 --set null_reduction=0 --sprt 0,10
+    python -m benchmarks.engine.match self --nodes 20000 --set history_weight=0 --sprt 0,10
 
 It declares the bots, and passes any other option on to `tictac match`. With `--folder` the games are kept
 there, and `tictac wait 1` in that folder resumes the match.
@@ -30,12 +29,8 @@ def declare_both(arguments, folder):
         options |= {"weights": arguments.weights.resolve()} if arguments.weights else {}
         declare(folder, altered={"python": ALTERED, "options": options}, unaltered={"python": ALTERED})
         return "altered", "unaltered"
-    if arguments.opponent == "release":
-        release = (arguments.release or folder / "release").resolve()
-        command = [sys.executable, Path(__file__).with_name("released.py"), release]
-    else:
-        program, *words = shlex.split(arguments.opponent)
-        command = [Path(shutil.which(program) or program).absolute(), *words]
+    program, *words = shlex.split(arguments.opponent)
+    command = [Path(shutil.which(program) or program).absolute(), *words]
     # Under a budget in nodes, a table that it kept from other games would be all that differs between runs.
     declare(folder, theirs={"command": command, "restart": bool(arguments.their_nodes)})
     return "search", "theirs"
@@ -52,11 +47,10 @@ def milliseconds_a_move(games, name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("opponent", help="an engine's command, or release, or self")
+    parser.add_argument("opponent", help="an engine's command, or self")
     parser.add_argument("--their-nodes", type=int, help="a move")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=N", help="to try against self")
     parser.add_argument("--weights", type=Path, help="to try against self")
-    parser.add_argument("--release", type=Path, help="a folder to keep the release in, compiled")
     parser.add_argument("--folder", type=Path, help="for the database and the file of bots")
     arguments, options = parser.parse_known_args()
     if arguments.opponent != "self" and OPENINGS.exists():  # not those that the engine was tuned on
