@@ -1,7 +1,8 @@
 """Every constant of the search for lines, and what each was measured to gain.
 
-A gain is the Elo, with its 95% margin, over the same search without that part, from `benchmarks.engine.match
-self`. One that is smaller than its margin is noise: such a part is not shown to help.
+A gain is the Elo, with its 95% margin, over the same search without that part, in games on 15×15 at 12,000
+nodes. `benchmarks.engine.match self` measures one. Where it is within its margin, the part is kept for the
+nodes that it saves on the way to a depth of 13 plies.
 """
 
 from typing import NamedTuple
@@ -10,41 +11,37 @@ PLY = 16
 
 
 class Tuning(NamedTuple):
-    """Within the tree. The values are from `benchmarks.engine.tune`, and the gains from 140 games at 4,000
-    nodes, which show little of what only deep searches use. Both date from a linear evaluation.
+    """Within the tree.
 
     Depths are in sixteenths of a ply, values in `evaluation.UNIT` and move scores in `shapes.PRIOR_UNIT`.
+    The search does without null moves (3 ± 12), killers (0 ± 16), cheaper threes (−3 ± 14) and fours
+    (1 ± 16), and answers to an open three beyond the horizon (6 ± 14).
     """
 
-    # The depth that a move uses up, where a quiet one takes a ply. 20 ± 49: noise.
+    # The depth that a defence against an open three uses up, where other moves take a ply. Gains 17 ± 14.
     defence_cost: int = 11
-    three_cost: int = 14
-    four_cost: int = 13
-    # How far beyond the horizon an open three is still answered. 50 ± 56: noise.
-    threat_extension: int = 20
-    # The most fours in a win at a leaf. Gains 119 ± 53.
+    # The most fours in a win at a leaf. Gains 119 ± 53 at 4,000 nodes, with a linear evaluation.
     quiescence_fours: int = 12
-    # For each ply left, how far above beta an estimate ends a node. 0 ± 44: noise.
+    # For each ply left, how far above beta an estimate ends a node. Gains 64 ± 21.
     futility_margin: int = 155
-    # Likewise below alpha, once no win by fours is found. 0 ± 32: noise.
+    # Likewise below alpha, once no win by fours is found. 12 ± 16, and saves about 10% of the nodes.
     razor_margin: int = 240
-    # The estimate that those two are measured from, when the window lies beyond it. Not matched by itself.
+    # What estimates are compared with, when the window lies beyond it. Not matched by itself.
     decisive: int = 1100
-    # The least depth for a null move, and how much shallower it is searched. It changed no pair's score.
-    null_depth: int = 36
-    null_reduction: int = 45
-    # Moves are dropped after so many, or when their score is so far behind the best. Gains 215 ± 62.
+    # Moves are dropped after so many, or when their score is so far behind the best. Gains 215 ± 62 at
+    # 4,000 nodes, with a linear evaluation.
     late_moves: int = 3
-    late_moves_per_ply: int = 36  # in sixteenths
+    late_moves_per_ply: int = 52  # in sixteenths
     prior_margin: int = 32
-    prior_margin_per_ply: int = 24
-    # Late moves are searched less deeply, by their rank and by their score. 20 ± 50: noise.
+    prior_margin_per_ply: int = 30
+    # Late moves are searched less deeply, by their rank and by their score. 9 for that gains 16 ± 12 over 4.
     reduction: int = 10
-    prior_reduction: int = 4
-    # What killers and history add to a score. 20 ± 44: noise.
-    killer_bonus: int = 14
+    prior_reduction: int = 9
+    # And by how far the estimate after them falls short of the best. 12 ± 12, and saves about 25% of the nodes.
+    estimate_reduction: int = 20
+    # What history adds to a score. 15 ± 21, and saves about 20% of the nodes.
     history_weight: int = 40
-    # Half the width of an iteration's first window. 15 ± 47: noise.
+    # Half the width of an iteration's first window. Gains 40 ± 21.
     aspiration: int = 56
 
 

@@ -7,7 +7,7 @@ no move is passed over while all that were tried lose: a node is lost only if ev
 import numpy as np
 
 from tictac.engine.memory.transpositions import LOWER, UPPER, bound_of, cuts_off, expect, probe, store
-from tictac.engine.search.compiled.evaluation import WON, evaluate, won_in
+from tictac.engine.search.compiled.evaluation import UNIT, WON, evaluate, won_in
 from tictac.engine.search.compiled.movegen import (
     MAX_HISTORY,
     TOP,
@@ -55,8 +55,8 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
     if alpha >= won_in(position, 3):
         return alpha
 
-    estimate = evaluate(search)
-    if threat != FIVE and depth <= (-tuning.threat_extension if threat == FORK else 0):
+    if threat != FIVE and depth <= 0:
+        estimate = evaluate(search)
         return estimate if estimate >= beta else vcf(search, tuning.quiescence_fours, NO_CELL)[0] or estimate
 
     key, hint, proven = key_of(position), NO_CELL, False
@@ -67,6 +67,7 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
         if not at_root and (proven or (narrow and entry.depth >= depth)) and cuts_off(entry, alpha, beta):
             return entry.value
 
+    estimate = evaluate(search)
     if threat != FIVE and not at_root and not proven:
         # Where a proof is sought the window is far off, and `decisive` stands in for it.
         prunable = narrow and threat == QUIET
@@ -79,15 +80,9 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
                 store(search.table, key, value, depth, LOWER, hint)
                 if value >= beta:
                     return value
-        if prunable and not proven:
-            if estimate + tuning.razor_margin * (depth + PLY) // (2 * PLY) <= min(alpha, tuning.decisive):
-                return estimate
-            if estimate >= beta > 1 - WON and depth >= tuning.null_depth and search.passed_at != ply + 1:
-                passed_at, search.passed_at, position.mover = search.passed_at, ply + 1, 1 - side
-                value = -pvs(search, depth - tuning.null_reduction - depth // 4, -beta, 1 - beta)
-                search.passed_at, position.mover = passed_at, side
-                if value >= beta:
-                    return min(value, estimate)  # a pass proves nothing
+        hope = estimate + tuning.razor_margin * (depth + PLY) // (2 * PLY)
+        if prunable and not proven and hope <= min(alpha, tuning.decisive):
+            return estimate
 
     all_listed = threat != QUIET
     count = list_defences(search, threat) if all_listed else list_blanks(search, not all_listed)
@@ -111,16 +106,19 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
         if best > -WON:
             if not at_root and _is_late(tuning, depth if narrow else depth + 2 * PLY, tried, behind):
                 break
-            if depth <= 0 and made >= FOUR:
-                continue
-            reduction = max(min(_reduction(tuning, depth, tried, behind) - (not narrow) * PLY, left - 1), 0)
+            reduction = _reduction(tuning, depth, tried, behind) - (not narrow) * PLY
 
         floor = max(alpha, best)
         ceiling = floor + 1 if tried else beta
         tried += 1
         search.nodes += 1
-        expect(search.table, key ^ grid_at(position.grid).keys[side, cell, 0] ^ _KEY_OF_O)
+        if left > 0 or made >= FOUR:  # a leaf does not look in the table
+            expect(search.table, key ^ grid_at(position.grid).keys[side, cell, 0] ^ _KEY_OF_O)
         make(position, cell)
+        if best > -WON and left > PLY and made < FOUR:
+            shortfall = min(floor, tuning.decisive) + evaluate(search)
+            reduction += max(min(tuning.estimate_reduction * shortfall // UNIT, 4 * PLY), -PLY)
+        reduction = max(min(reduction, left - 1), 0)
         # A move that looks better is searched again: first at the full depth, then with the full window.
         while True:
             value = -pvs(search, left - reduction, -ceiling, -floor)
@@ -135,14 +133,15 @@ def pvs(search: Search, depth: int, alpha: int, beta: int) -> int:
             if at_root and value > alpha:
                 search.chosen, search.chosen_value = cell, value
             if value >= beta:
-                if threat == QUIET:
+                if threat != FIVE:
                     _reward(search, count, listed, depth)
                 break
 
     bound = bound_of(best, alpha, beta)
+    known_deeper = not at_root and entry.key == key and entry.depth > depth + PLY
     if is_proof(best, bound):
         store(search.table, key, best, depth + _PROOF_DEPTH, bound, best_cell)
-    elif not proven:
+    elif not proven and not known_deeper:
         store(search.table, key, best, depth, bound, (hint or best_cell) if bound == UPPER else best_cell)
     return best
 
@@ -152,9 +151,7 @@ def _cost(tuning: Tuning, threat: int, made: int) -> int:
     """The depth that a move uses up, by the threat that it faces and the one that it makes."""
     if threat == FIVE:
         return 0
-    if made >= FOUR:
-        return tuning.four_cost
-    return tuning.defence_cost if threat == FORK else PLY if made == QUIET else tuning.three_cost
+    return tuning.defence_cost if threat == FORK and made < FOUR else PLY
 
 
 @internal
@@ -183,9 +180,8 @@ def is_proof(value: int, bound: int) -> bool:
 
 @internal
 def _reward(search: Search, count: int, cutting: int, depth: int) -> None:
-    """Make a killer of the entry that caused a cut-off, and shift history to it from those tried before."""
+    """Shift history to the entry that caused a cut-off, from those that were tried before it."""
     ply, side = search.position.ply & CELL_MASK, search.position.mover & 1
-    search.killers[ply, side] = cutting & CELL_MASK
     bonus = min(4 * depth, MAX_HISTORY // 4)
     for index in range(count):
         if search.lists[ply, index] >= cutting:

@@ -51,10 +51,10 @@ def promote(search: Search, count: int, cell: int) -> None:
 
 @internal
 def add_moves(search: Search, count: int, word: int, cells: int) -> int:
-    """Add one word of a set of blanks, scored by their shapes, their place, killers and history."""
+    """Add one word of a set of blanks, scored by their shapes, their place and history."""
     position, shapes = search.position, shapes_at(search.position.shapes)
     ply, side = position.ply & CELL_MASK, position.mover & 1
-    last, before, killer = position.moves[ply + 1], position.moves[ply], search.killers[ply, side]
+    last, before = position.moves[ply + 1], position.moves[ply]
     own_row, other_row = row_of(position, side), row_of(position, 1 - side)
     while cells:
         cell = 64 * word + lowest_bit(cells) & CELL_MASK
@@ -69,7 +69,6 @@ def add_moves(search: Search, count: int, word: int, cells: int) -> int:
         score += shapes.proximity[0, CELLS + cell - last & 2 * CELLS - 1]
         score += shapes.proximity[1, CELLS + cell - before & 2 * CELLS - 1]
         score += search.history[side, cell] * search.tuning.history_weight >> 12
-        score += (cell == killer) * search.tuning.killer_bonus
         search.lists[ply, count & CELL_MASK] = score << CELL_BITS | cell
         count += 1
     return count

@@ -20,12 +20,10 @@ class Search:
     root: int  # the ply at which the step began
     chosen: int  # the cell that the step found best
     chosen_value: int
-    passed_at: int  # the ply of the null move being tried, plus one
     excluded: Annotated[Ints, np.uint8, CELLS]  # lost moves, which the root passes over
     tuning: Tuning
     table: Table
     history: Annotated[Ints, np.int16, 2, CELLS]
-    killers: Annotated[Ints, np.uint16, PLIES, 2]  # by ply and side
     potential: Annotated[Ints, np.int64, CELLS]  # the solver's, of the attacker's windows through a cell
     appeal: Annotated[Ints, np.int64, CELLS]  # and how much both sides' windows recommend it
     position: Position
