@@ -146,7 +146,7 @@ def test_an_answer_depends_neither_on_earlier_searches_nor_on_other_threads():
 
 
 @pytest.mark.parametrize(
-    "moves", [[39, 61, 24, 34, 32, 52, 48, 25, 59, 60], [43, 41, 39, 60, 23, 57, 59, 61, 24, 33]]
+    "moves", [[39, 61, 24, 34, 32, 52, 48, 25, 59, 60], [31, 41, 22, 52, 33, 21, 51, 40, 50, 39]]
 )
 def test_a_win_that_only_grading_proves_is_played_out(moves):
     options = {"k": 5, "nodes": 100}

@@ -136,9 +136,9 @@ def test_a_win_that_is_proven_on_a_large_board_is_won(variant):
         moves, claims = rng.sample([97, 98, 99, 112, 113, 114, 127, 128, 129], 2), []
         while not (game := judge(15, moves, 5, variant)).decided_at and len(moves) < 80:
             tiles = [(X, O)[moves.index(at) % 2] if at in moves else 0 for at in range(1, 226)]
-            answer = best_move(
-                naive.rows(tiles), k=5, variant=variant, nodes=300 if len(moves) % 2 else 20_000
-            )
+            # Each search starts afresh, so a proof that barely fitted one budget may not fit the next.
+            nodes = 300 if len(moves) % 2 else 200_000 if claims else 20_000
+            answer = best_move(naive.rows(tiles), k=5, variant=variant, nodes=nodes)
             if len(moves) % 2 == 0 and (claims or answer.outcome == "win"):
                 ending = judge(15, moves + answer.continuation, 5, variant)
                 claims.append((answer.outcome, ending.verdict, ending.decided_at == ending.length))

@@ -41,7 +41,8 @@ def layout(struct: type) -> np.dtype[Any]:
         kind = np.dtype(_field(annotation))
         start = end + -end % (CACHE_LINE if kind.itemsize >= CACHE_LINE else kind.alignment)
         fields[name], end = (kind, start), start + kind.itemsize
-    return np.dtype(cast(Any, fields), align=True)
+    record: np.dtype[Any] = np.dtype(cast(Any, fields), align=True)
+    return record
 
 
 def _field(kind: Any) -> Any:

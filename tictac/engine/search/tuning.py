@@ -14,7 +14,7 @@ class Tuning(NamedTuple):
     """Within the tree.
 
     Depths are in sixteenths of a ply, values in `evaluation.UNIT` and move scores in `shapes.PRIOR_UNIT`.
-    The search does without null moves (3 ± 12), killers (0 ± 16), cheaper threes (−3 ± 14) and fours
+    The search does without null moves (3 ± 12), killers (0 ± 16), cheaper threes (-3 ± 14) and fours
     (1 ± 16), and answers to an open three beyond the horizon (6 ± 14).
     """
 
@@ -37,7 +37,7 @@ class Tuning(NamedTuple):
     # Late moves are searched less deeply, by their rank and by their score. 9 for that gains 16 ± 12 over 4.
     reduction: int = 10
     prior_reduction: int = 9
-    # And by how far the estimate after them falls short of the best. 12 ± 12, and saves about 25% of the nodes.
+    # And by how far their estimate falls short of the best. 12 ± 12, and saves about 25% of the nodes.
     estimate_reduction: int = 20
     # What history adds to a score. 15 ± 21, and saves about 20% of the nodes.
     history_weight: int = 40
