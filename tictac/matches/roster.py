@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import sys
+import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ DEFAULT_FILE = "bots.toml"
 
 _CODE = (".py", ".sh", ".js", ".mjs", ".jar", ".rb", ".pl", ".lua", ".exe", ".dll")
 _FUNCTION = re.compile(r"\w[\w.]*:\w[\w.]*")
+_parsing = threading.Lock()  # in Python 3.11, `ast.parse` may raise SystemError if two threads are in it
 
 
 def _are_texts(value: object) -> bool:
@@ -193,8 +195,10 @@ def _with_imports(folder: Path, paths: Iterable[Path]) -> list[Path]:
 
 @_until_changed
 def _imports(path: Path) -> set[str]:
+    with _parsing:
+        tree = ast.parse(path.read_bytes())
     names = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

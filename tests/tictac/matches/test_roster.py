@@ -1,6 +1,9 @@
 """The file of bots, and what makes one build differ from another."""
 
+import gc
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -71,6 +74,25 @@ def test_a_bad_file_is_explained_and_leaves_the_built_in_bots(folder, text, faul
     assert roster.fault().startswith("bots.toml: ")
     assert fault in roster.fault()
     assert list(roster.builds()) == ["random", "classic", "search"]
+
+
+def test_threads_take_a_digest_at_once(folder):
+    """In Python 3.11 a parse fails if a collection of garbage lets another thread begin one."""
+
+    def let_others_run(*_):
+        time.sleep(0.001)
+
+    def builds_at(depth):
+        return builds_at(depth - 1) if depth else roster.builds()
+
+    (folder / "mine.py").write_text("x = [f(1) + 2]\n" * 1000)
+    gc.callbacks.append(let_others_run)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = list(pool.map(builds_at, range(4)))
+    finally:
+        gc.callbacks.remove(let_others_run)
+    assert found == [roster.builds()] * 4
 
 
 def test_only_a_file_that_was_named_must_exist(tmp_path, monkeypatch):
