@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from operator import index
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, SupportsIndex, Unpack
 
 from tictac.errors import InvalidOption, InvalidRecord
@@ -15,6 +16,7 @@ from tictac.matches.settings import DEFAULT_SIZE, Match, MatchOptions
 from tictac.options import check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
+from tictac.wording import place
 from tictac_db.models import Job
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.backends.choosing import Connected
@@ -81,37 +83,41 @@ class Matches(Connected):
         return self._operations.bots()
 
 
-def _read_openings(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
+def _read_openings(path: Path, size: int | None) -> tuple[int, list[list[int]]]:
     """Return the size of the field, and each opening's sectors. Raises InvalidOption."""
     check_range("size", size, MIN_SIZE, MAX_SIZE)
+    if path.is_fifo():  # which can be read only once
+        with TemporaryDirectory() as folder:
+            (copy := Path(folder, path.name)).write_bytes(path.read_bytes())
+            return _read_openings(copy, size)
+    text = "" if path.is_dir() else path.read_text(encoding="utf-8", errors="replace")
+    games: list[list[int]] = []
+    if not size:
+        with suppress(InvalidOption):
+            size, games = _read_games(path, None)
+    size = size or DEFAULT_SIZE
     try:
-        text = path.read_text(encoding="utf-8")
-    except (UnicodeDecodeError, IsADirectoryError):
-        text = None
-    if text is None or "\0" in text:  # no plain list, so it is not written as offsets
-        return _read_games(path, size)
-    with suppress(InvalidOption):
-        size = size or _read_games(path, None)[0]
-    try:
-        return size, opening_files.read_openings(text, size or DEFAULT_SIZE, path.name)
+        listed = opening_files.read_openings(text, size, path.name)
     except InvalidRecord as fault:
         raise InvalidOption("openings", f"cannot be read: {fault}") from None
+    return size, listed or games or _read_games(path, size)[1]
 
 
 def _read_games(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
     """The same, of whatever `submit` reads."""
     openings: list[list[int]] = []
     for file in offline.input_files([path], {"size": size}):
+        name = file.name.removeprefix(f"{path.parent}{os.sep}")  # which may be a server's own folder
         parts = offline.first_records(file, books.MAX_OPENINGS + 1 - len(openings))
         games, boards, rejects = batching.read_batches(list(parts))
         if rejects.count:
-            where = f"{file.name}, line {line}" if (line := rejects["line"][0]) else file.name
+            where = place(name, rejects["line"][0])
             raise InvalidOption("openings", f"cannot be read: {where}: {rejects['reason'].tolist()[0]}")
         if boards.count:
-            raise InvalidOption("openings", f"must be moves, but {file.name} holds boards")
+            raise InvalidOption("openings", f"must be moves, but {name} holds boards")
         for line, its_size in zip(games["line"].tolist(), games["size"].tolist(), strict=True):
             if its_size != (size := size or its_size):
-                problem = f"must all be of size {size}, but {file.name}, line {line} is of size {its_size}"
+                problem = f"must all be of size {size}, but {place(name, line)} is of size {its_size}"
                 raise InvalidOption("openings", problem)
         openings += games["moves"].tolist()
     return size, openings

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 from collections import Counter
 
@@ -122,7 +123,9 @@ def test_a_test_stops_at_the_same_pair_in_any_order_of_work(site, bounds, decisi
     ended, state = client.status(job), client.match_status(job)
     assert (ended.state, ended.verdicts, ended.progress, state.played) == ("done", needed, 1, needed)
     [pair] = client.pairs(job, player="classic", sprt=bounds)
-    assert (state.sprt, state.pentanomial) == (decision, pair.pentanomial) == (pair.sprt, pair.pentanomial)
+    assert (
+        (state.decision, state.pentanomial) == (decision, pair.pentanomial) == (pair.sprt, pair.pentanomial)
+    )
     assert state.llr == state.llr_path[-1] == pytest.approx(pair.llr, abs=0.001)
     assert state.llr_games == list(range(0, needed + 1, 2))
     assert not any(leases.renew(database, each) for each in held)
@@ -138,12 +141,12 @@ def test_a_test_waits_for_its_oldest_pair_and_may_end_undecided(client):
     assert client.match_status(job).pentanomial == [0] * 5
     leases.release(client._database, oldest.token)
     assert client.wait(job).verdicts == 40
-    assert client.match_status(job).sprt is None
+    assert client.match_status(job).decision is None
 
 
 def test_a_given_opening_is_played_once_unless_more_games_are_asked_for(client):
     job = client.match("first", "last", sprt="0,10", **SMALL)
-    assert (job.verdicts, client.match_status(job).sprt) == (2 * len(BOOK), None)
+    assert (job.verdicts, client.match_status(job).decision) == (2 * len(BOOK), None)
     notices = []
     client.match("first", "last", sprt="0,10", games=20, **SMALL | {"on_notice": notices.append})
     assert notices == ["20 games need 10 openings, so the 9 given repeat"]
@@ -245,6 +248,8 @@ def test_a_match_that_makes_no_sense_is_refused(client, names, options, message)
         ("sized.txt", b"5 1 2\n5 13\n", None, 5),
         ("games.csv.gz", gzip.compress(b"size,moves\n5,1 2\n5,13\n"), None, 5),
         ("games.sgf", b"(;SZ[5];B[aa];W[ba])(;SZ[5];B[cc])", None, 5),
+        ("stones.sgf", b"(;GM[4]SZ[15];B[aa];W[ba])(;GM[4]SZ[15]AB[ma])", 15, 15),
+        ("games.jsonl", b'{"moves": [1, 2]}\n{"moves": [13]}', None, 15),
         ("squares.txt", b"a1b1\nm1\n", None, 15),
     ],
 )
@@ -253,6 +258,29 @@ def test_openings_come_from_any_file(client, tmp_path, name, content, given, siz
     job = client.match("random", "random:seed=1", openings=tmp_path / name, size=given, games=4)
     starts = [(game.size, game.moves[: game.book]) for game in client.games(job)]
     assert starts == [(size, [1, 2])] * 2 + [(size, [13])] * 2
+
+
+def test_openings_come_from_a_pipe(client):
+    reader, writer = os.pipe()
+    with open(reader, "rb"), open(writer, "wb") as pipe:
+        pipe.write(b"(;SZ[5];B[aa];W[ba])")
+        pipe.close()
+        job = client.match("random", "random:seed=1", openings=f"/dev/fd/{reader}")
+    assert [(game.size, game.moves[: game.book]) for game in client.games(job)] == [(5, [1, 2])] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (b"", "book.txt: .*empty"),
+        (b"1 2\n3 3\n", "book.txt, line 2: move 2 repeats"),
+        (b"(;SZ[5];B[aa])\n(;SZ[5];B[aa];W[aa])", "book.txt, line 2: move 2 repeats"),
+    ],
+)
+def test_a_bad_file_of_openings_is_named(client, tmp_path, content, problem):
+    (tmp_path / "book.txt").write_bytes(content)
+    with pytest.raises(InvalidOption, match=f"^openings cannot be read: {problem}"):
+        client.match("random", "classic", openings=tmp_path / "book.txt")
 
 
 def test_gomocups_own_openings(client, shared):

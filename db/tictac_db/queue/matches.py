@@ -164,31 +164,27 @@ def status(database: Database, job: int) -> MatchRecord:
         book = _book(connection, job)
     match, builds = Match.from_json(state.settings), json.loads(state.builds)
     lack = unplayable(database, job).get(job)
-    shown = {name: getattr(match, name) for name in ("size", "k", "seed", "nodes", "clock", "gauntlet")}
+    options: dict[str, Any] = match.options() | {"variant": Variant(match.variant)}
     record = MatchRecord(
         job,
         list(match.bots),
         [builds[bot_of(name)] for name in match.bots],
-        2 * match.pairs,
-        2 * (len(state.scores) - state.scores.count(UNPLAYED)),
-        variant=Variant(match.variant),
-        draw_after=match.draw_after,
+        total=2 * match.pairs,
+        played=2 * (len(state.scores) - state.scores.count(UNPLAYED)),
         openings=len(book) or None,
         review=json.loads(state.options).get("review", False),
         waiting_for=lack.finding if lack else None,
-        **shown,
+        **options,
     )
     if match.sprt:
         test, counted = Sprt.parse(match.sprt), schedule.settled(state.scores)
         lengths = [*range(0, counted, counted // (PATH_POINTS - 1) + 1), counted]
         ratios = [test.llr(schedule.pentanomial(state.scores[:each])) if each else 0.0 for each in lengths]
-        record.test, record.bound, record.sprt = match.sprt, round(BOUND, 3), test.decision(ratios[-1])
         record.pentanomial = schedule.pentanomial(state.scores[:counted])
-        record.llr_games, record.llr_path = (
-            [2 * each for each in lengths],
-            [round(each, 3) for each in ratios],
-        )
-        record.llr = record.llr_path[-1]
+        record.llr_games = [2 * each for each in lengths]
+        record.llr_path = [round(each, 3) for each in ratios]
+        record.llr, record.bound = record.llr_path[-1], round(BOUND, 3)
+        record.decision = test.decision(ratios[-1])
     return record
 
 

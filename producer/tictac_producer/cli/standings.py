@@ -20,16 +20,16 @@ def standings(client: Client, job: Job, match: MatchRecord, notices: list[str]) 
         notices += found.notices
         shown = [name for name in found.fields if name not in ("llr", "sprt")]
         yield from ("", *table(shown, [row.as_dict() for row in found]))
-    if match.test:
+    if match.sprt:
         yield from ("", *_about_test(match, job.ended))
 
 
 def _about_test(match: MatchRecord, ended: bool) -> Iterator[str]:
-    low, high = str(match.test).split(",")
+    low, high = str(match.sprt).split(",")
     yield f"{low} against {high} Elo: log-likelihood ratio {match.llr:+.2f}, bounds ±{match.bound:.2f}"
-    if match.sprt:
-        lead = f"above {low}" if match.sprt == "H1" else f"below {high}"
-        yield f"{match.sprt} after {match.played:,} games: the lead of {match.bots[0]} is {lead} Elo"
+    if match.decision:
+        lead = f"above {low}" if match.decision == "H1" else f"below {high}"
+        yield f"{match.decision} after {match.played:,} games: the lead of {match.bots[0]} is {lead} Elo"
     elif ended:
         yield f"undecided after {match.played:,} games"
 

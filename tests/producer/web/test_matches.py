@@ -31,7 +31,7 @@ def test_a_match_is_started_and_followed(guarded):
         "trial",
     )
     match = guarded.get(f"/api/jobs/{job['job']}/match", headers=reader).json()
-    assert (match["sprt"], match["nodes"]) == ("H1", 2000)
+    assert (match["decision"], match["nodes"]) == ("H1", 2000)
     assert match["played"] == job["verdicts"] == job["reviewed"] == match["llr_games"][-1]
     assert match["llr_path"][-2] < match["bound"] <= match["llr_path"][-1]
 

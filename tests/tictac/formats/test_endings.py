@@ -237,8 +237,6 @@ def test_names_in_a_log_of_one_move_a_row(columns):
         "\ufeff# two openings\nh8i9h7\na1",
         "113 129 98\n1\n",
         "15 113 129 98\n15 1\n",
-        "(;GM[4]SZ[15];B[hh];W[ii];B[hg])(;GM[4]SZ[15]AB[aa])",
-        '{"moves": [113, 129, 98]}\n{"moves": [1]}',
     ],
 )
 def test_openings(text):
@@ -247,7 +245,7 @@ def test_openings(text):
 
 @pytest.mark.parametrize(
     ("text", "problem"),
-    [("h8\nh8 h8", "line 2: move 2 repeats"), ("8,0, 1,1", "line 1: .*out of range"), ("", "empty")],
+    [("h8\nh8 h8", "line 2: move 2 repeats"), ("8,0, 1,1", "line 1: .*out of range")],
 )
 def test_a_bad_opening_is_named(text, problem):
     with pytest.raises(InvalidRecord, match=f"book.txt.*{problem}"):

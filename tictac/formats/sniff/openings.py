@@ -1,61 +1,37 @@
-"""Reading a file of set openings, from which the games of a match start."""
-
-from collections.abc import Iterator
+"""Reading a list of openings, one a line, from which the games of a match start."""
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions
-from tictac.formats.entries import Entry, Fault, entry_of, read_entries
+from tictac.formats.entries import Fault, entry_of
 from tictac.formats.items import Game
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import without_comment
 from tictac.formats.plays import Play
-from tictac.formats.sniff import settle, sniff_text
-from tictac.formats.text import Text
-from tictac.options import Options
-from tictac.rules import Variant
+from tictac.wording import place
 
 
 def read_openings(text: str, size: int, name: str = "the openings") -> list[list[int]]:
-    """The sectors of each opening, from 1. Raises InvalidRecord unless all are legal on a field of this size.
+    """Each opening's sectors, or none if the text is no such list. Raises InvalidRecord if one is illegal.
 
     A line holds one as squares, as sectors that may follow the size, or as Gomocup's offsets from the centre,
-    such as `-2,0, 1,1`. Any other text is read as a file of games.
+    such as `-2,0, 1,1`. Nothing is inferred, as openings are too short to prove anything.
     """
-    lines = text.removeprefix("\ufeff").splitlines()
-    openings = []
-    for line, (play, *_) in _on_lines(lines, size) or _as_games("\n".join(lines), size, name):
-        place = f"{name}, line {line}" if line else name
-        if isinstance(play, Fault):
-            raise InvalidRecord(play.code, f"{place}: {play.reason}")
-        if not isinstance(play, Play) or play.size != size:
-            raise InvalidRecord("bad_size", f"{place}: this is no list of moves on a {size}×{size} field")
-        openings.append(list(play.moves))
-    return openings
-
-
-def _on_lines(lines: list[str], size: int) -> list[tuple[int, Entry]]:
-    """Empty if a line has no moves. Nothing is inferred, as openings are too short to prove anything."""
-    texts = [
-        (number, text) for number, line in enumerate(lines, 1) if (text := without_comment(line).strip())
-    ]
-    games = [
-        Game(number, None, try_moves(f"({text})" if text.count(",") == 1 and " " not in text else text))
-        for number, text in texts
-    ]
-    if not all(game.moves.numbers for game in games):
-        return []
+    games = []
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        if written := without_comment(line).strip():
+            is_one_offset = written.count(",") == 1 and " " not in written
+            games.append(Game(number, None, try_moves(f"({written})" if is_one_offset else written)))
+            if not games[-1].moves.numbers:
+                return []
     is_sized = all(game.moves.numbers[0] == size and game.moves.numbers[1:] for game in games)
     spellings = {"pairs": "offsets", "offsets": "offsets", "sectors": "sized" if is_sized else None}
-    return [
-        (game.line, entry_of(game, Conventions({"size": size}, spellings.get(game.moves.form), size)))
-        for game in games
-    ]
-
-
-def _as_games(text: str, size: int, name: str) -> Iterator[tuple[int, Entry]]:
-    options = Options(
-        size=size, k=size, variant=Variant.FREESTYLE
-    )  # only the moves count, whatever the rules
-    for file in settle([sniff_text(Text(text.encode(errors="replace"), None, name), options)], options):
-        for segment in file.segments:
-            yield from zip(segment.lines, read_entries(segment), strict=True)
+    openings = []
+    for game in games:
+        play, *_ = entry_of(game, Conventions({"size": size}, spellings.get(game.moves.form), size))
+        if isinstance(play, Fault):
+            raise InvalidRecord(play.code, f"{place(name, game.line)}: {play.reason}")
+        if not isinstance(play, Play) or play.size != size:
+            problem = f"this is no list of moves on a {size}×{size} field"
+            raise InvalidRecord("bad_size", f"{place(name, game.line)}: {problem}")
+        openings.append(list(play.moves))
+    return openings

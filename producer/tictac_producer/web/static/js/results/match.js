@@ -20,9 +20,9 @@ export function Match({ job, version }) {
   const maySubmit = useRole("submit");
   if (!match) return null;
 
-  const { bots, games, played, nodes, clock, draw_after: drawAfter, waiting_for: lack } = match;
+  const { bots, total, played, nodes, clock, draw_after: drawAfter, waiting_for: lack } = match;
   const facts = [
-    ["Games", `${number(played)} of ${match.test ? "at most " : ""}${number(games)}`],
+    ["Games", `${number(played)} of ${match.sprt ? "at most " : ""}${number(total)}`],
     ["Field", fieldName(match)],
     ["Default search budget", nodes && number(nodes)],
     [MATCH_OPTIONS.clock.label, clock],
@@ -44,36 +44,33 @@ export function Match({ job, version }) {
       </div>
       ${lack && html`<${Notice} kind="warning">${sentence({ message: lack })}<//>`}
       <${Facts} pairs=${facts} />
-      ${match.test && html`<${Test} ...${match} isOver=${!isActive(job)} />`}
+      ${match.sprt && html`<${Test} ...${match} isOver=${!isActive(job)} />`}
     </section>
   `;
 }
 
 /** The form, with the same settings and the next seed. */
 function rematchLink(match) {
-  const { job, bots, gauntlet, games, test, seed, openings, review } = match;
-  const pairings = gauntlet ? bots.length - 1 : (bots.length * (bots.length - 1)) / 2;
+  const { job, bots, seed, openings, review } = match;
   const same = Object.fromEntries(Object.keys(MATCH_OPTIONS).map((name) => [name, match[name]]));
   return link("/match", {
     ...same,
     bots: bots.join(" "),
-    games: games / pairings,
-    sprt: test,
     seed: seed + 1,
     openings_of: openings && job,
     review,
   });
 }
 
-function Test({ bots: [first], test, sprt, bound, llr_games: games, llr_path: ratios, isOver }) {
-  const [low, high] = test.split(",");
-  const lead = sprt === "H1" ? `above ${low}` : `below ${high}`;
+function Test({ bots: [first], sprt, decision, bound, llr_games: games, llr_path: ratios, isOver }) {
+  const [low, high] = sprt.split(",");
+  const lead = decision === "H1" ? `above ${low}` : `below ${high}`;
   const open = isOver ? "The match ended before the test could tell" : "The test cannot yet tell";
   return html`
     <p role="status">
       ${
-        sprt
-          ? html`<strong>${sprt} is accepted:</strong> the lead of ${first} is ${lead} Elo.`
+        decision
+          ? html`<strong>${decision} is accepted:</strong> the lead of ${first} is ${lead} Elo.`
           : `${open} whether the lead of ${first} is nearer ${low} or ${high} Elo.`
       }
     </p>
