@@ -8,13 +8,13 @@ from tictac.runtime.lazy import lazy
 
 if TYPE_CHECKING:
     from tictac_db.connection.database import Database
-    from tictac_producer.backends import database as direct
+    from tictac_producer.backends.database import backend as direct
     from tictac_producer.backends.remote import backend as remote
     from tictac_worker.settings import Settings
 
     Backend = direct.DatabaseBackend | remote.RemoteBackend
 else:
-    direct = lazy("tictac_producer.backends.database")
+    direct = lazy("tictac_producer.backends.database.backend")
     remote = lazy("tictac_producer.backends.remote.backend")
 
 

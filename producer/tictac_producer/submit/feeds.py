@@ -18,7 +18,7 @@ from tictac_producer.backends.callbacks import Listener, OnProgress
 from tictac_producer.submit.ledger.rulings import Intent
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
     from tictac_worker.local import LocalRunner
 
 CHUNKS_IN_FLIGHT = 4

@@ -10,7 +10,7 @@ from tictac_producer.files.sources import Source
 from tictac_producer.submit.checking import check_key
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
 
 
 class KeyedStream(RawIOBase):

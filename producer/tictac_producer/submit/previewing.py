@@ -19,7 +19,7 @@ from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import Intent, Standing
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
     from tictac_worker import identifying
 else:
     identifying = lazy("tictac_worker.identifying")

@@ -33,7 +33,7 @@ from tictac_producer.submit.loader import Loader
 from tictac_producer.submit.notices import Notices
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
 
 Result = TypeVar("Result")
 

@@ -22,7 +22,7 @@ from tictac_producer import (
     TictacError,
     VersionsDiffer,
 )
-from tictac_producer.backends.database import OPERATIONS
+from tictac_producer.backends.database.backend import OPERATIONS
 from tictac_producer.backends.remote import wire
 from tictac_producer.output.export import WRITERS, Export
 from tictac_producer.questions import QUESTIONS

@@ -9,7 +9,7 @@ import pytest
 from tictac.records import Record, frames
 from tictac.records.batches import Texts
 from tictac_producer import NotFound, Summary
-from tictac_producer.backends.database import OPERATIONS
+from tictac_producer.backends.database.backend import OPERATIONS
 from tictac_producer.backends.remote import columns, wire
 from tictac_producer.backends.remote.handler import _parameters_of
 from tictac_producer.questions import QUESTIONS

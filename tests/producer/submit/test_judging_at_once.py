@@ -7,7 +7,7 @@ import pytest
 from tests.support.naive import naive_judge
 from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client
-from tictac_producer.submit import intake
+from tictac_producer.backends.database import intake
 
 GAMES = [random.Random(seed).sample(range(1, 10), 9) for seed in range(1000)]
 

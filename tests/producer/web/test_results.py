@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.producer.web.server import ALTAIR, ARCHIVE, MUST_BLOCK, problem
-from tictac_producer.backends.database import DatabaseBackend
+from tictac_producer.backends.database.backend import DatabaseBackend
 from tictac_producer.backends.remote import wire
 from tictac_producer.web.app import create_app
 from tictac_producer.web.policy import Policy

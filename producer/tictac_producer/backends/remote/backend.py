@@ -21,7 +21,7 @@ from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
     from tictac.records.frames import Frame
-    from tictac_producer.backends.database import DatabaseBackend
+    from tictac_producer.backends.database.backend import DatabaseBackend
     from tictac_producer.backends.remote import columns
 else:
     columns = lazy("tictac_producer.backends.remote.columns")

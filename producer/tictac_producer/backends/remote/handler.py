@@ -14,8 +14,8 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac.records.listings import Listing, Stream
 from tictac.runtime.lazy import lazy
+from tictac_producer.backends.database.base import Operation, Store
 from tictac_producer.backends.remote import wire
-from tictac_producer.backends.store import Operation, Store
 from tictac_producer.errors import VersionsDiffer
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from tictac_producer.submit.ledger.rules import Case, needs_hash
 from tictac_producer.submit.ledger.rulings import NEW, Action, Intent, Ruling
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
 
 
 class Busy(Exception):

@@ -12,7 +12,7 @@ from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import Intent
 
 if TYPE_CHECKING:
-    from tictac_producer.submit.intake import IntakeOperations
+    from tictac_producer.backends.database.intake import IntakeOperations
 
 
 @dataclass(slots=True)

@@ -23,10 +23,10 @@ from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from tictac import TictacError, __version__
-from tictac_producer.backends.database import OPERATIONS
+from tictac_producer.backends.database.backend import OPERATIONS
+from tictac_producer.backends.database.base import Operation
 from tictac_producer.backends.remote import wire
 from tictac_producer.backends.remote.handler import answer
-from tictac_producer.backends.store import Operation
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import MAX_BODY_BYTES, read_body

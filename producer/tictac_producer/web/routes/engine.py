@@ -20,7 +20,7 @@ from tictac.judging.single import FOUL_NAMES
 from tictac.options import MAX_NODES, MAX_SECONDS, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import Role, StoredBoard, StoredGame
-from tictac_producer.backends.store import node_budget
+from tictac_producer.backends.database.base import node_budget
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_json, read_model

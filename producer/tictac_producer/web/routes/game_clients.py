@@ -13,7 +13,7 @@ from tictac.engine.board import play, settle
 from tictac.engine.stopping import Stop
 from tictac.options import OPTIONS
 from tictac_producer import Role
-from tictac_producer.backends.store import node_budget
+from tictac_producer.backends.database.base import node_budget
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields

@@ -13,7 +13,7 @@ from tictac.runtime.lazy import lazy
 from tictac_db.models import BULK, Job
 from tictac_db.queue import jobs, matches, workers
 from tictac_producer.backends.callbacks import OnNotice
-from tictac_producer.backends.store import Store, operation
+from tictac_producer.backends.database.base import Store, operation
 
 if TYPE_CHECKING:
     from tictac.matches import openings as books

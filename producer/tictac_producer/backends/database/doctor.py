@@ -12,7 +12,7 @@ from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.installation import try_storing
 from tictac_db.queue.matches import unplayable
 from tictac_db.queue.workers import live_workers
-from tictac_producer.submit.dispatcher import Dispatcher
+from tictac_producer.backends.database.dispatcher import Dispatcher
 
 
 def examine(database: Database, dispatcher: Dispatcher, has_broker: bool) -> list[Check]:

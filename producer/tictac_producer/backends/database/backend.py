@@ -8,10 +8,10 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac_db.models import QUEUES
 from tictac_db.sessions import Sessions
-from tictac_producer.backends.matches import MatchOperations
-from tictac_producer.backends.queries import QueryOperations
-from tictac_producer.backends.store import OPERATIONS as OPERATIONS  # whole, once this is imported
-from tictac_producer.submit.intake import IntakeOperations
+from tictac_producer.backends.database.base import OPERATIONS as OPERATIONS  # whole, once this is imported
+from tictac_producer.backends.database.intake import IntakeOperations
+from tictac_producer.backends.database.matches import MatchOperations
+from tictac_producer.backends.database.queries import QueryOperations
 from tictac_worker import main
 from tictac_worker.settings import usable_cores
 

@@ -9,8 +9,8 @@ from tictac.errors import InvalidOption
 from tictac_db.models import Caller, Job, Role
 from tictac_db.opening import open_database
 from tictac_db.queue.jobs import count_received
+from tictac_producer.backends.database.dispatcher import Dispatcher
 from tictac_producer.errors import InputError, RoleNeeded
-from tictac_producer.submit.dispatcher import Dispatcher
 from tictac_worker.settings import Settings, usable_cores
 
 Method = TypeVar("Method", bound=Callable[..., Any])

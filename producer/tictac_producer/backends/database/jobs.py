@@ -18,14 +18,14 @@ from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.backends.doctor import examine
-from tictac_producer.backends.store import Store, operation
+from tictac_producer.backends.database.base import Store, operation
+from tictac_producer.backends.database.doctor import examine
 from tictac_producer.keywords import OnRead
 
 if TYPE_CHECKING:
-    from tictac_producer.submit import reviewing
+    from tictac_producer.backends.database import reviews
 else:
-    reviewing = lazy("tictac_producer.submit.reviewing")
+    reviews = lazy("tictac_producer.backends.database.reviews")
 
 
 class JobOperations(Store):
@@ -81,7 +81,7 @@ class JobOperations(Store):
         notify = partial(self.dispatcher.notify, BULK)
         budget, most = self.budget(nodes), self.settings.chunk_records
         for notice in with_retries(
-            lambda: reviewing.queue_review(self.database, selection, budget, most, notify)
+            lambda: reviews.queue_review(self.database, selection, budget, most, notify)
         ):
             on_notice(notice)
 

@@ -14,8 +14,8 @@ from tictac.runtime.lazy import lazy
 from tictac_db.ledger import archives, idempotency, reading, replacement
 from tictac_db.ledger.entries import Families, Found, Holder, Place, Survey
 from tictac_db.ledger.postings import Archive, Heading, Intake, NewChunk, News, Posting, Terms
-from tictac_producer.backends.jobs import JobOperations
-from tictac_producer.backends.store import operation
+from tictac_producer.backends.database.base import operation
+from tictac_producer.backends.database.jobs import JobOperations
 
 if TYPE_CHECKING:
     from tictac.formats import batching
