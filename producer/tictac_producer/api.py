@@ -56,7 +56,7 @@ from tictac_producer.errors import (
     ServerUnavailable,
     VersionsDiffer,
 )
-from tictac_producer.showing import StoredBoard, StoredGame
+from tictac_producer.stored import StoredBoard, StoredGame
 from tictac_worker.errors import BrokerUnavailable
 
 __all__ = [

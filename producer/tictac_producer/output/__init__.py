@@ -1,1 +1,1 @@
-"""Results as files: exports, the report and pictures."""
+"""Results as files: exports and pictures."""

@@ -26,7 +26,7 @@ from tictac_db.queue import jobs
 from tictac_producer.backends.callbacks import OnNotice
 from tictac_producer.backends.database.base import Store, operation
 from tictac_producer.keywords import OnRead
-from tictac_producer.showing import StoredBoard, StoredGame, show
+from tictac_producer.stored import StoredBoard, StoredGame, show
 
 if TYPE_CHECKING:
     from tictac.analysis import openings, positions

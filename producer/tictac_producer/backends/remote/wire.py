@@ -29,7 +29,7 @@ import tictac_db.ledger.entries
 import tictac_db.ledger.postings
 import tictac_db.models
 import tictac_producer.errors
-import tictac_producer.showing
+import tictac_producer.stored
 import tictac_worker.errors
 from tictac.errors import TictacError, quoted
 from tictac.records import Record, fields_of
@@ -54,7 +54,7 @@ MODULES = (
     tictac_db.models,
     tictac_worker.errors,
     tictac_producer.errors,
-    tictac_producer.showing,
+    tictac_producer.stored,
 )
 LONGEST_RANGE = 100_000  # the service may make a list of one
 

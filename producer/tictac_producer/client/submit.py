@@ -13,8 +13,8 @@ from tictac.runtime.lazy import lazy
 from tictac_db.models import Job, JobState
 from tictac_db.sql.texts import storable
 from tictac_producer.backends.callbacks import Listener, OnNotice, OnProgress
+from tictac_producer.client.queries import Queries
 from tictac_producer.errors import JobFailed
-from tictac_producer.queries import Queries
 
 if TYPE_CHECKING:
     from tictac.formats.items import InputFile

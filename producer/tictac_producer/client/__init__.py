@@ -15,13 +15,13 @@ from tictac.query.conditions import parse_time
 from tictac.records.listings import Records
 from tictac.records.summaries import Summary
 from tictac_db.models import QUEUES, Caller, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
-from tictac_producer import report
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.backends.choosing import open_backend
+from tictac_producer.client import report
+from tictac_producer.client.base import open_backend
+from tictac_producer.client.matches import Matches
+from tictac_producer.client.queries import Jobs
+from tictac_producer.client.submit import Submitting
 from tictac_producer.keywords import GameFilters, OnRead, reusable
-from tictac_producer.matches import Matches
-from tictac_producer.queries import Jobs
-from tictac_producer.submit.methods import Submitting
 
 if TYPE_CHECKING:
     from tictac_db.sessions import Sessions

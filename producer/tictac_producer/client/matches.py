@@ -19,8 +19,8 @@ from tictac.runtime.lazy import lazy
 from tictac.wording import place
 from tictac_db.models import Job
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.backends.choosing import Connected
-from tictac_producer.submit.methods import checked_name
+from tictac_producer.client.base import Connected
+from tictac_producer.client.submit import checked_name
 
 if TYPE_CHECKING:
     from tictac.formats import batching

@@ -18,7 +18,7 @@ from tictac.records.summaries import (
     Summary,
 )
 from tictac_db.models import AliasRecord
-from tictac_producer.backends.choosing import Connected
+from tictac_producer.client.base import Connected
 from tictac_producer.keywords import (
     GameFilters,
     GameQuery,
@@ -29,7 +29,7 @@ from tictac_producer.keywords import (
     OnRead,
     RejectQuery,
 )
-from tictac_producer.showing import StoredBoard, StoredGame
+from tictac_producer.stored import StoredBoard, StoredGame
 
 Jobs = SupportsIndex | Iterable[SupportsIndex] | None
 

@@ -13,11 +13,11 @@ from tictac.records.listings import Listing
 from tictac.records.summaries import OpeningRecord, PlayerRecord, StatsRow, Summary
 from tictac.rules import Outcome, Status, Verdict
 from tictac.wording import plural
+from tictac_producer.client.queries import Queries
 from tictac_producer.keywords import OnRead
 from tictac_producer.output import svg
 from tictac_producer.output.commentary import about_mistake
 from tictac_producer.output.markup import Markup, element
-from tictac_producer.queries import Queries
 
 ROWS = 50  # of each table; its caption says how many more there are
 OPENINGS = 12
