@@ -10,7 +10,7 @@ import pytest
 from tests.support.deployment import Deployment
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, frames
 from tictac.records.batches import Batch, Lists, Tags, Texts
-from tictac_db.opening import open_database
+from tictac_db.bootstrap import open_database
 from tictac_db.results.blocks.decoder import decode
 from tictac_db.results.blocks.encoder import encode
 from tictac_db.results.blocks.layout import LAYOUTS, Shape, shape_of

@@ -5,7 +5,7 @@ import pytest
 
 from tictac.chunks.codec import unpack
 from tictac.engine.stopping import Stop
-from tictac_db.opening import open_database
+from tictac_db.bootstrap import open_database
 from tictac_db.queue import leases
 from tictac_db.results.storing import ChunkRows, store
 from tictac_producer import QUEUES, Client

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.servers import eventually
 from tictac import TictacError
-from tictac_db.connection.credentials import masked
+from tictac_db.connection.masking import masked
 from tictac_producer import Client
 
 SECRET = "s3cret"

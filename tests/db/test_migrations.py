@@ -10,8 +10,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
 from tictac_db import indexes, schema
+from tictac_db.bootstrap import open_database
 from tictac_db.migrations import upgrade
-from tictac_db.opening import open_database
 from tictac_producer import Client, DatabaseRefused
 
 

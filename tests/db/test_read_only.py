@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from tests.db.test_servers import GAME, as_new_role
+from tictac_db.bootstrap import open_database
 from tictac_db.connection import read_only
 from tictac_db.migrations import upgrade
-from tictac_db.opening import open_database
 from tictac_producer import Client, DatabaseRefused, DatabaseUnavailable
 
 

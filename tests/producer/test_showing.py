@@ -7,7 +7,7 @@ import pytest
 
 from tictac import InvalidOption
 from tictac_producer import Client
-from tictac_producer.cli.drawing import draw_stored
+from tictac_producer.cli.views.boards import draw_stored
 
 GAMES = [
     {"size": 3, "moves": [3, 1, 5, 7, 9, 4, 6, 8, 2], "altair": "ash", "ezio": "<elm>"},

@@ -7,8 +7,8 @@ import pytest
 from tests.conftest import start
 from tests.support.proxy import Proxy
 from tests.support.servers import Postgres
+from tictac_db.bootstrap import open_database
 from tictac_db.connection import deadlines
-from tictac_db.opening import open_database
 from tictac_db.queue import leases
 from tictac_producer import QUEUES, Client, DatabaseUnavailable
 from tictac_worker.broker import ENOUGH_MESSAGES

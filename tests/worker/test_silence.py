@@ -12,7 +12,7 @@ from tests.support.deployment import pool_of
 from tests.support.proxy import Proxy
 from tests.support.servers import eventually
 from tests.support.workload import CHUNK_RECORDS
-from tictac_db.opening import open_database
+from tictac_db.bootstrap import open_database
 from tictac_producer import Client
 
 

@@ -9,8 +9,8 @@ from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from tictac_db.connection.credentials import masked, masked_message
 from tictac_db.connection.database import Database
+from tictac_db.connection.masking import masked, masked_message
 from tictac_db.connection.retries import tried_twice
 from tictac_db.queue import installation
 from tictac_worker.broker_url import connection_settings

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tictac.errors import TictacError
-from tictac_db.connection.credentials import MASK, masked
+from tictac_db.connection.masking import MASK, masked
 
 SCHEMES = ("redis", "rediss", "unix", "redis+socket", "sentinel")
 

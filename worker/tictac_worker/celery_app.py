@@ -21,11 +21,11 @@ from tictac.errors import TictacError
 from tictac.runtime import logs
 from tictac.runtime.lazy import lazy
 from tictac.runtime.shutdown import exit_soon
-from tictac_db.connection.credentials import masked
+from tictac_db.bootstrap import open_database
 from tictac_db.connection.database import Database
+from tictac_db.connection.masking import masked
 from tictac_db.connection.retries import with_retries
 from tictac_db.models import BULK, QUEUES
-from tictac_db.opening import open_database
 from tictac_worker import celery_task, warming
 from tictac_worker.broker import Broker, celery_settings
 from tictac_worker.settings import Settings

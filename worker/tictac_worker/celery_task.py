@@ -11,7 +11,7 @@ from celery import shared_task, signals
 
 from tictac.errors import TictacError
 from tictac.runtime import logs
-from tictac_db.opening import open_database
+from tictac_db.bootstrap import open_database
 from tictac_worker.broker import TASK
 from tictac_worker.processing import ChunkEnd, WorkerContext, process_chunk
 from tictac_worker.settings import Settings

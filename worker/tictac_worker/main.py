@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tictac.errors import TictacError
 from tictac.runtime.lazy import lazy
 from tictac.runtime.shutdown import stopping_on
-from tictac_db.opening import open_database
+from tictac_db.bootstrap import open_database
 from tictac_worker.local import LocalRunner
 from tictac_worker.settings import Settings
 

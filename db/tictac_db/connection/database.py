@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from tictac_db.connection import engines, read_only
-from tictac_db.connection.credentials import masked
 from tictac_db.connection.driver_errors import explain
+from tictac_db.connection.masking import masked
 from tictac_db.connection.retries import tried_twice
 from tictac_db.connection.urls import parse_url
 from tictac_db.errors import DatabaseUnavailable
@@ -35,7 +35,7 @@ _MAY_NOT_WRITE = (
 
 
 class Database:
-    """Safe to share between threads, but not across a fork. `tictac_db.opening` makes one.
+    """Safe to share between threads, but not across a fork. `tictac_db.bootstrap` makes one.
 
     On first use it connects, and calls `migrate` to bring the schema up to date.
     """

@@ -8,7 +8,7 @@ from sqlalchemy.exc import DBAPIError
 
 from tictac.errors import TictacError
 from tictac_db.connection import read_only
-from tictac_db.connection.credentials import masked, masked_message
+from tictac_db.connection.masking import masked, masked_message
 from tictac_db.errors import AccessDenied, DatabaseFull, DatabaseRefused, DatabaseUnavailable
 
 _FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100")

@@ -18,7 +18,7 @@ from tictac_producer.cli.commands import (
     submit,
     tokens,
 )
-from tictac_producer.cli.common import BrokerOption, DatabaseOption, ServerOption
+from tictac_producer.cli.flags import BrokerOption, DatabaseOption, ServerOption
 from tictac_producer.cli.parameters import with_shared_flags
 
 COMMANDS: list[Callable[..., None]] = [

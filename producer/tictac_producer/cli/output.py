@@ -9,9 +9,9 @@ from typing import Any
 
 from tictac.errors import InvalidOption
 from tictac_producer.cli import atomic
-from tictac_producer.cli.common import TABLE
-from tictac_producer.cli.tables import long_table, table
+from tictac_producer.cli.flags import TABLE
 from tictac_producer.cli.terminal import say, unstyled, write_stdout
+from tictac_producer.cli.views.tables import long_table, table
 from tictac_producer.output.export import WRITERS, Export
 
 PAGE = 20

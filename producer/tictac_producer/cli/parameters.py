@@ -11,7 +11,7 @@ import typer
 from tictac.errors import InvalidOption
 from tictac.options import Parameter
 from tictac.query.filters import Filter
-from tictac_producer.cli.common import (
+from tictac_producer.cli.flags import (
     BrokerOption,
     DatabaseOption,
     FormatOption,

@@ -11,9 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tictac.errors import TictacError
 from tictac_producer import Caller, Role
 from tictac_producer.web.access import CALLER, unauthorized
-from tictac_producer.web.answers import IS_HEAD
 from tictac_producer.web.credentials import take_link
 from tictac_producer.web.problems import Refusal, on_tictac_error
+from tictac_producer.web.responses import IS_HEAD
 from tictac_producer.web.service import Service
 from tictac_producer.web.watchdog import Watchdog
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption
+from tictac_db.bootstrap import open_database
 from tictac_db.models import Caller, Job, Role
-from tictac_db.opening import open_database
 from tictac_db.queue.jobs import count_received
 from tictac_producer.backends.database.dispatcher import Dispatcher
 from tictac_producer.errors import InputError, RoleNeeded

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tictac.errors import InvalidOption
-from tictac_producer.cli.common import flag, option
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export

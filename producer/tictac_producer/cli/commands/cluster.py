@@ -7,10 +7,10 @@ import typer
 
 import tictac_producer as api
 from tictac.wording import printable
-from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
+from tictac_producer.cli.flags import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.tables import table
 from tictac_producer.cli.terminal import keep_a_log, styled
+from tictac_producer.cli.views.tables import table
 from tictac_producer.output.export import Export
 
 

@@ -13,10 +13,11 @@ from tictac.errors import InvalidOption, quoted
 from tictac.query.filters import SINCE, filters_of
 from tictac.records import VERDICTS
 from tictac.wording import plural, printable
-from tictac_producer.cli.common import JobArgument, Strict, flag, option
+from tictac_producer.cli.flags import JobArgument, Strict, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.reporting import (
+from tictac_producer.cli.terminal import say
+from tictac_producer.cli.views.jobs import (
     conclude,
     job_table,
     note_empty_review,
@@ -25,7 +26,6 @@ from tictac_producer.cli.reporting import (
     tell_faults,
     watch,
 )
-from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export
 
 

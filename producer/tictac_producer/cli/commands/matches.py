@@ -12,12 +12,12 @@ import typer
 from tictac.errors import InvalidOption, TictacError
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac.runtime.lazy import lazy
-from tictac_producer.cli.common import flag, option
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.reporting import conclude, interruptible, job_table
-from tictac_producer.cli.standings import standings
 from tictac_producer.cli.terminal import unstyled
+from tictac_producer.cli.views.jobs import conclude, interruptible, job_table
+from tictac_producer.cli.views.standings import standings
 from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from tictac.options import MAX_SEED, Group, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
 from tictac.wording import place, plural
-from tictac_producer.cli import common
-from tictac_producer.cli.drawing import draw_board
+from tictac_producer.cli import flags
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.previewing import print_previews
 from tictac_producer.cli.terminal import say, write_stdout
+from tictac_producer.cli.views.boards import draw_board
+from tictac_producer.cli.views.previews import print_previews
 from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ REASONS_SHOWN = 20
 def judge(
     out: Output,
     paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: stdin.")] = None,
-    strict: common.Strict = False,
-    dry_run: common.DryRun = False,
+    strict: flags.Strict = False,
+    dry_run: flags.DryRun = False,
     **options: Any,
 ) -> None:
     """Print one verdict word for each game, storing nothing.
@@ -86,9 +86,9 @@ def move(
         ),
     ],
     seconds: Annotated[
-        float | None, common.option("S", "Search by the clock. The answer is then not repeatable.")
+        float | None, flags.option("S", "Search by the clock. The answer is then not repeatable.")
     ] = None,
-    played: Annotated[str | None, common.option("MOVE", "Grade this move: a sector, or a square.")] = None,
+    played: Annotated[str | None, flags.option("MOVE", "Grade this move: a sector, or a square.")] = None,
     **options: Any,
 ) -> None:
     """Find the best tile on one board, storing nothing."""

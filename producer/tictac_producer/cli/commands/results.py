@@ -10,12 +10,12 @@ from tictac.errors import InvalidOption
 from tictac.query.filters import LIMIT, filters_of
 from tictac.records import VERDICTS
 from tictac.records.summaries import PairRecord, PlayerRecord
-from tictac_producer.cli.common import TABLE, option
-from tictac_producer.cli.drawing import draw_openings, draw_stored
+from tictac_producer.cli.flags import TABLE, option
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.querying import command_for, limit_of, print_summary, query_command
-from tictac_producer.cli.tables import table
+from tictac_producer.cli.queries import command_for, limit_of, print_summary, query_command
 from tictac_producer.cli.terminal import say
+from tictac_producer.cli.views.boards import draw_openings, draw_stored
+from tictac_producer.cli.views.tables import table
 from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:

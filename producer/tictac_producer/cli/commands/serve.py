@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tictac.runtime.lazy import lazy
-from tictac_producer.cli.common import BrokerOption, DatabaseOption, connect, flag, option
+from tictac_producer.cli.flags import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.terminal import keep_a_log, say
 from tictac_producer.web.policy import (
     DEFAULT_MAX_NODES,

@@ -7,12 +7,12 @@ import typer
 
 from tictac.errors import InvalidOption
 from tictac.options import Group, options_of
-from tictac_producer.cli import common
-from tictac_producer.cli.common import flag, option
+from tictac_producer.cli import flags
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
-from tictac_producer.cli.previewing import print_known
-from tictac_producer.cli.reporting import conclude, note_empty_review, progress_bar
+from tictac_producer.cli.views.jobs import conclude, note_empty_review, progress_bar
+from tictac_producer.cli.views.previews import print_known
 from tictac_producer.errors import InputChanged
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def submit(
     replace: Annotated[
         bool, flag("--replace", "Supersede the stored copies of files that have changed.")
     ] = False,
-    strict: common.Strict = False,
-    dry_run: common.DryRun = False,
+    strict: flags.Strict = False,
+    dry_run: flags.DryRun = False,
     **options: Any,
 ) -> None:
     """Store games and boards, and wait for their results.

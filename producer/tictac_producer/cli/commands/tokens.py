@@ -6,7 +6,7 @@ import typer
 
 import tictac_producer as api
 from tictac.errors import InvalidOption
-from tictac_producer.cli.common import flag, option
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export

@@ -11,10 +11,10 @@ from tictac import InvalidRecord
 from tictac.query.filters import SINCE
 from tictac_producer import Job, Role, StoredBoard, StoredGame
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
+from tictac_producer.web.responses import notices_header
 from tictac_producer.web.service import Acting, Shared, Watch
 
 router = APIRouter(prefix="/api/jobs", tags=["Jobs"])

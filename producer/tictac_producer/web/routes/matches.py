@@ -14,10 +14,10 @@ from tictac import InvalidOption
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac_producer import BotRecord, Client, Job, MatchRecord, Role
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import notices_header
 from tictac_producer.web.requests.bodies import documented_body, read_model, validated
 from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, fields_of
 from tictac_producer.web.requests.streams import receive_upload
+from tictac_producer.web.responses import notices_header
 from tictac_producer.web.routes.jobs import JobNumber
 from tictac_producer.web.service import Acting, Shared
 

@@ -16,9 +16,9 @@ from tictac.formats.notation.aliases import FIELDS
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac_producer import Client, QueueRecord, Role, WorkerRecord
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import Listed
 from tictac_producer.web.guard import HEALTH
 from tictac_producer.web.requests.fields import NO_QUERY
+from tictac_producer.web.responses import Listed
 from tictac_producer.web.service import Shared
 
 router = APIRouter(tags=["Operations"])

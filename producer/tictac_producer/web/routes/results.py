@@ -15,8 +15,8 @@ from tictac.records.summaries import GroupRow, MistakeBoard
 from tictac_producer import Client, Listing, Role
 from tictac_producer.questions import QUESTIONS, Question
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import DOCUMENTED, download
 from tictac_producer.web.requests import filters
+from tictac_producer.web.responses import DOCUMENTED, download
 from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS, responses=DOCUMENTED)

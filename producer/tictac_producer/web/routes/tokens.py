@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field
 
 from tictac_producer import Role, TokenRecord
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import Listed
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.bodies import documented_json, read_model
 from tictac_producer.web.requests.fields import NO_QUERY, Closed, one_of
+from tictac_producer.web.responses import Listed
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix="/api/tokens", tags=["Tokens"], dependencies=NO_QUERY)

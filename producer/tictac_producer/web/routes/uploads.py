@@ -21,11 +21,11 @@ from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking.file_names import storable
 from tictac_producer.output.export import to_json
 from tictac_producer.web.access import needs
-from tictac_producer.web.answers import notices_header
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests import fields
 from tictac_producer.web.requests.bodies import documented_body, validated
 from tictac_producer.web.requests.streams import receive_upload
+from tictac_producer.web.responses import notices_header
 from tictac_producer.web.service import Service, Shared
 
 router = APIRouter(prefix="/api", tags=["Jobs"])

@@ -14,9 +14,9 @@ import tictac_producer as api
 from tictac.runtime.lazy import lazy
 from tictac.wording import place, plural, printable
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.standings import about_forfeits, standings
-from tictac_producer.cli.tables import duration, table
 from tictac_producer.cli.terminal import say
+from tictac_producer.cli.views.standings import about_forfeits, standings
+from tictac_producer.cli.views.tables import duration, table
 
 if TYPE_CHECKING:
     from rich import console, progress

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tictac.rules import FORFEITS
 from tictac.wording import plural
-from tictac_producer.cli.tables import table
+from tictac_producer.cli.views.tables import table
 
 if TYPE_CHECKING:
     from tictac_producer.api import Client, Job, MatchRecord

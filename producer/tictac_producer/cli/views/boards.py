@@ -13,8 +13,8 @@ from tictac.engine.squares import MIN_LETTERED_SIZE
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Side, Variant
 from tictac.wording import plural, printable
-from tictac_producer.cli.tables import TILE_SYMBOLS
 from tictac_producer.cli.terminal import styled
+from tictac_producer.cli.views.tables import TILE_SYMBOLS
 from tictac_producer.output.commentary import about_answer
 
 _COLOURS = {"X": "cyan", "O": "magenta"}

@@ -1,0 +1,1 @@
+"""What people see in the terminal: tables, boards, jobs, standings and dry runs."""
