@@ -137,6 +137,10 @@ class Caller(NamedTuple):
         """Whether it may change the jobs of this owner."""
         return self.is_admin or owner == self.name
 
+    def at(self, machine: str) -> str:
+        """What the ledger keeps its sightings on a machine under, so that nobody can overwrite another's."""
+        return f"{self.name}/{machine}" if self.name else machine
+
 
 @dataclass(slots=True)
 class TokenRecord(Record):

@@ -18,6 +18,7 @@ from tictac.options import MAX_NODES, MAX_SECONDS
 from tictac.rules import MAX_SIZE, Player, Status
 from tictac.runtime.lazy import lazy
 from tictac.variants import FIVE, NO_OVERLINE, OPEN_END
+from tictac.wording import plural
 
 if TYPE_CHECKING:
     from tictac.engine.search import root
@@ -142,7 +143,7 @@ def _numbers(text: str, count: int) -> list[int]:
     with suppress(ValueError):
         if len(numbers := [int(part) for part in text.split(",")]) == count:
             return numbers
-    raise Refused(f"expected {count} whole number{'s' * (count > 1)}, not {text[:40]!r}")
+    raise Refused(f"expected {plural(count, 'whole number')}, not {text[:40]!r}")
 
 
 def main() -> None:

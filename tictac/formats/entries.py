@@ -20,7 +20,7 @@ from tictac.formats.items import (
     Written,
     WrittenBoard,
     attempt,
-    storable,
+    scrubbed,
 )
 from tictac.formats.plays import Play, legal_start
 from tictac.judging.single import check_game, usual_k
@@ -105,9 +105,9 @@ def entry_of(record: Written | Skip, conventions: Conventions) -> Entry:
             state = conventions.board(record)
             labels = record.played and Labels(played=conventions.played(record.played, len(state.board)))
             return Entry(state, _storable(record.tags), labels)
-        return Entry(_NO_RECORD if isinstance(record, Skip) else Fault(record.code, storable(record.reason)))
+        return Entry(_NO_RECORD if isinstance(record, Skip) else Fault(record.code, scrubbed(record.reason)))
     except InvalidRecord as error:
-        return Entry(Fault(error.code, storable(error.reason)))
+        return Entry(Fault(error.code, scrubbed(error.reason)))
 
 
 def _legal(game: Game, conventions: Conventions) -> tuple[Play, Labels | None]:
@@ -142,4 +142,4 @@ def _missing_text(record: Written) -> str | None:
 def _storable(tags: Mapping[str, str] | None) -> Mapping[str, str] | None:
     if not tags or "".join([*tags, *tags.values()]).isprintable():
         return tags or None
-    return {storable(name): storable(value) for name, value in tags.items()}
+    return {scrubbed(name): scrubbed(value) for name, value in tags.items()}

@@ -162,7 +162,7 @@ def attempt(read: Callable[..., Any], line: int, *arguments: Any, extent: int = 
     return item if extent == 1 else item._replace(extent=extent)
 
 
-def storable(text: str) -> str:
+def scrubbed(text: str) -> str:
     """Databases take neither NUL nor half a surrogate pair."""
     return text.replace("\0", "").encode(errors="replace").decode()
 

@@ -16,20 +16,6 @@ HEAD_SIZES = (32, 128, 512, 2048, 8192, 32768)  # in bytes
 Place = tuple[int, int]  # a job, and an entry's number in it
 
 
-class Submitter(NamedTuple):
-    """Who submits. One without a name has the database itself, or the server's own token."""
-
-    name: str | None = None
-    is_admin: bool = True
-
-    def may_change(self, owner: str | None) -> bool:
-        return self.is_admin or owner == self.name
-
-    def at(self, machine: str) -> str:
-        """What its sightings on a machine are kept under, so that nobody can overwrite another's."""
-        return f"{self.name}/{machine}" if self.name else machine
-
-
 class LedgerEntry(NamedTuple):
     """`schema.sources` explains the fields."""
 

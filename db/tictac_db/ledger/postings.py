@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from tictac_db.ledger.entries import LedgerEntry, Place, Submitter
+from tictac_db.ledger.entries import LedgerEntry, Place
+from tictac_db.models import Caller
 
 OWN_JOB = 0  # stands for the submission's job, which a posting may only be about to make
 
@@ -106,7 +107,7 @@ class Reached(NamedTuple):
 class Terms(NamedTuple):
     """What an installation asks of a submission."""
 
-    submitter: Submitter
+    submitter: Caller
     limits: dict[str, Any]  # options that it imposes
     chunk_records: int
     lease_seconds: float

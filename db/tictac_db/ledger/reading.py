@@ -16,10 +16,10 @@ from tictac_db.ledger.entries import (
     LedgerEntry,
     Place,
     Sighted,
-    Submitter,
     Superseded,
     Survey,
 )
+from tictac_db.models import Caller
 from tictac_db.queue import progress
 from tictac_db.queue.processes import has_died
 from tictac_db.results import overlaps
@@ -83,7 +83,7 @@ def survey(connection: Connection, own: int) -> Survey:
 
 def find(
     connection: Connection,
-    submitter: Submitter,
+    submitter: Caller,
     machine: str,
     origins: Sequence[bytes],
     marks: Sequence[int],

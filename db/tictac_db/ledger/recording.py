@@ -13,8 +13,9 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from tictac_db.connection.database import Database
 from tictac_db.errors import AccessDenied, NotFound
 from tictac_db.ledger import idempotency, reading, replacement, sources
-from tictac_db.ledger.entries import Holder, Submitter
+from tictac_db.ledger.entries import Holder
 from tictac_db.ledger.postings import OWN_JOB, Heading, Intake, Posting
+from tictac_db.models import Caller
 from tictac_db.queue.inputs import InputWriter
 from tictac_db.queue.jobs import revive
 from tictac_db.schema import ChunkState, jobs, sightings
@@ -28,7 +29,7 @@ _CONTINUING = ("part", "follows", "first_job", "first_source", "first_record", "
 
 
 def record(
-    database: Database, submitter: Submitter, heading: Heading, intake: Intake | None, posting: Posting
+    database: Database, submitter: Caller, heading: Heading, intake: Intake | None, posting: Posting
 ) -> tuple[bool, Intake | None]:
     """Write a posting, unless the ledger has changed since it was asked. It is safe to repeat.
 
@@ -44,7 +45,7 @@ def record(
         return True, recording.write(intake)
 
 
-def complete_others(database: Database, submitter: Submitter, unread: Mapping[int, Collection[int]]) -> None:
+def complete_others(database: Database, submitter: Caller, unread: Mapping[int, Collection[int]]) -> None:
     """Complete those of the submitter's interrupted jobs whose files are now all stored.
 
     `unread` has, for each job, the entries that it had only claimed and that another job has taken on.
@@ -63,7 +64,7 @@ class _Recording:
         self,
         database: Database,
         connection: Connection,
-        submitter: Submitter,
+        submitter: Caller,
         heading: Heading,
         posting: Posting,
     ) -> None:

@@ -12,7 +12,8 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.ledger import sources
-from tictac_db.ledger.entries import Place, Submitter
+from tictac_db.ledger.entries import Place
+from tictac_db.models import Caller
 from tictac_db.queue import progress
 from tictac_db.results import overlaps
 from tictac_db.schema import blocks, files, jobs, replacements, superseded
@@ -49,7 +50,7 @@ def schedule(connection: Connection, plans: Sequence[tuple[Place, Place, bool]])
     insert_rows(connection, replacements, replacements.columns.keys(), fresh)
 
 
-def spare_unrelated(connection: Connection, submitter: Submitter, found: Collection[Place]) -> None:
+def spare_unrelated(connection: Connection, submitter: Caller, found: Collection[Place]) -> None:
     """Call off the replacement of files that turn out to have been moved away, as rotated logs are."""
     planned = select(replacements, jobs.c.owner).where(
         replacements.c.unrelated, replacements.c.job == jobs.c.id

@@ -18,9 +18,8 @@ from sqlalchemy import Connection, delete, select, text
 
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
-from tictac_db.ledger.entries import Submitter
 from tictac_db.ledger.removal import rewrite_results
-from tictac_db.models import Role
+from tictac_db.models import Caller, Role
 from tictac_db.queue import leases
 from tictac_db.results import overlaps
 from tictac_db.results.overlaps import Fate
@@ -200,7 +199,9 @@ def _rival_jobs(connection: Connection, own: int, others: Collection[int]) -> se
     admins = select(tokens.c.name).where(tokens.c.role == Role.ADMIN.value)
     query: Any = select(jobs.c.id, jobs.c.owner, jobs.c.owner.is_(None) | jobs.c.owner.in_(admins))
     rows = select_among(connection, query, jobs.c.id, {own, *others}) if others else []
-    submitters = {job: Submitter(owner, bool(is_admin)) for job, owner, is_admin in rows}
+    submitters = {
+        job: Caller(Role.ADMIN if is_admin else Role.SUBMIT, owner) for job, owner, is_admin in rows
+    }
     return {own} | {
         job for job in submitters if submitters[max(job, own)].may_change(submitters[min(job, own)].name)
     }

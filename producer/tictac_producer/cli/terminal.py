@@ -10,10 +10,7 @@ from typing import Any
 import typer
 
 from tictac.runtime import logs
-from tictac.wording import plural as plural
 from tictac.wording import printable
-
-safe = printable
 
 
 class _Progress:

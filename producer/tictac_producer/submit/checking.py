@@ -17,7 +17,7 @@ from tictac.engine.board_state import BoardState
 from tictac.errors import InvalidOption, TictacError, quoted
 from tictac.formats.dialect import Dialect
 from tictac.formats.entries import ENTRIES, entry_reader, read_entries
-from tictac.formats.items import storable
+from tictac.formats.items import scrubbed
 from tictac.formats.notation.delimited import DELIMITERS
 from tictac.formats.plays import Play
 from tictac.judging.single import check_game
@@ -87,7 +87,7 @@ def check_fields(value: object) -> None:
         case int():
             _require(-(2**63) <= value < 2**63, "a number out of range")
         case str():
-            _require(len(value) <= MAX_TEXT_LENGTH and value == storable(value), "a name")
+            _require(len(value) <= MAX_TEXT_LENGTH and value == scrubbed(value), "a name")
         case bytes():
             _require(len(value) <= 32, "a digest")
         case list() | tuple():
@@ -175,7 +175,7 @@ def _is_storable(value: object) -> bool:
     if isinstance(value, Mapping):
         return _is_storable([*value, *value.values()])
     if isinstance(value, str):
-        return value == storable(value)
+        return value == scrubbed(value)
     return not isinstance(value, list | tuple) or all(map(_is_storable, value))
 
 

@@ -11,7 +11,7 @@ from operator import or_
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.items import Labels, Seating, shown, storable
+from tictac.formats.items import Labels, Seating, scrubbed, shown
 from tictac.formats.notation import aliases
 from tictac.formats.notation.result_words import (
     COLOURS,
@@ -161,7 +161,7 @@ def side_named(text: str, x_name: str | None, o_name: str | None) -> str | None:
 def name_in(value: object) -> str | None:
     if value is None or isinstance(value, list | dict):
         return None
-    return None if (name := storable(as_text(value)).strip()) in ("", UNKNOWN) else name
+    return None if (name := scrubbed(as_text(value)).strip()) in ("", UNKNOWN) else name
 
 
 def book_in(value: object) -> int | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Dialect
-from tictac.formats.items import UNCOMPUTED, UNDECODED, storable
+from tictac.formats.items import UNCOMPUTED, UNDECODED, scrubbed
 from tictac.formats.notation import loose_json
 from tictac.formats.notation.delimited import without_formula
 from tictac.formats.notation.fields import Interpreter, Plan
@@ -69,10 +69,10 @@ def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool,
         if (
             isinstance(value, InvalidRecord | dict)
             or (has_role and isinstance(value, list))
-            or storable(str(value)) != str(value)
+            or scrubbed(str(value)) != str(value)
         ):
             value, recoded[code] = None, -1
-        values[code - 1] = "" if value is None else storable(as_text(value).strip())
+        values[code - 1] = "" if value is None else scrubbed(as_text(value).strip())
         recoded[code] = recoded[code] if values[code - 1] else min(recoded[code], 0)
     kept &= recoded[codes] >= 0
     return Texts(np.maximum(recoded, 0)[codes], values)

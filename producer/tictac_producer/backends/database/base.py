@@ -59,7 +59,7 @@ def node_budget(asked: int | None, most: int | None) -> int:
     return asked or min(DEFAULT_NODES, most or DEFAULT_NODES)
 
 
-class Store:
+class Installation:
     """One installation: its database, and the way to its workers. It connects on first use."""
 
     # These are set only in the copies that act for a caller of the HTTP service. See `Client.acting_for`.

@@ -11,14 +11,23 @@ from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
 from tictac_db import tokens
 from tictac_db.connection.retries import tried_twice, with_retries
-from tictac_db.ledger.entries import Submitter
-from tictac_db.models import BULK, Check, Job, JobState, QueueRecord, TokenRecord, Totals, WorkerRecord
+from tictac_db.models import (
+    BULK,
+    Caller,
+    Check,
+    Job,
+    JobState,
+    QueueRecord,
+    TokenRecord,
+    Totals,
+    WorkerRecord,
+)
 from tictac_db.queue import jobs
 from tictac_db.queue.backlog import queue_states
 from tictac_db.queue.workers import live_workers
 from tictac_db.results import overlaps
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.backends.database.base import Store, operation
+from tictac_producer.backends.database.base import Installation, operation
 from tictac_producer.backends.database.doctor import examine
 from tictac_producer.keywords import OnRead
 
@@ -28,11 +37,11 @@ else:
     reviews = lazy("tictac_producer.backends.database.reviews")
 
 
-class JobOperations(Store):
+class JobOperations(Installation):
     @operation("read")
-    def submitter(self) -> Submitter:
+    def submitter(self) -> Caller:
         """The caller, as the owner of jobs."""
-        return Submitter(self.caller.name, self.caller.is_admin) if self.caller else Submitter()
+        return self.caller._replace(digest=None) if self.caller else Caller()
 
     @operation("read")
     def jobs(

@@ -13,7 +13,7 @@ from tictac.runtime.lazy import lazy
 from tictac_db.models import BULK, Job
 from tictac_db.queue import jobs, matches, workers
 from tictac_producer.backends.callbacks import OnNotice
-from tictac_producer.backends.database.base import Store, operation
+from tictac_producer.backends.database.base import Installation, operation
 
 if TYPE_CHECKING:
     from tictac.matches import openings as books
@@ -25,7 +25,7 @@ MAX_SERVED_GAMES = 100_000  # of a match that comes through the HTTP service
 MAX_SERVED_SECONDS = 60  # for one of its moves
 
 
-class MatchOperations(Store):
+class MatchOperations(Installation):
     @operation("submit")
     def match(
         self,

@@ -24,7 +24,7 @@ from tictac_db.queries.chunks import snapshot_of
 from tictac_db.queries.listing import StoredListing, StoredMistakeBoards, StoredPositions
 from tictac_db.queue import jobs
 from tictac_producer.backends.callbacks import OnNotice
-from tictac_producer.backends.database.base import Store, operation
+from tictac_producer.backends.database.base import Installation, operation
 from tictac_producer.keywords import OnRead
 from tictac_producer.stored import StoredBoard, StoredGame, show
 
@@ -40,7 +40,7 @@ else:
 _BY_PLAYER = ("player",)
 
 
-class QueryOperations(Store):
+class QueryOperations(Installation):
     @operation("read", heavy=True)
     def verdicts(self, **query: Any) -> Listing[Any]:
         return self._list(VERDICTS, **query)

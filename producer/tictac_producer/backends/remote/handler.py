@@ -14,7 +14,7 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac.records.listings import Listing, Stream
 from tictac.runtime.lazy import lazy
-from tictac_producer.backends.database.base import Operation, Store
+from tictac_producer.backends.database.base import Installation, Operation
 from tictac_producer.backends.remote import wire
 from tictac_producer.errors import VersionsDiffer
 
@@ -29,7 +29,7 @@ _STRICT = ConfigDict(strict=True, revalidate_instances="always", arbitrary_types
 
 
 def answer(
-    backend: Store,
+    backend: Installation,
     operation: Operation,
     given: dict[str, Any],
     then: list[Any],

@@ -24,7 +24,7 @@ def is_clutter(name: str) -> bool:
     return parts[-1].startswith(CLUTTER_PREFIXES) or not CLUTTER.isdisjoint(parts)
 
 
-def storable(name: str) -> str:
+def storable_name(name: str) -> str:
     """`name` with NULs and undecodable bytes spelled out, and an absurd length cut."""
     if len(name) > _MAX_NAME_LENGTH:
         name = f"{name[: _MAX_NAME_LENGTH // 2]}…{name[-_MAX_NAME_LENGTH // 2 + 1 :]}"
@@ -37,7 +37,7 @@ def storable(name: str) -> str:
 
 
 def member_name(archive: str, path: str) -> str:
-    return storable(f"{archive}/{path.removeprefix('./').lstrip('/')}")
+    return storable_name(f"{archive}/{path.removeprefix('./').lstrip('/')}")
 
 
 def is_named_as_archive(name: str) -> bool:

@@ -37,7 +37,7 @@ def members_of(
     spooled, is raised. The result does not depend on how the stream cuts its reads. If it `is_loose`,
     `name` is no part of its members' names.
     """
-    name = file_names.storable(name)
+    name = file_names.storable_name(name)
     return streams.restoring_errors(_Walk(options, name if is_loose else None).source(name, content))
 
 

@@ -68,7 +68,7 @@ def annotation_of(declared: Parameter) -> Any:
     return Annotated[whole, Field(description=declared.description)]
 
 
-def fields_of(declared: Iterable[Parameter]) -> dict[str, Any]:
+def model_fields(declared: Iterable[Parameter]) -> dict[str, Any]:
     """Options or filters as `create_model` takes fields."""
     return {
         each.name: (annotation_of(each), [] if each.repeatable else False if each.type is bool else None)

@@ -13,7 +13,7 @@ from tictac.query.filters import JOB, filters_of
 from tictac.records import VERDICTS
 from tictac_producer.output.export import WRITERS
 from tictac_producer.questions import QUESTIONS, Form, Question
-from tictac_producer.web.requests.fields import MAX_JOB, Closed, Nodes, fields_of
+from tictac_producer.web.requests.fields import MAX_JOB, Closed, Nodes, model_fields
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
 # `json` is a page, and what `show` writes is no result of a query.
@@ -72,7 +72,7 @@ def query_model(question: Question) -> Any:
 
 def _model(name: str, base: type[Arguments], parameters: Iterable[Parameter], **own: Any) -> Any:
     declared = [replace(JOB, bounds=(0, MAX_JOB)) if each.name == JOB.name else each for each in parameters]
-    return create_model(f"{name}Query", __base__=base, **fields_of(declared), **own)
+    return create_model(f"{name}Query", __base__=base, **model_fields(declared), **own)
 
 
 ReportQuery: Any = _model("Report", Arguments, filters_of(VERDICTS))

@@ -13,7 +13,8 @@ from tictac_producer.questions import QUESTIONS
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests import filters
 from tictac_producer.web.requests.bodies import documented_json, read_model
-from tictac_producer.web.requests.fields import NO_QUERY, Closed, fields_of
+from tictac_producer.web.requests.fields import NO_QUERY, Closed, model_fields
+from tictac_producer.web.responses import Listed
 from tictac_producer.web.routes.results import Rows
 from tictac_producer.web.service import Shared, Watch
 
@@ -22,7 +23,7 @@ router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPE
 CrosstableQuery: Any = create_model(
     "CrosstableQuery",
     __base__=filters.ReportQuery,
-    **fields_of([*QUESTIONS["players"].options, *QUESTIONS["pairs"].options, LIMIT]),
+    **model_fields([*QUESTIONS["players"].options, *QUESTIONS["pairs"].options, LIMIT]),
 )
 
 
@@ -37,10 +38,6 @@ class OldName(Closed):
 
 class NewAlias(OldName):
     new: str = Field(description="The player whom it stands for.")
-
-
-class Aliases(BaseModel):
-    records: list[AliasRecord] = Field(description="The aliases.")
 
 
 @router.get("/crosstable", response_model=Crosstable)
@@ -67,9 +64,9 @@ def report(query: Annotated[filters.ReportQuery, Query()], service: Shared, watc
 
 @router.get("/aliases", dependencies=NO_QUERY)
 @needs(Role.READ)
-def aliases(service: Shared) -> Aliases:
+def aliases(service: Shared) -> Listed[AliasRecord]:
     """The names that queries count as other players."""
-    return Aliases(records=service.client.aliases())
+    return Listed[AliasRecord](records=service.client.aliases())
 
 
 @router.put("/aliases", dependencies=NO_QUERY, openapi_extra=documented_json(NewAlias))

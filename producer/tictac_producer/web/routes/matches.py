@@ -8,16 +8,16 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field, create_model
+from pydantic import Field, create_model
 
 from tictac import InvalidOption
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac_producer import BotRecord, Client, Job, MatchRecord, Role
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests.bodies import documented_body, read_model, validated
-from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, fields_of
+from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, model_fields
 from tictac_producer.web.requests.streams import receive_upload
-from tictac_producer.web.responses import notices_header
+from tictac_producer.web.responses import Listed, notices_header
 from tictac_producer.web.routes.jobs import JobNumber
 from tictac_producer.web.service import Acting, Shared
 
@@ -30,7 +30,7 @@ MatchSettings: Any = create_model(
     "MatchSettings",
     __base__=Closed,
     bots=(list[str], Field(description="Their names, with any options.", examples=[["classic", "random"]])),
-    **fields_of(MATCH_OPTIONS.values()),
+    **model_fields(MATCH_OPTIONS.values()),
     review=(bool, Field(False, description="Also store the mistakes of each game.")),
     name=(str | None, Field(None, description="The job's name. Default: that of the bots.")),
 )
@@ -56,15 +56,11 @@ _FORM_SCHEMA = {
 _BODY = documented_body({"application/json": MatchRequest.model_json_schema(), FORM: _FORM_SCHEMA})
 
 
-class Bots(BaseModel):
-    records: list[BotRecord] = Field(description="One for each build of each bot.")
-
-
 @router.get("/bots")
 @needs(Role.READ)
-def bots(service: Shared) -> Bots:
+def bots(service: Shared) -> Listed[BotRecord]:
     """The bots, and the workers that have them."""
-    return Bots(records=service.client.bots())
+    return Listed[BotRecord](records=service.client.bots())
 
 
 @router.post("/matches", status_code=202, openapi_extra=_BODY)

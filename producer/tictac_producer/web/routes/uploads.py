@@ -18,7 +18,7 @@ from tictac_producer import InputChanged, Job, JobState, Role
 from tictac_producer.errors import InputForbidden, NothingUsable
 from tictac_producer.files.dry_run import Known, SampledPreview, sampled_preview
 from tictac_producer.files.sources import Source
-from tictac_producer.files.unpacking.file_names import storable
+from tictac_producer.files.unpacking.file_names import storable_name
 from tictac_producer.output.export import to_json
 from tictac_producer.web.access import needs
 from tictac_producer.web.problems import Refusal
@@ -56,7 +56,7 @@ class _UploadFlags(fields.Closed):
 
 _NAMED = Field(None, description="The file's name. Default: that in the form, else `upload`.")
 OPTIONS = [replace(each, words=LAYOUTS) if each.name == "layout" else each for each in options_of(*Group)]
-UploadOptions: Any = create_model("UploadOptions", __base__=_UploadFlags, **fields.fields_of(OPTIONS))
+UploadOptions: Any = create_model("UploadOptions", __base__=_UploadFlags, **fields.model_fields(OPTIONS))
 NamedUploadOptions: Any = create_model("NamedUploadOptions", __base__=UploadOptions, file=(Name, _NAMED))
 
 
@@ -134,7 +134,10 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     file, name, limit, strict = map(options.pop, ("file", "name", "limit", "strict"))
     is_named = file not in (None, "", "-")  # which is what curl calls its stdin
     source = Source(
-        storable(file or "upload"), stream=upload.stream(), is_named=is_named, is_loose=options.pop("loose")
+        storable_name(file or "upload"),
+        stream=upload.stream(),
+        is_named=is_named,
+        is_loose=options.pop("loose"),
     )
     client = service.acting_for(request)
     if options.pop("dry_run"):
