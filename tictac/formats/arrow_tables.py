@@ -54,12 +54,14 @@ def _size_bounds(file: Any, source: parquet.ParquetFile) -> Iterator[int]:
     )
     for number in range(source.num_row_groups):
         group = source.metadata.row_group(number)
-        size = group.total_byte_size + 8 * sum(group.column(at).num_values for at in range(group.num_columns))
-        for at in texts:  # a column's first row brings its whole dictionary
+        size = group.total_byte_size
+        for at in range(len(source.schema)):
+            # A column's first row brings its whole dictionary. Reading it also raises for damaged metadata,
+            # on which `group.column` would abort the process.
             for batch in islice(packed.reader.iter_batches(1, [number], [at], use_threads=False), 1):
-                leaves = [leaf for leaf in _leaves(batch.column(0)) if pa.types.is_dictionary(leaf.type)]
+                leaves = [leaf for leaf in _leaves(batch.column(0)) if _is_shared_text(leaf)]
                 lengths = (compute.max(compute.binary_length(leaf.dictionary)).as_py() for leaf in leaves)
-                size += max(filter(None, lengths), default=0) * group.column(at).num_values
+                size += (8 + max(filter(None, lengths), default=0)) * group.column(at).num_values
         yield size
 
 
@@ -111,7 +113,7 @@ def _written_size(column: pa.Array) -> int:
     """The bytes that a column takes once every row has its own copy of its value."""
     size = 0
     for leaf in _leaves(column):
-        if pa.types.is_dictionary(leaf.type) and leaf.type.value_type in _TEXTS:
+        if _is_shared_text(leaf):
             size += compute.sum(compute.binary_length(leaf.dictionary).take(leaf.indices)).as_py() or 0
         elif leaf.type in (pa.string_view(), pa.binary_view()):  # each view is 16 bytes, its length first
             views = pa.Array.from_buffers(
@@ -121,6 +123,10 @@ def _written_size(column: pa.Array) -> int:
         else:
             size += leaf.nbytes
     return size
+
+
+def _is_shared_text(leaf: pa.Array) -> bool:
+    return pa.types.is_dictionary(leaf.type) and leaf.type.value_type in _TEXTS
 
 
 def _leaves(column: pa.Array) -> Iterator[pa.Array]:

@@ -333,6 +333,14 @@ def test_parquet_is_read_as_a_table(moves, pack):
     assert (second.line, second.code) == (2, "no_moves")
 
 
+def test_damage_anywhere_in_a_parquet_footer_is_survived():
+    """Arrow aborts the process if some of its calls meet such damage."""
+    data = parquet_file([{"size": 3, "moves": GAME[1], "id": "a"}], store_schema=False)
+    footer = range(len(data) - 8 - int.from_bytes(data[-8:-4], "little"), len(data) - 8)
+    results = [summary(read(data[:at] + bytes([data[at] ^ 2]) + data[at + 1 :])) for at in footer]
+    assert ["corrupt"] in results and [GAME] in results
+
+
 def test_a_long_parquet_file_and_a_damaged_one(many):
     data = parquet_file([{"size": size, "moves": moves} for size, moves in many[0]] * 4, row_group_size=100)
     assert summary(read(data)) == many[0] * 4
