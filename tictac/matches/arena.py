@@ -15,7 +15,7 @@ from tictac.engine.stopping import Stop
 from tictac.errors import TictacError
 from tictac.matches import roster, stable
 from tictac.matches.bots import make_bot
-from tictac.matches.referee import Game, play_fair_game
+from tictac.matches.referee import RefereedGame, play_fair_game
 from tictac.matches.schedule import Pair, seed_of
 from tictac.matches.settings import BUILT_IN, Match, bot_of
 
@@ -23,12 +23,12 @@ _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 _cores = threading.Semaphore(os.cpu_count() or 1)  # further processes would gain nothing
 
 
-class Outcome(NamedTuple):
-    games: list[Game]  # two for each pair
+class ArenaResult(NamedTuple):
+    games: list[RefereedGame]  # two for each pair
     builds: dict[str, str]  # of the bots that played
 
 
-def play(match: Match, pairs: Sequence[Pair], stop: Stop) -> Outcome:
+def play(match: Match, pairs: Sequence[Pair], stop: Stop) -> ArenaResult:
     """Raises CannotStart, Stopped, or another TictacError if this machine cannot give fair games just now.
 
     Threads that referee quick bots spend their time handing the GIL to each other, so the referee gets a
@@ -44,7 +44,7 @@ def play(match: Match, pairs: Sequence[Pair], stop: Stop) -> Outcome:
         _cores.release()
 
 
-def _play_here(match: Match, pairs: Sequence[Pair], stop: Stop) -> Outcome:
+def _play_here(match: Match, pairs: Sequence[Pair], stop: Stop) -> ArenaResult:
     names = {name for pair in pairs for name in pair.bots}
     builds, bots, games = _builds(set(map(bot_of, names))), {}, []
     with ExitStack() as stack:
@@ -58,7 +58,7 @@ def _play_here(match: Match, pairs: Sequence[Pair], stop: Stop) -> Outcome:
                 games.append(play_fair_game(match, [bots[name] for name in sides], seeds, pair.opening, stop))
         if _builds(builds) != builds:
             raise TictacError("the files of a bot changed while it played")
-    return Outcome(games, builds)
+    return ArenaResult(games, builds)
 
 
 def _builds(bots: Collection[str]) -> dict[str, str]:
@@ -75,9 +75,9 @@ class _Arena:
         command, pipe = [sys.executable, "-c", _SERVE, *map(str, sys.path)], subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
 
-    def play(self, match: Match, pairs: Sequence[Pair], stop: Stop) -> Outcome:
+    def play(self, match: Match, pairs: Sequence[Pair], stop: Stop) -> ArenaResult:
         assert self._process.stdin and self._process.stdout
-        answer: Outcome | Exception = TictacError("the referee's process died")
+        answer: ArenaResult | Exception = TictacError("the referee's process died")
         with stop.watching(self._process.kill), suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
             pickle.dump((match, pairs), self._process.stdin)
             self._process.stdin.flush()
@@ -97,7 +97,7 @@ def serve() -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)  # a service's stop sends it to all, and the worker decides
 
     def answer(match: Match, pairs: Sequence[Pair]) -> None:
-        outcome: Outcome | Exception
+        outcome: ArenaResult | Exception
         try:
             outcome = _play_here(match, pairs, Stop())
         except Exception as error:

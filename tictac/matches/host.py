@@ -20,7 +20,7 @@ from types import TracebackType
 
 
 @dataclass
-class Position:
+class BotPosition:
     """What a bot's function is given for each move."""
 
     size: int
@@ -74,7 +74,7 @@ def main(function: str, options: str) -> None:
             new, seconds, left = json.loads(line)
             moves += new
             random.seed(seed := seeds.getrandbits(32))
-            position = Position(**game, moves=[*moves], seconds=seconds, seconds_left=left, seed=seed)
+            position = BotPosition(**game, moves=[*moves], seconds=seconds, seconds_left=left, seed=seed)
             answer = _spelled(play(position, **keywords))
         else:
             return

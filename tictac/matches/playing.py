@@ -8,7 +8,7 @@ import numpy as np
 from tictac.engine.stopping import Stop
 from tictac.matches import arena
 from tictac.matches.openings import draw_opening
-from tictac.matches.referee import Game
+from tictac.matches.referee import RefereedGame
 from tictac.matches.schedule import Pair
 from tictac.matches.settings import Match
 from tictac.records import GAMES
@@ -19,7 +19,7 @@ _HALF_POINTS = {Verdict.ALTAIR: 2, Verdict.STALE: 1, Verdict.EZIO: 0}  # Altair'
 _DECIDED = Termination.LINE, Termination.FORBIDDEN
 
 
-class Played(NamedTuple):
+class PlayedPairs(NamedTuple):
     """What came of a run of pairs."""
 
     first: int  # the number of the first
@@ -28,12 +28,12 @@ class Played(NamedTuple):
     builds: dict[str, str]  # of the bots that played
 
 
-def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> Played:
+def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> PlayedPairs:
     """Raises CannotStart, Stopped, or another TictacError if this machine cannot give fair games just now."""
     games, builds = arena.play(match, [_with_opening(match, pair, stop) for pair in pairs], stop)
     points = [_HALF_POINTS[game.result] for game in games]
     scores = bytes(first + 2 - second for first, second in zip(points[::2], points[1::2], strict=True))
-    return Played(pairs[0].number, _as_batch(match, pairs, games), scores, builds)
+    return PlayedPairs(pairs[0].number, _as_batch(match, pairs, games), scores, builds)
 
 
 def _with_opening(match: Match, pair: Pair, stop: Stop) -> Pair:
@@ -41,7 +41,7 @@ def _with_opening(match: Match, pair: Pair, stop: Stop) -> Pair:
     return pair._replace(opening=draw_opening(match, pair.round)) if pair.opening is None else pair
 
 
-def _as_batch(match: Match, pairs: Sequence[Pair], games: Sequence[Game]) -> Batch:
+def _as_batch(match: Match, pairs: Sequence[Pair], games: Sequence[RefereedGame]) -> Batch:
     """The games as the judge gives them. A result that the field does not show is only claimed."""
     numbers = np.arange(len(games)) + 2 * pairs[0].number + 1
     rows = [_fields(match, game) for game in games]
@@ -61,7 +61,7 @@ def _as_batch(match: Match, pairs: Sequence[Pair], games: Sequence[Game]) -> Bat
     )
 
 
-def _fields(match: Match, game: Game) -> dict[str, Any]:
+def _fields(match: Match, game: RefereedGame) -> dict[str, Any]:
     is_shown = game.termination in (*_DECIDED, Termination.FULL)
     return {
         "size": match.size,
@@ -77,7 +77,7 @@ def _fields(match: Match, game: Game) -> dict[str, Any]:
     }
 
 
-def _tags(game: Game) -> dict[str, str]:
+def _tags(game: RefereedGame) -> dict[str, str]:
     altair, ezio = (str(round(1000 * seconds)) for seconds in game.seconds)
     fault = "".join(each if each.isprintable() else " " for each in str(game.forfeit or ""))
     return {"altair_ms": altair, "ezio_ms": ezio} | ({"fault": fault} if fault else {})

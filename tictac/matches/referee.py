@@ -56,7 +56,7 @@ class Bot(Protocol):
         """End its process, if it has one. The next game starts another."""
 
 
-class Game(NamedTuple):
+class RefereedGame(NamedTuple):
     moves: list[int]
     book: int
     result: Verdict
@@ -67,7 +67,7 @@ class Game(NamedTuple):
 
 def play_fair_game(
     match: Match, bots: Sequence[Bot], seeds: Sequence[int], opening: Opening, stop: Stop
-) -> Game:
+) -> RefereedGame:
     """Play a game, and again for as long as it is spoilt."""
     replays, was_killed = 0, False
     while True:
@@ -86,7 +86,7 @@ def play_fair_game(
                 bot.close(at_once=True)
 
 
-def _play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> Game:
+def _play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> RefereedGame:
     """Play from an opening to the end, between Altair's bot and Ezio's. An illegal move is not recorded."""
     walls, cells = empty_field(match.size)
     field, stride, k, rule = bytearray(walls), match.size + 1, match.k, Variant(match.variant).rule
@@ -95,8 +95,8 @@ def _play_game(match: Match, bots: Sequence[Bot], opening: Opening) -> Game:
         field[cells[sector - 1]] = variants.ALTAIR + number % 2
     whole, turn = (limit or math.inf for limit in (Clock.parse(match.clock) if match.clock else (0, 0)))
 
-    def ended(result: Verdict, termination: Termination, forfeit: Forfeit | None = None) -> Game:
-        return Game(moves, len(opening), result, termination, seconds, forfeit)
+    def ended(result: Verdict, termination: Termination, forfeit: Forfeit | None = None) -> RefereedGame:
+        return RefereedGame(moves, len(opening), result, termination, seconds, forfeit)
 
     for number in range(len(moves), min(match.draw_after or len(cells), len(cells))):
         side = number % 2

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Integer, LargeBinary, bindparam, delete, func
 
 from tictac.analysis.sprt import Sprt
 from tictac.matches import roster, schedule
-from tictac.matches.playing import Played
+from tictac.matches.playing import PlayedPairs
 from tictac.matches.settings import Match
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
@@ -37,7 +37,7 @@ _SCORE = (
 
 class Computed(NamedTuple):
     rows: ChunkRows
-    played: Played
+    played: PlayedPairs
     seconds: float  # that it took
 
 
