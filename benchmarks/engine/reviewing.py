@@ -11,7 +11,7 @@ from pathlib import Path
 from tictac import Variant, judge
 from tictac.engine import warm_up
 from tictac.engine.cost import DEFAULT_NODES
-from tictac.engine.review.backward_analysis import Game, review_game
+from tictac.engine.review.backward_analysis import GameToReview, review_game
 from tictac.engine.stopping import Stop
 
 GAMES = Path(__file__).parents[3] / "shared" / "public" / "gomocup"
@@ -38,7 +38,9 @@ def main(nodes=DEFAULT_NODES):
     early, seconds, missed = [], [], 0
     for size, k, sectors in tournament_games():
         start = time.process_time()
-        found = review_game(Game(size, k, Variant.FREESTYLE, sectors, len(sectors) % 2), nodes, Stop())
+        found = review_game(
+            GameToReview(size, k, Variant.FREESTYLE, sectors, len(sectors) % 2), nodes, Stop()
+        )
         seconds.append(time.process_time() - start)
         early.append(len(sectors) - found.lost_at)
         missed += sum(not after for *_, after in found.mistakes)

@@ -22,14 +22,14 @@ UNEVEN = 0.02  # of the points; a smaller correction for the first move needs no
 MIN_REPEATED, MAX_REPEATED = 10, 1000  # games of two players; distinct ones among them
 
 
-class Play(NamedTuple):
+class PlayQuality(NamedTuple):
     """What reviews have found of a player."""
 
     mistakes_per_game: float | None = None
     accuracy: float | None = None
 
 
-def players(tournament: Tournament, play: Mapping[str, Play]) -> Summary[PlayerRecord]:
+def players(tournament: Tournament, play: Mapping[str, PlayQuality]) -> Summary[PlayerRecord]:
     """The standings, best first within each group, and the largest group first."""
     if not (names := tournament.names):
         return Summary.of([], PlayerRecord, tournament.notices())
@@ -47,7 +47,7 @@ def players(tournament: Tournament, play: Mapping[str, Play]) -> Summary[PlayerR
         for side in by_side.swapaxes(1, 2).tolist()
     )
     groups, order = _ranking(names, rated)
-    rates, accuracies = zip(*(play.get(name, Play()) for name in names), strict=True)
+    rates, accuracies = zip(*(play.get(name, PlayQuality()) for name in names), strict=True)
     columns = {
         "player": names,
         "games": wins + draws + losses,

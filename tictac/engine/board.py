@@ -24,21 +24,21 @@ from tictac.judging.single import check_only_k, usual_k
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_K, Player, Rules, Status, Variant
 
-__all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "Board", "Line", "O", "Played", "X", "play", "settle"]
+__all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "AfterMove", "Board", "O", "X", "play", "settle"]
 
 _OWNER_OF_THREE = {bytes([mark]) * WINDOW: player for player, mark in MARK.items()}
 
 
-class Line(NamedTuple):
+class MadeLine(NamedTuple):
     player: Player
     sectors: tuple[int, ...]
 
 
-class Played(NamedTuple):
+class AfterMove(NamedTuple):
     """A board after a move, and what the move brought about."""
 
     board: list[list[int]]  # under `score`, with the scored lines turned spent
-    lines: tuple[Line, ...]  # the live lines that were already on the board, then those of the move
+    lines: tuple[MadeLine, ...]  # the live lines that were already on the board, then those of the move
     points: tuple[int, int]  # X's and O's, earlier spent tiles included; (0, 0) under `line`
     status: Status  # `move` while play goes on
     winner: Player | None
@@ -62,7 +62,7 @@ class Board(NamedTuple):
     rules: Rules
     variant: Variant = Variant.FREESTYLE
     rule: int = variants.ANY_RUN  # which runs win: the variant's rule, unless a tournament sets its own
-    made: tuple[Line, ...] = ()
+    made: tuple[MadeLine, ...] = ()
     fouled: bool = False  # X has just made a move that renju forbids
 
     @classmethod
@@ -170,7 +170,7 @@ class Board(NamedTuple):
             raise InvalidRecord("impossible", reason)
         return self._replace(made=tuple(runs))
 
-    def _runs(self) -> list[Line]:
+    def _runs(self) -> list[MadeLine]:
         """Each unbroken run of live marks that wins, X's first."""
         runs = []
         contents = lane_reader(self.size)(self.tiles)
@@ -185,14 +185,14 @@ class Board(NamedTuple):
                     walled = bytes([BLOCKED, *tiles, BLOCKED]).translate(FIELD_OF_TILE)
                     run = STONE[player], end - start, self.k, walled[start], walled[end + 1]
                     if variants.run_wins(self.rule, *run):
-                        runs.append(Line(player, tuple(cell + 1 for cell in lane[start:end])))
+                        runs.append(MadeLine(player, tuple(cell + 1 for cell in lane[start:end])))
         return runs
 
     def _scored(self) -> Self:
         tiles, made = bytearray(self.tiles), list(self.made)
         for line in lines(self.size, WINDOW):
             if player := _OWNER_OF_THREE.get(bytes(along(tiles, line))):
-                made.append(Line(player, tuple(cell + 1 for cell in line)))
+                made.append(MadeLine(player, tuple(cell + 1 for cell in line)))
                 for cell in line:
                     tiles[cell] = SPENT[player]
         return self._replace(tiles=bytes(tiles), made=tuple(made))
@@ -205,7 +205,7 @@ def read_player(player: object) -> Player | None:
         raise InvalidRecord("unknown_player", f"unknown player: the {error}") from None
 
 
-def settle(board: object, *, k: int | None = None, rules: str | None = None) -> Played:
+def settle(board: object, *, k: int | None = None, rules: str | None = None) -> AfterMove:
     """What `play` reports, for a board as it stands: for use when there is no tile to play."""
     return played(Board.read(board, k, rules))
 
@@ -219,7 +219,7 @@ def play(
     k: int | None = None,
     rules: str | None = None,
     variant: str | None = None,
-) -> Played:
+) -> AfterMove:
     """Put the player's mark on a blank. Under `score`, live lines already on the board are scored first.
 
     A move that renju forbids loses the game.
@@ -238,8 +238,10 @@ def play(
     return played(before.after(cell, mover))
 
 
-def played(board: Board) -> Played:
-    return Played(board.rows(), board.made, (board.points(Player.X), board.points(Player.O)), *board.result())
+def played(board: Board) -> AfterMove:
+    return AfterMove(
+        board.rows(), board.made, (board.points(Player.X), board.points(Player.O)), *board.result()
+    )
 
 
 def replay(

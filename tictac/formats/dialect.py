@@ -111,7 +111,7 @@ class Conventions:
         if x_lead < 0 and side_word(str(board.given.get("player"))) in ORDER:  # O began, so X is the second
             return state._replace(player=Player.X)
         if "player" in board.given:
-            player = symbols.side_of(board.given["player"], self.players or self.tiles)
+            player = symbols.player_of(board.given["player"], self.players or self.tiles)
             return state._replace(player=None if player not in tuple(Player) and _is_over(state) else player)
         if "first" in board.given and not state.player and not x_lead:
             return state._replace(player=board.given["first"])

@@ -28,7 +28,7 @@ class Page(Generic[AnyRecord]):
     file_numbers: list[int] = field(default_factory=list)  # they tell apart files that share a name
 
 
-class Stream(Tabular, Generic[AnyRecord]):
+class RecordStream(Tabular, Generic[AnyRecord]):
     """Records that are read only when asked for, and then a batch at a time."""
 
     record_type: Any
@@ -65,7 +65,7 @@ class Stream(Tabular, Generic[AnyRecord]):
         )
 
 
-class Listing(Stream[AnyRecord]):
+class Listing(RecordStream[AnyRecord]):
     """Stored records, in the order of the input unless sorted."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Listing(Stream[AnyRecord]):
         """Up to `size` records from where an earlier page ended. Every page costs the same."""
 
 
-Positions = Stream[PositionRecord]
+Positions = RecordStream[PositionRecord]
 
 
 class Records(Iterator[AnyRecord], Tabular):

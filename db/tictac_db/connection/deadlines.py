@@ -23,10 +23,10 @@ _OURS = "FROM pg_stat_activity WHERE pid = %s AND datname = current_database() A
 _IS_WORKING = f"SELECT pg_backend_pid(), EXISTS (SELECT {_OURS} AND {_BUSY})"
 
 
-def connect(settings: dict[str, Any], silence_seconds: float) -> "Connection":
+def connect(settings: dict[str, Any], silence_seconds: float) -> "WatchedConnection":
     """A connection that closes, and raises OperationalError, once it has been silent for so long."""
     # As in SQLite, `Database` begins each transaction itself.
-    connection = Connection.connect(**settings, autocommit=True, prepare_threshold=None)
+    connection = WatchedConnection.connect(**settings, autocommit=True, prepare_threshold=None)
     connection.silence_seconds, connection.settings = silence_seconds, settings
     [(pid,)] = connection.execute("SELECT pg_backend_pid()")
     if pid == connection.info.backend_pid:  # or else a pooler is in between, which may lose what is prepared
@@ -34,7 +34,7 @@ def connect(settings: dict[str, Any], silence_seconds: float) -> "Connection":
     return connection
 
 
-class Connection(psycopg.Connection[Any]):
+class WatchedConnection(psycopg.Connection[Any]):
     silence_seconds = PROBE_SECONDS
     settings: dict[str, Any] | None = None  # None for a probe, which gets no probe of its own
 
@@ -100,9 +100,9 @@ class Connection(psycopg.Connection[Any]):
         self.pgconn.finish()
         raise psycopg.OperationalError("the connection has fallen silent")
 
-    def _probe(self) -> "Connection":
+    def _probe(self) -> "WatchedConnection":
         if self.settings is None:
             raise psycopg.OperationalError
         server: dict[str, Any] = {"host": self.info.host, "port": self.info.port}
         server["hostaddr"] = self.info.hostaddr or None
-        return Connection.connect(**self.settings | server, autocommit=True)
+        return WatchedConnection.connect(**self.settings | server, autocommit=True)

@@ -34,29 +34,28 @@ def parse_url(address: str) -> URL:
         if url.get_backend_name() == "sqlite":
             return _sqlite(url)
         if url.get_backend_name() not in ("postgres", "postgresql"):
-            raise _Unusable(f"the scheme {url.drivername}:// is not supported; {_EXPECTED}")
+            raise _unusable(f"the scheme {url.drivername}:// is not supported; {_EXPECTED}")
         return _postgresql(url, several[2].split(",") if several else [])
-    except (ArgumentError, ValueError) as error:
+    except (ArgumentError, ValueError):
         # The address is left out: where it cannot be parsed, any part of it may be the password.
-        problem = error if isinstance(error, _Unusable) else _EXPECTED
-        raise DatabaseRefused(f"cannot use the database address: {problem}") from None
+        raise _unusable(_EXPECTED) from None
 
 
-class _Unusable(ValueError):
-    pass
+def _unusable(problem: str) -> DatabaseRefused:
+    return DatabaseRefused(f"cannot use the database address: {problem}")
 
 
 def _sqlite(url: URL) -> URL:
     name = re.sub("^file:(?://(?:localhost)?(?=/))?", "", url.database or "")
     if url.host or name in ("", ":memory:") or url.query.get("mode") == "memory":
-        raise _Unusable("SQLite needs a file, as in sqlite:///tictac.db")
+        raise _unusable("SQLite needs a file, as in sqlite:///tictac.db")
     # Absolute, so that connections opened after a change of directory find the same file.
     return URL.create("sqlite", database=str(Path(name).expanduser().absolute()), query=url.query)
 
 
 def _postgresql(url: URL, servers: list[str]) -> URL:
     if "@" in f"{url.host}{url.database}":
-        raise _Unusable("write an @ in the password as %40")
+        raise _unusable("write an @ in the password as %40")
     defaults, overridable = dict(POSTGRESQL_DEFAULTS), {"connect_timeout": CONNECT_SECONDS}
     if servers:
         hosts, ports = zip(*(_HOST_AND_PORT.findall(server)[0] for server in servers), strict=True)

@@ -39,12 +39,12 @@ _LIST_TABLES = {
 }
 
 
-class Found(NamedTuple):
+class FoundSchema(NamedTuple):
     revision: str | None  # None if there is no schema yet
     has_old_rows: bool = False
 
 
-def check(connection: Connection, address: str) -> Found:
+def check(connection: Connection, address: str) -> FoundSchema:
     """Find out what the database holds, writing nothing. Raises DatabaseRefused if tictac cannot use it."""
     present = set(connection.exec_driver_sql(_LIST_TABLES[connection.dialect.name]).scalars())
     revision = None
@@ -66,7 +66,7 @@ def check(connection: Connection, address: str) -> Found:
             f"the database {address} has tables or views that are not tictac's ({', '.join(clashes)}): "
             + ("rename them, then upgrade" if revision else "name another one with --database")
         )
-    return Found(revision, OLD_TABLES["verdicts"] in present)
+    return FoundSchema(revision, OLD_TABLES["verdicts"] in present)
 
 
 def upgrade(connection: Connection, address: str) -> None:

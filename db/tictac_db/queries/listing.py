@@ -12,7 +12,7 @@ from tictac.errors import InvalidOption
 from tictac.options import check_range
 from tictac.query.filters import MAX_NUMBER, Selection, parse_sort
 from tictac.records import MISTAKES
-from tictac.records.listings import AnyRecord, Listing, Page, Stream
+from tictac.records.listings import AnyRecord, Listing, Page, RecordStream
 from tictac.records.summaries import MistakeBoard, PositionRecord
 from tictac.rules import MAX_SIZE
 from tictac.runtime.lazy import lazy
@@ -40,7 +40,7 @@ else:
 _CURSOR = re.compile(r"([0-9]{1,10})-([0-9]{1,10})-([0-9]{1,18})(?:-([0-9]{1,3}))?")
 
 
-class _Stored(Stream[AnyRecord]):
+class _Stored(RecordStream[AnyRecord]):
     def __init__(self, database: Database, selection: Selection, limit: int | None) -> None:
         check_range("limit", limit, 0, MAX_NUMBER)
         self._database, self._selection, self._limit = database, selection, limit
@@ -158,7 +158,7 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
                 connect, self._selection, columns, self._sort, after[0] if after else 0, limit
             )
             return
-        start = scan.Place(*after[:3]) if after else None
+        start = scan.RecordPlace(*after[:3]) if after else None
         for batch in scan.scan(connect, self._selection, columns, start=start) if limit != 0 else ():
             if after:
                 batch = batch.where(batch.follows(self._key, after))

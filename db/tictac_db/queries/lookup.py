@@ -17,10 +17,12 @@ from tictac_db.queries.chunks import holds_file, in_files, in_jobs, may_hold_rec
 from tictac_db.queries.scan import scan
 from tictac_db.schema import ChunkState, chunks, sources
 
-Found = tuple[Any, list[MistakeRecord], ReviewRecord | None]
+WithReview = tuple[Any, list[MistakeRecord], ReviewRecord | None]
 
 
-def find_record(database: Database, where: Selection, number: int | None, file: int | None = None) -> Found:
+def find_record(
+    database: Database, where: Selection, number: int | None, file: int | None = None
+) -> WithReview:
     """Return the game, board or reject of this number, and a game's mistakes and review. Raises NotFound.
 
     Where the jobs and files leave a choice, it is from the newest job, and its first file that has one.
@@ -38,7 +40,7 @@ def _first_record(connection: Connection, where: Selection) -> int:
     return (len(where.jobs) == 1 and connection.scalar(query.order_by(sources.c.number).limit(1))) or 1
 
 
-def _find(connection: Connection, where: Selection, number: int, file: int | None) -> Found:
+def _find(connection: Connection, where: Selection, number: int, file: int | None) -> WithReview:
     place = {"record": number, "file": file}
     conditions = (Condition(name, operator.eq, value, "") for name, value in place.items() if value)
     selection = replace(where, conditions=tuple(conditions))

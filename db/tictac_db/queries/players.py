@@ -52,7 +52,7 @@ class Standings:
         return found
 
 
-def _play(connection: Connection, selection: Selection) -> dict[str, standings.Play]:
+def _play(connection: Connection, selection: Selection) -> dict[str, standings.PlayQuality]:
     """Over each player's reviewed games. One of self-play counts for both its sides."""
     mistakes: Counter[str] = Counter()
     for (name,), counts in grouping.count_mistakes(connection, replace(selection, kind=MISTAKES), ["player"]):
@@ -61,7 +61,7 @@ def _play(connection: Connection, selection: Selection) -> dict[str, standings.P
     for (name,), counts in grouping.count_reviews(connection, replace(selection, kind=REVIEWS)):
         totals[name] += counts
     return {
-        name: standings.Play(
+        name: standings.PlayQuality(
             round(mistakes[name] / (rated + unrated), 3),
             round(parts / rated / SHARE_UNIT, 4) if rated else None,
         )

@@ -28,10 +28,15 @@ FIRST_CHUNKS, CHUNKS_PER_QUERY = 4, 500
 FIRST_BLOCKS, BLOCKS_PER_QUERY = 4, 4096
 
 
-class Place(NamedTuple):
+class RecordPlace(NamedTuple):
+    """Where a record stands in the order of the input."""
+
     job: int
     file: int
     record: int
+
+
+_PLACE = RecordPlace._fields
 
 
 def scan(
@@ -39,7 +44,7 @@ def scan(
     selection: Selection,
     columns: Collection[str],
     *,
-    start: Place | None = None,
+    start: RecordPlace | None = None,
     only: Sequence[ColumnElement[bool]] = (),
 ) -> Iterator[Batch]:
     """Yield batches, none empty, that have at least the named columns. `decode` says which there are.
@@ -98,7 +103,7 @@ def _scan_with_games(
     selection: Selection,
     own: set[str],
     borrowed: set[str],
-    start: Place | None,
+    start: RecordPlace | None,
     only: Sequence[ColumnElement[bool]],
 ) -> Iterator[Batch]:
     """Scan mistakes or reviews beside their games, which lend columns and take their share of conditions."""
@@ -108,13 +113,13 @@ def _scan_with_games(
     later = [each for each in selection.conditions if each not in on_games]
     with_any = [] if selection.distinct else [chunks.c[selection.kind.counter] > 0]
     of_games = replace(selection, kind=GAMES, conditions=on_games)
-    all_games = scan(connect, of_games, [*Place._fields, *borrowed], start=start, only=[*only, *with_any])
+    all_games = scan(connect, of_games, [*_PLACE, *borrowed], start=start, only=[*only, *with_any])
     plain = replace(selection, conditions=(), distinct=False, on_progress=None)
     wanted = [*only, *candidates(of_games)]
     games = next(all_games, None)
-    for batch in scan(connect, plain, [*Place._fields, *own], start=start, only=wanted) if games else ():
+    for batch in scan(connect, plain, [*_PLACE, *own], start=start, only=wanted) if games else ():
         while games and batch.count:
-            beyond = batch.follows(Place._fields, [games[name][-1] for name in Place._fields])
+            beyond = batch.follows(_PLACE, [games[name][-1] for name in _PLACE])
             within = batch.where(~beyond)
             rows = games.find(within)
             joined = Batch(games.take(rows[rows >= 0]) | within.where(rows >= 0))
@@ -130,7 +135,7 @@ class _Blocks:
     """Fetches the blocks of candidate chunks: many small chunks to a query, and a large one in pieces."""
 
     def __init__(
-        self, connect: Connect, selection: Selection, columns: list[str], start: Place | None
+        self, connect: Connect, selection: Selection, columns: list[str], start: RecordPlace | None
     ) -> None:
         self._connect = connect
         self._start, self._counter = start, selection.kind.counter

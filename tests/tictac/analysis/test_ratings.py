@@ -185,7 +185,10 @@ def test_a_score_of_three_in_four_is_191_points_whatever_the_first_move_is_worth
         ("b", "a", STALE, 5),
         ("b", "a", ALTAIR, 15),
     )
-    [pair], (best, worst) = standings.pairs(found), standings.players(found, {"a": standings.Play(0.5, 0.9)})
+    [pair], (best, worst) = (
+        standings.pairs(found),
+        standings.players(found, {"a": standings.PlayQuality(0.5, 0.9)}),
+    )
     assert (pair.player, pair.wins, pair.draws, pair.losses, pair.elo) == ("a", 55, 10, 15, 190.8)
     assert (best.elo, worst.elo, best.mistakes_per_game, worst.accuracy) == (95.4, -95.4, 0.5, None)
     assert (best.altair_score, best.ezio_score, worst.ezio_score) == (0.9375, 0.5625, 0.0625)

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tictac import best_move
-from tictac.engine.review.backward_analysis import Game, review_game
+from tictac.engine.review.backward_analysis import GameToReview, review_game
 from tictac.engine.stopping import Stop, Stopped
 from tictac.options import MAX_NODES
 from tictac.rules import Variant
@@ -28,7 +28,7 @@ def test_a_signal_ends_a_search_without_an_answer(options):
 
 def test_a_signal_ends_a_review():
     with pytest.raises(Stopped):
-        review_game(Game(15, 5, Variant.FREESTYLE, [113, 114]), MAX_NODES, soon())
+        review_game(GameToReview(15, 5, Variant.FREESTYLE, [113, 114]), MAX_NODES, soon())
 
 
 @pytest.mark.parametrize("options", KINDS)

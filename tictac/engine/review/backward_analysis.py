@@ -28,7 +28,7 @@ _DEFENCE = 4  # to test a move that may hold out longer
 _encoded = MISTAKES.fields["outcome_before"].encode
 
 
-class Game(NamedTuple):
+class GameToReview(NamedTuple):
     """A legal game, which has no moves after the deciding one."""
 
     size: int
@@ -49,7 +49,7 @@ class GameReview(NamedTuple):
     continuation: list[int]
 
 
-def review_game(game: Game, nodes: int, stop: Stop) -> GameReview:
+def review_game(game: GameToReview, nodes: int, stop: Stop) -> GameReview:
     """Spends up to `REVIEW_BUDGETS` times the nodes. Moves of the book may be among the mistakes."""
     budget = REVIEW_BUDGETS * nodes
     searcher = Searcher(bytes(game.size**2), game.k, game.variant.rule, Player.X, budget)

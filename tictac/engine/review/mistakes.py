@@ -120,7 +120,7 @@ def _searched(games: Batch, cached: Cache, stop: Stop) -> Review:
     for index, size, k, variant, moves, length, loser, book, nodes in zip(
         *(games[name].tolist() for name in names), strict=True
     ):
-        game = backward_analysis.Game(
+        game = backward_analysis.GameToReview(
             size, k, list(Variant)[variant], moves[:length], None if loser == _NOBODY else loser, book
         )
         budget = MAX_NODES if size <= MAX_TABLE_SIZE else nodes or DEFAULT_NODES

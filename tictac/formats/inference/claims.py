@@ -38,7 +38,7 @@ _OTHER_VARIANTS = tuple(Variant)[1:]  # of several that fit as well, the first i
 _ODDS = 3  # evidence outweighs what is usual only if there is more than so many times as much of it
 
 T = TypeVar("T")
-Judged = list[tuple[Game, Verdict]]
+JudgedGames = list[tuple[Game, Verdict]]
 LegalGames = Sequence[tuple[Game, Play]]  # legal games, with their sectors
 
 
@@ -180,7 +180,7 @@ def _contradicts(variant: Variant, play: Play, claim: str, base: int) -> bool:
     return verdict not in (claim, usual)
 
 
-def meanings_of_codes(games: Judged) -> dict[str, str]:
+def meanings_of_codes(games: JudgedGames) -> dict[str, str]:
     """The usual meaning of codes such as 1, -1 and W, if nearly all finished games bear one out."""
     claims = [(_claim(game), verdict) for game, verdict in games if verdict in RESULTS]
     seen = [
@@ -199,7 +199,7 @@ def meanings_of_codes(games: Judged) -> dict[str, str]:
     return best if nearly_all(best.get(claim) == verdict for claim, verdict in seen) else {}
 
 
-def check_starters(games: Judged, options: Options) -> list[str]:
+def check_starters(games: JudgedGames, options: Options) -> list[str]:
     """A warning if a tag of unknown meaning may say who began. Raises BrokenInput if the claims prove it."""
     games = [each for each in games if not each[0].moves.sides and each[0].moves.form != "placed"]
     tags = tuple(games[0][0].tags or ())[:_TAGS_TRIED] if games else ()

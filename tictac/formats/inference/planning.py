@@ -24,13 +24,13 @@ from tictac.formats.notation.fields import Fields, Interpreter, Plan, flattened
 from tictac.formats.notation.json_records import is_game
 from tictac.formats.notation.moves import each_move, is_date, one_move, try_moves
 from tictac.formats.notation.r_vectors import has_ranges
-from tictac.formats.notation.symbols import names_a_side, possible_symbols, side_of, symbol
+from tictac.formats.notation.symbols import names_a_side, player_of, possible_symbols, symbol
 from tictac.formats.notation.tokens import SQUARE, is_index, is_padding, is_run_of_digits, whole
 from tictac.formats.plays import Play
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, Rules, Strategy
 
-Turns = list[tuple[int, ...]]  # a game's moves, or one side's
+MoveList = list[tuple[int, ...]]  # a game's moves, or one side's
 
 COLUMN_ADVICE = (
     "give --column moves=NAME, --column board=NAME, "
@@ -238,7 +238,7 @@ def _is_numbered_game(sample: RowSample, run: list[str]) -> bool:
     return most(len(set(moves)) >= max(1, len(moves) - 1, min(len(moves), 3)) for moves in games)
 
 
-def _turns(sample: RowSample, group: Sequence[str]) -> list[Turns]:
+def _turns(sample: RowSample, group: Sequence[str]) -> list[MoveList]:
     """The moves that some fields hold between them, row by row."""
     rows = sample.rows[:: len(sample.rows) // _ROWS_TRIED + 1]
     if len(group) > 1:
@@ -256,7 +256,7 @@ def _is_list(value: object) -> bool:
     )
 
 
-def _is_long_game(turns: Turns) -> bool:
+def _is_long_game(turns: MoveList) -> bool:
     return len(set(turns)) > max(3, len(turns) - 2) and all(0 <= n <= MAX_SIZE**2 for n in chain(*turns))
 
 
@@ -363,7 +363,7 @@ def _board_plan(sample: RowSample, kind: str, groups: list[list[str]]) -> Plan:
 def _follows_marks(sample: RowSample, plan: Plan, name: str) -> bool:
     """Whether a field of unknown meaning names the side with fewer marks, wherever one has fewer."""
     rows = sample.rows[:_ROWS_TRIED]
-    sides = [side_of(row[name]).lower() if names_a_side(row.get(name)) else None for row in rows]
+    sides = [player_of(row[name]).lower() if names_a_side(row.get(name)) else None for row in rows]
     if name in chain(*plan.groups) or aliases.is_label(name) or not {*sides} <= {"x", "o"}:
         return False
     marks = [_marks(sample, plan, row) for row in rows]

@@ -90,7 +90,7 @@ def translate(rows: list[list[str]], own: dict[str, int] | None) -> list[list[An
     return [[table[cell] if cell in table else whole(cell) or cell for cell in row] for row in rows]
 
 
-def side_of(player: object, own: dict[str, int] | None = None) -> str:
+def player_of(player: object, own: dict[str, int] | None = None) -> str:
     """X or O where `player` names one, by its tile or a word such as `white` or `second`, else as it is."""
     word = symbol(player)
     tile = (own or {}).get(word) or STANDARD.get(word) or _SIDES.get(side_word(word))
@@ -99,7 +99,7 @@ def side_of(player: object, own: dict[str, int] | None = None) -> str:
 
 def names_a_side(player: object) -> bool:
     """Whether a value is a side's mark or colour. A number may as well count the moves."""
-    return whole(player) is None and side_of(player) in ("X", "O")
+    return whole(player) is None and player_of(player) in ("X", "O")
 
 
 def _has_numbered_blanks(rows: list[list[str]]) -> bool:

@@ -52,7 +52,7 @@ _DEEPEST_WRAPPER = 4
 _MOST_STRAYS = 1000
 _MOST_SHARED = 300  # values that a collection may state for all of its records
 
-Found = Iterator[Row | Bad | Skip]
+Rows = Iterator[Row | Bad | Skip]
 
 
 def cut(
@@ -86,11 +86,11 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     return lambda number, line: reader.read(number, value_of_line(line))
 
 
-def rows_in(text: Text, layout: str, options: Options) -> Found:
+def rows_in(text: Text, layout: str, options: Options) -> Rows:
     return rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
 
 
-def _as_lines(rows: Found, settings: str) -> Iterator[Item]:
+def _as_lines(rows: Rows, settings: str) -> Iterator[Item]:
     """Gather objects into blocks of JSON Lines."""
     lines, text, extent, broken = list[int](), bytearray(), 0, None
     try:
@@ -116,7 +116,7 @@ def value_of_line(line: str) -> Any:
     return loose_json.loads(line.rstrip().removesuffix(","))
 
 
-def rows_of_lines(lines: Iterable[TextLine]) -> Found:
+def rows_of_lines(lines: Iterable[TextLine]) -> Rows:
     for number, line in lines:
         if line == OVERLONG:
             yield too_long(number)
@@ -150,7 +150,7 @@ class Document(Cursor):
 
     _strays = 0  # words and numbers that have stood in the place of a record, since the last whole one
 
-    def rows(self, options: Options) -> Found:
+    def rows(self, options: Options) -> Rows:
         stack = [_Collection("", {})]
         while ahead := self.skip(BETWEEN_VALUES):
             if len(stack) > 1 and ahead == stack[-1].closer:
@@ -162,7 +162,7 @@ class Document(Cursor):
         if self.broken or stack[1:]:
             raise self.broken or BrokenInput("truncated", "the JSON ends before its last bracket is closed")
 
-    def _member(self, stack: list[_Collection], options: Options) -> Found:
+    def _member(self, stack: list[_Collection], options: Options) -> Rows:
         """Take the value here as a collection to go into, as records, or as something said of them."""
         around, key = stack[-1], ""
         if around.closer == "}" and (found := _KEY.match(self.buffer, self.at)):
@@ -190,7 +190,7 @@ class Document(Cursor):
             return
         around.has_records = True
 
-    def _records(self, around: _Collection, own: dict[str, str], value: object, end: int | None) -> Found:
+    def _records(self, around: _Collection, own: dict[str, str], value: object, end: int | None) -> Rows:
         """The record here, or the rows of a table that pandas saved, or a reject."""
         if end and around.closer == "]" and not isinstance(value, InvalidRecord):
             overruns = around.item_start.endswith("[[") and around.item_start in self.buffer[self.at : end]

@@ -25,7 +25,7 @@ _ROW_BYTES = 100  # tags count towards the rows held open, at this rate
 _DAYS = ("", "%d.%m.%Y ", "%m/%d/%Y ", "%d/%m/%Y ")
 _TIMES = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p")
 
-Name = tuple[str, ...]  # of a game
+GameName = tuple[str, ...]
 
 
 class Log(NamedTuple):
@@ -47,7 +47,7 @@ class Log(NamedTuple):
         return [note, NEWEST_FIRST] if self.newest_first else [note]
 
 
-def name_of_game(row: Fields, fields: list[str], above: Name) -> Name:
+def name_of_game(row: Fields, fields: list[str], above: GameName) -> GameName:
     """The name of a row's game. An empty cell repeats the one `above`, as in a spreadsheet."""
     return tuple(
         plain_characters(field_text(row, name)) or last for name, last in zip(fields, above, strict=True)
@@ -78,7 +78,7 @@ class _Move(NamedTuple):
 @dataclass(slots=True)
 class _OpenGame:
     line: int
-    name: Name | None = None
+    name: GameName | None = None
     last_row: int = 0
     extent: int = 0
     fault: InvalidRecord | None = None
@@ -147,7 +147,7 @@ def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> It
     interpreter, held, by_name = (
         Interpreter(log.plan, options),
         deque[_OpenGame](),
-        dict[Name | None, _OpenGame](),
+        dict[GameName | None, _OpenGame](),
     )
     name, weight, count, widest_gap = ("",) * len(log.game), 0, 0, 0
 

@@ -46,7 +46,7 @@ _MOST_SENT_BYTES = 4 << 20  # of the lists, with every chunk. The producer reads
 
 
 @dataclass
-class _Lists:
+class _Register:
     """The players, tournaments and rules that games refer to by id."""
 
     names: dict[str, dict[str, str]] = field(
@@ -76,7 +76,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
 
 
 def _cut(cursor: Cursor, options: Options) -> Iterator[Item]:
-    lists, first_ids = _Lists(), dict[str, str]()
+    lists, first_ids = _Register(), dict[str, str]()
     size, written = 0, ""  # of the lists; they are written out anew only for many games
     while cursor.skip(_BETWEEN, may_be_long=True):
         if not (opening := re.compile(_OPENING).match(cursor.buffer, cursor.at)):
@@ -117,7 +117,7 @@ def _cut(cursor: Cursor, options: Options) -> Iterator[Item]:
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    return partial(_game, lists=_Lists(**settings), options=options)
+    return partial(_game, lists=_Register(**settings), options=options)
 
 
 def _end_of(cursor: Cursor, kind: str) -> int:
@@ -147,7 +147,7 @@ def _variant_of(rule: Any) -> Variant | None:
     return named or _CATEGORIES.get(rule.get("category"))
 
 
-def _game(line: int, markup: str, lists: _Lists, options: Options) -> Game | Skip:
+def _game(line: int, markup: str, lists: _Register, options: Options) -> Game | Skip:
     element = _parsed(markup)
     if element.tag != "game":
         raise InvalidRecord("corrupt", "the XML is malformed: these moves stand outside a game")

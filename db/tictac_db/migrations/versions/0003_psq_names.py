@@ -36,7 +36,7 @@ EXPORTED_RESULT = re.compile(r"[12],(?:Freestyle|Standard|Renju|Caro)(?: |$)")
 Labels = tuple[str | None, str | None, str | None]
 
 
-class Game(NamedTuple):
+class PsqGame(NamedTuple):
     file: str
     is_alone: bool  # in its file, whose name may then be about it
     tags: Mapping[str, str]
@@ -55,7 +55,7 @@ def upgrade() -> None:
     correct_inputs(connection)
 
 
-def corrected(game: Game) -> Labels:
+def corrected(game: PsqGame) -> Labels:
     """The labels that a game should have. Those of other games than Gomocup records stay as they are."""
     if game.tags.keys() - {"trailer"} != {*PROGRAMS}:
         return game.labels
@@ -66,7 +66,7 @@ def corrected(game: Game) -> Labels:
     return first, second, claim(game, had_its_names=game.labels[:2] == (first, second))
 
 
-def claim(game: Game, had_its_names: bool) -> str | None:
+def claim(game: PsqGame, had_its_names: bool) -> str | None:
     """What the `.psq` reader claims for the game, as far as that can be told without the moves' times."""
     name, trailer = game.file if game.is_alone else "", game.tags.get("trailer", "")
     last_mover = "Altair" if game.length % 2 else "Ezio"
@@ -133,7 +133,7 @@ def corrected_columns(block: sa.RowMapping) -> dict[str, Any]:
         tags = {name: text_at[n] for name, n in zip(tag_names, tag_starts[row::count], strict=True) if n}
         old.append(labels := (text_at[altair], text_at[ezio], CLAIMS[claimed]))
         judged = VARIANTS[variant], VERDICTS[verdict], decided_at, length
-        new.append(corrected(Game(block["file_name"], is_alone, tags, labels, *judged)))
+        new.append(corrected(PsqGame(block["file_name"], is_alone, tags, labels, *judged)))
     if new == old:
         return {}
     encoded = [(start_of[altair], start_of[ezio], CLAIMS.index(claimed)) for altair, ezio, claimed in new]
@@ -196,7 +196,7 @@ def corrected_payload(connection: sa.Connection, job: int, payload: bytes) -> by
         new = old.copy()
         for row, line in enumerate(texts[start:end].split(b"\n")[:-1]):
             if "program1" in (tags[row] or "") and (judged := judgement(line, k, base, variant)):
-                game = Game(name, first == len(tags) == 1, json.loads(tags[row]), old[row], *judged)
+                game = PsqGame(name, first == len(tags) == 1, json.loads(tags[row]), old[row], *judged)
                 new[row] = corrected(game)
         if new != old:
             segment[9:], is_changed = [variant, [each if any(each) else None for each in new]], True
@@ -208,7 +208,7 @@ def corrected_payload(connection: sa.Connection, job: int, payload: bytes) -> by
 def judgement(
     line: bytes, k: int | None, base: int, variant: str | None
 ) -> tuple[str, str, int | None, int] | None:
-    """The last four fields of `Game` for a line such as `15 113 114 k=5 variant=renju`, if it is legal."""
+    """The last four fields of `PsqGame` for a line such as `15 113 114 k=5 variant=renju`, if it is legal."""
     words = line.decode(errors="replace").split()
     stated = dict(word.split("=", 1) for word in words if "=" in word)
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from tictac.errors import UnknownFilter
 from tictac.query.conditions import parse_time
 from tictac.query.filters import FILTERS, SINCE
-from tictac.records.listings import AnyRecord, Listing, Page, Stream
+from tictac.records.listings import AnyRecord, Listing, Page, RecordStream
 from tictac.runtime.lazy import lazy
 from tictac_db.connection.retries import with_retries
 from tictac_db.models import Job, JobState
@@ -85,7 +85,7 @@ class _Operations:
         return stream(self._connection, name, arguments, wire.CLASSES[result.record])
 
 
-class _RemoteStream(Stream[AnyRecord]):
+class _RemoteStream(RecordStream[AnyRecord]):
     """A query's records on the server. That keeps no state, so each method sends the whole query again."""
 
     def __init__(self, connection: Connection, name: str, arguments: dict[str, Any], record: Any) -> None:

@@ -80,7 +80,7 @@ class Connection:
     ) -> Generator[bytes, None, Any]:
         """Yield the packed frames of a call's answer, and return its result.
 
-        If the operation gives a `Stream`, `then` names a method of that to call, with its arguments.
+        If the operation gives a `RecordStream`, `then` names a method of that to call, with its arguments.
         Callbacks among the arguments, whose names start with `on_`, stay here and are called as it goes.
         """
         callbacks = {name: each for name, each in arguments.items() if name.startswith("on_") and each}

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from tictac import __version__
 from tictac.errors import InvalidOption
 from tictac.options import check_range
-from tictac.records.listings import Listing, Stream
+from tictac.records.listings import Listing, RecordStream
 from tictac.runtime.lazy import lazy
 from tictac_producer.backends.database.base import Installation, Operation
 from tictac_producer.backends.remote import wire
@@ -38,7 +38,7 @@ def answer(
 ) -> None:
     """Call the operation with the arguments `given`, and pass each message of the answer to `tell`.
 
-    If the result is a `Stream`, `then` names the method of it that the client wants, with its arguments.
+    If the result is a `RecordStream`, `then` names its method that the client wants, with its arguments.
     `check` raises once the caller has gone.
     """
 
@@ -48,10 +48,10 @@ def answer(
     callbacks = {name: callback(name) for name in _callbacks_of(operation)}
     arguments = _checked(operation, {name: each for name, each in given.items() if name not in callbacks})
     result = getattr(backend, operation.name)(**arguments, **callbacks)
-    tell("result", _followed(result, then, tell) if isinstance(result, Stream) else result)
+    tell("result", _followed(result, then, tell) if isinstance(result, RecordStream) else result)
 
 
-def _followed(stream: Stream[Any], then: list[Any], tell: Callable[..., None]) -> Any:
+def _followed(stream: RecordStream[Any], then: list[Any], tell: Callable[..., None]) -> Any:
     """Call the method of the stream that `then` names. Without one, only say what kind of stream it is."""
     match then:
         case []:

@@ -62,7 +62,7 @@ _LENGTHS = struct.Struct("!II")
 
 
 class Streamed(NamedTuple):
-    """In place of a `Stream`, whose records are then asked for by further calls."""
+    """In place of a `RecordStream`, whose records are then asked for by further calls."""
 
     record: str
     has_pages: bool

@@ -30,7 +30,7 @@ _IN_ZIP64 = 0xFFFFFFFF  # stands for a size or an offset that the extra field ha
 _METHODS = {ZIP_DEFLATED: "deflate", ZIP_BZIP2: "bzip2", ZIP_LZMA: "xz", 93: "zstd"}
 
 
-class Listed(NamedTuple):
+class ZipEntry(NamedTuple):
     """A member, as the zip's directory lists it."""
 
     path: str | None  # None for a folder or a symbolic link
@@ -42,7 +42,7 @@ class Listed(NamedTuple):
     offset: int
 
 
-def directory(file: SeekableFile) -> Iterator[Listed]:
+def directory(file: SeekableFile) -> Iterator[ZipEntry]:
     """Read the directory a block at a time. Raises BrokenInput where it is damaged."""
     position, end, shift = _find_directory(file)
     while position < end:
@@ -67,7 +67,7 @@ def directory(file: SeekableFile) -> Iterator[Listed]:
                 )
             path = _path(name, flags, extra.get(_UNICODE_PATH)).replace("\\", "/")
             is_file = not (path.endswith("/") or stat.S_ISLNK(mode))
-            yield Listed(path if is_file else None, flags, method, checksum, size, packed, offset + shift)
+            yield ZipEntry(path if is_file else None, flags, method, checksum, size, packed, offset + shift)
         position += at
 
 
@@ -110,7 +110,7 @@ def _path(name: bytes, flags: int, unicode_path: bytes | None) -> str:
         return name.decode(errors="surrogateescape") if flags & _UTF8_NAME else name.decode("cp437")
 
 
-def open_member(file: SeekableFile, member: Listed, allowance: Allowance) -> bytes | Stream:
+def open_member(file: SeekableFile, member: ZipEntry, allowance: Allowance) -> bytes | Stream:
     """A member's content, if its checksum is right. A small one comes whole."""
     if member.flags & _ENCRYPTED:
         raise BrokenInput("encrypted", "the member is encrypted; pack it without a password")
@@ -131,7 +131,7 @@ def open_member(file: SeekableFile, member: Listed, allowance: Allowance) -> byt
     return b"".join(pieces) if small else Stream(verified(pieces))
 
 
-def _unpack_at_once(data: bytes, member: Listed) -> bytes | None:
+def _unpack_at_once(data: bytes, member: ZipEntry) -> bytes | None:
     if member.method == ZIP_DEFLATED:
         try:
             data = zlib.decompressobj(-15).decompress(data, BLOCK_BYTES)
@@ -140,7 +140,7 @@ def _unpack_at_once(data: bytes, member: Listed) -> bytes | None:
     return data if len(data) == member.size and zlib.crc32(data) == member.checksum else None
 
 
-def _unpacked(file: SeekableFile, start: int, member: Listed, allowance: Allowance) -> Iterator[bytes]:
+def _unpacked(file: SeekableFile, start: int, member: ZipEntry, allowance: Allowance) -> Iterator[bytes]:
     pieces = _packed(file, start, min(start + member.packed_size, file.size))
     if member.method == ZIP_STORED:
         for piece in pieces:
@@ -160,7 +160,7 @@ def _packed(file: SeekableFile, start: int, end: int) -> Iterator[bytes]:
         yield file.read(min(BLOCK_BYTES, end - position))
 
 
-def _checked(pieces: Iterator[bytes], member: Listed) -> Iterator[bytes]:
+def _checked(pieces: Iterator[bytes], member: ZipEntry) -> Iterator[bytes]:
     checksum = size = 0
     for piece in pieces:
         checksum, size = zlib.crc32(piece, checksum), size + len(piece)

@@ -119,7 +119,7 @@ class Estimates(BaseModel):
     )
 
 
-def _played(played: boards.Played) -> dict[str, Any]:
+def _played(played: boards.AfterMove) -> dict[str, Any]:
     found = played._asdict()
     found["x_points"], found["o_points"] = found.pop("points")
     return found | {"lines": [line._asdict() for line in played.lines]}

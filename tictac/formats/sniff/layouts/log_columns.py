@@ -15,7 +15,7 @@ from tictac.formats.notation.labels import side_of
 from tictac.formats.notation.moves import try_moves
 from tictac.formats.notation.tokens import is_index, whole
 from tictac.formats.plays import COMPLETE, LEGAL
-from tictac.formats.readers.move_logs import Log, Name, as_moment, field_text, name_of_game, read_log
+from tictac.formats.readers.move_logs import GameName, Log, as_moment, field_text, name_of_game, read_log
 from tictac.formats.sniff.layouts.attempts import check_attempts
 from tictac.rules import MAX_SIZE
 
@@ -38,7 +38,7 @@ def _find_log(sample: RowSample) -> Log | None:
     """Find the columns of a log, if the rows are one. Raises BrokenInput if their order is in doubt."""
     roles, given = sample.roles, sample.given
     game = roles["game"] if "game" in given else [n for n in roles["game"] if _names_games(sample, n)][:1]
-    groups, latest = defaultdict[Name, list[Fields]](list), ("",) * len(game)
+    groups, latest = defaultdict[GameName, list[Fields]](list), ("",) * len(game)
     for row in sample.rows:
         groups[latest := name_of_game(row, game, latest)].append(row)
 
