@@ -20,7 +20,7 @@ from tictac.formats.notation import symbols
 from tictac.formats.notation.labels import BY_OTHER_WORD, RESULTS, SWAPPED, USUAL_MEANINGS
 from tictac.formats.notation.moves import one_number, sector_at, sectors_of
 from tictac.formats.notation.result_words import ORDER, SCORES, side_word
-from tictac.formats.plays import GOMOKU_K, GOMOKU_SIZE, Play, size_if_full
+from tictac.formats.plays import GOMOKU_K, GOMOKU_SIZE, NO_GAME, Play, size_if_full
 from tictac.judging.single import check_game
 from tictac.options import Options
 from tictac.rules import MIN_GOMOKU_SIZE, Player, Status
@@ -77,6 +77,13 @@ class Conventions:
             numbers = [number - 1 for number in numbers]
         k = self.given.get("k") if game.k is None else game.k
         return Play(size, tuple(numbers), k, self.given.get("variant") or game.variant)
+
+    def try_game(self, record: object) -> Play:
+        """As `game`, but NO_GAME for a board, a bad record or a game that cannot be read."""
+        try:
+            return self.game(record) if isinstance(record, Game) else NO_GAME
+        except InvalidRecord:
+            return NO_GAME
 
     def labels(self, game: Game) -> Labels | None:
         """The names by order of play, and the claimed verdict."""

@@ -10,9 +10,8 @@ from math import isqrt
 from typing import NamedTuple
 
 from tictac.formats.notation.tokens import whole
-from tictac.judging.single import replay, usual_k
+from tictac.judging.single import replay, usual_k, verdict_of
 from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Variant, Verdict
-from tictac.variants import WIN
 
 ILLEGAL, LEGAL, WON, COMPLETE = 0, 1, 3, 4  # a game's grade, by which readings are weighed
 GOMOKU_K, GOMOKU_SIZE = 5, 15
@@ -36,9 +35,13 @@ class Play(NamedTuple):
             return False
         return base <= min(moves) and max(moves) < size * size + base
 
+    @lru_cache(maxsize=2048)  # noqa: B019, as it keeps only tuples of numbers alive
     def end(self, base: int) -> tuple[int, Verdict]:
         """The deciding move or 0, and the verdict, of a game that is legal from `base`."""
-        return _end(self, base)
+        k = self.k if self.k and MIN_K <= self.k <= self.size else usual_k(self.size, self.variant)
+        sectors = [move + 1 - base for move in self.moves]
+        decided_at, outcome, _ = replay(self.size, sectors, k, Variant(self.variant or Variant.FREESTYLE))
+        return decided_at, verdict_of(decided_at, outcome, self.is_full)
 
     def grade_from(self, base: int) -> int:
         """ILLEGAL, LEGAL, WON or COMPLETE. On a large field, a game that states no k is tried as gomoku."""
@@ -57,14 +60,7 @@ class Play(NamedTuple):
         return grade if (grade := self.grade_from(1)) == COMPLETE else max(grade, self.grade_from(0))
 
 
-@lru_cache(maxsize=2048)
-def _end(play: Play, base: int) -> tuple[int, Verdict]:
-    k = play.k if play.k and MIN_K <= play.k <= play.size else usual_k(play.size, play.variant)
-    sectors = [move + 1 - base for move in play.moves]
-    decided_at, outcome, _ = replay(play.size, sectors, k, Variant(play.variant or Variant.FREESTYLE))
-    if not decided_at:
-        return 0, Verdict.STALE if play.is_full else Verdict.UNFINISHED
-    return decided_at, Verdict.ALTAIR if decided_at % 2 and outcome == WIN else Verdict.EZIO
+NO_GAME = Play(0, ())  # stands for a record that is no game, and is never legal
 
 
 def legal_start(moves: Sequence[int], size: int, base: int) -> tuple[int, ...]:

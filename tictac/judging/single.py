@@ -45,10 +45,7 @@ def judge(size: int, moves: Iterable[int], k: int | None = None, variant: str | 
     sectors = [_whole(move, "not_a_number", "a move") for move in moves]
     check_game(size, sectors, k, variant=rule)
     decided_at, outcome, line = replay(size, sectors, k, rule)
-    if decided_at:
-        verdict = Verdict.ALTAIR if outcome == WIN and decided_at % 2 else Verdict.EZIO
-    else:
-        verdict = Verdict.STALE if len(sectors) == size * size else Verdict.UNFINISHED
+    verdict = verdict_of(decided_at, outcome, len(sectors) == size * size)
     forbidden = FOUL_NAMES.get(outcome)
     return Judgement(size, k, verdict, decided_at or None, len(sectors), sectors[0], line, rule, forbidden)
 
@@ -83,6 +80,13 @@ def replay(
             before, after = variants.ends(field, cell, step)
             return move, WIN, tuple([at - at // stride - size for at in range(before + step, after, step)])
     return 0, NOTHING, ()
+
+
+def verdict_of(decided_at: int, outcome: int, is_full: bool) -> Verdict:
+    """The verdict of a game, from what `replay` returns and whether its field is full."""
+    if not decided_at:
+        return Verdict.STALE if is_full else Verdict.UNFINISHED
+    return Verdict.ALTAIR if outcome == WIN and decided_at % 2 else Verdict.EZIO
 
 
 def ends_in_a_line(size: int, sectors: Sequence[int], k: int) -> bool:

@@ -30,7 +30,6 @@ _SPELLINGS = {
     "offsets": "each move is a column and a row, counted from the centre",
     "no i": "the column letters skip i",
 }
-_NO_GAME = Play(0, ())
 FROM_ZERO = Caution("read as counting sectors from 0")
 _STOPPED_EARLY = Caution("most games are Unfinished: they stop before a line is made, as after a resignation")
 _NEEDS_K = Caution(
@@ -145,13 +144,7 @@ def trial(items: Iterable[object], options: Options) -> list[Play]:
 def _plays(found: Conventions, records: Sequence[Written]) -> list[Play]:
     """A game for each record. What is still in doubt is filled in, as the reading itself will ask for it."""
     lenient = replace(found, size=found.size or MAX_SIZE, pair_base=found.pair_base or 0)
-    plays = []
-    for record in records:
-        try:
-            plays.append(lenient.game(record) if isinstance(record, Game) else _NO_GAME)
-        except InvalidRecord:
-            plays.append(_NO_GAME)
-    return plays
+    return list(map(lenient.try_game, records))
 
 
 def _spelling(games: list[Game], options: Options) -> Conventions:

@@ -220,9 +220,8 @@ def _numbered_moves(sample: RowSample) -> Plan | None:
     if len(sides) == 2 and all(run in series.values() for run in sides):
         return _sides_plan(sample, sides)
     stems = [stem for stem in (*roles["moves"], *aliases.MOVE_STEMS) if stem in series]
-    stems += [
-        stem for stem in ("", "v") if stem in series and sample.roles["size"]
-    ]  # as pandas and R name them
+    if sample.roles["size"]:
+        stems += [stem for stem in ("", "v") if stem in series]  # as pandas and R name them
     return _game_plan(sample, "moves", [series[stems[0]]]) if stems else None
 
 
@@ -262,9 +261,8 @@ def _is_long_game(turns: MoveList) -> bool:
 
 def _list_fields(sample: RowSample, but: str | None = None) -> list[str]:
     tried = (name for name in sample.names[:_FIELDS_TRIED] if name != but)
-    return [name for name in tried if sample.mostly(name, lambda v: _is_list(v) or is_run_of_digits(str(v)))][
-        :8
-    ]
+    lists = [name for name in tried if sample.mostly(name, lambda v: _is_list(v) or is_run_of_digits(str(v)))]
+    return lists[:8]
 
 
 def _take_turns(sample: RowSample, one: str, other: str) -> bool:

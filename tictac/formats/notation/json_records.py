@@ -51,9 +51,7 @@ def is_record(value: Any, columns: tuple[str, ...] = ()) -> bool:
     return False
 
 
-def is_named_record(
-    key: str, value: object, columns: tuple[str, ...] = (), among_games: bool = False
-) -> bool:
+def is_named_record(key: str, value: object, columns: tuple[str, ...], among_games: bool) -> bool:
     """Whether a member of an object is a record under a name of its own, as in `{"game_1": [5, 9, 3]}`."""
     if isinstance(value, list) and any(map(str.isdigit, key)):
         return True

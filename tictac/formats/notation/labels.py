@@ -33,10 +33,8 @@ UNKNOWN = "?"  # in place of a name or a result
 
 # Until the whole file has been weighed, a result stays a code for X's win or O's. It is one of these, of
 # `SCORES`, or a number or letter as the record has it.
-BY_SEAT = (
-    X,
-    O,
-)  # the result tells the winner as the fields tell the players: by name, or as `white` for White
+# The result names the winner as the fields name the players: by name, or as `white` for White.
+BY_SEAT = (X, O)
 BY_OTHER_WORD = ("x?", "o?")  # it has a word that they do not use, such as `white` for `player2`
 SWAPPED = "~"  # after a code, where O began
 USUAL_MEANINGS = {
@@ -81,12 +79,10 @@ _DENIED = re.compile(
 RESULTS = (Verdict.ALTAIR, Verdict.EZIO, Verdict.STALE)
 
 
-def side_of(text: str, seats: Sequence[str] = ()) -> str | None:
-    """X or O for a word such as `black` or `P2`. `seats` are the record's own words for X and for O."""
+def side_of(text: str) -> str | None:
+    """X or O for a word such as `black` or `P2`. None for `first` and `second`, which may be either."""
     word = _side_word(text[:100])
-    if word is None or word in ORDER:
-        return None
-    return (X, O)[seats.index(word)] if word in seats else _USUAL_SIDES[word]
+    return None if word is None or word in ORDER else _USUAL_SIDES[word]
 
 
 _side_word = lru_cache(maxsize=1024)(side_word)
@@ -188,7 +184,7 @@ def claim_in(
     return codes[_is_o(word, seats)] + SWAPPED * swapped
 
 
-def name_fields(roles: aliases.Roles, taken: Sequence[str] = ()) -> list[str | None]:
+def name_fields(roles: aliases.Roles, taken: Sequence[str]) -> list[str | None]:
     """The field with X's name and the one with O's, each if there is one."""
     return [next((name for name in roles[field] if name not in taken), None) for field in aliases.PLAYERS]
 

@@ -118,11 +118,9 @@ def sector_at(row: int, col: int, size: int, base: int) -> int:
 
 
 def sectors_of(pairs: list[int], size: int, base: int, illegal: str | None = None) -> list[int]:
-    """`sector_at` for each pair. Raises InvalidRecord for one off the field, unless that is a forfeit."""
+    """`sector_at` for each pair. Raises InvalidRecord for one off a valid field, unless it forfeits."""
     sectors = [sector_at(row, col, size, base) for row, col in zip(pairs[0::2], pairs[1::2], strict=True)]
-    if (
-        0 in sectors and illegal != Illegal.FORFEIT and MIN_SIZE <= size <= MAX_SIZE
-    ):  # or the size is at fault
+    if 0 in sectors and illegal != Illegal.FORFEIT and MIN_SIZE <= size <= MAX_SIZE:
         at, limits = sectors.index(0), f"a {size}×{size} field has {base} to {size + base - 1}"
         reason = f"move {at + 1} is row {pairs[2 * at]}, col {pairs[2 * at + 1]}, out of range: {limits}"
         raise InvalidRecord("sector_out_of_range", reason)

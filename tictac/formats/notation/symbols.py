@@ -12,11 +12,8 @@ from tictac.formats.notation.tokens import plain_characters, whole
 BLANK_TILE, X_TILE, O_TILE, _BLOCKED = 0, 3, 5, 100
 _EMPTY = dict.fromkeys(("", "null", "none", "nan", "na", "blank", "empty"), BLANK_TILE)
 _OBSTACLES = {"#": _BLOCKED, "100": _BLOCKED}
-_MARKED = {
-    "<x>": X_TILE,
-    "<o>": O_TILE,
-    "<>": BLANK_TILE,
-}  # what a reader puts where the file has no symbols of its own
+# What a reader puts where the file has no symbols of its own
+_MARKED = {"<x>": X_TILE, "<o>": O_TILE, "<>": BLANK_TILE}
 STANDARD = {
     **_EMPTY,
     **_OBSTACLES,

@@ -132,10 +132,8 @@ class _OpenGame:
             if turn != due:
                 problem = f"no move numbered {due}" if turn > due else f"move {turn:g} twice"
                 raise InvalidRecord("missing_move", f"the game has {problem}")
-        if (
-            log.first_turn == 0 and moves and all(map(is_padding, moves[0].place))
-        ):  # a row for the empty field
-            del moves[0]
+        if log.first_turn == 0 and moves and all(map(is_padding, moves[0].place)):
+            del moves[0]  # a row for the empty field
         played = from_places([move.place for move in moves], [move.side for move in moves if log.side])
         shared = {name: text for name, text in self.fields.items() if text}
         shared |= {name: text for name, (_, text) in self.results.items()}
@@ -144,11 +142,8 @@ class _OpenGame:
 
 def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> Iterator[Item]:
     """Gather rows into games. A game ends with the log, or once `MAX_OPEN_ROWS` rows are held."""
-    interpreter, held, by_name = (
-        Interpreter(log.plan, options),
-        deque[_OpenGame](),
-        dict[GameName | None, _OpenGame](),
-    )
+    interpreter = Interpreter(log.plan, options)
+    held, by_name = deque[_OpenGame](), dict[GameName | None, _OpenGame]()
     name, weight, count, widest_gap = ("",) * len(log.game), 0, 0, 0
 
     def finish(game: _OpenGame) -> Any:

@@ -14,6 +14,7 @@ from tictac.errors import InvalidRecord
 from tictac.formats.items import BrokenInput, Fit, Game, Item, Labels, Moves, ReadRecord, Skip, attempt, shown
 from tictac.formats.notation.labels import variant_in
 from tictac.formats.notation.moves import parse_moves, sectors_of
+from tictac.formats.plays import GOMOKU_SIZE
 from tictac.formats.readers.gomoku import gomoku_game
 from tictac.formats.text import Cursor, Text, lines_of, usual_records
 from tictac.options import Options
@@ -29,7 +30,6 @@ LAYOUTS = ("rif",)
 
 MAX_LISTED_BYTES = 64 << 20  # of the names of players, tournaments and rules
 
-_SIZE = 15
 _MARKUP = re.compile(rb"(?is)\s*+<(?:\?xml|!doctype|!--|[a-z][^<>]*+>.*</[a-z])")
 _IS_RIF = re.compile(rb"<database[\s>]|<game\s[^<>]*\bbresult=")
 _OPENING = r"<(game|player|tournament|rule|move)(?=[\s/>])"
@@ -161,7 +161,7 @@ def _game(line: int, markup: str, lists: _Register, options: Options) -> Game | 
     for name, kind in REFERENCES.items():
         if name in headers and (found := lists.names[kind].get(headers[name])) is not None:
             headers |= {f"{name}_id": headers[name], name: found}
-    size = options.size or _SIZE
+    size = options.size or GOMOKU_SIZE
     moves = parse_moves(element.findtext("move", "").strip())
     if moves.numbers and moves.form != "squares":
         raise InvalidRecord("not_a_number", "the moves are not squares such as h8")

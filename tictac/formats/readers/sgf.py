@@ -10,7 +10,7 @@ from tictac.formats.items import Bad, Fit, Game, Item, Moves, ReadRecord, Skip, 
 from tictac.formats.notation.moves import checked_turns, in_turn, sector_at
 from tictac.formats.notation.result_words import termination_in, winner_in
 from tictac.formats.notation.tokens import parse_size
-from tictac.formats.plays import Play
+from tictac.formats.plays import GOMOKU_SIZE, Play
 from tictac.formats.readers.gomoku import gomoku_game
 from tictac.formats.text import Cursor, Text, too_long, usual_records
 from tictac.options import Options
@@ -21,7 +21,7 @@ LAYOUTS = ("sgf",)
 MAX_VARIATION_DEPTH = 1000  # some editors open a variation at every move
 
 _ORDERS_TRIED = 100
-_GOMOKU, _USUAL_SIZE, _RESIGN = "4", 15, "resign"
+_GOMOKU, _RESIGN = "4", "resign"
 _START = re.compile(rb"(?:[^\n(\[{]{0,200}\n){0,5}\s*+\(\s*+;\s*+(?:;\s*+)?\w{1,20}\s*+\[")
 _BETWEEN_GAMES = re.compile(r"(?>[^(\[;]++|\((?!\s*+;)|;(?!\w++\[))*+")
 # A record that is quoted in a comment has its closing brackets escaped.
@@ -120,7 +120,7 @@ def _game(line: int, nodes: list[Node], options: Options) -> Game | Skip:
     if kind != _GOMOKU and not (options.k or options.variant):
         reason = f"the record is of another game, GM[{kind[:9]}]; give --k 5 if it is gomoku all the same"
         raise InvalidRecord("unsupported", reason)
-    size = parse_size(root["SZ"][0].replace(":", "x")) if "SZ" in root else options.size or _USUAL_SIZE
+    size = parse_size(root["SZ"][0].replace(":", "x")) if "SZ" in root else options.size or GOMOKU_SIZE
     headers = {"PB": "", "PW": ""} | {name: " ".join(root[name]) for name in root if name not in NO_TAGS}
     headers |= {name: node[name][0] for node in nodes for name in ("PB", "PW", "RE", "RU") if name in node}
     for side, winner in ("BW", "WB"):

@@ -15,7 +15,7 @@ from tictac.formats.entries import Entry, entry_reader
 from tictac.formats.items import GAME_LABELS, Labels
 from tictac.formats.notation import aliases, labels, result_words
 from tictac.formats.notation.tokens import is_padding
-from tictac.formats.plays import Play
+from tictac.formats.plays import NO_GAME, Play
 from tictac.formats.scanners.compiled_moves import SQUARES, to_sectors
 from tictac.judging.batch import field_columns, judge_batch, terminations
 from tictac.records.batches import Batch, Lists, Numbers, Tags, Texts, blank, distinct_keys, join_texts
@@ -142,7 +142,7 @@ def _checked(
     found = examples.read(sorts, among, games["row"])
     places = np.array([place for place, _ in found])
     moves = (entry and list(entry.content.moves) for _, entry in found)
-    entries = [entry or Entry(Play(0, ())) for _, entry in found]
+    entries = [entry or Entry(NO_GAME) for _, entry in found]
     return places, entries, _equal(moves, games["moves"][places].tolist())
 
 

@@ -38,7 +38,7 @@ def check_options(options: Options) -> None:
         )
     if options.tiles is not None:
         parse_tiles(options.tiles)
-    fields = [field for field, _ in aliases.assignments(options.column)] if options.column else []
+    fields = [field for field, _ in aliases.assignments(options.column)]
     for field in fields:
         if fields.count(field) > 1 and field != "game":
             raise InvalidOption("column", f"names {quoted(field)} twice, but only game may lie in several")

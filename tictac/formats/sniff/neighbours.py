@@ -9,7 +9,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter, ne
 
-from tictac.errors import InvalidRecord
 from tictac.formats.dialect import Conventions, needs_base, stated_conventions
 from tictac.formats.entries import entry_of
 from tictac.formats.inference.claims import may_hide_variant
@@ -167,13 +166,8 @@ def _some_games(files: list[Sniffed], count: int) -> list[Written]:
 
 def _grades(file: Sniffed, shared: Conventions, base: int) -> list[int]:
     """The grade of each of a file's games, if its sectors count from `base`."""
-    conventions, grades = replace(shared, base=base), []
-    for game in (record for record in file.sample[: 6 * FEW] if isinstance(record, Game)):
-        try:
-            grades.append(conventions.game(game).grade_from(base))
-        except InvalidRecord:
-            grades.append(0)
-    return grades
+    conventions, games = replace(shared, base=base), file.sample[: 6 * FEW]
+    return [conventions.try_game(game).grade_from(base) for game in games if isinstance(game, Game)]
 
 
 def _suits(file: Sniffed, shared: Conventions) -> bool:

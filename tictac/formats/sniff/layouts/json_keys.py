@@ -50,10 +50,8 @@ def plan_objects(values: Sequence[object], options: Options) -> Plans | Log:
     has_lists = any(isinstance(value, list) for row in whole_sample.rows for value in row.values())
     if records and not plans and (has_lists or not whole_sample.roles["size"]):
         raise BrokenInput("no_records", f'no object of the JSON has "moves" or "board"; {COLUMN_ADVICE}')
-    games, keys = (
-        records[:JUDGED_GAMES],
-        {name for _, plan in plans for group in plan.groups for name in group},
-    )
+    games = records[:JUDGED_GAMES]
+    keys = {name for _, plan in plans for group in plan.groups for name in group}
     lists = (value for row in whole_sample.rows[: len(games)] for key, value in row.items() if key in keys)
     moves = [move for each in lists if isinstance(each, list) for move in each if isinstance(move, dict)]
     check_attempts(moves, partial(read_objects, [Row(0, game) for game in games], plans), options)
