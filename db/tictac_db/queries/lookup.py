@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
@@ -20,9 +21,7 @@ from tictac_db.schema import ChunkState, chunks, sources
 WithReview = tuple[Any, list[MistakeRecord], ReviewRecord | None]
 
 
-def find_record(
-    database: Database, where: Selection, number: int | None, file: int | None = None
-) -> WithReview:
+def find_record(database: Database, where: Selection, number: int | None, file: int | None) -> WithReview:
     """Return the game, board or reject of this number, and a game's mistakes and review. Raises NotFound.
 
     Where the jobs and files leave a choice, it is from the newest job, and its first file that has one.
@@ -59,9 +58,7 @@ def _find(connection: Connection, where: Selection, number: int, file: int | Non
         return found
 
     def records(kind: Kind, batch: Batch) -> list[Any]:
-        return [
-            each for some in frames.to_records(kind.record, frames.of_batch(kind, batch)) for each in some
-        ]
+        return list(chain.from_iterable(frames.to_records(kind.record, frames.of_batch(kind, batch))))
 
     query = select(chunks).where(in_jobs(chunks.c.job, where), may_hold_record(number), chunks.c.records > 0)
     if where.files:

@@ -59,9 +59,8 @@ def scan(
             yield from _scan_with_games(connect, selection, needed & own, needed - own, start, only)
             return
     repeats = SeenGames(selection.per_pairing) if selection.distinct else None
-    kept = {*columns, *(repeats.columns if repeats else ())} or {
-        "file"
-    }  # a batch without columns has no rows
+    # A batch without columns would have no rows.
+    kept = {*columns, *(repeats.columns if repeats else ())} or {"file"}
     read = sorted({*kept, *(name for each in selection.conditions for name in each.columns)})
     names = [name for name in (*NAMES, "player") if name in read and layout.shapes.get(name) is Shape.TEXT]
     blocks = _Blocks(connect, selection, read, None if repeats else start)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
+import tictac_producer as api
 from tictac.options import Parameter
 from tictac.query.filters import LIMIT, SORT, filters_of
 from tictac_producer.cli.output import PAGE, Output
@@ -16,7 +17,6 @@ from tictac_producer.questions import Form, Question
 
 if TYPE_CHECKING:
     from tictac.records.summaries import Summary
-    from tictac_producer.api import Client
 
 SUMMARY_PAGE = 400  # every opening of the largest field
 QUIET_SECONDS = 1.0
@@ -41,7 +41,7 @@ def query_command(parameters: Iterable[Parameter]) -> Callable[[Command], Comman
 def command_for(question: Question, show: Command | None = None) -> Command:
     """The command that asks a question. `show` asks and prints it, if a plain table will not do."""
 
-    def plainly(out: Output, client: "Client", **query: Any) -> None:
+    def plainly(out: Output, client: "api.Client", **query: Any) -> None:
         ask = getattr(client, question.name)
         if question.is_summed_up(query):
             out.hiding = "by" not in query  # a group's name or a count says something even if it is the usual

@@ -46,15 +46,14 @@ svg { max-width: 100%; height: auto; vertical-align: middle } td svg { min-width
 </style>""")
 
 
-def render(queries: Queries, filters: Mapping[str, Any], on_progress: OnRead) -> str:
+def render(queries: Queries, given: Mapping[str, Any], on_progress: OnRead) -> str:
     """The page for the filters of `verdicts`. A section that would be empty is left out.
 
     Only `job`, `file` and `since` apply to its rejects. It has no boards if a filter is one of games alone.
     """
-    wording = Selection.of(VERDICTS, filters).wording
-    filters = {name: value for name, value in filters.items() if _is_set(value)} | {
-        "on_progress": on_progress
-    }
+    wording = Selection.of(VERDICTS, given).wording
+    filters = {name: value for name, value in given.items() if _is_set(value)}
+    filters["on_progress"] = on_progress
     verdicts = queries.stats(by=["size", "k", "variant"], **filters)
     games, boards = sum(row.games for row in verdicts), _count_boards(queries, filters)
     disputed = queries.verdicts(**{**filters, "disputed": True}, limit=ROWS)

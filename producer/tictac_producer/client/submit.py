@@ -96,9 +96,8 @@ class Submitting(Queries):
         intent = self._intent(options, socket.gethostname() if paths else "", again, replace)
         sources = sourcing.find_sources(paths, self._backend.sqlite_file) if paths else []
         sources += [each for each in inputs if isinstance(each, sourcing.Source)]
-        is_unused = (
-            file := self._backend.sqlite_file
-        ) and not file.exists()  # and a dry run must not make it
+        file = self._backend.sqlite_file
+        is_unused = file and not file.exists()  # and a dry run must not make it
         return previewing.known_files(sources, intent, None if is_unused else self._operations)
 
     def submit_records(

@@ -33,10 +33,8 @@ def side_of(move: int) -> Side:
 
 def squares(sectors: Sequence[int], size: int) -> str:
     """The first few by name, and how many more there are."""
-    names, untold = (
-        (square_name(each, size) for each in sectors[:_SECTORS_TOLD]),
-        len(sectors) - _SECTORS_TOLD,
-    )
+    names = (square_name(each, size) for each in sectors[:_SECTORS_TOLD])
+    untold = len(sectors) - _SECTORS_TOLD
     return " ".join(names) + f" and {untold} more" * (untold > 0)
 
 

@@ -168,9 +168,9 @@ WRITERS = {
 
 @cache
 def _unusual(size: int, k: int, variant: Variant) -> str:
-    return f" k={k}" * (k != size or variant != Variant.FREESTYLE) + f" variant={variant}" * (
-        variant != Variant.FREESTYLE
-    )
+    if variant != Variant.FREESTYLE:
+        return f" k={k} variant={variant}"
+    return f" k={k}" if k != size else ""
 
 
 def _spell(column: Any, spell: Callable[[Any], Any]) -> list[Any]:

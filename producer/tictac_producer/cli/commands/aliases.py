@@ -1,22 +1,20 @@
 """`tictac alias`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import tictac_producer as api
 from tictac.errors import InvalidOption
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
 from tictac_producer.output.export import Export
 
-if TYPE_CHECKING:
-    from tictac_producer.api import Client
-
 
 def alias(
     out: Output,
-    client: "Client",
+    client: "api.Client",
     old: Annotated[str | None, typer.Argument(metavar="OLD", help="A name in the stored games.")] = None,
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The player whom it stands for.")] = None,
     listed: Annotated[bool, flag("--list", "Show the aliases.")] = False,

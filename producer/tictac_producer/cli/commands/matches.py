@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import tictac_producer as api
 from tictac.errors import InvalidOption, TictacError
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac.runtime.lazy import lazy
@@ -23,9 +24,7 @@ from tictac_producer.output.export import Export
 if TYPE_CHECKING:
     from rich import console, live, text
 
-    from tictac_producer import api
 else:
-    api = lazy("tictac_producer.api")
     console = lazy("rich.console")
     live = lazy("rich.live")
     text = lazy("rich.text")

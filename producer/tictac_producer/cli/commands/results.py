@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from math import comb
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import tictac_producer as api
 from tictac.analysis.first_moves import Opening
 from tictac.errors import InvalidOption
 from tictac.query.filters import LIMIT, filters_of
@@ -18,14 +19,11 @@ from tictac_producer.cli.views.boards import draw_openings, draw_stored
 from tictac_producer.cli.views.tables import table
 from tictac_producer.questions import QUESTIONS
 
-if TYPE_CHECKING:
-    from tictac_producer.api import Client
-
 CROSSTABLE_PLAYERS = 20  # more would not fit a screen
 CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 
-def pairs(out: Output, client: "Client", **query: Any) -> None:
+def pairs(out: Output, client: "api.Client", **query: Any) -> None:
     """With a crosstable above the rows, where the players are few."""
     limit = limit_of(out, query)
     is_whole = out.for_people and query["limit"] is None and not (query["sort"] or query["player"])
@@ -54,7 +52,7 @@ def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) ->
     yield from table(list(rows[0]), rows)
 
 
-def openings(out: Output, client: "Client", **query: Any) -> None:
+def openings(out: Output, client: "api.Client", **query: Any) -> None:
     """With a drawing of the position above the rows."""
     limit = LIMIT.checked(limit_of(out, query))
     del query["limit"]
@@ -71,7 +69,7 @@ QUERIES = [command_for(question, _DRAWN.get(name)) for name, question in QUESTIO
 
 @query_command(filters_of(VERDICTS))
 def report(
-    client: "Client",
+    client: "api.Client",
     output: Annotated[
         Path, option("FILE", "Where to write it, or - for stdout. Default: report.html.", "--output", "-o")
     ] = Path("report.html"),
@@ -88,7 +86,7 @@ def report(
 
 def show(
     out: Output,
-    client: "Client",
+    client: "api.Client",
     job: Annotated[list[int] | None, option("JOB", "Default: the newest.")] = None,
     file: Annotated[list[str] | None, option("NAME", "Default: the job's first.")] = None,
     game: Annotated[

@@ -1,10 +1,11 @@
 """`tictac submit`."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+import tictac_producer as api
 from tictac.errors import InvalidOption
 from tictac.options import Group, options_of
 from tictac_producer.cli import flags
@@ -15,14 +16,11 @@ from tictac_producer.cli.views.jobs import conclude, note_empty_review, progress
 from tictac_producer.cli.views.previews import print_known
 from tictac_producer.errors import InputChanged
 
-if TYPE_CHECKING:
-    from tictac_producer.api import Client
-
 
 @with_flags(options_of(*Group))
 def submit(
     out: Output,
-    client: "Client",
+    client: "api.Client",
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
     ],
