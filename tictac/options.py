@@ -247,7 +247,7 @@ class Options:
         return {name.strip(): value for name, _, value in (text.partition("=") for text in self.tag)}
 
     def given(self) -> dict[str, Any]:
-        """Only what was set, so that an option added later leaves stored sources recognisable."""
+        """The options that were set. Leaving out the rest keeps what is stored valid when one is added."""
         return {
             name: value
             for name, value in asdict(self).items()

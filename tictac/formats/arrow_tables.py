@@ -21,7 +21,7 @@ _TEXTS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def parquet_text(file: Any) -> Iterator[bytes]:
-    """Raises BrokenInput for a file that is damaged or past a limit."""
+    """Yield a Parquet file as blocks of CSV. Raises BrokenInput if it is damaged or past a limit."""
     try:
         source = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         groups = [source.metadata.row_group(number) for number in range(source.num_row_groups)]
@@ -66,9 +66,9 @@ def _size_bounds(file: Any, source: parquet.ParquetFile) -> Iterator[int]:
 
 
 def frame_text(frame: Any) -> Iterator[bytes] | None:
-    """For a pandas or Polars frame, or an Arrow table. None if a column mixes kinds of values.
+    """A pandas or Polars frame, or an Arrow table, as blocks of CSV.
 
-    Raises BrokenInput past the limit.
+    Returns None if a column mixes kinds of values. Raises BrokenInput if the text would be too large.
     """
     if hasattr(frame, "select_dtypes"):  # pandas: the conversion would copy a string for each of its rows
         cells = frame.loc[:, frame.dtypes == "object"].to_numpy().ravel()

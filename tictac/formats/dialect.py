@@ -148,7 +148,7 @@ class Conventions:
         return state._replace(board=rows, k=k, player=state.player or "XO"[len(sectors) % 2])
 
     def spelled(self, game: Game) -> tuple[int | None, Moves]:
-        """A game's size and moves, once the file's habit of spelling is undone."""
+        """A game's size and moves as the file's `spelling` means them: `51937` may be five moves."""
         size, (numbers, form, _), spelling = game.size, game.moves, self.spelling
         if form == "digits":
             numbers, form = numbers if spelling == "digits" else [one_number(game.moves)], "sectors"

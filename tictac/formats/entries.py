@@ -126,7 +126,10 @@ def _legal(game: Game, conventions: Conventions) -> tuple[Play, Labels | None]:
 
 
 def _missing_text(record: Written) -> str | None:
-    """Why a part of the record could not be had from its file, if so. A tag may be a formula all the same."""
+    """The reason to reject a record that holds undecodable bytes or an uncomputed formula, or None.
+
+    An uncomputed formula in a mere tag is no reason.
+    """
     if isinstance(record, Bad):
         needed, tags = record.reason, ""  # a reason quotes the text that it is about
     else:

@@ -38,7 +38,7 @@ class Moves(NamedTuple):
 
 
 class Seating(NamedTuple):
-    """How a record names its players. Records that do so alike are weighed together for who began."""
+    """The fields under which a record names its players. Who began is inferred for each seating."""
 
     x_field: str | None
     o_field: str | None
@@ -163,7 +163,7 @@ def attempt(read: Callable[..., Any], line: int, *arguments: Any, extent: int = 
 
 
 def scrubbed(text: str) -> str:
-    """Databases take neither NUL nor half a surrogate pair."""
+    """The text without what databases refuse: NUL, and halves of surrogate pairs."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
 

@@ -55,7 +55,7 @@ class Text(NamedTuple):
         return self._replace(rest=self.rest and raising(BrokenInput("truncated", "the head ends here")))
 
     def line_blocks(self) -> Iterator[tuple[range, bytes]]:
-        """Blocks of whole lines, each line with its LF, and their numbers. A line that is cut never comes."""
+        """Yield the numbers and the bytes of blocks of whole lines. A line that breaks off is dropped."""
         number = self.first_line
         for block in self._whole_lines():
             # `replace` leaps between line ends, where `count` looks at every byte.
@@ -77,7 +77,7 @@ class Text(NamedTuple):
         return list(enumerate((line.decode(errors="replace") for line in lines), self.first_line))
 
     def sample(self) -> list[TextLine]:
-        """A short head whole, or else runs of lines from all over it, so that no one stretch decides."""
+        """Lines to guess from: all of a short head, or else runs of lines from all over it."""
         head, most = self.head, _SAMPLE_RUNS * _RUN_LINES
         if len(head) <= _SAMPLE_RUNS * _RUN_BYTES and head.count(b"\n") < most:
             return self.start(most)
@@ -158,9 +158,9 @@ class Cursor:
         self.at = end
 
     def take_records(self, usual: re.Pattern[str], reader: str) -> tuple[Cut, int]:
-        """Move past the run of records that starts here, which may be empty. `usual_records` makes `usual`.
+        """Move past the run of usual records that starts here. `usual` comes from `usual_records`.
 
-        Returns them as a block without settings, and the number of lines between them.
+        Returns them as a cut, which may be empty, and the number of lines between them.
         """
         found = [each for each in usual.findall(self.buffer, self.at, self.at + BLOCK_BYTES) if each[1]]
         parts = list(chain.from_iterable(found))
@@ -196,7 +196,7 @@ class Cursor:
         )
 
     def claim(self, *, above: bool = False) -> int:
-        """Count the lines passed since the last claim: all that were begun, or those `above` this one."""
+        """Count the lines passed since the last call, for an `extent`. `above` leaves out the current one."""
         is_fresh = not self.at or self.buffer[self.at - 1] == "\n"
         count = max(self.line - (above or is_fresh) - self._claimed, 0)
         self._claimed += count

@@ -59,7 +59,7 @@ def sgf(game: Mapping[str, Any]) -> str:
 
 
 def _unseen(game: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a game's fields that neither its moves nor the format's own headers show."""
+    """The fields of a game that need writing out, as neither its moves nor the usual headers show them."""
     names = ("book", "pair", *["termination"] * (game.get("verdict") == Verdict.UNFINISHED))
     return {name: game[name] for name in names if game.get(name)}
 

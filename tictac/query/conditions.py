@@ -21,7 +21,7 @@ _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": ope
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of one column, which works on a batch's and on one in SQL alike, or else of a whole batch."""
+    """One test that records must pass, as `test(column, value)`, on a batch's column or one in SQL."""
 
     column: str
     test: Callable[[Any, Any], Any]
@@ -70,7 +70,7 @@ def parse_range(option: str, value: object, lowest: int, highest: int) -> tuple[
 
 
 def tag_condition(text: str) -> Condition:
-    """From NAME=VALUE, NAME!=VALUE, or NAME>=BOUND and its like, with a number, a date or a time."""
+    """Parse NAME=VALUE, NAME!=VALUE, or a comparison such as NAME>=BOUND with a number or a date."""
     if not (found := _TAG.fullmatch(text)):
         raise InvalidOption(
             "tag", f"must be NAME=VALUE, or a comparison such as elo>=1500, not {quoted(text)}"

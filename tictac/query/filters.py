@@ -267,13 +267,13 @@ class Selection:
 
     @property
     def wording(self) -> str:
-        """As it is typed on the command line."""
+        """The selection as it is typed on the command line."""
         switches = {"--symmetric": self.symmetric, "--distinct": self.distinct}
         jobs = (f"{JOB.flag} {job}" for job in self.jobs)
         return " ".join([*jobs, *self.each_filter(), *filter(switches.get, switches)])
 
     def each_filter(self) -> dict[str, "Selection"]:
-        """Each file and each condition by itself, within the same jobs, under its wording."""
+        """A selection for each filter by itself, within the same jobs, keyed by how it is typed."""
         plain = Selection(self.kind, self.jobs, on_progress=self.on_progress)
         since = {f"{SINCE.flag} {self.since.isoformat()}": self.since} if self.since else {}
         return {

@@ -190,7 +190,7 @@ class Field:
         return list(self.type) if is_word else []
 
     def encode(self, value: Any) -> Any:
-        """A number, a word or a list of numbers, as a batch holds it."""
+        """A user's value as a batch holds it: a word or a share becomes a whole number, and null is 0."""
         if self.type == list[int]:
             return value or []
         if self.type is float and value is not None:
@@ -206,7 +206,7 @@ class Field:
 
 
 def column_of(name: str) -> str:
-    """The column of a batch that holds a field or tag as users see it. So a file's is its name."""
+    """The name of the column of a batch that holds a field or tag, such as `file_name` for `file`."""
     return "file_name" if name == "file" else "record" if name in _NUMBERING else name
 
 

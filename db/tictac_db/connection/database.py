@@ -107,7 +107,7 @@ class Database:
 
     @contextmanager
     def write_once(self) -> Iterator[Connection]:
-        """A `redoable` write of one `Prepared` statement, for which PostgreSQL needs no BEGIN or COMMIT."""
+        """A connection for one `Prepared` write that is `redoable`. PostgreSQL then needs no BEGIN."""
         with self.write(redoable=True) if self.sqlite_file else self.read() as connection:
             try:
                 yield connection
@@ -187,7 +187,7 @@ class Database:
 
     @contextmanager
     def _unless_overtaken(self, connection: Connection) -> Iterator[None]:
-        """A file that changes under a reader gives wrong rows, or looks damaged. Say what has happened."""
+        """Raise DatabaseUnavailable if the file changed under a read-only user, whose rows may be wrong."""
         driver = connection.connection.driver_connection
         try:
             yield

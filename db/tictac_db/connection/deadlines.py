@@ -59,7 +59,7 @@ class WatchedConnection(psycopg.Connection[Any]):
         return True
 
     def wait(self, gen: PQGen[RV], *arguments: Any, **named: Any) -> RV:
-        """Psycopg does all its waiting here."""
+        """Psycopg does all its waiting here, so this is where silence is noticed."""
         return super().wait(self._watched(gen), *arguments, **named)
 
     def _watched(self, exchange: PQGen[RV]) -> PQGen[RV]:
@@ -84,7 +84,7 @@ class WatchedConnection(psycopg.Connection[Any]):
             return result
 
     def _patience(self) -> float:
-        """How long a silence may last. Even an idle server gets some, as its answer may be on the way."""
+        """Ask the server what it is doing, and return how long the silence may last: for ever if busy."""
         try:
             with closing(self._probe()) as probe:
                 [(own_pid, is_working)] = probe.execute(_IS_WORKING, [self.info.backend_pid])

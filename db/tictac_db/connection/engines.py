@@ -22,7 +22,7 @@ OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 
 def postgresql_engine(url: URL, kept_connections: int, silence_seconds: float) -> Engine:
-    """Threads open further connections as they need them, and close them afterwards."""
+    """An engine that keeps so many connections. Threads open more as needed, and close them after."""
     engine = create_engine(url, pool_size=kept_connections, max_overflow=-1)
 
     @event.listens_for(engine, "do_connect")
@@ -40,7 +40,7 @@ def postgresql_engine(url: URL, kept_connections: int, silence_seconds: float) -
 
 
 def sqlite_engine(url: URL, kept_connections: int, only_reading: bool) -> Engine:
-    """Raises DatabaseRefused if Python's SQLite is too old."""
+    """An engine for an SQLite file. Raises DatabaseRefused if Python's SQLite is too old."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         found = f"this Python has SQLite {sqlite3.sqlite_version}, but tictac needs 3.35"
         raise DatabaseRefused(found, "install a newer Python, or use PostgreSQL")

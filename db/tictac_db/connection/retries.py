@@ -68,7 +68,7 @@ class _Retrying:
 
 
 def tried_twice(action: Callable[[], Result], failure: type[Exception] = DatabaseUnavailable) -> Result:
-    """For where a server that is away is reported at once: a connection may just have fallen silent."""
+    """Repeat an action once if it fails, as a kept connection may be dead while the server is well."""
     with suppress(failure):
         return action()
     return action()

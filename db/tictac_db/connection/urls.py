@@ -27,7 +27,7 @@ _HOST_AND_PORT = re.compile(r"^\[?(.*?)\]?(?::([0-9]*))?$")
 
 
 def parse_url(address: str) -> URL:
-    """An SQLite URL names an absolute path, and keeps its options. Raises DatabaseRefused."""
+    """Check and complete an address. An SQLite path becomes absolute. Raises DatabaseRefused."""
     several = _SEVERAL_HOSTS.fullmatch(address)  # which libpq takes, and SQLAlchemy does not
     try:
         url = make_url(several[1] + several[3] if several else address)

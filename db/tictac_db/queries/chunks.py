@@ -59,7 +59,7 @@ def may_hold_record(record: Any) -> ColumnElement[bool]:
 
 
 def candidates(selection: Selection) -> list[ColumnElement[bool]]:
-    """The conditions on `chunks`."""
+    """The conditions on `chunks` that leave out those in which no record can match."""
     conditions = [chunks.c[selection.kind.counter] > 0, in_jobs(chunks.c.job, selection)]
     if selection.files:
         conditions.append(holds_file(in_files(selection.files)))

@@ -79,7 +79,7 @@ class StoredPositions(_Stored[PositionRecord]):
         return self._read(self._limit)
 
     def count(self) -> int:
-        """It costs as much as listing them, unless that is done."""
+        """How many positions there are. It costs as much as listing them, unless that is done."""
         if self.counted is None:
             deque(self._read(0), maxlen=0)
         return self.counted or 0

@@ -32,7 +32,7 @@ def find_record(database: Database, where: Selection, number: int | None, file: 
 
 
 def _first_record(connection: Connection, where: Selection) -> int:
-    """That is 1, unless the only job asked for continues a file that has grown."""
+    """The number of the first record: 1, unless the one job asked for continues a grown file."""
     query = select(sources.c.first_record).where(
         sources.c.job.in_(where.jobs), in_files(where.files, sources.c.name)
     )

@@ -53,7 +53,7 @@ class Standings:
 
 
 def _play(connection: Connection, selection: Selection) -> dict[str, standings.PlayQuality]:
-    """Over each player's reviewed games. One of self-play counts for both its sides."""
+    """Each player's mistakes a game and accuracy, over reviewed games. Self-play counts for both sides."""
     mistakes: Counter[str] = Counter()
     for (name,), counts in grouping.count_mistakes(connection, replace(selection, kind=MISTAKES), ["player"]):
         mistakes[name] += sum(counts)

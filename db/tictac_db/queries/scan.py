@@ -105,7 +105,7 @@ def _scan_with_games(
     start: RecordPlace | None,
     only: Sequence[ColumnElement[bool]],
 ) -> Iterator[Batch]:
-    """Scan mistakes or reviews beside their games, which lend columns and take their share of conditions."""
+    """Scan mistakes or reviews joined to their games, for the columns and filters that only games have."""
     on_games = tuple(
         each for each in selection.conditions if borrowed.issuperset(each.columns) or each.column == "record"
     )

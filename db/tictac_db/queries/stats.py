@@ -71,7 +71,7 @@ def accuracy(connection: Connection, selection: Selection, by: tuple[str, ...]) 
 
 
 def _share_of_best(best: int, left_open: int, moves: int) -> tuple[float | None, float | None, float | None]:
-    """Among the moves that are not open; then a 95% interval that holds whatever the open ones are."""
+    """The share of best moves among those not open, and a 95% interval that allows for the open ones."""
     if left_open == moves:
         return None, None, None
     low, high = _wilson(best, moves, -Z_95), _wilson(best + left_open, moves, Z_95)
@@ -118,7 +118,7 @@ def _as_met(values: Sequence[Any]) -> list[int]:
 
 
 def _partial_counts(connection: Connection, selection: Selection, by: tuple[str, ...]) -> Iterator["Counted"]:
-    """A group may come more than once."""
+    """Yield the counts of groups, from the tallies where possible. A group may come more than once."""
 
     def from_blocks(*only: ColumnElement[bool]) -> Iterator["Counted"]:
         return grouping.count_verdicts(connection, selection, by, only)

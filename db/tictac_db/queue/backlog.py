@@ -21,7 +21,7 @@ CHUNKS_AGED = 16  # the oldest waiting chunk of a job is among its first few
 
 
 def in_state(*states: ChunkState, queues: Sequence[str] = QUEUES) -> ColumnElement[bool]:
-    """The condition on `chunks`. Naming the queues lets the index by state go on to the job."""
+    """Whether a chunk is in one of these states. The queues are named so that the index can be used."""
     return and_(chunks.c.state.in_(states), chunks.c.queue.in_(queues))
 
 
@@ -77,7 +77,7 @@ def work_is_left(database: Database, queues: Sequence[str], can_play: CanPlay) -
 
 
 def _count_chunks(connection: Connection, job: int | None) -> Counter[tuple[str, str]]:
-    """Count by queue and state. Waiting bulk chunks are many, so they are taken as what the others leave."""
+    """Count chunks by queue and state. Waiting bulk chunks are too many, so they are found by subtraction."""
     unfinished = select(jobs.c.id, jobs.c.chunks - progress.finished("chunks")).where(
         jobs.c.id.in_(waiting_jobs(BULK)), is_if_given(jobs.c.id, job)
     )

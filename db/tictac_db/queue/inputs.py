@@ -119,7 +119,7 @@ class InputWriter:
         news: News,
         share_read: float | None,
     ) -> bool:
-        """Return False if the chunk is there already."""
+        """Store the chunk. Return False if it is there already, as when a write is repeated."""
         values = {f"its_{name}": value for name, value in chunk._asdict().items()}
         values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
         values |= {"its_payload": payload, "new_files": len(news.files), "share": share_read}

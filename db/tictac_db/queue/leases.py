@@ -113,7 +113,7 @@ def claim_next(
 def _candidates(
     database: Database, queues: tuple[str, ...], job: int | None, can_play: CanPlay
 ) -> Iterator[tuple[str, int]]:
-    """The queues and jobs to try. However many matches a worker cannot play, they hide no other work."""
+    """Yield each queue and job to try a claim on, passing over the matches that cannot be played here."""
     for most in (JOBS_TRIED_PER_CLAIM, None):
         with database.read() as connection:
             found = _in_turn(queues, job is not None, most).run(connection, {"its_job": job})

@@ -113,7 +113,7 @@ def create(
 
 
 def unpack(payload: bytes) -> tuple[Match, list[Pair]]:
-    """A chunk's input."""
+    """The match and the pairs to play, from a chunk's input."""
     settings, pairs = json.loads(payload)
     return Match.from_json(settings), [Pair(*each) for each in pairs]
 
@@ -158,7 +158,7 @@ def joined(first: ColumnElement[Any], second: ColumnElement[Any]) -> ColumnEleme
 
 
 def status(database: Database, job: int) -> MatchRecord:
-    """Raises NotFound unless the job is a match."""
+    """A match's settings and how far its test has come. Raises NotFound unless the job is a match."""
     with database.read() as connection:
         state = _required_state(connection, job)
         book = _book(connection, job)
@@ -189,14 +189,14 @@ def status(database: Database, job: int) -> MatchRecord:
 
 
 def openings(database: Database, job: int) -> list[list[int]] | None:
-    """Those that a match was given, if any. Raises NotFound unless the job is a match."""
+    """The openings that a match was given, if any. Raises NotFound unless the job is a match."""
     with database.read() as connection:
         _required_state(connection, job)
         return list(map(list, _book(connection, job))) or None
 
 
 def unplayable(database: Database, job: int | None = None, *, here_too: bool = False) -> dict[int, Lack]:
-    """The waiting matches, or one of them, that no live worker can play, nor this machine if it counts."""
+    """The waiting matches that no live worker can play, and why. `here_too` counts this machine as one."""
     is_waiting = select(chunks.c.job).where(in_state(ChunkState.WAITING), chunks.c.job == matches.c.job)
     query = select(matches.c.job, matches.c.builds).where(~matches.c.ended, is_waiting.exists())
     with database.read() as connection:

@@ -51,7 +51,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _copy_permissions(old: os.stat_result, draft: Path) -> None:
-    """As far as this user and this file system allow."""
+    """Give the draft the old file's owner and mode, as far as this user and file system allow."""
     for owner in ((-1, old.st_gid), (old.st_uid, -1)) if hasattr(os, "chown") else ():
         with suppress(OSError):
             os.chown(draft, *owner)

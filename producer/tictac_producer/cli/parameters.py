@@ -73,7 +73,7 @@ def _taking(command: Command, parameters: Sequence[inspect.Parameter]) -> Comman
 
 
 def _value(declared: Parameter, given: Any) -> Any:
-    """A flag's value. Of a repeated option the last counts. A filter is refused, as "either" may be meant."""
+    """A flag's value: the last, if an option is repeated. A filter may not be, as "either" may be meant."""
     if declared.repeatable or not isinstance(given, list):
         return given
     if isinstance(declared, Filter) and len(set(given)) > 1:

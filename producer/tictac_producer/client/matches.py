@@ -104,7 +104,7 @@ def _read_openings(path: Path, size: int | None) -> tuple[int, list[list[int]]]:
 
 
 def _read_games(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
-    """The same, of whatever `submit` reads."""
+    """As `_read_openings`, for games in any format that `submit` reads."""
     openings: list[list[int]] = []
     for file in offline.input_files([path], {"size": size}):
         name = file.name.removeprefix(f"{path.parent}{os.sep}")  # which may be a server's own folder

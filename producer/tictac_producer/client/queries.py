@@ -134,9 +134,11 @@ class Queries(Connected):
         return self._operations.alias(old=old, new=new)
 
     def aliases(self) -> Summary[AliasRecord]:
+        """The names that queries count as other players'."""
         return self._operations.aliases()
 
     def remove_alias(self, old: str) -> None:
+        """Count this name as a player of its own again."""
         self._operations.remove_alias(old=old)
 
     def openings(

@@ -47,7 +47,7 @@ class Export:
 
     @classmethod
     def of(cls, records: Iterable[Any], record_type: Any = None) -> "Export":
-        """A `Listing` or a `Summary` knows its fields. Others need their type, a `Record` or named tuple."""
+        """Export these records. `record_type` is needed unless they are a `Listing` or a `Summary`."""
         if isinstance(records, Summary):
             return cls(records.fields, records)
         record_type = getattr(records, "record_type", record_type)
@@ -72,7 +72,7 @@ class Export:
         yield b"[]\n" if opening == "[\n" else b"\n]\n"
 
     def csv(self) -> Iterator[bytes]:
-        """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        """CSV with a header. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
         yield (",".join(map(_csv_cell, self.fields)) + "\n").encode()
         for frame in self._frames():
             yield ("\n".join(map(",".join, _spelled(frame.values(), _csv_cell))) + "\n").encode()
@@ -104,7 +104,7 @@ class Export:
             yield text.encode()
 
     def parquet(self) -> Iterator[bytes]:
-        """Numbers, times and a listing's lists keep their types. Tags and other values are JSON text."""
+        """Parquet. Numbers, times and a listing's lists keep their types, and other values are JSON text."""
         types = arrow.TYPES if hasattr(self.records, "frames") else arrow.SCALAR_TYPES
         schema = pyarrow.schema(
             [(name, types.get(kind, pyarrow.string())) for name, kind in self.fields.items()]

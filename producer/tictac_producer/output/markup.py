@@ -11,7 +11,7 @@ class Markup(str):
 
 
 def element(name: str, /, *children: object, **attributes: object) -> Markup:
-    """Children may be nested in lists. In an attribute's name, `_` is `-`, or nothing at the end."""
+    """An element, whose children may be nested in lists. Write `font_size` for `font-size`."""
     given = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_markup(value)}"' for key, value in attributes.items()
     )

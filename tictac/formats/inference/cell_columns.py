@@ -19,7 +19,7 @@ _PLAIN_MARKS = {"30": "3", "50": "5"}
 
 
 def find_one_hot(sample: RowSample) -> list[list[str]] | None:
-    """Flags named for a cell and a side, such as `c0_x` and `c0_o`: X's for each cell, and O's."""
+    """Find columns of flags, such as `c0_x` and `c0_o`. Return X's and O's, each in row order."""
     flags: dict[str, dict[str, str]] = defaultdict(dict)
     for name in sample.names:
         if sides := list(_SIDE_IN_NAME.finditer(name)):
@@ -81,7 +81,7 @@ def _is_square(columns: list[str]) -> bool:
 
 
 def _in_row_order(columns: list[str]) -> list[str]:
-    """By their names, where those place them."""
+    """Sort a board's columns by their names, such as `top-left` or `c12`, if those give their places."""
     keys = list(map(aliases.key, columns))
     places: list[Any] = keys
     if all(key in aliases.PLACES for key in keys):

@@ -48,9 +48,10 @@ def some(games: list[T]) -> list[T]:
 
 
 def infer_seats(games: LegalGames, base: int) -> tuple[list[list[Any]], list[list[Any]], list[str]]:
-    """The seatings under which O began, those under which `1-0` is O's win, and notes on them.
+    """Find who began the games, separately for each way in which records name their players.
 
-    Raises BrokenInput where the results leave open which player began.
+    Returns `o_begins` and `reversed_results` for `Conventions`, and notes for the user. Raises BrokenInput if
+    the results leave open which player began.
     """
     alike: dict[Seating, list[tuple[Game, Play]]] = defaultdict(list)
     for game, play in games:
@@ -72,7 +73,10 @@ def infer_seats(games: LegalGames, base: int) -> tuple[list[list[Any]], list[lis
 
 
 def _who_began(seating: Seating, games: LegalGames, base: int) -> tuple[bool | None, bool]:
-    """Whether O began, and whether `1-0` is O's win. None if White stands first, but no result tells."""
+    """Return whether O began these games, and whether `1-0` means that O won.
+
+    The first is None if White's name stands first and no result shows who began.
+    """
     by_seat = _are_opposed(games, BY_SEAT, base, seating.white_first)
     by_others = _are_opposed(games, SCORES + BY_OTHER_WORD, base, seating.white_first)
     codes = {
@@ -95,9 +99,10 @@ def _who_began(seating: Seating, games: LegalGames, base: int) -> tuple[bool | N
 
 
 def _are_opposed(games: LegalGames, codes: Sequence[str], base: int, by_majority: bool) -> bool | None:
-    """Whether these codes, read as usual, give won games to the loser. None if no won game has one.
+    """Whether the results with these codes, read as usual, name the player who lost on the field.
 
-    One game may be mislabelled, so it takes several unless the question is to be settled `by_majority`.
+    None if no won game has such a result. With `by_majority`, more than half decide. Otherwise it takes
+    several games and a large lead, as one may be mislabelled.
     """
     agreeing = opposed = 0
     for game, play in games:
@@ -122,7 +127,10 @@ def _option(field: str | None) -> str:
 
 
 def may_hide_variant(record: object, options: Options) -> bool:
-    """Whether this is gomoku with a result but no rule. Then `check_variant` needs a sample without gaps."""
+    """Whether a record is gomoku with a result but no rule, and so may really be of another variant.
+
+    Few games show a variant, so the caller then samples more of them for `check_variant`.
+    """
     if not isinstance(record, Game) or record.variant or options.variant:
         return False
     return bool(_claim(record)) and (record.k or options.k) == GOMOKU_K
@@ -181,7 +189,7 @@ def _contradicts(variant: Variant, play: Play, claim: str, base: int) -> bool:
 
 
 def meanings_of_codes(games: JudgedGames) -> dict[str, str]:
-    """The usual meaning of codes such as 1, -1 and W, if nearly all finished games bear one out."""
+    """What each code for a winner means, such as 1, -1 and 0. Empty unless the verdicts bear it out."""
     claims = [(_claim(game), verdict) for game, verdict in games if verdict in RESULTS]
     seen = [
         (claim, verdict) for claim, verdict in claims if claim and claim not in (*RESULTS, *USUAL_MEANINGS)
@@ -200,7 +208,10 @@ def meanings_of_codes(games: JudgedGames) -> dict[str, str]:
 
 
 def check_starters(games: JudgedGames, options: Options) -> list[str]:
-    """A warning if a tag of unknown meaning may say who began. Raises BrokenInput if the claims prove it."""
+    """Look for a tag that says who began, under a name that is not known for that.
+
+    Returns a warning if one may do so. Raises BrokenInput if the results prove that it does.
+    """
     games = [each for each in games if not each[0].moves.sides and each[0].moves.form != "placed"]
     tags = tuple(games[0][0].tags or ())[:_TAGS_TRIED] if games else ()
     roles = aliases.roles_of(tags, options.column)

@@ -82,9 +82,10 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
 
 
 def _with_base_of_played(found: Conventions, boards: Sequence[WrittenBoard], notes: list[str]) -> Conventions:
-    """The conventions, with the other base if that puts far more of the played moves on blanks.
+    """Return the conventions, counting from the other base if boards' played moves need that.
 
-    Some moves may be illegal, so it takes several. Adds to `notes`, and raises BrokenInput in doubt.
+    It takes several moves that land on a blank only then, as some may really be illegal. Adds to `notes`, and
+    raises BrokenInput in doubt.
     """
     if not boards or not boards[0].played:
         return found
@@ -142,7 +143,7 @@ def trial(items: Iterable[object], options: Options) -> list[Play]:
 
 
 def _plays(found: Conventions, records: Sequence[Written]) -> list[Play]:
-    """A game for each record. What is still in doubt is filled in, as the reading itself will ask for it."""
+    """Each record as a `Play` to grade. A size or base that is not known yet gets a lenient default."""
     lenient = replace(found, size=found.size or MAX_SIZE, pair_base=found.pair_base or 0)
     return list(map(lenient.try_game, records))
 
@@ -177,7 +178,7 @@ def _evident_spelling(games: list[Moves]) -> str | None:
 
 
 def _possible_spellings(games: list[Game]) -> Iterator[str]:
-    """Those under which games would be right that are wrong as they stand."""
+    """The spellings worth trying, as each would explain something that is odd about these games."""
     sectors = [game for game in games if game.moves.form == "sectors" and game.moves.numbers]
     if any(game.size is None and game.moves.numbers[0] in game.moves.numbers[1:] for game in sectors):
         yield "sized"
@@ -189,7 +190,7 @@ def _possible_spellings(games: list[Game]) -> Iterator[str]:
 
 
 def _under(spelling: str | None, games: list[Game], options: Options) -> Conventions:
-    """The size, and the first row and column, that the games show in one spelling."""
+    """The conventions if the games have this spelling, with the `size` and `pair_base` that they show."""
     found = replace(stated_conventions(options), spelling=spelling, base=1)
     pairs = [
         moves.numbers for _, moves in map(found.spelled, games) if moves.form == "pairs" and moves.numbers
@@ -215,7 +216,7 @@ def _size(games: list[Moves], k: int | None) -> int | None:
 
 
 def _unfinished(plays: list[Play], base: int) -> list[str]:
-    """A warning if most games have no end. If they prove another k, the file is refused instead."""
+    """Return a warning if most games have no end. Raises BrokenInput if another k would end them."""
     unfinished = [play for play in plays if not play.is_full and not play.end(base)[0]]
     if 2 * len(unfinished) <= len(plays):
         return []

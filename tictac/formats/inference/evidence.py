@@ -41,7 +41,7 @@ def infer_size(games: Iterable[Sequence[int]], k: int | None) -> int | None:
 
 
 def infer_base(plays: Sequence[Play]) -> int | None:
-    """1, unless the games prove 0. None if the signs conflict. One mistyped 0 proves nothing."""
+    """Whether sectors count from 0 or from 1. It is 1 unless the games prove 0, and None in doubt."""
     zeros = [play for play in plays if 0 in play.moves and play.is_legal(0)]
     if not zeros:
         return 1
@@ -60,7 +60,7 @@ def infer_base(plays: Sequence[Play]) -> int | None:
 
 
 def infer_k(plays: Sequence[Play]) -> int | None:
-    """A k below their size with which several of these unfinished games, and most, would be complete."""
+    """A smaller k under which most of these unfinished games stop just at a win, if there is one."""
     games = {play.moves: play for play in plays}.values()
     fitting = (k for k in (GOMOKU_K, 4, 3, 6) if are_proven(play._replace(k=k) for play in games))
     return next(fitting, None) if len(games) > 2 else None

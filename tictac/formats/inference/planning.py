@@ -107,7 +107,10 @@ def plan_of_boards(sample: RowSample) -> Plan | None:
 
 
 def size_roles(sample: RowSample, lengths: Sequence[int] = ()) -> dict[str, list[str]]:
-    """No size, where `n` numbers the rows, or a field for the size has the `lengths` of the games."""
+    """Overrule a field that is named like the size but is none. Returns `roles` for a `Plan`.
+
+    It may number the rows, or count each game's moves, which `lengths` gives for the first rows.
+    """
     if {"m", "n", "k"} <= {*sample.names} and not sample.given and sample.roles["moves"]:  # an m,n,k-game
         return {"height": ["m"]}
     for name in sample.roles["size"][:1] if "size" not in sample.given else ():
@@ -119,7 +122,7 @@ def size_roles(sample: RowSample, lengths: Sequence[int] = ()) -> dict[str, list
 
 
 def _are_positions(sample: RowSample, game: Plan) -> bool:
-    """Whether each record has the moves so far, and the one that was `played` next. Or that is a date."""
+    """Whether each record is the moves so far and the one `played` next. That field may be a date."""
     names = [*sample.roles["played"], *sample.roles["played_row"]][:1]
     if game.kind != "moves" or game.groups[0][1:] or not names:
         return False
@@ -135,10 +138,10 @@ def _tried(sample: RowSample, game: Plan) -> list[Play]:
 
 
 def _ending_in(sample: RowSample, game: Plan, board: str) -> Plan | None:
-    """The plan for games with their final `board`, which shows the size. None for boards with a history.
+    """The plan for games whose size is shown by their final position, in the field `board`.
 
-    The moves must end the games, unless the board is called final, or the records count the moves and
-    state a result.
+    None if the records are rather boards with the moves that led to them. They count as games if the moves
+    end them, if the board is called final, or if the records count their moves and state a result.
     """
     plan = game._replace(roles={**game.roles, "size": sample.roles["size"] or [board]})
     plays = _tried(sample, plan)
@@ -232,7 +235,7 @@ def _are_places(record: Fields, rows: list[str], cols: list[str]) -> bool:
 
 
 def _is_numbered_game(sample: RowSample, run: list[str]) -> bool:
-    """Moves hardly repeat, where the tiles of a board do."""
+    """Whether numbered fields hold moves, which hardly repeat, and not the tiles of a board."""
     games = ([move for move in turns if move not in ((0,), (-1,))] for turns in _turns(sample, run))
     return most(len(set(moves)) >= max(1, len(moves) - 1, min(len(moves), 3)) for moves in games)
 
@@ -266,7 +269,7 @@ def _list_fields(sample: RowSample, but: str | None = None) -> list[str]:
 
 
 def _take_turns(sample: RowSample, one: str, other: str) -> bool:
-    """Two fields that have about as many moves, and share none. Either alone would pass for a short game."""
+    """Whether two fields are the two sides' moves: about as many in each, and none in both."""
     games = zip(_turns(sample, [one]), _turns(sample, [other]), strict=True)
     return most(abs(len(a) - len(b)) <= 1 and set(a).isdisjoint(b) and _is_long_game(a + b) for a, b in games)
 

@@ -19,7 +19,7 @@ def may_be_tiles(lines: Iterable[str]) -> bool:
 
 
 def is_one_alphabet(used: set[str]) -> bool:
-    """Whether symbols are the usual tiles, or three others. A mixture is more likely a damaged game."""
+    """Whether symbols could be one board's tiles. A mix of usual and other ones is likelier a game."""
     return used.issubset(STANDARD) or (len(used) <= 3 and (len(used) == 3 or used.isdisjoint(("3", "5"))))
 
 

@@ -127,7 +127,7 @@ Roles = Mapping[str, list[str]]
 
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
-    """`Board Size`, `board_size`, `boardSize (n)` and `config.boardSize` are one name."""
+    """A field's name in the form for comparing: `Board Size` and `config.boardSize` give `boardsize`."""
     name = _WRAPPERS.sub("", _UNIT.sub("", plain_characters(name[:100]).lower()))
     return re.sub(r"[\W_]", "", name.replace("#", "no") if name.strip().endswith("#") else name)
 
@@ -188,7 +188,7 @@ def is_known(name: str) -> bool:
 
 
 def is_label(name: str) -> bool:
-    """Whether a column is named for something other than a cell. One letter may be of `a`, `b`, `c`…"""
+    """Whether a column has a known name, such as `result`, and so is no cell of a board."""
     return len(key(name)) > 1 and key(name).isalpha() and key(name) in KNOWN and key(name) not in PLACES
 
 

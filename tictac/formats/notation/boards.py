@@ -21,7 +21,7 @@ _NAMED_ROW = re.compile(r"(\d\d?|[a-u])[:.)]?(?:\s++(.*))?")  # a row's name, an
 
 
 def board_rows(value: object) -> list[list[str]]:
-    """The rows of symbols. They may be ragged, which the engine reports. Raises InvalidRecord."""
+    """A board in any spelling as rows of symbols, which may be ragged. Raises InvalidRecord."""
     for _ in range(2):  # a board in a string, perhaps encoded twice
         if isinstance(value, str) and value.lstrip().startswith(("[", '"')):
             if "," not in value and value.count("[") == value.count("]") > 0 and (rows := _printed(value)):
@@ -172,7 +172,7 @@ def without_coordinates(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _without_row_names(rows: list[list[str]]) -> list[list[str]]:
-    """In `1  X | O | X`, no bar parts the row's name from its first tile, which may be blank."""
+    """Drop each row's number from a drawing such as `1  X | O | X`, where it shares the first cell."""
     firsts = [found for row in rows if row and (found := _NAMED_ROW.fullmatch(row[0]))]
     names = [found[1] for found in firsts]
     if len(firsts) < len(rows) or not (is_ruler(names) or is_ruler(names[::-1])):

@@ -46,12 +46,12 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
 
 
 def without_formula(cell: str) -> str:
-    """`="5-9-3"` is how a text is kept from being turned into a date by a spreadsheet."""
+    """`5-9-3` for `="5-9-3"`, which is how a cell keeps a spreadsheet from making a date of it."""
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2 else cell
 
 
 def rows_of(lines: Iterable[TextLine], delimiter: str, width: int = 0) -> Iterator[Cells | Bad | Skip]:
-    """`width` is the header's, if there is one."""
+    """Split lines into rows of cells. `width` is the header's number of cells, or 0 without one."""
     source, ahead, broken = iter(lines), deque[TextLine](), None
     while line := ahead.popleft() if ahead else next(source, None):
         number, text = line
@@ -76,7 +76,10 @@ def _is_open(text: str, delimiter: str) -> bool:
 
 
 def _continued(start: str, ahead: deque[TextLine], delimiter: str, width: int) -> str:
-    """A row with the lines ahead that close its quote, if they give it the right width. Those are taken."""
+    """Join a line whose quote is open with the lines that close it, and take those out of `ahead`.
+
+    Returns the line alone if that would not give a row of the right width.
+    """
     text = start
     for count, (_, more) in enumerate(ahead, 1):
         is_own_row = '"' not in more and more.count(delimiter) + 1 == width > 1 and re.search(r"\d", more)
@@ -98,7 +101,7 @@ def _continued(start: str, ahead: deque[TextLine], delimiter: str, width: int) -
 
 
 def _is_decoration(line: str, delimiter: str, width: int) -> bool:
-    """A comment, a rule or a count of the rows. `#12` may be an id, and nine dashes an empty board."""
+    """Whether a line is a comment, a rule or a count of rows. `#12` and an empty board are not."""
     bare = line.strip()
     if bare.startswith(("#", "//")):
         return bare[1:2] in " /#" or line.count(delimiter) + 1 < max(width, 3)

@@ -70,7 +70,7 @@ class Interpreter:
         self.roles_of = lru_cache(maxsize=64)(self._roles_of)
 
     def read(self, line: int, record: Fields) -> Game | WrittenBoard | Skip:
-        """Raises InvalidRecord."""
+        """Read a record as a game or a board, or skip it for `--only`. Raises InvalidRecord."""
         if isinstance(fault := record.get(FAULT), InvalidRecord):
             raise fault
         flat = flattened(record)
@@ -100,7 +100,10 @@ class Interpreter:
     def game(
         self, line: int, record: Fields, moves: Moves, *, gomoku: bool = False, movers: Sequence[str] = ()
     ) -> Game:
-        """`gomoku` says that the format holds nothing else. `movers` name who made the first two moves."""
+        """A game of these moves, with what the fields say of it. Raises InvalidRecord.
+
+        `gomoku` is for a format that holds no other game. `movers` name who made the first two moves.
+        """
         flat = flattened(record)
         roles = self.roles_of(tuple(flat))
         size = self._size(flat, roles)
@@ -209,7 +212,10 @@ class Interpreter:
 
 
 def is_turned_down(move: Fields, options: Options) -> bool:
-    """Whether a field such as `valid` flags an attempt. Raises InvalidRecord unless that is a forfeit."""
+    """Whether a field such as `valid` says that a move was not allowed.
+
+    Such a move raises InvalidRecord, unless illegal moves are forfeits.
+    """
     for name, if_played in aliases.validity_flags(tuple(move)):
         if labels.flag_in(move[name]) is (not if_played):
             if options.illegal == Illegal.FORFEIT:
@@ -257,7 +263,7 @@ def _played(flat: Fields, roles: aliases.Roles) -> Moves | None:
 
 
 def _turn_in(flat: Fields, roles: aliases.Roles) -> dict[str, str]:
-    """What a board without a `player` says of whose turn it is: that, or else who was `first`."""
+    """For a board without a `player` field: the `player` or `first` that its other fields imply."""
     if side := labels.flagged_side(flat, roles["x_to_move"], roles["o_to_move"]):
         return {"player": side}
     for name in roles["last_player"]:

@@ -96,7 +96,7 @@ def holds_records(value: object, columns: tuple[str, ...] = ()) -> bool:
 
 
 def said_of_all(wrapper: Fields) -> dict[str, Any]:
-    """The short values beside a collection of records, which are options or tags. `n` may just count them."""
+    """The short values beside a collection of records, which apply to each as options or tags."""
     counts = [len(value) for value in wrapper.values() if isinstance(value, list)]
     others = {key: value for key, value in islice(wrapper.items(), _ITEMS_LOOKED_AT) if not is_record(value)}
     return {
@@ -131,7 +131,7 @@ def rows_of_frame(value: object) -> list[Fields] | None:
 
 
 def _are_move_objects(items: list[Any]) -> bool:
-    """Whether objects name places that mostly differ. Places that only rise number the objects instead."""
+    """Whether a list of objects is a game: each names a place, and these differ without just rising."""
     if len(items) > MAX_SIZE**2 or not all(isinstance(item, dict) for item in items) or is_record(items[0]):
         return False
     roles = aliases.roles_of(tuple(items[0]))

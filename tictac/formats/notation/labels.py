@@ -89,7 +89,7 @@ _side_word = lru_cache(maxsize=1024)(side_word)
 
 
 def first_in(record: Mapping[str, Any], roles: aliases.Roles, players: Sequence[str | None] = ()) -> object:
-    """What a record gives for who began. `players` are the fields with the names."""
+    """The value that says who began, if a record has one. `players` are the fields with the names."""
     first = next((record.get(name) for name in roles["first"] if name not in players), None)
     flagged = flagged_side(record, roles["x_first"], roles["o_first"])
     return {X: X_NAMED, O: O_NAMED}[flagged] if flagged else first
@@ -117,7 +117,7 @@ def opposite_flag(value: object) -> str:
 def second_began(
     first: object, sides: Sequence[str], x_name: str | None, o_name: str | None, seats: Sequence[str] = ()
 ) -> bool | None:
-    """Whether O began, by who was `first` or by the `sides` of the moves. None if neither says."""
+    """Whether O began, going by the field `first` or the `sides` of the moves. None if neither says."""
     word = _starter(first, sides, x_name, o_name)
     return None if word is None else _is_o(word, seats)
 
@@ -168,7 +168,7 @@ def book_in(value: object) -> int | None:
 def claim_in(
     value: object, x_name: str | None, o_name: str | None, seats: Sequence[str], swapped: bool
 ) -> str | None:
-    """The code of a result, or its verdict where that does not depend on who began."""
+    """Read a stated result. Return a verdict, or a code if its meaning depends on who began."""
     if (text := name_in(value)) is None:
         return None
     word = _named(text, x_name, o_name)

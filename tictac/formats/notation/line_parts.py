@@ -141,7 +141,7 @@ def _without_delimiters(quoted: re.Match[str]) -> str:
 
 
 def _is_moves(found: re.Match[str]) -> bool:
-    """A mistyped move counts too, so that it becomes a reject and not a label."""
+    """Whether a piece of a line is moves. A mistyped one counts, to give a reject and not a label."""
     if found["numbers"] or (piece := found[0]).isdecimal():
         return bool(found["numbers"]) or len(piece) < 4 or spelling.is_run_of_digits(piece)
     if spelling.is_padding(piece) or _MISTYPED.fullmatch(piece):
@@ -150,6 +150,6 @@ def _is_moves(found: re.Match[str]) -> bool:
 
 
 def title_key(line: str) -> str:
-    """The same for `Game 1` and `Game 2`. Lines without letters have none."""
+    """A title with its numbers blanked, so that `Game 1` and `Game 2` are equal. Empty without letters."""
     key = re.sub(r"\d+", "0", line[:200].strip().rstrip(",;").lower())
     return key if re.search(r"[^\W\d]", key) else ""

@@ -26,7 +26,7 @@ _OTHERS = {"(": "[", ")": "]", "\xa0": " "}
 
 
 def loads(text: str) -> Any:
-    """Raises InvalidRecord."""
+    """Decode strict or loose JSON. Raises InvalidRecord."""
     try:
         try:
             value = _decoder.decode(text)

@@ -78,7 +78,7 @@ def from_places(places: Sequence[Any], sides: Sequence[str] = ()) -> Moves:
 
 
 def one_move(value: object) -> Moves:
-    """A sector, a square or a pair. It has no numbers if the value is anything else."""
+    """Read one sector, square or pair. The result has no numbers if the value is none of these."""
     try:
         return from_places([value])
     except InvalidRecord:
@@ -152,7 +152,7 @@ def try_moves(value: object) -> Moves:
 
 
 def has_empty_cell(text: str) -> bool:
-    """Closing such a gap would hand every later move to the other side."""
+    """Whether a move is missing, as in `5,,3`. Passing over it would swap the sides of later moves."""
     return bool(_EMPTY_CELL.search(text))
 
 
@@ -200,7 +200,7 @@ def _is_word(token: str) -> bool:
 
 
 def _period(tokens: list[str], *, explicit: bool) -> int | None:
-    """How many tokens each move has, if each has its side before or after it. One stray word is no side."""
+    """How many tokens make one move, where each move has its side, as in `X 5 O 9`. Otherwise None."""
     words = [at for at, token in enumerate(tokens) if _is_word(token)]
     if not words or not (explicit or (len(words) > 1 and {tokens[at].lower() for at in words} <= _SIDES)):
         return None
@@ -244,7 +244,7 @@ def _from_objects(moves: list[dict[str, Any]], columns: tuple[str, ...]) -> Move
 
 
 def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
-    """Each group of tokens is one move, perhaps with its side: a word, or a number beside a pair."""
+    """Read one move from each group of tokens, which may start or end with the move's side."""
     numbered = [end for end in (0, -1) if _has_numbered_sides(groups, end)]
     if numbered[1:]:
         reason = "a move's side may be its first number or its last; write the sides as X and O"
@@ -272,7 +272,7 @@ def _from_groups(groups: list[list[str]], sides: Sequence[str]) -> Moves:
 
 
 def _has_numbered_sides(groups: list[list[str]], end: int) -> bool:
-    """Whether moves of three numbers have two at this end that take turns."""
+    """Whether each move is three numbers, of which the one at this `end` alternates as sides do."""
     sides = [group[end] for group in groups if len(group) == 3 and not any(map(_is_word, group))]
     return len(sides) == len(groups) > 2 and {*sides[:2]} in _NUMBERED_SIDES and sides[2:] == sides[:-2]
 

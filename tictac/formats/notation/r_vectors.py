@@ -13,21 +13,21 @@ _ONLY_RANGE = re.compile(r'(?:"?\d++"?[,;\t ]++){0,2} *+"?(\d{1,3}+:\d{1,3}+)"?\
 
 
 def has_ranges(texts: Iterable[str]) -> bool:
-    """Whether `1:7` among these games is seven moves, as no game shows that colons part moves."""
+    """Whether `1:7` in these games is a range of seven moves, and not two moves parted by a colon."""
     games = [without_vectors(text) for text in texts]
     lone = [bool(_ONLY_RANGE.fullmatch(text)) for text in games if ":" in text]
     return all(lone) and len(lone) < max(len(games), 3)  # or they are all games of two moves
 
 
 def without_vectors(text: str) -> str:
-    """The text with the numbers of its `c(…)` in that one's place."""
+    """The text with its first `c(…)` replaced by the numbers that it stands for."""
     if "c(" not in text:
         return text
     return _VECTOR.sub(lambda found: _spelled_out(found[1].replace("L", "")) or found[0], text, count=1)
 
 
 def without_range(text: str) -> str:
-    """A text that is one range, such as `1:7`, with its numbers in that one's place."""
+    """The text with its range written out, if all its moves are one range such as `1:7`."""
     if not (found := _ONLY_RANGE.fullmatch(text)):
         return text
     return text.replace(found[1], _spelled_out(found[1]) or f"c({found[1]})")

@@ -120,7 +120,10 @@ def termination_in(text: str, x_name: str | None = None, o_name: str | None = No
 
 
 def _with_its_names(text: str, *names: str | None) -> tuple[str | None, ...]:
-    """A result, and the names that occur in it. Most hold none, and then one answer serves all players."""
+    """The arguments for the cached functions: the text, and None for each name that it lacks.
+
+    Most results hold no name, so one cached answer then serves all players.
+    """
     text = text[:_LONGEST].casefold()
     return text, *(name if name and name.casefold() in text else None for name in names)
 
@@ -147,7 +150,7 @@ def _winner(text: str, x_name: str | None, o_name: str | None) -> str | None:
 
 
 def _sentence(text: str, x_name: str | None, o_name: str | None) -> tuple[str, list[str | None]]:
-    """A letter for each word that counts, and beside it the side that the word stands for."""
+    """The text as one letter for each word (see `_PART_WORDS`), and the side that each word names."""
     x_words, o_words = words_of(x_name or ""), words_of(o_name or "")
     players: list[tuple[list[str], str | None]] = [(x_words, X_NAMED), (o_words, O_NAMED)]
     players = [(x_words, None)] if x_words == o_words else sorted(players, key=lambda each: -len(each[0]))

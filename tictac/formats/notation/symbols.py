@@ -55,7 +55,7 @@ def parse_tiles(option: str) -> dict[str, int]:
 
 
 def possible_symbols(option: str | None) -> set[str]:
-    """What is worth taking for a tile while a file's layout is still unknown."""
+    """Every symbol that may be a tile, given `--tiles`, for telling boards from other data."""
     return {*STANDARD, *OTHER_SYMBOLS, *(parse_tiles(option) if option else ())}
 
 
@@ -100,7 +100,7 @@ def names_a_side(player: object) -> bool:
 
 
 def _has_numbered_blanks(rows: list[list[str]]) -> bool:
-    """As in `X 2 O / 4 5 6`, where 3 and 5 are no marks."""
+    """Whether blanks show their sectors, as in `X 2 O / 4 5 6`. Then 3 and 5 are no marks."""
     others = [(at, cell) for at, cell in enumerate(chain.from_iterable(rows)) if cell not in ("x", "o")]
     return bool(others) and any(all(cell == str(at + base) for at, cell in others) for base in (1, 0))
 

@@ -59,7 +59,7 @@ def is_padding(value: object) -> bool:
 
 
 def parse_size(value: object, what: str = "the size") -> int:
-    """`3`, `3.0`, `3x3` or `[3, 3]`."""
+    """Read a size such as `3`, `3.0`, `3x3` or `[3, 3]`. Raises InvalidRecord."""
     if (size := whole(value)) is not None:
         return size
     sides = list(map(whole, value if isinstance(value, list) else re.split("[xX×]", str(value))))
@@ -119,7 +119,7 @@ def _count_squares(token: str) -> int:
 
 
 def is_run_of_digits(token: str) -> bool:
-    """As `51937`, a game on a 3×3 field."""
+    """Whether a token is a 3×3 game with a digit for each move, such as `51937`."""
     return token.isdecimal() and 4 < len(token) == len(set(token)) and not {"0", "9"} <= set(token)
 
 

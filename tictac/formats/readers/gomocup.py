@@ -176,7 +176,7 @@ def _end_of(texts: list[str], is_rec: bool) -> int:
 
 
 def _claim(play: Play, parts: _Parts, result: str, file: _File) -> str | None:
-    """The result that a record states. `result` is its trailer's 0, 1 or 2, or else `?`.
+    """The verdict that a record claims. `result` is its trailer's 0, 1 or 2, or else `?`.
 
     The trailer counts from whoever moved first after a set opening, whose length is not recorded. So 1 and 2
     are colours only where there was no opening, and otherwise say no more than that somebody won.

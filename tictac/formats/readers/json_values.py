@@ -138,7 +138,7 @@ class _Collection:
     has_records: bool = False
 
     def hear(self, key: str, value: object) -> None:
-        """Take a member that is no record. Raises BrokenInput for an option that comes too late."""
+        """Note a member that is no record, for the records that follow. Raises BrokenInput if too late."""
         said = {} if self.is_whole else said_of_all({key: value})
         if self.has_records and any(aliases.key(name) in OPTION_KEYS for name in said):
             raise BrokenInput("bad_json", f"{key!r:.40} comes too late to apply to the records; put it first")
@@ -163,7 +163,7 @@ class Document(Cursor):
             raise self.broken or BrokenInput("truncated", "the JSON ends before its last bracket is closed")
 
     def _member(self, stack: list[_Collection], options: Options) -> Rows:
-        """Take the value here as a collection to go into, as records, or as something said of them."""
+        """Read the value at the cursor: enter it if it holds records, yield it if it is one, or note it."""
         around, key = stack[-1], ""
         if around.closer == "}" and (found := _KEY.match(self.buffer, self.at)):
             key = found[1].strip("\"'")
@@ -191,7 +191,7 @@ class Document(Cursor):
         around.has_records = True
 
     def _records(self, around: _Collection, own: dict[str, str], value: object, end: int | None) -> Rows:
-        """The record here, or the rows of a table that pandas saved, or a reject."""
+        """Yield the value at the cursor as a row, as the rows of a table of pandas, or as a reject."""
         if end and around.closer == "]" and not isinstance(value, InvalidRecord):
             overruns = around.item_start.endswith("[[") and around.item_start in self.buffer[self.at : end]
             if overruns or not _AFTER_ITEM.match(self.buffer, end):
@@ -244,7 +244,7 @@ class Document(Cursor):
         return is_long
 
     def _end_of_damage(self, around: _Collection, end: int | None) -> int:
-        """Lost brackets make a value end too soon or too late, so indentation shows where the next starts."""
+        """Where to go on after a damaged value: at the next item's indentation, or else at `end`."""
         if end := (around.item_start and self.next_start(re.compile(re.escape(around.item_start)))) or end:
             return end
         if self.broken or self.has_record_in_view():

@@ -64,7 +64,7 @@ def is_lone(row: object) -> bool:
 
 
 def _rows(text: Text, shape: LineLayout, given_size: int | None) -> _Lines:
-    """The text line by line, but for clean stretches, which pass whole."""
+    """Split a text line by line, but yield as one `Cut` each block that surely holds only records."""
     after_lone = False
 
     def split(lines: Iterable[TextLine]) -> Iterator[LineParts | Skip]:
@@ -105,7 +105,7 @@ def _has_record_on_each_line(block: bytes, shape: LineLayout) -> bool:
 
 
 def framed(rows: _Lines, shape: LineLayout) -> Iterator[Item]:
-    """Gather rows into games. A lone number above several numbers starts one, so damage never spreads."""
+    """Gather rows into games. Each size on a line of its own starts one, so damage stays in its game."""
     held: list[LineParts] = []  # a size, and the rows of moves under it
     lone: LineParts | None = None  # a size, or the last move of that game: the next row tells
     try:

@@ -88,7 +88,7 @@ class _OpenGame:
     results: dict[str, tuple[tuple[float, int], str]] = field(default_factory=dict)  # the latest of each
 
     def add(self, fields: Fields, log: Log, options: Options) -> None:
-        """Raises InvalidRecord."""
+        """Add one row of the log to the game. Raises InvalidRecord."""
         if isinstance(fault := fields.get(FAULT), InvalidRecord):
             raise fault
         is_refused = is_turned_down(fields, options)
@@ -117,7 +117,7 @@ class _OpenGame:
         self.weight += 1
 
     def read(self, line: int, log: Log, interpreter: Interpreter) -> Game:
-        """Raises InvalidRecord."""
+        """The game that the rows so far make up. Raises InvalidRecord."""
         if self.fault:
             raise self.fault
         roles = interpreter.roles_of(tuple(self.fields))

@@ -37,7 +37,7 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
 
 
 def variant_named(word: str) -> Variant | None:
-    """Raises InvalidRecord for an unknown one."""
+    """The variant of this name. Raises InvalidRecord for an unknown one."""
     try:
         return parse_word("variant", word, Variant)
     except InvalidOption as error:
@@ -78,7 +78,7 @@ def plain_cut(lines: Sequence[int], text: bytes, extent: int) -> Cut:
 
 
 def cleaned(block: bytes) -> bytes | None:
-    """A block as the judge takes it, if it holds only numbers and gaps, and rules at line ends."""
+    """The block ready for this reader, or None unless it is only numbers, gaps and stated rules."""
     if b"." in block:
         block = _ZERO_FRACTION.sub(b"", block)
     if b"," in block and (b";" in block or b"\t" in block or b" " in block.replace(b", ", b"")):
@@ -87,7 +87,7 @@ def cleaned(block: bytes) -> bytes | None:
 
 
 def has_game_on_each_line(block: bytes) -> bool:
-    """For a clean block: each line starts with a number and has another."""
+    """Whether each line of a clean block starts with a number and has a second."""
     if len(block) < BLOCK_BYTES // 2:  # too little to load NumPy for
         return all(map(_GAME_START.match, BytesIO(block)))
     text = np.frombuffer(b"\n" + block + b"\n\n\n", np.uint8)
@@ -104,7 +104,7 @@ def _are_digits(characters: Any) -> Any:
 
 
 def is_clean(block: bytes) -> bool:
-    """Only digits and separators, and no empty cell between two numbers."""
+    """Whether a block holds only digits and separators, with no empty cell between two numbers."""
     if block.translate(None, _CLEAN_BYTES):
         return False
     for separator in (b",", b";", b"\t"):

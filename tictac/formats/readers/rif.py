@@ -55,7 +55,7 @@ class _Register:
     variants: dict[str, str | None] = field(default_factory=dict)  # of the rules
 
     def add(self, kind: str, element: Any, first_ids: dict[str, str]) -> None:
-        """`first_ids` holds, by name, the first player who has it."""
+        """Add a player, tournament or rule. `first_ids` holds the id of the first player of each name."""
         number, names = element.get("id", ""), self.names[kind]
         name = names[number] = " ".join(filter(None, (element.get("name"), element.get("surname")))).strip()
         if kind == "rule":
@@ -136,7 +136,7 @@ def _parsed(markup: str) -> Any:
 
 
 def _variant_of(rule: Any) -> Variant | None:
-    """Gomoku in these tournaments is won by exactly five."""
+    """The variant of a `<rule>` element, if known. In these tournaments gomoku means exactly five."""
     name = rule.get("name", "")
     try:
         named = variant_in(name, gomoku=True) if not name.isdecimal() else None

@@ -37,7 +37,10 @@ _AROUND = Skip("text between games")
 
 
 def _whole_game(depth: int) -> str:
-    """A pattern for what follows a game's first bracket, with variations so deep, and no root in a value."""
+    """A pattern for a game after its first bracket, with variations nested up to `depth`.
+
+    It fails where a value holds the start of another game, as after a lost bracket.
+    """
     value = r"\[(?>[^\]\\(]++|\((?!\s*+;)|\\.)*+\]"
     variation = rf"|\((?=\s*+;\s*+[BW]\[){_whole_game(depth - 1)}" if depth else ""
     return rf"(?>[^()\[]*+{value}{variation}|[^()\[]++)*+\)"
@@ -146,7 +149,7 @@ def _game(line: int, nodes: list[Node], options: Options) -> Game | Skip:
 
 
 def _in_playable_order(setup: Play) -> Sequence[int]:
-    """Set-up stones have no order, so they are given one that makes no foul, and no line of a longer run."""
+    """Order set-up stones so that playing them in turn makes no foul and, if possible, no win."""
     if setup.variant in (None, Variant.FREESTYLE) or not setup.is_legal(1):
         return setup.moves
     stones, chance, won = list(setup.moves), Random(0), None
@@ -168,7 +171,7 @@ def _in_playable_order(setup: Play) -> Sequence[int]:
 
 
 def _moves(nodes: list[Node], size: int, options: Options) -> Moves:
-    """Stones that are set up before the first move count as moves, taken in turn."""
+    """The moves of a main line. Set-up stones come first, as if the sides had played them in turn."""
     played: list[tuple[str, str]] = []
     setup: dict[str, list[int]] = {"AB": [], "AW": []}
     for node in nodes:

@@ -84,7 +84,7 @@ def stream_tokens(text: Text, splitter: Splitter) -> Iterator[Token]:
 def games_in(
     tokens: Iterator[Token], settings: StreamLayout, options: Options
 ) -> Iterator[tuple[list[Token], bool]]:
-    """Each record's tokens, and whether it is a legal game that lacks moves."""
+    """Cut tokens into records. Yield each one's tokens, and whether it is a legal game cut short."""
     held: list[Token] = []
     broken: BrokenInput | None = None
     while True:

@@ -37,7 +37,7 @@ class Scanned(NamedTuple):
 
 
 def games_of(scanned: Scanned, text: bytes, dialect: str) -> Batch | None:
-    """Return the legal games, judged, each with its `row`."""
+    """Judge the scanned games. Return the legal ones that need no reader, each with its `row`."""
     moves, fields, roles, context = scanned
     examples = _Examples(text, dialect)
     roles = roles or aliases.roles_of(())
@@ -68,9 +68,10 @@ class _Examples:
         self._entries: dict[int, Entry] = {}
 
     def read(self, sorts: Numbers, among: Numbers, rows: Numbers | None = None) -> list[tuple[int, Any]]:
-        """For each sort, the place in `sorts` of a legal game and its entry, or else None for the entry.
+        """Read an example of each sort. Return its place in `sorts` and its entry, or (0, None).
 
-        Only places `among` these are tried. `rows` gives each place's row in the text, if they differ.
+        Of the places `among`, each sort's first and last are tried, and only a legal game will do. `rows`
+        gives each place's row in the text, if the two differ.
         """
         candidates = np.full((2, int(sorts.max()) + 1), -1)
         candidates[0, sorts[among[::-1]]], candidates[1, sorts[among]] = among[::-1], among
@@ -138,7 +139,7 @@ def _labelled(games: Batch, fields: dict[str, Texts], roles: aliases.Roles, exam
 def _checked(
     games: Batch, sorts: Numbers, among: Numbers, examples: _Examples
 ) -> tuple[Numbers, list[Entry], Kept]:
-    """For each sort: its example's row, that one's entry, and whether it has the moves that were scanned."""
+    """Read an example of each sort. Return their places, their entries, and which agree with the scan."""
     found = examples.read(sorts, among, games["row"])
     places = np.array([place for place, _ in found])
     moves = (entry and list(entry.content.moves) for _, entry in found)
@@ -147,11 +148,11 @@ def _checked(
 
 
 def _without_names(telling: list[Texts], x: Texts, o: Texts) -> tuple[list[Numbers], Kept]:
-    """Columns that sort records by who began and who won, in few sorts however many play.
+    """Return columns that group records by who began and who won, but not by their players' names.
 
-    A name counts only by whether a field repeats it. The names themselves sort a record only where one may
-    lie within a longer text, as in `won by Bob`, or where a player meets itself. Also returns the rows for
-    which that will do: not those whose names differ in nothing but their letter case.
+    That keeps the sorts few however many play. A field that repeats a name becomes "X's name" or "O's name".
+    The names themselves count only where one may lie within a text, as in `won by Bob`, or where a player
+    meets itself. Also returns the rows to keep: not those whose two names differ only in letter case.
     """
     if not telling or not (x.codes.any() or o.codes.any()):
         return [column.codes for column in telling], np.ones(len(x), bool)
@@ -192,7 +193,7 @@ def _may_show_size(moves: Lists, usual: int | None) -> Kept:
 
 
 def _sorts(columns: Iterable[Any], count: int) -> Numbers:
-    """A number from 0 for each row, which is equal where all these columns of texts or small numbers are."""
+    """Number the rows from 0, so that two have the same number if they agree in all these columns."""
     sorts: Numbers = np.zeros(count, np.int64)
     limit = 1
     for each in columns:

@@ -153,7 +153,7 @@ def _is_usual(order: str, unusual: Collection[str]) -> bool:
 
 
 def _as_tags(column: Texts, kept: Kept) -> Texts:
-    """A column without spaces around its texts, and null for an empty one. It keeps no odd character."""
+    """A column stripped of spaces, with null for an empty text. Clears `kept` for an unprintable one."""
     values = list(map(str.strip, column.values))
     if not "".join(values).isprintable():
         kept &= np.array([True, *map(str.isprintable, values)])[column.codes]

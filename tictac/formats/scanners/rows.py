@@ -51,7 +51,7 @@ def scan_rows(content: bytes, count: int, dialect: Dialect) -> Scanned | None:
 
 
 def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool, has_role: bool) -> Texts:
-    """A column as its tags would be. A row with a value that needs the reader is no longer `kept`."""
+    """One column of cells as the texts of its tags. Clears `kept` where a value needs the reader."""
     rows = len(kept)
     codes, firsts, plain = np.empty(rows, np.int32), np.empty(rows + 1, np.int32), np.ones(rows + 1, bool)
     slots, out = np.zeros(2 << rows.bit_length(), np.int32), np.empty(len(text) + rows, np.uint8)

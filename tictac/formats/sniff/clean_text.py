@@ -50,7 +50,7 @@ def sniff_clean(file: Text, options: Options) -> Sniffed | None:
 
 
 def _are_plain(lines: list[bytes], options: Options, *, size_apart: bool) -> bool | None:
-    """Whether some games leave nothing to infer. None unless all are legal from 1, in the best layout."""
+    """Whether a file's first games leave nothing to infer. None if it needs the full sniffing."""
     games = []
     for line in lines:
         written, *moves = line.split() or (b"",)

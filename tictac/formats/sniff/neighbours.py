@@ -55,7 +55,7 @@ class _Pools:
         return map(Sniffed.opened, files)
 
     def _groups(self, files: list[Sniffed]) -> dict[Hashable, list[Sniffed]]:
-        """Files of one kind by folder, or else by archive if those are few, or else all together."""
+        """Group small files of one kind: by folder, or by archive where that gives few, or all as one."""
         groups: dict[Hashable, list[Sniffed]] = {file: [file] for file in files if file.size is None}
         left = [file for file in files if file.size is not None]
         for place_of, least in ((_folder, FEW), (attrgetter("archive"), FEW), (lambda _: None, 1)):
@@ -83,13 +83,13 @@ class _Pools:
             files[0].settle_alone()
 
     def _pooled(self, files: list[Sniffed], count: int) -> list[Written]:
-        """About `count` games from all over these files, or more if a few might betray an unstated rule."""
+        """Sample about `count` games from all over these files, or more if they may hide a variant."""
         games = _some_games(files, count)
         is_in_doubt = any(may_hide_variant(game, self._options) for game in games)
         return _some_games(files, SAMPLE_RECORDS) if is_in_doubt else games
 
     def _under_pool(self, files: list[Sniffed], pool: list[Written]) -> None:
-        """Settle files under the conventions that their pool shows, as far as each one bears those out."""
+        """Infer conventions from the pooled games. Each file adopts them, unless it shows its own."""
         try:
             shared, notes = infer(pool, self._options)
         except BrokenInput as error:
@@ -113,7 +113,7 @@ class _Pools:
                 file.settle_alone()
 
     def _despite(self, error: BrokenInput, files: list[Sniffed]) -> None:
-        """Settle files whose pool was refused. That need not hold for those under other rules."""
+        """Settle files whose pooled games were refused: try again with those that share a size and rules."""
         if error.code == "needs_base":
             _among_both_bases(files, self._plain.conventions)
             return
@@ -171,7 +171,7 @@ def _grades(file: Sniffed, shared: Conventions, base: int) -> list[int]:
 
 
 def _suits(file: Sniffed, shared: Conventions) -> bool:
-    """Whether a file holds only games, and as many legal ones under its neighbours' conventions as it can."""
+    """Whether a file holds no board, and the other base would not make more of its games legal."""
     if any(isinstance(record, WrittenBoard) for record in file.sample):
         return False
     legal = sum(map(bool, _grades(file, shared, shared.base)))

@@ -20,7 +20,7 @@ _RECORD_BYTES = 64  # what any item is taken to weigh, beside its moves and tags
 
 
 class Sniffed:
-    """A file that is cut as far as its first record. Raises BrokenInput if it has none.
+    """A file whose format is known. Making one raises BrokenInput if the file has no record.
 
     It is settled by `adopt`, `settle_alone` or `refuse`, and can then be `opened`.
     """
@@ -67,7 +67,7 @@ class Sniffed:
         self._segmenter, self.notes = segmenter, notes
 
     def settle_alone(self, options: Options | None = None) -> None:
-        """Adopt the conventions that the file shows, and that `options` state in place of the user's."""
+        """Infer the conventions from this file alone, or refuse it. `options` override the user's."""
         try:
             conventions, notes = infer(self.sample, options or self.options)
             _check_nothing_lacks(self.sample, conventions)
@@ -92,14 +92,14 @@ class Sniffed:
         return InputFile(self.name, self.fit.layout, (*self.fit.notes, *self.notes), segments, lines)
 
     def skip_rest(self) -> None:
-        """Go through what was not taken of a large file, so that a break in it counts as its own."""
+        """Read past what is left of a large file, so that damage in it is not blamed on its archive."""
         try:
             deque(self.rest, maxlen=0)
         except BrokenInput as error:
             error.reported = True
 
     def _sample_of(self, cut: Cut) -> list[Written]:
-        """Some records from all over a cut, or as many as may be if a few might betray an unstated rule."""
+        """Sample records from all over a cut, and more of them if they may hide a variant."""
         step = max(len(cut.lines) // _SAMPLED_OF_A_CUT, len(cut.text) // _SAMPLED_BYTES)
         records = list(read_cut(cut, self.options, step + 1 | 1))  # odd, as players take turns to begin
         if step and any(may_hide_variant(each, self.options) for each in records):
@@ -119,7 +119,7 @@ class Sniffed:
         )
 
     def _hold_head(self) -> None:
-        """A break in the head is put off until the items before it have been used."""
+        """Take about a megabyte of items to sample from. An error is raised only after those are used."""
         room = HEAD_BYTES - sum(map(_weight, self._held))
         try:
             while room > 0 and len(self._held) < 2 * SAMPLE_RECORDS and (item := next(self.rest, None)):

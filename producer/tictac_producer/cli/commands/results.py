@@ -24,7 +24,7 @@ CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 
 def pairs(out: Output, client: "api.Client", **query: Any) -> None:
-    """With a crosstable above the rows, where the players are few."""
+    """Print the pairs, with a crosstable above them where the players are few."""
     limit = limit_of(out, query)
     is_whole = out.for_people and query["limit"] is None and not (query["sort"] or query["player"])
     query["limit"] = CROSSTABLE_PAIRS if is_whole and limit else limit
@@ -53,7 +53,7 @@ def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) ->
 
 
 def openings(out: Output, client: "api.Client", **query: Any) -> None:
-    """With a drawing of the position above the rows."""
+    """Print the openings, with a drawing of the position above them."""
     limit = LIMIT.checked(limit_of(out, query))
     del query["limit"]
     found = client.openings(**query)  # the drawing needs every move

@@ -79,7 +79,7 @@ def _draw_game(game: api.StoredGame) -> Iterator[str]:
 
 
 def _grid(cells: Sequence[str], size: int) -> Iterator[str]:
-    """Each cell starts with a space or a bracket. A field whose squares have names gets its coordinates."""
+    """Lay out cells, which each start with a space or a bracket. A large field gets its coordinates."""
     width, lettered = max(map(len, cells)), size >= MIN_LETTERED_SIZE
     shown = [
         styled(cell.ljust(width), fg=_COLOURS.get(cell[1]), bold=cell[0] == "[", dim=cell[1] not in _COLOURS)

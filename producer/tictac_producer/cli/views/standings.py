@@ -11,7 +11,7 @@ from tictac_producer.cli.views.tables import table
 
 
 def standings(client: api.Client, job: api.Job, match: api.MatchRecord, notices: list[str]) -> Iterator[str]:
-    """The first of two bots against the other, or else all ratings; then the test. Adds to `notices`."""
+    """Yield the lines of a match's ratings, and then of its test. Adds to `notices`."""
     if job.verdicts:
         found = client.pairs(job, player=match.bots[0]) if len(match.bots) == 2 else client.players(job)
         notices += found.notices

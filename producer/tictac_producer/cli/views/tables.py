@@ -98,7 +98,7 @@ class _Column:
 
 
 def table(names: Sequence[str], rows: Sequence[Mapping[str, Any]], hiding: bool = True) -> list[str]:
-    """With `hiding`, a column that most records leave empty is shown only if one of these fills it."""
+    """The lines of a table. With `hiding`, optional columns that no row fills are left out."""
     columns = [_Column(name) for name in names]
     return list(_lines(columns, [[column.measure(rows) for column in columns]], hiding))
 
@@ -162,7 +162,7 @@ def _cell(name: str, value: Any) -> str:
 
 
 def _likelihood(share: float) -> str:
-    """It is never shown as certain."""
+    """A likelihood in percent, which is never rounded to 0 or to 100."""
     return f"{share:.0%}" if 0.005 < share < 0.995 else ">99%" if share > 0.5 else "<1%"
 
 

@@ -57,7 +57,7 @@ def _games(read: Callable[[Options], Iterable[Item]], options: Options) -> list[
 
 
 def _filters(moves: Sequence[Fields], options: Options) -> Iterator[tuple[str, Sequence[str]]]:
-    """Each field that may be a flag, with values that played moves may have. Those that keep most lead."""
+    """Yield the values of `--only` worth trying: a field that may be a flag, and some of its values."""
     present = tuple(name for name in dict.fromkeys(chain(*moves)) if name != FAULT)
     roles = aliases.roles_of(present, options.column)
     taken = {name for field in _OF_A_MOVE for name in roles[field]}

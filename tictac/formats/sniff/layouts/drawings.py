@@ -56,7 +56,7 @@ def _is_board(rows: list[list[str]], symbols: set[str]) -> bool:
 
 
 def _lead_if_rows_are_boards(rows: list[list[str]]) -> int | None:
-    """Nine rows of nine may be nine boards, if the sides are level in each. Then one side's lead in all."""
+    """If each row could be a board by itself, return one side's lead over all rows. Else None."""
     counts = [Counter(row) for row in rows]
     if len(rows) not in (9, 16) or sum(len(row) == 1 for row in counts) > 1:
         return None

@@ -61,7 +61,7 @@ def sniff(text: Text, options: Options) -> Fit | None:
 
 
 def _framing(plain: LineLayout, rows: list[LineParts], options: Options) -> LineLayout:
-    """Which lines make up a game, and whether the first counts the games or gives the size of all."""
+    """Choose the layout, and whether the first line counts the games or gives the size of all."""
     lone = [row.tokens[0] for row in rows if is_lone(row) and len(row.tokens[0]) < 10]
     first = rows[0].tokens[0] if rows[1:] and lone[:1] == rows[0].tokens else ""
     alternate = most(_is_size(above) for above, row in pairwise(rows) if not is_lone(row))
@@ -93,7 +93,7 @@ def _framing(plain: LineLayout, rows: list[LineParts], options: Options) -> Line
 
 
 def _columns(plain: LineLayout, lines: list[TextLine], options: Options) -> LineLayout:
-    """Whether each line has its size, an id before it, or a result after its moves."""
+    """Choose whether each line has a size, an id before it, or a result after its moves."""
     rows = plain.splitter.rows(lines)
     firsts = [whole(row.tokens[0]) for row in rows]
     is_one_number = len(set(firsts)) == 1 and any(firsts)  # and so a size, if a bad one
@@ -143,9 +143,9 @@ def _column_choices(
 
 
 def _state_their_sizes(rows: list[LineParts], size: int, k: int | None) -> bool:
-    """Whether lines start with a size, although `size` is given for those that do not.
+    """Whether lines start with their own size, although `--size` is given.
 
-    Raises BrokenInput for a lone line that is a finished game either way.
+    Raises BrokenInput for a single line that is a finished game either way.
     """
     sized = [as_play(row.tokens, row.k or k) for row in rows]
     bare = [Play(size, (play.size, *play.moves), play.k) for play in sized]

@@ -91,7 +91,7 @@ def _first_line(text: Text) -> int:
 
 
 def _has_record_on_each_line(text: Text, options: Options) -> bool:
-    """Whether this is JSON Lines. The rows of a board or the items of an array may look like it."""
+    """Whether this is JSON Lines, and not a board or an array that is written over several lines."""
     lines = [line.strip() for _, line in text.sample() if not BETWEEN_VALUES.fullmatch(line)]
     if not lines or _LONG_COMMENT.search(text.head[: 64 << 10]):
         return False
