@@ -2,8 +2,10 @@
 
 import json
 import signal
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
+import psycopg
 import pytest
 
 from tests.support.deployment import Deployment, signal_group
@@ -212,3 +214,23 @@ def test_endings_and_movers_are_filled_in_as_a_new_submission_has_them(releases,
     assert {row.player for row in client.mistakes(1)} == {"ash", "Zoë", "sh", None}
     assert fields(client.verdicts(2), "termination") == [(1, "forbidden")]
     assert client.status(1).created_at <= client.status(1).finished_at < client.status(2).finished_at
+
+
+def test_a_migration_outlasts_transactions_that_take_the_tables_in_another_order(releases, postgres, deploy):
+    """Workers of the old version may still be running, and their deadlocks with it must not end it."""
+    new = deploy(url := postgres.new_database())
+    with closing(ReleaseDeployment(releases("0002"), new.folder, url)) as old:
+        old.run("submit", old.write("games.txt", archive_text(GAMES)))
+    tables = [name for (name,) in new.sql("SELECT tablename FROM pg_tables WHERE tablename ^@ 'tictac_'")]
+    waiting = "SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        workers = [stack.enter_context(psycopg.connect(url)) for _ in tables]
+        for worker, table in zip(workers, tables, strict=True):
+            worker.execute(f"SET deadlock_timeout = '1h'; SELECT FROM {table}")  # so the migration gives way
+        migration = pool.submit(new.client.migrate)
+        for _ in range(3):
+            in_its_way = eventually(lambda: [each for each in workers if each.execute(waiting).fetchone()])[0]
+            in_its_way.execute("SELECT FROM tictac_jobs; SELECT FROM tictac_chunks; COMMIT")
+    migration.result()
+    assert verdicts_of(new, "games.txt") == truth(GAMES)

@@ -55,6 +55,7 @@ def backfill(transaction: Callable[[], AbstractContextManager[Connection]], addr
             key = inputs.c.job, inputs.c.chunk
             following = select(chunks).select_from(_WITH_INPUT).where(tuple_(*key) > place).order_by(*key)
             if not (chunk := connection.execute(following.limit(1)).first()):
+                upgrade.lock_tables(connection)
                 create_views(connection)
                 for table in upgrade.OLD_TABLES.values():
                     connection.exec_driver_sql(f"DROP TABLE {table}")

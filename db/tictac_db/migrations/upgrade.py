@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, insert, select
+from sqlalchemy.exc import OperationalError
 
 from tictac.records import KINDS
 from tictac.rules import MAX_SIZE
@@ -37,6 +38,12 @@ _LIST_TABLES = {
     "postgresql": "SELECT relname FROM pg_class WHERE relnamespace = (SELECT oid FROM pg_namespace "
     "WHERE nspname = current_schema)",
 }
+_LIST_OWN_TABLES = (
+    "SELECT string_agg(quote_ident(relname), ', ' ORDER BY oid) FROM pg_class "
+    "WHERE pg_table_is_visible(oid) AND pg_has_role(relowner, 'USAGE') AND relkind IN ('r', 'v') "
+    "AND (starts_with(relname, 'tictac_') OR relname = ANY(%s))"
+)
+_DEADLOCK = "40P01"
 
 
 class FoundSchema(NamedTuple):
@@ -79,10 +86,30 @@ def upgrade(connection: Connection, address: str) -> None:
         connection.exec_driver_sql(f"CREATE TABLE {VERSION_TABLE} (version_num varchar(32) PRIMARY KEY)")
         connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{REVISION}')")
     else:
+        lock_tables(connection)
         run_migrations(connection, REVISION)
     _configure_tables(connection)
     if not check(connection, address).has_old_rows:
         create_views(connection)
+
+
+def lock_tables(connection: Connection) -> None:
+    """Lock all of tictac's tables and views, before the transaction changes any of them.
+
+    A worker or query that is still running takes them in another order, and PostgreSQL may end the
+    deadlock by cancelling this statement. That is cheap to try again, which a migration half done is not.
+    """
+    if connection.dialect.name == "sqlite":
+        return  # the transaction holds the whole file
+    names = connection.exec_driver_sql(_LIST_OWN_TABLES, ([kind.name for kind in KINDS],)).scalar()
+    while names:
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"LOCK TABLE {names}")
+            return
+        except OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
+                raise
 
 
 def run_migrations(connection: Connection, revision: str) -> None:

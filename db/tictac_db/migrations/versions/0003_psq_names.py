@@ -49,8 +49,6 @@ class PsqGame(NamedTuple):
 
 def upgrade() -> None:
     connection = op.get_bind()
-    if connection.dialect.name == "postgresql":
-        op.execute("LOCK TABLE tictac_chunks")  # so that no worker stores a chunk meanwhile
     correct_blocks(connection)
     correct_inputs(connection)
 
