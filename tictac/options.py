@@ -17,6 +17,7 @@ from tictac.rules import MAX_SIZE, MIN_K, MIN_SIZE, Illegal, Player, Rules, Stra
 
 MAX_NODES = 10**12
 MAX_SECONDS = 86_400
+MAX_OPENINGS = 100_000  # of a match
 MAX_SEED = 2**63 - 1
 
 Word = TypeVar("Word", bound=StrEnum)
@@ -310,6 +311,11 @@ def check_range(option: str, value: object, low: int, high: int) -> None:
 def check_flag(option: str, value: object) -> None:
     if value is not None and not isinstance(value, bool):
         raise InvalidOption(option, f"must be true or false, not {quoted(value)}")
+
+
+def check_opening_count(count: int) -> None:
+    if count > MAX_OPENINGS:
+        raise InvalidOption("openings", f"must be at most {MAX_OPENINGS:,}")
 
 
 def check_seconds(value: object) -> None:

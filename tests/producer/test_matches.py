@@ -246,6 +246,9 @@ def test_a_match_that_makes_no_sense_is_refused(client, names, options, message)
     [
         ("offsets.txt", b"\xef\xbb\xbf-2,-2, -1,-2\r\n0,0\r\n", 5, 5),
         ("sized.txt", b"5 1 2\n5 13\n", None, 5),
+        ("commas.txt", b"5,1,2\n5,13\n", None, 5),
+        ("classic.txt", b"5\n1 2\n5\n13\n", None, 5),
+        ("classic.txt", b"5\n1 2\n5\n13\n", 5, 5),
         ("games.csv.gz", gzip.compress(b"size,moves\n5,1 2\n5,13\n"), None, 5),
         ("games.sgf", b"(;SZ[5];B[aa];W[ba])(;SZ[5];B[cc])", None, 5),
         ("stones.sgf", b"(;GM[4]SZ[15];B[aa];W[ba])(;GM[4]SZ[15]AB[ma])", 15, 15),
@@ -281,6 +284,15 @@ def test_a_bad_file_of_openings_is_named(client, tmp_path, content, problem):
     (tmp_path / "book.txt").write_bytes(content)
     with pytest.raises(InvalidOption, match=f"^openings cannot be read: {problem}"):
         client.match("random", "classic", openings=tmp_path / "book.txt")
+
+
+@pytest.mark.parametrize("size", [None, 5])
+@pytest.mark.parametrize("opening", ["a1 a1\n", "5 1 2 6 3 11 4 16 9 21\n", "5\n1 2 6 3 11 4 16 9 21\n"])
+def test_too_many_openings_are_refused_before_any_is_judged(client, tmp_path, monkeypatch, opening, size):
+    monkeypatch.setattr("tictac.options.MAX_OPENINGS", 3)
+    (tmp_path / "book.txt").write_text(opening * 4)
+    with pytest.raises(InvalidOption, match=r"^openings must be at most 3$"):
+        client.match("random", "classic", openings=tmp_path / "book.txt", size=size)
 
 
 def test_gomocups_own_openings(client, shared):

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from operator import index
 
 from tictac.engine.answer import answer_board
@@ -12,9 +13,8 @@ from tictac.judging.single import judge
 from tictac.matches.host import board_after
 from tictac.matches.schedule import Opening, seed_of
 from tictac.matches.settings import Match
+from tictac.options import MAX_OPENINGS, check_opening_count
 from tictac.rules import Verdict
-
-MAX_OPENINGS = 100_000
 
 _SQUARE = 7  # the side of the middle square that stones are drawn in
 _MOST_STONES = 6
@@ -46,10 +46,9 @@ def draw_opening(match: Match, its_round: int) -> Opening:
 
 def checked_book(match: Match, openings: Iterable[Sequence[int]]) -> list[list[int]]:
     """The openings as lists. Raises InvalidOption unless each is a legal game that is not over."""
-    book = []
-    for number, opening in enumerate(openings, 1):
-        if number > MAX_OPENINGS:
-            raise InvalidOption("openings", f"must be at most {MAX_OPENINGS:,}")
+    given, book = list(islice(openings, MAX_OPENINGS + 1)), []
+    check_opening_count(len(given))
+    for number, opening in enumerate(given, 1):
         try:
             if (
                 len(opening)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, SupportsIndex, Unpack
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.matches.records import BotRecord, MatchRecord
 from tictac.matches.settings import DEFAULT_SIZE, Match, MatchOptions
-from tictac.options import check_range
+from tictac.options import MAX_OPENINGS, check_opening_count, check_range
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac.runtime.lazy import lazy
 from tictac.wording import place
@@ -90,26 +90,34 @@ def _read_openings(path: Path, size: int | None) -> tuple[int, list[list[int]]]:
         with TemporaryDirectory() as folder:
             (copy := Path(folder, path.name)).write_bytes(path.read_bytes())
             return _read_openings(copy, size)
-    text = "" if path.is_dir() else path.read_text(encoding="utf-8", errors="replace")
     games: list[list[int]] = []
     if not size:
         with suppress(InvalidOption):
             size, games = _read_games(path, None)
+    check_opening_count(len(games))
     size = size or DEFAULT_SIZE
+    return size, _read_list(path, size) or games or _read_games(path, size)[1]
+
+
+def _read_list(path: Path, size: int) -> list[list[int]]:
+    """The openings of a file that has one on each line, and none of any other."""
+    if path.is_dir():
+        return []
     try:
-        listed = opening_files.read_openings(text, size, path.name)
+        with path.open(encoding="utf-8-sig", errors="replace") as lines:
+            return opening_files.read_openings(lines, size, path.name)
     except InvalidRecord as fault:
         raise InvalidOption("openings", f"cannot be read: {fault}") from None
-    return size, listed or games or _read_games(path, size)[1]
 
 
 def _read_games(path: Path, size: int | None) -> tuple[int | None, list[list[int]]]:
-    """As `_read_openings`, for games in any format that `submit` reads."""
+    """The size and the openings of whatever `submit` reads. It stops at the first that is too many."""
     openings: list[list[int]] = []
     for file in offline.input_files([path], {"size": size}):
+        if not (room := MAX_OPENINGS + 1 - len(openings)):
+            break
         name = file.name.removeprefix(f"{path.parent}{os.sep}")  # which may be a server's own folder
-        parts = offline.first_records(file, books.MAX_OPENINGS + 1 - len(openings))
-        games, boards, rejects = batching.read_batches(list(parts))
+        games, boards, rejects = batching.read_batches(list(offline.first_records(file, room)))
         if rejects.count:
             where = place(name, rejects["line"][0])
             raise InvalidOption("openings", f"cannot be read: {where}: {rejects['reason'].tolist()[0]}")

@@ -234,13 +234,14 @@ def test_names_in_a_log_of_one_move_a_row(columns):
     "text",
     [
         "0,0, 1,1, 0,-1\r\n\r\n-7,-7\r\n",
-        "\ufeff# two openings\nh8i9h7\na1",
+        "# two openings\nh8i9h7\na1",
         "113 129 98\n1\n",
         "15 113 129 98\n15 1\n",
+        "15,113,129,98\n15,1\n",
     ],
 )
 def test_openings(text):
-    assert read_openings(text, 15) == [[113, 129, 98], [1]]
+    assert read_openings(text.splitlines(), 15) == [[113, 129, 98], [1]]
 
 
 @pytest.mark.parametrize(
@@ -249,7 +250,7 @@ def test_openings(text):
 )
 def test_a_bad_opening_is_named(text, problem):
     with pytest.raises(InvalidRecord, match=f"book.txt.*{problem}"):
-        read_openings(text, 15, "book.txt")
+        read_openings(text.splitlines(), 15, "book.txt")
 
 
 @needs_shared
@@ -257,5 +258,5 @@ def test_gomocup_openings():
     text = (SHARED / "public/gomocup-openings/openings.txt").read_text()
     offsets = [[map(int, move.split(",")) for move in line.split(", ")] for line in text.splitlines()]
     expected = [[(y + 10) * 20 + x + 11 for x, y in line] for line in offsets]
-    assert read_openings(text, 20) == expected
+    assert read_openings(text.splitlines(), 20) == expected
     assert summary(read(text, size=20, k=5)) == [(20, moves) for moves in expected]
