@@ -24,6 +24,7 @@ _LOCAL_HEADER = struct.Struct("<4s22xHH")
 _LONGEST_COMMENT = 0xFFFF
 _LONGEST_LISTING = _LISTING.size + 3 * 0xFFFF
 _USUAL_HEADER_BYTES = 256
+_MARKER_BYTES = 4  # before a zip that was meant to be split
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags
 _ZIP64, _UNICODE_PATH = 0x1, 0x7075  # kinds of extra field
 _IN_ZIP64 = 0xFFFFFFFF  # stands for a size or an offset that the extra field has
@@ -65,14 +66,14 @@ def directory(file: SeekableFile) -> Iterator[ZipEntry]:
                     int.from_bytes(wide.read(8), "little") if each == _IN_ZIP64 else each
                     for each in (size, packed, offset)
                 )
-            path = _path(name, flags, extra.get(_UNICODE_PATH)).replace("\\", "/")
+            path = _path(name, flags, extra.get(_UNICODE_PATH, b"")).replace("\\", "/")
             is_file = not (path.endswith("/") or stat.S_ISLNK(mode))
             yield ZipEntry(path if is_file else None, flags, method, checksum, size, packed, offset + shift)
         position += at
 
 
 def _find_directory(file: SeekableFile) -> tuple[int, int, int]:
-    """Where it starts and ends, and how many bytes stand before the zip, as when two were joined."""
+    """Where it starts and ends, and what must be added to the offsets in it."""
     start = file.seek(max(file.size - _END_64.size - _END.size - _LONGEST_COMMENT, 0))
     tail = file.read()
     if (at := tail.rfind(b"PK\x05\x06", 0, max(len(tail) - _END.size + 4, 0))) < 0:
@@ -84,7 +85,9 @@ def _find_directory(file: SeekableFile) -> tuple[int, int, int]:
             size, offset, at = wide_size, wide_offset, at - _END_64.size
     if size > (end := start + at):
         raise _broken("its directory would start before the file")
-    return end - size, end, end - size - offset
+    if (shift := end - size - offset) > _MARKER_BYTES:  # the files before would be lost without a word
+        raise _broken("its directory is that of a zip inside it, or of one that was joined to it")
+    return end - size, end, shift
 
 
 def _broken(cause: str) -> BrokenInput:
@@ -100,9 +103,9 @@ def _extra_fields(extra: bytes) -> dict[int, bytes]:
     return fields
 
 
-def _path(name: bytes, flags: int, unicode_path: bytes | None) -> str:
+def _path(name: bytes, flags: int, unicode_path: bytes) -> str:
     """The extra field's name counts, unless a later tool has renamed the member and left that as it was."""
-    if unicode_path and unicode_path[:5] == b"\1" + zlib.crc32(name).to_bytes(4, "little"):
+    if unicode_path[5:] and unicode_path[:5] == b"\1" + zlib.crc32(name).to_bytes(4, "little"):
         return unicode_path[5:].decode(errors="replace")
     try:
         return name.decode()  # Macs write UTF-8 without saying so

@@ -87,7 +87,7 @@ def test_zip_members_small_and_large(method, zip64, many):
     assert summary(read(data)) == [GAME, *games, GAME]
 
 
-@pytest.mark.parametrize("form", ["plain", "zip64", "after another"])
+@pytest.mark.parametrize("form", ["plain", "zip64", "after a marker"])
 def test_a_long_directory_is_read_as_zipfile_reads_it(form, monkeypatch):
     if form == "zip64":
         monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 5)
@@ -97,11 +97,18 @@ def test_a_long_directory_is_read_as_zipfile_reads_it(form, monkeypatch):
             member = zipfile.ZipInfo(f"año {number}/{'x' * number}.txt")
             member.comment = b"m" * (1100 * number)
             archive.writestr(member, TEXT * (number + 1))
-    data = (zipped(("first", TEXT)) if form == "after another" else b"") + buffer.getvalue()
+    data = (b"PK\x07\x08" if form == "after a marker" else b"") + buffer.getvalue()
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         truth = [(f"z/{name}", archive.read(name)) for name in archive.namelist()]
     assert len(truth) == 60
     assert [(each.name, each.content) for each in members_of("z", data, Options())] == truth
+
+
+def test_a_zip_is_not_taken_for_another_at_its_end():
+    last = zipped(("b", TEXT))
+    outer = zipped(("a", TEXT), ("inner", last), ("c", TEXT), method=zipfile.ZIP_STORED)
+    for data in (zipped(("a", TEXT)) + last, outer[: outer.index(last) + len(last) + 10]):
+        assert summary(read(data)) == ["corrupt"]
 
 
 def test_any_damage_to_a_zips_directory_ends_in_games_and_rejects(monkeypatch):
