@@ -1,4 +1,4 @@
-"""Breaking off a request that was let in, as an upload or a download can last for hours."""
+"""Breaking off a request that was let in, as an upload, a wait or a download can last for hours."""
 
 import logging
 
@@ -7,8 +7,9 @@ from anyio.lowlevel import checkpoint
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tictac_producer.web.access import caller_of
-from tictac_producer.web.problems import Refusal
+from tictac_producer import Role
+from tictac_producer.web.access import caller_of, role_of
+from tictac_producer.web.problems import Refusal, on_tictac_error
 from tictac_producer.web.service import Service, name_in_queues
 
 STALL_SECONDS = 60
@@ -21,7 +22,6 @@ class Watchdog:
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
-        self._is_streaming = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._request, self._receive, self._send = Request(scope), receive, send
@@ -35,15 +35,14 @@ class Watchdog:
         return message
 
     async def _send_part(self, message: Message) -> None:
-        # The first part always goes: it may bring the caller the token that has just replaced its own.
-        if not self._is_streaming:
-            self._is_streaming = message.get("more_body", False)
-            await self._send(message)
-            return
+        is_start = message["type"] == "http.response.start"
         try:
-            if message.get("body"):
+            if (is_start or message.get("body")) and not self._may_end_its_token():
                 await self._service.credentials.confirm(caller_of(self._request))
-        except Refusal:
+        except Refusal as refusal:
+            if is_start:
+                answer = await on_tictac_error(self._request, refusal)
+                await answer(self._request.scope, self._receive, self._send)
             await self._break_off("its token was revoked")
         while True:
             with move_on_after(STALL_SECONDS):
@@ -52,8 +51,13 @@ class Watchdog:
             if self._service.queries.is_in_the_way(name_in_queues(self._request)):
                 await self._break_off("nothing was read of it while other queries waited")
 
+    def _may_end_its_token(self) -> bool:
+        """An admin who renews its own token must still get the answer, which brings the new one."""
+        route = self._request.scope.get("route")
+        return bool(route) and role_of(route.endpoint) is Role.ADMIN
+
     async def _break_off(self, reason: str) -> None:
-        """The status is sent already. A body that is left unfinished tells the caller of the failure."""
-        log.warning("a download was broken off: %s", reason)
+        """If the status is sent already, a body that is left unfinished tells the caller of the failure."""
+        log.warning("an answer was broken off: %s", reason)
         self._running.cancel()
         await checkpoint()

@@ -1,13 +1,18 @@
 """The life of a token, and what a server does with a database that it may only read."""
 
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
+import httpx
 import pytest
 
 from tests.db.test_servers import as_new_role
 from tests.producer.web.server import ARCHIVE, MUST_BLOCK, Server, bearer, padded, problem
 from tictac_producer import Client, InvalidOption, NotFound, ServerRefused
+from tictac_producer.web.app import create_app
+from tictac_producer.web.policy import Policy
 
 
 def test_the_commands_print_a_token_once_and_store_only_its_hash(deploy, database_url):
@@ -98,6 +103,33 @@ def test_revoking_a_token_ends_its_upload(deploy):
             upload.sendall(b"\n")
             assert upload.recv(100).startswith(b"HTTP/1.1 401")
         assert server.ended(job)["state"] == "failed"
+
+
+def test_revoking_a_token_ends_its_wait_for_a_job(guarded):
+    reader, sent = (
+        guarded.new_token("waiter", "read"),
+        f"Authorization: {guarded.headers['authorization']}\r\n",
+    )
+    with (
+        guarded.begin_upload("awaited", padded("awaited", ARCHIVE), headers=sent),
+        ThreadPoolExecutor() as pool,
+    ):
+        job = guarded.job_named("awaited")["job"]
+        answer = pool.submit(guarded.get, f"/api/jobs/{job}?wait=8", headers=reader)
+        assert wait([answer], timeout=0.5).not_done
+        guarded.delete("/api/tokens/waiter").raise_for_status()
+        assert problem(answer.result()) == (401, "unauthorized", "Authorization")
+
+
+def test_an_answer_is_withheld_if_its_token_was_revoked_while_it_was_made(monkeypatch, laptop):
+    client = laptop.client
+    headers = bearer(client.create_token("slow", "read"))
+    monkeypatch.setattr(Client, "jobs", lambda *_, **__: client.revoke_token("slow") or iter(()))
+    transport = httpx.ASGITransport(create_app(client, Policy()))
+    answer = asyncio.run(
+        httpx.AsyncClient(transport=transport).get("http://localhost/api/jobs", headers=headers)
+    )
+    assert problem(answer) == (401, "unauthorized", "Authorization")
 
 
 def test_a_read_only_server_refuses_writes_for_good(deploy, database_url, request):

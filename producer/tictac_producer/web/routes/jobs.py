@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from tictac import InvalidRecord
 from tictac.query.filters import SINCE
 from tictac_producer import Job, Role, StoredBoard, StoredGame
-from tictac_producer.web.access import needs
+from tictac_producer.web.access import caller_of, needs
 from tictac_producer.web.problems import Refusal
 from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
@@ -75,6 +75,7 @@ async def status(
         if (left := deadline - current_time()) <= 0 or await request.is_disconnected():
             break
         await sleep(min(left, pause := min(1.5 * pause, 0.5)))  # a waiting request holds no thread
+        await service.credentials.confirm(caller_of(request))
     return found
 
 
