@@ -4,7 +4,7 @@ The ledger decides about a bundle at a time. It can compare a file only with one
 so a copy of an earlier file of the same submission has to wait for that.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
@@ -13,7 +13,6 @@ from tictac_producer.files.hashing import Spool
 from tictac_producer.files.sources import IsStored, Source
 from tictac_producer.submit.ledger.archives import keep_released_archives_packed
 from tictac_producer.submit.ledger.asking import Ledger
-from tictac_producer.submit.ledger.folders import move_between
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import Intent, Standing
 
@@ -47,8 +46,8 @@ def bundles(
                     yield ordered(bundle)  # so that a folder is weighed as a whole
                     bundle, weight = [], 0
                 bundle.append(offer)
-                if offer.is_open and ledger:
-                    ledger.hash_if_alike(offer, bundle[-FEW:-1])
+                if offer.is_open and _may_end_in_a_copy(bundle, ledger):
+                    offer.hash_now()  # so that the rest of its folder is weighed in this bundle
                 if isinstance(member.content, bytes):
                     weight += len(member.content)
                 elif isinstance(member.content, Spool):  # it takes a file descriptor, and room on the disk
@@ -63,24 +62,35 @@ def bundles(
         yield ordered(bundle)
 
 
+def _may_end_in_a_copy(bundle: list[Offer], ledger: Ledger | None) -> bool:
+    """Whether the folder of the last, open offer may be a copy: of one in the bundle, or of a stored one."""
+    marks = Counter([offer.name_mark for offer in bundle])
+    before = bundle[-FEW:-1]
+    has_twins = any(marks[offer.name_mark] > 1 for offer in before)
+    return has_twins or bool(ledger and ledger.resembles_stored(bundle[-1], before))
+
+
 class InFlight:
     """The files that a submission has let through, and whose records may not be stored yet."""
 
     def __init__(self) -> None:
         self._count = 0
-        self._names: dict[bytes | int | None, str] = {}  # by their digests, or the last heads of open ones
+        self._digests: set[bytes] = set()
         self._few: set[bytes] = set()  # the digests of those that are known to have few records
         self._starts = _Starts()
         self._marks: set[int] = set()  # the last two heads of the files in earlier bundles
 
     def admit(self, offers: Sequence[Offer]) -> int:
-        """Add the first offers, up to one that must wait for those in flight. Return how many they are."""
+        """Add the first offers, up to one that must wait for those in flight. Return how many they are.
+
+        If one must wait, all wait for earlier bundles: folders are weighed by what is stored of those.
+        """
         if self._count >= MOST_IN_FLIGHT:
             return 0
         for at, offer in enumerate(offers):
             try:
                 if self.meet(offer):
-                    return self._start_of_copied_folder(offers, at)
+                    return 0 if self._count else at
             except OSError:  # which the ledger or the loader will meet too, and report
                 return at
         self._count += len(offers)
@@ -97,9 +107,8 @@ class InFlight:
         if not (sha256 := offer.sha256):
             if offer.heads[-1] in self._marks or self._starts.has_head_of(offer):
                 return Standing.NEW
-            self._names[offer.heads[-1]] = offer.name
             return None
-        if sha256 in self._names:
+        if sha256 in self._digests:
             if sha256 not in self._few and not offer.has_few_records():
                 return Standing.STORED
             self._few.add(sha256)
@@ -111,18 +120,9 @@ class InFlight:
                 return Standing.NEW
             # Starts this short are alike by chance here, and each file that has one would be read twice.
             self._marks = {head for head in self._marks if head >> 32 > offer.heads[-1] >> 32}
-        self._names[sha256] = offer.name
+        self._digests.add(sha256)
         self._starts.add(offer)
         return None
-
-    def _start_of_copied_folder(self, offers: Sequence[Offer], at: int) -> int:
-        """If the offer at this index is a copy, its folder may be one too, and must be weighed as a whole."""
-        offer = offers[at]
-        if original := self._names.get(offer.sha256) or self._names.get(offer.heads[-1]):
-            folder = f"{move_between(offer.name, original)[0]}/"
-            while at and (name := offers[at - 1].name) != original and f"/{name}".startswith(folder):
-                at -= 1
-        return at
 
 
 class _Starts:

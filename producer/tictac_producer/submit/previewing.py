@@ -37,6 +37,8 @@ def known_files(
 
     def decided() -> Iterator[Offer]:
         for offers in bundles(sources, intent, ledger, _fail):
+            if ledger:
+                ledger.take_up(offers)
             while offers:
                 count = len(offers)
                 if ledger:

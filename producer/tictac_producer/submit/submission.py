@@ -158,6 +158,7 @@ class Submission:
         for bundle in bundles(
             self._sources, self._intent, self._ledger, self._failed, self._archives.is_stored
         ):
+            self._ledger.take_up(bundle)
             waiting = around = bundle
             while waiting:
                 count = len(waiting) if self._intent.again else in_flight.admit(waiting)

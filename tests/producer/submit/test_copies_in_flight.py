@@ -117,3 +117,58 @@ def test_a_renamed_folder_is_compared_whole_though_a_new_long_log_lies_among_its
     Path("moved/03.gz").write_bytes(gzip.compress((archive_text(GAMES[12:30]) + PADDING).encode()))
     client.submit("moved")
     assert_holds(client, GAMES[:30])
+
+
+@pytest.mark.parametrize("backup", [12, 18], ids=["shorter", "equal"])
+def test_a_renamed_folder_is_compared_whole_though_a_new_log_must_wait_for_its_backup(client, backup):
+    for number in range(12):
+        Path(f"runs/{number:02}.txt").write_text(archive_text([GAMES[number]]))
+    client.submit("runs")
+    Path("runs").rename("moved")
+    Path("moved/03.bak").write_text(archive_text(GAMES[12:][:backup]))
+    Path("moved/03.log").write_text(archive_text(GAMES[12:30]))
+    client.submit("moved")
+    assert_holds(client, GAMES[:30])
+
+
+def test_a_few_equal_small_files_of_another_folder_count_though_a_log_must_wait_for_its_backup(client):
+    Path("other").mkdir()
+    for number in range(12):
+        Path(f"runs/{number:02}.txt").write_text(archive_text([GAMES[number]]))
+        Path(f"other/{number:02}.txt").write_text(
+            archive_text([GAMES[number if number < 3 else 30 + number]])
+        )
+    for name in ("03.bak", "03.log"):
+        Path("other", name).write_text(archive_text(GAMES[12:30]))
+    client.submit("runs")
+    client.submit("other")
+    assert_holds(client, GAMES[:30] + GAMES[:3] + GAMES[33:42])
+
+
+def test_a_folder_and_its_copy_are_weighed_by_their_records(client):
+    for folder in ("runs/a", "runs/b"):
+        Path(folder).mkdir()
+        for number in range(4):
+            Path(folder, f"{number}.txt").write_text(archive_text(GAMES[3 * number :][:3]))
+    client.submit("runs")
+    assert_holds(client, GAMES[:12])
+
+
+def test_a_folder_and_its_copy_are_compared_whole_though_the_copy_has_a_new_long_log(client):
+    for folder in ("runs/a", "runs/b"):
+        Path(folder).mkdir()
+        for number in range(12):
+            Path(folder, f"{number:02}.txt").write_text(archive_text([GAMES[number]]))
+    Path("runs/b/03.gz").write_bytes(gzip.compress((archive_text(GAMES[12:30]) + PADDING).encode()))
+    client.submit("runs")
+    assert_holds(client, GAMES[:30])
+
+
+def test_a_folder_and_its_copy_are_compared_whole_though_each_ends_in_a_long_log(client):
+    for folder in ("runs/a", "runs/b"):
+        Path(folder).mkdir()
+        for number in range(3):
+            Path(folder, f"{number}.txt").write_text(archive_text([GAMES[number]]))
+        Path(folder, "log.gz").write_bytes(gzip.compress((archive_text(GAMES[3:30]) + PADDING).encode()))
+    client.submit("runs")
+    assert_holds(client, GAMES[:30])

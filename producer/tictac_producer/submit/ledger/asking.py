@@ -9,7 +9,7 @@ from tictac_db.ledger.entries import Holder, LedgerEntry, Place
 from tictac_db.ledger.postings import OWN_JOB, Heading, Intake, NewEntry, Posting
 from tictac_db.queue.processes import this_process
 from tictac_producer.files.sources import READER_VERSION
-from tictac_producer.submit.ledger.folders import FolderCounts, find_originals
+from tictac_producer.submit.ledger.folders import Folders, Twins, find_twins
 from tictac_producer.submit.ledger.lookup import Lookup
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rules import Case, needs_hash
@@ -32,20 +32,19 @@ class Decision:
     It stops before an offer whose ruling would depend on that of an earlier one.
     """
 
-    def __init__(self, offers: Sequence[Offer], lookup: Lookup, counts: FolderCounts) -> None:
-        self.lookup, self.counts = lookup, counts.copy()
+    def __init__(self, offers: Sequence[Offer], lookup: Lookup, folders: Folders, twins: Twins) -> None:
+        self.lookup, self.folders = lookup, folders
         self.offers: list[Offer] = []  # those that are decided
         self.unread: list[LedgerEntry] = []  # what interrupted jobs had only claimed of them
-        self._rule_each(offers)
+        self._rule_each(offers, twins)
         self.compared = [offer for offer in self.offers if offer.ruling is not NEW]
         if lookup.intent.replace:
             self._spare_what_was_rotated()
         named = (each for offer in self.compared for each in (*offer.ruling.held, *offer.ruling.supersedes))
         self.holders = {each.job: lookup.holder(each) for each in named}
 
-    def _rule_each(self, offers: Sequence[Offer]) -> None:
+    def _rule_each(self, offers: Sequence[Offer], twins: Twins) -> None:
         lookup = self.lookup
-        originals = {} if lookup.intent.again else find_originals(offers, lookup, self.counts)
         changed = (offer for offer in offers if offer.sha256 and offer not in lookup.unchanged)
         alike = {offer: found for offer in changed if (found := lookup.candidates(offer))}
         lookup.expect(entry for found in alike.values() for entry in found)
@@ -54,14 +53,14 @@ class Decision:
             ruling = NEW
             if offer in lookup.unchanged:
                 ruling = Ruling(Action.SKIP, [lookup.unchanged[offer]])
-            elif offer in alike or originals.get(offer):
-                twins = originals.get(offer, [])
-                stored = [each for each in twins if isinstance(each, LedgerEntry)]
+            elif offer in alike or offer in twins:
+                originals = self.folders.originals(offer, twins.get(offer, []), lookup)
+                stored = [each for each in originals if isinstance(each, LedgerEntry)]
                 if stored or offer in alike:
                     case = Case(offer, lookup, stored)
                     ruling = case.ruling()
                     self.unread += case.unread
-                if ruling.action.is_read and len(stored) < len(twins):  # it is a copy of an earlier offer
+                if ruling.action.is_read and len(stored) < len(originals):  # a copy of an earlier offer
                     ruling = Ruling(Action.SKIP)
                 elif ruling.action.is_read and ruling.held:
                     if ruling.held[0].root in taken:
@@ -92,7 +91,8 @@ class Ledger:
         self.holders: dict[int, Holder] = {}  # the jobs that have any of the files
         self.has_deferred = False  # some files are left for another submission; see `defer`
         self._unread: dict[int, list[int]] = defaultdict(list)  # what each interrupted job had only claimed
-        self._counts = FolderCounts()
+        self._folders = Folders()
+        self._unweighed: Sequence[Offer] = ()  # the present bundle, until a part of it is decided
         self._confined_to: int | None = None
 
     @property
@@ -103,28 +103,30 @@ class Ledger:
     def look(self) -> Lookup:
         return Lookup(self.operations, self.intent, self.job)
 
+    def take_up(self, bundle: Sequence[Offer]) -> None:
+        """Begin a bundle, which `decide` then gets in order: whole, or a part at a time."""
+        self._unweighed = bundle
+
     def decide(self, offers: Sequence[Offer], *, waits: bool = True) -> Decision:
         """What would become of these files. No lock is held, as deciding may mean reading them.
 
         If it `waits`, it raises Busy. Otherwise what other producers are storing is taken as not stored.
         """
-        lookup = self.look()
-        if waits and (job := lookup.busy_job(offers)):
+        lookup, seen = self.look(), self._unweighed or offers
+        if waits and (job := lookup.busy_job(seen)):
             raise Busy(job)
-        lookup.fetch(offers)
-        if offers[-1].is_open and needs_hash(offers[-1], lookup):
-            offers[-1].hash_now()
+        lookup.fetch(seen)
+        if seen[-1].is_open and needs_hash(seen[-1], lookup):
+            seen[-1].hash_now()
             return self.decide(offers, waits=waits)
-        return Decision(offers, lookup, self._counts)
+        twins = {} if self.intent.again else find_twins(seen, lookup)
+        folders = self._folders.with_bundle(seen, twins, lookup) if self._unweighed else self._folders
+        return Decision(offers, lookup, folders, twins)
 
-    def hash_if_alike(self, offer: Offer, before: Sequence[Offer]) -> None:
-        """Copy an open file aside, so that it need not end its bundle, if its folder may be a copy.
-
-        That is so if it resembles a stored file, or if one of the small files just `before` it does.
-        """
+    def resembles_stored(self, offer: Offer, before: Sequence[Offer]) -> bool:
+        """Whether an open file resembles a stored one, or one of the small files just `before` it does."""
         (lookup := self.look()).fetch([*before, offer])
-        if needs_hash(offer, lookup) or any(map(lookup.has_name_mark_of, before)):
-            offer.hash_now()
+        return needs_hash(offer, lookup) or any(map(lookup.has_name_mark_of, before))
 
     def defer(self, decision: Decision) -> None:
         """With `--key`, let an interrupted job take only its own files, as other jobs may have come since."""
@@ -142,7 +144,7 @@ class Ledger:
 
     def remember(self, decision: Decision) -> None:
         """Keep what bears on later bundles."""
-        self._counts = decision.counts
+        self._folders, self._unweighed = decision.folders, ()
         self.holders |= decision.holders
         for entry in decision.unread:
             self._unread[entry.job].append(entry.number)
@@ -167,7 +169,7 @@ class Ledger:
 
     def open_empty_job(self) -> None:
         """For a submission without any file."""
-        while not self.record(Decision((), self.look(), self._counts)):
+        while not self.record(Decision((), self.look(), self._folders, {})):
             pass
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from tictac_producer.submit.ledger.lookup import Lookup
 from tictac_producer.submit.ledger.offers import Offer
 
 Twin = LedgerEntry | Offer  # a stored or an earlier file with an offer's content and last name
+Twins = dict[Offer, list[Twin]]
 Move = tuple[str, str]  # a folder or archive, and the one that it may be a copy of
 
 SAME_NAME: Move = "", ""
@@ -20,18 +21,52 @@ _TWINS = 20  # how many in other folders a file is compared with
 
 
 @dataclass
-class FolderCounts:
-    """How many files each folder has, and how many of them have a twin in another."""
+class Folders:
+    """How many files each folder of a submission has, and how many of them have a twin in another."""
 
     files: Counter[str] = field(default_factory=Counter)
     twins: Counter[Move] = field(default_factory=Counter)
-    records: Counter[Move] = field(default_factory=Counter)  # in those twins
+    records: Counter[Move] = field(default_factory=Counter)  # in those twins, until they are not few
     job_files: dict[int, int] = field(default_factory=dict)  # of each job with a twin of the very same name
+    copies: set[Move] = field(default_factory=set)  # those of the last bundle's moves that were no chance
 
-    def copy(self) -> "FolderCounts":
-        return FolderCounts(self.files.copy(), self.twins.copy(), self.records.copy(), self.job_files.copy())
+    def with_bundle(self, bundle: Sequence[Offer], twins: Twins, lookup: Lookup) -> "Folders":
+        """The counts with these files too. A bundle is weighed whole, even if it is decided in parts."""
+        new = Folders(self.files.copy(), self.twins.copy(), self.records.copy(), self.job_files.copy())
+        new.files.update([offer.folder for offer in bundle])
+        if twins:
+            lookup.expect(lookup.unchanged.values())
+            counted = twins | {offer: list[Twin]([entry]) for offer, entry in lookup.unchanged.items()}
+            new.copies = new._copies_among(new._count(counted, lookup))
+        return new
 
-    def copies(self, moves: set[Move]) -> set[Move]:
+    def originals(self, offer: Offer, twins: list[Twin], lookup: Lookup) -> list[Twin]:
+        """Those of its twins that had its whole name, or lie in a folder that its own is a copy of."""
+
+        def is_original(twin: Twin) -> bool:
+            moves = _moves(offer, twin, lookup)
+            # Two paths may have the same name only because one has lost its leading folders.
+            is_cut = (
+                offer.source.is_shortened and isinstance(twin, LedgerEntry) and lookup.holder(twin).machine
+            )
+            return not self.copies.isdisjoint(moves) or (SAME_NAME in moves and not is_cut)
+
+        return list(filter(is_original, twins))
+
+    def _count(self, twins: Twins, lookup: Lookup) -> set[Move]:
+        """Count the moves that would make each offer a copy of a twin, and return them."""
+        moves, read = set(), dict[bytes | None, int]()
+        for offer, found in twins.items():
+            for move, twin in {move: each for each in found for move in _moves(offer, each, lookup)}.items():
+                moves.add(move)
+                self.twins[move] += 1
+                if self.records[move] < FEW:
+                    self.records[move] += _records_in(twin, read)
+                if move == SAME_NAME and isinstance(twin, LedgerEntry):
+                    self.job_files[twin.job] = lookup.holder(twin).files
+        return moves
+
+    def _copies_among(self, moves: set[Move]) -> set[Move]:
         """Those of the moves that most of a folder's files have made, with ten records between them.
 
         Under the very same names, two records will do, and so will most of the stored files.
@@ -48,38 +83,9 @@ class FolderCounts:
         return {move for move in found if 2 * self.twins[move] > totals[move]}
 
 
-def find_originals(offers: Sequence[Offer], lookup: Lookup, counts: FolderCounts) -> dict[Offer, list[Twin]]:
-    """For each offer, its twins that had its whole name, or lie in a folder that its own is a copy of.
-
-    `counts` are those of the submission's earlier bundles, and this one is added to them.
-    """
-    counts.files.update([offer.folder for offer in offers])
-    hashed = [offer for offer in offers if offer.sha256 and offer not in lookup.unchanged]
-    if not (twins := _find_twins(hashed, lookup)):
-        return {}
-    counted = twins | {offer: list[Twin]([entry]) for offer, entry in lookup.unchanged.items()}
-    lookup.expect(twin for each in counted.values() for twin in each if isinstance(twin, LedgerEntry))
-    moves = set()
-    for offer, its_twins in counted.items():
-        for move, twin in {move: each for each in its_twins for move in _moves(offer, each, lookup)}.items():
-            moves.add(move)
-            counts.twins[move] += 1
-            counts.records[move] += (isinstance(twin, LedgerEntry) and twin.records) or 1
-            if move == SAME_NAME and isinstance(twin, LedgerEntry):
-                counts.job_files[twin.job] = lookup.holder(twin).files
-    copies = counts.copies(moves)
-
-    def is_original(twin: Twin, offer: Offer) -> bool:
-        its_moves = _moves(offer, twin, lookup)
-        # Two paths may have the same name only because one has lost its leading folders.
-        is_cut = offer.source.is_shortened and isinstance(twin, LedgerEntry) and lookup.holder(twin).machine
-        return not copies.isdisjoint(its_moves) or (SAME_NAME in its_moves and not is_cut)
-
-    return {offer: [twin for twin in each if is_original(twin, offer)] for offer, each in twins.items()}
-
-
-def _find_twins(offers: Sequence[Offer], lookup: Lookup) -> dict[Offer, list[Twin]]:
+def find_twins(offers: Sequence[Offer], lookup: Lookup) -> Twins:
     """Each offer's latest twins: those in folders named like its own, or else any."""
+    offers = [offer for offer in offers if offer.sha256 and offer not in lookup.unchanged]
     marks = Counter([offer.name_mark for offer in offers])
     if len(marks) == len(offers) and not lookup.has_alike:
         return {}
@@ -102,16 +108,26 @@ def _find_twins(offers: Sequence[Offer], lookup: Lookup) -> dict[Offer, list[Twi
         if offer.is_named and (found := group.get(folder, [])[-_TWINS:] or list(islice(latest, _TWINS))):
             twins[offer] = found
         group[folder].append(offer)
+    lookup.expect(twin for each in twins.values() for twin in each if isinstance(twin, LedgerEntry))
     return twins
+
+
+def _records_in(twin: Twin, read: dict[bytes | None, int]) -> int:
+    """One that is not stored yet is read for this. `read` keeps the result by its digest."""
+    if isinstance(twin, LedgerEntry):
+        return twin.records or 1
+    if twin.sha256 not in read:
+        read[twin.sha256] = twin.first_records() or 1
+    return read[twin.sha256]
 
 
 def _moves(offer: Offer, twin: Twin, lookup: Lookup) -> list[Move]:
     """A move for each name that the twin has had."""
     others = lookup.other_names(twin) if isinstance(twin, LedgerEntry) else []
-    return [move_between(offer.name, name) for name in (twin.name, *others[-_TWINS:])]
+    return [_move_between(offer.name, name) for name in (twin.name, *others[-_TWINS:])]
 
 
-def move_between(name: str, stored: str) -> Move:
+def _move_between(name: str, stored: str) -> Move:
     """What is left of two names without the folders and the file that both end in."""
     one, other = f"/{name}".split("/"), f"/{stored}".split("/")
     while one[1:] and other[1:] and one[-1] == other[-1]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 from zlib import crc32
 
@@ -184,8 +184,16 @@ class Offer:
         """Compare its records with those of the stored content of that size. None if these read otherwise."""
         return dict(self._extended).get(size) or compare(self._segments(size), self._segments())
 
+    def first_records(self) -> int:
+        """How many records it has, counted only until they are not few."""
+        count = 0
+        for segment in self._segments():
+            if (count := count + len(segment.lines)) >= FEW:
+                break
+        return count
+
     def has_few_records(self) -> bool:
-        return not any(count >= FEW for count in accumulate(len(each.lines) for each in self._segments()))
+        return self.first_records() < FEW
 
     def member_names(self, **choice: Any) -> list[str]:
         """The files in a whole archive, under its own `include` and `exclude`, or else these."""
