@@ -54,7 +54,7 @@ class Watchdog:
     def _may_end_its_token(self) -> bool:
         """An admin who renews its own token must still get the answer, which brings the new one."""
         route = self._request.scope.get("route")
-        return bool(route) and role_of(route.endpoint) is Role.ADMIN
+        return route is not None and role_of(route.endpoint) is Role.ADMIN
 
     async def _break_off(self, reason: str) -> None:
         """If the status is sent already, a body that is left unfinished tells the caller of the failure."""
