@@ -105,20 +105,18 @@ def test_revoking_a_token_ends_its_upload(deploy):
         assert server.ended(job)["state"] == "failed"
 
 
-def test_revoking_a_token_ends_its_wait_for_a_job(guarded):
-    reader, sent = (
-        guarded.new_token("waiter", "read"),
-        f"Authorization: {guarded.headers['authorization']}\r\n",
-    )
-    with (
-        guarded.begin_upload("awaited", padded("awaited", ARCHIVE), headers=sent),
-        ThreadPoolExecutor() as pool,
-    ):
-        job = guarded.job_named("awaited")["job"]
-        answer = pool.submit(guarded.get, f"/api/jobs/{job}?wait=8", headers=reader)
-        assert wait([answer], timeout=0.5).not_done
-        guarded.delete("/api/tokens/waiter").raise_for_status()
-        assert problem(answer.result()) == (401, "unauthorized", "Authorization")
+def test_revoking_a_token_ends_its_wait_for_a_job(deploy):
+    with closing(Server(site := deploy())) as server, ThreadPoolExecutor() as pool:
+        reader = bearer(site.client.create_token("waiter", "read"))
+        token = site.client.create_token("root", "admin")
+        server.headers.update(bearer(token))
+        sent = f"Authorization: Bearer {token}\r\n"
+        with server.begin_upload("awaited", padded("awaited", ARCHIVE), headers=sent):
+            job = server.job_named("awaited")["job"]
+            answer = pool.submit(server.get, f"/api/jobs/{job}?wait=30", headers=reader)
+            assert wait([answer], timeout=0.5).not_done
+            site.client.revoke_token("waiter")
+            assert problem(answer.result()) == (401, "unauthorized", "Authorization")
 
 
 def test_an_answer_is_withheld_if_its_token_was_revoked_while_it_was_made(monkeypatch, laptop):
