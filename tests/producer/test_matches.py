@@ -197,6 +197,27 @@ def test_two_builds_never_mix(site):
     assert games_of(client, job) == games_of(client, client.match("first", "random", games=20, **SMALL))
 
 
+def test_the_builds_of_a_match_are_all_those_of_one_worker(site):
+    client, file = site.client, site.folder / "testbots.py"
+    job = client.match("random", "first", "last", gauntlet=True, games=2, wait=False, **SMALL)
+    early, late, source = claim(client), claim(client), file.read_text()
+    against_first = computed(client, early)
+    file.write_text(f"{source}\n# another build of both")
+    against_last = computed(client, late)
+    task.store(client._database, early, against_first)
+    with pytest.raises(leases.ClaimLost):
+        task.store(client._database, late, against_last)
+    file.write_text(source)
+    assert client.wait(job).verdicts == 4
+
+
+def test_a_bots_error_output_stays_text_in_the_workers_log(client, laptop, caplog):
+    bots.install(laptop.folder, "[loud]\n" + r"""command = ["sh", "-c", 'printf "\033[2Jboom" >&2']""")
+    client.match("loud", "random", wait=False, **SMALL)
+    client.work(burst=True)
+    assert any(r"\x1b[2Jboom" in message for message in caplog.messages)
+
+
 def test_matches_that_no_worker_can_play_hold_nothing_up(client, caplog, monkeypatch):
     monkeypatch.setattr(leases, "JOBS_TRIED_PER_CLAIM", 2)
     for _ in range(3):

@@ -112,7 +112,8 @@ class _ProcessBot(ABC):
             elif isinstance(failure, Killed):
                 raise Spoilt(f"the bot {self._declared.name} {failure} as it started") from None
             else:
-                raise self._cannot_start(f"it {failure}" + f": {said}" * (said not in str(failure))) from None
+                reason = f"it {failure}" if said in str(failure) else f"it {failure}: {said}"
+                raise self._cannot_start(reason) from None
 
     def close(self, *, at_once: bool) -> None:
         if self._is_running:

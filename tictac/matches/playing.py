@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tictac.engine.stopping import Stop
-from tictac.matches import arena
+from tictac.matches import arena, roster
 from tictac.matches.openings import draw_opening
 from tictac.matches.referee import RefereedGame
 from tictac.matches.schedule import Pair
-from tictac.matches.settings import Match
+from tictac.matches.settings import Match, bot_of
 from tictac.records import GAMES
 from tictac.records.batches import Batch, Lists, Tags, Texts
 from tictac.rules import Termination, Verdict
@@ -26,6 +26,7 @@ class PlayedPairs(NamedTuple):
     games: Batch
     scores: bytes  # as `schedule` has them
     builds: dict[str, str]  # of the bots that played
+    all_builds: dict[str, str]  # of all the match's bots on this machine
 
 
 def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> PlayedPairs:
@@ -33,7 +34,8 @@ def play_pairs(match: Match, pairs: Sequence[Pair], stop: Stop) -> PlayedPairs:
     games, builds = arena.play(match, [_with_opening(match, pair, stop) for pair in pairs], stop)
     points = [_HALF_POINTS[game.result] for game in games]
     scores = bytes(first + 2 - second for first, second in zip(points[::2], points[1::2], strict=True))
-    return PlayedPairs(pairs[0].number, _as_batch(match, pairs, games), scores, builds)
+    all_builds = roster.builds(set(map(bot_of, match.bots)) - builds.keys()) | builds
+    return PlayedPairs(pairs[0].number, _as_batch(match, pairs, games), scores, builds, all_builds)
 
 
 def _with_opening(match: Match, pair: Pair, stop: Stop) -> Pair:

@@ -24,7 +24,8 @@ STALL = 0.5  # seconds for which the referee may stand still, or a tenth of the 
 _SHORTEST_SLICE, _LONGEST_SLICE = 0.05, 0.5
 _SETTLING = 0.25  # seconds; a bot whose threads go on for longer after its move thinks on the other's time
 _ERRORS_KEPT = 600  # bytes
-_SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN")
+_SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN", "PGPASSWORD", "CELERY_BROKER_URL")
+_STOPPING_SIGNALS = (1, 2, 9, 15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM, some of which Windows cannot name
 _GUARD = sys.executable, "-I", "-S", str(Path(__file__).with_name("guard.py"))
 
 
@@ -84,8 +85,11 @@ class BotProcess:
         return self._lines.popleft()
 
     def settle(self) -> None:
-        """Wait until no thread of the bot is running or waiting for a core, where Linux shows that."""
-        deadline = self._settles and monotonic() + _SETTLING
+        """Wait until no thread of the bot is running or waiting for a core, where Linux shows that.
+
+        A bot is never waited for again once it was seen with one thread, or was still busy at the deadline.
+        """
+        deadline = monotonic() + _SETTLING
         while self._settles:
             states = []
             with suppress(OSError):
@@ -151,6 +155,7 @@ class BotProcess:
             how = "closed its output"
         else:
             how = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        from_outside = -(status or 0) in (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
+        # A shell or a Java machine that is stopped exits with 128 plus the signal's number.
+        from_outside = any(status in (-number, 128 + number) for number in _STOPPING_SIGNALS)
         reason = ": ".join(filter(None, (how, self.error_output())))
         return (Killed if from_outside else Forfeit)(Termination.CRASH, reason, self.seconds)

@@ -69,16 +69,16 @@ def play_fair_game(
     match: Match, bots: Sequence[Bot], seeds: Sequence[int], opening: Opening, stop: Stop
 ) -> RefereedGame:
     """Play a game, and again for as long as it is spoilt."""
-    replays, was_killed = 0, False
+    replays, set_aside = 0, set[Verdict]()  # results that came of a kill, so that each side is spared once
     while True:
         stop.check()
         try:
             for bot, seed in zip(bots, seeds, strict=True):
                 bot.begin(seed, stop)
             game = _play_game(match, bots, opening)
-            if was_killed or not isinstance(game.forfeit, Killed):
+            if game.result in set_aside or not isinstance(game.forfeit, Killed):
                 return game
-            was_killed = True
+            set_aside.add(game.result)
         except Spoilt:
             if (replays := replays + 1) > MAX_REPLAYS:
                 raise

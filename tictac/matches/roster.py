@@ -13,6 +13,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, wraps
+from importlib.machinery import EXTENSION_SUFFIXES
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -31,7 +33,9 @@ Result = TypeVar("Result")
 DEFAULT_FILE = "bots.toml"
 
 _CODE = (".py", ".sh", ".js", ".mjs", ".jar", ".rb", ".pl", ".lua", ".exe", ".dll")
-_FUNCTION = re.compile(r"\w[\w.]*:\w[\w.]*")
+_MODULE_ENDINGS = (".py", *EXTENSION_SUFFIXES)
+_MODULE = re.compile(r"\w[\w.]*")
+_FUNCTION = re.compile(f"{_MODULE.pattern}:{_MODULE.pattern}")
 _parsing = threading.Lock()  # in Python 3.11, `ast.parse` may raise SystemError if two threads are in it
 
 
@@ -81,18 +85,24 @@ class Declaration:
         """It depends on the code and the settings, but not on where they lie."""
         if self.python:
             module, _, function = self.python.partition(":")
-            homes = (self.folder, *map(Path, sys.path))
-            home = next((each for each in homes if _module_files(each, module)), self.folder)
-            code, words = _with_imports(home, _module_files(home, module)), [module, function]
+            code, words = self._code_of(module), [module, function]
         else:
             scripts = [self.folder / each for each in self.command[1:] if each.endswith(_CODE)]
             code, words = [], [each for each in self.command[1:] if not each.endswith(_CODE)]
             for path in (Path(self.program()), *scripts):
                 code += _with_imports(path.parent, [path])
+            for flag, module in pairwise(self.command):
+                code += self._code_of(module) if flag == "-m" and _MODULE.fullmatch(module) else []
         for pattern in self.files:
             names = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207, as it may be absolute
             code += [self.folder / name for name in sorted(names)]
         return _digest(code, words, sorted(self.options.items()), self.restart)
+
+    def _code_of(self, module: str) -> list[Path]:
+        """The files of a Python module, and of what it imports from the folder in which it is found."""
+        homes = (self.folder, *map(Path, sys.path))
+        home = next((each for each in homes if _module_files(each, module)), self.folder)
+        return _with_imports(home, _module_files(home, module))
 
 
 def bots_file() -> Path:
@@ -175,10 +185,11 @@ def _problem(name: str, table: object) -> str | None:
 
 
 def _module_files(folder: Path, module: str) -> list[Path]:
-    """A module's file in a folder, or all those of its package."""
+    """A module's file in a folder, or all those of its package, whether they are source or compiled."""
     top = folder / module.partition(".")[0]
     with suppress(OSError):
-        return list(filter(Path.is_file, [top.with_suffix(".py"), *sorted(top.rglob("*.py"))]))
+        paths = [*map(top.with_suffix, _MODULE_ENDINGS), *sorted(top.rglob("*"))]
+        return [path for path in paths if path.name.endswith(_MODULE_ENDINGS) and path.is_file()]
     return []
 
 

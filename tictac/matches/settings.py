@@ -50,7 +50,7 @@ class Entrant(NamedTuple):
 
     bot: str
     nodes: int | None = None
-    seed: int = 0
+    seed: int = 0  # it acts through the entrant's whole name, from which the seeds of its games are drawn
 
     @classmethod
     def parse(cls, name: object) -> Self:

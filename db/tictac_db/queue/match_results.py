@@ -79,7 +79,7 @@ def _store(database: Database, claim: leases.Claim, computed: Computed, *, locke
             _SCORE, place | {"new": played.scores, "taken": seconds}
         ).one()
         match, builds = Match.from_json(settings), json.loads(builds)
-        if not roster.suffice(played.builds, {name: builds[name] for name in played.builds}):
+        if not roster.suffice(played.all_builds, builds):  # or it might settle on a mix that no worker has
             raise _OtherBuild
         if builds != builds | played.builds:
             connection.execute(its_row.values(builds=json.dumps(builds | played.builds)))

@@ -65,7 +65,9 @@ def test_what_a_server_refuses(guarded, changes, field):
 def test_a_form_brings_a_file_of_openings_which_a_later_match_can_name(guarded, name, content):
     settings = {"bots": ["classic", "random"]}
     first = guarded.post("/api/matches", data=settings, files={"file": (name, content)}).json()["job"]
-    second = guarded.post("/api/matches", json=settings | {"size": 4, "openings_of": first}).json()["job"]
+    second = guarded.post("/api/matches", json=settings | {"openings_of": first}).json()["job"]
+    resized = guarded.post("/api/matches", json=settings | {"size": 5, "openings_of": first})
+    assert problem(resized)[::2] == (422, "size")
     for job in (first, second):
         guarded.ended(job)
         played = [(game["size"], game["moves"][: game["book"]]) for game in guarded.records("games", job=job)]

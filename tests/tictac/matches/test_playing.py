@@ -155,10 +155,11 @@ def test_a_program_cannot_be_told_another_k():
         play("first", "pbrain-plain", size=9, k=4)
 
 
-def test_a_bot_gets_its_options_but_no_password(folder, monkeypatch):
-    monkeypatch.setenv("TICTAC_DATABASE_URL", "postgresql://ann:secret@example/games")
+@pytest.mark.parametrize("variable", ["TICTAC_DATABASE_URL", "PGPASSWORD", "CELERY_BROKER_URL"])
+def test_a_bot_gets_its_options_but_no_password(folder, monkeypatch, variable):
+    monkeypatch.setenv(variable, "secret")
     tables = '[second]\npython = "testbots:first"\noptions = {skipping = 1}\nrestart = true\n'
-    bots.install(folder, tables + '[curious]\ncommand = ["sh", "-c", "echo $TICTAC_DATABASE_URL: >&2"]')
+    bots.install(folder, tables + f'[curious]\ncommand = ["sh", "-c", "echo ${variable}: >&2"]')
     assert play("second", "random")[1]["moves"][:2] == [5, 2]
     assert len(bots.started(folder)) == 2
     with pytest.raises(CannotStart, match=r"status 0: :$"):
@@ -187,6 +188,22 @@ def test_a_bot_that_is_killed_once_does_not_lose(folder):
     while_it_waits(folder, lambda: os.kill(bots.started(folder)[0], signal.SIGTERM))
     assert {game["termination"] for game in play("waiting", "random")} <= {"line", "full"}
     assert len(bots.started(folder)) == 2
+
+
+@pytest.mark.parametrize("ending", ["os.kill(os.getpid(), 15)", "os._exit(128 + 15)"])
+def test_each_bot_may_be_stopped_once_in_a_game_however_it_then_ends(folder, ending):
+    (folder / "stopped.py").write_text(
+        "import os\n"
+        "def play(position, mark):\n"
+        "    if not os.path.exists(mark):\n"
+        "        os.mkdir(mark)\n"
+        f"        {ending}\n"
+        "    return position.blanks[0]\n"
+    )
+    tables = (f'[{name}]\npython = "stopped:play"\noptions = {{mark = "{name}"}}\n' for name in "ab")
+    bots.install(folder, "".join(tables))
+    assert [game["termination"] for game in play("a", "b")] == ["full", "full"]
+    assert (folder / "a").exists() and (folder / "b").exists()
 
 
 @pytest.mark.parametrize("opponent", ["random", "first"])  # refereed in this thread, and in an arena

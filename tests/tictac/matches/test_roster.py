@@ -4,15 +4,21 @@ import gc
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
 
 from tictac.matches import roster
 
+COMPILED = f"compiled{EXTENSION_SUFFIXES[0]}"
 FILES = {
     "bots.toml": '[mine]\npython = "mine:play"\nfiles = ["*.bin"]\n'
+    '[module]\ncommand = ["python", "-m", "runner"]\n'
     '[rival]\ncommand = ["./rival", "book.sh", "log.txt"]',
-    "mine.py": "import os, helper",
+    "mine.py": "import os, helper, compiled",
+    COMPILED: "",
+    "deep/inner.so": "",
+    "runner/__main__.py": "",
     "helper.py": "def f():\n    from deep.er import g",
     "deep/er.py": "",
     "weights.bin": "1",
@@ -36,6 +42,8 @@ def folder(tmp_path, monkeypatch):
     ("name", "changed"),
     [
         *((name, ["mine"]) for name in ("mine.py", "helper.py", "deep/er.py", "weights.bin")),
+        *((name, ["mine"]) for name in (COMPILED, "deep/inner.so")),
+        ("runner/__main__.py", ["module"]),
         *((name, ["rival"]) for name in ("rival", "book.sh")),
         *((name, []) for name in ("other.py", "log.txt", "bots.toml")),
     ],

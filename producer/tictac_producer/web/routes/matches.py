@@ -43,7 +43,7 @@ MatchRequest: Any = create_model(
     ),
     openings_of=(
         int | None,
-        Field(None, ge=1, le=MAX_JOB, description="In their place, those that this job's match was given."),
+        Field(None, ge=1, le=MAX_JOB, description="In their place, this job's openings, with their size."),
     ),
 )
 
@@ -84,7 +84,11 @@ def _queue(
     if openings_of:
         if given["openings"] is not None:
             raise InvalidOption("openings_of", "cannot go with openings")
-        given["openings"] = client.match_openings(openings_of)
+        if book := client.match_openings(openings_of):
+            size = client.match_status(openings_of).size  # a sector means another tile on another size
+            if given["size"] not in (None, size):
+                raise InvalidOption("size", f"must be {size}, as in the openings of job {openings_of}")
+            given |= {"openings": book, "size": size}
     notices: list[str] = []
     job = client.match(*bots, wait=False, on_notice=notices.append, **given)
     response.headers.update(notices_header(notices))
