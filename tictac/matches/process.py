@@ -22,7 +22,7 @@ STALL = 0.5  # seconds for which the referee may stand still, or a tenth of the 
 
 # The referee notices its own delays by looking at its clock after each hundredth of the time allowed.
 _SHORTEST_SLICE, _LONGEST_SLICE = 0.05, 0.5
-_SETTLING = 0.25  # seconds; a bot whose threads go on for longer after its move thinks on the other's time
+_SETTLING = 1.0  # seconds; a bot whose threads go on for longer after its move thinks on the other's time
 _ERRORS_KEPT = 600  # bytes
 _SECRETS = ("TICTAC_DATABASE_URL", "TICTAC_BROKER_URL", "TICTAC_API_TOKEN", "PGPASSWORD", "CELERY_BROKER_URL")
 _STOPPING_SIGNALS = (1, 2, 9, 15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM, some of which Windows cannot name
@@ -85,7 +85,7 @@ class BotProcess:
         return self._lines.popleft()
 
     def settle(self) -> None:
-        """Wait until no thread of the bot is running or waiting for a core, where Linux shows that.
+        """Wait until no thread of the bot runs, or waits for a core or the disk, where Linux shows that.
 
         A bot is never waited for again once it was seen with one thread, or was still busy at the deadline.
         """
@@ -96,7 +96,7 @@ class BotProcess:
                 for thread in self._threads.iterdir():
                     states.append((thread / "stat").read_bytes().rpartition(b") ")[2][:1])
             self._settles = len(states) > 1 and monotonic() < deadline
-            if b"R" not in states:
+            if not {b"R", b"D"}.intersection(states):
                 return
             sleep(0.0005)
 

@@ -13,7 +13,7 @@ from tests.support import bots
 from tests.support.servers import eventually
 from tictac import TictacError, best_move, judge
 from tictac.engine.stopping import Stop, Stopped
-from tictac.matches import process, stable
+from tictac.matches import arena, process, stable
 from tictac.matches.host import board_after
 from tictac.matches.openings import draw_opening
 from tictac.matches.playing import play_pairs
@@ -96,6 +96,7 @@ def test_a_clock_runs_down_for_both_kinds_of_bot(folder):
 )
 def test_odd_manners_cost_nothing(name, monkeypatch):
     monkeypatch.setattr(process, "_SETTLING", 60)  # however busy this machine is
+    monkeypatch.setattr(arena, "_cores", threading.Semaphore(0))  # as an arena's process would not see that
     assert [game["moves"] for game in play(name, "first")] == [[5, 1, 2, 3, 4, 6, 7, 8, 9]] * 2
 
 
