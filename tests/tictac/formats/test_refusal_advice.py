@@ -228,3 +228,10 @@ def test_a_field_that_flags_nothing_is_not_advised(write):
     games = [*GAMES, [5, 1, 5, 9]]
     records = read(write([[{"cell": m, "fast": bool(at % 3 == 2)} for at, m in enumerate(g)] for g in games]))
     assert summary(records) == [*SIZED, "repeated_sector"]
+
+
+@pytest.mark.parametrize("name", ["", "=", "a=b"])
+@pytest.mark.parametrize("write", [as_objects, as_json_log])
+def test_a_flag_that_only_cannot_name_leaves_the_other_games(write, name):
+    text = write([list(tried(moves, [{name: 1}], [{name: 0}])) for moves in GAMES])
+    assert summary(read(text)) == ["out_of_turn", SIZED[1], "out_of_turn"]

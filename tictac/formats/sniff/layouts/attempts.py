@@ -68,7 +68,8 @@ def _filters(moves: Sequence[Fields], options: Options) -> Iterator[tuple[str, S
         if 0 < counts.total() < len(moves):  # `--only` lets through a move that lacks the field
             counts["true" if "false" in counts else "false"] += len(moves) - counts.total()
         is_short = all(len(text) <= _LONGEST_VALUE and text.isprintable() for text in (name, *counts))
-        if 1 < len(counts) <= _MOST_VALUES and is_short and name not in taken:
+        can_be_named = bool(name.strip()) and "=" not in name
+        if 1 < len(counts) <= _MOST_VALUES and is_short and can_be_named and name not in taken:
             flags.append((name, [value for value, _ in counts.most_common()]))
     for name, values in sorted(flags, key=lambda flag: len(flag[1]))[:_FLAGS_TRIED]:
         for count in range(len(values) - 1, 0, -1):
