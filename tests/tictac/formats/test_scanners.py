@@ -193,3 +193,12 @@ def test_a_name_that_may_mean_nobody_is_no_example_for_other_rows(nobody):
     rows = [f"Ann,{nobody},{nobody},3,1 4 2 5 3", *["Ann,Bob,Bob,3,1 4 2 5 3"] * 20]
     games = batched(parts_of("\n".join(["x_name,o_name,first,size,moves", *rows])), compiled=True)
     assert [game["altair_name"] for _, game in games[1:]] == ["Bob"] * 20
+
+
+@pytest.mark.parametrize("value", ['"a\\ufdd0"', '"a\ufdd0"', '["a\\ufdd0"]'])
+def test_undecoded_bytes_reject_their_row_also_where_json_escapes_their_mark(value):
+    rows = [f'{{"size": 3, "moves": [1, 4, 2, 5, 3], "note": {each}}}' for each in ['"a"', value, '"a"']]
+    parts = parts_of("\n".join(rows))
+    found = batched(parts, compiled=True)
+    assert [kind for kind, _ in found] == ["games", "games", "rejects"]
+    assert found == batched(parts, compiled=False)

@@ -56,13 +56,7 @@ def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool,
     codes, firsts, plain = np.empty(rows, np.int32), np.empty(rows + 1, np.int32), np.ones(rows + 1, bool)
     slots, out = np.zeros(2 << rows.bit_length(), np.int32), np.empty(len(text) + rows, np.uint8)
     count, filled = compiled_cells.encode_cells(text, starts, ends, is_json, slots, codes, firsts, plain, out)
-    joined = out[: filled - 1].tobytes().decode(errors="replace")
-    values = joined.split("\n")
-    for mark in (UNDECODED, UNCOMPUTED):
-        if mark in joined:
-            kept &= ~Texts(codes, values).test(str.__contains__, mark)
-    if plain.all():
-        return Texts(codes, values)
+    values = out[: filled - 1].tobytes().decode(errors="replace").split("\n")
     recoded = np.arange(count + 1, dtype=np.int32)
     for code in np.flatnonzero(~plain).tolist():
         value = _decoded(values[code - 1], is_json)
@@ -74,8 +68,14 @@ def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool,
             value, recoded[code] = None, -1
         values[code - 1] = "" if value is None else scrubbed(as_text(value).strip())
         recoded[code] = recoded[code] if values[code - 1] else min(recoded[code], 0)
-    kept &= recoded[codes] >= 0
-    return Texts(np.maximum(recoded, 0)[codes], values)
+    if not plain.all():
+        kept &= recoded[codes] >= 0
+        codes = np.maximum(recoded, 0)[codes]
+    joined = "".join(values)  # once they are decoded, as JSON may hide a mark in an escape
+    for mark in (UNDECODED, UNCOMPUTED):
+        if mark in joined:
+            kept &= ~Texts(codes, values).test(str.__contains__, mark)
+    return Texts(codes, values)
 
 
 def _decoded(cell: str, is_json: bool) -> object:
