@@ -92,7 +92,8 @@ class Declaration:
             for path in (Path(self.program()), *scripts):
                 code += _with_imports(path.parent, [path])
             for flag, module in pairwise(self.command):
-                code += self._code_of(module) if flag == "-m" and _MODULE.fullmatch(module) else []
+                if flag == "-m" and _MODULE.fullmatch(module):
+                    code += self._code_of(module)
         for pattern in self.files:
             names = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207, as it may be absolute
             code += [self.folder / name for name in sorted(names)]
@@ -100,9 +101,10 @@ class Declaration:
 
     def _code_of(self, module: str) -> list[Path]:
         """The files of a Python module, and of what it imports from the folder in which it is found."""
-        homes = (self.folder, *map(Path, sys.path))
-        home = next((each for each in homes if _module_files(each, module)), self.folder)
-        return _with_imports(home, _module_files(home, module))
+        for home in (self.folder, *map(Path, sys.path)):
+            if files := _module_files(home, module):
+                return _with_imports(home, files)
+        return []
 
 
 def bots_file() -> Path:
