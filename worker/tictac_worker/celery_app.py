@@ -18,7 +18,6 @@ from celery import Celery, bootsteps, signals
 from kombu import Queue
 
 from tictac.errors import TictacError
-from tictac.runtime import logs
 from tictac.runtime.lazy import lazy
 from tictac.runtime.shutdown import exit_soon
 from tictac_db.bootstrap import open_database
@@ -57,7 +56,6 @@ def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) ->
         worker_prefetch_multiplier=1,
         worker_disable_prefetch=True,
         worker_proc_alive_timeout=60,  # a spawned process has its imports to do
-        worker_log_format=logs.TEXT_FORMAT,
         tictac_secret_settings=settings,  # by that name, `inspect conf` hides its passwords
     )
     main = _MainProcess(database, Broker(address, database), burst)

@@ -66,6 +66,6 @@ def keep_a_log() -> None:
     """For `worker` and `serve`: log lines with their time in place of notices, and one for each chunk."""
     logging.getLogger("tictac").handlers.clear()
     logging.getLogger("tictac").setLevel(logging.INFO)
-    logging.basicConfig(format=logs.TEXT_FORMAT)
+    logging.basicConfig()
     logging.captureWarnings(True)
     logs.apply_format(logging.getLogger())
