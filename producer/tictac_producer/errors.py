@@ -1,12 +1,8 @@
 """The producer's own errors."""
 
-from typing import TYPE_CHECKING
-
 from tictac.errors import TictacError
 from tictac_db.errors import DatabaseUnavailable
-
-if TYPE_CHECKING:
-    from tictac_db.models import Job, Role
+from tictac_db.models import Job, Role
 
 
 class InputError(TictacError):
@@ -16,7 +12,7 @@ class InputError(TictacError):
 class Unaccepted(InputError):
     """A submission ran to its end, but some of its input is refused. `job` holds what was stored."""
 
-    def __init__(self, message: str, job: "Job") -> None:
+    def __init__(self, message: str, job: Job) -> None:
         super().__init__(message)
         self.job = job
 
@@ -48,7 +44,7 @@ class ServerRefused(TictacError):
 class RoleNeeded(ServerRefused):
     """The caller's role is too low for this. `role` is the least that would do."""
 
-    def __init__(self, message: str, role: "Role") -> None:
+    def __init__(self, message: str, role: Role) -> None:
         super().__init__(message)
         self.role = role
 

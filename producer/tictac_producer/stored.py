@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
+from typing import NamedTuple, NoReturn, Self
 
 from tictac.analysis.swings import outcomes
 from tictac.engine.cost import MAX_TABLE_SIZE
 from tictac.engine.squares import square_name
 from tictac.engine.tiles import BLANK, BLOCKED, MARK, SPENT_X
-from tictac.errors import InvalidOption, InvalidRecord
+from tictac.errors import InvalidOption
 from tictac.judging.single import judge, judge_unplayed
 from tictac.options import check_range
-from tictac.query.filters import Selection
 from tictac.records import (
     GameRecord,
     MistakeRecord,
@@ -23,17 +22,9 @@ from tictac.records import (
     added,
 )
 from tictac.rules import Grade, Outcome, Player, Side, Verdict
-from tictac.runtime.lazy import lazy
 from tictac.wording import plural
 from tictac_producer.output import svg
 from tictac_producer.output.commentary import about_answer, about_mistake, ending, side_of, squares
-
-if TYPE_CHECKING:
-    from tictac_db.connection.database import Database
-    from tictac_db.queries import lookup
-else:
-    lookup = lazy("tictac_db.queries.lookup")
-
 
 _MISTAKES_TOLD = 4
 _MOVES_OF_A_WIN_TOLD = 5
@@ -179,38 +170,24 @@ class StoredBoard(MoveRecord):
         return svg.field(self.size, stones, fills, [(svg.INK, line) for line in captions])
 
 
-def show(
-    database: "Database", selection: Selection, number: int | None, file: int | None
-) -> StoredGame | StoredBoard:
-    """Raises InvalidRecord if the record is a reject, and NotFound if there is none."""
-    found, mistakes, review = lookup.find_record(database, selection, number, file)
-    if isinstance(found, GameRecord):
-        rules = found.k, found.variant
-        game = judge(found.size, found.moves, *rules) if found.moves else judge_unplayed(found.size, *rules)
-        return StoredGame(
-            **found.as_dict(),
-            winning_line=list(game.winning_line),
-            mistakes=mistakes,
-            forbidden=game.forbidden,
-            holds_out=next((each.better for each in mistakes if each.move == found.lost_at), None),
-            missed_wins=[
-                MissedWin(each.move, each.side, each.played, each.better)
-                for each in mistakes
-                if each.better and each.outcome_before is Outcome.WIN
-            ],
-            **_of_review(found, mistakes, review),
-        )
-    if isinstance(found, MoveRecord):
-        return StoredBoard(**found.as_dict())
-    raise InvalidRecord(
-        found.code, f"record {number} of {found.file} in job {found.job} is a reject: {found.reason}"
+def stored_game(game: GameRecord, mistakes: list[MistakeRecord], review: ReviewRecord | None) -> StoredGame:
+    """Put a game together with its review, and replay it to find its winning line."""
+    rules = game.k, game.variant
+    judged = judge(game.size, game.moves, *rules) if game.moves else judge_unplayed(game.size, *rules)
+    stored = StoredGame(
+        **game.as_dict(),
+        winning_line=list(judged.winning_line),
+        mistakes=mistakes,
+        forbidden=judged.forbidden,
+        holds_out=next((each.better for each in mistakes if each.move == game.lost_at), None),
+        missed_wins=[
+            MissedWin(each.move, each.side, each.played, each.better)
+            for each in mistakes
+            if each.better and each.outcome_before is Outcome.WIN
+        ],
     )
-
-
-def _of_review(
-    game: GameRecord, mistakes: list[MistakeRecord], review: ReviewRecord | None
-) -> dict[str, Any]:
-    if review is None:
-        return {}
-    kept = {name: getattr(review, name) for name in ("continuation", "altair_accuracy", "ezio_accuracy")}
-    return kept | {"review_nodes": review.nodes, "outcomes": outcomes(game, mistakes)}
+    if review:
+        stored.review_nodes, stored.continuation = review.nodes, review.continuation
+        stored.altair_accuracy, stored.ezio_accuracy = review.altair_accuracy, review.ezio_accuracy
+        stored.outcomes = outcomes(game, mistakes)
+    return stored

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-import tictac_producer as api
+from tictac_producer import Client
 from tictac_producer.output.export import WRITERS
 
 TABLE = "table"  # the format for people
@@ -21,9 +21,9 @@ def flag(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
 
 
-def connect(database: str | None, broker: str | None, server: str | None = "") -> "api.Client":
+def connect(database: str | None, broker: str | None, server: str | None = "") -> Client:
     """A client for these flags. If `server` is left out, it uses the database even with TICTAC_SERVER set."""
-    return api.Client(database, broker, server=server)
+    return Client(database, broker, server=server)
 
 
 DatabaseOption = Annotated[

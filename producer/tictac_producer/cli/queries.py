@@ -4,19 +4,16 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import tictac_producer as api
 from tictac.options import Parameter
 from tictac.query.filters import LIMIT, SORT, filters_of
+from tictac_producer import Client, Summary
 from tictac_producer.cli.output import PAGE, Output
 from tictac_producer.cli.parameters import Command, with_flags
 from tictac_producer.cli.terminal import say, show_progress
 from tictac_producer.output.export import Export
 from tictac_producer.questions import Form, Question
-
-if TYPE_CHECKING:
-    from tictac.records.summaries import Summary
 
 SUMMARY_PAGE = 400  # every opening of the largest field
 QUIET_SECONDS = 1.0
@@ -41,7 +38,7 @@ def query_command(parameters: Iterable[Parameter]) -> Callable[[Command], Comman
 def command_for(question: Question, show: Command | None = None) -> Command:
     """The command that asks a question. `show` asks and prints it, if a plain table will not do."""
 
-    def plainly(out: Output, client: "api.Client", **query: Any) -> None:
+    def plainly(out: Output, client: Client, **query: Any) -> None:
         ask = getattr(client, question.name)
         if question.is_summed_up(query):
             out.hiding = "by" not in query  # a group's name or a count says something even if it is the usual
@@ -83,7 +80,7 @@ def print_listing(out: Output, ask: Callable[..., Any], query: dict[str, Any]) -
             say(notice)
 
 
-def print_summary(out: Output, summary: "Summary[Any]") -> None:
+def print_summary(out: Output, summary: Summary[Any]) -> None:
     out.records(Export.of(summary), len(summary), lambda: summary.total)
     for notice in summary.notices:
         say(notice)

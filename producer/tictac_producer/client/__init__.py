@@ -1,6 +1,7 @@
 """`Client`: the one way in to the queue and the stored results."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -9,22 +10,30 @@ from functools import partial
 from itertools import takewhile
 from operator import index
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, Unpack, cast, overload
 
+from tictac.errors import InvalidOption
 from tictac.query.conditions import parse_time
 from tictac.records.listings import Records
 from tictac.records.summaries import Summary
+from tictac.runtime.lazy import lazy
 from tictac_db.models import QUEUES, Caller, Check, Job, QueueRecord, TokenRecord, Totals, WorkerRecord
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
 from tictac_producer.client import report
-from tictac_producer.client.base import open_backend
 from tictac_producer.client.matches import Matches
 from tictac_producer.client.queries import Jobs
 from tictac_producer.client.submit import Submitting
 from tictac_producer.keywords import GameFilters, OnRead, reusable
 
 if TYPE_CHECKING:
+    from tictac_db.connection.database import Database
     from tictac_db.sessions import Sessions
+    from tictac_producer.backends.database import backend as direct
+    from tictac_producer.backends.remote import backend as remote
+    from tictac_worker.settings import Settings
+else:
+    direct = lazy("tictac_producer.backends.database.backend")
+    remote = lazy("tictac_producer.backends.remote.backend")
 
 log = logging.getLogger("tictac")
 
@@ -58,7 +67,19 @@ class Client(Submitting, Matches):
         token: str | None = None,
         allow_http: bool = False,
     ) -> None:
-        self._backend = open_backend(database, broker, server, token, allow_http)
+        if server and (database or broker):
+            raise InvalidOption("server", "cannot go with a database or a broker, as the server has its own")
+        if server is None and not (database or broker):  # arguments win over the environment
+            server = os.environ.get("TICTAC_SERVER")
+        if server:
+            token = os.environ.get("TICTAC_API_TOKEN", "") if token is None else token
+            allow_http = allow_http or os.environ.get("TICTAC_ALLOW_HTTP") == "1"
+            # It has the same operations, so the type checker may hold each call to their signatures.
+            self._backend = cast(
+                "direct.DatabaseBackend", remote.RemoteBackend(server, token.strip(), allow_http)
+            )
+        else:
+            self._backend = direct.DatabaseBackend(database, broker)
         self._warned = set()
 
     def __enter__(self) -> Self:
@@ -70,7 +91,7 @@ class Client(Submitting, Matches):
     @property
     def embedded(self) -> bool:
         """Whether there is no broker, so that this process or the server does the work."""
-        return self._operations.embedded()
+        return self._backend.embedded()
 
     @property
     def sqlite_file(self) -> Path | None:
@@ -126,9 +147,9 @@ class Client(Submitting, Matches):
             self.status(number)
         selected = reusable(filters)
         for number in numbers:
-            self._operations.review(job=number, nodes=nodes, on_notice=on_notice, **selected)
+            self._backend.review(job=number, nodes=nodes, on_notice=on_notice, **selected)
         if numbers and not wait:
-            self._operations.warn_if_unheard(job=numbers[-1])
+            self._backend.warn_if_unheard(job=numbers[-1])
         found = [self.wait(each, on_progress=on_progress) if wait else self.status(each) for each in numbers]
         return Summary.of(found, Job) if isinstance(job, Iterable) else found[0]
 
@@ -146,9 +167,7 @@ class Client(Submitting, Matches):
         ended at or after that time.
         """
         ended = None if since is None else parse_time("since", since)
-        ask = partial(
-            self._operations.jobs, newest_first=bool(newest_first), key_prefix=key_prefix, since=ended
-        )
+        ask = partial(self._backend.jobs, newest_first=bool(newest_first), key_prefix=key_prefix, since=ended)
 
         def every(after: int | None) -> Iterator[Job]:
             while some := ask(after=after):
@@ -159,7 +178,7 @@ class Client(Submitting, Matches):
 
     def status(self, job: SupportsIndex) -> Job:
         """A job's state, counts and progress. Raises NotFound."""
-        return self._operations.status(job=index(job))
+        return self._backend.status(job=index(job))
 
     def wait(
         self, job: SupportsIndex, *, timeout: float | None = None, on_progress: OnProgress = None
@@ -169,56 +188,56 @@ class Client(Submitting, Matches):
 
     def cancel(self, job: SupportsIndex) -> Job:
         """Stop a job. What it has stored stays, and `retry` takes it up again."""
-        return self._operations.cancel(job=index(job))
+        return self._backend.cancel(job=index(job))
 
     def retry(self, job: SupportsIndex) -> Job:
         """Queue a job's parked and cancelled chunks again. It does not wait for them."""
-        return self._operations.retry(job=index(job))
+        return self._backend.retry(job=index(job))
 
     def delete(self, job: SupportsIndex, *, on_notice: OnNotice = log.warning) -> None:
         """Remove a job, its input and its results, even while it runs.
 
         `on_notice` is told if later submissions left out games because this job held them.
         """
-        self._operations.delete(job=index(job), on_notice=on_notice)
+        self._backend.delete(job=index(job), on_notice=on_notice)
 
     def overlaps(self, job: SupportsIndex) -> list[str]:
         """For a job with a `key`: notices of the games that it skipped and replaced, with their jobs."""
-        return self._operations.overlaps(job=index(job))
+        return self._backend.overlaps(job=index(job))
 
     def jobs_older_than(self, age: timedelta) -> Summary[Job]:
         """What retention would delete: the ended jobs that are older, and that the caller may change."""
-        created, caller = datetime.now(UTC) - age, self._operations.submitter()
+        created, caller = datetime.now(UTC) - age, self._backend.submitter()
         older = takewhile(lambda job: job.created_at < created, self.jobs())
         return Summary.of((job for job in older if job.ended and caller.may_change(job.owner)), Job)
 
     def workers(self) -> Summary[WorkerRecord]:
         """The live workers, and what each is doing."""
-        return Summary.of(self._operations.workers(), WorkerRecord)
+        return Summary.of(self._backend.workers(), WorkerRecord)
 
     def queues(self) -> Summary[QueueRecord]:
         """How many chunks wait in each queue, and for how long."""
-        return Summary.of(self._operations.queues(), QueueRecord)
+        return Summary.of(self._backend.queues(), QueueRecord)
 
     def totals(self) -> Totals:
         """How many jobs and results the whole database holds."""
-        return self._operations.totals()
+        return self._backend.totals()
 
     def create_token(self, name: str, role: str, *, replace: bool = False) -> str:
         """A new token for the HTTP service. With `replace`, it takes over from this name's, jobs included."""
-        return self._operations.create_token(name=name, role=role, replace=bool(replace))
+        return self._backend.create_token(name=name, role=role, replace=bool(replace))
 
     def tokens(self) -> Summary[TokenRecord]:
         """The tokens' names and roles, oldest first, revoked ones included."""
-        return Summary.of(self._operations.tokens(), TokenRecord)
+        return Summary.of(self._backend.tokens(), TokenRecord)
 
     def revoke_token(self, name: str) -> None:
         """End a token on every server, with its sessions in the page."""
-        self._operations.revoke_token(name=name)
+        self._backend.revoke_token(name=name)
 
     def doctor(self) -> Summary[Check]:
         """Check the database, the broker and the workers. A failed check says how to mend the fault."""
-        return Summary.of(self._operations.doctor(), Check)
+        return Summary.of(self._backend.doctor(), Check)
 
     def migrate(self) -> tuple[str | None, str]:
         """Update the schema, as any first use would. Returns the revision found, and the current one."""
@@ -235,3 +254,18 @@ class Client(Submitting, Matches):
     ) -> None:
         """Be a worker until SIGTERM or, with `burst`, until no work is left. Call it in the main thread."""
         self._local.work(concurrency, queues, burst)
+
+    @property
+    def _local(self) -> "direct.DatabaseBackend":
+        """The backend, for what cannot be done through the service."""
+        if self._backend.is_remote:
+            raise InvalidOption("server", "cannot do this: it needs the database itself")
+        return self._backend
+
+    @property
+    def _database(self) -> "Database":
+        return self._local.database
+
+    @property
+    def _settings(self) -> "Settings":
+        return self._local.settings

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, SupportsIndex, Unpack
 
 from tictac.errors import InvalidOption, InvalidRecord
+from tictac.matches.openings import checked_book
 from tictac.matches.records import BotRecord, MatchRecord
 from tictac.matches.settings import DEFAULT_SIZE, Match, MatchOptions
 from tictac.options import MAX_OPENINGS, check_opening_count, check_range
@@ -19,16 +20,14 @@ from tictac.runtime.lazy import lazy
 from tictac.wording import place
 from tictac_db.models import Job
 from tictac_producer.backends.callbacks import OnNotice, OnProgress
-from tictac_producer.client.base import Connected
+from tictac_producer.client.queries import Queries
 from tictac_producer.client.submit import checked_name
 
 if TYPE_CHECKING:
     from tictac.formats import batching
     from tictac.formats.sniff import openings as opening_files
-    from tictac.matches import openings as books
     from tictac_producer.files import offline
 else:
-    books = lazy("tictac.matches.openings")
     batching = lazy("tictac.formats.batching")
     opening_files = lazy("tictac.formats.sniff.openings")
     offline = lazy("tictac_producer.files.offline")
@@ -36,7 +35,7 @@ else:
 log = logging.getLogger("tictac")
 
 
-class Matches(Connected):
+class Matches(Queries):
     def match(
         self,
         *bots: str,
@@ -56,10 +55,10 @@ class Matches(Connected):
         if isinstance(openings, str | os.PathLike):
             options["size"], openings = _read_openings(Path(openings), options.get("size"))
         match = Match.of(bots, **options)
-        book = None if openings is None else books.checked_book(match, openings)
+        book = None if openings is None else checked_book(match, openings)
         if book and options.get("games") is None:  # bots without chance would only repeat their games
             match = replace(match, games=min(match.games, 2 * len(book)))
-        job = self._operations.match(
+        job = self._backend.match(
             bots=list(bots),
             options=match.options(),
             openings=book,
@@ -72,15 +71,15 @@ class Matches(Connected):
 
     def match_status(self, job: SupportsIndex) -> MatchRecord:
         """A match's settings, and how far its test has come. Raises NotFound for any other job."""
-        return self._operations.match_status(job=index(job))
+        return self._backend.match_status(job=index(job))
 
     def match_openings(self, job: SupportsIndex) -> list[list[int]] | None:
         """The openings that a match was given, as `match` takes them. None if it draws them."""
-        return self._operations.match_openings(job=index(job))
+        return self._backend.match_openings(job=index(job))
 
     def bots(self) -> list[BotRecord]:
         """Each build of each bot, and the workers that have it."""
-        return self._operations.bots()
+        return self._backend.bots()
 
 
 def _read_openings(path: Path, size: int | None) -> tuple[int, list[list[int]]]:

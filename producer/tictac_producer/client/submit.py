@@ -98,7 +98,7 @@ class Submitting(Queries):
         sources += [each for each in inputs if isinstance(each, sourcing.Source)]
         file = self._backend.sqlite_file
         is_unused = file and not file.exists()  # and a dry run must not make it
-        return previewing.known_files(sources, intent, None if is_unused else self._operations)
+        return previewing.known_files(sources, intent, None if is_unused else self._backend)
 
     def submit_records(
         self,
@@ -151,7 +151,7 @@ class Submitting(Queries):
 
     def _intent(self, options: Mapping[str, Any], machine: str, again: bool, replace: bool) -> "Intent":
         checked = sourcing.checked_options(options)
-        return submission.intent_for(self._operations, checked, machine, again, replace)
+        return submission.intent_for(self._backend, checked, machine, again, replace)
 
 
 def checked_name(name: str | None) -> str | None:

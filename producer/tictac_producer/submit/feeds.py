@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from tictac.chunks.codec import pack
 from tictac.chunks.segments import Part
@@ -14,7 +14,7 @@ from tictac.errors import TictacError
 from tictac_db.connection.retries import retrying, with_retries
 from tictac_db.ledger.postings import NewChunk, News
 from tictac_db.models import Job
-from tictac_producer.backends.callbacks import Listener, OnProgress
+from tictac_producer.backends.callbacks import Listener
 from tictac_producer.submit.ledger.rulings import Intent
 
 if TYPE_CHECKING:
@@ -25,26 +25,16 @@ CHUNKS_IN_FLIGHT = 4
 PROGRESS_SECONDS = 0.2
 
 
-class Destination(Protocol):
-    """What a submission needs of a backend."""
-
-    @property
-    def operations(self) -> "IntakeOperations": ...
-
-    def wait(self, job: int, timeout: float | None, on_progress: OnProgress) -> Job: ...
-
-
 class Feed(ExitStack):
     """Packs and commits chunks in threads of its own, so that reading goes on meanwhile.
 
     On a database without a broker, a caller who waits works on the job from its first chunk until the exit.
     """
 
-    def __init__(self, backend: Destination, intent: Intent, listener: Listener) -> None:
+    def __init__(self, backend: "IntakeOperations", intent: Intent, listener: Listener) -> None:
         super().__init__()
-        self._backend, self._intent, self._listener = backend, intent, listener
-        self._operations = backend.operations
-        self._is_direct = backend.operations is backend  # type: ignore[comparison-overlap]
+        self._operations, self._intent, self._listener = backend, intent, listener
+        self._is_direct = not backend.is_remote
         self._job, self._token, self._reported = 0, "", 0.0
         self._runner: LocalRunner | None = None
         self._packers = ThreadPoolExecutor(CHUNKS_IN_FLIGHT)
@@ -115,7 +105,7 @@ class Feed(ExitStack):
             if job != self._job:
                 self.begin(job)
             return self._operations.dispatcher.wait(job, self._runner, None, on_progress)
-        ended = with_retries(lambda: self._backend.wait(job, None, on_progress))
+        ended = with_retries(lambda: self._operations.wait(job, None, on_progress))
         if on_progress:  # which has not been called if the job had ended already
             on_progress(ended)
         return ended

@@ -23,7 +23,7 @@ from tictac_producer.files.sources import Source, cannot_read
 from tictac_producer.files.unpacking import Member
 from tictac_producer.submit.bundles import InFlight, bundles
 from tictac_producer.submit.checking import VERSIONS
-from tictac_producer.submit.feeds import Destination, Feed
+from tictac_producer.submit.feeds import Feed
 from tictac_producer.submit.keyed_streams import KeyedStream
 from tictac_producer.submit.ledger.archives import Archives
 from tictac_producer.submit.ledger.asking import Busy, Decision, Ledger
@@ -54,7 +54,7 @@ def intent_for(
 
 
 def submit(
-    backend: Destination,
+    backend: "IntakeOperations",
     sources: Sequence[Source],
     name: str,
     intent: Intent,
@@ -62,8 +62,8 @@ def submit(
     key: str | None = None,
 ) -> Job:
     """Store the sources, and answer as the caller wants. An idempotency `key` goes with one stream."""
-    _at_the_start(backend.operations.begin_submission)
-    operations = retrying(backend.operations)
+    _at_the_start(backend.begin_submission)
+    operations = retrying(backend)
     keyed = None if key is None else KeyedStream(operations, key, sources[0], intent.given)
     with Feed(backend, intent, listener) as feed:
         if keyed and (holder := keyed.stored_job()):

@@ -141,7 +141,7 @@ def test_each_operation_needs_its_role(site):
         with Client(server=site.server, token=token) as client:
             for name, operation in OPERATIONS.items():
                 with pytest.raises(TictacError) as raised:
-                    getattr(client._operations, name)(unheard_of=1)
+                    getattr(client._backend, name)(unheard_of=1)
                 is_allowed = roles.index(role) >= roles.index(operation.role)
                 assert (raised.type is not ServerRefused) == is_allowed, (role, name)
                 assert is_allowed or (f"the role {operation.role}" if role else "token") in str(raised.value)
@@ -167,7 +167,7 @@ def test_what_needs_the_database_says_so(site):
 
 
 def test_a_call_that_the_server_does_not_know_says_what_to_upgrade(site, monkeypatch):
-    operations = site.client._operations
+    operations = site.client._backend
     assert operations.status(job=1, newer=None, switch=False).job == 1
     for call, which in [
         (lambda: operations.newer(), "the server"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
 
 from tictac.errors import InvalidOption
 from tictac.options import check_range
@@ -20,10 +19,6 @@ MAX_CONCURRENCY = 1024
 
 class DatabaseBackend(IntakeOperations, QueryOperations, MatchOperations):
     """Its methods that are marked `@operation` can also be called through the HTTP service."""
-
-    @property
-    def operations(self) -> Self:
-        return self
 
     @property
     def sqlite_file(self) -> Path | None:

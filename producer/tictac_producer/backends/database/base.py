@@ -62,6 +62,8 @@ def node_budget(asked: int | None, most: int | None) -> int:
 class Installation:
     """One installation: its database, and the way to its workers. It connects on first use."""
 
+    is_remote = False
+
     # These are set only in the copies that act for a caller of the HTTP service. See `Client.acting_for`.
     caller: Caller | None = None
     max_nodes: int | None = None

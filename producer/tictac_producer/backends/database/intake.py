@@ -11,16 +11,15 @@ from tictac.chunks.segments import Part
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.options import Options
 from tictac.runtime.lazy import lazy
-from tictac_db.ledger import archives, idempotency, reading, replacement
+from tictac_db.ledger import archives, idempotency, reading, recording, replacement
 from tictac_db.ledger.entries import Families, Found, Holder, Place, Survey
 from tictac_db.ledger.postings import Archive, Heading, Intake, NewChunk, News, Posting, Terms
+from tictac_db.queue import inputs
 from tictac_producer.backends.database.base import operation
 from tictac_producer.backends.database.jobs import JobOperations
 
 if TYPE_CHECKING:
     from tictac.formats import batching
-    from tictac_db.ledger import recording
-    from tictac_db.queue import inputs
     from tictac_db.results import storing
     from tictac_producer.submit import checking
     from tictac_producer.submit.ledger import runs
@@ -29,8 +28,6 @@ else:
     batching = lazy("tictac.formats.batching")
     checking = lazy("tictac_producer.submit.checking")
     estimates = lazy("tictac_worker.estimates")
-    inputs = lazy("tictac_db.queue.inputs")
-    recording = lazy("tictac_db.ledger.recording")
     runs = lazy("tictac_producer.submit.ledger.runs")
     storing = lazy("tictac_db.results.storing")
 

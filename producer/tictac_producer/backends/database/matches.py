@@ -2,24 +2,18 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tictac.errors import InvalidOption
 from tictac.matches import roster
+from tictac.matches.openings import checked_book
 from tictac.matches.records import BotRecord, MatchRecord
 from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match, bot_of
 from tictac.options import Options
-from tictac.runtime.lazy import lazy
 from tictac_db.models import BULK, Job
 from tictac_db.queue import jobs, matches, workers
 from tictac_producer.backends.callbacks import OnNotice
 from tictac_producer.backends.database.base import Installation, operation
-
-if TYPE_CHECKING:
-    from tictac.matches import openings as books
-else:
-    books = lazy("tictac.matches.openings")
-
 
 MAX_SERVED_GAMES = 100_000  # of a match that comes through the HTTP service
 MAX_SERVED_SECONDS = 60  # for one of its moves
@@ -40,7 +34,7 @@ class MatchOperations(Installation):
     ) -> Job:
         """Queue a match. A caller who `waits` learns on the way if no worker can play it."""
         match = self._within_limits(Match.of(bots, **options))
-        book = [] if openings is None else books.checked_book(match, openings)
+        book = [] if openings is None else checked_book(match, openings)
         self.database.prepare()
         self.dispatcher.check_broker()
         self._check_bots(match, waits, on_notice)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from tictac.analysis.first_moves import Opening
 from tictac.analysis.sprt import Sprt
-from tictac.errors import InvalidOption
+from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import check_range
 from tictac.query.filters import MAX_NUMBER, Selection, parse_anchor, parse_groups, parse_sort
-from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, Kind
+from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, GameRecord, Kind, MoveRecord
 from tictac.records.listings import Listing, Positions
 from tictac.records.summaries import Crosstable, OpeningRecord, PairRecord, Summary
 from tictac.runtime.lazy import lazy
@@ -26,14 +26,15 @@ from tictac_db.queue import jobs
 from tictac_producer.backends.callbacks import OnNotice
 from tictac_producer.backends.database.base import Installation, operation
 from tictac_producer.keywords import OnRead
-from tictac_producer.stored import StoredBoard, StoredGame, show
+from tictac_producer.stored import StoredBoard, StoredGame, stored_game
 
 if TYPE_CHECKING:
     from tictac.analysis import openings, positions
-    from tictac_db.queries import players, scan
+    from tictac_db.queries import lookup, players, scan
 else:
     openings = lazy("tictac.analysis.openings")
     positions = lazy("tictac.analysis.positions")
+    lookup = lazy("tictac_db.queries.lookup")
     players = lazy("tictac_db.queries.players")
     scan = lazy("tictac_db.queries.scan")
 
@@ -135,9 +136,18 @@ class QueryOperations(Installation):
     def show(
         self, *, job: Any = None, file: Any = None, game: Any = None, file_number: Any = None
     ) -> StoredGame | StoredBoard:
+        """One game or board. Raises InvalidRecord if it is a reject, and NotFound if there is none."""
         check_range("game", game, 1, MAX_NUMBER)
         check_range("file_number", file_number, 1, jobs.MAX_JOB)
-        return show(self.database, Selection.of(GAMES, {"job": job, "file": file}), game, file_number)
+        selection = Selection.of(GAMES, {"job": job, "file": file})
+        found, mistakes, review = lookup.find_record(self.database, selection, game, file_number)
+        if isinstance(found, GameRecord):
+            return stored_game(found, mistakes, review)
+        if isinstance(found, MoveRecord):
+            return StoredBoard(**found.as_dict())
+        raise InvalidRecord(
+            found.code, f"record {game} of {found.file} in job {found.job} is a reject: {found.reason}"
+        )
 
     def _list(
         self,

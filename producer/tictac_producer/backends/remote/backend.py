@@ -10,7 +10,7 @@ from tictac.query.conditions import parse_time
 from tictac.query.filters import FILTERS, SINCE
 from tictac.records.listings import AnyRecord, Listing, Page, RecordStream
 from tictac.runtime.lazy import lazy
-from tictac_db.connection.retries import with_retries
+from tictac_db.connection.retries import retrying
 from tictac_db.models import Job, JobState
 from tictac_producer.backends.callbacks import OnProgress
 from tictac_producer.backends.polling import poll
@@ -21,44 +21,37 @@ from tictac_producer.questions import QUESTIONS
 
 if TYPE_CHECKING:
     from tictac.records.frames import Frame
-    from tictac_producer.backends.database.backend import DatabaseBackend
     from tictac_producer.backends.remote import columns
 else:
     columns = lazy("tictac_producer.backends.remote.columns")
 
 
 class RemoteBackend:
-    """Its `operations` have the names and arguments of the database backend's, and run on the server."""
+    """Stands in for the database backend: calling any of its operations here runs that on the server."""
 
+    is_remote = True
     sqlite_file = None
 
     def __init__(self, server: str, token: str | None, allow_http: bool) -> None:
         self.connection = Connection(server, token, allow_http)
-        self.operations = cast("DatabaseBackend", _Operations(self.connection))
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_"):  # `copy` and debuggers ask for such names, which no operation has
+            raise AttributeError(name)
+        return partial(self._call, name)
 
     def close(self) -> None:
         self.connection.close()
 
     def wait(self, job: int, timeout: float | None, on_progress: OnProgress) -> Job:
         """Wait for the job to end. No request stays open meanwhile, so this outlasts a restart."""
-        if (found := self.operations.status(job=job)).state in (JobState.DONE, JobState.CANCELLED):
+        found: Job = self.status(job=job)
+        if found.state in (JobState.DONE, JobState.CANCELLED):
             return found
+        patient = retrying(self)
         return poll(
-            lambda: with_retries(lambda: self.operations.glance(job=job)),
-            lambda: with_retries(lambda: self.operations.warn_if_unheard(job=job)),
-            timeout,
-            on_progress,
+            partial(patient.glance, job=job), partial(patient.warn_if_unheard, job=job), timeout, on_progress
         )
-
-
-class _Operations:
-    """Stands in for the database backend: each of its methods calls the operation of that name."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        return partial(self._call, name)
 
     def _call(self, name: str, /, **given: Any) -> Any:
         """Call an operation. Filters that are not set are left out, as an older server may not know them."""
@@ -72,17 +65,17 @@ class _Operations:
         if SINCE.name in unset and SINCE.name in arguments:  # without a zone, it is this machine's time
             arguments[SINCE.name] = parse_time(SINCE.name, arguments[SINCE.name])
         try:
-            result = self._connection.result_of(name, arguments)
+            result = self.connection.result_of(name, arguments)
         except UnknownFilter as unknown:
             if unknown.option in unset:
-                raise self._connection.outdated("the server", f"the server lacks {unknown.option}") from None
+                raise self.connection.outdated("the server", f"the server lacks {unknown.option}") from None
             raise
         if not isinstance(result, wire.Streamed):
             return result
         if result.record not in wire.CLASSES:
-            raise self._connection.outdated("this tictac", f"{name} gives a new kind of record")
+            raise self.connection.outdated("this tictac", f"{name} gives a new kind of record")
         stream = _RemoteListing if result.has_pages else _RemoteStream
-        return stream(self._connection, name, arguments, wire.CLASSES[result.record])
+        return stream(self.connection, name, arguments, wire.CLASSES[result.record])
 
 
 class _RemoteStream(RecordStream[AnyRecord]):

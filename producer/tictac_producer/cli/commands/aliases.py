@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-import tictac_producer as api
 from tictac.errors import InvalidOption
+from tictac_producer import Client
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
@@ -14,7 +14,7 @@ from tictac_producer.output.export import Export
 
 def alias(
     out: Output,
-    client: "api.Client",
+    client: Client,
     old: Annotated[str | None, typer.Argument(metavar="OLD", help="A name in the stored games.")] = None,
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The player whom it stands for.")] = None,
     listed: Annotated[bool, flag("--list", "Show the aliases.")] = False,

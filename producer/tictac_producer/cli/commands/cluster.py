@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-import tictac_producer as api
 from tictac.wording import printable
+from tictac_producer import Client, QueueRecord, WorkerRecord
 from tictac_producer.cli.flags import BrokerOption, DatabaseOption, connect, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import keep_a_log, styled
@@ -33,7 +33,7 @@ def worker(
 
 def workers(
     out: Output,
-    client: "api.Client",
+    client: Client,
     backlog: Annotated[bool, flag("--backlog", "Only the queues. With --format, their records.")] = False,
     check: Annotated[bool, flag("--check", "Exit with 1 unless a worker on this host is alive.")] = False,
 ) -> None:
@@ -43,18 +43,18 @@ def workers(
         out.records(Export.of(queues))
     elif out.for_people:
         who = (
-            table(api.WorkerRecord.field_names(), [each.as_dict() for each in alive])
+            table(WorkerRecord.field_names(), [each.as_dict() for each in alive])
             if alive
             else ["no worker is alive"]
         )
-        out.lines([*who, "", *table(api.QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
+        out.lines([*who, "", *table(QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
     else:
         out.records(Export.of(alive))
     if check and socket.gethostname() not in {each.host for each in alive}:
         raise typer.Exit(1)
 
 
-def doctor(out: Output, client: "api.Client") -> None:
+def doctor(out: Output, client: Client) -> None:
     """Check the database, schema, broker and workers."""
     checks = client.doctor()
     if out.for_people:

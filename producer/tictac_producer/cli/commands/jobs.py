@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
-import tictac_producer as api
 from tictac.errors import InvalidOption, quoted
 from tictac.query.filters import SINCE, filters_of
 from tictac.records import VERDICTS
 from tictac.wording import plural, printable
+from tictac_producer import Client, Job
 from tictac_producer.cli.flags import JobArgument, Strict, flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
@@ -32,7 +32,7 @@ from tictac_producer.output.export import Export
 @with_flags([SINCE])
 def jobs(
     out: Output,
-    client: "api.Client",
+    client: Client,
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the newest N.")] = None,
     **filters: Any,
 ) -> None:
@@ -43,7 +43,7 @@ def jobs(
     backwards = client.jobs(newest_first=True, **filters)
     newest = list(islice(backwards, out.page() if limit is None else limit))[::-1]
     if not out.for_people:
-        out.records(Export.of(newest, api.Job))
+        out.records(Export.of(newest, Job))
         return
     lines = job_table(newest)
     older = sum(1 for _ in backwards) if filters["since"] else client.totals().jobs - len(newest)
@@ -52,14 +52,14 @@ def jobs(
     out.lines(lines)
 
 
-def status(out: Output, client: "api.Client", job: JobArgument) -> None:
+def status(out: Output, client: Client, job: JobArgument) -> None:
     """Show a job's state, counts, progress and time left."""
     print_job(client, client.status(job), out)
 
 
 def wait(
     out: Output,
-    client: "api.Client",
+    client: Client,
     job: JobArgument,
     timeout: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Then exit with 1.")] = None,
     strict: Strict = False,
@@ -68,12 +68,12 @@ def wait(
     conclude(client, watch(client, job, timeout), out, strict)
 
 
-def cancel(out: Output, client: "api.Client", job: JobArgument) -> None:
+def cancel(out: Output, client: Client, job: JobArgument) -> None:
     """Stop a job, keeping what it has stored."""
     print_job(client, client.cancel(job), out)
 
 
-def retry(out: Output, client: "api.Client", job: JobArgument) -> None:
+def retry(out: Output, client: Client, job: JobArgument) -> None:
     """Queue a job's failed and cancelled chunks again.
 
     Without a broker, work on them too.
@@ -85,7 +85,7 @@ def retry(out: Output, client: "api.Client", job: JobArgument) -> None:
 @with_flags(filters_of(VERDICTS))
 def review(
     out: Output,
-    client: "api.Client",
+    client: Client,
     job: Annotated[list[int], typer.Argument(metavar="JOB...", help="The jobs' numbers.")],
     nodes: Annotated[
         int | None, option("N", "The budget for each game. A larger one replaces a review.")
@@ -110,7 +110,7 @@ def review(
 
 
 def delete(
-    client: "api.Client",
+    client: Client,
     job: Annotated[int | None, typer.Argument(metavar="[JOB]", help="The job's number.")] = None,
     older_than: Annotated[
         str | None, option("AGE", "In place of one job, all that have ended and are older: 12h, 30d or 8w.")

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import tictac_producer as api
 from tictac.errors import InvalidOption, TictacError
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac.runtime.lazy import lazy
+from tictac_producer import BotRecord, Client, Job
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.parameters import with_flags
@@ -35,7 +35,7 @@ REFRESH_SECONDS = 1.0
 @with_flags(MATCH_OPTIONS.values())
 def match(
     out: Output,
-    client: "api.Client",
+    client: Client,
     bots: Annotated[
         list[str],
         typer.Argument(
@@ -73,17 +73,17 @@ def match(
     conclude(client, job, out)
 
 
-def bots(out: Output, client: "api.Client") -> None:
+def bots(out: Output, client: Client) -> None:
     """List the bots, and the workers that have them."""
-    out.records(Export.of(found := client.bots(), api.BotRecord), len(found))
+    out.records(Export.of(found := client.bots(), BotRecord), len(found))
 
 
 @contextmanager
-def _watching(client: "api.Client") -> Iterator[Callable[["api.Job"], None]]:
+def _watching(client: Client) -> Iterator[Callable[[Job], None]]:
     """Show the standings on a terminal as they change."""
     number, due, display = None, 0.0, None
 
-    def update(job: "api.Job") -> None:
+    def update(job: Job) -> None:
         nonlocal number, due, display
         number = job.job
         if not sys.stderr.isatty() or job.ended or (started := time.monotonic()) < due:

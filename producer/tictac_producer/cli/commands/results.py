@@ -5,12 +5,12 @@ from math import comb
 from pathlib import Path
 from typing import Annotated, Any
 
-import tictac_producer as api
 from tictac.analysis.first_moves import Opening
 from tictac.errors import InvalidOption
 from tictac.query.filters import LIMIT, filters_of
 from tictac.records import VERDICTS
 from tictac.records.summaries import PairRecord, PlayerRecord
+from tictac_producer import Client
 from tictac_producer.cli.flags import TABLE, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.queries import command_for, limit_of, print_summary, query_command
@@ -23,7 +23,7 @@ CROSSTABLE_PLAYERS = 20  # more would not fit a screen
 CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 
-def pairs(out: Output, client: "api.Client", **query: Any) -> None:
+def pairs(out: Output, client: Client, **query: Any) -> None:
     """Print the pairs, with a crosstable above them where the players are few."""
     limit = limit_of(out, query)
     is_whole = out.for_people and query["limit"] is None and not (query["sort"] or query["player"])
@@ -52,7 +52,7 @@ def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) ->
     yield from table(list(rows[0]), rows)
 
 
-def openings(out: Output, client: "api.Client", **query: Any) -> None:
+def openings(out: Output, client: Client, **query: Any) -> None:
     """Print the openings, with a drawing of the position above them."""
     limit = LIMIT.checked(limit_of(out, query))
     del query["limit"]
@@ -69,7 +69,7 @@ QUERIES = [command_for(question, _DRAWN.get(name)) for name, question in QUESTIO
 
 @query_command(filters_of(VERDICTS))
 def report(
-    client: "api.Client",
+    client: Client,
     output: Annotated[
         Path, option("FILE", "Where to write it, or - for stdout. Default: report.html.", "--output", "-o")
     ] = Path("report.html"),
@@ -86,7 +86,7 @@ def report(
 
 def show(
     out: Output,
-    client: "api.Client",
+    client: Client,
     job: Annotated[list[int] | None, option("JOB", "Default: the newest.")] = None,
     file: Annotated[list[str] | None, option("NAME", "Default: the job's first.")] = None,
     game: Annotated[

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-import tictac_producer as api
 from tictac.errors import InvalidOption
 from tictac.options import Group, options_of
+from tictac_producer import Client
 from tictac_producer.cli import flags
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
@@ -20,7 +20,7 @@ from tictac_producer.errors import InputChanged
 @with_flags(options_of(*Group))
 def submit(
     out: Output,
-    client: "api.Client",
+    client: Client,
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for stdin.")
     ],

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-import tictac_producer as api
 from tictac.errors import InvalidOption
+from tictac_producer import Client
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
@@ -15,7 +15,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The token's holder.")
 
 
 def create(
-    client: "api.Client",
+    client: Client,
     name: Name,
     role: Annotated[
         str, option("read|submit|admin", "To query; also to add jobs and steer its own; to do everything.")
@@ -30,13 +30,13 @@ def create(
     say(f"give it to {name} as TICTAC_API_TOKEN; it cannot be shown again")
 
 
-def tokens(out: Output, client: "api.Client") -> None:
+def tokens(out: Output, client: Client) -> None:
     """List the tokens' names and roles."""
     if not out.records(Export.of(client.tokens())):
         say("there are no tokens")
 
 
-def revoke(client: "api.Client", name: Name) -> None:
+def revoke(client: Client, name: Name) -> None:
     """End a token at once, with its sessions in the page. Its jobs stay."""
     client.revoke_token(name)
     say(f"the token of {name} is revoked")

@@ -1,18 +1,16 @@
 """Games and boards drawn in text. Colour only repeats what the characters say."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from string import ascii_lowercase
 
-import tictac_producer as api
 from tictac import Answer
 from tictac.analysis.first_moves import Opening
 from tictac.engine.squares import MIN_LETTERED_SIZE
 from tictac.records.summaries import OpeningRecord
 from tictac.rules import Side, Variant
 from tictac.wording import plural, printable
+from tictac_producer import StoredBoard, StoredGame
 from tictac_producer.cli.terminal import styled
 from tictac_producer.cli.views.tables import TILE_SYMBOLS
 from tictac_producer.output.commentary import about_answer
@@ -20,15 +18,15 @@ from tictac_producer.output.commentary import about_answer
 _COLOURS = {"X": "cyan", "O": "magenta"}
 
 
-def draw_stored(stored: api.StoredGame | api.StoredBoard) -> Iterator[str]:
-    record = f"game {stored.game}" if isinstance(stored, api.StoredGame) else f"board {stored.board}"
+def draw_stored(stored: StoredGame | StoredBoard) -> Iterator[str]:
+    record = f"game {stored.game}" if isinstance(stored, StoredGame) else f"board {stored.board}"
     yield styled(printable(f"job {stored.job}, {stored.file}, {record} (line {stored.line})"), bold=True)
     if stored.tags:
         yield printable(" ".join(f"{name}={value}" for name, value in stored.tags.items()))
-    yield from _draw_game(stored) if isinstance(stored, api.StoredGame) else draw_board(stored.tiles, stored)
+    yield from _draw_game(stored) if isinstance(stored, StoredGame) else draw_board(stored.tiles, stored)
 
 
-def draw_board(tiles: Sequence[Sequence[int]], answer: Answer | api.StoredBoard) -> Iterator[str]:
+def draw_board(tiles: Sequence[Sequence[int]], answer: Answer | StoredBoard) -> Iterator[str]:
     cells = [f" {TILE_SYMBOLS[tile]} " for row in tiles for tile in row]
     grades = {"+": answer.winning, "=": answer.drawing, "-": answer.losing}
     for sign, sectors in grades.items():
@@ -56,7 +54,7 @@ def draw_openings(position: Opening, rows: Sequence[OpeningRecord]) -> Iterator[
     yield from _grid(cells, size)
 
 
-def _draw_game(game: api.StoredGame) -> Iterator[str]:
+def _draw_game(game: StoredGame) -> Iterator[str]:
     drawn, cells = game.drawn(), [" . "] * game.size**2
     for sector, (move, mistaken, too_late) in drawn.stones.items():
         mark = f"{'X' if move % 2 else 'O'}{move}{'?' * mistaken}"

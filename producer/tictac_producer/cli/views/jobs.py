@@ -1,7 +1,5 @@
 """Telling the user how a job is getting on, and how it ended."""
 
-from __future__ import annotations
-
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-import tictac_producer as api
 from tictac.runtime.lazy import lazy
 from tictac.wording import place, plural, printable
+from tictac_producer import Client, Job, NotFound
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
 from tictac_producer.cli.views.standings import about_forfeits, standings
@@ -55,14 +53,14 @@ def interruptible(advice: Callable[[], str]) -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(if_interrupted: str) -> Iterator[Callable[[api.Job], None] | None]:
+def progress_bar(if_interrupted: str) -> Iterator[Callable[[Job], None] | None]:
     """Give the `on_progress` that draws a bar on stderr, or None unless that is a terminal."""
     with interruptible(lambda: if_interrupted), _bar() if sys.stderr.isatty() else nullcontext() as update:
         yield update
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[[api.Job], None]]:
+def _bar() -> Iterator[Callable[[Job], None]]:
     columns = (
         "{task.description}",
         progress.BarColumn(),
@@ -72,7 +70,7 @@ def _bar() -> Iterator[Callable[[api.Job], None]]:
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("reading", total=None, detail="")
 
-        def update(job: api.Job) -> None:
+        def update(job: Job) -> None:
             detail = f"{job.verdicts + job.moves + job.rejects:,} stored"
             if job.seconds_left is not None:
                 detail += f", {duration(job.seconds_left)} left"
@@ -82,21 +80,21 @@ def _bar() -> Iterator[Callable[[api.Job], None]]:
         yield update
 
 
-def watch(client: api.Client, job: int, timeout: float | None = None) -> api.Job:
+def watch(client: Client, job: int, timeout: float | None = None) -> Job:
     """Wait for the job, with a progress bar."""
     with progress_bar(f"`tictac wait {job}` goes on from here") as update:
         return client.wait(job, timeout=timeout, on_progress=update)
 
 
-def job_table(jobs: Sequence[api.Job]) -> list[str]:
+def job_table(jobs: Sequence[Job]) -> list[str]:
     rows = [job.as_dict() | ({"progress": None} if job.state == "done" else {}) for job in jobs]
     return table((*JOB_COLUMNS, *["superseded_by"] * any(job.superseded_by for job in jobs)), rows)
 
 
-def print_job(client: api.Client, job: api.Job, output: Output, *, with_error: bool = True) -> None:
+def print_job(client: Client, job: Job, output: Output, *, with_error: bool = True) -> None:
     """Print the job with its verdicts, or with its standings if it is a match."""
     match, notices = None, list[str]()
-    with suppress(api.NotFound):
+    with suppress(NotFound):
         match = client.match_status(job)
 
     def summary() -> Iterator[str]:
@@ -116,20 +114,20 @@ def print_job(client: api.Client, job: api.Job, output: Output, *, with_error: b
         say(notice)
 
 
-def note_empty_review(job: api.Job) -> None:
+def note_empty_review(job: Job) -> None:
     """Say so if a review found no mistake, which would otherwise look like no review at all."""
     if job.state == "done" and job.verdicts and not job.mistakes:
         say(f"the review proved no mistake; `tictac show --job {job.job}` tells what else it found")
 
 
-def conclude(client: api.Client, job: api.Job, output: Output, strict: bool = False) -> None:
+def conclude(client: Client, job: Job, output: Output, strict: bool = False) -> None:
     """Print the job, warn of what went wrong, and exit with 1 if that calls for it."""
     print_job(client, job, output, with_error=False)  # which `tell_faults` tells
     if not tell_faults(client, job) or (strict and job.rejects and not job.superseded_by):
         raise typer.Exit(1)
 
 
-def tell_faults(client: api.Client, job: api.Job, rejects: bool = True) -> bool:
+def tell_faults(client: Client, job: Job, rejects: bool = True) -> bool:
     """Warn of what went wrong in a job. Return whether it counts as a success all the same."""
     for notice in client.overlaps(job) if job.skipped_games or job.replaced_games or job.owner else ():
         say(notice)

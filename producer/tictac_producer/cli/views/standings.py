@@ -1,16 +1,14 @@
 """Telling the user how a match stands."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-import tictac_producer as api
 from tictac.rules import FORFEITS
 from tictac.wording import plural
+from tictac_producer import Client, Job, MatchRecord
 from tictac_producer.cli.views.tables import table
 
 
-def standings(client: api.Client, job: api.Job, match: api.MatchRecord, notices: list[str]) -> Iterator[str]:
+def standings(client: Client, job: Job, match: MatchRecord, notices: list[str]) -> Iterator[str]:
     """Yield the lines of a match's ratings, and then of its test. Adds to `notices`."""
     if job.verdicts:
         found = client.pairs(job, player=match.bots[0]) if len(match.bots) == 2 else client.players(job)
@@ -21,7 +19,7 @@ def standings(client: api.Client, job: api.Job, match: api.MatchRecord, notices:
         yield from ("", *_about_test(match, job.ended))
 
 
-def _about_test(match: api.MatchRecord, ended: bool) -> Iterator[str]:
+def _about_test(match: MatchRecord, ended: bool) -> Iterator[str]:
     low, high = str(match.sprt).split(",")
     yield f"{low} against {high} Elo: log-likelihood ratio {match.llr:+.2f}, bounds ±{match.bound:.2f}"
     if match.decision:
@@ -31,7 +29,7 @@ def _about_test(match: api.MatchRecord, ended: bool) -> Iterator[str]:
         yield f"undecided after {match.played:,} games"
 
 
-def about_forfeits(client: api.Client, job: api.Job) -> Iterator[str]:
+def about_forfeits(client: Client, job: Job) -> Iterator[str]:
     """For each way to forfeit, how often it happened, and the first case."""
     for word in FORFEITS:
         games = client.verdicts(job, termination=word)
