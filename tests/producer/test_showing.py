@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tictac import InvalidOption
+from tictac import InvalidOption, InvalidRecord
 from tictac_producer import Client
 from tictac_producer.cli.views.boards import draw_stored
 
@@ -119,3 +119,9 @@ def test_a_filter_that_is_an_iterator_holds_for_each_reviewed_job(client):
     games = [GAMES[0] | {"round": number} for number in (1, 2, 3)]
     jobs = [client.submit_records(games) for _ in range(2)]
     assert [job.reviewed for job in client.review(jobs, tag=iter(["round=2"]))] == [1, 1]
+
+
+def test_a_reject_that_is_shown_by_default_is_called_the_first_record(laptop):
+    laptop.client.submit(laptop.write("a.txt", "3 1 1\n3 1 2\n"))
+    with pytest.raises(InvalidRecord, match=r"^the first record of \S*a\.txt in job 1 is a reject"):
+        laptop.client.show()

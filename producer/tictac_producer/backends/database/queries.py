@@ -145,8 +145,9 @@ class QueryOperations(Installation):
             return stored_game(found, mistakes, review)
         if isinstance(found, MoveRecord):
             return StoredBoard(**found.as_dict())
+        which = f"record {game}" if game else "the first record"
         raise InvalidRecord(
-            found.code, f"record {game} of {found.file} in job {found.job} is a reject: {found.reason}"
+            found.code, f"{which} of {found.file} in job {found.job} is a reject: {found.reason}"
         )
 
     def _list(
