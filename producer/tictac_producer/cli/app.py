@@ -1,7 +1,6 @@
 """The list of commands, and the options that come before any of them."""
 
 import os
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -19,9 +18,9 @@ from tictac_producer.cli.commands import (
     tokens,
 )
 from tictac_producer.cli.flags import BrokerOption, DatabaseOption, ServerOption
-from tictac_producer.cli.parameters import with_shared_flags
+from tictac_producer.cli.parameters import NEED_THE_DATABASE, Command, with_all_flags
 
-COMMANDS: list[Callable[..., None]] = [
+COMMANDS: list[Command] = [
     submit.submit,
     matches.match,
     matches.bots,
@@ -55,12 +54,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(command.__name__)(with_shared_flags(command))
+    app.command(command.__name__)(with_all_flags(command))
 
 token = typer.Typer(no_args_is_help=True, help="Create, list and revoke the tokens of the HTTP service.")
-token.command("create")(with_shared_flags(tokens.create))
-token.command("list")(with_shared_flags(tokens.tokens))
-token.command("revoke")(with_shared_flags(tokens.revoke))
+token.command("create")(with_all_flags(tokens.create))
+token.command("list")(with_all_flags(tokens.tokens))
+token.command("revoke")(with_all_flags(tokens.revoke))
 app.add_typer(token, name="token")
 
 
@@ -83,7 +82,7 @@ def tictac(
     """Judge archives of n×n noughts and crosses, find best tiles, and query the stored results."""
     if server and (database or broker):
         raise InvalidOption("server", "cannot go with a database or a broker, as the server has its own")
-    if server and context.invoked_subcommand in ("worker", "serve", "migrate"):
+    if server and context.invoked_subcommand in NEED_THE_DATABASE:
         raise InvalidOption(
             "server", f"cannot go with {context.invoked_subcommand}, which needs the database"
         )

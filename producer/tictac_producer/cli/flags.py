@@ -1,4 +1,4 @@
-"""The flags that several commands share, and the `Client` that they name."""
+"""The flags that several commands share."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from tictac_producer import Client
 from tictac_producer.output.export import WRITERS
 
 TABLE = "table"  # the format for people
@@ -19,11 +18,6 @@ def option(metavar: str, help: str, *names: str) -> Any:
 
 def flag(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
-
-
-def connect(database: str | None, broker: str | None, server: str | None = "") -> Client:
-    """A client for these flags. If `server` is left out, it uses the database even with TICTAC_SERVER set."""
-    return Client(database, broker, server=server)
 
 
 DatabaseOption = Annotated[

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from tictac.errors import InvalidOption
 from tictac_producer.cli import atomic
 from tictac_producer.cli.flags import TABLE
 from tictac_producer.cli.terminal import say, unstyled, write_stdout
-from tictac_producer.cli.views.tables import long_table, table
+from tictac_producer.cli.views.tables import table
 from tictac_producer.output.export import WRITERS, Export
 
 PAGE = 20
@@ -45,8 +45,6 @@ class Output:
         self.file = None if file == Path("-") else file
         by_ending = _BY_ENDING.get(self.file.suffix.lower(), "jsonl") if self.file else TABLE
         self.format, self.is_format_given = format or by_ending, bool(format)
-        self.heading: list[str] = []  # for people, above a table
-        self.hiding = True  # whether a table may leave out empty columns
         writer = WRITERS.get(self.format)
         if self.file and _FOREIGN.fullmatch(self.file.suffix.lower()):
             endings = sorted({each.suffix for each in WRITERS.values() if each.only in (None, command)})
@@ -72,33 +70,34 @@ class Output:
         return rows if self.for_people and not self.file else None
 
     def records(
-        self, export: Export, page: int | None = None, count: Callable[[], int] | None = None
+        self,
+        records: Iterable[Any],
+        record_type: Any = None,
+        *,
+        page: int | None = None,
+        count: Callable[[], int] | None = None,
+        heading: Iterable[str] = (),
+        hiding: bool = True,
     ) -> bool:
-        """Write the records, and return whether there were any.
+        """Write the records, and return whether there were any. A plain iterable needs its `record_type`.
 
-        A table ends after `page` of them. `count` gives their number, if they are limited to those.
+        The keywords shape a table. It stands below `heading`, ends after `page` records, and with `hiding`
+        leaves out empty columns. If the records are only that page, `count` gives the number of all.
         """
-        page = self.page() if page is None else page
+        export = Export.of(records, record_type)
         if self.for_people:
-            rows = (
-                long_table(list(export.fields), export.rows(), self.hiding)
-                if page is None
-                else self._first_page(export, page, count)
-            )
-            self.lines(chain(self.heading, rows))
+            self.lines(chain(heading, _paged(export, self.page() if page is None else page, count, hiding)))
         else:
             self.write(WRITERS[self.format].write(export))
         return export.had_records
 
     def record(self, record: Any, for_people: Callable[[], Iterable[str]]) -> None:
         """Write a single record, which as JSON is an object. `for_people` gives its lines for a terminal."""
-        export = Export.of([record], type(record))
         if self.for_people:
             self.lines(for_people())
-        elif self.format == "json":
-            self.write(export.json_lines())
         else:
-            self.records(export)
+            writer = WRITERS["jsonl" if self.format == "json" else self.format]
+            self.write(writer.write(Export.of([record], type(record))))
 
     def lines(self, lines: Iterable[str]) -> None:
         """Write text for people. A file gets it without colours."""
@@ -114,10 +113,16 @@ class Output:
         with atomic.writing(self.file) as file:
             file.writelines(blocks)
 
-    def _first_page(self, export: Export, page: int, count: Callable[[], int] | None) -> list[str]:
-        records = export.rows()
-        shown = list(islice(records, page))
-        more = sum(1 for _ in records)
-        more = count() - page if count and len(shown) == page else more
-        lines = table(list(export.fields), shown, self.hiding)
-        return [*lines, f"… and {more:,} more; --format csv or jsonl gives them all"] if more > 0 else lines
+
+def _paged(export: Export, page: int | None, count: Callable[[], int] | None, hiding: bool) -> Iterator[str]:
+    """A table of the first `page` records, or of all, and a line that says how many more there are."""
+    rows = export.rows()
+    if page is None:
+        yield from table(export.fields, rows, hiding)
+        return
+    shown = list(islice(rows, page))
+    more = sum(1 for _ in rows)
+    more = count() - page if count and len(shown) == page else more
+    yield from table(export.fields, shown, hiding)
+    if more > 0:
+        yield f"… and {more:,} more; --format csv or jsonl gives them all"

@@ -1,9 +1,10 @@
-"""Decorators that add flags to a command: declared options and filters, and the output and the database."""
+"""Turning a function into a command: the flags of its declared options, of its output and of its client."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import wraps
+from itertools import starmap
 from typing import Annotated, Any
 
 import typer
@@ -11,65 +12,60 @@ import typer
 from tictac.errors import InvalidOption
 from tictac.options import Parameter
 from tictac.query.filters import Filter
-from tictac_producer.cli.flags import (
-    BrokerOption,
-    DatabaseOption,
-    FormatOption,
-    OutputOption,
-    ServerOption,
-    connect,
-)
+from tictac_producer import Client
+from tictac_producer.cli.flags import BrokerOption, DatabaseOption, FormatOption, OutputOption, ServerOption
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.overwriting import refuse_overwriting
 
 Command = Callable[..., None]
 
-_SHARED = {
-    "out": {"format": FormatOption, "output": OutputOption},
-    "client": {"database": DatabaseOption, "broker": BrokerOption, "server": ServerOption},
-}
+NEED_THE_DATABASE = ("worker", "serve", "migrate")  # these commands cannot work through a server
 
 
-def with_shared_flags(command: Command) -> Command:
-    """Make a command's `out` from --format and --output, and its `client` from the flags that name one."""
+def with_flags(declared: Iterable[Parameter]) -> Callable[[Command], Command]:
+    """Declare the options or filters that a command's `**` receives. `with_all_flags` makes their flags."""
+
+    def declare(command: Command) -> Command:
+        command.declared = list(declared)  # type: ignore[attr-defined]
+        return command
+
+    return declare
+
+
+def with_all_flags(command: Command) -> Command:
+    """The command as Typer needs it, with one parameter for each flag.
+
+    Its `out` is made from --format and --output, and its `client` from --database, --broker and --server.
+    """
     own = inspect.signature(command).parameters
+    declared = [each for each in getattr(command, "declared", ()) if each.name not in own]
+    shared: dict[str, Any] = {}
+    if "out" in own:
+        shared |= {"format": FormatOption, "output": OutputOption}
+    if "client" in own:
+        shared |= {"database": DatabaseOption, "broker": BrokerOption}
+        if command.__name__ not in NEED_THE_DATABASE:
+            shared["server"] = ServerOption
 
     @wraps(command)
     def run(**given: Any) -> None:
         with ExitStack() as stack:
             if "client" in own:
-                given["client"] = stack.enter_context(connect(*map(given.pop, _SHARED["client"])))
+                server = given.pop("server", "")  # unlike None, "" also rules out TICTAC_SERVER
+                client = Client(given.pop("database"), given.pop("broker"), server=server)
+                given["client"] = stack.enter_context(client)
             refuse_overwriting(given)
             if "out" in own:
                 given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
-            command(**given)
-
-    added = [_keyword(*flag) for name, flags in _SHARED.items() if name in own for flag in flags.items()]
-    return _taking(run, [*(each for each in own.values() if each.name not in _SHARED), *added])
-
-
-def with_flags(parameters: Iterable[Parameter]) -> Callable[[Command], Command]:
-    """Give a command, in place of its `**`, a flag for each option or filter that it does not name itself."""
-
-    def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters
-        declared = [each for each in parameters if each.name not in own]
-
-        @wraps(command)
-        def run(**given: Any) -> None:
             command(**given | {each.name: _value(each, given[each.name]) for each in declared})
 
-        kept = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
-        return _taking(run, [*kept, *map(_flag, declared)])
-
-    return decorate
-
-
-def _taking(command: Command, parameters: Sequence[inspect.Parameter]) -> Command:
-    """Have Typer see these as the command's parameters."""
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    return command
+    kept = [
+        each for each in own.values() if each.name not in ("out", "client") and each.kind != each.VAR_KEYWORD
+    ]
+    parameters = [*kept, *map(_flag, declared), *starmap(_keyword, shared.items())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def _value(declared: Parameter, given: Any) -> Any:

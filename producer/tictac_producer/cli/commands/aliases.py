@@ -9,7 +9,6 @@ from tictac_producer import Client
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
-from tictac_producer.output.export import Export
 
 
 def alias(
@@ -26,7 +25,7 @@ def alias(
             made = client.alias(old, new)
             say(f"queries now count {made.old} as {made.new}")
         case None, None, True, None:
-            if not out.records(Export.of(client.aliases())):
+            if not out.records(client.aliases()):
                 say("there are no aliases")
         case None, None, False, str():
             client.remove_alias(remove)

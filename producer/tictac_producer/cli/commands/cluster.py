@@ -7,14 +7,14 @@ import typer
 
 from tictac.wording import printable
 from tictac_producer import Client, QueueRecord, WorkerRecord
-from tictac_producer.cli.flags import BrokerOption, DatabaseOption, connect, flag, option
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import keep_a_log, styled
 from tictac_producer.cli.views.tables import table
-from tictac_producer.output.export import Export
 
 
 def worker(
+    client: Client,
     concurrency: Annotated[
         int | None, option("N", "Chunks at a time. Default: one a core.", "--concurrency", "-c")
     ] = None,
@@ -22,13 +22,10 @@ def worker(
         str, typer.Option("--queues", "-Q", metavar="NAMES", help="The queues to serve.")
     ] = "interactive,bulk",
     burst: Annotated[bool, flag("--burst", "Stop once no work is left.")] = False,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """Process chunks until stopped. Start more to go faster."""
     keep_a_log()
-    with connect(database, broker) as client:
-        client.work(concurrency=concurrency, queues=queues.replace(",", " ").split(), burst=burst)
+    client.work(concurrency=concurrency, queues=queues.replace(",", " ").split(), burst=burst)
 
 
 def workers(
@@ -40,7 +37,7 @@ def workers(
     """Show who is working on what, and how much is waiting."""
     alive, queues = client.workers(), client.queues()
     if backlog:
-        out.records(Export.of(queues))
+        out.records(queues)
     elif out.for_people:
         who = (
             table(WorkerRecord.field_names(), [each.as_dict() for each in alive])
@@ -49,7 +46,7 @@ def workers(
         )
         out.lines([*who, "", *table(QueueRecord.field_names(), [queue.as_dict() for queue in queues])])
     else:
-        out.records(Export.of(alive))
+        out.records(alive)
     if check and socket.gethostname() not in {each.host for each in alive}:
         raise typer.Exit(1)
 
@@ -65,15 +62,14 @@ def doctor(out: Output, client: Client) -> None:
             lines += [f"{'':15}{check.fix}"] if check.fix else []
         out.lines(lines)
     else:
-        out.records(Export.of(checks))
+        out.records(checks)
     if not all(check.ok for check in checks):
         raise typer.Exit(1)
 
 
-def migrate(database: DatabaseOption = None, broker: BrokerOption = None) -> None:
+def migrate(client: Client) -> None:
     """Create or update the schema, as any first use would."""
-    with connect(database, broker) as client:
-        found, current = client.migrate()
+    found, current = client.migrate()
     print(
         f"the schema is at revision {current}" + ("" if found == current else f", up from {found or 'none'}")
     )

@@ -26,7 +26,6 @@ from tictac_producer.cli.views.jobs import (
     tell_faults,
     watch,
 )
-from tictac_producer.output.export import Export
 
 
 @with_flags([SINCE])
@@ -38,14 +37,14 @@ def jobs(
 ) -> None:
     """List the jobs, oldest first."""
     if limit is None and not out.for_people:
-        out.records(Export.of(client.jobs(**filters)))
+        out.records(client.jobs(**filters))
         return
     backwards = client.jobs(newest_first=True, **filters)
     newest = list(islice(backwards, out.page() if limit is None else limit))[::-1]
     if not out.for_people:
-        out.records(Export.of(newest, Job))
+        out.records(newest, Job)
         return
-    lines = job_table(newest)
+    lines = list(job_table(newest))
     older = sum(1 for _ in backwards) if filters["since"] else client.totals().jobs - len(newest)
     if older > 0:
         lines.append(f"… and {older:,} more, older; --limit N shows them")
@@ -101,7 +100,7 @@ def review(
     elif out.for_people:
         out.lines(job_table(reviewed))
     else:
-        out.records(Export.of(reviewed))
+        out.records(reviewed)
     ended_well = [tell_faults(client, each, rejects=False) for each in reviewed]
     for each in reviewed:
         note_empty_review(each)
@@ -120,8 +119,7 @@ def delete(
     """Remove a job with its input and its results."""
     if (job is None) == (older_than is None):
         raise InvalidOption("JOB", "or --older-than is needed, but not both")
-    age = _parse_age("0h" if older_than is None else older_than)
-    found = client.jobs_older_than(age) if job is None else [client.status(job)]
+    found = client.jobs_older_than(_parse_age(older_than or "")) if job is None else [client.status(job)]
     results = plural(sum(each.verdicts + each.moves for each in found), "result")
     what = f"{plural(len(found), 'job')} ({results})"
     if len(found) == 1:

@@ -19,7 +19,6 @@ from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.terminal import unstyled
 from tictac_producer.cli.views.jobs import conclude, interruptible, job_table
 from tictac_producer.cli.views.standings import standings
-from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from rich import console, live, text
@@ -75,7 +74,7 @@ def match(
 
 def bots(out: Output, client: Client) -> None:
     """List the bots, and the workers that have them."""
-    out.records(Export.of(found := client.bots(), BotRecord), len(found))
+    out.records(found := client.bots(), BotRecord, page=len(found))
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from tictac_producer.cli.parameters import with_flags
 from tictac_producer.cli.terminal import say, write_stdout
 from tictac_producer.cli.views.boards import draw_board
 from tictac_producer.cli.views.previews import print_previews
-from tictac_producer.output.export import Export
 
 if TYPE_CHECKING:
     from tictac import generating
@@ -51,7 +50,7 @@ def judge(
     if out.for_people and not out.is_format_given:
         out.write("".join([f"{game.verdict}\n" for game in batch]).encode() for batch in batches)
     else:
-        out.records(Export.of(chain.from_iterable(batches), offline.Judged))
+        out.records(chain.from_iterable(batches), offline.Judged)
     if tally.rejects > REASONS_SHOWN:
         say(f"{plural(tally.rejects, 'reject')} in all; --format csv gives every reason")
     if not tally.games:

@@ -1,6 +1,6 @@
 """The commands that ask about stored results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import comb
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,8 @@ from tictac.records.summaries import PairRecord, PlayerRecord
 from tictac_producer import Client
 from tictac_producer.cli.flags import TABLE, option
 from tictac_producer.cli.output import Output
-from tictac_producer.cli.queries import command_for, limit_of, print_summary, query_command
+from tictac_producer.cli.parameters import with_flags
+from tictac_producer.cli.queries import command_for, counting_records, limit_of, print_summary
 from tictac_producer.cli.terminal import say
 from tictac_producer.cli.views.boards import draw_openings, draw_stored
 from tictac_producer.cli.views.tables import table
@@ -23,7 +24,7 @@ CROSSTABLE_PLAYERS = 20  # more would not fit a screen
 CROSSTABLE_PAIRS = comb(CROSSTABLE_PLAYERS, 2)
 
 
-def pairs(out: Output, client: Client, **query: Any) -> None:
+def pairs(out: Output, client: Client, query: dict[str, Any]) -> None:
     """Print the pairs, with a crosstable above them where the players are few."""
     limit = limit_of(out, query)
     is_whole = out.for_people and query["limit"] is None and not (query["sort"] or query["player"])
@@ -33,14 +34,12 @@ def pairs(out: Output, client: Client, **query: Any) -> None:
         return
     del query["sort"]
     found = client.crosstable(**query)
-    met = found.pairs
-    if 0 < len(found.players) <= CROSSTABLE_PLAYERS:
-        out.heading = [*_crosstable(found.players, met), "wins-draws-losses of the row's player", ""]
-    met[:] = met[:limit]
-    print_summary(out, met)
+    heading = _crosstable(found.players, found.pairs) if 0 < len(found.players) <= CROSSTABLE_PLAYERS else []
+    found.pairs[:] = found.pairs[:limit]
+    print_summary(out, found.pairs, heading)
 
 
-def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) -> Iterator[str]:
+def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) -> list[str]:
     results = {(pair.player, pair.opponent): f"{pair.wins}-{pair.draws}-{pair.losses}" for pair in met}
     results |= {(pair.opponent, pair.player): f"{pair.losses}-{pair.draws}-{pair.wins}" for pair in met}
     rows = [
@@ -49,25 +48,24 @@ def _crosstable(standings: Sequence[PlayerRecord], met: Sequence[PairRecord]) ->
         | {"points": row.points}
         for place, row in enumerate(standings, 1)
     ]
-    yield from table(list(rows[0]), rows)
+    return [*table(list(rows[0]), rows), "wins-draws-losses of the row's player", ""]
 
 
-def openings(out: Output, client: Client, **query: Any) -> None:
+def openings(out: Output, client: Client, query: dict[str, Any]) -> None:
     """Print the openings, with a drawing of the position above them."""
     limit = LIMIT.checked(limit_of(out, query))
     del query["limit"]
     found = client.openings(**query)  # the drawing needs every move
-    if found:
-        out.heading = list(draw_openings(Opening.parse("after", query["after"] or "", False), found))
+    drawing = list(draw_openings(Opening.parse("after", query["after"] or "", False), found)) if found else []
     found[:] = found[:limit]
-    print_summary(out, found)
+    print_summary(out, found, drawing)
 
 
 _DRAWN = {"pairs": pairs, "openings": openings}
 QUERIES = [command_for(question, _DRAWN.get(name)) for name, question in QUESTIONS.items()]
 
 
-@query_command(filters_of(VERDICTS))
+@with_flags(filters_of(VERDICTS))
 def report(
     client: Client,
     output: Annotated[
@@ -79,7 +77,8 @@ def report(
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise InvalidOption("output", f"must end in .html, not {output.suffix}")
     out = Output(TABLE, output)
-    out.write([client.report(**query).encode()])
+    with counting_records() as on_progress:
+        out.write([client.report(**query, on_progress=on_progress).encode()])
     if out.file:
         say(f"wrote {out.file}")
 

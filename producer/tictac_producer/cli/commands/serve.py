@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tictac.runtime.lazy import lazy
-from tictac_producer.cli.flags import BrokerOption, DatabaseOption, connect, flag, option
+from tictac_producer import Client
+from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.terminal import keep_a_log, say
 from tictac_producer.web.policy import (
     DEFAULT_MAX_NODES,
@@ -25,6 +26,7 @@ else:
 
 
 def serve(
+    client: Client,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8080,
     tls_cert: Annotated[Path | None, option("FILE", "Serve HTTPS with this certificate, in PEM.")] = None,
@@ -47,8 +49,6 @@ def serve(
         int, typer.Option(metavar="N", help="Queries and downloads at work at once. One caller gets half.")
     ] = DEFAULT_MAX_QUERIES,
     access_log: Annotated[bool, flag("--access-log", "Log every request.")] = False,
-    database: DatabaseOption = None,
-    broker: BrokerOption = None,
 ) -> None:
     """Serve the web page and the HTTP API.
 
@@ -66,9 +66,8 @@ def serve(
     )
     certificate = server.Certificate(tls_cert, tls_key) if tls_cert or tls_key else None
     keep_a_log()
-    with connect(database, broker) as client:
-        application = app.create_app(client, policy)
-        is_guarded = application.state.service.credentials.guarded
-        with server.listen(host, port, beyond_loopback=is_guarded or no_auth) as listener:
-            say(f"serving on {server.url_of(listener, certificate)} (Ctrl-C stops it)")
-            server.run(application, listener, certificate, access_log=access_log)
+    application = app.create_app(client, policy)
+    is_guarded = application.state.service.credentials.guarded
+    with server.listen(host, port, beyond_loopback=is_guarded or no_auth) as listener:
+        say(f"serving on {server.url_of(listener, certificate)} (Ctrl-C stops it)")
+        server.run(application, listener, certificate, access_log=access_log)

@@ -9,7 +9,6 @@ from tictac_producer import Client
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import say
-from tictac_producer.output.export import Export
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The token's holder.")]
 
@@ -32,7 +31,7 @@ def create(
 
 def tokens(out: Output, client: Client) -> None:
     """List the tokens' names and roles."""
-    if not out.records(Export.of(client.tokens())):
+    if not out.records(client.tokens()):
         say("there are no tokens")
 
 

@@ -86,7 +86,7 @@ def watch(client: Client, job: int, timeout: float | None = None) -> Job:
         return client.wait(job, timeout=timeout, on_progress=update)
 
 
-def job_table(jobs: Sequence[Job]) -> list[str]:
+def job_table(jobs: Sequence[Job]) -> Iterator[str]:
     rows = [job.as_dict() | ({"progress": None} if job.state == "done" else {}) for job in jobs]
     return table((*JOB_COLUMNS, *["superseded_by"] * any(job.superseded_by for job in jobs)), rows)
 

@@ -8,7 +8,7 @@ from tictac.runtime.lazy import lazy
 from tictac.wording import plural, printable
 from tictac_producer.cli.output import Output
 from tictac_producer.cli.terminal import styled
-from tictac_producer.output.export import Export, to_json
+from tictac_producer.output.export import to_json
 
 if TYPE_CHECKING:
     from tictac.formats.items import InputFile
@@ -30,7 +30,7 @@ def print_known(files: "Iterator[tuple[InputFile, dry_run.Known]]", output: Outp
     """Print how each file is understood, and what the ledger knows of it."""
     previews = starmap(dry_run.preview, files)
     if not output.for_people:
-        output.records(Export.of(previews, dry_run.Preview))
+        output.records(previews, dry_run.Preview)
         return
     lines = [line for preview in islice(previews, output.page()) for line in _describe(preview)]
     if more := sum(1 for _ in files):

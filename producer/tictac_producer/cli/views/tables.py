@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress, islice
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from rich.cells import cell_len
@@ -17,6 +17,7 @@ from tictac_producer.cli.terminal import styled
 from tictac_producer.output.commentary import STATUS_WORDS
 
 ROWS_PER_BATCH = 5000
+BYTES_IN_MEMORY = 2**22
 TILE_SYMBOLS = {0: ".", 3: "X", 5: "O", 30: "x", 50: "o", 100: "#"}
 
 _HIDDEN_WHEN_EMPTY = {
@@ -97,32 +98,24 @@ class _Column:
         return padding + shown if self.numeric else shown + padding
 
 
-def table(names: Sequence[str], rows: Sequence[Mapping[str, Any]], hiding: bool = True) -> list[str]:
-    """The lines of a table. With `hiding`, optional columns that no row fills are left out."""
-    columns = [_Column(name) for name in names]
-    return list(_lines(columns, [[column.measure(rows) for column in columns]], hiding))
+def table(names: Iterable[str], rows: Iterable[Mapping[str, Any]], hiding: bool = True) -> Iterator[str]:
+    """The lines of a table. With `hiding`, optional columns that no row fills are left out.
 
-
-def long_table(names: Sequence[str], rows: Iterator[Mapping[str, Any]], hiding: bool = True) -> Iterator[str]:
-    """A table of any length. Its cells wait in a temporary file until the widths are known."""
-    columns, batches = [_Column(name) for name in names], 0
-    with TemporaryFile() as spool:
-        while (batch := list(islice(rows, ROWS_PER_BATCH))) or not batches:
+    No line can be given until every width is known, so the cells of a long table wait in a temporary file.
+    """
+    columns, unread, batches = [_Column(name) for name in names], iter(rows), 0
+    with SpooledTemporaryFile(BYTES_IN_MEMORY) as spool:
+        while (batch := list(islice(unread, ROWS_PER_BATCH))) or not batches:
             pickle.dump([column.measure(batch) for column in columns], spool)
             batches += 1
         spool.seek(0)
-        yield from _lines(columns, (pickle.load(spool) for _ in range(batches)), hiding)
-
-
-def _lines(columns: list[_Column], batches: Iterable[list[list[str]]], hiding: bool) -> Iterator[str]:
-    hiding = hiding and any(each.filled for each in columns)  # without rows, the head names every field
-    shown = [each.filled or not (hiding and each.name in _HIDDEN_WHEN_EMPTY) for each in columns]
-    yield "  ".join(each.pad(printable(each.name), bold=True) for each in compress(columns, shown)).rstrip()
-    for batch in batches:
-        padded = [
-            map(column.pad, cells) for column, cells in compress(zip(columns, batch, strict=True), shown)
-        ]
-        yield from ("  ".join(cells).rstrip() for cells in zip(*padded, strict=True))
+        hiding = hiding and any(each.filled for each in columns)  # without rows, the head names every field
+        is_shown = [each.filled or not (hiding and each.name in _HIDDEN_WHEN_EMPTY) for each in columns]
+        shown = list(compress(columns, is_shown))
+        yield "  ".join(each.pad(printable(each.name), bold=True) for each in shown).rstrip()
+        for _ in range(batches):
+            for cells in zip(*compress(pickle.load(spool), is_shown), strict=True):
+                yield "  ".join(map(_Column.pad, shown, cells)).rstrip()
 
 
 def duration(seconds: float) -> str:
