@@ -12,14 +12,13 @@ from tictac_db.sql.texts import storable
 MAX_NAME = 500
 
 
-def read(connection: Connection) -> dict[str, str]:
+def read(source: Connection | Database) -> dict[str, str]:
     """The new name for each old one."""
-    return dict(connection.execute(select(aliases)).all())
+    return dict(source.execute(select(aliases)).all())
 
 
 def listed(database: Database) -> list[AliasRecord]:
-    with database.read() as connection:
-        return [AliasRecord(*each) for each in sorted(read(connection).items())]
+    return [AliasRecord(*each) for each in sorted(read(database).items())]
 
 
 def add(database: Database, old: str, new: str) -> AliasRecord:
@@ -38,6 +37,5 @@ def add(database: Database, old: str, new: str) -> AliasRecord:
 
 def remove(database: Database, old: str) -> None:
     """Raises NotFound."""
-    with database.write() as connection:
-        if not connection.execute(delete(aliases).where(aliases.c.old == storable(old))).rowcount:
-            raise NotFound(f"there is no alias {quoted(old)}")
+    if not database.change(delete(aliases).where(aliases.c.old == storable(old))):
+        raise NotFound(f"there is no alias {quoted(old)}")

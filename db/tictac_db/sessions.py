@@ -35,14 +35,8 @@ class Sessions:
     def find(self, session: str) -> Session | None:
         """None if it has ended or run out."""
         query = select(sessions.c.token).where(sessions.c.id == session, sessions.c.expires_at > Now())
-
-        def ask() -> Session | None:
-            with self.database.read() as connection:
-                row = connection.execute(query).first()
-                return Session(row.token and bytes.fromhex(row.token)) if row else None
-
-        return tried_twice(ask)
+        row = tried_twice(lambda: self.database.execute(query).first())
+        return Session(row.token and bytes.fromhex(row.token)) if row else None
 
     def end(self, session: str) -> None:
-        with self.database.write() as connection:
-            connection.execute(delete(sessions).where(sessions.c.id == session))
+        self.database.change(delete(sessions).where(sessions.c.id == session))

@@ -69,8 +69,6 @@ def revoke(database: Database, name: str) -> None:
 
 def by_digest(database: Database) -> dict[bytes, TokenRecord]:
     """Every token, revoked or not, oldest first."""
-    with database.read() as connection:
-        rows = connection.execute(select(tokens).order_by(tokens.c.created_at, tokens.c.name)).all()
     return {
         bytes(row.digest): TokenRecord(
             row.name,
@@ -78,7 +76,7 @@ def by_digest(database: Database) -> dict[bytes, TokenRecord]:
             datetime.fromtimestamp(row.created_at, UTC),
             row.revoked_at and datetime.fromtimestamp(row.revoked_at, UTC),
         )
-        for row in rows
+        for row in database.execute(select(tokens).order_by(tokens.c.created_at, tokens.c.name))
     }
 
 

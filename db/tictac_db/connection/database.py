@@ -1,13 +1,12 @@
 """A handle on the database: its connections and transactions."""
 
-import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Delete, Result, Select, Update, func, select, text
 
 from tictac_db.connection import engines, read_only
 from tictac_db.connection.driver_errors import explain
@@ -16,6 +15,7 @@ from tictac_db.connection.retries import tried_twice
 from tictac_db.connection.urls import parse_url
 from tictac_db.errors import DatabaseUnavailable
 
+Columns = TypeVarTuple("Columns")
 Revisions = tuple[str | None, str]  # of the schema: the one that was found, and the one now in place
 
 MIGRATION_IDLE_SECONDS = 120  # a migration loads libraries and compiles in mid-transaction
@@ -28,7 +28,7 @@ _BEGIN = (
 )
 _READ_ONLY_TRANSACTION = "25006"
 # A standby does not count, as it may become the primary.
-_MAY_NOT_WRITE = (
+_MAY_NOT_WRITE = text(
     "SELECT current_setting('default_transaction_read_only') = 'on' "
     "OR NOT has_table_privilege('tictac_chunks', 'UPDATE')"
 )
@@ -72,18 +72,27 @@ class Database:
             self._revisions = self._revisions or tried_twice(lambda: self._migrate(self))
             return self._revisions
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def execute(self, query: Select[*Columns]) -> Result[*Columns]:
+        """Run one query and fetch all its rows, so that no connection is held while they are used."""
+        with self.read() as connection:
+            return connection.execute(query).freeze()()
+
+    def change(
+        self, statement: Update | Delete, values: Mapping[str, Any] | None = None, *, redoable: bool = False
+    ) -> bool:
+        """Run one statement in a `write` of its own. Return whether it changed any row."""
+        with self.write(redoable=redoable) as connection:
+            return connection.execute(statement, values).rowcount > 0
+
+    def read(self) -> AbstractContextManager[Connection]:
         """A connection without a transaction: each statement sees what is committed when it starts."""
         self.prepare()
-        with self._connect() as connection:
-            yield connection
+        return self._connect()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """A connection on which every statement sees the database as the first one did."""
-        self.prepare()
-        with self._connect() as connection:
+        with self.read() as connection:
             connection.exec_driver_sql(
                 "BEGIN" if self.sqlite_file else "BEGIN ISOLATION LEVEL REPEATABLE READ"
             )
@@ -119,11 +128,7 @@ class Database:
     def is_read_only(self) -> bool:
         """Whether this user or role may only query."""
         with self.read() as connection:
-            return (
-                self._read_only
-                if self.sqlite_file
-                else bool(connection.exec_driver_sql(_MAY_NOT_WRITE).scalar())
-            )
+            return self._read_only if self.sqlite_file else bool(connection.scalar(_MAY_NOT_WRITE))
 
     def allow_for_upload(self, connection: Connection) -> None:
         """Megabytes on their way to the server look like silence, so give this transaction a whole lease."""
@@ -173,31 +178,16 @@ class Database:
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
         try:
-            with self.engine.connect() as connection, self._unless_overtaken(connection):
+            with self.engine.connect() as connection:
                 driver: Any = connection.connection.driver_connection
                 try:
                     yield connection
                 finally:
+                    if isinstance(driver, read_only.Reader):
+                        driver.confirm_reads(self.address)
                     if not self.sqlite_file and driver.closed:  # SQLAlchemy sees only its own statements fail
                         connection.invalidate()
         except Exception as error:
             if explained := explain(error, self._unmasked, self.sqlite_file):
                 raise explained from None  # the driver's own words may quote a credential
             raise
-
-    @contextmanager
-    def _unless_overtaken(self, connection: Connection) -> Iterator[None]:
-        """Raise DatabaseUnavailable if the file changed under a read-only user, whose rows may be wrong."""
-        driver = connection.connection.driver_connection
-        try:
-            yield
-        finally:
-            if (
-                isinstance(driver, read_only.Reader)
-                and driver.overtaken
-                and not isinstance(sys.exception(), GeneratorExit | KeyboardInterrupt)
-            ):
-                raise DatabaseUnavailable(
-                    f"the database {self.address} was written to while it was being read, which a user "
-                    "without write access to the file and its folder cannot prevent; try again"
-                )

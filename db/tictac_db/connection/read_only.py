@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tictac_db.errors import DatabaseUnavailable
+
 with suppress(ImportError):  # Windows has none
     import fcntl
 
@@ -37,7 +39,7 @@ def obstacle(file: Path) -> str | None:
 
 
 class Reader(sqlite3.Connection):
-    """A connection to a protected file. What it has read holds only if it has not been `overtaken`."""
+    """A connection to a protected file. What it has read holds only once `confirm_reads` has passed."""
 
     def __init__(self, file: Path, **options: Any) -> None:
         file = Path(os.path.realpath(file))
@@ -50,10 +52,14 @@ class Reader(sqlite3.Connection):
         self._is_alone = not (log.exists() and (index.exists() or log.stat().st_size))
         super().__init__(f"{file.as_uri()}?mode=ro&immutable={int(self._is_alone)}", uri=True, **options)
 
-    @property
-    def overtaken(self) -> bool:
-        """Whether a writer that could not know of this reader has changed the file."""
-        return self._is_alone and self._current_stamp() != self._stamp
+    def confirm_reads(self, address: str) -> None:
+        """Raise DatabaseUnavailable if a writer that could not know of this reader has changed the file."""
+        is_abandoned = isinstance(sys.exception(), GeneratorExit | KeyboardInterrupt)
+        if self._is_alone and self._current_stamp() != self._stamp and not is_abandoned:
+            raise DatabaseUnavailable(
+                f"the database {address} was written to while it was being read, which a user "
+                "without write access to the file and its folder cannot prevent; try again"
+            )
 
     def close(self) -> None:
         super().close()

@@ -16,8 +16,7 @@ def find_stored(database: Database, owner: str | None, key: str) -> tuple[int, b
     A job whose input broke off is deleted, so that the input can be stored anew. If other submissions have
     come to rely on it, it only loses the key. Raises KeyInUse while that input is still arriving.
     """
-    with database.read() as connection:
-        job = connection.execute(select(jobs, Now().label("now")).where(_has_key(owner, key))).first()
+    job = database.execute(select(jobs, Now().label("now")).where(_has_key(owner, key))).first()
     if not job:
         return None
     if job.input_complete:
@@ -25,9 +24,8 @@ def find_stored(database: Database, owner: str | None, key: str) -> tuple[int, b
     if job.lease_until >= job.now and not has_died(job.process):
         raise _in_use(job.id)
     if job.skips:
-        with database.write() as connection:
-            its_row = update(jobs).where(jobs.c.id == job.id, _has_key(owner, key), ~jobs.c.input_complete)
-            connection.execute(its_row.values(idempotency_key=None))
+        its_row = update(jobs).where(jobs.c.id == job.id, _has_key(owner, key), ~jobs.c.input_complete)
+        database.change(its_row.values(idempotency_key=None))
     else:
         try:
             delete_job(database, job.id, unless_complete=True)
@@ -43,8 +41,7 @@ def require_free(connection: Connection, owner: str | None, key: str) -> None:
 
 
 def note_digest(database: Database, owner: str | None, key: str, digest: bytes) -> None:
-    with database.write() as connection:
-        connection.execute(update(jobs).where(_has_key(owner, key)).values(input_digest=digest))
+    database.change(update(jobs).where(_has_key(owner, key)).values(input_digest=digest))
 
 
 def _has_key(owner: str | None, key: str) -> ColumnElement[bool]:

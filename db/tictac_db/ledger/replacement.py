@@ -63,9 +63,8 @@ def spare_unrelated(connection: Connection, submitter: Caller, found: Collection
 
 def carry_out(database: Database) -> None:
     """Let every job that is done take the place of its older copies."""
-    with database.read() as connection:
-        if not connection.execute(_READY.limit(1)).first():
-            return
+    if not database.execute(_READY.limit(1)).first():
+        return
     with database.write(exclusive=True) as connection:
         # The newest goes first: it may supersede the sources that the others were waiting with.
         for job in connection.scalars(_READY.order_by(jobs.c.id.desc())).all():

@@ -11,38 +11,38 @@ from tictac.query.filters import Selection
 from tictac.records import column_of
 from tictac.records.batches import Batch, Numbers, Texts, distinct_keys
 from tictac.rules import Grade, Verdict
-from tictac_db.queries.scan import Connect, scan
+from tictac_db.queries.scan import Source, scan
 
 Counted = tuple[tuple[Any, ...], Sequence[int]]  # a group's stored values, and its counts
 
 
 def count_verdicts(
-    connect: Connect, selection: Selection, by: Sequence[str], only: Sequence[ColumnElement[bool]] = ()
+    source: Source, selection: Selection, by: Sequence[str], only: Sequence[ColumnElement[bool]] = ()
 ) -> Iterator[Counted]:
     """Yield each group's count of each verdict, and then its moves, a batch at a time."""
     named = [each for name in by for each in (participants.NAMES if name == "player" else [name])]
-    for batch in scan(connect, selection, _columns([*named, "verdict", "length"]), only=only):
+    for batch in scan(source, selection, _columns([*named, "verdict", "length"]), only=only):
         for games in _for_each_player(batch) if "player" in by else [batch]:
             yield from _count(games, by, games["verdict"], len(Verdict), games["length"])
 
 
-def count_mistakes(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
+def count_mistakes(source: Source, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
     """Yield each group's count of each sort of mistake, in the order of the fields of `MistakeStatsRow`."""
-    for batch in scan(connect, selection, _columns([*by, "kind", "outcome_before", "outcome_after"])):
+    for batch in scan(source, selection, _columns([*by, "kind", "outcome_before", "outcome_after"])):
         swings = 5 - batch["outcome_before"] - batch["outcome_after"]
         yield from _count(batch, by, np.where(batch["kind"], 2 + batch["kind"], swings), 5)
 
 
-def count_grades(connect: Connect, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
+def count_grades(source: Source, selection: Selection, by: Sequence[str]) -> Iterator[Counted]:
     """Yield each group's count of boards without a grade, and then of each grade."""
-    for batch in scan(connect, selection, _columns([*by, "grade"])):
+    for batch in scan(source, selection, _columns([*by, "grade"])):
         yield from _count(batch, by, batch["grade"], 1 + len(Grade))
 
 
-def count_reviews(connect: Connect, selection: Selection) -> Iterator[Counted]:
+def count_reviews(source: Source, selection: Selection) -> Iterator[Counted]:
     """Yield each player's reviewed games without an accuracy, those with one, and the sum of these."""
     accuracies = "altair_accuracy", "ezio_accuracy"
-    for batch in scan(connect, selection, [*participants.NAMES, *accuracies]):
+    for batch in scan(source, selection, [*participants.NAMES, *accuracies]):
         for name, stored in zip(participants.NAMES, map(batch.__getitem__, accuracies), strict=True):
             yield from _count(batch, [name], stored > 0, 2, np.maximum(stored - 1, 0))
 

@@ -116,12 +116,11 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
             return
         with self._snapshot() as connection:  # a long one would keep the database from tidying up
             before = self._rewrites(connection)
-        for batch in self._read(self._database.read, self._limit):
+        for batch in self._read(self._database, self._limit):
             for job in set(batch["job"].tolist()):
                 before.setdefault(job, 0)  # it is newer than the listing
             yield self._frame(batch)
-        with self._database.read() as connection:
-            after = self._rewrites(connection)
+        after = self._rewrites(self._database)
         for job, rewrites in before.items():
             if after.get(job) != rewrites:
                 fate = "lost records to a replaced or grown file" if job in after else "was deleted"
@@ -150,16 +149,16 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
             return stats.count(connection, self._selection)
 
     def _read(
-        self, connect: "scan.Connect", limit: int | None, after: tuple[int, ...] | None = None
+        self, source: "scan.Source", limit: int | None, after: tuple[int, ...] | None = None
     ) -> Iterator["Batch"]:
         columns = [*self._key, *self._columns]  # a reject's number is none of its fields
         if self._sort:
             yield from sorting.scan_sorted(
-                connect, self._selection, columns, self._sort, after[0] if after else 0, limit
+                source, self._selection, columns, self._sort, after[0] if after else 0, limit
             )
             return
         start = scan.RecordPlace(*after[:3]) if after else None
-        for batch in scan.scan(connect, self._selection, columns, start=start) if limit != 0 else ():
+        for batch in scan.scan(source, self._selection, columns, start=start) if limit != 0 else ():
             if after:
                 batch = batch.where(batch.follows(self._key, after))
             if limit is not None:
@@ -173,10 +172,10 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
     def _frame(self, batch: "Batch") -> "Frame":
         return frames.of_batch(self._selection.kind, batch)
 
-    def _rewrites(self, connection: Connection) -> dict[int, int]:
+    def _rewrites(self, source: "scan.Source") -> dict[int, int]:
         """How often each of the selected jobs has lost records."""
         query = select(jobs.c.id, jobs.c.rewrites).where(in_jobs(jobs.c.id, self._selection))
-        return dict(connection.execute(query).all())
+        return dict(source.execute(query).all())
 
     def _parse_cursor(self, cursor: str | None) -> tuple[int, ...] | None:
         if cursor is None:

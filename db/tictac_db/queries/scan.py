@@ -1,8 +1,7 @@
 """Reading the records of a selection as batches, in the order of the input."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,12 +15,13 @@ from tictac.query.filters import Selection
 from tictac.records import GAMES, MISTAKES, REVIEWS
 from tictac.records.batches import Batch
 from tictac_db import aliases, schema
+from tictac_db.connection.database import Database
 from tictac_db.queries.chunks import candidates, in_files
 from tictac_db.results.blocks.decoder import decode_rows
 from tictac_db.results.blocks.layout import LAYOUTS, Shape
 from tictac_db.schema import chunks, files
 
-Connect = Connection | Callable[[], AbstractContextManager[Connection]]  # or a way to one for each statement
+Source = Connection | Database  # a database takes a connection for each statement, and holds none between
 
 # Reads start small, as most listings want only a first page.
 FIRST_CHUNKS, CHUNKS_PER_QUERY = 4, 500
@@ -40,7 +40,7 @@ _PLACE = RecordPlace._fields
 
 
 def scan(
-    connect: Connect,
+    source: Source,
     selection: Selection,
     columns: Collection[str],
     *,
@@ -51,19 +51,19 @@ def scan(
 
     With `start`, they begin no later than that place. `only` is further conditions on `chunks`.
     """
-    selection, layout = with_aliases(connect, selection), LAYOUTS[selection.kind.counter]
+    selection, layout = with_aliases(source, selection), LAYOUTS[selection.kind.counter]
     if selection.kind in (MISTAKES, REVIEWS):
         own = {"job", "chunk", "file", "file_name", *layout.shapes}
         needed = {*columns, *(name for each in selection.conditions for name in each.columns)}
         if selection.distinct or not needed <= own:
-            yield from _scan_with_games(connect, selection, needed & own, needed - own, start, only)
+            yield from _scan_with_games(source, selection, needed & own, needed - own, start, only)
             return
     repeats = SeenGames(selection.per_pairing) if selection.distinct else None
     # A batch without columns would have no rows.
     kept = {*columns, *(repeats.columns if repeats else ())} or {"file"}
     read = sorted({*kept, *(name for each in selection.conditions for name in each.columns)})
     names = [name for name in (*NAMES, "player") if name in read and layout.shapes.get(name) is Shape.TEXT]
-    blocks = _Blocks(connect, selection, read, None if repeats else start)
+    blocks = _Blocks(source, selection, read, None if repeats else start)
     for rows in blocks.read([*candidates(selection), *only]):
         batch = decode_rows(layout, rows, read)
         if selection.aliases:
@@ -78,16 +78,9 @@ def scan(
             yield batch
 
 
-def with_aliases(connect: Connect, selection: Selection) -> Selection:
+def with_aliases(source: Source, selection: Selection) -> Selection:
     """The selection under the stored aliases, which are read only if it does not have them yet."""
-    if selection.aliases is not None:
-        return selection
-    with _opened(connect) as connection:
-        return selection.renamed(aliases.read(connection))
-
-
-def _opened(connect: Connect) -> AbstractContextManager[Connection]:
-    return connect() if callable(connect) else nullcontext(connect)
+    return selection.renamed(aliases.read(source)) if selection.aliases is None else selection
 
 
 def _meeting(batch: Batch, conditions: Sequence[Condition], columns: Collection[str]) -> Batch:
@@ -98,7 +91,7 @@ def _meeting(batch: Batch, conditions: Sequence[Condition], columns: Collection[
 
 
 def _scan_with_games(
-    connect: Connect,
+    source: Source,
     selection: Selection,
     own: set[str],
     borrowed: set[str],
@@ -112,11 +105,11 @@ def _scan_with_games(
     later = [each for each in selection.conditions if each not in on_games]
     with_any = [] if selection.distinct else [chunks.c[selection.kind.counter] > 0]
     of_games = replace(selection, kind=GAMES, conditions=on_games)
-    all_games = scan(connect, of_games, [*_PLACE, *borrowed], start=start, only=[*only, *with_any])
+    all_games = scan(source, of_games, [*_PLACE, *borrowed], start=start, only=[*only, *with_any])
     plain = replace(selection, conditions=(), distinct=False, on_progress=None)
     wanted = [*only, *candidates(of_games)]
     games = next(all_games, None)
-    for batch in scan(connect, plain, [*_PLACE, *own], start=start, only=wanted) if games else ():
+    for batch in scan(source, plain, [*_PLACE, *own], start=start, only=wanted) if games else ():
         while games and batch.count:
             beyond = batch.follows(_PLACE, [games[name][-1] for name in _PLACE])
             within = batch.where(~beyond)
@@ -134,9 +127,9 @@ class _Blocks:
     """Fetches the blocks of candidate chunks: many small chunks to a query, and a large one in pieces."""
 
     def __init__(
-        self, connect: Connect, selection: Selection, columns: list[str], start: RecordPlace | None
+        self, source: Source, selection: Selection, columns: list[str], start: RecordPlace | None
     ) -> None:
-        self._connect = connect
+        self._source = source
         self._start, self._counter = start, selection.kind.counter
         self._table = table = schema.blocks[self._counter]
         self._most = FIRST_BLOCKS
@@ -173,8 +166,7 @@ class _Blocks:
         query = select(*key, chunks.c[self._counter].label("stored")).where(*conditions).order_by(*key)
         after, most = self._before_start(), FIRST_CHUNKS
         while True:
-            with _opened(self._connect) as connection:
-                found: Sequence[Any] = connection.execute(query.where(tuple_(*key) > after).limit(most)).all()
+            found: Sequence[Any] = self._source.execute(query.where(tuple_(*key) > after).limit(most)).all()
             yield from found
             if len(found) < most:
                 return
@@ -188,8 +180,7 @@ class _Blocks:
         earlier = select(chunks.c.number).where(
             chunks.c.job == self._start.job, chunks.c.last_file > 0, tuple_(*end) < self._start[1:]
         )
-        with _opened(self._connect) as connection:
-            number = connection.scalar(earlier.order_by(*(each.desc() for each in end)).limit(1))
+        number = self._source.execute(earlier.order_by(*(each.desc() for each in end)).limit(1)).scalar()
         return self._start.job, number or 0
 
     def _of_one(self, chunk: Row[Any]) -> Iterator[Sequence[Row[Any]]]:
@@ -220,5 +211,4 @@ class _Blocks:
 
     def _fetch(self, query: Any) -> Sequence[Row[Any]]:
         self._most = min(16 * self._most, BLOCKS_PER_QUERY)
-        with _opened(self._connect) as connection:
-            return connection.execute(query).all()
+        return self._source.execute(query).all()

@@ -12,7 +12,7 @@ from tictac.query.filters import Selection
 from tictac.records import column_of
 from tictac.records.batches import Batch, Numbers, Texts
 from tictac.records.summaries import ranks
-from tictac_db.queries.scan import Connect, scan
+from tictac_db.queries.scan import Source, scan
 
 RECORDS_PER_BATCH = 20_000
 FIRST_WINDOW = 5000  # until it is known how long the records are
@@ -21,7 +21,7 @@ WINDOW_ITEMS = 5_000_000  # of their lists
 
 
 def scan_sorted(
-    connect: Connect,
+    source: Source,
     selection: Selection,
     columns: Sequence[str],
     keys: Sequence[tuple[str, bool]],
@@ -29,12 +29,12 @@ def scan_sorted(
     limit: int | None,
 ) -> Iterator[Batch]:
     """Yield batches sorted by fields, each with whether it descends. All reads must see one snapshot."""
-    order = _order(connect, selection, keys)[skipped:][:limit]
+    order = _order(source, selection, keys)[skipped:][:limit]
     window = FIRST_WINDOW
     while len(order):
         wanted, order = order[:window], order[window:]
         ascending = np.sort(wanted)
-        batch, rows = _pick(scan(connect, selection, columns), ascending), np.searchsorted(ascending, wanted)
+        batch, rows = _pick(scan(source, selection, columns), ascending), np.searchsorted(ascending, wanted)
         items = sum(len(batch[name].items) for name in ("moves", "tiles") if name in batch)
         texts = len(batch["tags"].names) if "tags" in batch else 0
         window = min(WINDOW_RECORDS, 1 + WINDOW_ITEMS * batch.count // (1 + items + 10 * texts))
@@ -43,13 +43,13 @@ def scan_sorted(
         del batch  # before the next is picked
 
 
-def _order(connect: Connect, selection: Selection, keys: Sequence[tuple[str, bool]]) -> Numbers:
+def _order(source: Source, selection: Selection, keys: Sequence[tuple[str, bool]]) -> Numbers:
     """The records' positions in the order of the input, sorted. Nulls go last."""
     fields = selection.kind.fields
     columns = [column_of(name) for name, _ in keys]
     parts: list[list[Numbers]] = [[] for _ in keys]
     codes: list[dict[str, int]] = [{} for _ in keys]
-    for batch in scan(connect, selection, columns):
+    for batch in scan(source, selection, columns):
         for column, found, code_of in zip(map(batch.get, columns), parts, codes, strict=True):
             if isinstance(column, Texts):
                 known = [0, *(code_of.setdefault(text, len(code_of) + 1) for text in column.values)]

@@ -58,8 +58,7 @@ def queue_states(database: Database, job: int | None = None) -> list[QueueRecord
 def due_chunks(database: Database, queue: str, most: int) -> int:
     """How many chunks of a queue could be claimed now, counting no further than `most`."""
     due = select(chunks.c.job).where(in_state(ChunkState.WAITING, queues=[queue]), chunks.c.due_at <= Now())
-    with database.read() as connection:
-        return connection.execute(select(func.count()).select_from(due.limit(most).subquery())).scalar_one()
+    return database.execute(select(func.count()).select_from(due.limit(most).subquery())).scalar_one()
 
 
 def work_is_left(database: Database, queues: Sequence[str], can_play: CanPlay) -> bool:

@@ -8,6 +8,7 @@ from sqlalchemy import (
     FromClause,
     LargeBinary,
     Row,
+    Update,
     bindparam,
     false,
     insert,
@@ -158,16 +159,13 @@ def waiting_payload(connection: Connection, job: int, chunk: int) -> bytes | Non
 
 def renew(database: Database, token: str) -> None:
     """Extend the producer's lease on its job."""
-    _change_lease(database, token, lease_until=Now() + database.lease_seconds)
+    database.change(_held_with(token).values(lease_until=Now() + database.lease_seconds))
 
 
 def abandon(database: Database, token: str, cause: str) -> None:
     """Give up unfinished input, so that the job shows as failed and can be adopted at once."""
-    _change_lease(database, token, lease_token=None, lease_until=0, error=storable(cause))
+    database.change(_held_with(token).values(lease_token=None, lease_until=0, error=storable(cause)))
 
 
-def _change_lease(database: Database, held: str, /, **changes: Any) -> None:
-    with database.write() as connection:
-        connection.execute(
-            update(jobs).where(jobs.c.lease_token == held, ~jobs.c.input_complete).values(changes)
-        )
+def _held_with(token: str) -> Update:
+    return update(jobs).where(jobs.c.lease_token == token, ~jobs.c.input_complete)

@@ -11,9 +11,7 @@ TRIAL_BYTES = 4 << 20  # as much as a chunk
 
 def identifier(database: Database) -> str:
     """A random word, drawn with the schema, that tells this installation from others on one Redis."""
-    with database.read() as connection:
-        found: str = connection.execute(select(installation.c.id)).scalar_one()
-    return found
+    return str(database.execute(select(installation.c.id)).scalar_one())
 
 
 def try_storing(database: Database) -> None:

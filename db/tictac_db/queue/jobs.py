@@ -99,8 +99,7 @@ def count_received(database: Database, job: int, size: int, most: int) -> bool:
     """Add to the bytes that remote clients have sent a job. False if they would come to more than `most`."""
     total = jobs.c.received_bytes + size
     count = update(jobs).where(jobs.c.id == job, total <= min(most, 2**63 - 1)).values(received_bytes=total)
-    with database.write(redoable=True) as connection:
-        return connection.execute(count).rowcount > 0
+    return database.change(count, redoable=True)
 
 
 def cancel(database: Database, job: int) -> None:
@@ -175,8 +174,7 @@ def totals(database: Database) -> Totals:
     job_count = select(func.count()).select_from(jobs).scalar_subquery()
     attempts = select(sum_of(chunks.c.attempts)).where(chunks.c.attempts > 0).scalar_subquery()
     results = (sum_of(schema.progress.c[counter]) for counter in Totals.field_names() if counter in COUNTERS)
-    with database.read() as connection:
-        found: Sequence[int] = connection.execute(select(job_count, *results, attempts)).one()
+    found: Sequence[int] = database.execute(select(job_count, *results, attempts)).one()
     return Totals(*found)
 
 

@@ -206,7 +206,7 @@ def _options(stored: str) -> Options:
 
 def renew(database: Database, claim: Claim) -> bool:
     """Extend the lease. False if the claim is no longer held."""
-    return _apply(database, _RENEW, **claim.key, seconds=database.lease_seconds)
+    return database.change(_RENEW, claim.key | {"seconds": database.lease_seconds})
 
 
 def confirm(connection: Connection, claim: Claim) -> None:
@@ -237,17 +237,17 @@ def _finish(connection: Connection, key: Mapping[str, Any], counts: Mapping[str,
 
 def release(database: Database, token: str) -> bool:
     """Hand back whatever is held under a token, at no cost in attempts."""
-    return _apply(database, _handed_back(chunks.c.lease_token == token))
+    return database.change(_handed_back(chunks.c.lease_token == token))
 
 
 def release_all(database: Database, worker: str) -> bool:
     """Hand back every chunk that a worker holds."""
-    return _apply(database, _handed_back(chunks.c.worker == worker))
+    return database.change(_handed_back(chunks.c.worker == worker))
 
 
 def fail(database: Database, claim: Claim, cause: str) -> bool:
     """Count a failed attempt. False if the claim was no longer held, and so nothing was counted."""
-    return _apply(database, _failed(database, HELD, cause), **claim.key)
+    return database.change(_failed(database, HELD, cause), claim.key)
 
 
 def abandon(database: Database, claim: Claim, cause: str) -> bool:
@@ -266,8 +266,7 @@ def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> 
     running = select(
         chunks.c.job, chunks.c.number, chunks.c.lease_token, chunks.c.worker, chunks.c.process, is_lapsed
     )
-    with database.read() as connection:
-        found = connection.execute(running.where(_RUNNING, is_if_given(chunks.c.job, job))).all()
+    found = database.execute(running.where(_RUNNING, is_if_given(chunks.c.job, job))).all()
     recovered = []
     for its_job, number, token, worker, process, lapsed in found:
         if has_died(process):
@@ -281,7 +280,7 @@ def recover(database: Database, *, lapsed_too: bool, job: int | None = None) -> 
             .where(chunks.c.job == its_job, chunks.c.number == number, chunks.c.lease_token == token, still)
             .with_for_update(skip_locked=True)
         )
-        if _apply(database, _failed(database, tuple_(chunks.c.job, chunks.c.number).in_(unlocked), cause)):
+        if database.change(_failed(database, tuple_(chunks.c.job, chunks.c.number).in_(unlocked), cause)):
             recovered.append((its_job, number, cause))
     return recovered
 
@@ -298,8 +297,3 @@ def _failed(database: Database, which: ColumnElement[bool], cause: str) -> Updat
         "due_at": Now() + chunks.c.attempts * (database.lease_seconds / 15),
     }
     return update(chunks).where(which).values(**changes, lease_token=None, error=storable(cause))
-
-
-def _apply(database: Database, change: Update, **values: Any) -> bool:
-    with database.write() as connection:
-        return connection.execute(change, values).rowcount > 0

@@ -199,9 +199,7 @@ def unplayable(database: Database, job: int | None = None, *, here_too: bool = F
     """The waiting matches that no live worker can play, and why. `here_too` counts this machine as one."""
     is_waiting = select(chunks.c.job).where(in_state(ChunkState.WAITING), chunks.c.job == matches.c.job)
     query = select(matches.c.job, matches.c.builds).where(~matches.c.ended, is_waiting.exists())
-    with database.read() as connection:
-        waiting = connection.execute(query.where(matches.c.job == job) if job else query).all()
-    if not waiting:
+    if not (waiting := database.execute(query.where(matches.c.job == job) if job else query).all()):
         return {}
     alive, here = announced_bots(database), [roster.builds()] if here_too else []
     found = {

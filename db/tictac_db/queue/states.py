@@ -48,9 +48,7 @@ def note_ends(database: Database) -> None:
     The time is taken only once the end is there for all to see, and until then it reads as the present. So a
     reader who found a job unfinished at some moment will find it among those that ended since that moment.
     """
-    with database.read() as connection:
-        ended = connection.scalars(select(jobs.c.id).where(*_NEWLY_AT_REST)).all()
-    for job in ended:
+    for job in database.execute(select(jobs.c.id).where(*_NEWLY_AT_REST)).scalars():
         with database.write(redoable=True) as connection:
             connection.execute(select(jobs.c.id).where(jobs.c.id == job).with_for_update())
             connection.execute(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, insert, select, update
 
@@ -50,37 +50,27 @@ def record_heartbeat(database: Database, worker: Heartbeat, bots: Mapping[str, s
 
 
 def unregister(database: Database, name: str) -> None:
-    with database.write() as connection:
-        connection.execute(delete(workers).where(workers.c.name == name))
+    database.change(delete(workers).where(workers.c.name == name))
 
 
 def announced_bots(database: Database) -> list[Announcement]:
     """What each live worker that takes matches has to play them with."""
-    alive = select(workers).where(workers.c.alive_until >= Now(), workers.c.queues.contains(BULK))
-    with database.read() as connection:
-        rows = connection.execute(alive.order_by(workers.c.started_at)).all()
-    return [
-        Announcement(row.name, row.job, json.loads(row.bots or "{}"))
-        for row in rows
-        if not has_died(row.process)
-    ]
+    takers = [row for row in _alive(database) if BULK in row.queues]
+    return [Announcement(row.name, row.job, json.loads(row.bots or "{}")) for row in takers]
 
 
 def live_workers(database: Database) -> list[WorkerRecord]:
     """The workers that are alive, oldest first, with what each is doing and how fast."""
-    alive = select(workers, Now().label("now")).where(workers.c.alive_until >= Now())
     running = select(chunks.c.worker, chunks.c.job, chunks.c.number).where(
         chunks.c.state == ChunkState.RUNNING
     )
     recent = select(chunks.c.worker, func.sum(chunks.c.records)).where(
         chunks.c.finished_at > Now() - RATE_WINDOW
     )
-    with database.read() as connection:
-        rows = connection.execute(alive.order_by(workers.c.started_at)).all()
-        doing = defaultdict(list)
-        for worker, job, number in connection.execute(running.order_by(chunks.c.job, chunks.c.number)):
-            doing[worker].append(f"job {job} chunk {number}")
-        finished = dict(connection.execute(recent.group_by(chunks.c.worker)).all())
+    doing = defaultdict(list)
+    for worker, job, number in database.execute(running.order_by(chunks.c.job, chunks.c.number)):
+        doing[worker].append(f"job {job} chunk {number}")
+    finished = dict(database.execute(recent.group_by(chunks.c.worker)).all())
     return [
         WorkerRecord(
             row.name,
@@ -91,6 +81,13 @@ def live_workers(database: Database) -> list[WorkerRecord]:
             datetime.fromtimestamp(int(row.started_at), UTC),
             row.job,
         )
-        for row in rows
-        if not has_died(row.process)
+        for row in _alive(database)
+    ]
+
+
+def _alive(database: Database) -> list[Any]:
+    """The rows of the live workers, oldest first, each with the database's time as `now`."""
+    query = select(workers, Now().label("now")).where(workers.c.alive_until >= Now())
+    return [
+        row for row in database.execute(query.order_by(workers.c.started_at)) if not has_died(row.process)
     ]

@@ -53,8 +53,7 @@ def total(*fates: Fate) -> ColumnElement[Any]:
 
 def notices(database: Database, job: int) -> list[str]:
     """Tell a user what a job has skipped and replaced, and which jobs hold those games."""
-    with database.read() as connection:
-        rows = connection.execute(select(overlaps).where(overlaps.c.job == job)).all()
+    rows = database.execute(select(overlaps).where(overlaps.c.job == job)).all()
     return [
         wording.format(job=job, games=plural(sum(counts.values()), "game"), others=_jobs(counts))
         for fate, wording in _WORDING.items()

@@ -34,11 +34,9 @@ class SearchCache:
         return self._known[digest]
 
     def _stored(self, digest: bytes) -> str | None:
-        query = select(searches.c.result).where(
-            searches.c.job == self._claim.job, searches.c.digest == digest
-        )
-        with suppress(DatabaseUnavailable), self._database.read() as connection:
-            return connection.scalar(query)  # type: ignore[no-any-return]
+        query = select(searches.c.result).filter_by(job=self._claim.job, digest=digest)
+        with suppress(DatabaseUnavailable):
+            return self._database.execute(query).scalar()
         return None
 
     def _search(self, digest: bytes, search: Callable[[], Any]) -> str:

@@ -27,7 +27,7 @@ def queue_review(
     [job] = selection.jobs
     reviews.begin(database, job)
     selected = covered = 0
-    for batch in scan(database.read, replace(selection, on_progress=None), ["chunk", *reviews.COLUMNS]):
+    for batch in scan(database, replace(selection, on_progress=None), ["chunk", *reviews.COLUMNS]):
         batch["nodes"] = np.full(batch.count, nodes)
         selected += batch.count
         for origin in np.unique(batch["chunk"]).tolist():
