@@ -12,7 +12,7 @@ from tictac.errors import TictacError
 from tictac_producer import Caller, Role
 from tictac_producer.web.access import CALLER, unauthorized
 from tictac_producer.web.credentials import take_link
-from tictac_producer.web.problems import Refusal, on_tictac_error
+from tictac_producer.web.problems import Refusal, refusal_for
 from tictac_producer.web.responses import IS_HEAD
 from tictac_producer.web.service import Service
 from tictac_producer.web.watchdog import Watchdog
@@ -64,7 +64,7 @@ class Guard:
                 if scope["path"] != MOVE:  # which streams nothing, and would pay a tenth of its time
                     answer = Watchdog(answer, self._service)
         except TictacError as error:
-            answer = await on_tictac_error(request, error)
+            answer = refusal_for(error).response()
         await answer(scope, receive, send_safely)
 
     async def _admit(self, request: Request) -> Caller | None:

@@ -49,12 +49,12 @@ class Refusal(TictacError):
 
     def response(self, headers: Mapping[str, str] | None = None) -> Response:
         body = json.dumps({"code": self.code, "field": self.field, "message": str(self), **self.more})
-        return Response(body, self.status, headers, "application/json")
+        return Response(body, self.status, headers or _HEADERS.get(self.status), "application/json")
 
 
 def answer_errors(app: FastAPI) -> None:
-    app.exception_handler(TictacError)(on_tictac_error)
-    app.exception_handler(RequestValidationError)(_on_invalid_request)
+    app.exception_handler(TictacError)(_on_error)
+    app.exception_handler(RequestValidationError)(_on_error)
     app.exception_handler(HTTPException)(_on_http_error)
 
 
@@ -75,10 +75,13 @@ def first_fault(error: ValidationError | RequestValidationError) -> Refusal:
     return Refusal(422, "invalid_field", field, message)
 
 
-def _refusal_for(error: TictacError) -> Refusal:
+def refusal_for(error: TictacError | RequestValidationError) -> Refusal:
+    """The status, code and field that a caller is told for this error."""
     match error:
         case Refusal():
             return error
+        case RequestValidationError():
+            return first_fault(error)
         case InvalidOption():
             return Refusal(422, "invalid_field", error.option, str(error))
         case InvalidRecord():
@@ -100,13 +103,8 @@ def _refusal_for(error: TictacError) -> Refusal:
     return Refusal(503, "unavailable", None, str(error))
 
 
-async def on_tictac_error(_: Request, error: TictacError) -> Response:
-    refusal = _refusal_for(error)
-    return refusal.response(_HEADERS.get(refusal.status))
-
-
-async def _on_invalid_request(_: Request, error: RequestValidationError) -> Response:
-    return first_fault(error).response()
+async def _on_error(_: Request, error: TictacError | RequestValidationError) -> Response:
+    return refusal_for(error).response()
 
 
 async def _on_http_error(request: Request, error: HTTPException) -> Response:

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tictac_producer import Role
 from tictac_producer.web.access import caller_of, role_of
-from tictac_producer.web.problems import Refusal, on_tictac_error
+from tictac_producer.web.problems import Refusal
 from tictac_producer.web.service import Service, name_in_queues
 
 STALL_SECONDS = 60
@@ -41,8 +41,7 @@ class Watchdog:
                 await self._service.credentials.confirm(caller_of(self._request))
         except Refusal as refusal:
             if is_start:
-                answer = await on_tictac_error(self._request, refusal)
-                await answer(self._request.scope, self._receive, self._send)
+                await refusal.response()(self._request.scope, self._receive, self._send)
             await self._break_off("its token was revoked")
         while True:
             with move_on_after(STALL_SECONDS):

@@ -97,7 +97,7 @@ async def upload(
     A changed copy of a stored file gets 409, or 403 if that is in another owner's job, and an upload without
     any game or board 422.
     """
-    return await _accept(dict(options), key, request, response, service)
+    return await service.upload(request, partial(_store, dict(options), key, request, response, service))
 
 
 @router.put("/uploads/{file}", status_code=202, responses=_ACCEPTED, openapi_extra=documented_body(_RAW))
@@ -111,21 +111,13 @@ async def upload_named(
     key: Key = None,
 ) -> Accepted:
     """The same for `curl -T games.zip SERVER/api/uploads/`, which adds the file's name by itself."""
-    return await _accept({**dict(options), "file": file}, key, request, response, service)
+    given = dict(options, file=file)
+    return await service.upload(request, partial(_store, given, key, request, response, service))
 
 
-async def _accept(
+def _store(
     given: dict[str, Any], key: str | None, request: Request, response: Response, service: Service
 ) -> Accepted:
-    job = await service.upload(request, partial(_store, given, key, request, service))
-    if isinstance(job, Accepted):
-        response.headers.update(
-            {"Location": f"/api/jobs/{job.job}", **notices_header(job.notices[:NOTICES_IN_HEADER])}
-        )
-    return cast(Accepted, job)  # FastAPI sends a `Response` as it is
-
-
-def _store(given: dict[str, Any], key: str | None, request: Request, service: Service) -> Accepted | Response:
     """Read an upload into a job, or answer its dry run. It blocks, so it runs in a thread."""
     upload = receive_upload(request, service.policy.max_upload_bytes)
     for name, value in upload.fields:
@@ -143,7 +135,8 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     if options.pop("dry_run"):
         found = _dry_run(client.preview(source, **options), limit)
         deque(upload.pieces, maxlen=0)
-        return Response(to_json(found.model_dump()), media_type="application/json")
+        answer = Response(to_json(found.model_dump()), media_type="application/json")
+        return cast(Accepted, answer)  # FastAPI sends a `Response` as it is
     notices: list[str] = []
     try:
         job = client.submit_stream(
@@ -161,7 +154,10 @@ def _store(given: dict[str, Any], key: str | None, request: Request, service: Se
     if strict and (job.rejects or job.state != JobState.DONE):
         problem = f"has {job.rejects:,} rejects" if job.rejects else f"ended {job.state}: {job.error}"
         raise Refusal(422, "not_strict", "strict", f"job {job.job} {problem}", job=job.job, notices=notices)
-    return Accepted(**{name: getattr(job, name) for name in Job.field_names()}, notices=notices)
+    response.headers.update(
+        {"Location": f"/api/jobs/{job.job}", **notices_header(notices[:NOTICES_IN_HEADER])}
+    )
+    return Accepted(**job.as_dict(), notices=notices)
 
 
 def _dry_run(files: Iterator[tuple[InputFile, Known]], limit: int | None) -> DryRun:
