@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import wraps
 from itertools import starmap
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -57,7 +57,12 @@ def with_all_flags(command: Command) -> Command:
             refuse_overwriting(given)
             if "out" in own:
                 given["out"] = Output(given.pop("format"), given.pop("output"), command.__name__)
-            command(**given | {each.name: _value(each, given[each.name]) for each in declared})
+            try:
+                command(**given | {each.name: _value(each, given[each.name]) for each in declared})
+            except InvalidOption as invalid:
+                if invalid.option in own and _is_positional(own[invalid.option]):  # it has no flag to name
+                    raise InvalidOption(invalid.option.upper(), invalid.problem) from None
+                raise
 
     kept = [
         each for each in own.values() if each.name not in ("out", "client") and each.kind != each.VAR_KEYWORD
@@ -66,6 +71,10 @@ def with_all_flags(command: Command) -> Command:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+def _is_positional(parameter: inspect.Parameter) -> bool:
+    return any(isinstance(each, typer.models.ArgumentInfo) for each in get_args(parameter.annotation))
 
 
 def _value(declared: Parameter, given: Any) -> Any:

@@ -48,6 +48,20 @@ def test_a_server_that_never_answers(laptop, flag, scheme):
         )
 
 
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (["alias", "ann", "ann"], "NEW"),
+        (["review", 10**23], "JOB"),
+        (["match", "random"], "BOTS"),
+        (["token", "create", "a b", "--role", "read"], "NAME"),
+        (["token", "create", "ann", "--role", "king"], "--role"),
+    ],
+)
+def test_a_bad_value_is_called_a_flag_only_if_it_is_one(laptop, command, name):
+    assert one_line(laptop.run(*command, status=2)).startswith(f"tictac: {name} must ")
+
+
 def test_the_database_is_never_the_output(laptop):
     laptop.run("submit", "-", stdin=GAME)
     assert "would overwrite the database" in laptop.run("verdicts", "-o", "tictac.db", status=2).stderr

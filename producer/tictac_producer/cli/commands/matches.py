@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tictac.errors import InvalidOption, TictacError
+from tictac.errors import TictacError
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac.runtime.lazy import lazy
 from tictac_producer import BotRecord, Client, Job
@@ -56,19 +56,10 @@ def match(
 
     Each two play every opening twice, with the sides swapped. The games are stored as a job.
     """
-    try:
-        with _watching(client) as update:
-            job = client.match(
-                *bots,
-                openings=openings,
-                review=review,
-                name=name,
-                wait=not detach,
-                on_progress=update,
-                **options,
-            )
-    except InvalidOption as invalid:
-        raise InvalidOption("BOTS" if invalid.option == "bots" else invalid.option, invalid.problem) from None
+    with _watching(client) as update:
+        job = client.match(
+            *bots, openings=openings, review=review, name=name, wait=not detach, on_progress=update, **options
+        )
     conclude(client, job, out)
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from tictac.errors import InvalidOption
 from tictac_producer import Client
 from tictac_producer.cli.flags import flag, option
 from tictac_producer.cli.output import Output
@@ -22,10 +21,7 @@ def create(
     replace: Annotated[bool, flag("--replace", "Take over from this name's token, jobs included.")] = False,
 ) -> None:
     """Make a token, and print it this once. From the first on, the service admits nobody without one."""
-    try:
-        print(client.create_token(name, role.lower(), replace=replace))
-    except InvalidOption as invalid:  # the name is no flag here
-        raise InvalidOption(invalid.option.replace("name", "NAME"), invalid.problem) from None
+    print(client.create_token(name, role.lower(), replace=replace))
     say(f"give it to {name} as TICTAC_API_TOKEN; it cannot be shown again")
 
 
