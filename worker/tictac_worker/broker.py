@@ -56,7 +56,7 @@ class Broker:
         self.address, self._unmasked = masked(address), address
         self._settings = partial(celery_settings, address, database)
         self._connection: Any = None
-        self._redis: Any = None
+        self._redis: Any = None  # the connection's client: kombu would make one for each command, slowly
         self._lock = threading.Lock()
 
     def notify(self, queue: str, times: int = 1) -> None:
@@ -65,14 +65,14 @@ class Broker:
         for _ in range(times):
             if self.messages(queue) >= ENOUGH_MESSAGES:
                 return
-            self._connected(lambda connection: send(connection=connection))
+            self._connected(lambda: send(connection=self._connection))
 
     def messages(self, queue: str) -> int:
-        return int(self._command(lambda redis: redis.llen(queue)))
+        return int(self._connected(lambda: self._redis.llen(queue)))
 
     def check(self) -> None:
         """Raise BrokerUnavailable unless Redis answers and takes writes."""
-        self._command(lambda redis: redis.set("tictac.check", "", px=1))
+        self._connected(lambda: self._redis.set("tictac.check", "", px=1))
 
     def close(self) -> None:
         if self._connection is not None:
@@ -83,23 +83,18 @@ class Broker:
     def _app(self) -> Celery:
         return Celery("tictac", set_as_current=False, changes=self._settings())
 
-    def _command(self, command: Callable[[Any], Result]) -> Result:
-        def run(connection: Any) -> Result:
-            if self._redis is None:  # kombu would make a client for each command, which is slow
-                with connection.default_channel.conn_or_acquire() as redis:
-                    self._redis = redis
-            return command(self._redis)
-
-        return self._connected(run)
-
-    def _connected(self, action: Callable[[Any], Result]) -> Result:
+    def _connected(self, action: Callable[[], Result]) -> Result:
+        """Run an action that uses `_connection` or `_redis`. Raises BrokerUnavailable."""
         with self._lock:
             return tried_twice(lambda: self._once(action), BrokerUnavailable)
 
-    def _once(self, action: Callable[[Any], Result]) -> Result:
+    def _once(self, action: Callable[[], Result]) -> Result:
         try:
-            self._connection = self._connection or self._app.connection_for_write()
-            return action(self._connection)
+            if self._redis is None:
+                self._connection = self._app.connection_for_write()
+                with self._connection.default_channel.conn_or_acquire() as redis:
+                    self._redis = redis
+            return action()
         except (KombuError, RedisError, OSError) as error:
             self.close()
             cause = masked_message(str(error), self._unmasked)

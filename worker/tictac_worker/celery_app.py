@@ -21,7 +21,6 @@ from tictac.errors import TictacError
 from tictac.runtime.lazy import lazy
 from tictac.runtime.shutdown import exit_soon
 from tictac_db.bootstrap import open_database
-from tictac_db.connection.database import Database
 from tictac_db.connection.masking import masked
 from tictac_db.connection.retries import with_retries
 from tictac_db.models import BULK, QUEUES
@@ -36,7 +35,7 @@ else:
     jit = lazy("tictac.runtime.jit")
 
 
-def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) -> Celery:
+def create_app(settings: Settings, *, wait: bool = True) -> Celery:
     """The database says what the queues are called, so `wait` for it. Raises TictacError."""
     if not (address := settings.broker):
         raise TictacError("a Celery worker needs a broker: set TICTAC_BROKER_URL")
@@ -58,24 +57,13 @@ def create_app(settings: Settings, *, burst: bool = False, wait: bool = True) ->
         worker_proc_alive_timeout=60,  # a spawned process has its imports to do
         tictac_secret_settings=settings,  # by that name, `inspect conf` hides its passwords
     )
-    main = _MainProcess(database, Broker(address, database), burst)
-
-    class Sweep(bootsteps.StartStopStep):  # type: ignore[misc]
-        requires = ("celery.worker.components:Pool",)
-
-        def create(self, celery_worker: Any) -> None:
-            main.prepare(celery_worker)
-
-        def start(self, celery_worker: Any) -> None:
-            main.sweeper.start()
-
-    app.steps["worker"].add(Sweep)
+    app.steps["worker"].add(_MainProcess)
     return app
 
 
 def run_celery_worker(settings: Settings, concurrency: int, queues: Sequence[str], burst: bool) -> int:
     """Run a worker until it is stopped, logging one line for each chunk. Returns its exit status."""
-    app = create_app(settings, burst=burst)
+    app = create_app(settings)
     for expected in ("celery.worker.consumer.consumer", "celery.worker.request"):
         logging.getLogger(expected).addFilter(_without_traceback)
     celery_task.stopping.clear()
@@ -86,50 +74,61 @@ def run_celery_worker(settings: Settings, concurrency: int, queues: Sequence[str
         quiet=True,
         without_gossip=True,
         without_mingle=True,
+        burst=burst,  # Celery hands it on to `_MainProcess`
     )
     worker.start()
     return int(worker.exitcode or 0)
 
 
-class _MainProcess:
-    """What a worker does beside its pool: it sweeps, and it sees to a prompt stop."""
+class _MainProcess(bootsteps.StartStopStep):  # type: ignore[misc]
+    """What a worker does beside its pool: it sweeps, and it sees to a prompt stop.
 
-    def __init__(self, database: Database, broker: Broker, burst: bool) -> None:
-        self._database, self._broker, self._burst = database, broker, burst
+    Celery calls `create` before the pool's processes start, and `start` after.
+    """
+
+    requires = ("celery.worker.components:Pool",)
+
+    def __init__(self, celery_worker: Any, burst: bool = False, **_: Any) -> None:
+        self._celery_worker, self._burst = celery_worker, burst
         self._deadline: threading.Timer | None = None
         self._compiler: subprocess.Popen[bytes] | None = None
 
-    def prepare(self, celery_worker: Any) -> None:
-        """Before the pool starts: load what every process needs, and tell them whose they are."""
+    def create(self, celery_worker: Any) -> None:
+        """Load what every process of the pool needs, and tell them which worker they belong to."""
         self._load_compiled_code()
-        self._celery_worker, app = celery_worker, celery_worker.app
+        app = celery_worker.app
+        settings = app.conf.tictac_secret_settings
+        database = open_database(settings.database, lease_seconds=settings.lease_seconds)
         queues = [queue for queue in QUEUES if queue in app.amqp.queues.consume_from]
         heartbeat = new_heartbeat(queues, celery_worker.concurrency)
         app.conf.update(tictac_worker=heartbeat.name, tictac_queues=queues, tictac_main_process=os.getpid())
-        signals.worker_shutting_down.connect(self.stop)
-        signals.worker_shutdown.connect(self.finish)
         on_idle = self._end_burst if self._burst else None
-        self.sweeper = Sweeper(self._database, heartbeat, self._broker, on_idle)
+        self._sweeper = Sweeper(database, heartbeat, Broker(settings.broker, database), on_idle)
+        signals.worker_shutting_down.connect(self._begin_stopping)
+        signals.worker_shutdown.connect(self._finish)
         if hasattr(os, "register_at_fork"):
-            lock = self.sweeper.sweeping
+            lock = self._sweeper.sweeping
             os.register_at_fork(
                 before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
             )
 
-    def stop(self, **_: Any) -> None:
+    def start(self, celery_worker: Any) -> None:
+        self._sweeper.start()
+
+    def _begin_stopping(self, **_: Any) -> None:
         pool = self._celery_worker.pool
         processes = set(pool.info.get("processes", ()) if pool.active else ()) - {os.getpid(), None}
         if self._compiler:
             self._compiler.kill()
         self._deadline = self._deadline or exit_soon(0, killing=processes)
         celery_task.stopping.set()
-        self.sweeper.stopped.set()
+        self._sweeper.stopped.set()
         for process in processes:
             with suppress(OSError):
                 os.kill(process, celery_task.STOP_SIGNAL)
 
-    def finish(self, **_: Any) -> None:
-        self.sweeper.finish()
+    def _finish(self, **_: Any) -> None:
+        self._sweeper.finish()
         if self._deadline:
             self._deadline.cancel()
 
