@@ -14,7 +14,7 @@ import numpy as np
 
 from tictac.analysis import boards, positions
 from tictac.records.batches import Batch, Lists, Texts
-from tictac.records.frames import Frame
+from tictac.records.frames import Frame, pieces
 from tictac.rules import Player, Variant, Verdict
 
 GAMES_AT_ONCE = 100_000
@@ -30,9 +30,8 @@ def count_positions(
     """Yield up to `limit` positions as frames, fewest marks first. Return how many there are in all."""
     with TemporaryDirectory(prefix="tictac-") as name, Path(name, "games").open("w+b", 0) as spool:
         for batch in batches:
-            for start in range(0, batch.count, GAMES_AT_ONCE):
-                games = batch.take(np.arange(start, min(start + GAMES_AT_ONCE, batch.count)))
-                _spill(games, Path(name), spool, symmetric, max_moves)
+            for games in pieces(batch, GAMES_AT_ONCE):
+                _spill(Batch(games), Path(name), spool, symmetric, max_moves)
         marks = total = 0
         while (file := Path(name, str(marks))).exists():
             for examples, counts in _merged(file):

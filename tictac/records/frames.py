@@ -60,8 +60,8 @@ def of_column(field: Field, batch: Batch) -> Any:
 
 
 def pieces(frame: Frame, most: int) -> Iterator[Frame]:
-    """Yield a frame's rows, at most so many at a time."""
-    count = len(next(iter(frame.values())))
+    """Yield the rows of a frame or a batch, at most so many at a time."""
+    count = len(next(iter(frame.values()), ()))
     if 0 < count <= most:
         yield frame
         return

@@ -15,6 +15,7 @@ from tictac.formats.notation.fields import flattened
 from tictac.formats.notation.tokens import as_text, is_padding
 from tictac.judging.batch import in_order
 from tictac.records.batches import Batch
+from tictac.records.frames import pieces
 from tictac_db.results.blocks.layout import LAYOUTS
 from tictac_db.results.keys import KEYED, Identity
 from tictac_db.results.storing import Results, without
@@ -76,8 +77,7 @@ def _records(
 ) -> Iterator[tuple[int, int, int, Mapping[str, str], int]]:
     """Each record's file, number, line and tags, and the digest of its content."""
     names = [name for name in LAYOUTS[counter].shapes if name in batch and name not in _NOT_CONTENT]
-    for start in range(0, batch.count, ROWS_AT_ONCE):
-        some = batch.take(np.arange(start, min(start + ROWS_AT_ONCE, batch.count)))
+    for some in pieces(batch, ROWS_AT_ONCE):
         columns = (some[name].tolist() for name in ("file", "record", "line", *names))
         for file, record, line, *values in zip(*columns, strict=True):
             fields = dict(zip(names, values, strict=True))
