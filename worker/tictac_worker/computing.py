@@ -40,12 +40,17 @@ def compute(
     games, boards, rejects = read_batches(parts)
     for batch in (games, boards) if options.tag else ():
         batch["tags"] = batch.get("tags", blank(Tags, batch.count)).updated(options.tags)
-    results = {"verdicts": games}
-    if options.review and games.count:
-        results |= review_games(games, options.nodes or DEFAULT_NODES, stop, cached)
-        games["lost_at"] = results["reviews"]["lost_at"]
+    results = results_of(games, options, stop, cached)
     results["moves"], illegal = _answer(boards, options, stop, cached)
     return results | {"rejects": in_order([rejects, illegal])}
+
+
+def results_of(games: Batch, options: Options, stop: Stop, cached: Cache) -> dict[str, Batch]:
+    """Return judged games as `verdicts`, with their `mistakes` and `reviews` if the job asks for a review."""
+    if not (options.review and games.count):
+        return {"verdicts": games}
+    found = review_games(games, options.nodes or DEFAULT_NODES, stop, cached)
+    return {"verdicts": Batch(games, lost_at=found["reviews"]["lost_at"]), **found}
 
 
 def review_games(games: Batch, nodes: int | Numbers, stop: Stop, cached: Cache) -> dict[str, Batch]:

@@ -69,7 +69,8 @@ def process_chunk(context: WorkerContext, queues: Sequence[str]) -> ChunkEnd:
     attempt = _Attempt(context, claim)
     attempt.start()
     try:
-        _watch(context, claim, attempt)
+        if _watch(context, claim, attempt):
+            _report(context, claim, attempt)
     finally:
         attempt.given_up.set()
     attempt.join(0 if context.stopping() else GRACE)
@@ -100,7 +101,7 @@ class _Attempt(threading.Thread):
     def __init__(self, context: WorkerContext, claim: Claim) -> None:
         super().__init__(daemon=True)
         self.context, self.claim = context, claim
-        self.given_up = Stop()
+        self.since, self.given_up = time.monotonic(), Stop()
         self.computing_since: float | None = None
         self.counts: Mapping[str, int] | None = None  # of its results, once they are stored
         self.error: Exception | None = None
@@ -131,21 +132,25 @@ class _Attempt(threading.Thread):
         return with_retries(counted, seconds=self.context.retry_seconds, stopped=lambda: self.given_up.is_set)
 
 
-def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
-    """Renew the lease until the attempt ends, the worker stops or the time is up, and record a failure."""
-    database, chunk = context.database, f"job {claim.job} chunk {claim.number}"
+def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> bool:
+    """Renew the lease until the attempt ends or loses its claim, and then return True.
+
+    Return False after cutting it short: a worker that stops hands the chunk back, and an attempt that takes
+    too long or cannot store its results fails it.
+    """
+    database = context.database
     time_limit = max(context.time_limit_seconds, ESTIMATES_ALLOWED * claim.cost)
-    started = renewed = time.monotonic()
+    renewed = time.monotonic()
     while attempt.join(TICK) or attempt.is_alive():  # type: ignore[func-returns-value]
         now = time.monotonic()
         if context.stopping():
             attempt.given_up.set()
             if leases.release(database, claim.token):
-                log.info("%s: handed back", chunk)
-            return
+                log.info("job %d chunk %d: handed back", claim.job, claim.number)
+            return False
         if now - (attempt.computing_since or now) > time_limit:
             _fail(context, claim, f"it took longer than the time limit of {time_limit:g} seconds")
-            return
+            return False
         if now - renewed > min(database.lease_seconds / 3, 2):  # often enough for a prompt `cancel`
             renewed = now
             try:
@@ -159,11 +164,18 @@ def _watch(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
                 break
             if len(attempt.setbacks) > MAX_SETBACKS:
                 _fail(context, claim, attempt.setbacks[-1])
-                return
+                return False
+    return True
+
+
+def _report(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
+    """Log what came of an attempt, and record a failure in the database. Raises DatabaseUnavailable."""
+    database, chunk = context.database, f"job {claim.job} chunk {claim.number}"
     if attempt.counts is not None:
-        stored = ", ".join(f"{count:,} {name}" for name, count in attempt.counts.items() if count)
-        seconds = round(time.monotonic() - started, 3)
-        details = {"job": claim.job, "chunk": claim.number, "seconds": seconds, "stored": attempt.counts}
+        counts = {name: count for name, count in attempt.counts.items() if count}
+        stored = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+        seconds = round(time.monotonic() - attempt.since, 3)
+        details = {"job": claim.job, "chunk": claim.number, "seconds": seconds, "stored": counts}
         log.info("%s: %s in %.2f s", chunk, stored, seconds, extra=details)
     elif attempt.error is None or isinstance(attempt.error, ClaimLost | Stopped):
         log.info("%s: dropped, as it was cancelled or given to another worker", chunk)

@@ -38,11 +38,8 @@ def compute(
     return storing.ChunkRows(claim.job, claim.number, computed)
 
 
-def store(database: Database, claim: Claim, computed: storing.ChunkRows | Keyed) -> dict[str, int]:
-    counts: Mapping[str, int]
+def store(database: Database, claim: Claim, computed: storing.ChunkRows | Keyed) -> Mapping[str, int]:
     if isinstance(computed, Keyed):
-        counts = keys.store(database, claim, *computed)
-    else:
-        storing.store(database, claim, computed)
-        counts = computed.counts
-    return {counter: count for counter, count in counts.items() if count}
+        return keys.store(database, claim, *computed)
+    storing.store(database, claim, computed)
+    return computed.counts

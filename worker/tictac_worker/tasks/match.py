@@ -3,7 +3,6 @@
 import time
 
 from tictac.engine.caching import Cache
-from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
 from tictac.matches.playing import play_pairs
 from tictac.matches.referee import CannotStart
@@ -25,13 +24,10 @@ def compute(claim: Claim, payload: bytes, options: Options, stop: Stop, cache: C
         played = play_pairs(*matches.unpack(payload), stop)
     except CannotStart as failure:
         raise Hopeless(str(failure)) from None
-    results = {"verdicts": played.games}
-    if options.review:
-        results |= computing.review_games(played.games, options.nodes or DEFAULT_NODES, stop, cache)
-        played.games["lost_at"] = results["reviews"]["lost_at"]
+    results = computing.results_of(played.games, options, stop, cache)
     return Computed(ChunkRows(claim.job, claim.number, results), played, time.monotonic() - started)
 
 
 def store(database: Database, claim: Claim, computed: Computed) -> dict[str, int]:
     match_results.store(database, claim, computed)
-    return {counter: count for counter, count in computed.rows.counts.items() if count}
+    return computed.rows.counts
