@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from tictac import InvalidOption
 from tictac.engine.tiles import TILES
@@ -68,20 +68,18 @@ def annotation_of(declared: Parameter) -> Any:
     return Annotated[whole, Field(description=declared.description)]
 
 
-def model_fields(declared: Iterable[Parameter]) -> dict[str, Any]:
-    """Options or filters as `create_model` takes fields."""
-    return {
+def model_with(name: str, base: type[BaseModel], declared: Iterable[Parameter], /, **own: Any) -> Any:
+    """A model that adds to `base` a field for each option or filter, and the fields `own`."""
+    derived: dict[str, Any] = {
         each.name: (annotation_of(each), [] if each.repeatable else False if each.type is bool else None)
         for each in declared
     }
+    return create_model(name, __base__=base, **derived | own)
 
 
 K: Any = annotation_of(OPTIONS["k"])
 Size: Any = annotation_of(OPTIONS["size"])
 Tiles: Any = annotation_of(OPTIONS["tiles"])
 Nodes: Any = annotation_of(OPTIONS["nodes"])
-All: Any = annotation_of(OPTIONS["all"])
-Seed: Any = annotation_of(OPTIONS["seed"])
 RulesWord: Any = annotation_of(OPTIONS["rules"])
 VariantWord: Any = annotation_of(OPTIONS["variant"])
-StrategyWord: Any = annotation_of(OPTIONS["strategy"])

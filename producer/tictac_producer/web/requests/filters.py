@@ -5,21 +5,21 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from fastapi import Depends, Request
-from pydantic import Field, create_model
+from pydantic import Field
 
 from tictac.errors import InvalidOption
-from tictac.options import Parameter
-from tictac.query.filters import JOB, filters_of
+from tictac.options import OPTIONS, Parameter
+from tictac.query.filters import JOB, LIMIT, filters_of
 from tictac.records import VERDICTS
 from tictac_producer.output.export import WRITERS
 from tictac_producer.questions import QUESTIONS, Form, Question
-from tictac_producer.web.requests.fields import MAX_JOB, Closed, Nodes, model_fields
+from tictac_producer.web.requests.fields import MAX_JOB, Closed, model_with
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
 # `json` is a page, and what `show` writes is no result of a query.
 DOWNLOADS = [each for each in WRITERS.values() if each.name != "json" and each.only != "show"]
 
-_FORMAT: Any = Field("json", description="All but `json` are downloads of every match.")
+_FORMAT: Any = Field("json", description="All but `json` are downloads of every match.", exclude=True)
 _REPEATABLE = {
     "sort",
     *(each.name for asked in QUESTIONS.values() for each in asked.parameters if each.repeatable),
@@ -37,10 +37,9 @@ NO_REPEATS = [Depends(refuse_repeats)]
 
 
 class Arguments(Closed):
-    def arguments(self, *without: str) -> dict[str, Any]:
-        """What was given, as the keyword arguments of `Client`."""
-        given = self.model_dump(exclude={"format", *without})
-        return {name: value for name, value in given.items() if value is not None and value != []}
+    def arguments(self) -> dict[str, Any]:
+        """What was given, as the keyword arguments of `Client`. The route reads the `exclude`d fields."""
+        return {name: value for name, value in self.model_dump(exclude_none=True).items() if value != []}
 
 
 class Query(Arguments):
@@ -59,8 +58,8 @@ class _SortedQuery(Query):
 
 
 class ListQuery(_SortedQuery):
-    after: str | None = Field(None, description="The `next` of the page before.")
-    count: bool = Field(False, description="Also count every match, as `total`.")
+    after: str | None = Field(None, description="The `next` of the page before.", exclude=True)
+    count: bool = Field(False, description="Also count every match, as `total`.", exclude=True)
 
 
 def query_model(question: Question) -> Any:
@@ -72,10 +71,14 @@ def query_model(question: Question) -> Any:
 
 def _model(name: str, base: type[Arguments], parameters: Iterable[Parameter], **own: Any) -> Any:
     declared = [replace(JOB, bounds=(0, MAX_JOB)) if each.name == JOB.name else each for each in parameters]
-    return create_model(f"{name}Query", __base__=base, **model_fields(declared), **own)
+    return model_with(f"{name}Query", base, declared, **own)
 
 
-ReportQuery: Any = _model("Report", Arguments, filters_of(VERDICTS))
+_OF_GAMES = filters_of(VERDICTS)
+ReportQuery: Any = _model("Report", Arguments, _OF_GAMES)
+CrosstableQuery: Any = _model(
+    "Crosstable", Arguments, [*_OF_GAMES, *QUESTIONS["players"].options, *QUESTIONS["pairs"].options, LIMIT]
+)
 ReviewQuery: Any = _model(
-    "Review", Arguments, (each for each in filters_of(VERDICTS) if each.name != JOB.name), nodes=(Nodes, None)
+    "Review", Arguments, [*(each for each in _OF_GAMES if each.name != JOB.name), OPTIONS["nodes"]]
 )

@@ -1,30 +1,22 @@
 """The crosstable, the report, and the aliases of players."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
-from tictac.query.filters import LIMIT
 from tictac_producer import AliasRecord, PairRecord, PlayerRecord, Role
-from tictac_producer.questions import QUESTIONS
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests import filters
 from tictac_producer.web.requests.bodies import documented_json, read_model
-from tictac_producer.web.requests.fields import NO_QUERY, Closed, model_fields
+from tictac_producer.web.requests.fields import NO_QUERY, Closed
 from tictac_producer.web.responses import Listed
-from tictac_producer.web.routes.results import Rows
+from tictac_producer.web.routes.results import Rows, warnings_for
 from tictac_producer.web.service import Shared, Watch
 
 router = APIRouter(prefix="/api", tags=["Results"], dependencies=filters.NO_REPEATS)
-
-CrosstableQuery: Any = create_model(
-    "CrosstableQuery",
-    __base__=filters.ReportQuery,
-    **model_fields([*QUESTIONS["players"].options, *QUESTIONS["pairs"].options, LIMIT]),
-)
 
 
 class Crosstable(BaseModel):
@@ -42,12 +34,10 @@ class NewAlias(OldName):
 
 @router.get("/crosstable", response_model=Crosstable)
 @needs(Role.READ)
-def crosstable(query: Annotated[CrosstableQuery, Query()], service: Shared, watch: Watch) -> object:
+def crosstable(query: Annotated[filters.CrosstableQuery, Query()], service: Shared, watch: Watch) -> object:
     """The standings and each two players head to head, from one reading of the games."""
     found = service.client.crosstable(**query.arguments(), on_progress=watch)
-    warnings = service.client.verdicts(
-        query.job or None, file=query.file or None, since=query.since
-    ).warnings()
+    warnings = warnings_for(service.client, query)
     return {
         name: {"records": rows, "total": rows.total, "notices": [*warnings, *rows.notices]}
         for name, rows in (("players", found.players), ("pairs", found.pairs))

@@ -17,7 +17,7 @@ from tictac.engine.board import replay as replayed
 from tictac.engine.cost import DEFAULT_NODES
 from tictac.engine.stopping import Stop
 from tictac.judging.single import FOUL_NAMES
-from tictac.options import MAX_NODES, MAX_SECONDS, check_range
+from tictac.options import MAX_NODES, MAX_SECONDS, Group, check_range, options_of
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer import Role, StoredBoard, StoredGame
 from tictac_producer.backends.database.base import node_budget
@@ -53,32 +53,30 @@ class GameRequest(fields.Closed):
     variant: fields.VariantWord = None
 
 
-class BoardRequest(fields.Closed):
-    board: fields.Board
-    k: fields.K = None
-    rules: fields.RulesWord = None
-    variant: fields.VariantWord = None
-    size: fields.Size = None
-    tiles: fields.Tiles = None
-
-
-class BestMoveRequest(BoardRequest):
+class _BoardToSearch(fields.Closed):
     model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O")
 
-    player: fields.Mover = None
-    strategy: fields.StrategyWord = None
-    nodes: fields.Nodes = None
-    seed: fields.Seed = None
-    all: fields.All = False
+    board: fields.Board
     played: int | str | None = Field(None, description="A move to grade: a sector, or a square such as `h8`.")
     seconds: float | None = Field(
         None, gt=0, le=MAX_SECONDS, description="Search by the clock, within `max_nodes`. Not repeatable."
     )
 
 
-class PlayRequest(BoardRequest):
+BestMoveRequest = fields.model_with(
+    "BestMoveRequest", _BoardToSearch, options_of(Group.FIELD, Group.SEARCH), player=(fields.Mover, None)
+)
+
+
+class PlayRequest(fields.Closed):
     model_config = _strict(board=[[0, 0, 3], [0, 3, 0], [0, 0, 5]], player="O", row=2, col=0)
 
+    board: fields.Board
+    k: fields.K = None
+    rules: fields.RulesWord = None
+    variant: fields.VariantWord = None
+    size: fields.Size = None
+    tiles: fields.Tiles = None
     player: Annotated[fields.Mover, Field(description="Whose mark it is.")]
     row: Index
     col: Index

@@ -86,9 +86,7 @@ def review(
 ) -> Job:
     """Queue a job's stored games for review. The header `Tictac-Notices` tells of games that need none."""
     notices: list[str] = []
-    found: Job = client.review(
-        job, nodes=query.nodes, wait=False, on_notice=notices.append, **query.arguments("nodes")
-    )
+    found: Job = client.review(job, wait=False, on_notice=notices.append, **query.arguments())
     response.headers.update(notices_header(notices))
     return found
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
-from pydantic import Field, create_model
+from pydantic import Field
 
 from tictac import InvalidOption
 from tictac.matches.settings import MATCH_OPTIONS
 from tictac_producer import BotRecord, Client, Job, MatchRecord, Role
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests.bodies import documented_body, read_model, validated
-from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, model_fields
+from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, model_with
 from tictac_producer.web.requests.streams import receive_upload
 from tictac_producer.web.responses import Listed, notices_header
 from tictac_producer.web.routes.jobs import JobNumber
@@ -26,26 +26,24 @@ router = APIRouter(prefix="/api", tags=["Matches"], dependencies=NO_QUERY)
 FORM = "multipart/form-data"
 MAX_FORM_BYTES = 2_000_000  # room for an opening for each pair of the longest match
 
-MatchSettings: Any = create_model(
-    "MatchSettings",
-    __base__=Closed,
-    bots=(list[str], Field(description="Their names, with any options.", examples=[["classic", "random"]])),
-    **model_fields(MATCH_OPTIONS.values()),
-    review=(bool, Field(False, description="Also store the mistakes of each game.")),
-    name=(str | None, Field(None, description="The job's name. Default: that of the bots.")),
-)
-MatchRequest: Any = create_model(
-    "MatchRequest",
-    __base__=MatchSettings,
-    openings=(
-        list[list[int]] | None,
-        Field(None, description="Lists of sectors. Default: drawn from the seed."),
-    ),
-    openings_of=(
-        int | None,
-        Field(None, ge=1, le=MAX_JOB, description="In their place, this job's openings, with their size."),
-    ),
-)
+
+class _Bots(Closed):
+    bots: list[str] = Field(description="Their names, with any options.", examples=[["classic", "random"]])
+    review: bool = Field(False, description="Also store the mistakes of each game.")
+    name: str | None = Field(None, description="The job's name. Default: that of the bots.")
+
+
+class _Openings(_Bots):
+    openings: list[list[int]] | None = Field(
+        None, description="Lists of sectors. Default: drawn from the seed."
+    )
+    openings_of: int | None = Field(
+        None, ge=1, le=MAX_JOB, description="In their place, this job's openings, with their size."
+    )
+
+
+MatchSettings = model_with("MatchSettings", _Bots, MATCH_OPTIONS.values())  # of a form, which brings a file
+MatchRequest = model_with("MatchRequest", _Openings, MATCH_OPTIONS.values())
 
 _FILE = {"type": "string", "format": "binary", "description": "The openings: games, or Gomocup's offsets."}
 _FORM_SCHEMA = {

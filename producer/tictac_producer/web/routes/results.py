@@ -72,19 +72,20 @@ for _question in QUESTIONS.values():
     _add_route(_question)
 
 
+def warnings_for(client: Client, query: Any) -> list[str]:
+    """The warnings about a query's jobs and files. `Client` only logs those of a summary, and only once."""
+    return client.verdicts(query.job or None, file=query.file or None, since=query.since).warnings()
+
+
 def _answer(client: Client, question: Question, query: filters.Query, watch: Watch) -> object:
     ask, arguments = getattr(client, question.name), {**query.arguments(), "on_progress": watch}
-    after = None
-    if isinstance(query, filters.ListQuery):
-        after = arguments.pop("after", None)
-        del arguments["count"]
+    after = query.after if isinstance(query, filters.ListQuery) else None
     is_summed_up = question.is_summed_up(arguments)
     if after is not None and (is_summed_up or query.format != "json"):
         raise InvalidOption("after", "is for pages of json; groups and downloads come whole")
     if is_summed_up:
         summary = ask(**arguments)
-        sources: Any = {name: arguments.get(name) for name in ("job", "file", "since") if name in arguments}
-        notices = [*client.verdicts(**sources).warnings(), *summary.notices]
+        notices = [*warnings_for(client, query), *summary.notices]
         if query.format == "json":
             return {"records": [row.as_dict() for row in summary], "total": summary.total, "notices": notices}
         return download(question.name, summary, query, notices)

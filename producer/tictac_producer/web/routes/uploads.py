@@ -56,7 +56,7 @@ class _UploadFlags(fields.Closed):
 
 _NAMED = Field(None, description="The file's name. Default: that in the form, else `upload`.")
 OPTIONS = [replace(each, words=LAYOUTS) if each.name == "layout" else each for each in options_of(*Group)]
-UploadOptions: Any = create_model("UploadOptions", __base__=_UploadFlags, **fields.model_fields(OPTIONS))
+UploadOptions: Any = fields.model_with("UploadOptions", _UploadFlags, OPTIONS)
 NamedUploadOptions: Any = create_model("NamedUploadOptions", __base__=UploadOptions, file=(Name, _NAMED))
 
 
