@@ -7,7 +7,7 @@ import random
 import re
 import sys
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 
 from tictac.engine.answer import answer_board
@@ -21,7 +21,7 @@ from tictac.matches import host, roster
 from tictac.matches.process import STALL, BotProcess
 from tictac.matches.referee import Bot, CannotStart, Forfeit, Killed, Spoilt
 from tictac.matches.roster import Declaration
-from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match
+from tictac.matches.settings import BUILT_IN, Clock, Match, bot_of, nodes_of
 from tictac.rules import Strategy, Termination, Variant
 from tictac.variants import FIVE
 
@@ -35,16 +35,16 @@ _POINT = re.compile(rb"(SUGGEST )? *(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})")
 
 
 def make_bot(match: Match, name: str) -> Bot:
-    """The bot that an entrant's name stands for on this machine. Its process starts with its first game."""
-    entrant = Entrant.parse(name)
-    nodes = entrant.nodes or match.nodes or (None if match.clock else DEFAULT_NODES)
-    if entrant.bot not in BUILT_IN:
-        declared = roster.declarations()[entrant.bot]
+    """The bot that a player's name stands for on this machine. Its process starts with its first game."""
+    bot = bot_of(name)
+    nodes = nodes_of(name) or match.nodes or (None if match.clock else DEFAULT_NODES)
+    if bot not in BUILT_IN:
+        declared = roster.declarations()[bot]
         return (FunctionBot if declared.python else GomocupBot)(match, nodes, declared)
-    return RandomBot(match) if entrant.bot == "random" else EngineBot(match, nodes, Strategy(entrant.bot))
+    return RandomBot(match) if bot == "random" else EngineBot(match, nodes, Strategy(bot))
 
 
-class RandomBot:
+class RandomBot(Bot):
     def __init__(self, match: Match) -> None:
         self._sectors = range(1, match.size**2 + 1)
 
@@ -55,11 +55,8 @@ class RandomBot:
     def move(self, moves: Sequence[int], turn: float, left: float) -> tuple[int, float]:
         return next(sector for sector in self._order if sector not in moves), 0.0
 
-    def close(self, *, at_once: bool) -> None:
-        pass
 
-
-class EngineBot:
+class EngineBot(Bot):
     """`classic` or `search`. It runs in the worker, whose delays are not held against it."""
 
     def __init__(self, match: Match, nodes: int | None, strategy: Strategy) -> None:
@@ -80,11 +77,8 @@ class EngineBot:
             raise Spoilt(f"the worker took {taken:.1f} seconds over a move that had {allowed:.3g}")
         return sector, taken
 
-    def close(self, *, at_once: bool) -> None:
-        pass
 
-
-class _ProcessBot(ABC):
+class _ProcessBot(Bot):
     """A bot in a process of its own, which is kept from game to game unless it forfeits."""
 
     _process: BotProcess

@@ -1,9 +1,10 @@
 """Playing one game between two bots."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tictac import variants
 from tictac.engine.stopping import Stop
@@ -42,17 +43,19 @@ class CannotStart(TictacError):
     """A bot cannot play at all."""
 
 
-class Bot(Protocol):
+class Bot(ABC):
+    @abstractmethod
     def begin(self, seed: int, stop: Stop) -> None:
         """Get ready for a game. Raises CannotStart."""
 
+    @abstractmethod
     def move(self, moves: Sequence[int], turn: float, left: float) -> tuple[int, float]:
         """Return a sector, and the seconds that it took. Raises Forfeit or Spoilt.
 
         It has `turn` seconds for this move and `left` for all, each infinite where the clock sets no limit.
         """
 
-    def close(self, *, at_once: bool) -> None:
+    def close(self, *, at_once: bool) -> None:  # noqa: B027, as a bot without a process needs none
         """End its process, if it has one. The next game starts another."""
 
 

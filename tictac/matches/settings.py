@@ -45,31 +45,27 @@ class Clock(NamedTuple):
         return f"{self.game:g}/{self.turn:g}"
 
 
-class Entrant(NamedTuple):
-    """A bot with its options, as `search:nodes=20000` names one."""
+def nodes_of(name: object) -> int | None:
+    """Check a player's name, such as `search:nodes=20000`, and return the budget that it sets, if any.
 
-    bot: str
-    nodes: int | None = None
-    seed: int = 0  # it acts through the entrant's whole name, from which the seeds of its games are drawn
-
-    @classmethod
-    def parse(cls, name: object) -> Self:
-        """Raises InvalidOption."""
-        bot, colon, rest = name.partition(":") if isinstance(name, str) else ("", "", "")
-        if not BOT_NAME.fullmatch(bot):
-            raise InvalidOption("bots", f"must be names, such as search, not {quoted(name)}")
-        options = {}
-        for text in rest.split(",") if colon else ():
-            key, _, value = text.partition("=")
-            if key not in _BOT_OPTIONS or key in options or not re.fullmatch(r"[0-9]{1,19}", value):
-                raise InvalidOption("bots", f"take nodes=N and seed=N after a colon, not {quoted(text)}")
-            options[key] = int(value)
-            check_range(key, options[key], *_BOT_OPTIONS[key])
-        return cls(bot, **options)
+    Its `seed=N` only makes the name another, as the seeds of its games are drawn from the whole name.
+    Raises InvalidOption.
+    """
+    bot, colon, rest = name.partition(":") if isinstance(name, str) else ("", "", "")
+    if not BOT_NAME.fullmatch(bot):
+        raise InvalidOption("bots", f"must be names, such as search, not {quoted(name)}")
+    options = {}
+    for text in rest.split(",") if colon else ():
+        key, _, value = text.partition("=")
+        if key not in _BOT_OPTIONS or key in options or not re.fullmatch(r"[0-9]{1,19}", value):
+            raise InvalidOption("bots", f"take nodes=N and seed=N after a colon, not {quoted(text)}")
+        options[key] = int(value)
+        check_range(key, options[key], *_BOT_OPTIONS[key])
+    return options.get("nodes")
 
 
 def bot_of(name: str) -> str:
-    """The bot that an entrant's name begins with."""
+    """The bot that a player's name begins with: `search` in `search:nodes=20000`."""
     return name.partition(":")[0]
 
 
@@ -189,7 +185,7 @@ class Match:
 
     def _check(self) -> None:
         for name in self.bots:
-            Entrant.parse(name)
+            nodes_of(name)
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise InvalidOption("bots", f"must be from 2 to {MAX_BOTS}, not {len(self.bots)}")
         if twice := next((name for name in self.bots if self.bots.count(name) > 1), None):

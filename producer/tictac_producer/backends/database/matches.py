@@ -8,7 +8,7 @@ from tictac.errors import InvalidOption
 from tictac.matches import roster
 from tictac.matches.openings import checked_book
 from tictac.matches.records import BotRecord, MatchRecord
-from tictac.matches.settings import BUILT_IN, Clock, Entrant, Match, bot_of
+from tictac.matches.settings import BUILT_IN, Clock, Match, bot_of, nodes_of
 from tictac.options import Options
 from tictac_db.models import BULK, Job
 from tictac_db.queue import jobs, matches, workers
@@ -91,7 +91,7 @@ class MatchOperations(Installation):
                 "games", f"must come to at most {MAX_SERVED_GAMES:,} on a server, not {games:,}"
             )
         for name in match.bots:
-            self.budget(Entrant.parse(name).nodes)
+            self.budget(nodes_of(name))
         if not match.clock:
             return replace(match, nodes=self.budget(match.nodes))
         if min(filter(None, Clock.parse(match.clock))) > MAX_SERVED_SECONDS:
