@@ -10,9 +10,10 @@ import time
 
 from tictac import Status, best_move
 from tictac.engine import warm_up
-from tictac.engine.board import BLANK, play
+from tictac.engine.board import play
 from tictac.engine.board_state import BoardState
 from tictac.engine.cost import board_seconds
+from tictac.engine.tiles import BLANK
 
 LINE_KINDS = [(3, 3), (4, 4), (5, 4), (5, 5), (6, 4), (6, 5), (7, 5), (9, 5), (15, 5)]
 LINE_KINDS += [(20, k) for k in (4, 5, 6, 7, 8, 9, 10, 20)]

@@ -10,7 +10,8 @@ import random
 from collections import Counter
 
 from tictac import Player, Status, best_move
-from tictac.engine.board import BLANK, play
+from tictac.engine.board import play
+from tictac.engine.tiles import BLANK
 
 
 def winner_of(strategies, size, nodes, seeds):

@@ -13,7 +13,7 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from tictac import best_move
 from tictac.engine import warm_up
-from tictac.engine.board import BLANK, O, X
+from tictac.engine.tiles import BLANK, O, X
 
 TRUTH = Path(__file__).parents[3] / "shared" / "truth" / "4x4k4.jsonl"
 SAMPLE = Path(__file__).parents[2] / "tests" / "tictac" / "engine" / "truth" / "4x4k4.jsonl"

@@ -15,16 +15,12 @@ from tictac.engine.tiles import (
     SPENT_O,
     SPENT_X,
     STONE,
-    O,
-    X,
     read_tiles,
 )
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.judging.single import check_only_k, usual_k
 from tictac.options import check_range, parse_player, parse_word
 from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_K, Player, Rules, Status, Variant
-
-__all__ = ["BLANK", "BLOCKED", "SPENT_O", "SPENT_X", "AfterMove", "Board", "O", "X", "play", "settle"]
 
 _OWNER_OF_THREE = {bytes([mark]) * WINDOW: player for player, mark in MARK.items()}
 
@@ -205,9 +201,9 @@ def read_player(player: object) -> Player | None:
         raise InvalidRecord("unknown_player", f"unknown player: the {error}") from None
 
 
-def settle(board: object, *, k: int | None = None, rules: str | None = None) -> AfterMove:
+def settle(board: object, *, rules: str | None = None) -> AfterMove:
     """What `play` reports, for a board as it stands: for use when there is no tile to play."""
-    return played(Board.read(board, k, rules))
+    return played(Board.read(board, rules=rules))
 
 
 def play(

@@ -81,9 +81,9 @@ def tag_condition(text: str) -> Condition:
     if sign == "!=":  # which holds without the tag, too
         column = TAG_PREFIX + name.strip()
         return Condition("tags", _lacks, (column, value.strip()), f"--tag {text}", (column,))
-    for read in (to_number, _to_day_alone, _to_time):
+    is_a_day = len(value.strip()) == len("2026-03-02")  # so that the tags' times of day do not count
+    for read in (to_number, _to_day if is_a_day else _to_time):
         if (bound := read(value)) is not None:
-            read = _to_day if read is _to_day_alone else read
             return Condition(TAG_PREFIX + name.strip(), _compares, (read, sign, bound), f"--tag {text}")
     raise InvalidOption(
         "tag", f"compares only with a number or a date such as 2026-03-02, not {quoted(value)}"
@@ -105,10 +105,6 @@ def _lacks(batch: Any, tag: tuple[str, str]) -> Any:
 def _compares(text: str, comparison: tuple[Callable[[str], Any], str, Any]) -> bool:
     read, sign, bound = comparison
     return (value := read(text)) is not None and _COMPARISONS[sign](value, bound)
-
-
-def _to_day_alone(text: str) -> date | None:
-    return _to_day(text) if len(text.strip()) == len("2026-03-02") else None
 
 
 def _to_day(text: str) -> date | None:

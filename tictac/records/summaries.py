@@ -33,10 +33,6 @@ class GroupRow(Record):
     by: str | tuple[str, ...]
     value: Any
 
-    @classmethod
-    def names_for(cls, by: str | tuple[str, ...]) -> tuple[str, ...]:
-        return (*([by] if isinstance(by, str) else by), *cls.field_names()[2:])
-
     def as_dict(self) -> dict[str, Any]:
         groups = (
             {self.by: self.value} if isinstance(self.by, str) else dict(zip(self.by, self.value, strict=True))

@@ -103,7 +103,7 @@ def print_job(client: Client, job: Job, output: Output, *, with_error: bool = Tr
             yield from standings(client, job, match, notices)
         elif job.verdicts:
             for row in client.stats(job.job):
-                yield from ("", *table(row.names_for("job")[1:-1], [row.as_dict()]))
+                yield from ("", *table(row.field_names()[2:-1], [row.as_dict()]))
         if job.error and with_error:
             yield from ("", printable(job.error))
         if job.superseded_by:
