@@ -5,14 +5,14 @@ It is only a short cut. An archive is known for as long as the jobs that hold it
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.ledger.entries import Holder
 from tictac_db.ledger.postings import Archive
 from tictac_db.ledger.reading import find_holders
 from tictac_db.schema import archives, jobs, replacements
-from tictac_db.sql.bulk import insert_rows
+from tictac_db.sql.bulk import delete_among, insert_rows
 
 
 def recall(
@@ -25,36 +25,25 @@ def recall(
         ).all()
         if not rows or len(rows) != rows[0].jobs or connection.scalar(select(select(replacements).exists())):
             return None
-        theirs = jobs.c.id.in_([row.job for row in rows])
-        holders = find_holders(connection, theirs & jobs.c.input_complete & ~jobs.c.cancelled)
+        holders = find_holders(connection, [row.job for row in rows])
     held = [(row.job, row.files_removed) for row in rows]
-    if set(held) != {(job, each.files_removed) for job, each in holders.items()}:
+    whole = [each for each in holders.values() if each.input_complete and not each.cancelled]
+    if set(held) != {(each.job, each.files_removed) for each in whole}:
         return None
     with database.write(redoable=True) as connection:
         for job in sorted(holders):
             connection.execute(update(jobs).where(jobs.c.id == job).values(skips=jobs.c.skips + 1))
-    return Archive(origin, digest, rows[0].first_name, rows[0].files, held), list(holders.values())
+    return Archive(origin, digest, rows[0].first_name, rows[0].files, held), whole
 
 
 def note(database: Database, site: str, stored: Sequence[Archive]) -> None:
-    """Each takes the place of the one that came from its origin before."""
-    rows = {
-        (each.origin, job): (
-            each.origin,
-            site,
-            job,
-            each.digest,
-            len(each.held),
-            each.files,
-            removed,
-            each.first_name,
-        )
-        for each in stored
-        for job, removed in each.held
-    }
+    """Remember these archives, each in place of the one that came from its origin before."""
+    latest = {each.origin: each for each in stored}
+    rows = [
+        (origin, site, job, each.digest, len(each.held), each.files, removed, each.first_name)
+        for origin, each in latest.items()
+        for job, removed in dict(each.held).items()
+    ]
     with database.write(exclusive=True, redoable=True) as connection:
-        former = delete(archives).where(
-            archives.c.origin == bindparam("its_origin"), archives.c.machine == site
-        )
-        connection.execute(former, [{"its_origin": each.origin} for each in stored])
-        insert_rows(connection, archives, archives.columns.keys(), list(rows.values()))
+        delete_among(connection, archives.c.origin, latest, archives.c.machine == site)
+        insert_rows(connection, archives, rows)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Row, Select, exists, func, or_, select
+from sqlalchemy import Column, Connection, Row, Select, exists, func, or_, select
 
 from tictac_db.ledger.entries import (
     HEAD_SIZES,
@@ -67,7 +67,7 @@ def survey(connection: Connection, own: int) -> Survey:
     others = _ENTRIES.where(or_(sources.c.job < own, sources.c.job > own))
     facts = select(VERSION.scalar_subquery(), others.exists(), _RELEASED.exists(), *_HEADS_IN_USE)
     version, has_others, has_released, *heads = connection.execute(facts).one()
-    unfinished = list(find_holders(connection, ~jobs.c.input_complete).values())
+    unfinished = list(map(_holder, connection.execute(_HOLDERS.where(~jobs.c.input_complete))))
     fed = [holder for holder in unfinished if holder.is_fed and holder.job != own]
     return Survey(
         version,
@@ -107,9 +107,8 @@ def find(
         sighted = [Sighted(LedgerEntry._make(row[:-3]), row[-3], row[-2], bool(row[-1])) for row in rows]
     rows = select_among(connection, _SUCCESSORS, superseded.c.mark, heads)
     gone = [Superseded(LedgerEntry._make(row[:-3]), *row[-3:]) for row in rows]
-    holders = _holders_of(
-        connection, entries + [each.entry for each in sighted] + [each.entry for each in gone]
-    )
+    named = entries + [each.entry for each in sighted] + [each.entry for each in gone]
+    holders = find_holders(connection, {each.job for each in named})
     return Found(  # without the entries of a job that was deleted between two of the queries
         [each for each in entries if each.job in holders],
         [each for each in sighted if each.entry.job in holders],
@@ -121,7 +120,7 @@ def find(
 def families(connection: Connection, roots: Collection[Place]) -> Families:
     """All that is known of the parts that go back to these first ones."""
     parts = entries_at(connection, roots) + later_parts(connection, roots)
-    holders = _holders_of(connection, parts)
+    holders = find_holders(connection, {each.job for each in parts})
     parts = [each for each in parts if each.job in holders]
     places = [each.place for each in parts]
     query = select(*sightings.c["job", "source", "origin", "name"])
@@ -156,13 +155,9 @@ def file_names(connection: Connection, job: int, numbers: Collection[int]) -> li
     return [name for (name,) in select_among(connection, query, files.c.source, numbers)]
 
 
-def find_holders(connection: Connection, condition: ColumnElement[bool]) -> dict[int, Holder]:
-    return {row.id: _holder(row) for row in connection.execute(_HOLDERS.where(condition))}
-
-
-def _holders_of(connection: Connection, entries: Iterable[LedgerEntry]) -> dict[int, Holder]:
-    rows: list[Any] = select_among(connection, _HOLDERS, jobs.c.id, {each.job for each in entries})
-    return {row.id: _holder(row) for row in rows}
+def find_holders(connection: Connection, numbers: Collection[int]) -> dict[int, Holder]:
+    """Those of these jobs that exist, by their numbers."""
+    return {row.id: _holder(row) for row in select_among(connection, _HOLDERS, jobs.c.id, numbers)}
 
 
 def _holder(job: Row[Any]) -> Holder:

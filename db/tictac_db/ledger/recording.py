@@ -8,19 +8,18 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from tictac_db.connection.database import Database
 from tictac_db.errors import AccessDenied, NotFound
-from tictac_db.ledger import idempotency, reading, replacement, sources
+from tictac_db.ledger import editing, idempotency, reading, replacement
 from tictac_db.ledger.entries import Holder
 from tictac_db.ledger.postings import OWN_JOB, Heading, Intake, Posting
 from tictac_db.models import Caller
 from tictac_db.queue.inputs import InputWriter
 from tictac_db.queue.jobs import revive
-from tictac_db.schema import ChunkState, jobs, sightings
-from tictac_db.schema import sources as source_rows
-from tictac_db.sql.bulk import insert_rows
+from tictac_db.schema import ChunkState, jobs, sightings, sources
+from tictac_db.sql.bulk import delete_among, insert_rows
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.texts import storable
 
@@ -51,10 +50,10 @@ def complete_others(database: Database, submitter: Caller, unread: Mapping[int, 
     `unread` has, for each job, the entries that it had only claimed and that another job has taken on.
     """
     with database.write(exclusive=True) as connection:
-        for job, holder in reading.find_holders(connection, jobs.c.id.in_(unread)).items():
+        for job, holder in reading.find_holders(connection, unread).items():
             if holder.is_interrupted and submitter.may_change(holder.owner):
-                sources.forget(connection, job, [number for number in unread[job] if number > holder.begun])
-                sources.complete_if_nothing_is_left(connection, job)
+                editing.forget(connection, job, [number for number in unread[job] if number > holder.begun])
+                editing.complete_if_nothing_is_left(connection, job)
 
 
 class _Recording:
@@ -77,10 +76,10 @@ class _Recording:
         held = (jobs.c.lease_token == self._heading.lease_token) & ~jobs.c.input_complete
         if not (job := intake.job if intake else self._connection.scalar(select(jobs.c.id).where(held))):
             return None
-        last = sources.last_number(self._connection, job)
+        last = editing.last_number(self._connection, job)
         if intake:
             return intake._replace(entries=last) if last > intake.entries else None
-        holder = reading.find_holders(self._connection, jobs.c.id == job)[job]
+        holder = reading.find_holders(self._connection, [job])[job]
         return Intake(job, holder.files, holder.chunks, last, bool(holder.chunks), [])
 
     def still_holds(self) -> bool:
@@ -94,7 +93,7 @@ class _Recording:
         if seen := {job: (chunks, whole) for job, chunks, whole in self._posting.interrupted}:
             theirs = jobs.c.id.in_(seen)
             connection.execute(select(jobs.c.id).where(theirs).with_for_update())
-            for job, now in reading.find_holders(connection, theirs).items():
+            for job, now in reading.find_holders(connection, seen).items():
                 if not now.is_interrupted or (now.chunks, now.whole) != seen[job]:
                     return False
             connection.execute(update(jobs).where(theirs).values(lease_token=None, lease_until=0))
@@ -118,7 +117,7 @@ class _Recording:
         named = {job for new, old, _ in plans for job, _ in (new, old)}
         named |= {job for job, _ in posting.skips} | {job for (job, _), _ in posting.cuts}
         named |= {job for _, _, (job, _) in posting.sightings}
-        holders = reading.find_holders(connection, jobs.c.id.in_(named)) if named else {}
+        holders = reading.find_holders(connection, named)
         if missing := named - holders.keys():
             raise NotFound(f"there is no job {min(missing)}")
         for new, old, _ in plans:
@@ -130,8 +129,11 @@ class _Recording:
         self._sight()
         replacement.schedule(connection, plans)
         if posting.entries or plans or posting.sightings:
-            sources.note_change(connection)
+            editing.note_change(connection)
         return intake
+
+    def _newest_job(self) -> int:
+        return self._connection.scalar(select(func.max(jobs.c.id))) or 0
 
     def _require_own(self, holder: Holder) -> None:
         if not self._submitter.may_change(holder.owner):
@@ -155,12 +157,11 @@ class _Recording:
     def _adopt(self) -> Intake | None:
         """Take over an interrupted job that has some of the files, unless it has half of another."""
         connection, posting, heading = self._connection, self._posting, self._heading
-        allowed = jobs.c.id.in_(posting.adoptable) & ~jobs.c.input_complete
+        allowed = set(posting.adoptable)
         if heading.options.get("key"):  # of two records with one key, that of the higher job is the later
-            allowed &= jobs.c.id == (posting.confined_to or connection.scalar(select(func.max(jobs.c.id))))
+            allowed &= {posting.confined_to or self._newest_job()}
         continued = {place for place, _ in posting.cuts}
-        found = reading.find_holders(connection, allowed) if posting.adoptable else {}
-        for job, holder in sorted(found.items(), reverse=True):
+        for job, holder in sorted(reading.find_holders(connection, allowed).items(), reverse=True):
             is_own = holder.owner == self._submitter.name and holder.machine in (None, heading.machine)
             if not (is_own and holder.is_interrupted and holder.options == json.loads(self._options)):
                 continue
@@ -168,7 +169,7 @@ class _Recording:
             if any(holder.has_begun(each) and each.place not in continued for each in left):
                 continue
             dropped = [each for each in left if not holder.has_begun(each)]
-            sources.forget(connection, job, [each.number for each in dropped])
+            editing.forget(connection, job, [each.number for each in dropped])
             its_row = update(jobs).where(jobs.c.id == job)
             # From now on it is more than what was sent with one key, so a retry of that must not delete it.
             is_shared = jobs.c.idempotency_key.is_distinct_from(heading.idempotency_key)
@@ -200,8 +201,8 @@ class _Recording:
                 others.append((*row, 1, None, None, None, 1, True))
             else:
                 plain.append(row)
-        insert_rows(connection, source_rows, _CLAIMED, plain)
-        insert_rows(connection, source_rows, (*_CLAIMED, *_CONTINUING), others)
+        insert_rows(connection, sources, plain, _CLAIMED)
+        insert_rows(connection, sources, others, (*_CLAIMED, *_CONTINUING))
 
     def _rely_on(self, skips: list[tuple[Holder, int]]) -> None:
         """Count the files that were left out for each job. One that was cancelled must now go on."""
@@ -222,15 +223,14 @@ class _Recording:
             elif holder.is_interrupted and holder.whole < number == holder.begun:
                 ends[job][number] = holder.begun_records
         for job, by_entry in ends.items():
-            sources.cut(self._connection, job, by_entry)
+            editing.cut(self._connection, job, by_entry)
 
     def _sight(self) -> None:
         """Note what now lies at each origin, in place of what was seen there before."""
         if not (found := self._posting.sightings):
             return
         connection, site = self._connection, self._submitter.at(self._heading.machine)
-        newest = connection.scalar(select(func.max(jobs.c.id))) or 0
+        newest = self._newest_job()
         rows = {origin: (origin, site, *place, newest, name) for origin, name, place in found}
-        former = sightings.c.origin == bindparam("its_origin"), sightings.c.machine == site
-        connection.execute(delete(sightings).where(*former), [{"its_origin": each} for each in rows])
-        insert_rows(connection, sightings, sightings.columns.keys(), list(rows.values()))
+        delete_among(connection, sightings.c.origin, rows, sightings.c.machine == site)
+        insert_rows(connection, sightings, list(rows.values()))

@@ -11,13 +11,12 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from tictac_db.connection.database import Database
-from tictac_db.ledger import sources
+from tictac_db.ledger import editing
 from tictac_db.ledger.entries import Place
 from tictac_db.models import Caller
 from tictac_db.queue import progress
 from tictac_db.results import overlaps
-from tictac_db.schema import blocks, files, jobs, replacements, superseded
-from tictac_db.schema import sources as source_rows
+from tictac_db.schema import blocks, files, jobs, replacements, sources, superseded
 from tictac_db.sql.bulk import insert_rows
 
 OUT_OF_SIGHT = select(replacements.c.job)
@@ -47,7 +46,7 @@ def schedule(connection: Connection, plans: Sequence[tuple[Place, Place, bool]])
         if each != new
     }
     fresh = [(*row, unrelated) for row, unrelated in rows.items() if row not in noted]
-    insert_rows(connection, replacements, replacements.columns.keys(), fresh)
+    insert_rows(connection, replacements, fresh)
 
 
 def spare_unrelated(connection: Connection, submitter: Caller, found: Collection[Place]) -> None:
@@ -69,7 +68,7 @@ def carry_out(database: Database) -> None:
         # The newest goes first: it may supersede the sources that the others were waiting with.
         for job in connection.scalars(_READY.order_by(jobs.c.id.desc())).all():
             _supersede(connection, job)
-        sources.clear_duplicate_marks(connection)
+        editing.clear_duplicate_marks(connection)
 
 
 def _spare_what_nothing_replaces(connection: Connection, job: int) -> None:
@@ -79,8 +78,8 @@ def _spare_what_nothing_replaces(connection: Connection, job: int) -> None:
         filled = files.c.number.in_(select(table.c.file).where(table.c.job == job))
         usable.update(connection.scalars(select(files.c.source).where(files.c.job == job, filled).distinct()))
     replacing = select(replacements.c.source).where(replacements.c.job == job)
-    named = select(source_rows.c.number, source_rows.c.name).where(
-        source_rows.c.job == job, source_rows.c.number.in_(replacing)
+    named = select(sources.c.number, sources.c.name).where(
+        sources.c.job == job, sources.c.number.in_(replacing)
     )
     for number, name in connection.execute(named).all():
         if number not in usable:
@@ -93,7 +92,7 @@ def _spare_what_nothing_replaces(connection: Connection, job: int) -> None:
 def _remember_older_copies(connection: Connection, job: int) -> None:
     """Note the content that the job's entries supersede, and all that this had superseded in its turn."""
     rows: dict[Sequence[object], Sequence[object]] = {}
-    for table, number in ((superseded, superseded.c.source), (source_rows, source_rows.c.number)):
+    for table, number in ((superseded, superseded.c.source), (sources, sources.c.number)):
         older = select(*table.c["mark", "sha256", "size"], replacements.c.job, replacements.c.source).where(
             replacements.c.job == job,
             replacements.c.unrelated.is_not(True),
@@ -104,25 +103,25 @@ def _remember_older_copies(connection: Connection, job: int) -> None:
     if rows:
         known = superseded.c.mark == bindparam("its_mark"), superseded.c.sha256 == bindparam("digest")
         connection.execute(delete(superseded).where(*known), [{"its_mark": m, "digest": d} for m, d in rows])
-        insert_rows(connection, superseded, superseded.columns.keys(), list(rows.values()))
+        insert_rows(connection, superseded, list(rows.values()))
 
 
 def _supersede(connection: Connection, job: int) -> None:
     _spare_what_nothing_replaces(connection, job)
     _remember_older_copies(connection, job)
-    old = select(source_rows.c.job, source_rows.c.number).where(
+    old = select(sources.c.job, sources.c.number).where(
         replacements.c.job == job,
-        replacements.c.old_job == source_rows.c.job,
-        replacements.c.old_source == source_rows.c.number,
+        replacements.c.old_job == sources.c.job,
+        replacements.c.old_source == sources.c.number,
     )
     by_job: dict[int, set[int]] = defaultdict(set)
     for old_job, number in connection.execute(old):
         by_job[old_job].add(number)
     for old_job, numbers in by_job.items():
-        sources.remove(connection, old_job, numbers)
-        sources.complete_if_nothing_is_left(connection, old_job)
+        editing.remove(connection, old_job, numbers)
+        editing.complete_if_nothing_is_left(connection, old_job)
         for notice in overlaps.release(connection, old_job, besides=[job, *by_job]):
             log.warning("%s", notice)
-        is_emptied = ~select(source_rows).where(source_rows.c.job == old_job).exists()
+        is_emptied = ~select(sources).where(sources.c.job == old_job).exists()
         connection.execute(update(jobs).where(jobs.c.id == old_job, is_emptied).values(superseded_by=job))
     connection.execute(delete(replacements).where(replacements.c.job == job))

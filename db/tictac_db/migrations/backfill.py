@@ -110,7 +110,7 @@ def _convert(connection: Connection, chunk: Row[Any]) -> None:
         )
         connection.execute(update(inputs).where(*its_input).values(payload=payload))
         undone = {name: -amount for name, amount in {**counts, "chunks": 1, "cost": chunk.cost}.items()}
-        progress.add(connection, chunk.job, progress.NO_WORKER, undone)
+        progress.add(connection, chunk.job, undone)
         return
     options = json.loads(
         connection.execute(select(jobs.c.options).where(jobs.c.id == chunk.job)).scalar_one()
@@ -119,7 +119,7 @@ def _convert(connection: Connection, chunk: Row[Any]) -> None:
         budgets = np.full(games.count, options.get("nodes", DEFAULT_NODES))
         results["reviews"] = Batch(file=games["file"], record=games["record"], nodes=budgets)
         connection.execute(its_row.values(reviews=chunk.verdicts))
-        progress.add(connection, chunk.job, progress.NO_WORKER, {"reviews": chunk.verdicts})
+        progress.add(connection, chunk.job, {"reviews": chunk.verdicts})
     ChunkRows(chunk.job, chunk.number, results).insert(connection)
     connection.execute(delete(inputs).where(*its_input))
 

@@ -138,7 +138,7 @@ def _configure_tables(connection: Connection) -> None:
     if connection.dialect.name == "sqlite":
         for table in (schema.numbers, schema.byte_values):
             connection.execute(table.delete())
-        insert_rows(connection, schema.numbers, ["n"], [[n] for n in range(max(MAX_RECORDS, MAX_SIZE**2))])
+        insert_rows(connection, schema.numbers, [[n] for n in range(max(MAX_RECORDS, MAX_SIZE**2))])
         connection.execute(insert(schema.byte_values), {"bytes": bytes(range(256))})
         return
     # The server's own compression would cost more time than all the rest of storing.

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, literal, or_, select
 
 from tictac.query.filters import Selection
 from tictac.records import MISTAKES, MOVES, REVIEWS
-from tictac_db.ledger.sources import is_older_copy
+from tictac_db.ledger.editing import is_older_copy
 from tictac_db.queries.chunks import in_files, in_jobs, starts_with
 from tictac_db.queries.stats import count, stats
 from tictac_db.queue import progress

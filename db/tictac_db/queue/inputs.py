@@ -19,11 +19,10 @@ from sqlalchemy import (
 
 from tictac_db.connection.database import Database
 from tictac_db.errors import JobTakenAway
-from tictac_db.ledger import sources
+from tictac_db.ledger import editing
 from tictac_db.ledger.postings import Description, NewChunk, News, Reached
 from tictac_db.queue import leases
-from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, inputs, jobs
-from tictac_db.schema import sources as source_rows
+from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, inputs, jobs, sources
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.prepared import Change, Prepared
@@ -85,7 +84,7 @@ class InputWriter:
         """Take a source that could not be read whole out of the job, so that it does not count as stored."""
         with self.database.write(exclusive=True) as connection:
             self.lock(connection)
-            sources.remove(connection, self.job, [source])
+            editing.remove(connection, self.job, [source])
 
     def pause(self, news: News, whole_sources: int, *, is_complete: bool) -> None:
         """Note that so many sources are stored to their end, and whether those are all."""
@@ -107,7 +106,7 @@ class InputWriter:
         with self.database.read() as connection:
             job = self._held(connection.execute(select(jobs).where(jobs.c.id == self.job)).first())
             ends = connection.execute(last.order_by(chunks.c.number.desc()).limit(1)).first()
-            entries = sources.last_number(connection, self.job)
+            entries = editing.last_number(connection, self.job)
         file, record = ends or (0, 0)
         options = json.loads(job.options)
         return Reached(options, job.files, job.chunks, entries, (file, record), job.input_complete)
@@ -143,12 +142,12 @@ class InputWriter:
         raise JobTakenAway(f"job {self.job} was {fate} while its input was being stored")
 
     def _add(self, connection: Connection, news: News) -> None:
-        insert_rows(connection, files, files.columns.keys(), [(self.job, *file) for file in news.files])
+        insert_rows(connection, files, [(self.job, *file) for file in news.files])
         if news.entries:
-            its_row = source_rows.c.job == self.job, source_rows.c.number == bindparam("its_number")
+            its_row = sources.c.job == self.job, sources.c.number == bindparam("its_number")
             names = "its_number", *Description._fields[1:]
             rows = [dict(zip(names, each, strict=True)) for each in news.entries]
-            connection.execute(update(source_rows).where(*its_row), rows)
+            connection.execute(update(sources).where(*its_row), rows)
 
 
 def waiting_payload(connection: Connection, job: int, chunk: int) -> bytes | None:

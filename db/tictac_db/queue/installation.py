@@ -18,5 +18,5 @@ def try_storing(database: Database) -> None:
     """Write as much as a chunk and take it back, raising whatever `submit` would."""
     with database.write(exclusive=True) as connection:
         database.allow_for_upload(connection)
-        insert_rows(connection, inputs, ["job", "chunk", "payload"], [(0, 0, bytes(TRIAL_BYTES))])
+        insert_rows(connection, inputs, [(0, 0, bytes(TRIAL_BYTES))])
         connection.execute(inputs.delete().where(inputs.c.job == 0))

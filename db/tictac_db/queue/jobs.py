@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
-from tictac_db.ledger import sources
+from tictac_db.ledger import editing
 from tictac_db.models import BULK, ENDED, Job, JobState, Totals
 from tictac_db.queue import progress, states
 from tictac_db.queue.backlog import in_state
@@ -162,8 +162,8 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
             connection.execute(delete(table).where(table.c.job == job))
         delete_results(connection, job)
         connection.execute(delete(jobs).where(jobs.c.id == job))
-        sources.clear_duplicate_marks(connection)
-        sources.note_change(connection)
+        editing.clear_duplicate_marks(connection)
+        editing.note_change(connection)
         relied = (
             f"later submissions skipped files because job {job} held them; submit them again to keep them"
         )

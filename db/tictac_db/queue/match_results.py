@@ -18,9 +18,9 @@ from tictac.matches.playing import PlayedPairs
 from tictac.matches.settings import Match
 from tictac_db.connection.database import Database
 from tictac_db.errors import DatabaseUnavailable
-from tictac_db.ledger.removal import remove_records
 from tictac_db.queue import leases, progress
 from tictac_db.queue.matches import joined, queue_more, top_up
+from tictac_db.results.rewriting import remove_records
 from tictac_db.results.storing import ChunkRows, storing
 from tictac_db.schema import ChunkState, chunks, inputs, jobs, matches
 
@@ -103,7 +103,7 @@ def _stop_after(connection: Connection, job: int, games: int) -> None:
     unplayed = delete(chunks).where(chunks.c.job == job, chunks.c.state != ChunkState.DONE)
     dropped = len(connection.execute(unplayed.returning(chunks.c.number)).all())
     connection.execute(delete(inputs).where(inputs.c.job == job))
-    progress.add(connection, job, progress.NO_WORKER, {"chunks": dropped})
+    progress.add(connection, job, {"chunks": dropped})
     remove_records(connection, job, {1: games})
     cost = connection.scalar(select(progress.finished("cost")).select_from(jobs).where(jobs.c.id == job))
     connection.execute(update(jobs).where(jobs.c.id == job).values(cost=cost))

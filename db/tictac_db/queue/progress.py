@@ -22,7 +22,7 @@ def addition(row: Select[*tuple[Any, ...]]) -> Insert:
     return insert(progress).from_select(["job", "worker", *AMOUNTS], row.where(true()).suffix_with(_OR_ADD))
 
 
-def add(connection: Connection, job: int, worker: str, amounts: Mapping[str, float]) -> None:
+def add(connection: Connection, job: int, amounts: Mapping[str, float], worker: str = NO_WORKER) -> None:
     """Add to a job's finished `chunks`, their `cost`, and its counters. An amount left out is 0."""
     row = job, worker, *(amounts.get(name, 0) for name in AMOUNTS)
     connection.execute(addition(select(*map(literal, row))))

@@ -9,26 +9,25 @@ its game is stored, which is checked at each use: whatever else removes records 
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, select, text
+from sqlalchemy import Connection, select, text
 
 from tictac.records.batches import Batch
 from tictac_db.connection.database import Database
-from tictac_db.ledger.removal import rewrite_results
 from tictac_db.models import Caller, Role
 from tictac_db.queue import leases
 from tictac_db.results import overlaps
 from tictac_db.results.overlaps import Fate
+from tictac_db.results.rewriting import shrink_results
 from tictac_db.results.storing import ChunkRows, Results, read_results, storing, without
 from tictac_db.schema import COUNTERS, files, jobs, keys, replacements, tokens
-from tictac_db.sql.bulk import insert_rows, select_among
+from tictac_db.sql.bulk import delete_among, insert_rows, select_among
 
 KEYED = ("verdicts", "moves")  # the kinds of result that have keys
-VALUES_PER_QUERY = 5000
 POLL_SECONDS = 0.05
 
 Arrival = tuple[int, int, int]  # a job, a file and a record. The greater came later.
@@ -98,24 +97,22 @@ def _settle(
 ) -> Results:
     """Bring the keys and the other chunks up to date, and return the results that this chunk keeps."""
     wanted = sorted({each.key for each in identities})
-    found = list(
-        map(KeyedGame._make, select_among(connection, select(*keys.c[KeyedGame._fields]), keys.c.key, wanted))
-    )
+    rows = select_among(connection, select(*keys.c[KeyedGame._fields]), keys.c.key, wanted)
+    found = list(map(KeyedGame._make, rows))
     stored = _still_stored(connection, claim.job, found)
     rivals = _rival_jobs(connection, claim.job, {each.job for each in stored})
     contest = _Contest(claim, stored, _superseded_files(connection), rivals)
     for identity in identities:
         contest.enter(identity)
-    for some in _cut(sorted({each.key for each in found})):
-        connection.execute(delete(keys).where(keys.c.key.in_(some)))
+    delete_among(connection, keys.c.key, sorted({each.key for each in found}))
     insert_rows(
-        connection, keys, KeyedGame._fields, [each for key in wanted for each in contest.holders[key]]
+        connection, keys, [each for key in wanted for each in contest.holders[key]], KeyedGame._fields
     )
     overlaps.add(connection, +contest.fates)
     left_out = contest.losers.pop((claim.job, claim.number), [])
     for (job, chunk), losers in contest.losers.items():
         before = {counter: read_results(connection, counter, job, chunk) for counter in COUNTERS}
-        rewrite_results(connection, job, chunk, without(before, _places(sorted(losers))))
+        shrink_results(connection, job, chunk, without(before, _places(sorted(losers))))
     return without(results, _places(sorted(left_out)))
 
 
@@ -175,12 +172,12 @@ class _Contest:
 
 def _still_stored(connection: Connection, own_job: int, found: Collection[KeyedGame]) -> list[KeyedGame]:
     """Those whose games are still there. Their jobs are locked, and this one, so that they stay there."""
-    existing: set[int] = set()
     involved = {own_job, *(job for each in found for job in (each.job, each.last_job))}
-    for some in _cut(sorted(involved, reverse=True)):
-        # Jobs before their chunks, as `cancel`, `delete` and reviews lock them.
-        query = select(jobs.c.id).where(jobs.c.id.in_(some)).order_by(jobs.c.id.desc())
-        existing.update(connection.scalars(query.with_for_update(key_share=True)))
+    # Jobs before their chunks, as `cancel`, `delete` and reviews lock them.
+    locking = select(jobs.c.id).order_by(jobs.c.id.desc()).with_for_update(key_share=True)
+    existing = {
+        job for (job,) in select_among(connection, locking, jobs.c.id, sorted(involved, reverse=True))
+    }
     by_chunk: dict[tuple[int, int], list[KeyedGame]] = defaultdict(list)
     for each in found:
         holder = each if each.last_job in existing else each.seen_at((each.job, each.file, each.record))
@@ -217,7 +214,3 @@ def _superseded_files(connection: Connection) -> dict[tuple[int, int], int]:
 
 def _places(pairs: Sequence[tuple[int, int]]) -> Batch:
     return Batch(zip(("file", "record"), np.array(pairs, np.int64).reshape(-1, 2).T, strict=True))
-
-
-def _cut(values: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))

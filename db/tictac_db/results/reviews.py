@@ -13,13 +13,13 @@ from sqlalchemy import Connection, Row, delete, select, update
 
 from tictac.analysis.participants import NAMES, with_players
 from tictac.records.batches import Batch, Lists, Numbers
-from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.errors import JobNotReady
 from tictac_db.queue import leases, progress
 from tictac_db.queue.backlog import in_state
 from tictac_db.queue.jobs import lock
-from tictac_db.results.storing import ChunkRows, Results, read_results, rewrite_numbers, storing
+from tictac_db.results.rewriting import replace_game_numbers, replace_results
+from tictac_db.results.storing import Results, read_results, storing
 from tictac_db.schema import ChunkState, chunks, inputs, jobs
 
 KIND = "review"
@@ -61,7 +61,7 @@ def begin(database: Database, job: int) -> None:
         numbers = select(chunks.c.number).where(*stopped)
         connection.execute(delete(inputs).where(inputs.c.job == job, inputs.c.chunk.in_(numbers)))
         costs = connection.scalars(delete(chunks).where(*stopped).returning(chunks.c.cost)).all()
-        progress.add(connection, job, progress.NO_WORKER, {"chunks": len(costs), "cost": sum(costs)})
+        progress.add(connection, job, {"chunks": len(costs), "cost": sum(costs)})
         connection.execute(update(jobs).where(jobs.c.id == job).values(cancelled=False))
 
 
@@ -101,16 +101,9 @@ def store(database: Database, claim: leases.Claim, results: Results) -> None:
         games = read_results(
             connection, "verdicts", origin.job, origin.number, ["file", "record", "lost_at", "size", *NAMES]
         )
-        rows = ChunkRows(claim.job, origin.number, _merged(connection, origin, games, results))
-        for counter in results:
-            table = schema.blocks[counter]
-            connection.execute(delete(table).where(table.c.job == claim.job, table.c.chunk == origin.number))
-        rows.insert(connection)
-        counts = {counter: rows.counts[counter] for counter in results}
-        connection.execute(update(chunks).where(*its_origin).values(counts))
+        merged = _merged(connection, origin, games, results)
+        replace_results(connection, claim.job, origin.number, merged, claim.worker)
         leases.finish(connection, claim, {}, tagged=False)
-        change = {counter: count - getattr(origin, counter) for counter, count in counts.items()}
-        progress.add(connection, claim.job, claim.worker, change)
 
 
 def _merged(connection: Connection, origin: Row[Any], games: Batch, results: Results) -> Results:
@@ -120,7 +113,7 @@ def _merged(connection: Connection, origin: Row[Any], games: Batch, results: Res
     fresh = fresh.where((games.find(fresh) >= 0) & (_budgets(fresh, stored["reviews"]) <= fresh["nodes"]))
     if fresh.count and (games["lost_at"][games.find(fresh)] != fresh["lost_at"]).any():
         games["lost_at"][games.find(fresh)] = fresh["lost_at"]
-        rewrite_numbers(connection, "verdicts", origin.job, origin.number, "lost_at", games["lost_at"])
+        replace_game_numbers(connection, origin.job, origin.number, "lost_at", games["lost_at"])
     merged = {}
     for counter, new in results.items():
         old = stored[counter]

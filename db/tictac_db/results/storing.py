@@ -6,15 +6,15 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Table, Text, bindparam, func, select, text, update
+from sqlalchemy import Connection, Table, Text, bindparam, func, select, text
 
-from tictac.records.batches import Batch, Numbers, Tags, offsets_of
+from tictac.records.batches import Batch, Tags
 from tictac.rules import Verdict
 from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.queue import leases
 from tictac_db.results.blocks.decoder import decode_rows
-from tictac_db.results.blocks.encoder import encode, encode_numbers
+from tictac_db.results.blocks.encoder import encode
 from tictac_db.results.blocks.layout import LAYOUTS
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.prepared import Prepared
@@ -53,14 +53,11 @@ class ChunkRows:
                 rows = list(zip(repeat(job), repeat(chunk), *blocks.values()))
                 self._rows[schema.blocks[counter]] = ("job", "chunk", *blocks), rows
         if self.counts["verdicts"]:
-            self._rows[schema.tallies] = (
-                schema.tallies.columns.keys(),
-                _tally(job, chunk, results["verdicts"]),
-            )
+            self._rows[schema.tallies] = (), _tally(job, chunk, results["verdicts"])
 
     def insert(self, connection: Connection) -> None:
         for table, (names, rows) in self._rows.items():
-            insert_rows(connection, table, names, rows)
+            insert_rows(connection, table, rows, names)
 
 
 def store(database: Database, claim: leases.Claim, rows: ChunkRows) -> None:
@@ -96,21 +93,6 @@ def read_results(
 def without(results: Results, places: Batch) -> Results:
     """The results less all that belongs to some records, whose `file` and `record` are given in order."""
     return {counter: batch.where(places.find(batch) < 0) for counter, batch in results.items()}
-
-
-def rewrite_numbers(
-    connection: Connection, counter: str, job: int, chunk: int, name: str, values: Numbers
-) -> None:
-    """Give all of a chunk's stored results of one kind new values in one column of numbers."""
-    table = schema.blocks[counter]
-    its_blocks = table.c.job == job, table.c.chunk == chunk
-    query = select(table.c.file, table.c.number, table.c["count"]).where(*its_blocks)
-    files, numbers, counts = zip(*connection.execute(query.order_by(*table.primary_key)), strict=True)
-    columns = {f"{name}_offsets": [None] * len(counts), "its_file": files, "its_number": numbers}
-    columns |= encode_numbers(name, values, offsets_of(np.array(counts)))
-    one_block = table.c.file == bindparam("its_file"), table.c.number == bindparam("its_number")
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    connection.execute(update(table).where(*its_blocks, *one_block), rows)
 
 
 def _become_the_writer(connection: Connection, claim: leases.Claim) -> None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Dialect, Select, Table, bindparam
+from sqlalchemy import Column, ColumnElement, Connection, Dialect, Select, Table, bindparam, delete
 
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (512, 64, 8, 1)
@@ -14,21 +14,32 @@ _VALUES_PER_QUERY = 5000
 
 def select_among(
     connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Collection[Any]
-) -> list[Sequence[Any]]:
+) -> list[Any]:
     """The rows of a query in which a column has one of any number of values."""
-    rows: list[Sequence[Any]] = []
-    listed, query = list(values), query.where(column.in_(bindparam("among", expanding=True)))
-    for start in range(0, len(listed), _VALUES_PER_QUERY):
-        rows += connection.execute(query, {"among": listed[start : start + _VALUES_PER_QUERY]}).all()
-    return rows
+    query = query.where(column.in_(bindparam("among", expanding=True)))
+    return [row for some in _portions(values) for row in connection.execute(query, {"among": some}).all()]
+
+
+def delete_among(
+    connection: Connection, column: Column[Any], values: Collection[Any], *conditions: ColumnElement[bool]
+) -> None:
+    """Delete the rows that meet the conditions, and in which a column has one of any number of values."""
+    for some in _portions(values):
+        connection.execute(delete(column.table).where(column.in_(some), *conditions))
+
+
+def _portions(values: Collection[Any]) -> list[list[Any]]:
+    listed = list(values)
+    return [listed[start : start + _VALUES_PER_QUERY] for start in range(0, len(listed), _VALUES_PER_QUERY)]
 
 
 def insert_rows(
-    connection: Connection, table: Table, names: Sequence[str], rows: Sequence[Sequence[Any]]
+    connection: Connection, table: Table, rows: Sequence[Sequence[Any]], names: Sequence[str] = ()
 ) -> None:
-    """Insert rows that hold a value for each of the named columns."""
+    """Insert rows that hold a value for each of the named columns, or else for each of the table's."""
     if not rows:
         return
+    names = names or table.columns.keys()
     driver: Any = connection.connection.driver_connection
     quoted = ", ".join(f'"{name}"' for name in names)
     target = f"{table.name} ({quoted})"

@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, insert, select, update
 
 from tictac.runtime.lazy import lazy
 from tictac_db.ledger.reading import find_holders
 from tictac_db.schema import files, jobs, ledger, replacements, sightings, sources, superseded
+from tictac_db.sql.bulk import delete_among
 
 if TYPE_CHECKING:
-    from tictac_db.ledger import removal
+    from tictac_db.results import rewriting
 else:
-    removal = lazy("tictac_db.ledger.removal")
+    rewriting = lazy("tictac_db.results.rewriting")
 
 
 def note_change(connection: Connection) -> None:
@@ -30,8 +31,7 @@ def forget(connection: Connection, job: int, numbers: Collection[int]) -> None:
     """Drop entries that have no records, with their sightings and any plans to supersede by them."""
     if numbers:
         for column in (sources.c.number, sightings.c.source, superseded.c.source, replacements.c.source):
-            rows = delete(column.table).where(column.table.c.job == job, column == bindparam("its_number"))
-            connection.execute(rows, [{"its_number": number} for number in numbers])
+            delete_among(connection, column, numbers, column.table.c.job == job)
         note_change(connection)
 
 
@@ -41,7 +41,7 @@ def remove(connection: Connection, job: int, numbers: Collection[int]) -> None:
     if removed := [file for file, source in its_files if source in numbers]:
         left_out = jobs.c.files_removed + len(removed)
         connection.execute(update(jobs).where(jobs.c.id == job).values(files_removed=left_out))
-        removal.remove_records(connection, job, dict.fromkeys(removed, 0))
+        rewriting.remove_records(connection, job, dict.fromkeys(removed, 0))
     forget(connection, job, numbers)
 
 
@@ -53,12 +53,12 @@ def cut(connection: Connection, job: int, kept: dict[int, int]) -> None:
         files.c.job == job, files.c.source.between(min(kept), max(kept))
     )
     if by_file := {file: kept[source] for file, source in connection.execute(query) if source in kept}:
-        removal.remove_records(connection, job, by_file)
+        rewriting.remove_records(connection, job, by_file)
 
 
 def complete_if_nothing_is_left(connection: Connection, job: int) -> None:
     """Mark an interrupted job's input complete, if all that it lacks has gone to other jobs."""
-    for holder in find_holders(connection, jobs.c.id == job).values():
+    for holder in find_holders(connection, [job]).values():
         unfinished = select(sources.c.number).where(
             sources.c.job == job, sources.c.number > holder.whole, sources.c.last_record.is_(None)
         )
