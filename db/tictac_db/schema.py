@@ -57,6 +57,11 @@ def _optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
 
 
+def _clustered(name: str, *columns: Column[Any]) -> Table:
+    """A table whose rows SQLite stores in the order of their key, with no index beside them."""
+    return Table(name, metadata, *columns, sqlite_with_rowid=False)
+
+
 def _blocks(layout: Layout) -> Table:
     """The key is the block's place in the input, so no record can be stored twice."""
     columns: dict[str, Column[Any]] = {}
@@ -103,9 +108,8 @@ jobs = Table(
 )
 
 # The ledger: an entry for each file and each member of an archive.
-sources = Table(
+sources = _clustered(
     "tictac_sources",
-    metadata,
     _key("job", Integer),
     _key("number", Integer),
     *_required(Text, "name"),
@@ -119,61 +123,51 @@ sources = Table(
     *_optional(Integer, "first_job"),  # that of part 1, in later parts
     *_optional(Boolean, "duplicate"),  # true where an older copy of the file is stored too
     *_optional(Integer, "first_source", "follows"),  # in later parts: the number of part 1; the part before
-    *_optional(BigInteger, "mark", "records"),  # see `ledger.offers`; null up to schema 0002
+    *_optional(BigInteger, "mark", "records"),  # see `ledger.entries`; null up to schema 0002
     *_optional(BigInteger, "early_mark"),  # that of a shorter start, by which a shorter copy finds it
-    sqlite_with_rowid=False,
 )
 
 # Where an entry's content was last found again, and which job was the newest then.
-sightings = Table(
+sightings = _clustered(
     "tictac_sightings",
-    metadata,
     _key("origin", LargeBinary),
     _key("machine", Text),
     *_required(Integer, "job", "source", "newest_job"),
     *_required(Text, "name"),
-    sqlite_with_rowid=False,
 )
 
 # The content that an entry has taken the place of, so that a copy of it is known wherever it turns up.
-superseded = Table(
+superseded = _clustered(
     "tictac_superseded",
-    metadata,
     _key("mark", BigInteger),
     _key("sha256", LargeBinary),
     *_required(BigInteger, "size"),
     *_required(Integer, "job", "source"),
-    sqlite_with_rowid=False,
 )
 
 # The archive that last came from an origin, with a row for each of the `jobs` that hold its `files`.
-archives = Table(
+archives = _clustered(
     "tictac_archives",
-    metadata,
     _key("origin", LargeBinary),
     _key("machine", Text),
     _key("job", Integer),
     *_required(LargeBinary, "digest"),  # of its bytes and the options
     *_required(Integer, "jobs", "files", "files_removed"),  # the last as the job had it then
     *_required(Text, "first_name"),
-    sqlite_with_rowid=False,
 )
 
 ledger = Table("tictac_ledger", metadata, _key("version", BigInteger))  # one row, which counts the changes
 
-files = Table(
+files = _clustered(
     "tictac_files",
-    metadata,
     _key("job", Integer),
     _key("number", Integer),
     *_required(Integer, "source"),
     *_required(Text, "name"),
-    sqlite_with_rowid=False,
 )
 
-chunks = Table(
+chunks = _clustered(
     "tictac_chunks",
-    metadata,
     Column("job", Integer, ForeignKey(jobs.c.id), primary_key=True, autoincrement=False),
     _key("number", Integer),
     *_required(Text, "queue", "state"),
@@ -188,7 +182,6 @@ chunks = Table(
     *_optional(Integer, "origin"),  # for a review: the chunk whose games it holds
     # The task that does its work. One that stores no records of its own has 0 as its place in the input.
     Column("kind", Text, nullable=False, server_default=JUDGING),
-    sqlite_with_rowid=False,
 )
 
 # Only for unfinished chunks. Apart from `chunks`, because SQLite rewrites a whole row to renew a lease.
@@ -201,9 +194,8 @@ inputs = Table(
 )
 
 # How many of a chunk's games of one size have each verdict, and their moves, for each value of a dimension.
-tallies = Table(
+tallies = _clustered(
     "tictac_tallies",
-    metadata,
     _key("dimension", SmallInteger),
     _key("job", Integer),
     _key("chunk", Integer),
@@ -211,61 +203,50 @@ tallies = Table(
     _key("value", Integer),
     *_required(Integer, "altair", "ezio", "stale", "unfinished"),
     *(_counter(f"{verdict}_moves", Integer) for verdict in ("altair", "ezio", "stale", "unfinished")),
-    sqlite_with_rowid=False,
 )
 DIMENSIONS = ("size", "file", "opening", "length", "decided_at")  # stored by position: only ever append
 
 blocks = {counter: _blocks(layout) for counter, layout in LAYOUTS.items()}
 
 # What each worker has finished of a job. One row for the whole job would make the workers' commits queue.
-progress = Table(
+progress = _clustered(
     "tictac_progress",
-    metadata,
     _key("job", Integer),
     _key("worker", Text),
     *_required(Double, "cost"),
     *_required(BigInteger, "chunks", *COUNTERS),
-    sqlite_with_rowid=False,
 )
 
-searches = Table(
+searches = _clustered(
     "tictac_searches",
-    metadata,
     _key("job", Integer),
     _key("digest", LargeBinary),  # of the question
     *_required(Text, "result"),
-    sqlite_with_rowid=False,
 )
 
 # Older copies that a source supersedes once its job is done.
-replacements = Table(
+replacements = _clustered(
     "tictac_replacements",
-    metadata,
     *(_key(name, Integer) for name in ("job", "source", "old_job", "old_source")),
     *_optional(Boolean, "unrelated"),  # the two share only their origin
-    sqlite_with_rowid=False,
 )
 
 # For jobs with `--key`: where each key's game is stored, and the last record that came with that key.
-keys = Table(
+keys = _clustered(
     "tictac_keys",
-    metadata,
     _key("key", LargeBinary),  # a digest
     _key("job", Integer),
     *_required(Integer, "chunk", "file", "last_job", "last_file"),
     *_required(BigInteger, "record", "last_record", "content"),
-    sqlite_with_rowid=False,
 )
 
 # How many of such a job's games had the key of a game in another job, by what became of them.
-overlaps = Table(
+overlaps = _clustered(
     "tictac_overlaps",
-    metadata,
     _key("job", Integer),
     _key("fate", Text),
     _key("other", Integer),
     *_required(BigInteger, "games"),
-    sqlite_with_rowid=False,
 )
 
 # What SQLite's views read in place of PostgreSQL's `generate_series` and `get_byte`.

@@ -10,7 +10,6 @@ from sqlalchemy import (
     Row,
     Update,
     bindparam,
-    false,
     insert,
     literal,
     select,
@@ -22,7 +21,8 @@ from tictac_db.errors import JobTakenAway
 from tictac_db.ledger import editing
 from tictac_db.ledger.postings import Description, NewChunk, News, Reached
 from tictac_db.queue import leases
-from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, inputs, jobs, sources
+from tictac_db.queue.jobs import NEW_CHUNK
+from tictac_db.schema import JUDGING, chunks, files, inputs, jobs, sources
 from tictac_db.sql.bulk import insert_rows
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.prepared import Change, Prepared
@@ -45,8 +45,8 @@ def _appending() -> Prepared:
     )
 
     def add(job: FromClause) -> list[Change]:
-        chunk = {"job": job.c.id, "state": literal(ChunkState.WAITING.value), "due_at": Now(), **given}
-        chunk |= {"attempts": literal(0), "tagged": false(), **dict.fromkeys(COUNTERS, literal(0))}
+        chunk = {"job": job.c.id, "due_at": Now(), **given}
+        chunk |= {name: literal(value) for name, value in NEW_CHUNK.items()}
         its_input = select(job.c.id, given["number"], bindparam("its_payload", type_=LargeBinary))
         return [
             insert(chunks).from_select(list(chunk), select(*chunk.values())),

@@ -16,14 +16,15 @@ from tictac_db.queue.backlog import in_state
 from tictac_db.queue.workers import RATE_WINDOW
 from tictac_db.results import overlaps
 from tictac_db.results.deleting import delete_results
-from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs, replacements
+from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs
 from tictac_db.sql.expressions import Now, sum_of
 from tictac_db.sql.texts import storable
 
 MAX_JOB = 2**31 - 1
 JOBS_PER_QUERY = 500
 CHUNKS_TIMED = 500  # the most that a pace is measured over
-
+# What the row of every chunk starts with.
+NEW_CHUNK = {"state": ChunkState.WAITING.value, "attempts": 0, "tagged": False, **dict.fromkeys(COUNTERS, 0)}
 
 _SUMMARY = select(
     jobs,
@@ -35,6 +36,12 @@ _SUMMARY = select(
     overlaps.total(*overlaps.LEFT_OUT).label("skipped_games"),
     overlaps.total(overlaps.Fate.REPLACED).label("replaced_games"),
 )
+# Any other table with a column `job` is emptied of a job that is deleted, so a new one cannot be forgotten.
+_OF_A_JOB = [
+    table
+    for table in schema.metadata.tables.values()
+    if "job" in table.c and table not in (chunks, schema.workers, schema.tallies, *schema.blocks.values())
+]
 _STATUS = _SUMMARY.where(jobs.c.id == bindparam("job"))
 
 
@@ -72,27 +79,44 @@ class Work(NamedTuple):
     payload: bytes
     records: int
     cost: float  # estimated seconds
+    # For work that stores records of its own: their file in the job, and their numbers in that.
+    file: int = 0
+    first_record: int = 0
+    last_record: int = 0
 
 
 def add_chunks(
     database: Database, job: int, kind: str, work: Sequence[Work], origin: int | None = None
 ) -> int:
     """Queue further chunks of one kind in a job. Return how many, or 0 if the job is cancelled."""
-    nowhere = dict.fromkeys(("first_file", "last_file", "first_record", "last_record"), 0)
-    waiting = {"job": job, "kind": kind, "origin": origin, "queue": BULK, "state": ChunkState.WAITING}
-    waiting |= {"attempts": 0, "tagged": False, **dict.fromkeys(COUNTERS, 0), **nowhere}
     with database.write(redoable=True) as connection:
         if (found := lock(connection, job)).cancelled:
             return 0
         database.allow_for_upload(connection)
-        numbered = list(enumerate(work, found.chunks + 1))
-        rows = [{**waiting, "number": n, "records": each.records, "cost": each.cost} for n, each in numbered]
-        connection.execute(insert(chunks).values(due_at=Now()), rows)
-        payloads = [{"job": job, "chunk": n, "payload": each.payload} for n, each in numbered]
-        connection.execute(insert(schema.inputs), payloads)
-        added = {"chunks": found.chunks + len(work), "cost": found.cost + sum(each.cost for each in work)}
-        connection.execute(update(jobs).where(jobs.c.id == job).values(**added, finished_at=None))
+        enqueue(connection, job, found.chunks, kind, work, origin)
+        cost = found.cost + sum(each.cost for each in work)
+        connection.execute(update(jobs).where(jobs.c.id == job).values(cost=cost, finished_at=None))
     return len(work)
+
+
+def enqueue(
+    connection: Connection, job: int, last: int, kind: str, work: Sequence[Work], origin: int | None = None
+) -> None:
+    """Add waiting chunks after a job's `last` one. The caller has locked the job, and sees to its cost."""
+    rows, payloads = [], []
+    for number, (payload, records, cost, file, first_record, last_record) in enumerate(work, last + 1):
+        place = {
+            "first_file": file,
+            "last_file": file,
+            "first_record": first_record,
+            "last_record": last_record,
+        }
+        rows.append({"number": number, "records": records, "cost": cost, **place})
+        payloads.append({"job": job, "chunk": number, "payload": payload})
+    waiting = insert(chunks).values(job=job, kind=kind, origin=origin, queue=BULK, due_at=Now(), **NEW_CHUNK)
+    connection.execute(waiting, rows)
+    connection.execute(insert(schema.inputs), payloads)
+    connection.execute(update(jobs).where(jobs.c.id == job).values(chunks=last + len(work)))
 
 
 def count_received(database: Database, job: int, size: int, most: int) -> bool:
@@ -144,21 +168,7 @@ def delete_job(database: Database, job: int, *, unless_complete: bool = False) -
         if unless_complete and (found.input_complete or found.skips):  # or others have come to rely on it
             return []
         # Chunks go first. A worker's commit either precedes that, and its rows go next, or finds no claim.
-        for table in (
-            chunks,
-            schema.inputs,
-            schema.sources,
-            schema.sightings,
-            schema.superseded,
-            schema.archives,
-            files,
-            schema.progress,
-            replacements,
-            schema.searches,
-            schema.keys,
-            schema.overlaps,
-            schema.matches,
-        ):
+        for table in (chunks, *_OF_A_JOB):
             connection.execute(delete(table).where(table.c.job == job))
         delete_results(connection, job)
         connection.execute(delete(jobs).where(jobs.c.id == job))

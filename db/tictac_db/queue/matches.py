@@ -38,9 +38,9 @@ from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
 from tictac_db.models import BULK
 from tictac_db.queue.backlog import in_state
-from tictac_db.queue.jobs import require
+from tictac_db.queue.jobs import Work, enqueue, require
 from tictac_db.queue.workers import announced_bots
-from tictac_db.schema import COUNTERS, ChunkState, chunks, files, inputs, jobs, matches, sources, workers
+from tictac_db.schema import ChunkState, chunks, files, jobs, matches, sources, workers
 from tictac_db.sql.expressions import Now
 from tictac_db.sql.prepared import Prepared
 from tictac_db.sql.texts import storable
@@ -135,17 +135,11 @@ def queue_more(connection: Connection, job: int) -> int:
     if not (runs := _next_chunks(state := _state(connection, job))):
         return 0
     match, book = Match.from_json(state.settings), _book(connection, job)
-    waiting = {"job": state.job, "kind": KIND, "queue": BULK, "state": ChunkState.WAITING, "attempts": 0}
-    waiting |= {"first_file": 1, "last_file": 1, "tagged": False, **dict.fromkeys(COUNTERS, 0)}
-    rows, payloads = [], []
-    for number, run in enumerate(runs, state.chunks + 1):
-        place = {"first_record": 2 * run.start + 1, "last_record": 2 * run.stop}
-        rows.append({**waiting, **place, "number": number, "records": 2 * len(run), "cost": len(run)})
+    work = []
+    for run in runs:
         payload = json.dumps([state.settings, schedule.pairs_of(match, run, book)]).encode()
-        payloads.append({"job": state.job, "chunk": number, "payload": payload})
-    connection.execute(insert(chunks).values(due_at=Now()), rows)
-    connection.execute(insert(inputs), payloads)
-    connection.execute(update(jobs).where(jobs.c.id == state.job).values(chunks=state.chunks + len(runs)))
+        work.append(Work(payload, 2 * len(run), len(run), 1, 2 * run.start + 1, 2 * run.stop))
+    enqueue(connection, job, state.chunks, KIND, work)
     # Last, as every worker that stores games waits for this row.
     scores = joined(matches.c.scores, literal(bytes([UNPLAYED]) * sum(map(len, runs))))
     connection.execute(update(matches).where(matches.c.job == state.job).values(scores=scores))
