@@ -12,6 +12,8 @@ from pyarrow import parquet
 
 from tests.support.naive import archive_text, random_games
 from tictac.formats.sniff import neighbours
+from tictac_db.errors import DatabaseUnavailable
+from tictac_db.queue.inputs import InputWriter
 from tictac_producer import InputError
 from tictac_producer.files import hashing
 from tictac_producer.files.sources import Source
@@ -103,6 +105,23 @@ def test_a_rewritten_file_is_left_out_and_then_stored_once(client, once, moment,
     assert {job.state for job in client.jobs()} == {"done"}
     assert sum(job.files for job in client.jobs()) == 3
     assert client.games().warnings() == list(client.rejects()) == []
+
+
+def test_a_withdrawal_whose_answer_is_lost_takes_the_file_off_the_count_once(client, once, monkeypatch):
+    withdraw = InputWriter.withdraw
+
+    def unanswered(*arguments):
+        monkeypatch.setattr(InputWriter, "withdraw", withdraw)
+        withdraw(*arguments)
+        raise DatabaseUnavailable("the connection broke")
+
+    monkeypatch.setattr(InputWriter, "withdraw", unanswered)
+    Path("runs/a.txt").write_text(archive_text(FIRST))
+    LOG.write_text(archive_text(GAMES))
+    once("_send", lambda: overwrite(GAMES[:20]))
+    with pytest.raises(InputError):
+        client.submit("runs")
+    assert client.status(1).files == 1
 
 
 def test_a_file_that_is_cut_short_and_restored_is_not_skipped(client, once):

@@ -36,8 +36,12 @@ def forget(connection: Connection, job: int, numbers: Collection[int]) -> None:
 
 
 def remove(connection: Connection, job: int, numbers: Collection[int]) -> None:
-    """Take entries out of a job, with all their records."""
-    its_files = connection.execute(select(files.c.number, files.c.source).where(files.c.job == job))
+    """Take entries out of a job, with all their records. It is safe to repeat."""
+    # A file keeps its row when its entry goes, and must not be counted as removed again.
+    has_entry = sources.c.job == job, sources.c.number == files.c.source
+    its_files = connection.execute(
+        select(files.c.number, files.c.source).where(files.c.job == job, *has_entry)
+    )
     if removed := [file for file, source in its_files if source in numbers]:
         left_out = jobs.c.files_removed + len(removed)
         connection.execute(update(jobs).where(jobs.c.id == job).values(files_removed=left_out))
