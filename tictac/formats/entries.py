@@ -85,12 +85,13 @@ def entry_reader(dialect_json: str) -> Callable[[int, str], Entry]:
 
 
 def record_reader(reader: str, settings: Mapping[str, Any], options: Options) -> ReadRecord:
-    """Return the named reader's function for one record, which gives a `Bad` for a bad one.
+    """Return the named reader's function for one record, which gives a `Bad` for a bad one."""
+    return partial(attempt, reader_module(reader).record_reader(settings, options))
 
-    Only that reader is imported.
-    """
-    read: ReadRecord = lazy(f"tictac.formats.readers.{reader}").record_reader(settings, options)
-    return partial(attempt, read)
+
+def reader_module(reader: str) -> Any:
+    """The module of this name in `readers`. No other is imported."""
+    return lazy(f"tictac.formats.readers.{reader}")
 
 
 def entry_of(record: Written | Skip, conventions: Conventions) -> Entry:

@@ -18,14 +18,20 @@ _ROW_COUNT = re.compile(r"\(\d+ rows?(?: affected)?\)|\d+ rows? in set \(.*\)")
 
 
 class Cells(NamedTuple):
+    """A row of a table: the line that it starts on, its cells, and its text as it was written."""
+
     line: int
     cells: list[str]
-    extent: int = 1
+    text: str
+
+    @property
+    def extent(self) -> int:
+        return self.text.count("\n") + 1
 
 
 def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
     """The cells of one row, which takes several lines if a quoted cell holds line breaks."""
-    extent = text.count("\n") + 1
+    written, extent = text, text.count("\n") + 1
     if text == OVERLONG:
         return too_long(number)
     if delimiter == " ":
@@ -33,7 +39,7 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
     elif delimiter == "|" and text.startswith("|"):
         text = text.rstrip()[1:].removesuffix("|")
     if '"' not in text:
-        return Cells(number, text.split() if delimiter == " " else text.split(delimiter), extent)
+        return Cells(number, text.split() if delimiter == " " else text.split(delimiter), written)
     if '="' in text:  # so that the quotes of such a cell hold its delimiters
         text = re.sub(rf'("(?>[^"]|"")*+")|(?<![^{delimiter}])=(?=")', r"\1", text)
     if _is_open(text, delimiter):
@@ -42,7 +48,7 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
         cells = next(csv.reader((text,), delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         return Bad(number, "bad_row", f"the row cannot be split into cells: {error}", extent)
-    return Cells(number, list(map(without_formula, cells)) if '="' in text else cells, extent)
+    return Cells(number, list(map(without_formula, cells)) if '="' in text else cells, written)
 
 
 def without_formula(cell: str) -> str:

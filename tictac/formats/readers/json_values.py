@@ -5,11 +5,13 @@ Records may stand alone, in an array, in an array under a key (`{"games": […]}
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from tictac.errors import InvalidRecord
+from tictac.formats.cuts import cut_of, runs
 from tictac.formats.items import BLANK, TITLE, Bad, BrokenInput, Cut, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation import aliases, loose_json
 from tictac.formats.notation.fields import GAME_KINDS, Plan, Row
@@ -26,7 +28,6 @@ from tictac.formats.notation.loose_json import COMMENT, GAP, STRING
 from tictac.formats.readers import objects
 from tictac.formats.readers.move_logs import Log
 from tictac.formats.text import (
-    BLOCK_BYTES,
     MAX_DEPTH,
     MAX_RECORD_BYTES,
     OVERLONG,
@@ -39,7 +40,7 @@ from tictac.formats.text import (
 from tictac.options import Options
 
 BETWEEN_VALUES = re.compile(rf"(?>[\s,;]++|```\w*+|{COMMENT})*+")
-_NO_OBJECT = re.compile(rb"\n[^{]")
+_OBJECTS = re.compile(rb"(?m)^(?>\{.*+\n)++")
 _STRUCTURE = re.compile(rf"({STRING})(?= *+:)|{STRING}|[\"'].*|{COMMENT}|([\[{{])|([\]}}])")
 _SCALAR = re.compile(rf"{STRING}|[^\n,\]}}]++|.")
 _KEY = re.compile(rf"({STRING}|\w++){GAP}:{GAP}(?=.)")
@@ -74,11 +75,13 @@ def cut(
     if layout == "json":
         yield from _as_lines(Document(text).rows(options), written)
         return
-    for numbers, block in text.line_blocks():
-        if block.startswith(b"{") and not _NO_OBJECT.search(block):
-            yield Cut(numbers, block, "json_values", written, len(numbers))
+    for run in chain.from_iterable(runs(*block, _OBJECTS) for block in text.line_blocks()):
+        if isinstance(run, Skip):
+            yield run
+        elif run.is_usual:
+            yield Cut(run.lines, run.text, "json_values", written, len(run.lines))
         else:
-            yield from _as_lines(rows_of_lines(lines_of(numbers, block)), written)
+            yield from _as_lines(rows_of_lines(lines_of(run.lines, run.text)), written)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
@@ -86,30 +89,23 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     return lambda number, line: reader.read(number, value_of_line(line))
 
 
+def record_filter(settings: Mapping[str, Any], options: Options) -> Callable[[str], bool]:
+    reader = objects.ObjectReader([(keys, Plan(**plan)) for keys, plan in settings["plans"]], options)
+    return lambda line: bool(attempt(lambda _: reader.is_wanted(value_of_line(line)), 0))
+
+
 def rows_in(text: Text, layout: str, options: Options) -> Rows:
     return rows_of_lines(text.lines()) if layout == "jsonl" else Document(text).rows(options)
 
 
 def _as_lines(rows: Rows, settings: str) -> Iterator[Item]:
-    """Gather objects into blocks of JSON Lines."""
-    lines, text, extent, broken = list[int](), bytearray(), 0, None
-    try:
-        for row in rows:
-            if lines and (isinstance(row, Bad) or len(text) >= BLOCK_BYTES):
-                yield Cut(lines, bytes(text), "json_values", settings, extent)
-                lines, text, extent = [], bytearray(), 0
-            if isinstance(row, Row):
-                lines.append(row.line)
-                text += f"{json.dumps(row.fields)}\n".encode()
-                extent += row.extent
-            else:
-                yield row
-    except BrokenInput as error:
-        broken = error
-    if lines:
-        yield Cut(lines, bytes(text), "json_values", settings, extent)
-    if broken:
-        raise broken
+    """Cut each object as a line of JSON Lines."""
+    for row in rows:
+        yield (
+            cut_of(row.line, json.dumps(row.fields), "json_values", settings, row.extent)
+            if isinstance(row, Row)
+            else row
+        )
 
 
 def value_of_line(line: str) -> Any:

@@ -5,25 +5,29 @@ Labels may stand around a game on one line.
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tictac.formats.items import BLANK, TITLE, Bad, BrokenInput, Cut, Game, Item, ReadRecord, Skip, attempt
+from tictac.formats.cuts import runs
+from tictac.formats.items import TITLE, Bad, BrokenInput, Cut, Game, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.notation.line_parts import LineParts, Splitter, first_token
 from tictac.formats.notation.moves import parse_moves
 from tictac.formats.notation.tokens import SIZES, SQUARE, parse_size
 from tictac.formats.plays import COMPLETE, LEGAL, as_play
 from tictac.formats.readers.plain import cleaned, has_game_on_each_line, plain_cut, variant_named
-from tictac.formats.text import Text, TextLine, lines_of
+from tictac.formats.text import Text, lines_of
 from tictac.judging.single import check_game
 from tictac.options import Options
 from tictac.rules import MAX_SIZE, MIN_K
 
-_TWO_LINE_GAMES = re.compile(rb"^(?>[0-9][0-9]?\n[0-9]++[ \t,;]++[0-9].*\n)++", re.MULTILINE)
-_MAY_BE_NO_RECORD = re.compile(rb'\n(?!["(\[]*+\w)|\n[^0-9\n]*+(?![0-9])')
-_MAY_BE_LONE = re.compile(rb"\n(?![0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9])")
+_NUMBERS = rb"[0-9]++(?:\.0*+)?[ \t,;]++[0-9][0-9 \t,;.]*+(?:[kv][\w= ]*+)?\n"  # perhaps with `k=5`
+_TWO_LINE_GAME = rb"[0-9][0-9]?(?:\.0*+)?\n" + _NUMBERS
+_NO_COMMENT = rb"(?>[^#/\n]++|/(?!/))*+\n"
+# Lines that are sure to be records: a size and a move, or else a word in any script and somewhere a digit
+_SIZED = rb"[0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9]" + _NO_COMMENT
+_UNSIZED = rb'(?=["(\[]*+[\w\xc3-\xd7\xe4-\xed])(?=[^0-9\n]*+[0-9])' + _NO_COMMENT
 _LABELS = Interpreter(Plan("moves", []), Options())
 
 _Lines = Iterable[LineParts | Skip | Cut]
@@ -47,7 +51,7 @@ class LineLayout(NamedTuple):
 
 def cut(text: Text, shape: LineLayout, options: Options) -> Iterator[Item]:
     yield TITLE._replace(extent=shape.first_line - text.first_line)
-    yield from framed(_rows(text.from_line(shape.first_line), shape, options.size), shape)
+    yield from framed(_Cutter(shape, options.size).rows(text.from_line(shape.first_line)), shape)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
@@ -63,45 +67,67 @@ def is_lone(row: object) -> bool:
     return isinstance(row, LineParts) and len(row.tokens) == 1 and not SQUARE.fullmatch(row.tokens[0])
 
 
-def _rows(text: Text, shape: LineLayout, given_size: int | None) -> _Lines:
-    """Split a text line by line, but yield as one `Cut` each block that surely holds only records."""
-    after_lone = False
+class _Cutter:
+    """Cuts the runs of lines that surely hold only records, and splits the other lines one by one."""
 
-    def split(lines: Iterable[TextLine]) -> Iterator[LineParts | Skip]:
-        nonlocal after_lone
-        for line in lines:
-            yield (row := shape.splitter.split(*line))
-            after_lone = is_lone(row) if isinstance(row, LineParts) else after_lone
+    def __init__(self, shape: LineLayout, given_size: int | None) -> None:
+        self._shape, self._after_lone = shape, False
+        self._size = (shape.size or given_size) if shape.layout == "moves" else 0
+        self._may_be_plain = not (shape.spelled or shape.splitter.has_tags or self._size is None)
+        # Titles without a number cannot pass for records, so a worker need not know them.
+        self._is_by_line = shape.name in ("one-line", "moves", "table") and not any(
+            "0" in title for title in shape.splitter.titles
+        )
+        splitter = {**shape.splitter._asdict(), "titles": []}
+        self._settings = json.dumps({**shape._asdict(), "splitter": splitter, "first_line": 1})
 
-    # Titles without a number cannot recur in a block that `_has_record_on_each_line`.
-    splitter = {**shape.splitter._asdict(), "titles": []}
-    settings = json.dumps({**shape._asdict(), "splitter": splitter, "first_line": 1})
-    by_line = shape.name in ("one-line", "moves", "table") and "0" not in "".join(shape.splitter.titles)
-    size = (shape.size or given_size) if shape.layout == "moves" else 0
-    may_pass = not (shape.spelled or shape.splitter.has_tags or shape.layout == "wrapped" or size is None)
-    for numbers, block in text.line_blocks():
-        tidy = cleaned(block) if may_pass else None
-        if tidy and shape.layout == "two-line" and (run := _TWO_LINE_GAMES.search(tidy)):
-            above, below = tidy.count(b"\n", 0, run.start()), len(numbers) - tidy.count(b"\n", run.end())
-            joined = run[0].replace(b"\n", b"%c") % ((ord(" "), ord("\n")) * ((below - above) // 2))
-            yield from split(lines_of(numbers, tidy[: run.start()]))
-            yield plain_cut(numbers[above:below:2], joined, below - above)
-            yield from split(lines_of(numbers[below:], tidy[run.end() :]))
-        elif tidy and shape.layout != "two-line" and not after_lone and has_game_on_each_line(tidy):
-            tidy = b"%d " % size + tidy[:-1].replace(b"\n", b"\n%d " % size) + b"\n" if size else tidy
-            yield plain_cut(numbers, tidy, len(numbers))
-        elif by_line and not after_lone and _has_record_on_each_line(block, shape):
-            yield Cut(numbers, block, "lines", settings, len(numbers))
-        elif not block.strip(b" \n"):
-            yield BLANK._replace(extent=len(numbers))
+    def rows(self, text: Text) -> _Lines:
+        usual, layout = self._usual(), self._shape.layout
+        for numbers, block in text.line_blocks():
+            if layout != "two-line" and not self._after_lone and (whole := self._plain(numbers, block)):
+                yield whole  # a short cut, which is quicker than any pattern
+                continue
+            for run in runs(numbers, block, usual):
+                yield from [run] if isinstance(run, Skip) else self._run(*run)
+
+    def _usual(self) -> re.Pattern[bytes]:
+        """The pattern for a run of plain games, or else for a run of other records."""
+        plain = _TWO_LINE_GAME if self._shape.layout == "two-line" else _NUMBERS
+        plain = plain if self._may_be_plain else b"(?!)"
+        other = (_SIZED if self._shape.name == "one-line" else _UNSIZED) if self._is_by_line else b"(?!)"
+        return re.compile(rb"(?m)^(?:(?>%s)++|(?>(?!%s)%s)++)" % (plain, plain, other))
+
+    def _run(self, numbers: Sequence[int], run: bytes, is_usual: bool) -> _Lines:
+        if (
+            is_usual and self._after_lone and self._shape.layout != "two-line"
+        ):  # it may hold that size's moves
+            end = run.index(b"\n") + 1
+            yield from self._split(numbers[:1], run[:end])
+            numbers, run = numbers[1:], run[end:]
+        if is_usual and run and (plain := self._plain(numbers, run)):
+            yield plain
+        elif is_usual and run and self._is_by_line:
+            yield Cut(numbers, run, "lines", self._settings, len(numbers))
         else:
-            yield from split(lines_of(numbers, block))
+            yield from self._split(numbers, run)
 
+    def _plain(self, numbers: Sequence[int], run: bytes) -> Cut | None:
+        """The lines as a cut for the reader `plain`, if they hold only numbers."""
+        if not self._may_be_plain or self._shape.layout == "wrapped" or not (tidy := cleaned(run)):
+            return None
+        if self._shape.layout == "two-line":
+            tidy = tidy.replace(b"\n", b"%c") % ((ord(" "), ord("\n")) * (len(numbers) // 2))
+            return plain_cut(numbers[::2], tidy, len(numbers))
+        if not has_game_on_each_line(tidy):
+            return None
+        if size := self._size:
+            tidy = b"%d " % size + tidy[:-1].replace(b"\n", b"\n%d " % size) + b"\n"
+        return plain_cut(numbers, tidy, len(numbers))
 
-def _has_record_on_each_line(block: bytes, shape: LineLayout) -> bool:
-    """Whether no line of a block can be blank, a comment, or a size whose moves follow on the next."""
-    doubtful = _MAY_BE_LONE if shape.name == "one-line" else _MAY_BE_NO_RECORD
-    return b"#" not in block and b"//" not in block and not doubtful.search(b"\n" + block, 0, len(block))
+    def _split(self, numbers: Sequence[int], run: bytes) -> _Lines:
+        for line in lines_of(numbers, run):
+            yield (row := self._shape.splitter.split(*line))
+            self._after_lone = is_lone(row) if isinstance(row, LineParts) else self._after_lone
 
 
 def framed(rows: _Lines, shape: LineLayout) -> Iterator[Item]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tictac.formats.items import Bad, Item, Skip, Written, attempt
-from tictac.formats.notation.fields import Interpreter, Plan, Row, flattened
+from tictac.formats.notation.fields import Fields, Interpreter, Plan, Row, flattened
 from tictac.formats.notation.json_records import as_object
 from tictac.formats.readers.move_logs import Log, read_log
 from tictac.options import Options
@@ -29,10 +29,16 @@ class ObjectReader:
     def read(self, line: int, value: object) -> Written | Skip:
         """Read one value as a game or a board. Raises InvalidRecord."""
         record = as_object(value)
-        interpreter = self.known.get(tuple(flattened(record))) or Interpreter(
-            planning.plan_of_object(record, self.options), self.options
-        )
-        return interpreter.read(line, record)
+        return self._interpreter(record).read(line, record)
+
+    def is_wanted(self, value: object) -> bool:
+        """Whether `--only` lets a value through. Raises InvalidRecord if it is no record."""
+        record = as_object(value)
+        return self._interpreter(record).is_wanted(flattened(record))
+
+    def _interpreter(self, record: Fields) -> Interpreter:
+        known = self.known.get(tuple(flattened(record)))
+        return known or Interpreter(planning.plan_of_object(record, self.options), self.options)
 
 
 def read_objects(rows: Iterable[Row | Bad | Skip], plans: Plans | Log, options: Options) -> Iterator[Item]:

@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from tictac.errors import InvalidRecord
+from tictac.formats.cuts import cut_of
 from tictac.formats.items import TITLE, UNCOMPUTED, Bad, Cut, Game, Item, ReadRecord, Skip, Written, attempt
 from tictac.formats.notation.delimited import Cells, row_of, rows_of
 from tictac.formats.notation.fields import FAULT, GAME_KINDS, Interpreter, Plan, Row
@@ -15,6 +16,8 @@ from tictac.formats.notation.tokens import tokens_of
 from tictac.formats.readers.move_logs import Log, read_log
 from tictac.formats.text import Text, TextLine, lines_of
 from tictac.options import Options
+
+SCANNED_DELIMITERS = ",;\t"  # with any other, a row is trimmed before it is split
 
 _TOTALS = r"(?i:totals?|grand total|sum|average|mean):?"
 _TOTALS_ROW = re.compile(rf"\s*+{_TOTALS}(?>[-\d\s.,%]|{UNCOMPUTED})*+")
@@ -59,37 +62,61 @@ def cut(
         return
     shared = {**columns._asdict(), "delimiter": delimiter, "plan": plan._asdict()}
     read_row, written = _row_reader(shared, options), json.dumps(shared)
-    may_pass = plan.kind in GAME_KINDS and delimiter in ",;\t"
+    holds_games = plan.kind in GAME_KINDS  # the producer reads boards, to know how much work each is
+    may_pass = holds_games and delimiter in SCANNED_DELIMITERS
     for is_plain, blocks in groupby(text.line_blocks(), lambda block: may_pass and body.is_plain(block[1])):
         if is_plain:
             yield from (Cut(numbers, block, "table", written, len(numbers)) for numbers, block in blocks)
             continue
         for row in body.rows(chain.from_iterable(lines_of(*block) for block in blocks)):
-            item = read_row(row) if isinstance(row, Cells) else row
-            yield Skip("totals", row.extent) if isinstance(row, Cells) and _is_totals(row, item) else item
+            if not isinstance(row, Cells):
+                yield row
+            elif _is_totals(row, read_row):
+                yield Skip("totals", row.extent)
+            else:
+                yield (
+                    cut_of(row.line, row.text, "table", written, row.extent) if holds_games else read_row(row)
+                )
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     read_row = _row_reader(settings, options)
 
     def read_line(number: int, line: str) -> Written:
-        row = row_of(number, line, settings["delimiter"])
+        row = row_of(number, line.replace("\r", "\n"), settings["delimiter"])
         return read_row(row) if isinstance(row, Cells) else row
 
     return read_line
 
 
+def record_filter(settings: Mapping[str, Any], options: Options) -> Callable[[str], bool]:
+    columns, interpreter = _columns(settings), Interpreter(Plan(**settings["plan"]), options)
+
+    def is_wanted(line: str) -> bool:
+        row = row_of(0, line.replace("\r", "\n"), settings["delimiter"])
+        return (
+            isinstance(row, Bad)
+            or FAULT in (named := columns.fields(row.cells))
+            or interpreter.is_wanted(named)
+        )
+
+    return is_wanted
+
+
+def _columns(settings: Mapping[str, Any]) -> Columns:
+    return Columns(*map(settings.__getitem__, Columns._fields))
+
+
 def _row_reader(settings: Mapping[str, Any], options: Options) -> Callable[[Cells], Written]:
-    columns = Columns(*map(settings.__getitem__, Columns._fields))
-    read_fields = Interpreter(Plan(**settings["plan"]), options).read
+    columns, read_fields = _columns(settings), Interpreter(Plan(**settings["plan"]), options).read
     return lambda row: attempt(read_fields, row.line, columns.fields(row.cells), extent=row.extent)
 
 
-def _is_totals(row: Cells, item: Item) -> bool:
+def _is_totals(row: Cells, read_row: Callable[[Cells], Written]) -> bool:
     """Whether a row sums up the table. One that holds a game is a record, even if it starts with `Total`."""
     if not _TOTALS_ROW.fullmatch(" ".join(row.cells)) or any(len(tokens_of(cell)) > 2 for cell in row.cells):
         return False
-    return isinstance(item, Bad) or (isinstance(item, Game) and not item.moves.numbers)
+    return isinstance(item := read_row(row), Bad) or (isinstance(item, Game) and not item.moves.numbers)
 
 
 class Body:
@@ -122,5 +149,7 @@ class Body:
                     self._order = None if titles == self.titles else list(map(titles.index, self.titles))
                     row = TITLE._replace(extent=row.extent)
             if isinstance(row, Cells) and self._order and len(row.cells) == len(self._order):
-                row = row._replace(cells=[row.cells[column] for column in self._order])
+                cells = [row.cells[column] for column in self._order]
+                quoted = ('"{}"'.format(cell.replace('"', '""')) for cell in cells)
+                row = Cells(row.line, cells, self.delimiter.join(quoted))
             yield row

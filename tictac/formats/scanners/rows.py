@@ -12,6 +12,7 @@ from tictac.formats.notation import loose_json
 from tictac.formats.notation.delimited import without_formula
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.notation.tokens import as_text
+from tictac.formats.readers.table import SCANNED_DELIMITERS
 from tictac.formats.scanners import compiled_cells
 from tictac.formats.scanners.compiled_cells import Places
 from tictac.formats.scanners.compiled_moves import Bytes
@@ -23,6 +24,8 @@ from tictac.records.batches import Lists, Texts
 def scan_rows(content: bytes, count: int, dialect: Dialect) -> Scanned | None:
     columns: Sequence[str] = dialect.settings["names"]
     if not dialect.settings["plan"] or (plan := Plan(**dialect.settings["plan"])).kind != "moves":
+        return None
+    if dialect.settings.get("delimiter", ",") not in SCANNED_DELIMITERS:
         return None
     if len(columns) * count > len(content):  # most rows are short, and a place for each cell would dwarf them
         return None
@@ -80,6 +83,7 @@ def _texts(text: Bytes, starts: Places, ends: Places, kept: Kept, is_json: bool,
 
 def _decoded(cell: str, is_json: bool) -> object:
     if not is_json:
+        cell = cell.replace("\r", "\n")
         return without_formula(cell[1:-1].replace('""', '"')) if cell.startswith('"') else cell
     try:
         return loose_json.loads(f'{{"": {cell}}}')[""]

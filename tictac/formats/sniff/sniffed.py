@@ -4,12 +4,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
+from tictac.formats.cuts import joined
 from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
 from tictac.formats.inference.claims import may_hide_variant
 from tictac.formats.inference.conventions import infer
 from tictac.formats.items import Bad, BrokenInput, Cut, Fit, Game, InputFile, Item, Skip, Written, raising
-from tictac.formats.segmenting import Segmenter, read_cut, without_cuts
+from tictac.formats.segmenting import Segmenter, only_wanted, read_cut, without_cuts
 from tictac.formats.text import HEAD_BYTES
 from tictac.options import Options
 
@@ -33,8 +34,7 @@ class Sniffed:
     def __init__(self, name: str, fit: Fit, options: Options, size: int | None) -> None:
         self.name, self.fit, self.options = name, fit, options
         self.size = size  # None unless the whole file is in memory, and so can wait for its neighbours
-        # Only reading shows what `--only` leaves.
-        self.rest = without_cuts(fit.items, options) if options.only else fit.items
+        self.rest = joined(only_wanted(fit.items, options) if options.only else fit.items)
         self._held = self._first_record()
 
     @classmethod
