@@ -1,13 +1,13 @@
 """The examples in docs/formats.md and in examples/."""
 
+import importlib
 import re
-import sys
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 
 from tests.tictac.formats.support import parts_of, read, summary
+from tictac.formats import readers
 from tictac.formats.sniff import registry
 from tictac.formats.sniff.registry import LAYOUTS
 
@@ -67,11 +67,25 @@ def test_example_files_hold_no_reject(path):
     assert all(record.game or record.answer() for record in records)
 
 
-def test_the_architecture_page_shows_how_to_add_a_format(monkeypatch):
+@pytest.fixture
+def more_readers(tmp_path):
+    """A folder whose modules count as those in `readers`, once the registry is loaded again."""
+    readers.__path__.append(str(tmp_path))
+    yield tmp_path
+    readers.__path__.remove(str(tmp_path))
+    importlib.reload(registry)
+
+
+def test_the_architecture_page_shows_how_to_add_a_format_in_one_file(more_readers):
     source = re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)[1]
-    exec(source, vars(module := ModuleType("notebook")))
-    monkeypatch.setattr(registry, "FORMATS", (module, *registry.FORMATS))
-    monkeypatch.setitem(sys.modules, "tictac.formats.readers.notebook", module)
+    (more_readers / "notebook.py").write_text(source)
+    importlib.reload(registry)
     text = "NOTEBOOK\nh8 i9\nh8 oops\n"
     assert summary(read(text)) == [(15, [113, 129]), "not_a_number"]
     assert [segment.text for _, segment in parts_of(text)] == [b"h8 i9\nh8 oops\n"]  # left for a worker
+
+
+def test_formats_that_announce_themselves_are_tried_before_any_is_guessed():
+    layouts = [each.LAYOUTS[0] for each in registry.FORMATS]
+    assert layouts[:5] == ["pgn", "rif", "sgf", "jsonl", "psq"]
+    assert len(set(layouts)) == len(layouts)

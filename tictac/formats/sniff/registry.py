@@ -1,29 +1,22 @@
 """The formats, and the choice among them."""
 
-from types import ModuleType
+from importlib import import_module
+from pkgutil import iter_modules
 
+from tictac.formats import readers
 from tictac.formats.items import BrokenInput
-from tictac.formats.readers import gomocup, pgn, rif, sgf
+from tictac.formats.readers import gomocup
 from tictac.formats.sniff.layouts import cells, drawings, framing, headers, json_keys, number_runs
 from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
 from tictac.options import Options
 
-# A format's module lies in `readers`, or in `sniff.layouts` if it takes real guessing. It has `LAYOUTS`, the
-# names by which `--layout` asks for it, and `sniff(text, options)`, which gives a `Fit` or None, and raises
-# BrokenInput in doubt. The first that fits a file reads it, so those that announce themselves lead.
-FORMATS: tuple[ModuleType, ...] = (
-    rif,
-    sgf,
-    pgn,
-    json_keys,
-    gomocup,
-    headers,
-    drawings,
-    cells,
-    number_runs,
-    framing,
-)
+# A format's module has `LAYOUTS`, the names by which `--layout` asks for it, and `sniff(text, options)`,
+# which gives a `Fit` or None, and raises BrokenInput in doubt. The first that fits a file reads it.
+# These take real guessing, so they come last, in this order, after every module in `readers` that can sniff.
+_GUESSED = (json_keys, gomocup, headers, drawings, cells, number_runs, framing)
+_READERS = [import_module(f"{readers.__name__}.{each.name}") for each in iter_modules(readers.__path__)]
+FORMATS = (*(each for each in _READERS if hasattr(each, "sniff") and each not in _GUESSED), *_GUESSED)
 LAYOUTS = tuple(dict.fromkeys(layout for format in FORMATS for layout in format.LAYOUTS))
 
 
