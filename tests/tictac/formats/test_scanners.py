@@ -55,6 +55,11 @@ SPELLINGS = {
         f"{chr(97 + (move - 1) % size)}{(move - 1) // size + 1}" for move in moves
     ),
     "columns": lambda size, moves: moves,
+    "pairs": lambda size, moves: [list(divmod(move - 1, size)) for move in moves],
+    "tuples": lambda size, moves: str([divmod(move - 1, size) for move in moves]),
+    "commas": lambda size, moves: " ".join(
+        f"{(move - 1) // size + 1},{(move - 1) % size + 1}" for move in moves
+    ),
 }
 
 
@@ -175,7 +180,8 @@ def test_gomoku_records_are_scanned_as_they_are_read(kind, seed):
 
 
 @pytest.mark.parametrize(
-    ("kind", "spelling"), [*(("csv", each) for each in SPELLINGS), ("jsonl", "list"), ("jsonl", "squares")]
+    ("kind", "spelling"),
+    [*(("csv", each) for each in SPELLINGS), *(("jsonl", each) for each in ("list", "squares", "pairs"))],
 )
 def test_every_clean_row_is_scanned(kind, spelling):
     assert scanned_count(parts_of(archive(random.Random(1), kind, spelling, damage=0))) == 400

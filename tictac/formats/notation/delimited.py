@@ -23,10 +23,7 @@ class Cells(NamedTuple):
     line: int
     cells: list[str]
     text: str
-
-    @property
-    def extent(self) -> int:
-        return self.text.count("\n") + 1
+    extent: int
 
 
 def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
@@ -39,7 +36,7 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
     elif delimiter == "|" and text.startswith("|"):
         text = text.rstrip()[1:].removesuffix("|")
     if '"' not in text:
-        return Cells(number, text.split() if delimiter == " " else text.split(delimiter), written)
+        return Cells(number, text.split() if delimiter == " " else text.split(delimiter), written, extent)
     if '="' in text:  # so that the quotes of such a cell hold its delimiters
         text = re.sub(rf'("(?>[^"]|"")*+")|(?<![^{delimiter}])=(?=")', r"\1", text)
     if _is_open(text, delimiter):
@@ -48,7 +45,7 @@ def row_of(number: int, text: str, delimiter: str) -> Cells | Bad:
         cells = next(csv.reader((text,), delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         return Bad(number, "bad_row", f"the row cannot be split into cells: {error}", extent)
-    return Cells(number, list(map(without_formula, cells)) if '="' in text else cells, written)
+    return Cells(number, list(map(without_formula, cells)) if '="' in text else cells, written, extent)
 
 
 def without_formula(cell: str) -> str:

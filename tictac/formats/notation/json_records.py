@@ -114,9 +114,7 @@ def rows_of_frame(value: object) -> list[Fields] | None:
     header, rows = value.get("columns"), value.get("data")
     if not (isinstance(header, list) and isinstance(rows, list)):
         header, columns, roles = list(value), list(value.values()), aliases.roles_of(tuple(value))
-        if any(
-            isinstance(value[name], list) and most(map(_is_long_game, value[name])) for name in roles["moves"]
-        ):
+        if any(_is_column_of_games(value[name]) for name in roles["moves"]):
             columns = [
                 {str(at): cell for at, cell in enumerate(each)} if isinstance(each, list) else each
                 for each in columns
@@ -128,6 +126,12 @@ def rows_of_frame(value: object) -> list[Fields] | None:
             return None  # one board, as a tile for each sector
     fits = all(isinstance(row, list) and len(row) == len(header) for row in rows)
     return [dict(zip(map(str, header), row, strict=True)) for row in rows] if fits else None
+
+
+def _is_column_of_games(value: object) -> bool:
+    if not isinstance(value, list) or {*map(type, value)} == {int}:  # a short cut for one game's sectors
+        return False
+    return most(map(_is_long_game, value))
 
 
 def _are_move_objects(items: list[Any]) -> bool:

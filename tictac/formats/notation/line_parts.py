@@ -50,7 +50,7 @@ class Splitter(NamedTuple):
     has_id: bool = False  # the first number is a tag too
     has_result: bool = False  # and so is the last
     ranges: bool = False  # `1:7` is seven moves, as R writes them
-    long_ids: bool = False  # the one label before the game is a number
+    long_ids: bool = False  # the one label before the game is a number, or a letter and a number
 
     @property
     def has_tags(self) -> bool:

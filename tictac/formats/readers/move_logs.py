@@ -49,6 +49,8 @@ class Log(NamedTuple):
 
 def name_of_game(row: Fields, fields: list[str], above: GameName) -> GameName:
     """The name of a row's game. An empty cell repeats the one `above`, as in a spreadsheet."""
+    if tuple(map(row.get, fields)) == above:  # a short cut
+        return above
     return tuple(
         plain_characters(field_text(row, name)) or last for name, last in zip(fields, above, strict=True)
     )
@@ -60,6 +62,8 @@ def field_text(row: Fields, name: str | None) -> str:
 
 def as_moment(text: str) -> float | None:
     """A number, or a time as seconds."""
+    if text.isdecimal():  # a short cut
+        return float(text)
     with suppress(ValueError):
         return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if ":" in text else float(text)
     for day, time in product(_DAYS, _TIMES) if ":" in text else ():
@@ -96,12 +100,15 @@ class _OpenGame:
             raise InvalidRecord("too_many_moves", f"no game has more than {MAX_SIZE**2} moves")
         # An event such as a game's start has none of a move's keys. Only numbered moves show that it is no
         # mistyped move, and takes none back.
-        is_move = log.first_turn is None or any(name in fields for name in (log.turn, log.side, *log.place))
+        of_the_move = log.turn, log.side, *log.place
+        is_move = log.first_turn is None or not fields.keys().isdisjoint(of_the_move)
         numbered = as_moment(field_text(fields, log.turn).replace(",", ".")) if log.turn else 0
         if (turn := numbered if is_move else inf) is None:
             raise InvalidRecord("not_a_number", f"its number is {shown(field_text(fields, log.turn))}")
-        for name in fields:
-            if name not in (log.turn, log.side, *log.place) and (text := field_text(fields, name)):
+        for name, value in fields.items():
+            if name in of_the_move or self.fields.get(name, "") in (None, value):  # it tells nothing new
+                continue
+            if text := field_text(fields, name):
                 self.weight += 0 if name in self.fields else len(text) // _ROW_BYTES
                 self.fields[name] = text if self.fields.get(name, text) == text else None
         order = turn, -len(self.moves) if log.newest_first else len(self.moves)
@@ -110,7 +117,10 @@ class _OpenGame:
                 self.results[name] = max(self.results.get(name, (order, text)), (order, text))
         place = [field_text(fields, name)[:_ROW_BYTES] for name in log.place]
         if is_move:
-            side, mover = (field_text(fields, name)[:_ROW_BYTES] for name in (log.side, log.mover))
+            side, mover = (
+                field_text(fields, log.side)[:_ROW_BYTES],
+                field_text(fields, log.mover)[:_ROW_BYTES],
+            )
             self.moves.append(
                 _Move(turn, side, mover, None if is_refused else row_and_col(*place) if place[1:] else place)
             )
@@ -166,7 +176,10 @@ def read_log(rows: Iterable[Row | Bad | Skip], log: Log, options: Options) -> It
                     held.append(game := _OpenGame(row.line, name, count, weight=0))
                 widest_gap, by_name[name] = max(widest_gap, count - game.last_row - 1), game
                 game.last_row, game.extent, weight = count, game.extent + row.extent, weight - game.weight
-                if not game.fault and (bad := attempt(lambda _: game.add(fields, log, options), row.line)):
+                try:
+                    if not game.fault:
+                        game.add(fields, log, options)
+                except InvalidRecord as bad:
                     game.fault = InvalidRecord(bad.code, f"the move on line {row.line} is bad: {bad.reason}")
                     game.weight += 1
                 weight += game.weight

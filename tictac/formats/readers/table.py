@@ -151,5 +151,5 @@ class Body:
             if isinstance(row, Cells) and self._order and len(row.cells) == len(self._order):
                 cells = [row.cells[column] for column in self._order]
                 quoted = ('"{}"'.format(cell.replace('"', '""')) for cell in cells)
-                row = Cells(row.line, cells, self.delimiter.join(quoted))
+                row = row._replace(cells=cells, text=self.delimiter.join(quoted))
             yield row

@@ -31,7 +31,8 @@ SCANNERS: dict[str, Callable[[bytes, int, Dialect], Scanned | None]] = {
 def scan(text: bytes, count: int, dialect_json: str) -> Batch | None:
     """Return the judged games that could be read here, each with its `row` among the `count` records."""
     dialect = Dialect.from_json(dialect_json)
-    if dialect.conventions.spelling:
+    may_be_pairs = SCANNERS.get(dialect.reader) is rows.scan_rows
+    if (spelling := dialect.conventions.spelling) and not (spelling == "pairs" and may_be_pairs):
         return None
     if dialect.reader == "plain":
         return _plain_games(text, count, dialect.conventions)

@@ -14,7 +14,7 @@ Places = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 ZERO, NINE, LETTER_A, NEWLINE, SPACE, COMMA, SEMICOLON, DOT, DASH, BAR, TILDE = b"09a\n ,;.-|~"
-QUOTE, BACKSLASH, COLON, OPEN, CLOSE, OPEN_OBJECT, CLOSE_OBJECT = b'"\\:[]{}'
+QUOTE, BACKSLASH, COLON, OPEN, CLOSE, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ROUND, CLOSE_ROUND = b'"\\:[]{}()'
 
 
 @compiled
@@ -134,6 +134,61 @@ def scan_moves(
         offsets[game + 1] = count
 
 
+@compiled
+def scan_pairs(
+    text: Bytes,
+    starts: Places,
+    ends: Places,
+    base: int,
+    is_json: bool,
+    kept: Flags,
+    offsets: Numbers,
+    moves: Numbers,
+) -> None:
+    """As `scan_moves`, for one column in which each move is a row and a column."""
+    for game in range(len(kept)):
+        count, start, end = offsets[game], starts[0, game], ends[0, game]
+        after = _cell_pairs(text, start, end, base, is_json, moves, count) if kept[game] else -1
+        offsets[game + 1] = after if after > count + 2 else count
+
+
+@internal
+def _cell_pairs(text: Bytes, at: int, end: int, base: int, is_json: bool, moves: Numbers, count: int) -> int:
+    """As `_cell_moves`, for a cell such as `7,7 7,8`, `(7, 7) (7, 8)` or `[[7, 7], [7, 8]]`."""
+    is_quoted = text[at] == QUOTE
+    at, end = at + is_quoted, end - is_quoted
+    is_list = text[at] == OPEN and text[end - 1] == CLOSE
+    at, end = at + is_list, end - is_list
+    is_bracketed = text[at] == OPEN or text[at] == OPEN_ROUND
+    opener, closer = text[at], CLOSE if text[at] == OPEN else CLOSE_ROUND
+    if (is_list and not is_bracketed) or (is_json and not is_quoted and not (is_list and opener == OPEN)):
+        return -1
+    while at < end and (text[np.uintp(at)] == opener or not is_bracketed):
+        at, row = _plain_number(text, at + is_bracketed)
+        if row < 0 or text[np.uintp(at)] != COMMA:
+            break
+        at, col = _plain_number(text, at + 1 + (is_bracketed and text[np.uintp(at + 1)] == SPACE))
+        if col < 0 or (is_bracketed and text[np.uintp(at)] != closer):
+            break
+        moves[np.uintp(count)] = square(row - base, col - base)
+        at, count = at + is_bracketed, count + 1
+        if at == end:
+            return count
+        has_comma = is_bracketed and text[np.uintp(at)] == COMMA
+        has_space = text[np.uintp(at + has_comma)] == SPACE
+        if not (has_comma or (has_space and not is_list)):
+            break
+        at += has_comma + has_space
+    return -1
+
+
+@internal
+def _plain_number(text: Bytes, start: int) -> tuple[int, int]:
+    """As `number_at`, but the value is -1 unless it has one or two digits and no leading zero."""
+    at, number = number_at(text, start)
+    return at, number if at == start + 1 or (at == start + 2 and number > 9) else -1
+
+
 @internal
 def _cell_moves(
     text: Bytes,
@@ -186,8 +241,14 @@ def _past_spaces(text: Bytes, at: int) -> int:
 
 @internal
 def _end_of_value(text: Bytes, at: int) -> int:
-    """For a JSON value that holds no list or object. One that is not closed has no length."""
-    if text[at] == OPEN:
+    """For a JSON value that holds no object, and no list but pairs. One that is not closed has no length."""
+    if text[at] == OPEN and text[at + 1] == OPEN:
+        end = until(text, at, CLOSE, COLON)
+        while text[end] == CLOSE and text[end - 1] != CLOSE:
+            end = until(text, end + 1, CLOSE, COLON)
+        if text[end] == COLON:  # the list has ended otherwise, and this is the next key's
+            return at
+    elif text[at] == OPEN:
         end = until(text, at, CLOSE, CLOSE)
     elif text[at] == QUOTE:
         end = until(text, at + 1, QUOTE, BACKSLASH)

@@ -1,7 +1,7 @@
 """Scanning records of gomoku. A pattern parts each usual record into its headers and its moves."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def scan_sgf(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
                 for each in played
             )
             context.append(np.fromiter(books, np.int32, count))
-    return Scanned(_moves(POINTS, played, kept), fields, _roles(fields, dialect), context)
+    return Scanned(_moves(POINTS, played, kept), fields, _roles(["PB", "PW", *fields], dialect), context)
 
 
 def scan_rif(text: bytes, count: int, dialect: Dialect) -> Scanned:
@@ -105,7 +105,9 @@ def scan_pgn(text: bytes, count: int, dialect: Dialect) -> Scanned:
     fields, order, kept = _headers(_PGN_HEADER, headers, unusual=("FEN",))
     fields.setdefault("Result", result := Texts.of(results))
     context = [order, result, fields.get("GameType", order)]
-    return Scanned(_moves(NUMBERED, played, kept), fields, _roles(fields, dialect), context)
+    return Scanned(
+        _moves(NUMBERED, played, kept), fields, _roles([*fields, "Black", "White"], dialect), context
+    )
 
 
 def scan_psq(text: bytes, count: int, dialect: Dialect) -> Scanned | None:
@@ -160,8 +162,8 @@ def _as_tags(column: Texts, kept: Kept) -> Texts:
     return Texts(column.codes * np.array([False, *map(bool, values)])[column.codes], values)
 
 
-def _roles(fields: dict[str, Texts], dialect: Dialect) -> aliases.Roles:
-    return aliases.roles_of(tuple(fields), tuple(dialect.options.get("column", ())))
+def _roles(headers: Iterable[str], dialect: Dialect) -> aliases.Roles:
+    return aliases.roles_of(tuple(dict.fromkeys(headers)), tuple(dialect.options.get("column", ())))
 
 
 def _moves(notation: int, played: Sequence[str], kept: Kept) -> Lists:

@@ -47,9 +47,12 @@ def scan_rows(content: bytes, count: int, dialect: Dialect) -> Scanned | None:
     }
     taken = [columns.index(name) for name in interpreter.taken]
     offsets, moves = np.zeros(count + 1, np.int64), np.empty(len(text) // 2 + 1, np.int16)
-    compiled_cells.scan_moves(
-        text, starts[taken], ends[taken], dialect.conventions.base, is_json, kept, offsets, moves
-    )
+    scan, base = compiled_cells.scan_moves, dialect.conventions.base
+    if dialect.conventions.spelling:
+        if len(taken) > 1 or dialect.conventions.pair_base is None:
+            return None
+        scan, base = compiled_cells.scan_pairs, dialect.conventions.pair_base
+    scan(text, starts[taken], ends[taken], base, is_json, kept, offsets, moves)
     return Scanned(Lists(offsets, moves[: offsets[-1]]), fields, roles)
 
 

@@ -18,6 +18,8 @@ from tictac.formats.notation.r_vectors import has_ranges
 from tictac.formats.text import Text, TextLine
 
 _MOST_TITLES = 50
+# Before sectors, `g1` is no square. `x1` may be a move, but then its side would stand before the others too.
+_LETTERED_ID = re.compile(r'"?[A-Za-z]\d++"?[,;:\t ]++"?\[?\d++(?>[,;\t "\[-]++\d++){2}')
 
 
 def survey(text: Text) -> tuple[list[str], Text, Splitter]:
@@ -30,6 +32,8 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
         median_high(len(after) for _, _, after in parts),
     )
     labels = labels if most(before or after for before, _, after in parts) else (0, 0)
+    has_lettered_ids = len(filled) > 2 and most(map(_LETTERED_ID.match, filled))
+    labels = (labels[0] or has_lettered_ids * 1, labels[1])
     titles: list[str] = []
     start = [each for each in text.start(100 * _MOST_TITLES) if each[1].strip()]
     for index, (number, line) in enumerate(start):
@@ -50,7 +54,7 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
         titles.append(line)
     indented = most(EMPTY_FIRST_CELL.match(line) for line in filled)
     keys = frozenset(map(title_key, titles)) - {""}
-    long_ids = labels[0] > 0 and most("".join(before).isdecimal() for before, _, _ in parts)
+    long_ids = labels[0] > 0 and (has_lettered_ids or most("".join(each[0]).isdecimal() for each in parts))
     return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled), long_ids=long_ids)
 
 
