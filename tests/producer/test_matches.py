@@ -211,6 +211,13 @@ def test_the_builds_of_a_match_are_all_those_of_one_worker(site):
     assert client.wait(job).verdicts == 4
 
 
+def test_a_bots_error_output_stays_text_in_a_programs_own_log(client, laptop, caplog):
+    bots.install(laptop.folder, "[loud]\n" + r"""command = ["sh", "-c", 'printf "\033[2Jboom" >&2']""")
+    client.match("loud", "random", wait=False, **SMALL)
+    client.work(burst=True)
+    assert any(r"\x1b[2Jboom" in message for message in caplog.messages)
+
+
 def test_matches_that_no_worker_can_play_hold_nothing_up(client, caplog, monkeypatch):
     monkeypatch.setattr(leases, "JOBS_TRIED_PER_CLAIM", 2)
     for _ in range(3):

@@ -13,6 +13,7 @@ from typing import TypeVar
 from tictac.engine.stopping import Stop, Stopped
 from tictac.errors import TictacError
 from tictac.matches import roster
+from tictac.wording import printable
 from tictac_db.connection.database import Database
 from tictac_db.connection.retries import with_retries
 from tictac_db.errors import DatabaseFull, DatabaseUnavailable
@@ -183,7 +184,8 @@ def _report(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
         raise attempt.error
     elif isinstance(attempt.error, Hopeless):
         if context.retrying(lambda: leases.abandon(database, claim, str(attempt.error))) and not context.job:
-            log.warning("job %d failed: %s", claim.job, attempt.error)
+            # It may quote a bot, and a program that calls `Client.work` has its own formatter, or none.
+            log.warning("job %d failed: %s", claim.job, printable(str(attempt.error)))
     else:
         log.debug("%s failed", chunk, exc_info=attempt.error)
         cause = str(attempt.error).partition("\n")[0][:300]
@@ -194,4 +196,4 @@ def _report(context: WorkerContext, claim: Claim, attempt: _Attempt) -> None:
 def _fail(context: WorkerContext, claim: Claim, cause: str) -> None:
     if context.retrying(lambda: leases.fail(context.database, claim, cause)):
         attempt = f"attempt {claim.attempts + 1} of {leases.MAX_ATTEMPTS}"
-        log.warning("job %d chunk %d: %s failed: %s", claim.job, claim.number, attempt, cause)
+        log.warning("job %d chunk %d: %s failed: %s", claim.job, claim.number, attempt, printable(cause))
