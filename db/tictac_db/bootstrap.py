@@ -25,7 +25,7 @@ def _migrate(database: Database) -> Revisions:
     if found.revision != REVISION:
         _upgrade(database, found.revision)
     if found.has_old_rows or found.revision == "0001":
-        backfill.backfill(database.migration, database.address)
+        backfill.backfill(database)
     return "0001" if found.has_old_rows else found.revision, REVISION
 
 

@@ -190,6 +190,7 @@ class _Recording:
         before = {each.place: each for each in followed}
         later = reading.later_parts(connection, {each.root for each in followed})
         last_parts = {each.root: each.part for each in sorted(followed + later, key=lambda each: each.part)}
+        # Most entries are plain, and leaving their further columns out halves the time of the insert.
         plain, others = list[tuple[Any, ...]](), list[tuple[Any, ...]]()
         for number, new in enumerate(entries, first):
             row = job, number, new.name, new.sha256, new.size, new.origin, new.mark, 1, reader

@@ -8,8 +8,6 @@ Until all are done, the views go on showing the old rows.
 import json
 import logging
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -23,6 +21,7 @@ from tictac.engine.tiles import read_tiles
 from tictac.formats.batching import read_batches
 from tictac.records import MISTAKES, MOVES, REJECTS, Kind
 from tictac.records.batches import Batch, Lists, Texts
+from tictac_db.connection.database import Database
 from tictac_db.migrations import upgrade
 from tictac_db.migrations.old_chunks import converted
 from tictac_db.queue import progress
@@ -40,14 +39,14 @@ _DONE = chunks.c.state == ChunkState.DONE
 log = logging.getLogger("tictac")
 
 
-def backfill(transaction: Callable[[], AbstractContextManager[Connection]], address: str) -> None:
+def backfill(database: Database) -> None:
     """Convert every chunk, then switch the views over. Several processes may run this at once."""
-    with transaction() as connection:
+    with database.migration() as connection:
         total = connection.execute(select(sum_of(chunks.c.records)).where(_DONE)).scalar_one()
     place, reported = (0, 0), -REPORT_SECONDS
     while True:
-        with transaction() as connection:
-            if not upgrade.check(connection, address).has_old_rows:
+        with database.migration() as connection:
+            if not upgrade.check(connection, database.address).has_old_rows:
                 return
             if time.monotonic() - reported > REPORT_SECONDS:
                 _report(connection, total)

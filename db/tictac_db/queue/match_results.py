@@ -7,7 +7,6 @@ with everything locked.
 
 import json
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Integer, LargeBinary, bindparam, delete, func, select, update
@@ -51,12 +50,11 @@ class _NeedsLock(Exception):
 
 def store(database: Database, claim: leases.Claim, computed: Computed) -> None:
     """Commit the games and mark the chunk done, or raise ClaimLost and commit nothing."""
-    attempt = partial(_store, database, claim, computed)
     try:
         try:
-            attempt(locked=False)
+            _store(database, claim, computed, locked=False)
         except _NeedsLock:
-            attempt(locked=True)
+            _store(database, claim, computed, locked=True)
     except _OtherBuild:
         leases.release(database, claim.token)
         raise
@@ -72,8 +70,7 @@ def _store(database: Database, claim: leases.Claim, computed: Computed, *, locke
             connection.execute(select(jobs.c.id).where(jobs.c.id == claim.job).with_for_update())
             unfinished = chunks.c.job == claim.job, chunks.c.state != ChunkState.DONE
             connection.execute(select(chunks.c.number).where(*unfinished).with_for_update())
-        rows.insert(connection)
-        leases.finish(connection, claim, rows.counts, rows.tagged)
+        rows.finish(connection, claim)
         place = {"its_job": claim.job, "start": played.first, "stop": played.first + len(played.scores)}
         settings, builds, scores = connection.execute(
             _SCORE, place | {"new": played.scores, "taken": seconds}

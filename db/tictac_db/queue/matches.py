@@ -132,7 +132,8 @@ def top_up(database: Database, job: int | None = None) -> None:
 
 def queue_more(connection: Connection, job: int) -> int:
     """Add chunks to a match whose job is locked, if it is short of them. Return how many."""
-    if not (runs := _next_chunks(state := _state(connection, job))):
+    state = connection.execute(_STATE, {"its_job": job}).one()
+    if not (runs := _next_chunks(state)):
         return 0
     match, book = Match.from_json(state.settings), _book(connection, job)
     work = []
@@ -220,13 +221,9 @@ def _lack(needed: Mapping[str, str | None], rosters: Sequence[Mapping[str, str]]
     return Lack(f"no one worker has all of {', '.join(needed)}") if rosters else None
 
 
-def _state(connection: Connection, job: int) -> Any:
-    return connection.execute(_STATE, {"its_job": job}).first()
-
-
 def _required_state(connection: Connection, job: int) -> Any:
     require(connection, [job])
-    if not (state := _state(connection, job)):
+    if not (state := connection.execute(_STATE, {"its_job": job}).first()):
         raise NotFound(f"job {job} is not a match")
     return state
 

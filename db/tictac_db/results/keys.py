@@ -85,8 +85,7 @@ def store(
         with storing(database, claim) as connection:
             if database.sqlite_file or connection.scalar(_TRY_LOCK, lock):
                 rows = ChunkRows(claim.job, claim.number, _settle(connection, claim, results, identities))
-                rows.insert(connection)
-                leases.finish(connection, claim, rows.counts, rows.tagged)
+                rows.finish(connection, claim)
                 return rows.counts
             connection.execute(_EVICT_FROZEN, lock)
         time.sleep(POLL_SECONDS)

@@ -59,13 +59,17 @@ class ChunkRows:
         for table, (names, rows) in self._rows.items():
             insert_rows(connection, table, rows, names)
 
+    def finish(self, connection: Connection, claim: leases.Claim) -> None:
+        """Insert the rows and mark their chunk done. Raises ClaimLost."""
+        self.insert(connection)
+        # Last, so that the chunk's row stays free for lease renewals while the rows are written.
+        leases.finish(connection, claim, self.counts, self.tagged)
+
 
 def store(database: Database, claim: leases.Claim, rows: ChunkRows) -> None:
     """Commit the rows and mark the chunk done, or raise ClaimLost and commit nothing."""
     with storing(database, claim) as connection:
-        rows.insert(connection)
-        # Last, so that the chunk's row stays free for lease renewals while the rows are written.
-        leases.finish(connection, claim, rows.counts, rows.tagged)
+        rows.finish(connection, claim)
 
 
 @contextmanager

@@ -7,14 +7,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 from zlib import crc32
 
 from tictac.chunks.segments import Segment
 from tictac.formats.entries import read_entries
 from tictac.formats.plays import Play
 from tictac.formats.sniff import Sniffed, settle
-from tictac.runtime.lazy import lazy
 from tictac_db.ledger.entries import FEW, HEAD_SIZES
 from tictac_db.ledger.postings import Description
 from tictac_db.models import UNREADABLE
@@ -22,14 +21,10 @@ from tictac_producer.files.hashing import BLOCK_BYTES, HashedFile, Spool, start_
 from tictac_producer.files.sources import Source
 from tictac_producer.files.unpacking import Member, members_of
 from tictac_producer.files.unpacking.streams import SeekableFile, Stream, restoring_errors
+from tictac_producer.submit.ledger import runs
 from tictac_producer.submit.ledger.growth import Growth, compare
 from tictac_producer.submit.ledger.rulings import NEW
 from tictac_worker.estimates import may_hold_boards
-
-if TYPE_CHECKING:
-    from tictac_producer.submit.ledger import runs
-else:
-    runs = lazy("tictac_producer.submit.ledger.runs")
 
 IN_MEMORY_BYTES = 256 << 10
 LARGE_BYTES = 2048  # until it is read, such a file is taken to have many records
@@ -79,7 +74,7 @@ class Offer:
         self.entry = 0  # the number of its entry in the job, once it is claimed to be read
         self.records = 0  # how many the loader has read so far
         self._start = source.position()
-        self._extended: tuple[tuple[int, Growth], ...] = ()  # see `extends_array`
+        self._array_growth: dict[int, Growth | None] = {}  # what `extends_array` found, by the stored size
         if isinstance(member.content, Stream):
             self._take_stream(member.content)
         content = member.content
@@ -176,13 +171,13 @@ class Offer:
                 growth = compare(
                     self._segments(size - len(ending), ending), self._segments(), may_be_torn=False
                 )
-                self._extended += ((size, growth),) if growth else ()
+                self._array_growth[size] = growth
                 return bool(growth)
         return False
 
     def growth(self, size: int) -> Growth | None:
         """Compare its records with those of the stored content of that size. None if these read otherwise."""
-        return dict(self._extended).get(size) or compare(self._segments(size), self._segments())
+        return self._array_growth.get(size) or compare(self._segments(size), self._segments())
 
     def first_records(self) -> int:
         """How many records it has, counted only until they are not few."""

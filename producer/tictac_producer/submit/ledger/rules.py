@@ -2,20 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tictac.runtime.lazy import lazy
 from tictac_db.ledger.entries import FEW, LedgerEntry
 from tictac_db.models import UNREADABLE
 from tictac_producer.files.sources import READER_VERSION
+from tictac_producer.submit.ledger import runs
 from tictac_producer.submit.ledger.lookup import Lookup
 from tictac_producer.submit.ledger.offers import Offer
 from tictac_producer.submit.ledger.rulings import CHOOSING, ENGINE, NEW, Action, Ruling, Standing
-
-if TYPE_CHECKING:
-    from tictac_producer.submit.ledger import runs
-else:
-    runs = lazy("tictac_producer.submit.ledger.runs")
 
 _COMPARED = 8  # the most stored files that one is compared with game by game
 

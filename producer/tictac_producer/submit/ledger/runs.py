@@ -3,13 +3,19 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, log
+from typing import TYPE_CHECKING
 
 from tictac.chunks.segments import Part
 from tictac.engine.tiles import read_tiles
 from tictac.errors import InvalidRecord
-from tictac.formats.batching import read_batches
-from tictac.records.batches import Batch
+from tictac.runtime.lazy import lazy
 from tictac_db.ledger.entries import FEW
+
+if TYPE_CHECKING:
+    from tictac.formats import batching
+    from tictac.records.batches import Batch
+else:
+    batching = lazy("tictac.formats.batching")
 
 _LONGEST_RUN = 50
 _CHANCE = 0.01  # of finding a run in two files that have nothing to do with each other
@@ -18,7 +24,7 @@ _LEAST_REPEATS = 0.001  # the chance that two games are equal, where the stored 
 
 def plays_in(parts: Sequence[Part]) -> dict[int, list[int]]:
     """For each file, a hash of each game's moves and of each board's tiles, however they are written."""
-    games, boards, _ = read_batches(parts)
+    games, boards, _ = batching.read_batches(parts)
     plays = _hashed(games, "moves")
     for file, state in zip(boards["file"].tolist(), boards["state"].tolist(), strict=True):
         try:
@@ -28,8 +34,8 @@ def plays_in(parts: Sequence[Part]) -> dict[int, list[int]]:
     return plays
 
 
-def plays_of(games: Batch, boards: Batch) -> dict[int, list[int]]:
-    """The same of stored results."""
+def plays_of(games: "Batch", boards: "Batch") -> dict[int, list[int]]:
+    """As `plays_in`, for games and boards that are read from stored results."""
     plays = _hashed(games, "moves")
     for file, found in _hashed(boards, "tiles").items():
         plays[file] += found
@@ -74,7 +80,7 @@ def is_start_of(stored: Iterator[int], offered: Iterable[int]) -> bool:
     return len(distinct) == FEW
 
 
-def _hashed(batch: Batch, column: str) -> dict[int, list[int]]:
+def _hashed(batch: "Batch", column: str) -> dict[int, list[int]]:
     plays = defaultdict(list)
     if column in batch:
         for file, values in zip(batch["file"].tolist(), batch[column].tolist(), strict=True):
