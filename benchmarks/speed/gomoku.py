@@ -1,5 +1,6 @@
 """`submit` of 15×15 games with names and results, in the formats that gomoku players keep."""
 
+import json
 import os
 import random
 import time
@@ -114,6 +115,17 @@ def _squares(game):
     return f"{''.join(writers.squares(game.moves))} {SCORES[game.verdict]}"
 
 
+def _row(game):
+    """Rounds of 500 games have a blank line between them."""
+    cells = game.number, f"player{game.black}", f"player{game.white}", 15, 5, " ".join(map(str, game.moves))
+    return ",".join(map(str, (*cells, SCORES[game.verdict]))) + "\n" * (game.number % 500 == 0)
+
+
+def _pairs(game):
+    names = {"black": f"player{game.black}", "white": f"player{game.white}", "result": SCORES[game.verdict]}
+    return json.dumps({**names, "size": 15, "k": 5, "moves": writers.places(game.moves)})
+
+
 def _sgf(game):
     result = {"Altair": "B+", "Ezio": "W+"}.get(game.verdict, "0")
     root = f"FF[4]GM[4]SZ[15]GN[{game.number}]PB[player{game.black}]PW[player{game.white}]RE[{result}]"
@@ -148,5 +160,7 @@ FORMATS = {
     "sgf": ("SGF", _text("games.sgf", _sgf), ()),
     "squares": ("`h8i9…`", _text("games.txt", _squares), ("--size", "15", "--k", "5")),
     "rif": ("RIF", _text("games.rif", _rif, RIF_LISTS, ["</games></database>"]), ()),
+    "rounds": ("CSV with blank lines", _text("games.csv", _row, ["id,black,white,size,k,moves,result"]), ()),
+    "pairs": ("JSON Lines of rows and columns", _text("games.jsonl", _pairs), ("--base", "0")),
     "psq": ("a zip of `.psq`", _zip_of_psq, ()),
 }
