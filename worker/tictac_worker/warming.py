@@ -13,6 +13,7 @@ _SAMPLES = (
     (b"", b"3 1 4 2 5 3\n"),
     (b"size,moves\n", b"3,1 4 2 5 3\n"),
     (b"", b'{"size": 3, "moves": [1, 4]}\n'),
+    (b"", b'{"size": 3, "moves": [[0, 0], [0, 1], [1, 1]]}\n'),
     (b"", b"a1a2b1b2c1\n"),
     (b"", b"(;SZ[15];B[hh])\n"),
     (b"", b'[Size "15"]\n1. h8 *\n'),

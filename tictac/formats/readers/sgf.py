@@ -46,7 +46,8 @@ def _whole_game(depth: int) -> str:
     return rf"(?>[^()\[]*+{value}{variation}|[^()\[]++)*+\)"
 
 
-_USUAL = usual_records(rf"\((?=\s*+;){_whole_game(8)}")
+_PLAIN_GAME = r"[^()\\]*+(?<=\])\)"  # a short cut, for a game without variations, escapes or round brackets
+_USUAL = usual_records(rf"\((?=\s*+;)(?>{_PLAIN_GAME}|{_whole_game(8)})")
 
 Node = dict[str, list[str]]
 
