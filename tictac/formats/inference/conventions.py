@@ -81,6 +81,19 @@ def infer(sample: Sequence[Written], options: Options) -> tuple[Conventions, lis
     return found, notes
 
 
+def may_hide_base(sample: Sequence[object], options: Options) -> bool:
+    """Whether games have numbers for moves, but few or none reach the edge that shows where those start.
+
+    The caller then samples more of them.
+    """
+    games = [each for each in sample if isinstance(each, Game) and each.moves.form in ("sectors", "pairs")]
+    showing = 0
+    for game in games if options.base is None else ():
+        size = game.size or options.size or 0
+        showing += not {0, size if is_paired(game.moves) else size**2}.isdisjoint(game.moves.numbers)
+    return bool(games) and options.base is None and showing < 10
+
+
 def _with_base_of_played(found: Conventions, boards: Sequence[WrittenBoard], notes: list[str]) -> Conventions:
     """Return the conventions, counting from the other base if boards' played moves need that.
 

@@ -1,11 +1,14 @@
 """What a sample of games proves about their size, their k and their numbering, going by their grades."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import isqrt
 
 from tictac.formats.majority import most, nearly_all
 from tictac.formats.plays import COMPLETE, GOMOKU_K, Play
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.judging.single import ends_in_a_line
+from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_K, MIN_SIZE
 
 JUDGED_GAMES = 60  # of a sample; judging in plain Python is slow
 
@@ -43,9 +46,9 @@ def infer_size(games: Iterable[Sequence[int]], k: int | None) -> int | None:
 def infer_base(plays: Sequence[Play]) -> int | None:
     """Whether sectors count from 0 or from 1. It is 1 unless the games prove 0, and None in doubt."""
     zeros = [play for play in plays if 0 in play.moves and play.is_legal(0)]
-    if not zeros:
-        return 1
     tops = [play for play in plays if play.size**2 in play.moves and play.is_legal(1)]
+    if not zeros:
+        return 0 if not tops and end_only_from_zero(plays) else 1
     either = [play for play in plays if play.is_legal(0) and play.is_legal(1)]
     leads = [play.grade_from(0) - play.grade_from(1) for play in either[:JUDGED_GAMES]]
     for_zero = len(zeros) + sum(lead > 0 for lead in leads)
@@ -57,6 +60,20 @@ def infer_base(plays: Sequence[Play]) -> int | None:
     if is_proven and (for_zero >= 3 * for_one or not either):
         return 0
     return 1 if not any(leads) and nearly_all(0 not in play.moves for play in plays) else None
+
+
+def end_only_from_zero(plays: Iterable[Play]) -> bool:
+    """Whether several gomoku games end in a line only if sectors count from 0, and none only if from 1.
+
+    On a large field the corners are seldom played, but the wrong base breaks the lines that touch one edge.
+    """
+    ends = Counter(
+        tuple(ends_in_a_line(play.size, [move + 1 - base for move in play.moves], k) for base in (0, 1))
+        for play in set(islice(plays, 5 * JUDGED_GAMES))
+        if play.size >= MIN_GOMOKU_SIZE and play.is_legal(0) and play.is_legal(1)
+        if MIN_K <= (k := play.k or GOMOKU_K) <= play.size
+    )
+    return ends[True, False] > 2 and not ends[False, True]
 
 
 def infer_k(plays: Sequence[Play]) -> int | None:

@@ -4,17 +4,20 @@ import re
 from functools import cache
 from math import isqrt
 
+from tictac.formats.inference.evidence import end_only_from_zero
 from tictac.formats.items import BLANK, Fit, Item
+from tictac.formats.plays import Play
 from tictac.formats.readers.plain import is_clean, plain_cut
 from tictac.formats.sniff.sniffed import Sniffed
 from tictac.formats.text import BLOCK_BYTES, Text
 from tictac.judging.single import ends_in_a_line, replay, usual_k
 from tictac.options import Options
-from tictac.rules import MAX_SIZE, MIN_SIZE
+from tictac.rules import MAX_SIZE, MIN_GOMOKU_SIZE, MIN_SIZE
 
 _SIZES = {b"%d" % size: size for size in range(MIN_SIZE, MAX_SIZE + 1)}
 _SPACES = bytes.maketrans(b"\t,;", b"   ")
 _GAMES_CHECKED = 8
+_LONGEST_GAME = len("400, ") * (MAX_SIZE**2 + 1)
 _NO_THIRD_NUMBER = re.compile(rb"\n(?![0-9]++ ++[0-9]++ ++[0-9])")
 
 
@@ -41,12 +44,24 @@ def sniff_clean(file: Text, options: Options) -> Sniffed | None:
     text += b"\n"
     if (is_plain := _are_plain(lines[:_GAMES_CHECKED], options, size_apart=layout != "one-line")) is None:
         return None
-    if len(lines) > _GAMES_CHECKED and (b" 0" in text or _NO_THIRD_NUMBER.search(text, 0, len(text) - 1)):
+    if len(lines) > _GAMES_CHECKED and (
+        _NO_THIRD_NUMBER.search(text, 0, len(text) - 1) or _may_count_from_zero(text, lines, options)
+    ):
         return None
     items: list[Item] = [plain_cut(range(1, step * len(lines) + 1, step), text, count)]
     if (blank := head.count(b"\n", len(head.rstrip())) - 1) > 0:
         items.append(BLANK._replace(extent=blank))
     return Sniffed(file.name, Fit(layout, iter(items), kind="lines", is_plain=is_plain), options, len(head))
+
+
+def _may_count_from_zero(text: bytes, lines: list[bytes], options: Options) -> bool:
+    if b" 0" in text:
+        return True
+    size = _SIZES[lines[0].split()[0]]
+    if size < MIN_GOMOKU_SIZE or b" %d" % size**2 in text:  # a short cut
+        return False
+    games = (list(map(int, line.split())) for line in lines if len(line) <= _LONGEST_GAME)
+    return end_only_from_zero(Play(game[0], tuple(game[1:]), options.k) for game in games)
 
 
 def _are_plain(lines: list[bytes], options: Options, *, size_apart: bool) -> bool | None:

@@ -8,7 +8,7 @@ from tictac.formats.cuts import joined
 from tictac.formats.dialect import Conventions
 from tictac.formats.entries import Fault, entry_of
 from tictac.formats.inference.claims import may_hide_variant
-from tictac.formats.inference.conventions import infer
+from tictac.formats.inference.conventions import infer, may_hide_base
 from tictac.formats.items import Bad, BrokenInput, Cut, Fit, Game, InputFile, Item, Skip, Written, raising
 from tictac.formats.segmenting import Segmenter, only_wanted, read_cut, without_cuts
 from tictac.formats.text import HEAD_BYTES
@@ -99,10 +99,11 @@ class Sniffed:
             error.reported = True
 
     def _sample_of(self, cut: Cut) -> list[Written]:
-        """Sample records from all over a cut, and more of them if they may hide a variant."""
+        """Sample records from all over a cut, and more of them if they may hide a variant or the base."""
         step = max(len(cut.lines) // _SAMPLED_OF_A_CUT, len(cut.text) // _SAMPLED_BYTES)
         records = list(read_cut(cut, self.options, step + 1 | 1))  # odd, as players take turns to begin
-        if step and any(may_hide_variant(each, self.options) for each in records):
+        may_hide_rule = any(may_hide_variant(each, self.options) for each in records)
+        if step and (may_hide_rule or may_hide_base(records, self.options)):
             held = sum(len(each.lines) for each in self._held if isinstance(each, Cut))
             records = list(read_cut(cut, self.options, min(held // SAMPLE_RECORDS, step) | 1))
         return [record for record in records if not isinstance(record, Skip)]
