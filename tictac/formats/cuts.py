@@ -1,4 +1,4 @@
-"""Finding the runs of usual lines in a block, and joining the cuts that are made of them.
+"""Finding the stretches of usual lines in a block, and joining the cuts that are made of them.
 
 A blank line, a comment or a damaged record then costs only itself: the lines around it still go to a worker
 unread.
@@ -13,7 +13,7 @@ from tictac.formats.items import BLANK, Cut, Item, Skip
 from tictac.formats.text import BLOCK_BYTES
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Consecutive lines, of which all or none are usual."""
 
     lines: Sequence[int]  # their numbers
@@ -21,10 +21,10 @@ class Run(NamedTuple):
     is_usual: bool
 
 
-def runs(numbers: Sequence[int], block: bytes, usual: re.Pattern[bytes]) -> Iterator[Run | Skip]:
+def stretches(numbers: Sequence[int], block: bytes, usual: re.Pattern[bytes]) -> Iterator[Stretch | Skip]:
     """Part a block of lines into the matches of `usual`, which must be whole lines, and what lies between.
 
-    Empty lines are taken out first, so that they do not end a run.
+    Empty lines are taken out first, so that they do not end a stretch.
     """
     if block.startswith(b"\n") or b"\n\n" in block:
         lines = block.split(b"\n")
@@ -34,7 +34,7 @@ def runs(numbers: Sequence[int], block: bytes, usual: re.Pattern[bytes]) -> Iter
     start = line = 0
     for at, end in enumerate(chain(ends, [len(block)])):
         if count := block.count(b"\n", start, end):
-            yield Run(numbers[line : line + count], block[start:end], bool(at % 2))
+            yield Stretch(numbers[line : line + count], block[start:end], bool(at % 2))
         start, line = end, line + count
 
 
@@ -44,21 +44,23 @@ def cut_of(line: int, record: str, reader: str, settings: str, extent: int = 1) 
 
 
 def joined(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items, with neighbouring short cuts for one reader made into one. Skips do not part them."""
+    """The same items, with neighbouring short cuts that are read alike made into one.
+
+    Records keep their order. A skip does not part two cuts: it is only counted, and so may overtake them.
+    """
     held: list[Cut] = []
     size = 0
     try:
         for item in items:
-            if isinstance(item, Skip):
-                yield item
-                continue
-            is_short = isinstance(item, Cut) and len(item.text) < BLOCK_BYTES // 2
-            if held and not (is_short and item[2:4] == held[0][2:4] and size < BLOCK_BYTES):
-                yield _one_cut(held)
-                held, size = [], 0
-            if isinstance(item, Cut) and is_short:
-                held.append(item)
-                size += len(item.text)
+            short = item if isinstance(item, Cut) and len(item.text) < BLOCK_BYTES // 2 else None
+            if held and not isinstance(item, Skip):
+                is_alike = short and (short.reader, short.settings) == (held[0].reader, held[0].settings)
+                if not is_alike or size >= BLOCK_BYTES:
+                    yield _one_cut(held)
+                    held, size = [], 0
+            if short:
+                held.append(short)
+                size += len(short.text)
             else:
                 yield item
     except Exception:  # what came before a break in the input still counts

@@ -14,6 +14,8 @@ from tictac.options import Options
 
 IN_RECORDS = "in records"
 
+_ALREADY_READ = "entries"  # in place of a reader's name, for records that are written down as entries
+
 
 class Segmenter:
     """Makes the segments of the files that share one set of conventions."""
@@ -44,10 +46,10 @@ class Segmenter:
 
     def _as_entry(self, record: Written) -> Cut:
         """Write down the meaning of a record that had to be read here."""
-        return cut_of(record.line, entry_of(record, self.conventions).to_json(), "", "")
+        return cut_of(record.line, entry_of(record, self.conventions).to_json(), _ALREADY_READ, "{}")
 
     def _dialect_of(self, reader: str, settings: str) -> str:
-        if not reader:
+        if reader == _ALREADY_READ:
             return ENTRIES
         return Dialect(reader, json.loads(settings), self.conventions, self._options.given()).to_json()
 

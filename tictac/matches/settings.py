@@ -185,7 +185,7 @@ class Match:
 
     def _check(self) -> None:
         for name in self.bots:
-            nodes_of(name)
+            nodes_of(name)  # which raises for a bad name
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise InvalidOption("bots", f"must be from 2 to {MAX_BOTS}, not {len(self.bots)}")
         if twice := next((name for name in self.bots if self.bots.count(name) > 1), None):

@@ -139,7 +139,8 @@ def queue_more(connection: Connection, job: int) -> int:
     work = []
     for run in runs:
         payload = json.dumps([state.settings, schedule.pairs_of(match, run, book)]).encode()
-        work.append(Work(payload, 2 * len(run), len(run), 1, 2 * run.start + 1, 2 * run.stop))
+        first, last = 2 * run.start + 1, 2 * run.stop
+        work.append(Work(payload, 2 * len(run), cost=len(run), file=1, first_record=first, last_record=last))
     enqueue(connection, job, state.chunks, KIND, work)
     # Last, as every worker that stores games waits for this row.
     scores = joined(matches.c.scores, literal(bytes([UNPLAYED]) * sum(map(len, runs))))

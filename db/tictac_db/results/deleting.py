@@ -13,8 +13,9 @@ def delete_results(
 ) -> None:
     """Delete the results of a job, or of one of its chunks. Games take their tallies with them."""
     every_dimension = schema.tallies.c.dimension.in_(range(len(schema.DIMENSIONS)))
-    for table in [schema.blocks[counter] for counter in counters] + [schema.tallies] * (
-        "verdicts" in counters
-    ):
+    tables = [schema.blocks[counter] for counter in counters]
+    if "verdicts" in counters:
+        tables.append(schema.tallies)
+    for table in tables:
         rows = delete(table).where(table.c.job == job, is_if_given(table.c.chunk, chunk))
         connection.execute(rows.where(every_dimension) if table is schema.tallies else rows)

@@ -91,3 +91,15 @@ def test_a_key_after_a_list_of_lists_is_not_lost_in_compiled_code():
     rows.insert(2, rows[0] | {"note": [[1], 2], "more": [[3]]})
     parts = parts_of("\n".join(map(json.dumps, rows)))
     assert games_in(parts, compiled=True)[2]["tags"] == {"note": "[[1], 2]", "more": "[[3]]"}
+
+
+@pytest.mark.parametrize("side", "XOxb")
+def test_a_first_move_with_its_side_is_no_id(side):
+    text = f"{side}1 4 2 5 3\n{side}5 1 9 2 4 3\n{side}1 2 5 3 9\n"
+    assert [record.code for record in read(text, size=3)] == ["not_a_number"] * 3
+
+
+@pytest.mark.parametrize("comment", ["", " # x"])
+def test_a_line_with_its_own_size_among_squares_keeps_it(comment):
+    records = read("a1 a2 b1 b2 c1\n" * 3 + f"3 1 4 2 5 3{comment}\n", size=3)
+    assert [record.game for record in records] == [(3, [1, 4, 2, 5, 3])] * 4

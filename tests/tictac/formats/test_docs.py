@@ -80,12 +80,12 @@ def test_the_architecture_page_shows_how_to_add_a_format_in_one_file(more_reader
     source = re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL)[1]
     (more_readers / "notebook.py").write_text(source)
     importlib.reload(registry)
-    text = "NOTEBOOK\nh8 i9\nh8 oops\n"
+    text = "NOTEBOOK\nh8 i9\n\n# a remark\nh8 oops\n"
     assert summary(read(text)) == [(15, [113, 129]), "not_a_number"]
     assert [segment.text for _, segment in parts_of(text)] == [b"h8 i9\nh8 oops\n"]  # left for a worker
 
 
 def test_formats_that_announce_themselves_are_tried_before_any_is_guessed():
     layouts = [each.LAYOUTS[0] for each in registry.FORMATS]
-    assert layouts[:5] == ["pgn", "rif", "sgf", "jsonl", "psq"]
+    assert layouts[:5] == ["rif", "sgf", "pgn", "jsonl", "psq"]
     assert len(set(layouts)) == len(layouts)

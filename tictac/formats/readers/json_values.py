@@ -11,7 +11,7 @@ from itertools import chain
 from typing import Any
 
 from tictac.errors import InvalidRecord
-from tictac.formats.cuts import cut_of, runs
+from tictac.formats.cuts import cut_of, stretches
 from tictac.formats.items import BLANK, TITLE, Bad, BrokenInput, Cut, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation import aliases, loose_json
 from tictac.formats.notation.fields import GAME_KINDS, Plan, Row
@@ -75,13 +75,13 @@ def cut(
     if layout == "json":
         yield from _as_lines(Document(text).rows(options), written)
         return
-    for run in chain.from_iterable(runs(*block, _OBJECTS) for block in text.line_blocks()):
-        if isinstance(run, Skip):
-            yield run
-        elif run.is_usual:
-            yield Cut(run.lines, run.text, "json_values", written, len(run.lines))
+    for stretch in chain.from_iterable(stretches(*block, _OBJECTS) for block in text.line_blocks()):
+        if isinstance(stretch, Skip):
+            yield stretch
+        elif stretch.is_usual:
+            yield Cut(stretch.lines, stretch.text, "json_values", written, len(stretch.lines))
         else:
-            yield from _as_lines(rows_of_lines(lines_of(run.lines, run.text)), written)
+            yield from _as_lines(rows_of_lines(lines_of(stretch.lines, stretch.text)), written)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tictac.formats.cuts import runs
+from tictac.formats.cuts import stretches
 from tictac.formats.items import TITLE, Bad, BrokenInput, Cut, Game, Item, ReadRecord, Skip, attempt
 from tictac.formats.notation.fields import Interpreter, Plan
 from tictac.formats.notation.line_parts import LineParts, Splitter, first_token
@@ -28,6 +28,7 @@ _NO_COMMENT = rb"(?>[^#/\n]++|/(?!/))*+\n"
 # Lines that are sure to be records: a size and a move, or else a word in any script and somewhere a digit
 _SIZED = rb"[0-9]++[ \t,;:]++[(\[]*+[a-uA-UxX]?[0-9]" + _NO_COMMENT
 _UNSIZED = rb'(?=["(\[]*+[\w\xc3-\xd7\xe4-\xed])(?=[^0-9\n]*+[0-9])' + _NO_COMMENT
+_STARTS_WITH_SQUARE = re.compile(rb"\n[a-uA-U][0-9]")
 _LABELS = Interpreter(Plan("moves", []), Options())
 
 _Lines = Iterable[LineParts | Skip | Cut]
@@ -51,7 +52,7 @@ class LineLayout(NamedTuple):
 
 def cut(text: Text, shape: LineLayout, options: Options) -> Iterator[Item]:
     yield TITLE._replace(extent=shape.first_line - text.first_line)
-    yield from framed(_Cutter(shape, options.size).rows(text.from_line(shape.first_line)), shape)
+    yield from framed(_Cutter(text.from_line(shape.first_line), shape, options.size).rows(), shape)
 
 
 def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
@@ -68,12 +69,14 @@ def is_lone(row: object) -> bool:
 
 
 class _Cutter:
-    """Cuts the runs of lines that surely hold only records, and splits the other lines one by one."""
+    """Cuts the stretches of lines that surely hold only records, and splits the other lines one by one."""
 
-    def __init__(self, shape: LineLayout, given_size: int | None) -> None:
-        self._shape, self._after_lone = shape, False
+    def __init__(self, text: Text, shape: LineLayout, given_size: int | None) -> None:
+        self._text, self._shape, self._after_lone = text, shape, False
         self._size = (shape.size or given_size) if shape.layout == "moves" else 0
-        self._may_be_plain = not (shape.spelled or shape.splitter.has_tags or self._size is None)
+        # Among lines of squares, a line of numbers may state its own size.
+        is_unsized = self._size is None or (self._size and _STARTS_WITH_SQUARE.search(text.head))
+        self._may_be_plain = not (shape.spelled or shape.splitter.has_tags or is_unsized)
         # Titles without a number cannot pass for records, so a worker need not know them.
         self._is_by_line = shape.name in ("one-line", "moves", "table") and not any(
             "0" in title for title in shape.splitter.titles
@@ -81,39 +84,39 @@ class _Cutter:
         splitter = {**shape.splitter._asdict(), "titles": []}
         self._settings = json.dumps({**shape._asdict(), "splitter": splitter, "first_line": 1})
 
-    def rows(self, text: Text) -> _Lines:
+    def rows(self) -> _Lines:
         usual, layout = self._usual(), self._shape.layout
-        for numbers, block in text.line_blocks():
+        for numbers, block in self._text.line_blocks():
             if layout != "two-line" and not self._after_lone and (whole := self._plain(numbers, block)):
                 yield whole  # a short cut, which is quicker than any pattern
                 continue
-            for run in runs(numbers, block, usual):
-                yield from [run] if isinstance(run, Skip) else self._run(*run)
+            for stretch in stretches(numbers, block, usual):
+                yield from [stretch] if isinstance(stretch, Skip) else self._stretch(*stretch)
 
     def _usual(self) -> re.Pattern[bytes]:
-        """The pattern for a run of plain games, or else for a run of other records."""
+        """The pattern for a stretch of plain games, or else for a stretch of other records."""
         plain = _TWO_LINE_GAME if self._shape.layout == "two-line" else _NUMBERS
         plain = plain if self._may_be_plain else b"(?!)"
         other = (_SIZED if self._shape.name == "one-line" else _UNSIZED) if self._is_by_line else b"(?!)"
         return re.compile(rb"(?m)^(?:(?>%s)++|(?>(?!%s)%s)++)" % (plain, plain, other))
 
-    def _run(self, numbers: Sequence[int], run: bytes, is_usual: bool) -> _Lines:
+    def _stretch(self, numbers: Sequence[int], stretch: bytes, is_usual: bool) -> _Lines:
         if (
             is_usual and self._after_lone and self._shape.layout != "two-line"
         ):  # it may hold that size's moves
-            end = run.index(b"\n") + 1
-            yield from self._split(numbers[:1], run[:end])
-            numbers, run = numbers[1:], run[end:]
-        if is_usual and run and (plain := self._plain(numbers, run)):
+            end = stretch.index(b"\n") + 1
+            yield from self._split(numbers[:1], stretch[:end])
+            numbers, stretch = numbers[1:], stretch[end:]
+        if is_usual and stretch and (plain := self._plain(numbers, stretch)):
             yield plain
-        elif is_usual and run and self._is_by_line:
-            yield Cut(numbers, run, "lines", self._settings, len(numbers))
+        elif is_usual and stretch and self._is_by_line:
+            yield Cut(numbers, stretch, "lines", self._settings, len(numbers))
         else:
-            yield from self._split(numbers, run)
+            yield from self._split(numbers, stretch)
 
-    def _plain(self, numbers: Sequence[int], run: bytes) -> Cut | None:
+    def _plain(self, numbers: Sequence[int], stretch: bytes) -> Cut | None:
         """The lines as a cut for the reader `plain`, if they hold only numbers."""
-        if not self._may_be_plain or self._shape.layout == "wrapped" or not (tidy := cleaned(run)):
+        if not self._may_be_plain or self._shape.layout == "wrapped" or not (tidy := cleaned(stretch)):
             return None
         if self._shape.layout == "two-line":
             tidy = tidy.replace(b"\n", b"%c") % ((ord(" "), ord("\n")) * (len(numbers) // 2))
@@ -124,8 +127,8 @@ class _Cutter:
             tidy = b"%d " % size + tidy[:-1].replace(b"\n", b"\n%d " % size) + b"\n"
         return plain_cut(numbers, tidy, len(numbers))
 
-    def _split(self, numbers: Sequence[int], run: bytes) -> _Lines:
-        for line in lines_of(numbers, run):
+    def _split(self, numbers: Sequence[int], stretch: bytes) -> _Lines:
+        for line in lines_of(numbers, stretch):
             yield (row := self._shape.splitter.split(*line))
             self._after_lone = is_lone(row) if isinstance(row, LineParts) else self._after_lone
 

@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 
 from tictac.formats import readers
 from tictac.formats.items import BrokenInput
-from tictac.formats.readers import gomocup
+from tictac.formats.readers import gomocup, pgn
 from tictac.formats.sniff.layouts import cells, drawings, framing, headers, json_keys, number_runs
 from tictac.formats.sniff.sniffed import Sniffed, no_records
 from tictac.formats.text import Text, too_long
@@ -13,8 +13,9 @@ from tictac.options import Options
 
 # A format's module has `LAYOUTS`, the names by which `--layout` asks for it, and `sniff(text, options)`,
 # which gives a `Fit` or None, and raises BrokenInput in doubt. The first that fits a file reads it.
-# These take real guessing, so they come last, in this order, after every module in `readers` that can sniff.
-_GUESSED = (json_keys, gomocup, headers, drawings, cells, number_runs, framing)
+# These take real guessing, so they come last, in this order. Before them come the other modules in `readers`
+# that can sniff, in the order of their names: each must take only files that are surely its own.
+_GUESSED = (pgn, json_keys, gomocup, headers, drawings, cells, number_runs, framing)
 _READERS = [import_module(f"{readers.__name__}.{each.name}") for each in iter_modules(readers.__path__)]
 FORMATS = (*(each for each in _READERS if hasattr(each, "sniff") and each not in _GUESSED), *_GUESSED)
 LAYOUTS = tuple(dict.fromkeys(layout for format in FORMATS for layout in format.LAYOUTS))

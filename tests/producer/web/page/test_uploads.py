@@ -31,7 +31,7 @@ from tictac.options import Group, options_of
 
 UPLOAD = re.compile(r"api/jobs\?(?!.*dry_run).*file=")
 MANY = 16_000  # some chunks
-PADDING = f"# {'padding' * 140}\n" * 2500  # more than the server reads at once
+PADDING = f"# {'padding' * 90}\n" * 4000  # more than the server reads at once, or samples
 
 
 @contextmanager

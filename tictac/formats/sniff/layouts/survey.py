@@ -18,8 +18,8 @@ from tictac.formats.notation.r_vectors import has_ranges
 from tictac.formats.text import Text, TextLine
 
 _MOST_TITLES = 50
-# Before sectors, `g1` is no square. `x1` may be a move, but then its side would stand before the others too.
-_LETTERED_ID = re.compile(r'"?[A-Za-z]\d++"?[,;:\t ]++"?\[?\d++(?>[,;\t "\[-]++\d++){2}')
+# Before sectors, `g1` is an id and no square. But `x1` may be a first move with its side.
+_LETTERED_ID = re.compile(r'(?i)"?(?![xobw])[a-z]\d++"?[,;:\t ]++"?\[?\d++(?>[,;\t "\[-]++\d++){2}')
 
 
 def survey(text: Text) -> tuple[list[str], Text, Splitter]:
@@ -33,7 +33,7 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
     )
     labels = labels if most(before or after for before, _, after in parts) else (0, 0)
     has_lettered_ids = len(filled) > 2 and most(map(_LETTERED_ID.match, filled))
-    labels = (labels[0] or has_lettered_ids * 1, labels[1])
+    labels = (max(labels[0], 1), labels[1]) if has_lettered_ids else labels
     titles: list[str] = []
     start = [each for each in text.start(100 * _MOST_TITLES) if each[1].strip()]
     for index, (number, line) in enumerate(start):
