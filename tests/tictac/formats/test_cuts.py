@@ -103,3 +103,12 @@ def test_a_first_move_with_its_side_is_no_id(side):
 def test_a_line_with_its_own_size_among_squares_keeps_it(comment):
     records = read("a1 a2 b1 b2 c1\n" * 3 + f"3 1 4 2 5 3{comment}\n", size=3)
     assert [record.game for record in records] == [(3, [1, 4, 2, 5, 3])] * 4
+
+
+@pytest.mark.parametrize("count", [3, 120])
+@pytest.mark.parametrize(("form", "gap"), [("g{},{}", ""), ("G{};{}", " "), ("m{},15,{}", "")])
+def test_ids_that_count_up_before_squares_are_no_first_moves(form, gap, count):
+    lines = (form.format(at, gap.join(writers.squares(moves))) for at, moves in enumerate(GAMES[:count], 1))
+    parts = parts_of("\n".join(lines), size=15, k=5)
+    for compiled in (True, False):
+        assert [game["moves"] for game in games_in(parts, compiled)] == GAMES[:count]

@@ -1,6 +1,7 @@
 """A first look at lines without a header: where the titles end, and what stands around each game."""
 
 import re
+from itertools import pairwise
 from statistics import median_high
 
 from tictac.formats.majority import most
@@ -19,7 +20,9 @@ from tictac.formats.text import Text, TextLine
 
 _MOST_TITLES = 50
 # Before sectors, `g1` is an id and no square. But `x1` may be a first move with its side.
-_LETTERED_ID = re.compile(r'(?i)"?(?![xobw])[a-z]\d++"?[,;:\t ]++"?\[?\d++(?>[,;\t "\[-]++\d++){2}')
+_LETTERED_ID = re.compile(r'(?i)"?(?![xobw])[a-z]\d++"?[,;:\t ]++"?\[?[\d.]++(?>[,;\t "\[-]++\d++){2}')
+# Before squares, it must stand in a cell of its own, and count up.
+_SQUARE_APART = re.compile(r'(?i)"?([a-z])(\d{1,9})"?[,;\t] ?"?(?:\d\d?[,;\t ] ?"?)?[a-u]\d\d?+ ?[a-u]\d')
 
 
 def survey(text: Text) -> tuple[list[str], Text, Splitter]:
@@ -32,7 +35,7 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
         median_high(len(after) for _, _, after in parts),
     )
     labels = labels if most(before or after for before, _, after in parts) else (0, 0)
-    has_lettered_ids = len(filled) > 2 and most(map(_LETTERED_ID.match, filled))
+    has_lettered_ids = len(filled) > 2 and (most(map(_LETTERED_ID.match, filled)) or _count_up(lines[:20]))
     labels = (max(labels[0], 1), labels[1]) if has_lettered_ids else labels
     titles: list[str] = []
     start = [each for each in text.start(100 * _MOST_TITLES) if each[1].strip()]
@@ -56,6 +59,12 @@ def survey(text: Text) -> tuple[list[str], Text, Splitter]:
     keys = frozenset(map(title_key, titles)) - {""}
     long_ids = labels[0] > 0 and (has_lettered_ids or most("".join(each[0]).isdecimal() for each in parts))
     return titles, text, Splitter(keys, indented, labels, ranges=has_ranges(filled), long_ids=long_ids)
+
+
+def _count_up(lines: list[str]) -> bool:
+    """Whether lines of squares start with ids such as `g1`, `g2` and `g3`."""
+    ids = [(found[1], int(found[2])) for found in map(_SQUARE_APART.match, lines) if found]
+    return len(ids) > 2 and most(after == (letter, at + 1) for (letter, at), after in pairwise(ids))
 
 
 def _numbers_columns(lines: list[TextLine]) -> bool:
