@@ -5,7 +5,18 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Dialect, Select, Table, bindparam, delete
+from sqlalchemy import (
+    ARRAY,
+    Column,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Select,
+    Table,
+    any_,
+    bindparam,
+    delete,
+)
 
 # Few distinct lengths keep SQLite's statement cache small. The longest stays under its 32,766 parameters.
 _STATEMENT_ROWS = (512, 64, 8, 1)
@@ -16,7 +27,7 @@ def select_among(
     connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Collection[Any]
 ) -> list[Any]:
     """The rows of a query in which a column has one of any number of values."""
-    query = query.where(column.in_(bindparam("among", expanding=True)))
+    query = query.where(_is_among(connection, column))
     return [row for some in _portions(values) for row in connection.execute(query, {"among": some}).all()]
 
 
@@ -24,8 +35,17 @@ def delete_among(
     connection: Connection, column: Column[Any], values: Collection[Any], *conditions: ColumnElement[bool]
 ) -> None:
     """Delete the rows that meet the conditions, and in which a column has one of any number of values."""
+    statement = delete(column.table).where(_is_among(connection, column), *conditions)
     for some in _portions(values):
-        connection.execute(delete(column.table).where(column.in_(some), *conditions))
+        connection.execute(statement, {"among": some})
+
+
+def _is_among(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[bool]:
+    """The condition that a column's value is in the list given as the parameter `among`."""
+    if connection.dialect.name == "sqlite":
+        return column.in_(bindparam("among", expanding=True))
+    # One array is quicker to send than a parameter for each value.
+    return column == any_(bindparam("among", type_=ARRAY(column.type)))
 
 
 def _portions(values: Collection[Any]) -> list[list[Any]]:
