@@ -24,6 +24,15 @@ def test_a_listing_whose_job_is_deleted_says_so(client, named):
         list(reading)
 
 
+def test_so_does_one_of_ended_jobs_when_a_job_goes_back_to_work(client):
+    job = submit(client)
+    reading = iter(client.games(since="2020-01-01"))
+    next(reading)
+    client.review(job, wait=False)
+    with pytest.raises(ResultsChanged, match="went back to work"):
+        list(reading)
+
+
 def test_so_does_one_whose_job_came_after_its_start(client):
     submit(client)
     reading = iter(client.games())

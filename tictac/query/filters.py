@@ -27,6 +27,7 @@ else:
     participants = lazy("tictac.analysis.participants")
     positions = lazy("tictac.analysis.positions")
 
+MAX_JOB = 2**31 - 1
 MAX_NUMBER = 2**62
 MAX_ANCHOR = 100_000
 

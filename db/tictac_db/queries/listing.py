@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from tictac.errors import InvalidOption
 from tictac.options import check_range
-from tictac.query.filters import MAX_NUMBER, Selection, parse_sort
+from tictac.query.filters import MAX_JOB, MAX_NUMBER, Selection, parse_sort
 from tictac.records import MISTAKES
 from tictac.records.listings import AnyRecord, Listing, Page, RecordStream
 from tictac.records.summaries import MistakeBoard, PositionRecord
@@ -20,7 +20,6 @@ from tictac_db.connection.database import Database
 from tictac_db.errors import ResultsChanged
 from tictac_db.queries import notices, stats
 from tictac_db.queries.chunks import in_jobs, snapshot_of
-from tictac_db.queue.jobs import MAX_JOB
 from tictac_db.schema import jobs
 
 if TYPE_CHECKING:
@@ -121,9 +120,10 @@ class StoredListing(_Stored[AnyRecord], Listing[AnyRecord]):
                 before.setdefault(job, 0)  # it is newer than the listing
             yield self._frame(batch)
         after = self._rewrites(self._database)
+        gone = "was deleted, or went back to work," if self._selection.since else "was deleted"
         for job, rewrites in before.items():
             if after.get(job) != rewrites:
-                fate = "lost records to a replaced or grown file" if job in after else "was deleted"
+                fate = "lost records to a replaced or grown file" if job in after else gone
                 raise ResultsChanged(
                     f"job {job} {fate} while records were being read, so some may be missing"
                 )

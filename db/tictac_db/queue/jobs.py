@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
+from tictac.query.filters import MAX_JOB
 from tictac_db import schema
 from tictac_db.connection.database import Database
 from tictac_db.errors import NotFound
@@ -20,7 +21,6 @@ from tictac_db.schema import COUNTERS, JUDGING, ChunkState, chunks, files, jobs
 from tictac_db.sql.expressions import Now, sum_of
 from tictac_db.sql.texts import storable
 
-MAX_JOB = 2**31 - 1
 JOBS_PER_QUERY = 500
 CHUNKS_TIMED = 500  # the most that a pace is measured over
 # What the row of every chunk starts with.

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tictac.options import MAX_NODES, check_range
-from tictac.query.filters import Selection
+from tictac.query.filters import MAX_JOB, Selection
 from tictac.records import VERDICTS
 from tictac.runtime.lazy import lazy
 from tictac_db import tokens
@@ -48,7 +48,7 @@ class JobOperations(Installation):
         self, *, after: int | None, newest_first: bool, key_prefix: str, since: datetime | None = None
     ) -> list[Job]:
         """A page of jobs. After the last comes an empty one."""
-        check_range("after", after, 0, jobs.MAX_JOB)
+        check_range("after", after, 0, MAX_JOB)
         return jobs.list_jobs(self.database, after, newest_first, key_prefix, since)
 
     @operation("read")

@@ -12,7 +12,7 @@ from tictac.analysis.first_moves import Opening
 from tictac.analysis.sprt import Sprt
 from tictac.errors import InvalidOption, InvalidRecord
 from tictac.options import check_range
-from tictac.query.filters import MAX_NUMBER, Selection, parse_anchor, parse_groups, parse_sort
+from tictac.query.filters import MAX_JOB, MAX_NUMBER, Selection, parse_anchor, parse_groups, parse_sort
 from tictac.records import GAMES, MISTAKES, MOVES, REJECTS, VERDICTS, GameRecord, Kind, MoveRecord
 from tictac.records.listings import Listing, Positions
 from tictac.records.summaries import Crosstable, OpeningRecord, PairRecord, Summary
@@ -138,7 +138,7 @@ class QueryOperations(Installation):
     ) -> StoredGame | StoredBoard:
         """One game or board. Raises InvalidRecord if it is a reject, and NotFound if there is none."""
         check_range("game", game, 1, MAX_NUMBER)
-        check_range("file_number", file_number, 1, jobs.MAX_JOB)
+        check_range("file_number", file_number, 1, MAX_JOB)
         selection = Selection.of(GAMES, {"job": job, "file": file})
         found, mistakes, review = lookup.find_record(self.database, selection, game, file_number)
         if isinstance(found, GameRecord):

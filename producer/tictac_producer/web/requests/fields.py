@@ -12,8 +12,6 @@ from tictac.options import OPTIONS, Parameter
 from tictac.rules import MAX_SIZE, MIN_SIZE
 from tictac_producer.web.requests.bodies import read_body, validated
 
-MAX_JOB = 2**31 - 1
-
 
 class Closed(BaseModel):
     """A model that refuses unknown fields. Passing over a misspelt one would give a wrong answer."""

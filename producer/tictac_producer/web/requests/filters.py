@@ -9,11 +9,11 @@ from pydantic import Field
 
 from tictac.errors import InvalidOption
 from tictac.options import OPTIONS, Parameter
-from tictac.query.filters import JOB, LIMIT, filters_of
+from tictac.query.filters import JOB, LIMIT, MAX_JOB, filters_of
 from tictac.records import VERDICTS
 from tictac_producer.output.export import WRITERS
 from tictac_producer.questions import QUESTIONS, Form, Question
-from tictac_producer.web.requests.fields import MAX_JOB, Closed, model_with
+from tictac_producer.web.requests.fields import Closed, model_with
 
 DEFAULT_PAGE, MAX_PAGE = 100, 10_000
 # `json` is a page, and what `show` writes is no result of a query.

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from tictac import InvalidRecord
-from tictac.query.filters import SINCE
+from tictac.query.filters import MAX_JOB, SINCE
 from tictac_producer import Job, Role, StoredBoard, StoredGame
 from tictac_producer.web.access import caller_of, needs
 from tictac_producer.web.problems import Refusal
-from tictac_producer.web.requests.fields import MAX_JOB, NO_BODY, NO_QUERY, Closed
+from tictac_producer.web.requests.fields import NO_BODY, NO_QUERY, Closed
 from tictac_producer.web.requests.filters import NO_REPEATS, ReviewQuery
 from tictac_producer.web.responses import notices_header
 from tictac_producer.web.service import Acting, Shared, Watch

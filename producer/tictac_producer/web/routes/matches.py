@@ -12,10 +12,11 @@ from pydantic import Field
 
 from tictac import InvalidOption
 from tictac.matches.settings import MATCH_OPTIONS
+from tictac.query.filters import MAX_JOB
 from tictac_producer import BotRecord, Client, Job, MatchRecord, Role
 from tictac_producer.web.access import needs
 from tictac_producer.web.requests.bodies import documented_body, read_model, validated
-from tictac_producer.web.requests.fields import MAX_JOB, NO_QUERY, Closed, model_with
+from tictac_producer.web.requests.fields import NO_QUERY, Closed, model_with
 from tictac_producer.web.requests.streams import receive_upload
 from tictac_producer.web.responses import Listed, notices_header
 from tictac_producer.web.routes.jobs import JobNumber

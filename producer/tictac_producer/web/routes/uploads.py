@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, create_model
 from tictac.formats.items import InputFile
 from tictac.formats.sniff.registry import LAYOUTS
 from tictac.options import Group, options_of
+from tictac.query.filters import MAX_JOB
 from tictac.records import added
 from tictac_producer import InputChanged, Job, JobState, Role
 from tictac_producer.errors import InputForbidden, NothingUsable
@@ -49,9 +50,7 @@ class _UploadFlags(fields.Closed):
     strict: bool = Field(False, description="Wait for the results, and fail if any record is refused.")
     loose: bool = Field(False, description="The archive only carries files: its name is no part of theirs.")
     dry_run: bool = Field(False, description="Only answer how each file is understood, and store nothing.")
-    limit: int | None = Field(
-        None, ge=0, le=fields.MAX_JOB, description="A dry run describes only so many files."
-    )
+    limit: int | None = Field(None, ge=0, le=MAX_JOB, description="A dry run describes only so many files.")
 
 
 _NAMED = Field(None, description="The file's name. Default: that in the form, else `upload`.")
