@@ -102,6 +102,7 @@ class Reached(NamedTuple):
     entries: int  # the number of the last entry claimed
     last: tuple[int, int]  # the file and the record that its last chunk ends with
     is_complete: bool
+    received_bytes: int  # of the chunks that remote clients have sent
 
 
 class Terms(NamedTuple):

@@ -41,6 +41,7 @@ def _appending() -> Prepared:
         .where(jobs.c.chunks + 1 == given["number"])
         .values(chunks=given["number"], cost=jobs.c.cost + given["cost"], share_read=bindparam("share"))
         .values(files=jobs.c.files + bindparam("new_files"), lease_until=Now() + bindparam("seconds"))
+        .values(received_bytes=jobs.c.received_bytes + bindparam("received"))
         .returning(jobs.c.id)
     )
 
@@ -60,12 +61,16 @@ _APPEND = _appending()
 
 
 class InputWriter:
-    """Appends chunks to one job. Raises JobTakenAway once the lease is no longer held."""
+    """Appends chunks to one job. Raises JobTakenAway once the lease is no longer held.
 
-    def __init__(self, database: Database, job: int, token: str) -> None:
+    `received` is the size of the chunk as a remote client sent it. It is counted in the job with the chunk.
+    """
+
+    def __init__(self, database: Database, job: int, token: str, received: int = 0) -> None:
         self.database = database
         self.job = job
         self.token = token
+        self.received = received
 
     def append(self, chunk: NewChunk, payload: bytes, news: News, share_read: float | None) -> None:
         """Store the next chunk, together with the files first met since the one before."""
@@ -103,13 +108,15 @@ class InputWriter:
         last = select(chunks.c.last_file, chunks.c.last_record).where(
             chunks.c.job == self.job, chunks.c.kind == JUDGING
         )
-        with self.database.read() as connection:
+        with self.database.snapshot() as connection:  # a request whose connection was cut may still commit
             job = self._held(connection.execute(select(jobs).where(jobs.c.id == self.job)).first())
             ends = connection.execute(last.order_by(chunks.c.number.desc()).limit(1)).first()
             entries = editing.last_number(connection, self.job)
         file, record = ends or (0, 0)
         options = json.loads(job.options)
-        return Reached(options, job.files, job.chunks, entries, (file, record), job.input_complete)
+        return Reached(
+            options, job.files, job.chunks, entries, (file, record), job.input_complete, job.received_bytes
+        )
 
     def _append(
         self,
@@ -123,6 +130,7 @@ class InputWriter:
         values = {f"its_{name}": value for name, value in chunk._asdict().items()}
         values |= {"its_job": self.job, "token": self.token, "seconds": self.database.lease_seconds}
         values |= {"its_payload": payload, "new_files": len(news.files), "share": share_read}
+        values["received"] = self.received
         self.database.allow_for_upload(connection)
         if is_new := bool(_APPEND.run(connection, values)):
             self._add(connection, news)

@@ -119,13 +119,6 @@ def enqueue(
     connection.execute(update(jobs).where(jobs.c.id == job).values(chunks=last + len(work)))
 
 
-def count_received(database: Database, job: int, size: int, most: int) -> bool:
-    """Add to the bytes that remote clients have sent a job. False if they would come to more than `most`."""
-    total = jobs.c.received_bytes + size
-    count = update(jobs).where(jobs.c.id == job, total <= min(most, 2**63 - 1)).values(received_bytes=total)
-    return database.change(count, redoable=True)
-
-
 def cancel(database: Database, job: int) -> None:
     """Stop a job and keep what it has stored. One that has nothing left to do stays as it is."""
     with database.write() as connection:

@@ -111,6 +111,7 @@ def checked_parts(
     payload: bytes, chunk: NewChunk, news: News, reached: Reached, options: Options, most: int
 ) -> list[Part]:
     """The segments of the job's next chunk, which holds at most so many records. Raises InputError."""
+    _require(chunk.number == reached.chunks + 1, "a chunk whose predecessor is not stored")
     try:
         # zstd gives no more than its frame declares.
         _require(

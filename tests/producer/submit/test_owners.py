@@ -255,7 +255,7 @@ def test_a_posting_that_does_not_fit_the_ledger_is_refused(ann, monkeypatch, fau
 
 
 def test_a_file_needs_an_entry():
-    reached = Reached({}, files=0, chunks=0, entries=1, last=(0, 0), is_complete=False)
+    reached = Reached({}, files=0, chunks=0, entries=1, last=(0, 0), is_complete=False, received_bytes=0)
     check_news(News([(1, 1, "a.txt")], []), reached)
     with pytest.raises(TictacError, match="a file without an entry"):
         check_news(News([(1, 2, "a.txt")], []), reached)

@@ -20,7 +20,9 @@ from tests.support.proxy import Proxy
 from tictac.chunks import codec
 from tictac.formats.entries import ENTRIES
 from tictac_db.connection import retries
+from tictac_db.queue.inputs import InputWriter
 from tictac_producer import Client, InputError, InvalidOption, TictacError
+from tictac_producer.backends.database.backend import DatabaseBackend
 from tictac_producer.files.dry_run import preview
 from tictac_producer.submit import feeds, submission
 
@@ -133,6 +135,28 @@ def test_each_game_is_stored_once_however_the_connection_is_cut(ann, proxy, monk
     assert sorted(row.moves for row in ann.games()) == sorted(moves for _, moves in games)
 
 
+def test_a_chunk_that_is_stored_while_its_repeat_is_checked_counts_once(deploy, database_url, monkeypatch):
+    site, sizes = deploy(database_url), []
+    append_chunk, held = DatabaseBackend.append_chunk, InputWriter._held
+
+    def overtaken(backend, **call):
+        def after_the_first_copy(writer, job):
+            monkeypatch.setattr(InputWriter, "_held", held)
+            append_chunk(backend, **call)
+            return held(writer, job)
+
+        monkeypatch.setattr(InputWriter, "_held", after_the_first_copy)
+        append_chunk(backend, **call)
+        sizes.append(len(call["payload"]))
+
+    monkeypatch.setattr(DatabaseBackend, "is_remote", True)  # so that chunks go the way of a remote client's
+    monkeypatch.setattr(DatabaseBackend, "max_upload_bytes", 10**6)
+    monkeypatch.setattr(DatabaseBackend, "append_chunk", overtaken)
+    with Client(database_url, "") as client:
+        assert client.submit_stream(io.BytesIO(archive_text(GAMES).encode())).verdicts == len(GAMES)
+    assert site.sql("SELECT received_bytes FROM tictac_jobs") == [(sum(sizes),)]
+
+
 def test_the_servers_limit_on_nodes_holds(site, ann):
     board = {"board": [[0] * 9] * 9, "k": 5}
     with pytest.raises(InvalidOption, match=f"at most {MAX_NODES} on this server"):
@@ -195,6 +219,15 @@ def test_a_malformed_chunk_is_refused(ann, monkeypatch, forgery):
     with pytest.raises(InputError, match=r"the server, tictac .* refuses"):
         ann.submit_stream(io.BytesIO(b"3 5\n"))
     assert [(job.state, job.verdicts) for job in ann.jobs()] == [("failed", 0)]
+
+
+def test_so_is_one_out_of_turn(ann, monkeypatch):
+    send = feeds.Feed.send
+    monkeypatch.setattr(
+        feeds.Feed, "send", lambda feed, chunk, *rest: send(feed, chunk._replace(number=2), *rest)
+    )
+    with pytest.raises(InputError, match="whose predecessor is not stored"):
+        ann.submit_stream(io.BytesIO(b"3 5\n"))
 
 
 def test_a_well_formed_one_is_taken_by_the_same_way(ann, monkeypatch):

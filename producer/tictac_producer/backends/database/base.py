@@ -8,9 +8,8 @@ from tictac.engine.cost import DEFAULT_NODES
 from tictac.errors import InvalidOption
 from tictac_db.bootstrap import open_database
 from tictac_db.models import Caller, Job, Role
-from tictac_db.queue.jobs import count_received
 from tictac_producer.backends.database.dispatcher import Dispatcher
-from tictac_producer.errors import InputError, RoleNeeded
+from tictac_producer.errors import RoleNeeded
 from tictac_worker.settings import Settings, usable_cores
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -91,9 +90,3 @@ class Installation:
     def budget(self, asked: int | None) -> int:
         """The nodes that a search for the caller may visit."""
         return node_budget(asked, self.max_nodes)
-
-    def count_upload(self, job: int, size: int) -> None:
-        """Count the bytes of a chunk that a remote client sends. Raises InputError beyond `--max-upload`."""
-        if (most := self.max_upload_bytes) and not count_received(self.database, job, size, most):
-            problem = f"job {job} is over this server's limit of {most:,} bytes of compressed input"
-            raise InputError(f"{problem}; delete it, and submit less at a time")

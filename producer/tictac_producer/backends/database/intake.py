@@ -17,6 +17,7 @@ from tictac_db.ledger.postings import Archive, Heading, Intake, NewChunk, News, 
 from tictac_db.queue import inputs
 from tictac_producer.backends.database.base import operation
 from tictac_producer.backends.database.jobs import JobOperations
+from tictac_producer.errors import InputError
 
 if TYPE_CHECKING:
     from tictac.formats import batching
@@ -100,14 +101,16 @@ class IntakeOperations(JobOperations):
         """Check and store a chunk that was packed elsewhere."""
         reached = inputs.InputWriter(self.database, into, token).reached()
         if chunk.number > reached.chunks:
-            self.count_upload(into, len(payload))
+            if (most := self.max_upload_bytes) and reached.received_bytes + len(payload) > most:
+                problem = f"job {into} is over this server's limit of {most:,} bytes of compressed input"
+                raise InputError(f"{problem}; delete it, and submit less at a time")
             options = checking.options_of(reached.options)
             checking.check_news(news, reached, share_read)
             parts = checking.checked_parts(
                 payload, chunk, news, reached, options, self.settings.chunk_records
             )
             judged = self.judged_here(into, chunk, parts, options) if self.dispatcher.works_on_all else None
-            self.store_chunk(into, token, chunk, judged or payload, news, share_read)
+            self.store_chunk(into, token, chunk, judged or payload, news, share_read, len(payload))
 
     @operation("submit")
     def pause_input(self, *, into: int, token: str, news: News, whole: int, is_complete: bool) -> None:
@@ -182,8 +185,9 @@ class IntakeOperations(JobOperations):
         content: "bytes | storing.ChunkRows",
         news: News,
         share_read: float | None,
+        received: int = 0,
     ) -> None:
-        writer = inputs.InputWriter(self.database, job, token)
+        writer = inputs.InputWriter(self.database, job, token, received)
         if isinstance(content, bytes):
             writer.append(chunk, content, news, share_read)
             self.dispatcher.notify(chunk.queue)
