@@ -86,12 +86,14 @@ def may_hide_base(sample: Sequence[object], options: Options) -> bool:
 
     The caller then samples more of them.
     """
+    if options.base is not None:
+        return False
     games = [each for each in sample if isinstance(each, Game) and each.moves.form in ("sectors", "pairs")]
     showing = 0
-    for game in games if options.base is None else ():
+    for game in games:
         size = game.size or options.size or 0
         showing += not {0, size if is_paired(game.moves) else size**2}.isdisjoint(game.moves.numbers)
-    return bool(games) and options.base is None and showing < 10
+    return bool(games) and showing < 10
 
 
 def _with_base_of_played(found: Conventions, boards: Sequence[WrittenBoard], notes: list[str]) -> Conventions:

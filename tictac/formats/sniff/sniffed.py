@@ -102,8 +102,10 @@ class Sniffed:
         """Sample records from all over a cut, and more of them if they may hide a variant or the base."""
         step = max(len(cut.lines) // _SAMPLED_OF_A_CUT, len(cut.text) // _SAMPLED_BYTES)
         records = list(read_cut(cut, self.options, step + 1 | 1))  # odd, as players take turns to begin
-        may_hide_rule = any(may_hide_variant(each, self.options) for each in records)
-        if step and (may_hide_rule or may_hide_base(records, self.options)):
+        if step and (
+            any(may_hide_variant(each, self.options) for each in records)
+            or may_hide_base(records, self.options)
+        ):
             held = sum(len(each.lines) for each in self._held if isinstance(each, Cut))
             records = list(read_cut(cut, self.options, min(held // SAMPLE_RECORDS, step) | 1))
         return [record for record in records if not isinstance(record, Skip)]
