@@ -83,7 +83,7 @@ def record_reader(settings: Mapping[str, Any], options: Options) -> ReadRecord:
     read_row = _row_reader(settings, options)
 
     def read_line(number: int, line: str) -> Written:
-        row = row_of(number, line.replace("\r", "\n"), settings["delimiter"])
+        row = _row_in_cut(number, line, settings)
         return read_row(row) if isinstance(row, Cells) else row
 
     return read_line
@@ -93,7 +93,7 @@ def record_filter(settings: Mapping[str, Any], options: Options) -> Callable[[st
     columns, interpreter = _columns(settings), Interpreter(Plan(**settings["plan"]), options)
 
     def is_wanted(line: str) -> bool:
-        row = row_of(0, line.replace("\r", "\n"), settings["delimiter"])
+        row = _row_in_cut(0, line, settings)
         return (
             isinstance(row, Bad)
             or FAULT in (named := columns.fields(row.cells))
@@ -101,6 +101,11 @@ def record_filter(settings: Mapping[str, Any], options: Options) -> Callable[[st
         )
 
     return is_wanted
+
+
+def _row_in_cut(number: int, line: str, settings: Mapping[str, Any]) -> Cells | Bad:
+    """The cells of a record in a cut, where a CR stands for each line break in a quoted cell."""
+    return row_of(number, line.replace("\r", "\n"), settings["delimiter"])
 
 
 def _columns(settings: Mapping[str, Any]) -> Columns:
