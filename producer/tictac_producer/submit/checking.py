@@ -111,6 +111,7 @@ def checked_parts(
     payload: bytes, chunk: NewChunk, news: News, reached: Reached, options: Options, most: int
 ) -> list[Part]:
     """The segments of the job's next chunk, which holds at most so many records. Raises InputError."""
+    # `reached` must include every earlier chunk, or the checks and the limit on uploads would miss some.
     _require(chunk.number == reached.chunks + 1, "a chunk whose predecessor is not stored")
     try:
         # zstd gives no more than its frame declares.
